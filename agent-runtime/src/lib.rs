@@ -1,0 +1,1 @@
+//! Hosts Ecotone minds, in process or over gRPC.

@@ -1,0 +1,2 @@
+//! The `ecotone` command.
+fn main() {}

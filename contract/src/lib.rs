@@ -1,0 +1,1 @@
+//! What crosses between an Ecotone world and a mind.

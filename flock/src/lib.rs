@@ -1,0 +1,1 @@
+//! The boid step of Ecotone, on the CPU and on the GPU.

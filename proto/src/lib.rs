@@ -1,0 +1,13 @@
+//! The gRPC protocol of Ecotone. The comments in the .proto files are its specification.
+
+/// The generated messages, clients and servers of the package `ecotone.v1`.
+#[allow(missing_docs, clippy::large_enum_variant, clippy::doc_overindented_list_items, reason = "generated code")]
+pub mod v1 {
+    tonic::include_proto!("ecotone.v1");
+}
+
+/// The version that both ends state in the handshake.
+pub const PROTOCOL_VERSION: u32 = 1;
+
+/// The encoded `FileDescriptorSet` of the protocol, for reflection.
+pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));

@@ -1,0 +1,1 @@
+//! Serves the 3D page of an Ecotone world.

@@ -1,0 +1,1 @@
+//! Serves one Ecotone world over gRPC.

@@ -1,0 +1,1 @@
+//! The Ecotone simulation: terrain, routes and ecology.
