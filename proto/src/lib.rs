@@ -1,5 +1,9 @@
 //! The gRPC protocol of Ecotone. The comments in the .proto files are its specification.
 
+mod connect;
+
+pub use crate::connect::{ConnectError, connect};
+
 /// The generated messages, clients and servers of the package `ecotone.v1`.
 #[allow(missing_docs, clippy::large_enum_variant, clippy::doc_overindented_list_items, reason = "generated code")]
 pub mod v1 {
@@ -11,3 +15,6 @@ pub const PROTOCOL_VERSION: u32 = 1;
 
 /// The encoded `FileDescriptorSet` of the protocol, for reflection.
 pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
+
+/// The HTTP/2 flow-control window that both ends use. The default of 64 KiB would stall every large batch.
+pub const FLOW_WINDOW_BYTES: u32 = 4 << 20;
