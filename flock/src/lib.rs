@@ -1,1 +1,20 @@
-//! The boid step of Ecotone, on the CPU and on the GPU.
+//! The boid step of Ecotone. It knows nothing of the world.
+
+mod boid;
+mod error;
+mod flock;
+mod kind;
+mod random;
+mod rules;
+mod scenery;
+mod settings;
+mod space;
+mod vector;
+
+pub use boid::{Activity, Boid};
+pub use error::FlockError;
+pub use flock::Flock;
+pub use kind::Kind;
+pub use scenery::{Ground, Obstacle, Wind};
+pub use settings::{Backend, Rule, Search, Settings, Vicsek};
+pub use space::Space;

@@ -1,0 +1,104 @@
+//! What boids fly over, round and through: ground, obstacles and wind.
+
+use serde::{Deserialize, Serialize};
+
+use crate::boid::is_moderate;
+use crate::error::{FlockError, HUGE, check};
+
+/// A height field of flat-topped cells, tree tops included. Its edge cells extend outwards for ever.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ground {
+    /// The x and z of the lowest corner of the first cell.
+    pub origin: [f32; 2],
+    /// Cells along x.
+    pub width: usize,
+    /// Cells along z.
+    pub depth: usize,
+    /// The y of each cell's top, at index `z * width + x`.
+    pub heights: Vec<f32>,
+    /// The side of a cell.
+    pub cell: f32,
+}
+
+impl Default for Ground {
+    /// Flat ground at y = 0.
+    fn default() -> Self {
+        Self { origin: [0.0; 2], width: 1, depth: 1, heights: vec![0.0], cell: 1.0 }
+    }
+}
+
+impl Ground {
+    pub(crate) fn validate(&self) -> Result<(), FlockError> {
+        check("ground cell", self.cell, 0.001..=HUGE)?;
+        self.origin.iter().try_for_each(|&at| check("ground origin", at, -HUGE..=HUGE))?;
+        if self.heights.is_empty() || self.width.checked_mul(self.depth) != Some(self.heights.len()) {
+            let Self { width, depth, heights, .. } = self;
+            return Err(FlockError::Invalid(format!(
+                "the ground is {width} by {depth} cells but has {} heights; it needs one for each, and at least one",
+                heights.len()
+            )));
+        }
+        self.heights.iter().try_for_each(|&height| check("ground height", height, -HUGE..=HUGE))
+    }
+
+    #[inline(always)]
+    pub(crate) fn height_at(&self, x: f32, z: f32) -> f32 {
+        let per_cell = 1.0 / self.cell;
+        let column = (((x - self.origin[0]) * per_cell) as u32 as usize).min(self.width - 1);
+        let row = (((z - self.origin[1]) * per_cell) as u32 as usize).min(self.depth - 1);
+        self.heights[row * self.width + column]
+    }
+}
+
+/// A solid sphere. Every boid checks each one, so trees belong in the [`Ground`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Obstacle {
+    /// Its centre. In 2D it is a disc, and y is ignored.
+    pub centre: [f32; 3],
+    /// Its radius.
+    pub radius: f32,
+}
+
+impl Obstacle {
+    pub(crate) fn validate(&self) -> Result<(), FlockError> {
+        self.centre.iter().try_for_each(|&at| check("centre", at, -HUGE..=HUGE))?;
+        check("radius", self.radius, 0.0..=HUGE)
+    }
+}
+
+/// A steady wind plus level gusts that vary smoothly in space and time. It carries airborne boids along.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Wind {
+    /// The steady part, in units a second.
+    pub velocity: [f32; 3],
+    /// The most that gusts add along x and along z.
+    pub gust_speed: f32,
+    /// The wavelength of the gusts.
+    pub gust_size: f32,
+    /// Their period.
+    pub gust_seconds: f32,
+}
+
+impl Default for Wind {
+    /// Still air.
+    fn default() -> Self {
+        Self { velocity: [0.0; 3], gust_speed: 0.0, gust_size: 100.0, gust_seconds: 20.0 }
+    }
+}
+
+impl Wind {
+    /// Checks every value.
+    ///
+    /// # Errors
+    /// Names the first key that is out of range, and the range.
+    pub fn validate(&self) -> Result<(), FlockError> {
+        if !is_moderate(self.velocity) {
+            return Err(FlockError::Invalid("the wind's `velocity` must be within a million of 0".into()));
+        }
+        check("gust_speed", self.gust_speed, 0.0..=HUGE)?;
+        check("gust_size", self.gust_size, 0.001..=HUGE)?;
+        check("gust_seconds", self.gust_seconds, 0.001..=HUGE)
+    }
+}
