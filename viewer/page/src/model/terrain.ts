@@ -1,0 +1,82 @@
+// The map. Coordinates here are measured from its south-west corner: x east, z north.
+
+import type { Scene, TerrainRows } from "../../generated/ecotone/v1/viewer_pb";
+import type { WorldInfo } from "../../generated/ecotone/v1/world_pb";
+
+export const TileClass = { water: 0, sand: 1, grass: 2, mountain: 3, snow: 4 } as const;
+export const Cover = { open: 0, tree: 1, burrow: 2 } as const;
+
+export class Terrain {
+  readonly width: number;
+  readonly depth: number;
+  readonly stepped: boolean;
+  readonly waterLevel: number;
+  /** This and the next two are indexed by tile: row * width + column. */
+  readonly heights: Float32Array;
+  readonly classes: Uint8Array;
+  readonly cover: Uint8Array;
+  private readonly heightUnit: number;
+
+  constructor(scene: Scene, { width, depth }: WorldInfo) {
+    this.width = width;
+    this.depth = depth;
+    this.stepped = scene.stepped;
+    this.waterLevel = scene.waterLevel;
+    this.heightUnit = scene.heightUnit;
+    this.heights = new Float32Array(width * depth);
+    this.classes = new Uint8Array(width * depth);
+    this.cover = new Uint8Array(width * depth);
+  }
+
+  /** The longer side. */
+  get span(): number {
+    return Math.max(this.width, this.depth);
+  }
+
+  apply({ firstRow, heights, classes, cover }: TerrainRows): void {
+    const first = firstRow * this.width;
+    this.classes.set(classes, first);
+    this.cover.set(cover, first);
+    for (let tile = 0; tile < classes.length; tile++) {
+      this.heights[first + tile] = (heights[tile * 2] | (heights[tile * 2 + 1] << 8)) * this.heightUnit;
+    }
+  }
+
+  hasShapeOf({ width, heights }: Terrain): boolean {
+    const sameSize = width === this.width && heights.length === this.heights.length;
+    return sameSize && heights.every((height, tile) => height === this.heights[tile]);
+  }
+
+  /** The tile at a column and a row, or the nearest one on the map. */
+  tileAt(column: number, row: number): number {
+    const { width, depth } = this;
+    return Math.min(Math.max(row, 0), depth - 1) * width + Math.min(Math.max(column, 0), width - 1);
+  }
+
+  centreOf(tile: number): [x: number, z: number] {
+    return [(tile % this.width) + 0.5, Math.floor(tile / this.width) + 0.5];
+  }
+
+  heightAt(x: number, z: number): number {
+    const { heights } = this;
+    if (this.stepped) return heights[this.tileAt(Math.floor(x), Math.floor(z))];
+    const column = Math.floor(x - 0.5);
+    const row = Math.floor(z - 0.5);
+    const east = x - 0.5 - column;
+    const north = z - 0.5 - row;
+    const near =
+      heights[this.tileAt(column, row)] * (1 - east) + heights[this.tileAt(column + 1, row)] * east;
+    const far =
+      heights[this.tileAt(column, row + 1)] * (1 - east) + heights[this.tileAt(column + 1, row + 1)] * east;
+    return near * (1 - north) + far * north;
+  }
+
+  /** How much the ground rises for one tile east, and for one tile north. */
+  slopeAt(x: number, z: number): [east: number, north: number] {
+    if (this.stepped) return [0, 0];
+    return [
+      this.heightAt(x + 0.5, z) - this.heightAt(x - 0.5, z),
+      this.heightAt(x, z + 0.5) - this.heightAt(x, z - 0.5),
+    ];
+  }
+}

@@ -1,0 +1,91 @@
+// Builds low-poly models from a few solids, so that the page needs no asset files.
+
+import {
+  BufferGeometry,
+  Color,
+  CylinderGeometry,
+  Float32BufferAttribute,
+  IcosahedronGeometry,
+  Quaternion,
+  SphereGeometry,
+  Vector3,
+} from "three";
+
+export type Point = [x: number, y: number, z: number];
+
+export interface Finish {
+  colour: number;
+  /** The colour is multiplied by the animal's coat. */
+  coat?: boolean;
+  /** A leg: how far its foot swings forward at the start of a stride. */
+  swing?: number;
+  /** A wing, which flaps and folds. */
+  wing?: boolean;
+}
+
+export interface Part {
+  solid: BufferGeometry;
+  finish: Finish;
+}
+
+/** An ellipsoid of 36 faces, whose poles lie fore and aft. */
+export function egg(centre: Point, radii: Point, finish: Finish): Part {
+  const solid = new SphereGeometry(1, 6, 4).rotateX(Math.PI / 2);
+  return { solid: solid.scale(...radii).translate(...centre), finish };
+}
+
+/** An ellipsoid of 20 faces. */
+export function lump(centre: Point, radii: Point, finish: Finish): Part {
+  return { solid: new IcosahedronGeometry(1).scale(...radii).translate(...centre), finish };
+}
+
+/** An open tube that tapers from one radius to another, and so also a cone. */
+export function taper(from: Point, to: Point, radii: [number, number], finish: Finish, sides = 4): Part {
+  const axis = new Vector3(...to).sub(new Vector3(...from));
+  const length = axis.length();
+  const solid = new CylinderGeometry(radii[1], radii[0], length, sides, 1, true)
+    .translate(0, length / 2, 0)
+    .applyQuaternion(new Quaternion().setFromUnitVectors(new Vector3(0, 1, 0), axis.normalize()));
+  return { solid: solid.translate(...from), finish };
+}
+
+/** A fan of triangles round the first point. It needs a double-sided material. */
+export function sheet(points: Point[], finish: Finish): Part {
+  const corners = points.slice(2).flatMap((point, before) => [points[0], points[before + 1], point]);
+  return { solid: new BufferGeometry().setFromPoints(corners.map((point) => new Vector3(...point))), finish };
+}
+
+/** The parts for the left side (-1) and for the right (1). */
+export function bothSides(parts: (side: number) => Part[]): Part[] {
+  return [...parts(-1), ...parts(1)];
+}
+
+/** One geometry, with a `color` and a `role` (coat, swing, wing) for each vertex. */
+export function assemble(parts: Part[]): BufferGeometry {
+  const positions: number[] = [];
+  const colours: number[] = [];
+  const roles: number[] = [];
+  const indices: number[] = [];
+  for (const { solid, finish } of parts) {
+    const vertices = solid.getAttribute("position");
+    // Shading is flat without normals, so faces can share their corners.
+    const shared = new Map<string, number>();
+    const corners = solid.index?.array ?? Array.from({ length: vertices.count }, (_, vertex) => vertex);
+    for (const vertex of corners) {
+      const point = [vertices.getX(vertex), vertices.getY(vertex), vertices.getZ(vertex)];
+      const key = point.map((value) => Math.round(value * 1e4)).join();
+      const index = shared.get(key) ?? positions.length / 3;
+      indices.push(index);
+      if (shared.has(key)) continue;
+      shared.set(key, index);
+      positions.push(...point);
+      colours.push(...new Color(finish.colour));
+      roles.push(Number(finish.coat ?? false), finish.swing ?? 0, Number(finish.wing ?? false));
+    }
+  }
+  return new BufferGeometry()
+    .setIndex(indices)
+    .setAttribute("position", new Float32BufferAttribute(positions, 3))
+    .setAttribute("color", new Float32BufferAttribute(colours, 3))
+    .setAttribute("role", new Float32BufferAttribute(roles, 3));
+}

@@ -1,0 +1,92 @@
+// Keeps the page subscribed to the world, through restarts of the server and of the viewer.
+
+import { decode, type Update } from "./decode";
+import { RecordKind, RecordSplitter } from "./records";
+
+export type Connection = { state: "connecting" | "live" | "ended" } | { state: "lost"; reason: string };
+
+export interface Watcher {
+  onUpdate(update: Update): void;
+  onConnection(connection: Connection): void;
+}
+
+const FIRST_RETRY_MS = 500;
+const LONGEST_RETRY_MS = 5000;
+/** A stream that never runs dry must still let the page draw. */
+const LONGEST_TURN_MS = 12;
+
+export async function watchForever(watcher: Watcher): Promise<never> {
+  let shown: Connection = { state: "connecting" };
+  let retryMs = FIRST_RETRY_MS;
+  const show = (connection: Connection) => {
+    // The server exits after its run, so failing to reach it again is no news.
+    if (shown.state === "ended" && connection.state === "lost") return;
+    shown = connection;
+    watcher.onConnection(connection);
+  };
+  const onUpdate = (update: Update) => {
+    watcher.onUpdate(update);
+    if (update.case === "frame" && !update.value.more && shown.state !== "live") {
+      retryMs = FIRST_RETRY_MS;
+      show({ state: "live" });
+    }
+  };
+
+  show(shown);
+  for (;;) {
+    // Hidden tabs let go: a browser allows six connections to one host, and each stream costs the server time.
+    if (document.hidden) await visibilityChange();
+    const hidden = new AbortController();
+    const finished = new AbortController();
+    void visibilityChange(finished.signal).then(() => {
+      hidden.abort();
+    });
+    const outcome = await watchOnce(onUpdate, AbortSignal.any([hidden.signal, finished.signal]));
+    finished.abort();
+    if (hidden.signal.aborted) continue;
+    show(outcome);
+    await sleep(retryMs);
+    retryMs = Math.min(retryMs * 2, LONGEST_RETRY_MS);
+  }
+}
+
+/** Returns how the stream ended. */
+async function watchOnce(onUpdate: (update: Update) => void, signal: AbortSignal): Promise<Connection> {
+  const lost = (reason: string): Connection => ({ state: "lost", reason });
+  const response = await fetch("watch", { signal }).catch(() => undefined);
+  if (!response?.body) return lost("the viewer process does not answer");
+  if (!response.ok) return lost(`the viewer process answered with HTTP status ${response.status}`);
+
+  const reader = response.body.getReader();
+  const splitter = new RecordSplitter();
+  let busyMs = 0;
+  for (;;) {
+    const chunk = await reader.read().catch(() => undefined);
+    if (!chunk?.value) return lost("the viewer process has stopped");
+    const began = performance.now();
+    for (const { kind, payload } of splitter.push(chunk.value)) {
+      if (kind === RecordKind.ended) return { state: "ended" };
+      if (kind === RecordKind.failed) return lost(new TextDecoder().decode(payload));
+      try {
+        onUpdate(decode(payload));
+      } catch (error) {
+        return lost(`this page cannot use what the server sent (${String(error)})`);
+      }
+    }
+    busyMs += performance.now() - began;
+    if (busyMs > LONGEST_TURN_MS) {
+      busyMs = 0;
+      await sleep(0);
+    }
+  }
+}
+
+function visibilityChange(signal?: AbortSignal): Promise<unknown> {
+  return new Promise((resolve) => {
+    document.addEventListener("visibilitychange", resolve, { once: true, signal });
+  });
+}
+
+function sleep(ms: number): Promise<unknown> {
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}

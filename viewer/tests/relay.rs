@@ -1,0 +1,157 @@
+//! The viewer between a scripted world server and a plain HTTP client.
+
+use std::net::{Ipv4Addr, SocketAddr};
+
+use ecotone_proto::{
+    PROTOCOL_VERSION,
+    v1::{
+        TerrainRows, WatchRequest, WatchResponse,
+        viewer_service_server::{ViewerService, ViewerServiceServer},
+        watch_response,
+    },
+};
+use ecotone_viewer::{Viewer, ViewerError};
+use prost::Message;
+use tokio::{
+    io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
+    net::TcpStream,
+    sync::{mpsc, oneshot},
+    task::JoinHandle,
+};
+use tokio_stream::wrappers::ReceiverStream;
+use tonic::{
+    Request, Response, Status,
+    transport::{Server, server::TcpIncoming},
+};
+
+const ANY_PORT: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
+
+#[tokio::test]
+async fn the_page_is_served_with_a_policy_and_only_under_a_loopback_name() {
+    let rig = Rig::start().await;
+    for path in ["/", "/main.js", "/style.css", "/icon.svg"] {
+        let (head, mut page) = rig.get(path, "localhost").await;
+        assert!(head.starts_with("HTTP/1.0 200"), "{path}: {head}");
+        assert!(head.contains("content-security-policy: default-src 'none'"), "{path}: {head}");
+        assert!(page.read_to_end(&mut Vec::new()).await.unwrap() > 100, "{path}");
+    }
+    let (head, _) = rig.get("/watch", "site.test").await;
+    assert!(head.starts_with("HTTP/1.0 403"), "{head}");
+}
+
+#[tokio::test]
+async fn each_page_gets_its_own_stream_and_learns_how_it_ended() {
+    let mut rig = Rig::start().await;
+    let (mut first, first_feed) = rig.watch().await;
+    let (mut second, second_feed) = rig.watch().await;
+
+    first_feed.send(Ok(rows(3))).await.unwrap();
+    drop(first_feed);
+    second_feed.send(Err(Status::failed_precondition("speak version 2"))).await.unwrap();
+
+    assert_eq!(record(&mut first).await, (0, rows(3).encode_to_vec()));
+    assert_eq!(record(&mut first).await, (1, vec![]));
+    assert_eq!(record(&mut second).await, (2, b"the world server says: speak version 2".to_vec()));
+}
+
+#[tokio::test]
+async fn a_frozen_page_holds_back_its_own_stream_and_no_other() {
+    const MESSAGES: usize = 64;
+    let mut rig = Rig::start().await;
+    let (_frozen, frozen_feed) = rig.watch().await;
+    let (mut lively, lively_feed) = rig.watch().await;
+
+    let mut taken_for_frozen = 0;
+    for _ in 0..MESSAGES {
+        taken_for_frozen += usize::from(frozen_feed.try_send(Ok(rows(1 << 20))).is_ok());
+        lively_feed.send(Ok(rows(1 << 20))).await.unwrap();
+        assert_eq!(record(&mut lively).await.0, 0);
+    }
+    // What was taken lies in the HTTP/2 window and the sockets' buffers.
+    assert!(taken_for_frozen < MESSAGES / 2, "{taken_for_frozen} MiB");
+
+    rig.stop.send(()).unwrap();
+    rig.running.await.unwrap().expect("a frozen page does not hold up a shutdown");
+}
+
+#[tokio::test]
+async fn a_busy_port_and_a_malformed_address_are_named() {
+    let rig = Rig::start().await;
+    let busy = Viewer::start(&rig.server, rig.viewer).await.unwrap_err();
+    assert!(busy.to_string().contains(&format!("{}: the port is in use", rig.viewer)), "{busy}");
+    assert!(!busy.is_bad_input());
+
+    let malformed = Viewer::start("no port", ANY_PORT).await.unwrap_err();
+    assert!(malformed.to_string().contains("no port"), "{malformed}");
+    assert!(malformed.is_bad_input());
+}
+
+type Feed = mpsc::Sender<Result<WatchResponse, Status>>;
+type Page = BufReader<TcpStream>;
+
+/// Hands the test the sending end of each stream.
+struct ScriptedWorld(mpsc::Sender<Feed>);
+
+#[tonic::async_trait]
+impl ViewerService for ScriptedWorld {
+    type WatchStream = ReceiverStream<Result<WatchResponse, Status>>;
+
+    async fn watch(&self, request: Request<WatchRequest>) -> Result<Response<Self::WatchStream>, Status> {
+        assert_eq!(request.get_ref().protocol_version, PROTOCOL_VERSION);
+        let (feed, stream) = mpsc::channel(1);
+        self.0.send(feed).await.unwrap();
+        Ok(Response::new(stream.into()))
+    }
+}
+
+struct Rig {
+    server: String,
+    viewer: SocketAddr,
+    feeds: mpsc::Receiver<Feed>,
+    stop: oneshot::Sender<()>,
+    running: JoinHandle<Result<(), ViewerError>>,
+}
+
+impl Rig {
+    async fn start() -> Self {
+        let (new_feeds, feeds) = mpsc::channel(1);
+        let incoming = TcpIncoming::bind(ANY_PORT).unwrap().with_nodelay(Some(true));
+        let server = incoming.local_addr().unwrap().to_string();
+        let service = ViewerServiceServer::new(ScriptedWorld(new_feeds));
+        tokio::spawn(Server::builder().serve_with_incoming(service, incoming));
+
+        let viewer = Viewer::start(&server, ANY_PORT).await.unwrap_or_else(|error| panic!("{error}"));
+        let address = viewer.local_addr();
+        let (stop, stopped) = oneshot::channel();
+        let running = tokio::spawn(viewer.run(async { _ = stopped.await }));
+        Self { server, viewer: address, feeds, stop, running }
+    }
+
+    /// Returns the head of the response, and its body. HTTP/1.0 spares the test from decoding chunks.
+    async fn get(&self, path: &str, host: &str) -> (String, Page) {
+        let mut page = BufReader::new(TcpStream::connect(self.viewer).await.unwrap());
+        page.write_all(format!("GET {path} HTTP/1.0\r\nHost: {host}\r\n\r\n").as_bytes()).await.unwrap();
+        let mut head = String::new();
+        while !head.ends_with("\r\n\r\n") {
+            assert_ne!(page.read_line(&mut head).await.unwrap(), 0, "{head}");
+        }
+        (head, page)
+    }
+
+    async fn watch(&mut self) -> (Page, Feed) {
+        let (_, page) = self.get("/watch", "localhost").await;
+        (page, self.feeds.recv().await.unwrap())
+    }
+}
+
+fn rows(tiles: usize) -> WatchResponse {
+    let rows = TerrainRows { classes: vec![2; tiles], ..TerrainRows::default() };
+    WatchResponse { message: Some(watch_response::Message::TerrainRows(rows)) }
+}
+
+async fn record(page: &mut Page) -> (u8, Vec<u8>) {
+    let kind = page.read_u8().await.unwrap();
+    let mut payload = vec![0; page.read_u32().await.unwrap() as usize];
+    page.read_exact(&mut payload).await.unwrap();
+    (kind, payload)
+}
