@@ -1,1 +1,22 @@
-//! What crosses between an Ecotone world and a mind.
+//! What crosses between an Ecotone world and a mind: percepts one way, decisions the other.
+//!
+//! This crate knows neither the world's rules nor the wire format. A [`Mind`] written against it runs inside
+//! the world's process or on another machine, and decides the same in both.
+
+mod action;
+mod info;
+mod mind;
+mod percept;
+mod random;
+mod scene;
+mod space;
+
+pub use crate::{
+    action::{Action, ActionKind, Outcome, Status},
+    info::{Looks, SpeciesId, SpeciesInfo, WorldInfo},
+    mind::{Decision, Host, Mind, Reason},
+    percept::{AgentId, Body, Flags, Percept, Sighting},
+    random::Stream,
+    scene::{Figure, Snapshot},
+    space::Vector,
+};

@@ -1,0 +1,79 @@
+//! The facts that hold for a whole run.
+
+use std::collections::BTreeMap;
+
+use crate::ActionKind;
+
+/// An index into [`WorldInfo::species`].
+pub type SpeciesId = u8;
+
+/// What every mind is told before its first percept.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct WorldInfo {
+    /// The name of the scenario.
+    pub name: String,
+    /// The seed of the run.
+    pub seed: u64,
+    /// The simulated seconds in one tick.
+    pub tick_seconds: f64,
+    /// The x of the map's west edge.
+    pub origin_x: i32,
+    /// The z of the map's south edge.
+    pub origin_z: i32,
+    /// Tiles from west to east.
+    pub width: u32,
+    /// Tiles from south to north.
+    pub depth: u32,
+    /// The kinds of animal.
+    pub species: Vec<SpeciesInfo>,
+}
+
+/// A kind of animal, as the scenario defines it.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct SpeciesInfo {
+    /// Its index.
+    pub id: SpeciesId,
+    /// Its name.
+    pub name: String,
+    /// The actions that it may take.
+    pub actions: Vec<ActionKind>,
+    /// The names of [`Body::needs`](crate::Body::needs), in order.
+    pub needs: Vec<String>,
+    /// The names of [`Body::traits`](crate::Body::traits), in order.
+    pub traits: Vec<String>,
+    /// Whether it grazes.
+    pub eats_plants: bool,
+    /// The species that it hunts.
+    pub prey: Vec<SpeciesId>,
+    /// The species that hunt it.
+    pub predators: Vec<SpeciesId>,
+    /// The name of the mind that the scenario gives it.
+    pub mind: String,
+    /// The scenario's settings for that mind.
+    pub instincts: BTreeMap<String, f32>,
+    /// How to draw it.
+    pub looks: Looks,
+}
+
+impl SpeciesInfo {
+    /// Where the need of this name is in [`Body::needs`](crate::Body::needs).
+    pub fn need(&self, name: &str) -> Option<usize> {
+        self.needs.iter().position(|need| need == name)
+    }
+}
+
+/// How to draw a species.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Looks {
+    /// "rabbit", "fox", "bird" or "hawk".
+    pub shape: String,
+    /// The coat of males, as 0xRRGGBB.
+    pub male_colour: u32,
+    /// The coat of females, as 0xRRGGBB.
+    pub female_colour: u32,
+    /// The length of an adult, in tiles.
+    pub size: f32,
+}

@@ -1,0 +1,82 @@
+//! Deciding.
+
+use std::fmt;
+
+use crate::{Action, AgentId, Percept, Stream};
+
+/// The decision logic of a species. One value serves all its animals; what differs between them is their
+/// [`Mind::Memory`].
+///
+/// A mind that depends on nothing but its three arguments gives the same history however the animals are
+/// spread over threads and machines.
+pub trait Mind: Send + Sync + 'static {
+    /// What each animal remembers between decisions. Use `()` for nothing.
+    type Memory: Default + Send + Sync + 'static;
+
+    /// Chooses what to do. `random` is this animal's own stream for this tick.
+    fn decide(&self, memory: &mut Self::Memory, percept: &Percept, random: &mut Stream) -> Decision;
+}
+
+/// Keeps the minds and memories of many animals, for a world in the same process.
+pub trait Host: Send + Sync {
+    /// The decision of `percept.agent`. Called from several threads at once, but never for the same agent.
+    fn decide(&self, percept: &Percept) -> Decision;
+
+    /// Drops the memory of an agent that has died or passed to another host.
+    fn forget(&self, agent: AgentId);
+}
+
+/// What one agent does next. The default is to carry on.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Decision {
+    /// The new action, or `None` to carry on with the one under way.
+    pub action: Option<Action>,
+    /// Decide again after this many simulated seconds at the latest, up to 60. 0 means 1 second.
+    pub wake_after_seconds: f32,
+    /// Why. It has no effect on the world.
+    pub reason: Reason,
+}
+
+impl Decision {
+    /// Starts `action`.
+    #[inline]
+    pub fn act(action: Action) -> Self {
+        Self { action: Some(action), ..Self::default() }
+    }
+
+    /// Carries on with the action under way.
+    #[inline]
+    pub fn carry_on() -> Self {
+        Self::default()
+    }
+
+    /// Asks for the next percept after `seconds` at the latest.
+    #[inline]
+    pub fn wake_after(self, seconds: f32) -> Self {
+        Self { wake_after_seconds: seconds, ..self }
+    }
+
+    /// Gives the reason. `{0}` and `{1}` in `text` stand for the arguments.
+    #[inline]
+    pub fn because(self, text: &'static str, arguments: [f32; 2]) -> Self {
+        Self { reason: Reason { text, arguments }, ..self }
+    }
+}
+
+/// Why a mind decided as it did: a fixed wording and two numbers, so that millions are cheap.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Reason {
+    /// The wording, in which `{0}` and `{1}` stand for the arguments.
+    pub text: &'static str,
+    /// The numbers.
+    pub arguments: [f32; 2],
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [first, second] = self.arguments.map(|argument| format!("{argument:.2}"));
+        formatter.write_str(&self.text.replace("{0}", &first).replace("{1}", &second))
+    }
+}

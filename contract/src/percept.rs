@@ -1,0 +1,143 @@
+//! What an agent knows.
+
+use std::{fmt, ops::BitOr};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Action, ActionKind, Outcome, SpeciesId, Vector};
+
+/// All that an agent knows of the world at one tick.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Percept {
+    /// The number of steps that the world has taken.
+    pub tick: u64,
+    /// Whose percept this is.
+    pub agent: AgentId,
+    /// Its species.
+    pub species: SpeciesId,
+    /// Its sense of itself.
+    pub body: Body,
+    /// The nearest few in sight of its own species, of each that hunts it, and of each that it hunts; and for
+    /// a female that is ready, the nearest ready male that she can scent. Nearest first.
+    pub animals: Vec<Sighting>,
+    /// The nearest few plants in sight that it eats and can get to. Nearest first.
+    pub plants: Vec<Vector>,
+    /// The nearest place to drink, if one is in sight.
+    pub water: Option<Vector>,
+    /// The nearest burrow in sight, if it uses burrows.
+    pub burrow: Option<Vector>,
+    /// The actions that have ended since its last percept, oldest first.
+    pub outcomes: Vec<Outcome>,
+}
+
+/// An agent's sense of itself.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Body {
+    /// Where it is.
+    pub position: Vector,
+    /// The unit direction on the ground in which it last moved.
+    pub heading: Vector,
+    /// Its sex and state.
+    pub flags: Flags,
+    /// Seconds since its birth.
+    pub age_seconds: f32,
+    /// From 0 (satisfied) to 1, named by [`SpeciesInfo::needs`](crate::SpeciesInfo::needs).
+    pub needs: Vec<f32>,
+    /// Heritable factors, named by [`SpeciesInfo::traits`](crate::SpeciesInfo::traits).
+    pub traits: Vec<f32>,
+    /// The action under way.
+    pub action: Option<Action>,
+    /// Where it last drank, or for the young where their mother did.
+    pub last_drink: Option<Vector>,
+}
+
+impl Body {
+    /// The kind of the action under way.
+    pub fn doing(&self) -> Option<ActionKind> {
+        self.action.map(|action| action.kind)
+    }
+}
+
+/// Another animal.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Sighting {
+    /// Who it is.
+    pub id: AgentId,
+    /// Its species.
+    pub species: SpeciesId,
+    /// Where it is.
+    pub position: Vector,
+    /// How far it is on the map, ignoring height.
+    pub distance: f32,
+    /// Its sex and state.
+    pub flags: Flags,
+    /// Whether the observer could hunt it now.
+    pub catchable: bool,
+    /// Whether its species hunts animals of the observer's species and age.
+    pub threat: bool,
+}
+
+/// Names an animal. Ids start at 1 and are never reused in a run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct AgentId(pub u64);
+
+impl fmt::Display for AgentId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+/// What anybody can tell about an animal by looking at it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Flags(u16);
+
+impl Flags {
+    /// Else male.
+    pub const FEMALE: Self = Self(1);
+    /// Not yet grown.
+    pub const JUVENILE: Self = Self(2);
+    /// Carrying a litter.
+    pub const PREGNANT: Self = Self(4);
+    /// Willing and able to mate.
+    pub const READY: Self = Self(8);
+    /// Inside a burrow.
+    pub const HIDDEN: Self = Self(16);
+    /// In the air.
+    pub const AIRBORNE: Self = Self(32);
+
+    /// Whether all of `flags` are set.
+    #[inline]
+    pub fn has(self, flags: Self) -> bool {
+        self.0 & flags.0 == flags.0
+    }
+
+    /// Sets or clears `flags`.
+    #[inline]
+    pub fn set(&mut self, flags: Self, on: bool) {
+        self.0 = if on { self.0 | flags.0 } else { self.0 & !flags.0 };
+    }
+
+    /// The bits, as on the wire.
+    #[inline]
+    pub fn bits(self) -> u32 {
+        self.0.into()
+    }
+
+    /// Flags from their bits on the wire.
+    #[inline]
+    pub fn from_bits(bits: u32) -> Self {
+        Self(bits as u16)
+    }
+}
+
+impl BitOr for Flags {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
