@@ -1,5 +1,6 @@
 //! The boid step of Ecotone. It knows nothing of the world.
 
+mod benchmark;
 mod boid;
 mod error;
 mod flock;
@@ -11,6 +12,7 @@ mod settings;
 mod space;
 mod vector;
 
+pub use benchmark::{Benchmark, benchmark};
 pub use boid::{Activity, Boid};
 pub use error::FlockError;
 pub use flock::Flock;
