@@ -17,7 +17,9 @@ pub enum ConnectError {
     #[error("`{0}` is not a server address: write it as host:port, such as 127.0.0.1:7420")]
     BadAddress(String),
     /// Nothing answered.
-    #[error("no world server answers at {address} ({cause}): start one with `ecotone serve --listen {address}`")]
+    #[error(
+        "no world server answers at {address} ({cause}): start one with `ecotone serve --listen {address}`"
+    )]
     Unreachable {
         /// The address as it was given.
         address: String,
@@ -42,7 +44,10 @@ pub async fn connect(address: &str) -> Result<Channel, ConnectError> {
             Ok(channel) => return Ok(channel),
             Err(_) if Instant::now() < give_up => sleep(RETRY_AFTER).await,
             Err(error) => {
-                return Err(ConnectError::Unreachable { address: address.to_owned(), cause: root_cause(&error) });
+                return Err(ConnectError::Unreachable {
+                    address: address.to_owned(),
+                    cause: root_cause(&error),
+                });
             }
         }
     }

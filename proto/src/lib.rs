@@ -5,7 +5,12 @@ mod connect;
 pub use crate::connect::{ConnectError, connect};
 
 /// The generated messages, clients and servers of the package `ecotone.v1`.
-#[allow(missing_docs, clippy::large_enum_variant, clippy::doc_overindented_list_items, reason = "generated code")]
+#[allow(
+    missing_docs,
+    clippy::large_enum_variant,
+    clippy::doc_overindented_list_items,
+    reason = "generated code"
+)]
 pub mod v1 {
     tonic::include_proto!("ecotone.v1");
 }

@@ -1,1 +1,50 @@
 //! The Ecotone simulation: terrain, routes and ecology.
+//!
+//! A [`World`] is a pure function of its [`Scenario`] and the decisions that it is given. It has no sockets and
+//! no clock, and runs its passes on the ambient rayon pool without depending on the pool's size.
+
+mod animal;
+mod attention;
+mod clock;
+mod conduct;
+mod consult;
+mod contests;
+mod crowd;
+mod dice;
+mod error;
+mod founders;
+mod genes;
+mod herd;
+mod leg;
+mod life;
+mod observe;
+mod perceive;
+mod plants;
+mod records;
+mod regions;
+mod route;
+mod scenario;
+mod sky;
+mod species;
+mod terrain;
+mod text;
+mod world;
+
+pub use crate::{
+    attention::Control,
+    consult::{Handle, Question},
+    error::WorldError,
+    observe::{Census, Specimen},
+    records::{Birth, Cause, Death, Ledger},
+    route::PathBenchmark,
+    scenario::Scenario,
+    terrain::{Terrain, TileView},
+    world::World,
+};
+
+/// The same cases on every run.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

@@ -1,0 +1,148 @@
+//! Percepts out, decisions in.
+
+use ecotone_contract::{AgentId, Decision, Host, Percept, SpeciesId};
+
+use crate::{
+    Control, World, WorldError,
+    conduct::{self, Place},
+    herd::each_run,
+    perceive::perceive,
+};
+
+/// Finds an agent again when its answer comes.
+#[derive(Clone, Copy, Debug)]
+pub struct Handle {
+    agent: AgentId,
+    /// Where it was when it was asked.
+    place: Place,
+}
+
+impl Handle {
+    /// Whose it is.
+    pub fn agent(&self) -> AgentId {
+        self.agent
+    }
+}
+
+/// An agent that is due.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Question<'a> {
+    /// What it knows.
+    pub percept: &'a Percept,
+    /// Who decides for it.
+    pub controller: u32,
+    /// What [`World::submit`] takes.
+    pub handle: Handle,
+}
+
+impl World {
+    /// Puts a question to `ask` for each agent that is due, from several threads. Each batch of questions gets a
+    /// fresh `T` to write to, and these are returned in the order of the agents.
+    ///
+    /// If `ask` gives no decision, the agent carries on and is not due again until [`World::submit`] has its
+    /// answer. An answer that comes before the next step makes the same history as one given at once.
+    pub fn consult<T: Default + Send>(
+        &mut self,
+        ask: impl Fn(&mut T, Question) -> Option<Decision> + Sync,
+    ) -> Vec<T> {
+        let stage = &self.stage;
+        let batches = each_run(&mut self.herds, |mut run| {
+            let (species, tick) = (&stage.species[run.species], stage.clock.tick);
+            let (mut batch, mut percept, mut decided) = (T::default(), Percept::default(), 0);
+            for offset in run.due_by(tick).into_iter().map(usize::from) {
+                let agent = &mut run.agents[offset];
+                perceive(stage, species, agent, &mut percept);
+                agent.attention.tell(tick);
+                let handle = Handle {
+                    agent: percept.agent,
+                    place: Place { species: run.species, index: run.first + offset },
+                };
+                let decision = ask(
+                    &mut batch,
+                    Question { percept: &percept, controller: agent.attention.control.controller, handle },
+                );
+                decided += u64::from(decision.is_some());
+                if decision.is_some_and(|decision| conduct::adopt(stage, species, agent, &decision, false)) {
+                    run.changed(offset);
+                } else {
+                    run.reschedule(offset);
+                }
+            }
+            (batch, decided)
+        });
+        self.decisions += batches.iter().map(|(_, decided)| decided).sum::<u64>();
+        batches.into_iter().map(|(batch, _)| batch).collect()
+    }
+
+    /// Answers a question that was left open; the answer takes effect in the next step. If it is `too_late`, its
+    /// action is refused. Returns false, and does nothing, unless the agent is alive and awaiting `controller`.
+    pub fn submit(&mut self, handle: Handle, controller: u32, decision: Decision, too_late: bool) -> bool {
+        let Some(Place { species, index }) = self.locate(handle) else { return false };
+        let attention = &mut self.herds[species].agents[index].attention;
+        if !attention.awaiting || attention.control.controller != controller {
+            return false;
+        }
+        // Its timer stays off until the step, so it gets no percept in between.
+        attention.awaiting = false;
+        self.herds[species].post(index, decision, too_late);
+        self.decisions += 1;
+        true
+    }
+
+    fn locate(&mut self, Handle { agent, place }: Handle) -> Option<Place> {
+        let agents = &self.herds.get(place.species)?.agents;
+        let place = if agents.get(place.index).is_some_and(|stored| stored.animal.id == agent) {
+            place
+        } else {
+            let crowds = self.stage.crowds.iter().enumerate();
+            let places = crowds.flat_map(|(species, crowd)| {
+                crowd
+                    .members
+                    .iter()
+                    .enumerate()
+                    .map(move |(index, member)| (member.id, Place { species, index }))
+            });
+            *self.directory.get_or_insert_with(|| places.collect()).get(&agent)?
+        };
+        self.herds[place.species].agents[place.index].animal.alive.then_some(place)
+    }
+
+    /// Lets `choose` set the control of each living agent, given its present one. An agent whose question is open
+    /// when its controller changes is due again at once.
+    pub fn assign(&mut self, mut choose: impl FnMut(AgentId, SpeciesId, Control) -> Control) {
+        self.adopt_replies();
+        for (species, herd) in self.herds.iter_mut().enumerate() {
+            for index in 0..herd.agents.len() {
+                let agent = &mut herd.agents[index];
+                if agent.animal.alive {
+                    let control = choose(agent.animal.id, species as SpeciesId, agent.attention.control);
+                    agent.attention.hand_over(control);
+                    herd.reschedule(index);
+                }
+            }
+        }
+    }
+
+    pub(crate) fn adopt_replies(&mut self) {
+        if !self.herds.iter().any(|herd| herd.has_replies()) {
+            return;
+        }
+        let stage = &self.stage;
+        each_run(&mut self.herds, |mut run| {
+            for reply in run.take_replies() {
+                let agent = &mut run.agents[reply.offset];
+                conduct::adopt(stage, &stage.species[run.species], agent, &reply.decision, reply.too_late);
+                run.changed(reply.offset);
+            }
+        });
+    }
+
+    /// One whole tick, with `host` deciding for everybody.
+    pub fn advance(&mut self, host: &dyn Host) -> Result<(), WorldError> {
+        self.consult(|(): &mut (), question| Some(host.decide(question.percept)));
+        self.step()?;
+        self.deaths().iter().for_each(|death| host.forget(death.agent));
+        Ok(())
+    }
+}

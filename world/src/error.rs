@@ -1,0 +1,29 @@
+//! What can go wrong in a world.
+
+use ecotone_flock::FlockError;
+
+/// Why a world could not be made, or could not go on.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum WorldError {
+    /// Something that the user wrote is wrong. The text says what and where.
+    #[error("{0}")]
+    Input(String),
+    /// The flock's backend failed.
+    #[error(transparent)]
+    Flock(#[from] FlockError),
+    /// Ticks are counted in 32 bits, which is 12 simulated years at 0.1 s.
+    #[error("the world has reached its last tick")]
+    OutOfTicks,
+}
+
+impl WorldError {
+    /// Whether the user can mend this by changing what they wrote.
+    pub fn is_bad_input(&self) -> bool {
+        match self {
+            Self::Input(_) => true,
+            Self::Flock(error) => error.is_bad_input(),
+            Self::OutOfTicks => false,
+        }
+    }
+}

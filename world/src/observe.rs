@@ -1,0 +1,180 @@
+//! Reading a world without changing it.
+
+use std::sync::Arc;
+
+use ecotone_contract::{AgentId, Figure, Flags, Snapshot, SpeciesId, Vector, WorldInfo};
+use rayon::prelude::*;
+use serde::Serialize;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::{Birth, Cause, Control, Death, Ledger, Scenario, Terrain, World, species::Species};
+
+/// How many are alive at one tick.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Census {
+    /// The tick.
+    pub tick: u64,
+    /// The number of plants.
+    pub plants: u64,
+    /// One count for each species.
+    pub animals: Vec<u64>,
+}
+
+/// A living animal, as a researcher would measure it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Specimen {
+    /// Who it is.
+    pub id: AgentId,
+    /// Its sex and state.
+    pub flags: Flags,
+    /// Where it is.
+    pub position: Vector,
+    /// Seconds since its birth.
+    pub age_seconds: f32,
+    /// Who decides for it.
+    pub control: Control,
+    traits: [f32; 6],
+}
+
+impl Specimen {
+    /// Named by `SpeciesInfo::traits`.
+    pub fn traits(&self) -> &[f32] {
+        &self.traits
+    }
+}
+
+impl World {
+    /// What it was built from.
+    pub fn scenario(&self) -> &Scenario {
+        &self.scenario
+    }
+
+    /// The facts that hold for the whole run.
+    pub fn info(&self) -> WorldInfo {
+        let (settings, terrain) = (&self.scenario.settings, &self.stage.terrain);
+        let mut info = WorldInfo::default();
+        (info.name, info.seed, info.tick_seconds) = (settings.name.clone(), settings.seed, settings.tick);
+        (info.width, info.depth) = (terrain.width() as u32, terrain.depth() as u32);
+        info.species = self.stage.species.iter().map(Species::info).collect();
+        info
+    }
+
+    /// The map.
+    pub fn terrain(&self) -> &Arc<Terrain> {
+        &self.stage.terrain
+    }
+
+    /// What computes the flock's step, if any species flies.
+    pub fn adapter(&self) -> Option<&str> {
+        self.sky.as_ref().map(|sky| sky.adapter())
+    }
+
+    /// The number of steps taken.
+    pub fn tick(&self) -> u64 {
+        self.stage.clock.tick.into()
+    }
+
+    /// The number of decisions taken in.
+    pub fn decisions(&self) -> u64 {
+        self.decisions
+    }
+
+    /// Those born in the last step.
+    pub fn births(&self) -> &[Birth] {
+        &self.births
+    }
+
+    /// Those that died in the last step.
+    pub fn deaths(&self) -> &[Death] {
+        &self.deaths
+    }
+
+    /// How many of a species have been born so far.
+    pub fn born(&self, species: SpeciesId) -> u64 {
+        self.tallies.get(usize::from(species)).map_or(0, |tally| tally.born)
+    }
+
+    /// How many of a species have died of a cause so far.
+    pub fn dead(&self, species: SpeciesId, cause: Cause) -> u64 {
+        self.tallies.get(usize::from(species)).map_or(0, |tally| tally.dead[cause as usize])
+    }
+
+    /// How many are alive.
+    pub fn census(&self) -> Census {
+        let animals = self.tallies.iter().map(|tally| tally.living).collect();
+        Census { tick: self.tick(), plants: self.stage.plants.count, animals }
+    }
+
+    /// The living animals of a species, in no particular order.
+    pub fn specimens(&self, species: SpeciesId) -> impl Iterator<Item = Specimen> {
+        self.herds.get(usize::from(species)).into_iter().flat_map(|herd| herd.living()).map(|agent| {
+            Specimen {
+                id: agent.animal.id,
+                flags: agent.animal.flags,
+                position: agent.animal.leg.at(self.stage.clock.tick),
+                age_seconds: agent.animal.age,
+                control: agent.attention.control,
+                traits: agent.animal.genome.traits(),
+            }
+        })
+    }
+
+    /// Where energy has come from and gone to.
+    pub fn ledger(&self) -> Ledger {
+        self.ledger
+    }
+
+    /// The energy in all plants and animals, counted afresh. It always equals [`Ledger::balance`].
+    pub fn living_energy(&self) -> u64 {
+        let herds = self.herds.iter().zip(&self.stage.species);
+        let bodies = herds.flat_map(|(herd, species)| {
+            herd.living().map(|agent| agent.animal.stored_energy() + u64::from(species.flesh))
+        });
+        bodies.sum::<u64>() + self.stage.plants.tiles.len() * self.stage.plants.energy
+    }
+
+    /// Everything that a watcher sees.
+    pub fn snapshot(&self) -> Snapshot {
+        let (terrain, tick) = (&self.stage.terrain, self.stage.clock.tick);
+        let mut snapshot = Snapshot::default();
+        snapshot.tick = self.tick();
+        for (species, herd) in self.herds.iter().enumerate() {
+            snapshot.figures.extend(herd.living().map(|agent| {
+                let (animal, mut position) = (&agent.animal, agent.animal.leg.at(tick));
+                let ground = terrain.surface(position);
+                position.y = if animal.is(Flags::AIRBORNE) { position.y.max(ground) } else { ground };
+                Figure { id: animal.id, species: species as SpeciesId, flags: animal.flags, position }
+            }));
+        }
+        let number =
+            |tile: crate::terrain::Tile| (tile.z as usize * terrain.width() + tile.x as usize) as u32;
+        snapshot.plants = self.stage.plants.tiles.tiles().map(number).collect();
+        snapshot
+    }
+
+    /// A hash of the whole state: every animal, every plant, the tick and the ledger. It leaves out who decides
+    /// for whom, and when. Take it after a step and before the next consultation.
+    pub fn state_hash(&self) -> u64 {
+        let herd_hashes = self.herds.iter().map(|herd| {
+            let living = herd.agents.par_iter().with_min_len(4096).filter(|agent| agent.animal.alive);
+            living
+                .map_init(Vec::new, |bytes, agent| hash(&agent.animal, bytes))
+                .reduce(|| 0, u64::wrapping_add)
+        });
+        let herd_hashes: Vec<_> = herd_hashes.collect();
+        let seed = self.scenario.settings.seed;
+        hash(
+            &(seed, self.tick(), self.next_id, self.ledger, herd_hashes, &self.stage.plants.tiles.patches),
+            &mut Vec::new(),
+        )
+    }
+}
+
+fn hash(value: &impl Serialize, bytes: &mut Vec<u8>) -> u64 {
+    bytes.clear();
+    bincode::serde::encode_into_std_write(value, bytes, bincode::config::standard())
+        .expect("numbers and lists always encode into memory");
+    xxh3_64(bytes)
+}

@@ -1,0 +1,111 @@
+//! What a world accounts for: births, deaths and energy.
+
+use ecotone_contract::{AgentId, Outcome, SpeciesId, Vector};
+use serde::Serialize;
+
+use crate::Control;
+
+/// An animal was born.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Birth {
+    /// Who.
+    pub agent: AgentId,
+    /// Its species.
+    pub species: SpeciesId,
+    /// Its mother.
+    pub mother: AgentId,
+    /// Its father, who may have died since.
+    pub father: AgentId,
+    /// Its sex.
+    pub female: bool,
+    /// Where.
+    pub position: Vector,
+    /// Named by `SpeciesInfo::traits`.
+    pub traits: Vec<f32>,
+    /// Who decides for it.
+    pub control: Control,
+}
+
+/// An animal died.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Death {
+    /// Who.
+    pub agent: AgentId,
+    /// Its species.
+    pub species: SpeciesId,
+    /// Of what.
+    pub cause: Cause,
+    /// Who ate it, and of which species.
+    pub killer: Option<(AgentId, SpeciesId)>,
+    /// How old it was.
+    pub age_seconds: f32,
+    /// Where.
+    pub position: Vector,
+    /// The outcomes that it had not been told, its last action's included.
+    pub outcomes: Vec<Outcome>,
+    /// Who decided for it.
+    pub control: Control,
+}
+
+/// What an animal can die of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cause {
+    /// Its reserve ran out.
+    Hunger,
+    /// Its thirst reached 1.
+    Thirst,
+    /// It reached the end of its lifespan.
+    Age,
+    /// A pounce on it succeeded.
+    Eaten,
+    /// Its fatigue reached 1 in the air.
+    Exhaustion,
+}
+
+impl Cause {
+    /// Every cause.
+    pub const ALL: &[Self] = &[Self::Hunger, Self::Thirst, Self::Age, Self::Eaten, Self::Exhaustion];
+
+    /// Its name in tables and on the wire.
+    pub fn name(self) -> &'static str {
+        ["hunger", "thirst", "age", "eaten", "exhaustion"][self as usize]
+    }
+}
+
+/// Where all energy has come from and gone to, in thousandths of a scenario's unit. What has come and not gone
+/// is in the living: see [`World::living_energy`](crate::World::living_energy).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Ledger {
+    /// In the first plants and animals.
+    pub founded: u64,
+    /// In plants that have grown since.
+    pub sprouted: u64,
+    /// In young that their mothers did not pay for.
+    pub gifted: u64,
+    /// Spent on staying alive.
+    pub burned: u64,
+    /// Food that was not assimilated, or that a reserve had no room for.
+    pub wasted: u64,
+    /// In the bodies of those that died uneaten.
+    pub corpses: u64,
+}
+
+impl Ledger {
+    /// What has come in, less what has gone out.
+    pub fn balance(&self) -> u64 {
+        self.founded + self.sprouted + self.gifted - self.burned - self.wasted - self.corpses
+    }
+}
+
+/// The running totals of one species.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Tally {
+    pub living: u64,
+    pub born: u64,
+    /// For each [`Cause`].
+    pub dead: [u64; Cause::ALL.len()],
+}

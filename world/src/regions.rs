@@ -1,0 +1,71 @@
+//! The region map: a grid over things that are stored region by region, row after row.
+
+use std::ops::Range;
+
+use ecotone_contract::Vector;
+
+/// The key of something that is to be left out.
+pub(crate) const NOWHERE: u32 = u32::MAX;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Regions {
+    /// Regions to a tile, along each axis.
+    scale: [f32; 2],
+    across: usize,
+    along: usize,
+    /// Where each region's things start, and then where the last one's end.
+    starts: Vec<u32>,
+}
+
+impl Regions {
+    /// Sizes the regions of a `[width, depth]` map for about `count` things. [`Regions::sort`] must follow.
+    pub fn resize(&mut self, size: [usize; 2], count: usize) {
+        let side = ((size[0] * size[1]) as f32 / count.max(1) as f32).sqrt().max(3.0);
+        // A search pays for each row and not for each column, so regions are narrow and tall.
+        self.scale = [1.5 / side, 0.75 / side];
+        [self.across, self.along] = [0, 1].map(|axis| (size[axis] as f32 * self.scale[axis]) as usize + 1);
+    }
+
+    #[inline]
+    fn column(&self, x: f32) -> usize {
+        ((x * self.scale[0]) as i32).clamp(0, self.across as i32 - 1) as usize
+    }
+
+    #[inline]
+    fn row(&self, z: f32) -> usize {
+        ((z * self.scale[1]) as i32).clamp(0, self.along as i32 - 1) as usize
+    }
+
+    #[inline]
+    pub fn key(&self, point: Vector) -> u32 {
+        (self.row(point.z) * self.across + self.column(point.x)) as u32
+    }
+
+    /// Takes each thing's key, and returns their indices in the order in which they must now be stored.
+    pub fn sort(&mut self, keys: &[u32]) -> Vec<u32> {
+        self.starts.clear();
+        self.starts.resize(self.across * self.along + 1, 0);
+        let kept = || keys.iter().enumerate().filter(|&(_, &key)| key != NOWHERE);
+        kept().for_each(|(_, &key)| self.starts[key as usize] += 1);
+        let mut total = 0;
+        for start in &mut self.starts {
+            total += *start;
+            *start = total;
+        }
+        let mut order = vec![0; total as usize];
+        for (index, &key) in kept().rev() {
+            self.starts[key as usize] -= 1;
+            order[self.starts[key as usize] as usize] = index as u32;
+        }
+        order
+    }
+
+    /// Stretches of the stored order that hold everything within `reach` of `point`.
+    #[inline]
+    pub fn around(&self, point: Vector, reach: f32) -> impl Iterator<Item = Range<usize>> {
+        let (west, east) = (self.column(point.x - reach), self.column(point.x + reach));
+        (self.row(point.z - reach)..self.row(point.z + reach) + 1).map(move |row| {
+            self.starts[row * self.across + west] as usize..self.starts[row * self.across + east + 1] as usize
+        })
+    }
+}

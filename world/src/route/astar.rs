@@ -1,0 +1,105 @@
+//! Optimal A* over eight neighbours, with no corner cutting.
+
+use std::{cmp::Reverse, collections::BinaryHeap};
+
+use crate::terrain::{AROUND, Tile, TileSet};
+
+/// Lengths are fixed-point, so that equal routes compare equal and ties break the same way everywhere.
+const STRAIGHT: u64 = 1 << 32;
+const DIAGONAL: u64 = 6_074_001_000;
+
+const PAGE_SIDE: usize = 16;
+const PAGE_TILES: usize = PAGE_SIDE * PAGE_SIDE;
+const UNSEEN: u64 = u64::MAX;
+
+/// The working memory of searches on one thread. It is paged, so a search costs what it visits and not what
+/// the map holds.
+#[derive(Default)]
+pub(crate) struct Search {
+    /// For each page of the map, 1 + its place in `nodes`, or 0.
+    directory: Vec<u32>,
+    pages_across: usize,
+    pages_used: Vec<usize>,
+    /// The best length so far, shifted past the index in [`AROUND`] of the step that came here.
+    nodes: Vec<u64>,
+    /// Estimate, distance left, tile. Of equal estimates the one nearest the goal goes first.
+    frontier: BinaryHeap<Reverse<(u64, u32, Tile)>>,
+    path: Vec<Tile>,
+}
+
+impl Search {
+    /// A shortest route, both ends included, on a map of `[width, depth]` tiles. Both ends must be open.
+    pub fn shortest(&mut self, open: &TileSet, size: [usize; 2], start: Tile, goal: Tile) -> Option<&[Tile]> {
+        self.reset(size);
+        *self.node(start) = 0;
+        self.frontier.push(Reverse((octile(start, goal), 0, start)));
+        while let Some(Reverse((estimate, _, tile))) = self.frontier.pop() {
+            if tile == goal {
+                return Some(self.retrace(start, goal));
+            }
+            let length = *self.node(tile) >> 3;
+            if length + octile(tile, goal) < estimate {
+                continue;
+            }
+            let edges: [bool; 4] = std::array::from_fn(|side| open.contains(tile.step(AROUND[side])));
+            for (way, &offset) in AROUND.iter().enumerate() {
+                let next = tile.step(offset);
+                let (passable, cost) = match way {
+                    0..4 => (edges[way], STRAIGHT),
+                    _ => (edges[way % 4] && edges[(way + 1) % 4] && open.contains(next), DIAGONAL),
+                };
+                if !passable {
+                    continue;
+                }
+                let node = self.node(next);
+                if length + cost < *node >> 3 {
+                    *node = (length + cost) << 3 | way as u64;
+                    let left = octile(next, goal);
+                    self.frontier.push(Reverse((length + cost + left, (left >> 16) as u32, next)));
+                }
+            }
+        }
+        None
+    }
+
+    fn reset(&mut self, [width, depth]: [usize; 2]) {
+        for page in self.pages_used.drain(..) {
+            self.directory[page] = 0;
+        }
+        self.pages_across = width.div_ceil(PAGE_SIDE);
+        self.directory.resize(self.pages_across * depth.div_ceil(PAGE_SIDE), 0);
+        self.nodes.clear();
+        self.frontier.clear();
+    }
+
+    #[inline]
+    fn node(&mut self, tile: Tile) -> &mut u64 {
+        let (x, z) = (tile.x as usize, tile.z as usize);
+        let page = z / PAGE_SIDE * self.pages_across + x / PAGE_SIDE;
+        if self.directory[page] == 0 {
+            self.pages_used.push(page);
+            self.directory[page] = self.pages_used.len() as u32;
+            self.nodes.resize(self.nodes.len() + PAGE_TILES, UNSEEN);
+        }
+        let first = (self.directory[page] as usize - 1) * PAGE_TILES;
+        &mut self.nodes[first + z % PAGE_SIDE * PAGE_SIDE + x % PAGE_SIDE]
+    }
+
+    fn retrace(&mut self, start: Tile, goal: Tile) -> &[Tile] {
+        self.path.clear();
+        let mut tile = goal;
+        while tile != start {
+            self.path.push(tile);
+            tile = tile.step(AROUND[(*self.node(tile) & 7) as usize].map(|part| -part));
+        }
+        self.path.push(start);
+        self.path.reverse();
+        &self.path
+    }
+}
+
+#[inline]
+fn octile(from: Tile, to: Tile) -> u64 {
+    let (east, north) = (u64::from(from.x.abs_diff(to.x)), u64::from(from.z.abs_diff(to.z)));
+    east.min(north) * DIAGONAL + east.abs_diff(north) * STRAIGHT
+}

@@ -1,0 +1,90 @@
+//! Checks a whole scenario: each key by its own rule, and then the keys that must agree with each other.
+
+use super::{
+    Settings,
+    fauna::SpeciesSettings,
+    land::TerrainSettings,
+    rules::{Checked, Table, fault},
+};
+use crate::terrain::Class;
+
+/// At 8 bytes a tile, the terrain stays under 1 GB.
+const MOST_TILES: u64 = 100_000_000;
+const MOST_SPECIES: usize = 64;
+
+pub(super) fn check(settings: &Settings) -> Checked {
+    settings.check("")?;
+    terrain(&settings.terrain)?;
+    if settings.species.is_empty() {
+        return fault("species", "is missing: a scenario needs at least one table such as [species.rabbit]");
+    }
+    if settings.species.len() > MOST_SPECIES {
+        return fault("species", format!("has more than {MOST_SPECIES} entries"));
+    }
+    settings.species.iter().try_for_each(|(name, one)| species(name, one, settings))
+}
+
+fn terrain(terrain: &TerrainSettings) -> Checked {
+    if u64::from(terrain.width) * u64::from(terrain.depth) > MOST_TILES {
+        return fault("terrain.width", format!("times `terrain.depth` is more than {MOST_TILES} tiles"));
+    }
+    if !terrain.classes.ascending().is_sorted() {
+        return fault("terrain.classes", "must rise from water through sand and grass to mountain");
+    }
+    let curve = &terrain.height_curve;
+    if curve.len() < 2 || !curve.is_sorted_by(|low, high| low[0] < high[0] && low[1] <= high[1]) {
+        return fault("terrain.height_curve", "needs at least two points, each further right and no lower");
+    }
+    if terrain.height_map.is_some() && terrain.drawing.is_some() {
+        return fault("terrain.drawing", "cannot be used together with `terrain.height_map`");
+    }
+    Ok(())
+}
+
+fn species(name: &str, species: &SpeciesSettings, all: &Settings) -> Checked {
+    let key = |rest: &str| format!("species.{name}{rest}");
+    // Names go into flags, dotted keys and spreadsheets, so they hold nothing that means something there.
+    let plain = name.starts_with(char::is_alphabetic)
+        && name.chars().all(|letter| letter.is_alphanumeric() || "_-".contains(letter));
+    if !plain || name.chars().count() > 40 {
+        return fault(key(""), "needs a name of up to 40 letters, digits, _ and -, starting with a letter");
+    }
+    if name == "plant" {
+        return fault(key(""), "is taken: plants are set in [plants]");
+    }
+    for prey in species.prey.keys() {
+        if prey == name {
+            return fault(key(&format!(".prey.{prey}")), "is not allowed: a species cannot hunt itself");
+        }
+        if !all.species.contains_key(prey) {
+            let known = all.species.keys().cloned().collect::<Vec<_>>().join(", ");
+            return fault(key(&format!(".prey.{prey}")), format!("is not one of the species ({known})"));
+        }
+    }
+    if species.grazes.contains(&Class::Water) {
+        return fault(key(".grazes"), "lists water, where no plants grow");
+    }
+    if species.grazes.is_empty() && species.prey.is_empty() && species.body.upkeep > 0.0 {
+        return fault(key(""), "eats nothing: give it `grazes` or `prey`, or set `body.upkeep = 0`");
+    }
+    if species.breeding.newborn_reserve > species.body.reserve {
+        return fault(key(".breeding.newborn_reserve"), "is more than `body.reserve` can hold");
+    }
+    if species.founders.at.len() > species.count as usize {
+        return fault(
+            key(".founders.at"),
+            format!("has more places than `count`, which is {}", species.count),
+        );
+    }
+    if species.flight.as_ref().is_some_and(|flight| flight.rested >= flight.tired) {
+        return fault(key(".flight.rested"), "must be less than `flight.tired`");
+    }
+    if let Some((instinct, _)) = species.instincts.iter().find(|(_, value)| !value.is_finite()) {
+        return fault(key(&format!(".instincts.{instinct}")), "must be a finite number");
+    }
+    let genes = species.genes.in_order();
+    if genes.iter().map(|gene| gene.cost).sum::<f32>() > 0.95 {
+        return fault(key(".genes"), "has costs that add up to more than 0.95, which leaves no basal upkeep");
+    }
+    Ok(())
+}

@@ -1,0 +1,116 @@
+//! Scenarios: one TOML file that says what a world holds.
+
+mod coherence;
+pub(crate) mod fauna;
+pub(crate) mod land;
+mod read;
+mod rules;
+
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+
+use self::{
+    fauna::SpeciesSettings,
+    land::{PlantSettings, TerrainSettings},
+    rules::{Any, Nested, settings},
+};
+use crate::WorldError;
+
+/// The version of the scenario format.
+const FORMAT: u32 = 1;
+
+const BUILT_IN: &[(&str, &str)] = &[("meadow", include_str!("../../scenarios/meadow.toml"))];
+
+settings! {
+    /// The whole file.
+    struct Settings {
+        format: u32 = FORMAT => Any,
+        name: String = "unnamed".into() => Any,
+        seed: u64 = 1 => Any,
+        tick: f64 = 0.1 => 0.001..=1.0,
+        sky_height: f32 = 30.0 => 5.0..=1e4,
+        terrain: TerrainSettings = TerrainSettings::default() => Nested,
+        plants: PlantSettings = PlantSettings::default() => Nested,
+        species: IndexMap<String, SpeciesSettings> = IndexMap::new() => Nested,
+    }
+}
+
+/// A scenario that has been read and checked.
+#[derive(Clone, Debug)]
+pub struct Scenario {
+    pub(crate) settings: Settings,
+    /// Where the files that it names are looked for.
+    pub(crate) folder: PathBuf,
+}
+
+impl Scenario {
+    /// The names of the scenarios that are compiled in.
+    pub fn built_in() -> impl Iterator<Item = &'static str> {
+        BUILT_IN.iter().map(|(name, _)| *name)
+    }
+
+    /// The text of a built-in scenario or of a file, comments and all.
+    pub fn text(name_or_path: &str) -> Result<String, WorldError> {
+        if let Some(text) = built_in_text(name_or_path) {
+            return Ok(text.to_owned());
+        }
+        if Path::new(name_or_path).exists() {
+            return crate::text::read(Path::new(name_or_path));
+        }
+        let names = Self::built_in().collect::<Vec<_>>().join(", ");
+        Err(WorldError::Input(format!(
+            "`{name_or_path}` is neither a file nor a built-in scenario ({names})"
+        )))
+    }
+
+    /// Reads a built-in scenario or a file, and applies `changes`, each written `KEY=VALUE`.
+    pub fn load(name_or_path: &str, changes: &[String]) -> Result<Self, WorldError> {
+        let settings = read::settings(&Self::text(name_or_path)?, name_or_path, changes)?;
+        let folder = Path::new(name_or_path).parent().map(Path::to_owned).unwrap_or_default();
+        Ok(Self { settings, folder })
+    }
+
+    /// Reads a scenario from its text, and applies `changes` as [`Scenario::load`] does.
+    pub fn parse(text: &str, changes: &[String]) -> Result<Self, WorldError> {
+        Ok(Self { settings: read::settings(text, "scenario", changes)?, folder: PathBuf::new() })
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.settings.name
+    }
+
+    /// The same scenario under another seed.
+    pub fn with_seed(mut self, seed: u64) -> Self {
+        self.settings.seed = seed;
+        self
+    }
+
+    /// The same scenario at the same density, on a map grown or shrunk to hold about `animals` founders.
+    pub fn grown_to(mut self, animals: u32) -> Result<Self, WorldError> {
+        let founders: f64 = self.settings.species.values().map(|species| f64::from(species.count)).sum();
+        let factor = f64::from(animals) / founders.max(1.0);
+        let scaled = |number: u32, by: f64| (f64::from(number) * by).round() as u32;
+        let terrain = &mut self.settings.terrain;
+        terrain.width = scaled(terrain.width, factor.sqrt());
+        terrain.depth = scaled(terrain.depth, factor.sqrt());
+        for species in self.settings.species.values_mut() {
+            species.count = scaled(species.count, factor);
+        }
+        coherence::check(&self.settings).map_err(|fault| {
+            WorldError::Input(format!("with {animals} animals, `{}` {}", fault.key, fault.problem))
+        })?;
+        Ok(self)
+    }
+
+    /// Every setting, defaults included, as TOML that gives the same scenario.
+    pub fn resolved(&self) -> Result<String, WorldError> {
+        toml::to_string(&self.settings)
+            .map_err(|error| WorldError::Input(format!("the scenario cannot be written as TOML: {error}")))
+    }
+}
+
+fn built_in_text(name: &str) -> Option<&'static str> {
+    BUILT_IN.iter().find(|(known, _)| *known == name).map(|(_, text)| *text)
+}

@@ -1,0 +1,137 @@
+//! Declares a table of settings once, with each key's default and the values that it allows.
+
+use std::ops::RangeInclusive;
+
+use indexmap::IndexMap;
+
+/// What is wrong with one key.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    /// The dotted key.
+    pub key: String,
+    pub problem: String,
+}
+
+pub(crate) type Checked = Result<(), Fault>;
+
+pub(crate) fn fault(key: impl Into<String>, problem: impl Into<String>) -> Checked {
+    Err(Fault { key: key.into(), problem: problem.into() })
+}
+
+/// A table whose keys can be checked one by one.
+pub(crate) trait Table {
+    fn check(&self, path: &str) -> Checked;
+}
+
+/// Says which values of a type are allowed.
+pub(crate) trait Rule<T> {
+    fn apply(&self, value: &T, key: &str) -> Checked;
+}
+
+/// The type says it all.
+pub(crate) struct Any;
+/// The value holds tables with rules of their own.
+pub(crate) struct Nested;
+/// Two numbers within a range, the lower first.
+pub(crate) struct Span(pub RangeInclusive<f64>);
+
+impl<T> Rule<T> for Any {
+    fn apply(&self, _: &T, _: &str) -> Checked {
+        Ok(())
+    }
+}
+
+impl<T: Table> Rule<T> for Nested {
+    fn apply(&self, value: &T, key: &str) -> Checked {
+        value.check(key)
+    }
+}
+
+impl<T: Table> Table for Option<T> {
+    fn check(&self, path: &str) -> Checked {
+        self.iter().try_for_each(|table| table.check(path))
+    }
+}
+
+impl<T: Table> Table for IndexMap<String, T> {
+    fn check(&self, path: &str) -> Checked {
+        self.iter().try_for_each(|(name, table)| table.check(&join(path, name)))
+    }
+}
+
+macro_rules! number_rules {
+    ($($number:ty),*) => {$(
+        impl Rule<$number> for RangeInclusive<f64> {
+            fn apply(&self, value: &$number, key: &str) -> Checked {
+                // In the value's own type, or 0.1 as an f32 would be more than a limit of 0.1.
+                if (*self.start() as $number..=*self.end() as $number).contains(value) {
+                    return Ok(());
+                }
+                fault(key, format!("is {value}, but must be from {} to {}", self.start(), self.end()))
+            }
+        }
+    )*};
+}
+number_rules!(f32, f64, u32);
+
+impl<T> Rule<[T; 2]> for RangeInclusive<f64>
+where
+    Self: Rule<T>,
+{
+    fn apply(&self, values: &[T; 2], key: &str) -> Checked {
+        values.iter().try_for_each(|value| Rule::<T>::apply(self, value, key))
+    }
+}
+
+impl Rule<Vec<[f32; 2]>> for RangeInclusive<f64> {
+    fn apply(&self, pairs: &Vec<[f32; 2]>, key: &str) -> Checked {
+        pairs.as_flattened().iter().try_for_each(|value| Rule::<f32>::apply(self, value, key))
+    }
+}
+
+impl<T: PartialOrd> Rule<[T; 2]> for Span
+where
+    RangeInclusive<f64>: Rule<T>,
+{
+    fn apply(&self, [low, high]: &[T; 2], key: &str) -> Checked {
+        Rule::<T>::apply(&self.0, low, key)?;
+        Rule::<T>::apply(&self.0, high, key)?;
+        if low > high { fault(key, "must give the lower number first") } else { Ok(()) }
+    }
+}
+
+pub(crate) fn join(path: &str, key: &str) -> String {
+    if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") }
+}
+
+/// `key: Type = default => rule,` for each key of a table.
+macro_rules! settings {
+    ($(
+        $(#[$about:meta])*
+        struct $table:ident {
+            $($(#[$doc:meta])* $key:ident: $type:ty = $default:expr => $rule:expr,)*
+        }
+    )*) => {$(
+        $(#[$about])*
+        #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+        #[serde(default, deny_unknown_fields, expecting = "a table of settings")]
+        pub(crate) struct $table {
+            $($(#[$doc])* pub $key: $type,)*
+        }
+
+        impl Default for $table {
+            fn default() -> Self {
+                Self { $($key: $default,)* }
+            }
+        }
+
+        impl $crate::scenario::rules::Table for $table {
+            fn check(&self, path: &str) -> $crate::scenario::rules::Checked {
+                use $crate::scenario::rules::{Rule, join};
+                $(Rule::<$type>::apply(&$rule, &self.$key, &join(path, stringify!($key)))?;)*
+                Ok(())
+            }
+        }
+    )*};
+}
+pub(crate) use settings;

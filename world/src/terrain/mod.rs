@@ -1,0 +1,232 @@
+//! The ground: everything about the map that never changes during a run.
+
+mod drawing;
+mod height_map;
+mod relief;
+mod tiles;
+mod water;
+mod zones;
+
+use ecotone_contract::Vector;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::tiles::{AROUND, Raster, Tile, TileSet};
+pub(crate) use self::zones::Zones;
+use self::{relief::Moisture, water::NearestWater};
+use crate::{
+    Scenario, WorldError,
+    dice::{Dice, Purpose},
+    scenario::land::TerrainSettings,
+};
+
+/// Heights are whole multiples of this length.
+const HEIGHT_UNIT: f32 = 1.0 / 256.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Class {
+    Water,
+    Sand,
+    Grass,
+    Mountain,
+    Snow,
+}
+
+impl Class {
+    pub const ALL: [Self; 5] = [Self::Water, Self::Sand, Self::Grass, Self::Mountain, Self::Snow];
+}
+
+/// The map of a world.
+#[derive(Debug)]
+pub struct Terrain {
+    heights: Raster<u16>,
+    pub(crate) classes: Raster<Class>,
+    trees: TileSet,
+    pub(crate) burrows: TileSet,
+    /// Where an animal can stand: land without a tree.
+    pub(crate) open: TileSet,
+    pub(crate) zones: Zones,
+    pub(crate) water: NearestWater,
+    pub(crate) moisture: Moisture,
+    /// The plants that a drawing shows.
+    pub(crate) drawn_plants: Option<TileSet>,
+    water_level: f32,
+    stepped: bool,
+}
+
+/// One tile as a watcher sees it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TileView {
+    /// In multiples of [`Terrain::height_unit`]. Under water, the height of the bed.
+    pub height: u16,
+    /// 0 water, 1 sand, 2 grass, 3 mountain, 4 snow.
+    pub class: u8,
+    /// 0 open, 1 tree, 2 burrow.
+    pub cover: u8,
+}
+
+impl Terrain {
+    pub(crate) fn new(scenario: &Scenario) -> Result<Self, WorldError> {
+        let settings = &scenario.settings.terrain;
+        let dice = Dice::new(settings.seed.unwrap_or(scenario.settings.seed));
+        let drawing = settings.drawing.as_deref().map(drawing::read).transpose()?;
+        let raw = match (&drawing, &settings.height_map) {
+            (Some(drawing), _) => drawing.raw_heights(&settings.classes),
+            (None, Some(file)) => {
+                relief::sink_coast(height_map::read(&scenario.folder.join(file), settings)?, settings)
+            }
+            (None, None) => relief::sink_coast(relief::noise(settings, dice), settings),
+        };
+        let (width, depth) = (raw.width, raw.depth);
+        let heights = Raster {
+            width,
+            depth,
+            values: raw.values.par_iter().map(|&raw| height(raw, settings)).collect(),
+        };
+        let classes = Raster {
+            width,
+            depth,
+            values: raw.values.par_iter().map(|&raw| settings.classes.of(raw)).collect(),
+        };
+        drop(raw);
+
+        let moisture = Moisture::new(width, depth, &settings.moisture, dice);
+        let lot = |tile: Tile, purpose| dice.stream(tile.x as u64, tile.z as u32, purpose);
+        let (trees, burrows, drawn_plants) = match drawing {
+            Some(drawing) => (drawing.trees, drawing.burrows, Some(drawing.plants)),
+            None => {
+                let trees = TileSet::of(&classes, |tile, class| {
+                    let share = settings.trees.on(class);
+                    share > 0.0 && lot(tile, Purpose::Tree).chance(share * moisture.vigour(tile))
+                });
+                let burrows = TileSet::of(&classes, |tile, class| {
+                    class != Class::Water
+                        && !trees.contains(tile)
+                        && lot(tile, Purpose::Burrow).chance(settings.burrows)
+                });
+                (trees, burrows, None)
+            }
+        };
+        let open = TileSet::of(&classes, |tile, class| class != Class::Water && !trees.contains(tile));
+        let (zones, water) =
+            rayon::join(|| Zones::new(&open, width, depth), || NearestWater::new(&classes, &open));
+        let water_level = if settings.stepped {
+            settings.relief / 16.0
+        } else {
+            f32::from(height(settings.classes.water, settings)) * HEIGHT_UNIT
+        };
+        let stepped = settings.stepped;
+        Ok(Self {
+            heights,
+            classes,
+            trees,
+            burrows,
+            open,
+            zones,
+            water,
+            moisture,
+            drawn_plants,
+            water_level,
+            stepped,
+        })
+    }
+
+    /// Tiles from west to east.
+    pub fn width(&self) -> usize {
+        self.heights.width
+    }
+
+    /// Tiles from south to north.
+    pub fn depth(&self) -> usize {
+        self.heights.depth
+    }
+
+    /// How many tiles an animal can stand on.
+    pub fn open_tiles(&self) -> u64 {
+        self.open.len()
+    }
+
+    /// The length that [`TileView::height`] counts in.
+    pub fn height_unit(&self) -> f32 {
+        HEIGHT_UNIT
+    }
+
+    /// The height of the surface of the water.
+    pub fn water_level(&self) -> f32 {
+        self.water_level
+    }
+
+    /// Whether each tile is flat. Otherwise the ground slopes between the tiles' centres.
+    pub fn is_stepped(&self) -> bool {
+        self.stepped
+    }
+
+    /// The tiles of one row, from west to east. Row 0 is the southernmost; a row off the map is empty.
+    pub fn row(&self, z: usize) -> impl Iterator<Item = TileView> {
+        (0..if z < self.depth() { self.width() } else { 0 }).map(move |x| {
+            let (tile, index) = (Tile::new(x, z), z * self.width() + x);
+            let cover = u8::from(self.trees.contains(tile)) + 2 * u8::from(self.burrows.contains(tile));
+            TileView { height: self.heights.values[index], class: self.classes.values[index] as u8, cover }
+        })
+    }
+
+    /// The height of a tile's middle, or of the water over it.
+    #[inline]
+    pub(crate) fn level(&self, tile: Tile) -> f32 {
+        (f32::from(self.heights.get(tile).unwrap_or(0)) * HEIGHT_UNIT).max(self.water_level)
+    }
+
+    /// The height of what a bird must clear on a tile.
+    pub(crate) fn canopy(&self, tile: Tile) -> f32 {
+        const TREE_HEIGHT: f32 = 2.5;
+        self.level(tile) + if self.trees.contains(tile) { TREE_HEIGHT } else { 0.0 }
+    }
+
+    /// `point`, raised or lowered to the level of its tile.
+    #[inline]
+    pub(crate) fn grounded(&self, point: Vector) -> Vector {
+        Vector { y: self.level(Tile::under(point)), ..point }
+    }
+
+    /// The height of the ground as it is drawn.
+    pub(crate) fn surface(&self, point: Vector) -> f32 {
+        if self.stepped {
+            return self.level(Tile::under(point));
+        }
+        let corner = Tile::under(self.confine(point - Vector::new(0.5, 0.0, 0.5)));
+        let within = point - corner.centre();
+        let at = |east, north| {
+            let tile = Tile::under(self.confine(corner.step([east, north]).centre()));
+            f32::from(self.heights.get(tile).unwrap_or(0)) * HEIGHT_UNIT
+        };
+        let mix = |from: f32, to: f32, share: f32| from + (to - from) * share.clamp(0.0, 1.0);
+        mix(mix(at(0, 0), at(1, 0), within.x), mix(at(0, 1), at(1, 1), within.x), within.z)
+            .max(self.water_level)
+    }
+
+    /// The nearest point that is over the map.
+    #[inline]
+    pub(crate) fn confine(&self, point: Vector) -> Vector {
+        let inside = |coordinate: f32, tiles: usize| coordinate.clamp(0.01, tiles as f32 - 0.01);
+        Vector::new(inside(point.x, self.width()), point.y, inside(point.z, self.depth()))
+    }
+
+    pub(crate) fn is_drinking_spot(&self, tile: Tile) -> bool {
+        self.water.from(tile) == Some(tile)
+    }
+}
+
+/// Shapes a raw height between 0 and 1 into multiples of [`HEIGHT_UNIT`].
+fn height(raw: f32, settings: &TerrainSettings) -> u16 {
+    let share = if settings.stepped {
+        f32::from(settings.classes.of(raw) as u8) / 8.0
+    } else {
+        let curve = &settings.height_curve;
+        let after = curve.partition_point(|point| point[0] < raw).clamp(1, curve.len() - 1);
+        let ([x0, y0], [x1, y1]) = (curve[after - 1], curve[after]);
+        y0 + (y1 - y0) * ((raw - x0) / (x1 - x0)).clamp(0.0, 1.0)
+    };
+    (share * settings.relief / HEIGHT_UNIT + 0.5) as u16
+}

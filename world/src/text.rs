@@ -1,0 +1,29 @@
+//! Reads text files as editors on any system save them.
+
+use std::{fs::File, io::Read, path::Path};
+
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+
+use crate::WorldError;
+
+const LARGEST_FILE: u64 = 64 << 20;
+
+/// The text of a file in UTF-8, UTF-16 with a byte-order mark, or Windows-1252, with every line ending as `\n`.
+pub(crate) fn read(path: &Path) -> Result<String, WorldError> {
+    let refuse =
+        |why: &dyn std::fmt::Display| WorldError::Input(format!("cannot read {}: {why}", path.display()));
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes))
+        .map_err(|error| refuse(&error))?;
+    if bytes.len() as u64 > LARGEST_FILE {
+        return Err(refuse(&"it is larger than 64 MiB"));
+    }
+    let unmarked = if str::from_utf8(&bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };
+    let encoding = Encoding::for_bom(&bytes).map_or(unmarked, |(encoding, _)| encoding);
+    let text = encoding.decode_with_bom_removal(&bytes).0;
+    if text.contains('\0') {
+        return Err(refuse(&"it is not a text file; save it as UTF-8"));
+    }
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}

@@ -1,0 +1,198 @@
+//! The world, and the order of its step.
+
+use std::sync::Arc;
+
+use ecotone_contract::AgentId;
+use ecotone_flock::Backend;
+use rustc_hash::FxHashMap;
+
+use crate::{
+    Birth, Death, Ledger, Scenario, Terrain, WorldError,
+    animal::Animal,
+    clock::Clock,
+    conduct::{self, Place},
+    crowd::Crowd,
+    dice::Dice,
+    founders,
+    herd::{self, Agent, Herd},
+    life::{BEAT_SECONDS, Dens},
+    plants::Plants,
+    records::Tally,
+    sky::Sky,
+    species::Species,
+};
+
+/// Prey is checked for hunters that have come too near this often.
+const STARTLE_SECONDS: f32 = 0.5;
+/// Leaves room for the longest action to end before the count overflows.
+const LAST_TICK: u32 = u32::MAX / 16 * 15;
+
+/// All that a pass may read while it changes animals.
+pub(crate) struct Stage {
+    pub clock: Clock,
+    pub dice: Dice,
+    pub terrain: Arc<Terrain>,
+    pub plants: Plants,
+    pub species: Vec<Species>,
+    pub crowds: Vec<Crowd>,
+}
+
+/// A running simulation. A tick is [`World::consult`] and then [`World::step`].
+pub struct World {
+    pub(crate) scenario: Scenario,
+    pub(crate) stage: Stage,
+    pub(crate) herds: Vec<Herd>,
+    pub(crate) dens: Vec<Dens>,
+    pub(crate) sky: Option<Sky>,
+    pub(crate) next_id: u64,
+
+    pub(crate) ledger: Ledger,
+    pub(crate) tallies: Vec<Tally>,
+    pub(crate) decisions: u64,
+    pub(crate) births: Vec<Birth>,
+    pub(crate) deaths: Vec<Death>,
+
+    /// Built only when an answer comes after its agent has moved in memory.
+    pub(crate) directory: Option<FxHashMap<AgentId, Place>>,
+    spare: Vec<Agent>,
+}
+
+impl World {
+    /// Builds the terrain and places the founders. `backend` computes the flock's step.
+    pub fn new(scenario: &Scenario, backend: Backend) -> Result<Self, WorldError> {
+        let settings = &scenario.settings;
+        let (terrain, dice) = (Arc::new(Terrain::new(scenario)?), Dice::new(settings.seed));
+        let species = Species::all(settings, &terrain);
+        let sky = species.iter().any(Species::flies).then(|| Sky::new(scenario, &species, &terrain, backend));
+        let (mut herds, mut next_id) = (Vec::new(), 1);
+        for one in &species {
+            let mut herd = Herd::default();
+            herd.agents = founders::found(one, &terrain, dice, next_id)?;
+            next_id += u64::from(one.count);
+            herds.push(herd);
+        }
+        let mut world = Self {
+            scenario: scenario.clone(),
+            dens: species.iter().map(|one| Dens::new(one.breeding.territory)).collect(),
+            tallies: species
+                .iter()
+                .map(|one| Tally { living: one.count.into(), ..Tally::default() })
+                .collect(),
+            stage: Stage {
+                clock: Clock { tick: 0, seconds: settings.tick as f32 },
+                dice,
+                plants: Plants::new(&settings.plants, &terrain, dice),
+                crowds: species.iter().map(|_| Crowd::default()).collect(),
+                terrain,
+                species,
+            },
+            herds,
+            sky: sky.transpose()?,
+            next_id,
+            ledger: Ledger::default(),
+            decisions: 0,
+            births: Vec::new(),
+            deaths: Vec::new(),
+            directory: None,
+            spare: Vec::new(),
+        };
+        world.ledger.founded = world.living_energy();
+        world.regroup();
+        Ok(world)
+    }
+
+    /// Advances to the next tick. After an error the world cannot go on.
+    pub fn step(&mut self) -> Result<(), WorldError> {
+        if self.stage.clock.tick >= LAST_TICK {
+            return Err(WorldError::OutOfTicks);
+        }
+        self.births.clear();
+        self.deaths.clear();
+        self.adopt_replies();
+        herd::publish(&mut self.herds, &mut self.stage.crowds);
+        if let Some(sky) = &mut self.sky {
+            sky.step(&mut self.stage, &mut self.herds)?;
+        }
+        self.stage.clock.tick += 1;
+        self.act();
+        if self.stage.clock.strikes(BEAT_SECONDS) {
+            self.beat();
+        }
+        if self.stage.clock.strikes(STARTLE_SECONDS) {
+            self.startle();
+        }
+        Ok(())
+    }
+
+    fn act(&mut self) {
+        let stage = &self.stage;
+        let bids = herd::each_run(&mut self.herds, |mut run| {
+            let mut bids = Vec::new();
+            for offset in run.reviews_by(stage.clock.tick).into_iter().map(usize::from) {
+                let (agent, place) =
+                    (&mut run.agents[offset], Place { species: run.species, index: run.first + offset });
+                bids.extend(
+                    conduct::review(stage, &stage.species[run.species], agent)
+                        .map(|bid| (agent.animal.id, place, bid)),
+                );
+                run.changed(offset);
+            }
+            bids
+        });
+        herd::publish(&mut self.herds, &mut self.stage.crowds);
+        self.settle(bids.concat());
+    }
+
+    /// Makes prey due when a hunter that could get at it is within its alarm distance.
+    fn startle(&mut self) {
+        let Stage { species, crowds, clock, .. } = &self.stage;
+        let packs = species.iter().flat_map(|hunter| {
+            hunter
+                .quarry
+                .iter()
+                .flat_map(|link| crowds[hunter.id].members.chunks(512).map(move |pack| (link, pack)))
+        });
+        let startled = herd::spread(herd::headcount(&self.herds), packs, |(link, pack)| {
+            let (prey, alarm, mut found) =
+                (&crowds[link.species], species[link.species].senses.alarm, Vec::new());
+            for hunter in pack.iter().filter(|hunter| hunter.visible) {
+                prey.each_within(hunter.leg.at(clock.tick), alarm, clock.tick, |index, prey, _| {
+                    if prey.visible && !prey.alarmed && link.reaches(prey.flags) {
+                        found.push(index);
+                    }
+                });
+            }
+            (link.species, found)
+        });
+        for (species, indices) in startled {
+            for index in indices {
+                self.herds[species].agents[index].attention.wake_by(0);
+                self.herds[species].reschedule(index);
+            }
+        }
+    }
+
+    pub(crate) fn regroup(&mut self) {
+        let size = [self.stage.terrain.width(), self.stage.terrain.depth()];
+        for ((herd, crowd), dens) in self.herds.iter_mut().zip(&mut self.stage.crowds).zip(&mut self.dens) {
+            herd.regroup(crowd, size, self.stage.clock.tick, &mut self.spare);
+            dens.survey(herd, size);
+        }
+        self.directory = None;
+    }
+
+    pub(crate) fn animal(&self, place: Place) -> &Animal {
+        &self.herds[place.species].agents[place.index].animal
+    }
+
+    /// [`World::refresh`] must follow.
+    pub(crate) fn animal_mut(&mut self, place: Place) -> &mut Animal {
+        &mut self.herds[place.species].agents[place.index].animal
+    }
+
+    /// Brings the timers and the crowd up to date with an agent that was changed outside a pass.
+    pub(crate) fn refresh(&mut self, Place { species, index }: Place) {
+        self.herds[species].reschedule(index);
+        self.stage.crowds[species].update(index, &self.herds[species].agents[index].animal);
+    }
+}
