@@ -2,7 +2,13 @@
 
 use std::time::Instant;
 
-use crate::{Backend, Flock, FlockError, Rule, Settings, Space};
+use crate::engine::Engine;
+use crate::random::uniform;
+use crate::roster::MAX_BOIDS;
+use crate::{Backend, Boid, FlockError, Rule, Settings, Space};
+
+/// Untimed steps, in which memory is touched, shaders are compiled and the boids get under way.
+const WARM_UP_STEPS: u64 = 2;
 
 /// What [`benchmark`] measured.
 #[derive(Clone, Debug, PartialEq)]
@@ -12,13 +18,16 @@ pub struct Benchmark {
     pub boid_steps_per_second: f64,
     /// The neighbours of one boid in one step, averaged over the timed steps.
     pub mean_neighbours: f64,
-    /// [`Flock::state_hash`] after the last step.
+    /// [`Flock::state_hash`](crate::Flock::state_hash) after the last step.
     pub state_hash: u64,
-    /// [`Flock::adapter`].
+    /// [`Flock::adapter`](crate::Flock::adapter).
     pub adapter: String,
 }
 
 /// Times `steps` steps of `count` boids under [`Rule::Flockers`], on the ambient rayon pool.
+///
+/// The boids start at rest, spread evenly over a torus that gives each about 30 neighbours. Two untimed steps
+/// come first.
 ///
 /// # Errors
 /// An argument is out of range, or the GPU cannot run the flock.
@@ -29,15 +38,39 @@ pub fn benchmark(
     backend: Backend,
     seed: u64,
 ) -> Result<Benchmark, FlockError> {
-    let space = Space::torus(dims, 1000.0);
-    let mut flock =
-        Flock::new(Settings { space, rule: Rule::Flockers, backend, seed, ..Settings::default() })?;
+    if !(1..=MAX_BOIDS).contains(&count) {
+        return Err(FlockError::Invalid(format!("`count` is {count}, but must be from 1 to {MAX_BOIDS}")));
+    }
+    if steps == 0 {
+        return Err(FlockError::Invalid("`steps` is 0, but must be at least 1".into()));
+    }
+    let side = if dims == 2 { (count as f64 / 0.1).sqrt() } else { libm::cbrt(count as f64 / 0.00716) };
+    let space = Space::torus(dims, side as f32);
+    let settings =
+        Settings { space, rule: Rule::Flockers, backend, seed, expected_count: count, ..Settings::default() };
+    settings.validate()?;
+
+    // Straight into the engine: a list of ten million `Boid`s would outweigh all that it holds.
+    let mut engine = Engine::new(&settings)?;
+    engine.admit(&settings, count)?;
+    let boid = |id: u64| {
+        let position = [0, 1, 2].map(|axis| (uniform(seed, 3 * id + axis) * side) as f32);
+        Boid { id, position: space.admit(position), ..Boid::default() }
+    };
+    engine.load(&settings, (0..count as u64).map(boid))?;
+    (0..WARM_UP_STEPS).try_for_each(|tick| engine.step(&settings, tick))?;
+    let neighbours_before = engine.neighbours()?;
+
     let start = Instant::now();
-    (0..steps).try_for_each(|tick| flock.step(tick))?;
+    (0..steps).try_for_each(|step| engine.step(&settings, WARM_UP_STEPS + step))?;
+    engine.finish()?;
+    let seconds = start.elapsed().as_secs_f64();
+
+    let boid_steps = count as f64 * steps as f64;
     Ok(Benchmark {
-        boid_steps_per_second: count as f64 * steps as f64 / start.elapsed().as_secs_f64(),
-        mean_neighbours: 0.0,
-        state_hash: flock.state_hash()?,
-        adapter: flock.adapter().to_owned(),
+        boid_steps_per_second: boid_steps / seconds,
+        mean_neighbours: (engine.neighbours()? - neighbours_before) as f64 / boid_steps,
+        state_hash: engine.state_hash()?,
+        adapter: engine.adapter().to_owned(),
     })
 }

@@ -19,7 +19,7 @@ pub struct Boid {
     pub velocity: [f32; 3],
     /// A place to fly to. A predator with a goal does not hunt.
     pub goal: Option<[f32; 3]>,
-    /// A velocity that a mind asks for. It replaces every urge; limits, obstacles and borders still apply.
+    /// A velocity that a mind asks for. It replaces every urge and the goal; limits, obstacles and borders still apply.
     pub steering: Option<[f32; 3]>,
     /// Scales its kind's speeds.
     pub speed_factor: f32,
@@ -80,6 +80,7 @@ impl Default for Boid {
 }
 
 impl Boid {
+    #[inline]
     pub(crate) fn validate(&self, kinds: usize) -> Result<(), FlockError> {
         let is_factor = |factor: f32| (0.001..=1000.0).contains(&factor);
         let problem = if !is_moderate(self.position) || !is_moderate(self.velocity) {
@@ -102,6 +103,7 @@ impl Boid {
 }
 
 /// False for NaN too.
+#[inline]
 pub(crate) fn is_moderate(vector: [f32; 3]) -> bool {
-    vector.iter().all(|component| component.abs() <= HUGE)
+    vector.iter().fold(true, |all, component| all & (component.abs() <= HUGE))
 }

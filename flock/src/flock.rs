@@ -1,102 +1,145 @@
 //! The flock itself.
 
-use crate::random::{Dice, boid_key, mix64};
-use crate::rules::Moment;
-use crate::rules::reynolds::{Flight, Senses};
-use crate::vector::Vec3;
-use crate::{Backend, Boid, FlockError, Rule, Settings};
+use crate::engine::Engine;
+use crate::record::refresh;
+use crate::roster::{Roster, admitted};
+use crate::{Boid, FlockError, Measures, Settings, measure};
 
-/// Boids and the means to step them.
+/// Boids and the means to step them. On a GPU they stay there between steps, and only reading copies them back.
+///
+/// A call that is refused as bad input changes nothing. A GPU works behind its caller, so a step that fails there
+/// is reported by a later call: at the latest, by the next that reads.
 pub struct Flock {
     settings: Settings,
-    boids: Vec<Boid>,
+    roster: Roster,
+    engine: Engine,
 }
 
 impl Flock {
     /// An empty flock.
+    ///
+    /// # Errors
+    /// A setting is out of range, or the GPU was asked for and there is none.
     pub fn new(settings: Settings) -> Result<Self, FlockError> {
         settings.validate()?;
-        if settings.backend == Backend::Gpu || settings.rule != Rule::Reynolds {
-            return Err(FlockError::Invalid("this build has only the Reynolds rule on the CPU".into()));
-        }
-        Ok(Self { settings, boids: Vec::new() })
+        Ok(Self { engine: Engine::new(&settings)?, roster: Roster::default(), settings })
     }
 
-    /// Replaces the boids.
+    /// The settings in force.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Changes weights, wind or any other setting, and keeps the boids. The backend stays as it was chosen.
+    ///
+    /// # Errors
+    /// A setting is out of range, leaves a boid without its kind, or does not work on this backend.
+    pub fn configure(&mut self, settings: Settings) -> Result<(), FlockError> {
+        let settings = Settings { backend: self.settings.backend, ..settings };
+        settings.validate()?;
+        let (mut boids, mut roster) = (Vec::new(), Roster::default());
+        self.read(&mut boids)?;
+        roster.replace(&boids, &settings)?;
+        self.engine.admit(&settings, boids.len())?;
+        self.engine.configure(&settings)?;
+        (self.settings, self.roster) = (settings, roster);
+        self.engine.load(&self.settings, self.roster.by_slot())
+    }
+
+    /// Replaces the boids. Those outside the space are moved into it. Ascending ids load fastest.
+    ///
+    /// # Errors
+    /// A boid has a value out of range or the id of another, or they are too many for the adapter.
     pub fn load(&mut self, boids: &[Boid]) -> Result<(), FlockError> {
-        boids.iter().try_for_each(|boid| boid.validate(self.settings.kinds.len()))?;
-        self.boids = boids.to_vec();
+        self.engine.admit(&self.settings, boids.len())?;
+        self.roster.replace(boids, &self.settings)?;
+        self.engine.load(&self.settings, self.roster.by_slot())
+    }
+
+    /// Replaces only the boids with these ids, as when a mind steers a few of many.
+    ///
+    /// # Errors
+    /// A boid has a value out of range, an id that was not loaded, or another kind than it was loaded with.
+    pub fn update(&mut self, boids: &[Boid]) -> Result<(), FlockError> {
+        let slot_for = |boid: &Boid| {
+            boid.validate(self.settings.kinds.len())?;
+            let slot = self.roster.slot(boid.id)?;
+            if boid.kind != self.roster.boids[self.roster.index(slot)].kind {
+                return Err(FlockError::BadBoid {
+                    id: boid.id,
+                    problem: "can change kind only by a new load",
+                });
+            }
+            Ok(slot)
+        };
+        let slots: Vec<u32> = boids.iter().map(slot_for).collect::<Result<_, _>>()?;
+        for (slot, boid) in slots.into_iter().zip(boids) {
+            let index = self.roster.index(slot);
+            self.roster.boids[index] = admitted(boid, &self.settings);
+            self.engine.write(slot, &self.roster.boids[index])?;
+        }
         Ok(())
     }
 
-    /// Advances every boid by one step.
+    /// Advances every boid by one step. The tick keys the step's random numbers and the phase of the wind.
+    ///
+    /// # Errors
+    /// The GPU was lost, or could not finish an earlier step. The CPU never fails.
     pub fn step(&mut self, tick: u64) -> Result<(), FlockError> {
-        let settings = &self.settings;
-        let moment = Moment::new(settings, tick);
-        let mut others = self.boids.clone();
-        others.sort_by(|a, b| a.position[0].total_cmp(&b.position[0]).then(a.id.cmp(&b.id)));
-        for boid in &mut self.boids {
-            let kind = &settings.kinds[usize::from(boid.kind)];
-            let (sight, alarm) = (kind.perception * boid.sight_factor, kind.flee_radius * boid.sight_factor);
-            let (reach, view) = (sight.max(alarm), kind.view_threshold());
-            let heading = Vec3(boid.velocity).direction_or(Vec3::ZERO);
-            let (mut senses, mut count, mut nearest) = (Senses::default(), 0.0, sight * sight);
-            let first = others.partition_point(|other| other.position[0] < boid.position[0] - reach);
-            for other in
-                others[first..].iter().take_while(|other| other.position[0] < boid.position[0] + reach)
-            {
-                let offset = Vec3(other.position) - Vec3(boid.position);
-                let (squared, ahead) = (offset.dot(offset).max(1e-12), offset.dot(heading));
-                let hunts = settings.kinds[usize::from(other.kind)].predator;
-                if other.id == boid.id || ahead * ahead.abs() < view * squared {
-                    continue;
-                }
-                if other.kind == boid.kind && squared < sight * sight {
-                    count += 1.0;
-                    senses.cohesion += offset;
-                    senses.alignment += Vec3(other.velocity) - Vec3(boid.velocity);
-                    if squared < kind.separation_radius * kind.separation_radius {
-                        senses.separation += offset * (-1.0 / squared);
-                    }
-                } else if hunts && !kind.predator && squared < alarm * alarm {
-                    senses.threat += offset * (-1.0 / squared);
-                } else if kind.predator && !hunts && squared < nearest {
-                    (nearest, senses.prey) = (squared, offset);
-                }
-            }
-            senses.cohesion = senses.cohesion * (1.0 / f32::max(count, 1.0));
-            senses.alignment = senses.alignment * (1.0 / f32::max(count, 1.0));
-            Flight { settings, kind, moment }.advance(
-                boid,
-                &senses,
-                Dice::new(moment.key, boid_key(boid.id)),
-            );
-        }
-        Ok(())
+        self.engine.step(&self.settings, tick)
     }
 
     /// Replaces the contents of `boids` with the flock, in the order loaded.
+    ///
+    /// # Errors
+    /// The GPU was lost, or could not finish a step.
     pub fn read(&mut self, boids: &mut Vec<Boid>) -> Result<(), FlockError> {
-        boids.clone_from(&self.boids);
-        Ok(())
+        boids.clone_from(&self.roster.boids);
+        self.engine.read(|slot, motion, traits| refresh(&mut boids[self.roster.index(slot)], motion, traits))
     }
 
-    /// What computes the step.
+    /// The boids with these ids, in this order. A GPU copies back no others.
+    ///
+    /// # Errors
+    /// An id was not loaded, or as for [`read`](Self::read).
+    pub fn get(&mut self, ids: &[u64]) -> Result<Vec<Boid>, FlockError> {
+        let slots: Vec<u32> = ids.iter().map(|&id| self.roster.slot(id)).collect::<Result<_, _>>()?;
+        let mut boids = Vec::with_capacity(ids.len());
+        self.engine.read_some(&slots, |slot, motion, traits| {
+            let mut boid = self.roster.boids[self.roster.index(slot)];
+            refresh(&mut boid, motion, traits);
+            boids.push(boid);
+        })?;
+        Ok(boids)
+    }
+
+    /// Measures the airborne boids of one kind, or of all. It runs on the CPU, and costs a few steps there.
+    ///
+    /// # Errors
+    /// As for [`read`](Self::read).
+    pub fn measure(&mut self, kind: Option<u8>) -> Result<Measures, FlockError> {
+        let mut boids = Vec::new();
+        self.read(&mut boids)?;
+        boids.retain(|boid| boid.activity.is_airborne() && kind.is_none_or(|kind| kind == boid.kind));
+        boids.sort_by_key(|boid| boid.id);
+        Ok(measure::measure(&self.settings, &boids))
+    }
+
+    /// What computes the step: `cpu`, or the name of the GPU adapter.
     pub fn adapter(&self) -> &str {
-        "cpu"
+        self.engine.adapter()
     }
 
     /// Whether a GPU computes the step.
     pub fn is_gpu(&self) -> bool {
-        false
+        matches!(self.engine, Engine::Gpu(_))
     }
 
-    /// A hash of every boid, whatever their order.
+    /// A hash of all that the rule reads of every boid, whatever their order.
+    ///
+    /// # Errors
+    /// As for [`read`](Self::read).
     pub fn state_hash(&mut self) -> Result<u64, FlockError> {
-        let hash = |boid: &Boid| {
-            let words = boid.position.iter().chain(&boid.velocity);
-            words.fold(mix64(boid.id), |hash, word| mix64(hash ^ u64::from(word.to_bits())))
-        };
-        Ok(self.boids.iter().map(hash).fold(0, u64::wrapping_add))
+        self.engine.state_hash()
     }
 }

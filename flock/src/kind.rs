@@ -7,6 +7,9 @@ use crate::error::{FlockError, HUGE, check};
 /// The most that [`Kind::nearest`] may be.
 pub(crate) const MAX_NEAREST: usize = 32;
 
+/// The view threshold of a boid that sees all round: below -1, so that rounding hides nothing straight behind.
+pub(crate) const ALL_ROUND: f32 = -2.0;
+
 /// How one species flies under [`Rule::Reynolds`](crate::Rule::Reynolds). Lengths are in world units and
 /// times in seconds. A boid flocks with its own kind, and predators hunt every kind that is not one.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -185,8 +188,7 @@ impl Kind {
     /// cos·|cos| of half the angle of view, which tests the cone without a square root.
     pub(crate) fn view_threshold(&self) -> f32 {
         if self.view_degrees >= 360.0 {
-            // Below -1, so that rounding cannot hide a boid that is straight behind.
-            return -2.0;
+            return ALL_ROUND;
         }
         let cosine = libm::cosf(self.view_degrees.to_radians() / 2.0);
         cosine * cosine.abs()

@@ -1,11 +1,37 @@
-//! The boid step of Ecotone. It knows nothing of the world.
+//! The boid step of Ecotone, vectorised on the CPU and in compute shaders. It knows nothing of the world.
+//!
+//! ```
+//! use ecotone_flock::{Boid, Flock, Settings};
+//!
+//! let mut boids: Vec<Boid> =
+//!     (0..50).map(|id| Boid { id, position: [100.0 + id as f32, 15.0, 150.0], ..Boid::default() }).collect();
+//! let mut flock = Flock::new(Settings::default())?;
+//! flock.load(&boids)?;
+//! for tick in 0..100 {
+//!     flock.step(tick)?;
+//! }
+//! flock.read(&mut boids)?;
+//! println!("polarisation {}", flock.measure(None)?.polarisation);
+//! # Ok::<(), ecotone_flock::FlockError>(())
+//! ```
+//!
+//! On the CPU a step depends on the settings, the tick and the set of boids, and not on threads, vector
+//! instructions, the search or the order of loading. On a GPU it also depends on the adapter and its driver.
 
 mod benchmark;
 mod boid;
+mod cpu;
+mod engine;
 mod error;
 mod flock;
+mod gpu;
+mod grid;
 mod kind;
+mod lanes;
+mod measure;
 mod random;
+mod record;
+mod roster;
 mod rules;
 mod scenery;
 mod settings;
@@ -17,6 +43,7 @@ pub use boid::{Activity, Boid};
 pub use error::FlockError;
 pub use flock::Flock;
 pub use kind::Kind;
+pub use measure::{Measures, Stability};
 pub use scenery::{Ground, Obstacle, Wind};
 pub use settings::{Backend, Rule, Search, Settings, Vicsek};
 pub use space::Space;

@@ -1,5 +1,6 @@
 //! Random numbers keyed by seed, tick and boid, in 32-bit arithmetic that shaders can repeat.
 
+use crate::lanes::Lanes;
 use crate::vector::Vec3;
 
 /// SplitMix64's output function.
@@ -12,7 +13,7 @@ pub(crate) fn mix64(value: u64) -> u64 {
 
 /// Chris Wellons's `lowbias32`, a bijection.
 #[inline(always)]
-pub(crate) fn mix32(value: u32) -> u32 {
+fn mix32(value: u32) -> u32 {
     let value = (value ^ (value >> 16)).wrapping_mul(0x7feb_352d);
     let value = (value ^ (value >> 15)).wrapping_mul(0x846c_a68b);
     value ^ (value >> 16)
@@ -28,27 +29,35 @@ pub(crate) fn step_key(seed: u64, tick: u64) -> u32 {
     mix64(mix64(seed) ^ tick) as u32
 }
 
-/// One boid's random numbers for one step.
-#[derive(Clone, Copy)]
-pub(crate) struct Dice(u32);
+/// The `index`th number of a seed, uniform from 0 up to 1.
+pub(crate) fn uniform(seed: u64, index: u64) -> f64 {
+    (mix64(mix64(seed) ^ index) >> 11) as f64 / (1_u64 << 53) as f64
+}
 
-impl Dice {
+/// Eight boids' random numbers for one step.
+#[derive(Clone, Copy)]
+pub(crate) struct Dice<L>(L);
+
+impl<L: Lanes> Dice<L> {
     #[inline(always)]
-    pub fn new(step_key: u32, boid_key: u32) -> Self {
-        Self(step_key ^ boid_key)
+    pub fn new(step_key: u32, boid_keys: L) -> Self {
+        Self(L::word(step_key) ^ boid_keys)
     }
 
     /// The `index`th number, uniform between -1 and 1 and never 0.
     #[inline(always)]
-    pub fn signed(self, index: u32) -> f32 {
-        let bits = mix32(self.0.wrapping_add(index.wrapping_mul(0x9e37_79b9)));
-        ((bits as i32 >> 8) | 1) as f32 / (1 << 23) as f32
+    pub fn signed(self, index: u32) -> L {
+        // `mix32`, but for its last shift, which leaves the high bits as they are.
+        let bits = self.0.wrapping_add(L::word(index.wrapping_mul(0x9e37_79b9)));
+        let bits = (bits ^ bits.shift_right(16)).wrapping_mul(0x7feb_352d);
+        let bits = (bits ^ bits.shift_right(15)).wrapping_mul(0x846c_a68b);
+        (bits.shift_right(8) | L::word(1)).to_float() * (1.0 / (1 << 23) as f32) - 1.0
     }
 
     /// The direction of a random point in a square or cube.
     #[inline(always)]
-    pub fn direction(self, flat: bool) -> Vec3 {
-        Vec3([self.signed(0), if flat { 0.0 } else { self.signed(1) }, self.signed(2)])
-            .direction_or(Vec3::EAST)
+    pub fn direction(self, flat: bool) -> Vec3<L> {
+        Vec3::new(self.signed(0), if flat { L::zero() } else { self.signed(1) }, self.signed(2))
+            .direction_or(Vec3::east())
     }
 }

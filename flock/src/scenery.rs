@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::boid::is_moderate;
 use crate::error::{FlockError, HUGE, check};
+use crate::lanes::{Lanes, Row};
+use crate::vector::Vec3;
 
 /// A height field of flat-topped cells, tree tops included. Its edge cells extend outwards for ever.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,15 +40,21 @@ impl Ground {
                 heights.len()
             )));
         }
+        check("ground side", self.width.max(self.depth) as f32, 1.0..=32_768.0)?;
         self.heights.iter().try_for_each(|&height| check("ground height", height, -HUGE..=HUGE))
     }
 
     #[inline(always)]
-    pub(crate) fn height_at(&self, x: f32, z: f32) -> f32 {
+    pub(crate) fn height_below<L: Lanes>(&self, point: Vec3<L>) -> L {
         let per_cell = 1.0 / self.cell;
-        let column = (((x - self.origin[0]) * per_cell) as u32 as usize).min(self.width - 1);
-        let row = (((z - self.origin[1]) * per_cell) as u32 as usize).min(self.depth - 1);
-        self.heights[row * self.width + column]
+        let column = ((point.x - self.origin[0]) * per_cell).clamp(0.0, (self.width - 1) as f32).to_integer();
+        let row = ((point.z - self.origin[1]) * per_cell).clamp(0.0, (self.depth - 1) as f32).to_integer();
+        let cells = row.wrapping_mul(self.width as u32).wrapping_add(column).words();
+        let mut heights = Row::default();
+        for (height, cell) in heights.0.iter_mut().zip(cells) {
+            *height = self.heights[cell as usize];
+        }
+        L::load(heights)
     }
 }
 

@@ -7,7 +7,8 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{FlockError, HUGE, check};
-use crate::{Ground, Kind, Obstacle, Space, Wind};
+use crate::rules::flockers;
+use crate::{Boid, Ground, Kind, Obstacle, Space, Wind};
 
 /// What [`Flock::new`](crate::Flock::new) builds.
 #[derive(Clone, Debug, PartialEq)]
@@ -77,6 +78,27 @@ impl Settings {
             Some(key) if self.backend == Backend::Gpu => Err(cpu_only(key)),
             _ => Ok(()),
         }
+    }
+
+    /// How far the boids of each group look for each other. Boids flock within their group: under Reynolds's
+    /// rule a group is a kind, and the other rules have one group for all.
+    pub(crate) fn group_radii(&self) -> Vec<f32> {
+        match self.rule {
+            Rule::Reynolds => self.kinds.iter().map(|kind| kind.perception).collect(),
+            Rule::Flockers => vec![flockers::RADIUS],
+            Rule::Vicsek(vicsek) => vec![vicsek.radius],
+        }
+    }
+
+    #[inline]
+    pub(crate) fn group_of(&self, boid: &Boid) -> usize {
+        if self.has_traits() { usize::from(boid.kind) } else { 0 }
+    }
+
+    /// Whether the rule reads more of a boid than its motion.
+    #[inline]
+    pub(crate) fn has_traits(&self) -> bool {
+        matches!(self.rule, Rule::Reynolds)
     }
 
     pub(crate) fn cpu_only_setting(&self) -> Option<&'static str> {

@@ -1,6 +1,7 @@
 //! The box in which boids fly.
 
 use crate::error::{FlockError, HUGE, check};
+use crate::lanes::Lanes;
 use crate::vector::Vec3;
 
 /// A bounded sky or a torus. In 2D boids fly in the x-z plane, at the height `min[1]`.
@@ -39,6 +40,7 @@ impl Space {
         self.axes().try_for_each(|axis| check("size", self.max[axis] - self.min[axis], 0.001..=2.0 * HUGE))
     }
 
+    #[inline(always)]
     pub(crate) fn is_flat(&self) -> bool {
         self.dims == 2
     }
@@ -48,49 +50,95 @@ impl Space {
         (0..3).step_by(if self.is_flat() { 2 } else { 1 })
     }
 
-    pub(crate) fn size(&self) -> Vec3 {
-        Vec3(self.max) - Vec3(self.min)
+    #[inline(always)]
+    pub(crate) fn side(&self, axis: usize) -> f32 {
+        self.max[axis] - self.min[axis]
+    }
+
+    /// More than the rounding error of any distance in the space.
+    pub(crate) fn slack(&self) -> f32 {
+        self.min.iter().chain(&self.max).fold(0.0, |most: f32, bound| most.max(bound.abs())) * 2e-6
+    }
+
+    /// The same point on a torus, or the nearest one in a sky.
+    #[inline]
+    pub(crate) fn admit(&self, mut point: [f32; 3]) -> [f32; 3] {
+        for (axis, at) in point.iter_mut().enumerate() {
+            let (min, max) = (self.min[axis], self.max[axis]);
+            if axis == 1 && self.is_flat() {
+                *at = min;
+            } else if !(min..=max).contains(at) {
+                *at = if self.wraps { min + (*at - min).rem_euclid(max - min) } else { *at }.clamp(min, max);
+            }
+        }
+        point
     }
 
     /// Drops the vertical part in 2D.
     #[inline(always)]
-    pub(crate) fn project(&self, mut vector: Vec3) -> Vec3 {
-        if self.is_flat() {
-            vector[1] = 0.0;
-        }
-        vector
+    pub(crate) fn project<L: Lanes>(&self, vector: Vec3<L>) -> Vec3<L> {
+        if self.is_flat() { vector.level() } else { vector }
     }
 
     /// The shortest way from one point to another.
     #[inline(always)]
-    pub(crate) fn offset(&self, from: Vec3, to: Vec3) -> Vec3 {
-        let mut offset = self.project(to - from);
-        if self.wraps {
-            for axis in self.axes() {
-                let side = self.max[axis] - self.min[axis];
-                offset[axis] -= side * (offset[axis] / side).round_ties_even();
-            }
-        }
-        offset
+    pub(crate) fn offset<L: Lanes>(&self, from: Vec3<L>, to: Vec3<L>) -> Vec3<L> {
+        self.project(if self.wraps { Periods::new(self).shortest(to - from) } else { to - from })
     }
 
-    /// Brings a boid back inside: round the torus, or onto the border and heading in.
+    /// Brings boids back inside: round the torus, or onto the border and heading in.
     #[inline(always)]
-    pub(crate) fn confine(&self, position: &mut Vec3, velocity: &mut Vec3) {
+    pub(crate) fn confine<L: Lanes>(&self, position: &mut Vec3<L>, velocity: &mut Vec3<L>) {
+        self.confine_along(0, &mut position.x, &mut velocity.x);
+        self.confine_along(2, &mut position.z, &mut velocity.z);
         if self.is_flat() {
-            (position[1], velocity[1]) = (self.min[1], 0.0);
+            (position.y, velocity.y) = (L::splat(self.min[1]), L::zero());
+        } else {
+            self.confine_along(1, &mut position.y, &mut velocity.y);
         }
-        for axis in 0..3 {
-            let (min, max, at) = (self.min[axis], self.max[axis], position[axis]);
-            if (min..=max).contains(&at) || (axis == 1 && self.is_flat()) {
-                continue;
-            }
-            if self.wraps {
-                position[axis] = (at - (max - min) * ((at - min) / (max - min)).floor()).clamp(min, max);
-            } else {
-                position[axis] = at.clamp(min, max);
-                velocity[axis] = velocity[axis].copysign(min - at);
-            }
+    }
+
+    #[inline(always)]
+    fn confine_along<L: Lanes>(&self, axis: usize, at: &mut L, speed: &mut L) {
+        let (min, max, side) = (self.min[axis], self.max[axis], self.side(axis));
+        let (below, above) = (at.lt(L::splat(min)), L::splat(max).lt(*at));
+        if !(below | above).any() {
+            return;
         }
+        if self.wraps {
+            *at = *at - ((((*at - min) / L::splat(side)).floor() * side) & (below | above));
+        } else {
+            *speed = below.select(speed.abs(), above.select(speed.abs().negated(), *speed));
+        }
+        *at = at.clamp(min, max);
+    }
+}
+
+/// The sides of a torus, ready for shortening offsets.
+#[derive(Clone, Copy)]
+pub(crate) struct Periods {
+    negated: [f32; 3],
+    inverse: [f32; 3],
+}
+
+impl Periods {
+    #[inline(always)]
+    pub fn new(space: &Space) -> Self {
+        let [x, y, z] = [space.side(0), if space.is_flat() { 1.0 } else { space.side(1) }, space.side(2)];
+        Self { negated: [-x, -y, -z], inverse: [1.0 / x, 1.0 / y, 1.0 / z] }
+    }
+
+    /// An offset that is already shortest keeps its exact value.
+    #[inline(always)]
+    pub fn shortest<L: Lanes>(&self, offset: Vec3<L>) -> Vec3<L> {
+        Vec3::new(self.along(0, offset.x), self.along(1, offset.y), self.along(2, offset.z))
+    }
+
+    #[inline(always)]
+    pub fn along<L: Lanes>(&self, axis: usize, offset: L) -> L {
+        // A sum this large has no bits for a fraction, so adding it rounds to a whole number of turns.
+        const WHOLE: f32 = 1.5 * (1 << 23) as f32;
+        let turns = offset.mul_add(L::splat(self.inverse[axis]), L::splat(WHOLE)) - WHOLE;
+        turns.mul_add(L::splat(self.negated[axis]), offset)
     }
 }

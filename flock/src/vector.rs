@@ -1,97 +1,164 @@
-//! Three-component arithmetic, spelt out so that it rounds alike on every CPU.
+//! Eight three-component vectors at a time.
 
-use std::ops::{Add, AddAssign, Index, IndexMut, Mul, Sub};
+use std::ops::{Add, AddAssign, Mul, Sub};
+
+use crate::lanes::{Lanes, Row};
 
 /// Squared lengths below this have no direction.
 pub(crate) const NEGLIGIBLE_SQUARED: f32 = 1e-12;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Vec3(pub [f32; 3]);
+#[derive(Clone, Copy)]
+pub(crate) struct Vec3<L> {
+    pub x: L,
+    pub y: L,
+    pub z: L,
+}
 
-impl Vec3 {
-    pub const ZERO: Self = Self([0.0; 3]);
-    pub const EAST: Self = Self([1.0, 0.0, 0.0]);
-    pub const UP: Self = Self([0.0, 1.0, 0.0]);
+impl<L: Lanes> Vec3<L> {
+    #[inline(always)]
+    pub fn new(x: L, y: L, z: L) -> Self {
+        Self { x, y, z }
+    }
 
     #[inline(always)]
-    pub fn dot(self, other: Self) -> f32 {
-        self[0] * other[0] + self[1] * other[1] + self[2] * other[2]
+    pub fn splat([x, y, z]: [f32; 3]) -> Self {
+        Self::new(L::splat(x), L::splat(y), L::splat(z))
+    }
+
+    /// From the first three rows.
+    #[inline(always)]
+    pub fn load(rows: &[Row]) -> Self {
+        Self::new(L::load(rows[0]), L::load(rows[1]), L::load(rows[2]))
+    }
+
+    #[inline(always)]
+    pub fn zero() -> Self {
+        Self::splat([0.0; 3])
+    }
+
+    #[inline(always)]
+    pub fn east() -> Self {
+        Self::splat([1.0, 0.0, 0.0])
+    }
+
+    #[inline(always)]
+    pub fn up() -> Self {
+        Self::splat([0.0, 1.0, 0.0])
+    }
+
+    #[inline(always)]
+    pub fn lane(self, lane: usize) -> [f32; 3] {
+        [self.x.store().0[lane], self.y.store().0[lane], self.z.store().0[lane]]
+    }
+
+    /// Without its vertical part.
+    #[inline(always)]
+    pub fn level(self) -> Self {
+        Self { y: L::zero(), ..self }
+    }
+
+    /// Level, and turned a quarter about the vertical.
+    #[inline(always)]
+    pub fn sideways(self) -> Self {
+        Self::new(self.z, L::zero(), self.x.negated())
+    }
+
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> L {
+        self.y.mul_add(other.y, self.level_dot(other))
+    }
+
+    #[inline(always)]
+    pub fn level_dot(self, other: Self) -> L {
+        self.z.mul_add(other.z, self.x * other.x)
     }
 
     #[inline(always)]
     pub fn cross(self, other: Self) -> Self {
-        Self([
-            self[1] * other[2] - self[2] * other[1],
-            self[2] * other[0] - self[0] * other[2],
-            self[0] * other[1] - self[1] * other[0],
-        ])
+        Self::new(
+            self.y * other.z - self.z * other.y,
+            self.z * other.x - self.x * other.z,
+            self.x * other.y - self.y * other.x,
+        )
     }
 
     #[inline(always)]
-    pub fn length(self) -> f32 {
+    pub fn length(self) -> L {
         self.dot(self).sqrt()
+    }
+
+    /// A mask of the lanes that are long enough to point somewhere.
+    #[inline(always)]
+    pub fn has_direction(self) -> L {
+        L::splat(NEGLIGIBLE_SQUARED).lt(self.dot(self))
     }
 
     #[inline(always)]
     pub fn direction_or(self, fallback: Self) -> Self {
-        let squared = self.dot(self);
-        if squared > NEGLIGIBLE_SQUARED { self * (1.0 / squared.sqrt()) } else { fallback }
+        Self::select(self.has_direction(), self * self.length().reciprocal(), fallback)
     }
 
-    /// The directions to the side of this heading and above it.
     #[inline(always)]
-    pub fn frame(self) -> (Self, Self) {
-        let side = Self([self[2], 0.0, -self[0]]).direction_or(Self::EAST);
-        (side, self.cross(side))
+    pub fn scale(self, factor: f32) -> Self {
+        self * L::splat(factor)
+    }
+
+    /// `self * factor + term`, rounded once.
+    #[inline(always)]
+    pub fn mul_add(self, factor: L, term: Self) -> Self {
+        Self::new(
+            self.x.mul_add(factor, term.x),
+            self.y.mul_add(factor, term.y),
+            self.z.mul_add(factor, term.z),
+        )
+    }
+
+    /// Zero where the mask is clear.
+    #[inline(always)]
+    pub fn only(self, mask: L) -> Self {
+        Self::new(self.x & mask, self.y & mask, self.z & mask)
+    }
+
+    #[inline(always)]
+    pub fn select(mask: L, if_set: Self, if_clear: Self) -> Self {
+        Self::new(
+            mask.select(if_set.x, if_clear.x),
+            mask.select(if_set.y, if_clear.y),
+            mask.select(if_set.z, if_clear.z),
+        )
     }
 }
 
-impl Add for Vec3 {
+impl<L: Lanes> Add for Vec3<L> {
     type Output = Self;
 
     #[inline(always)]
     fn add(self, other: Self) -> Self {
-        Self([self[0] + other[0], self[1] + other[1], self[2] + other[2]])
+        Self::new(self.x + other.x, self.y + other.y, self.z + other.z)
     }
 }
 
-impl AddAssign for Vec3 {
+impl<L: Lanes> AddAssign for Vec3<L> {
     #[inline(always)]
     fn add_assign(&mut self, other: Self) {
         *self = *self + other;
     }
 }
 
-impl Sub for Vec3 {
+impl<L: Lanes> Sub for Vec3<L> {
     type Output = Self;
 
     #[inline(always)]
     fn sub(self, other: Self) -> Self {
-        Self([self[0] - other[0], self[1] - other[1], self[2] - other[2]])
+        Self::new(self.x - other.x, self.y - other.y, self.z - other.z)
     }
 }
 
-impl Mul<f32> for Vec3 {
+impl<L: Lanes> Mul<L> for Vec3<L> {
     type Output = Self;
 
     #[inline(always)]
-    fn mul(self, factor: f32) -> Self {
-        Self([self[0] * factor, self[1] * factor, self[2] * factor])
-    }
-}
-
-impl Index<usize> for Vec3 {
-    type Output = f32;
-
-    #[inline(always)]
-    fn index(&self, axis: usize) -> &f32 {
-        &self.0[axis]
-    }
-}
-
-impl IndexMut<usize> for Vec3 {
-    #[inline(always)]
-    fn index_mut(&mut self, axis: usize) -> &mut f32 {
-        &mut self.0[axis]
+    fn mul(self, factor: L) -> Self {
+        Self::new(self.x * factor, self.y * factor, self.z * factor)
     }
 }

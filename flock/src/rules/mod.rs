@@ -1,13 +1,50 @@
-//! What one boid does in one step, given what it senses. The shaders mirror these functions by name.
+//! What boids do in one step, eight at a time. The shaders mirror these functions by name.
 
+pub(crate) mod flockers;
 pub(crate) mod probe;
 pub(crate) mod reynolds;
+pub(crate) mod senses;
+pub(crate) mod vicsek;
 
 use crate::Settings;
+use crate::cpu::search::Scratch;
+use crate::cpu::snapshot::Snapshot;
+use crate::lanes::Lanes;
 use crate::random::step_key;
+use crate::record::{Block, Motion};
 
 /// The period of the slow turns that flocks make together.
 const WHEEL_SECONDS: f64 = 47.0;
+
+/// The arithmetic of one rule. All rules share the grid, the sort and the search.
+pub(crate) trait Kernel: Copy + Send {
+    /// Moves the boids of one block of the scene's own snapshot, and writes their traits if it has any.
+    /// Returns their number of neighbours if it counts them, or 0.
+    fn advance<L: Lanes>(
+        &self,
+        scene: &Scene<'_>,
+        block: usize,
+        motion: &mut Motion<L>,
+        traits: Option<&mut Block>,
+        scratch: &mut Scratch,
+    ) -> u64;
+}
+
+/// All that one group's step reads.
+#[derive(Clone, Copy)]
+pub(crate) struct Scene<'a> {
+    pub settings: &'a Settings,
+    pub moment: Moment,
+    pub snapshots: &'a [Snapshot],
+    pub group: usize,
+}
+
+impl<'a> Scene<'a> {
+    #[inline(always)]
+    pub fn own(&self) -> &'a Snapshot {
+        &self.snapshots[self.group]
+    }
+}
 
 /// All that a step takes from the seed and the tick.
 #[derive(Clone, Copy)]

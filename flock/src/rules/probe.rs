@@ -4,6 +4,7 @@ use std::f32::consts::PI;
 use std::sync::LazyLock;
 
 use crate::Settings;
+use crate::lanes::{LANES, Lanes, Row, each_lane};
 use crate::vector::Vec3;
 
 pub(crate) const RAY_COUNT: usize = 300;
@@ -13,77 +14,101 @@ const MAX_SAMPLES: f32 = 32.0;
 
 /// Directions as (side, up, ahead), from straight ahead outwards: a Fibonacci sphere, or in 2D a fan that
 /// alternates between the sides.
-pub(crate) fn rays(flat: bool) -> &'static [Vec3; RAY_COUNT] {
-    static SPHERE: LazyLock<[Vec3; RAY_COUNT]> = LazyLock::new(|| {
-        std::array::from_fn(|index| {
-            let ahead = 1.0 - 2.0 * index as f32 / RAY_COUNT as f32;
-            let across = (1.0 - ahead * ahead).sqrt();
-            let (up, side) = libm::sincosf(PI * (3.0 - 5f32.sqrt()) * index as f32);
-            Vec3([across * side, across * up, ahead])
-        })
-    });
-    static FAN: LazyLock<[Vec3; RAY_COUNT]> = LazyLock::new(|| {
-        std::array::from_fn(|index| {
-            let (side, ahead) = libm::sincosf(2.0 * PI * index.div_ceil(2) as f32 / RAY_COUNT as f32);
-            Vec3([if index % 2 == 0 { -side } else { side }, 0.0, ahead])
-        })
-    });
-    if flat { &FAN } else { &SPHERE }
+pub(crate) fn ray(flat: bool, index: usize) -> [f32; 3] {
+    if flat {
+        let (side, ahead) = libm::sincosf(2.0 * PI * index.div_ceil(2) as f32 / RAY_COUNT as f32);
+        [if index.is_multiple_of(2) { -side } else { side }, 0.0, ahead]
+    } else {
+        let ahead = 1.0 - 2.0 * index as f32 / RAY_COUNT as f32;
+        let across = (1.0 - ahead * ahead).sqrt();
+        let (up, side) = libm::sincosf(PI * (3.0 - 5f32.sqrt()) * index as f32);
+        [across * side, across * up, ahead]
+    }
 }
 
-/// A sphere about to be swept from a boid's position.
-pub(crate) struct Probe<'a> {
+/// The rays after straight ahead, eight at a time, in 3D and in 2D. The last ray fills the last eight.
+static BUNDLES: LazyLock<[Vec<[Row; 3]>; 2]> = LazyLock::new(|| {
+    [false, true].map(|flat| {
+        let row = |first: usize, axis: usize| {
+            Row(std::array::from_fn(|lane| ray(flat, (first + lane).min(RAY_COUNT - 1))[axis]))
+        };
+        (1..RAY_COUNT).step_by(LANES).map(|first| [0, 1, 2].map(|axis| row(first, axis))).collect()
+    })
+});
+
+/// Eight spheres about to be swept: one ahead of each of eight boids, or eight from one boid.
+#[derive(Clone, Copy)]
+pub(crate) struct Probe<'a, L> {
     pub settings: &'a Settings,
-    pub from: Vec3,
+    pub from: Vec3<L>,
     pub radius: f32,
-    pub reach: f32,
-    /// A landing boid does not avoid the ground.
-    pub heeds_ground: bool,
+    pub reach: L,
+    /// A mask. A landing boid does not avoid the ground.
+    pub heeds_ground: L,
 }
 
-impl Probe<'_> {
-    /// The first clear direction, or nothing if straight ahead is clear. Boxed in, it climbs or turns back.
+impl<L: Lanes> Probe<'_, L> {
+    /// For each masked boid, the first clear direction, or zero if straight ahead is clear.
     #[inline(always)]
-    pub fn detour(&self, heading: Vec3) -> Option<Vec3> {
-        if self.is_clear(heading) {
-            return None;
+    pub fn detour(&self, heading: Vec3<L>, mask: L) -> Vec3<L> {
+        let mut detour = Vec3::zero();
+        for lane in each_lane((self.is_blocked(heading) & mask).bits()) {
+            let alone = Self {
+                from: Vec3::splat(self.from.lane(lane)),
+                reach: L::splat(self.reach.store().0[lane]),
+                heeds_ground: L::splat(self.heeds_ground.store().0[lane]),
+                ..*self
+            };
+            let direction = alone.first_clear(Vec3::splat(heading.lane(lane)));
+            detour = Vec3::select(L::between(lane, lane + 1), direction, detour);
         }
+        detour
+    }
+
+    /// For one boid in every lane. Boxed in, it climbs or turns back.
+    #[inline(always)]
+    fn first_clear(&self, heading: Vec3<L>) -> Vec3<L> {
         let flat = self.settings.space.is_flat();
-        let (side, up) = heading.frame();
-        for ray in &rays(flat)[1..] {
-            let direction = side * ray[0] + up * ray[1] + heading * ray[2];
-            if self.is_clear(direction) {
-                return Some(direction);
+        let side = heading.sideways().direction_or(Vec3::east());
+        let up = heading.cross(side);
+        for bundle in &BUNDLES[usize::from(flat)] {
+            let rays = Vec3::<L>::load(bundle);
+            let directions = side * rays.x + up * rays.y + heading * rays.z;
+            if let Some(lane) = each_lane(!self.is_blocked(directions).bits()).next() {
+                return Vec3::splat(directions.lane(lane));
             }
         }
-        Some(if flat { heading * -1.0 } else { Vec3::UP })
+        if flat { heading.scale(-1.0) } else { Vec3::up() }
     }
 
     #[inline(always)]
-    fn is_clear(&self, direction: Vec3) -> bool {
-        self.clears_obstacles(direction) && (!self.heeds_ground || self.clears_ground(direction))
+    fn is_blocked(&self, direction: Vec3<L>) -> L {
+        self.hits_obstacle(direction) | (self.hits_ground(direction) & self.heeds_ground)
     }
 
     #[inline(always)]
-    fn clears_obstacles(&self, direction: Vec3) -> bool {
-        self.settings.obstacles.iter().all(|obstacle| {
-            let to_centre = self.settings.space.offset(self.from, Vec3(obstacle.centre));
+    fn hits_obstacle(&self, direction: Vec3<L>) -> L {
+        let mut hits = L::zero();
+        for obstacle in &self.settings.obstacles {
+            let to_centre = self.settings.space.offset(self.from, Vec3::splat(obstacle.centre));
             let along = to_centre.dot(direction);
             let miss = to_centre - direction * along.min(self.reach);
             let margin = obstacle.radius + self.radius;
-            along <= 0.0 || miss.dot(miss) >= margin * margin
-        })
+            hits = hits | (L::zero().lt(along) & miss.dot(miss).lt(L::splat(margin * margin)));
+        }
+        hits
     }
 
     #[inline(always)]
-    fn clears_ground(&self, direction: Vec3) -> bool {
-        let Some(ground) = &self.settings.ground else { return true };
-        let samples = (self.reach / ground.cell).ceil().clamp(1.0, MAX_SAMPLES);
+    fn hits_ground(&self, direction: Vec3<L>) -> L {
+        let mut hits = L::zero();
+        let Some(ground) = &self.settings.ground else { return hits };
+        let samples = (self.reach * (-1.0 / ground.cell)).floor().negated().clamp(1.0, MAX_SAMPLES);
         let stride = direction * (self.reach / samples);
-        // From the far end, where a blocked ray is most often blocked.
-        (1..=samples as u32).rev().all(|sample| {
-            let at = self.from + stride * sample as f32;
-            at[1] - self.radius >= ground.height_at(at[0], at[2])
-        })
+        for sample in 1..=samples.greatest() as u8 {
+            let at = self.from + stride * samples.min(L::splat(f32::from(sample)));
+            hits = hits | (at.y - self.radius).lt(ground.height_below(at));
+        }
+        hits
     }
 }

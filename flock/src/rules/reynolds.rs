@@ -1,10 +1,16 @@
 //! The full rule: a weighted sum of urges, capped and integrated.
+//!
+//! Where the shader branches, this computes both sides and chooses by a mask.
 
-use super::Moment;
 use super::probe::Probe;
+use super::senses::{Eyes, Senses, Watch};
+use super::{Kernel, Moment, Scene};
+use crate::cpu::search::Scratch;
+use crate::lanes::Lanes;
 use crate::random::Dice;
+use crate::record::{Block, Motion, Traits, store_transposed, tag};
 use crate::vector::Vec3;
-use crate::{Activity, Boid, Kind, Settings};
+use crate::{Kind, Settings};
 
 /// A landing boid this close to the ground has landed.
 const LANDING_HEIGHT: f32 = 0.5;
@@ -12,223 +18,236 @@ const LANDING_HEIGHT: f32 = 0.5;
 /// Cycles a unit of the wave that makes flocks wheel.
 const WHEEL_FREQUENCY: f32 = 1.0 / 230.0;
 
-/// What a boid makes of the boids that it sees. Every field is zero when it sees none.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Senses {
-    /// The sum of (own position - theirs) / distance² over close flockmates.
-    pub separation: Vec3,
-    /// Flockmates' mean velocity - own velocity.
-    pub alignment: Vec3,
-    /// Flockmates' centroid - own position.
-    pub cohesion: Vec3,
-    /// Whether a flockmate is on the same spot, where separation has no direction.
-    pub coincident: bool,
-    /// For prey, the sum of (own position - theirs) / distance² over predators.
-    pub threat: Vec3,
-    /// For prey, whether a predator is within its catch distance.
-    pub caught: bool,
-    /// For a predator, the offset to the nearest prey.
-    pub prey: Vec3,
+#[derive(Clone, Copy)]
+pub(crate) struct Reynolds {
+    view_threshold: f32,
 }
 
-/// One step for the boids of one kind.
-pub(crate) struct Flight<'a> {
-    pub settings: &'a Settings,
-    pub kind: &'a Kind,
-    pub moment: Moment,
+impl Reynolds {
+    pub fn new(kind: &Kind) -> Self {
+        Self { view_threshold: kind.view_threshold() }
+    }
 }
 
-impl Flight<'_> {
+impl Kernel for Reynolds {
     #[inline(always)]
-    pub fn advance(&self, boid: &mut Boid, senses: &Senses, dice: Dice) {
-        if !boid.activity.is_alive() {
-            return;
+    fn advance<L: Lanes>(
+        &self,
+        scene: &Scene<'_>,
+        block: usize,
+        motion: &mut Motion<L>,
+        trait_rows: Option<&mut Block>,
+        scratch: &mut Scratch,
+    ) -> u64 {
+        let (Scene { settings, moment, .. }, traits) = (*scene, Traits::load(&scene.own().traits[block]));
+        let eyes = Eyes::new(motion, self.view_threshold);
+        let senses = Watch { scene, block, motion, traits: &traits, eyes }.sense(scratch);
+        let random = Dice::new(moment.key, motion.key).direction(settings.space.is_flat());
+        let kind = &settings.kinds[scene.group];
+        let mut flight = Flight { settings, kind, moment, senses, random, motion: *motion, traits };
+
+        let (flying, resting) = (traits.is_airborne().unless(senses.caught), traits.is(tag::RESTING));
+        flight.halt(senses.caught, tag::CAUGHT);
+        flight.fly(flying);
+        flight.tire(flying);
+        if resting.any() {
+            flight.rest(resting);
         }
-        if senses.caught {
-            halt(boid, Activity::Caught);
-        } else if boid.activity == Activity::Resting {
-            self.rest(boid, senses, dice);
-        } else {
-            self.fly(boid, senses, dice);
-            self.tire(boid);
+        *motion = flight.motion;
+        if let Some(rows) = trait_rows {
+            store_transposed(flight.traits.fields(), rows);
         }
+        0
+    }
+}
+
+/// One step of eight boids of one kind. Methods that take a mask leave the other boids as they are.
+struct Flight<'a, L> {
+    settings: &'a Settings,
+    kind: &'a Kind,
+    moment: Moment,
+    senses: Senses<L>,
+    random: Vec3<L>,
+    motion: Motion<L>,
+    traits: Traits<L>,
+}
+
+impl<L: Lanes> Flight<'_, L> {
+    #[inline(always)]
+    fn rest(&mut self, mask: L) {
+        let Self { settings, kind, senses, .. } = *self;
+        let fatigue = (self.traits.fatigue - kind.recovery_rate * settings.step_seconds).max(L::zero());
+        self.traits.fatigue = mask.select(fatigue, self.traits.fatigue);
+        let rising = mask & (fatigue.le(L::splat(kind.take_off_fatigue)) | senses.threat.has_direction());
+        let away = senses.threat.level().direction_or(self.random.level().direction_or(Vec3::east()));
+        let heading = settings.space.project(away + Vec3::up()).direction_or(away);
+        self.motion.velocity = Vec3::select(rising, heading * self.cruise_speed(), self.motion.velocity);
+        self.traits.begin(rising, tag::FLYING);
     }
 
     #[inline(always)]
-    fn rest(&self, boid: &mut Boid, senses: &Senses, dice: Dice) {
-        let Self { settings, kind, .. } = self;
-        boid.fatigue = (boid.fatigue - kind.recovery_rate * settings.step_seconds).max(0.0);
-        if boid.fatigue <= kind.take_off_fatigue || senses.threat != Vec3::ZERO {
-            let away = Vec3([senses.threat[0], 0.0, senses.threat[2]]).direction_or(dice.direction(true));
-            let heading = settings.space.project(away + Vec3::UP).direction_or(away);
-            boid.velocity = (heading * self.cruise_speed(boid)).0;
-            boid.activity = Activity::Flying;
-        }
-    }
-
-    #[inline(always)]
-    fn fly(&self, boid: &mut Boid, senses: &Senses, dice: Dice) {
-        let Self { settings, kind, .. } = self;
-        let (mut position, mut velocity) = (Vec3(boid.position), Vec3(boid.velocity));
-        let random = dice.direction(settings.space.is_flat());
-        let heading = velocity.direction_or(random);
-        let to_goal = boid.goal.map(|goal| settings.space.offset(position, Vec3(goal)));
+    fn fly(&mut self, mask: L) {
+        let Self { settings, kind, traits, motion: Motion { position, velocity, .. }, .. } = *self;
+        let heading = velocity.direction_or(self.random);
+        let to_goal = settings.space.offset(position, traits.aim);
         // Near its goal a boid dares to fly lower, so that it can reach one on the ground.
-        let daring = to_goal.map_or(f32::MAX, |offset| 0.5 * offset.length());
+        let daring = self.has_goal().select(to_goal.length() * 0.5, L::splat(f32::MAX));
 
-        let mut force = match boid.steering {
-            Some(wanted) => (Vec3(wanted) - velocity) * (1.0 / settings.step_seconds),
-            None => {
-                self.social_urges(boid, senses, random)
-                    + self.course_urges(boid, senses, heading, to_goal)
-                    + Vec3::UP * self.lift(boid, daring)
-            }
-        };
-        force += self.border_push(position);
+        let mut urges = self.social_urges() + self.course_urges(heading, to_goal);
+        urges.y = urges.y + self.lift(daring);
+        let steering = (traits.aim - velocity).scale(1.0 / settings.step_seconds);
         let probe = Probe {
             settings,
             from: position,
             radius: kind.probe_radius,
-            reach: kind.look_ahead.min(daring),
-            heeds_ground: boid.activity != Activity::Landing,
+            reach: daring.min(L::splat(kind.look_ahead)),
+            heeds_ground: traits.is(tag::FLYING),
         };
-        if let Some(direction) = probe.detour(heading) {
-            force += direction * kind.obstacle_weight;
-        }
+        let force = settings.space.project(
+            Vec3::select(traits.tag.has(tag::STEERED, 0), urges, steering)
+                + self.border_push()
+                + probe.detour(heading, mask).scale(kind.obstacle_weight),
+        );
 
-        force = settings.space.project(force);
-        let strength = force.length();
-        if strength > kind.max_acceleration {
-            force = force * (kind.max_acceleration / strength);
-        }
-        velocity += force * settings.step_seconds;
-        let speed =
-            velocity.length().clamp(kind.min_speed * boid.speed_factor, kind.max_speed * boid.speed_factor);
-        velocity = velocity.direction_or(heading) * speed;
-        position += (velocity + self.wind_at(position)) * settings.step_seconds;
+        let (strength, most) = (force.length(), L::splat(kind.max_acceleration));
+        let force = Vec3::select(most.lt(strength), force * (most / strength), force);
+        let wanted = velocity + force.scale(settings.step_seconds);
+        let speed = wanted
+            .length()
+            .max(traits.speed_factor * kind.min_speed)
+            .min(traits.speed_factor * kind.max_speed);
+        let mut moving = wanted.direction_or(heading) * speed;
+        let mut moved = position + (moving + self.wind()).scale(settings.step_seconds);
 
-        settings.space.confine(&mut position, &mut velocity);
-        if let Some(floor) = self.floor_below(position).filter(|&floor| position[1] < floor) {
-            (position[1], velocity[1]) = (floor, velocity[1].abs());
+        settings.space.confine(&mut moved, &mut moving);
+        if let Some(floor) = self.floor_below(moved) {
+            moving.y = moved.y.lt(floor).select(moving.y.abs(), moving.y);
+            moved.y = moved.y.max(floor);
         }
-        (boid.position, boid.velocity) = (position.0, velocity.0);
+        self.motion.position = Vec3::select(mask, moved, position);
+        self.motion.velocity = Vec3::select(mask, moving, velocity);
     }
 
     #[inline(always)]
-    fn social_urges(&self, boid: &Boid, senses: &Senses, random: Vec3) -> Vec3 {
-        let kind = self.kind;
-        let jostle = if senses.coincident { kind.max_acceleration } else { 0.0 };
-        let mut force = senses.separation * kind.separation_weight + random * (kind.noise + jostle);
-        if boid.activity == Activity::Flying {
-            force += senses.alignment * kind.alignment_weight + senses.cohesion * kind.cohesion_weight;
-        }
-        force + senses.threat.direction_or(Vec3::ZERO) * kind.flee_weight
+    fn social_urges(&self) -> Vec3<L> {
+        let Self { kind, senses, .. } = self;
+        let jostle = L::splat(kind.max_acceleration) & senses.coincident;
+        let flocking =
+            senses.alignment.scale(kind.alignment_weight) + senses.cohesion.scale(kind.cohesion_weight);
+        senses.separation.scale(kind.separation_weight)
+            + self.random * (jostle + kind.noise)
+            + flocking.only(self.traits.is(tag::FLYING))
+            + senses.threat.direction_or(Vec3::zero()).scale(kind.flee_weight)
     }
 
-    /// The urge to its goal, or else to its prey, or else to wheel.
+    /// The urge to its goal, or else to its prey, or else to wheel. A landing boid has none.
     #[inline(always)]
-    fn course_urges(&self, boid: &Boid, senses: &Senses, heading: Vec3, to_goal: Option<Vec3>) -> Vec3 {
-        let kind = self.kind;
-        let (velocity, cruise_speed) = (Vec3(boid.velocity), self.cruise_speed(boid));
-        let level = Vec3([heading[0], 0.0, heading[2]]);
-        if boid.activity == Activity::Landing {
-            Vec3::ZERO
-        } else if let Some(offset) = to_goal {
-            (offset.direction_or(heading) * cruise_speed - velocity) * kind.goal_weight
-        } else if senses.prey != Vec3::ZERO {
-            let top_speed = kind.max_speed * boid.speed_factor;
-            (senses.prey.direction_or(heading) * top_speed - velocity) * kind.attack_weight
-        } else {
-            let [x, _, z] = boid.position;
-            let phase = self.moment.wheel_phase;
-            let turn = 0.5 * (wave(x * WHEEL_FREQUENCY + phase) + wave(z * WHEEL_FREQUENCY - 2.0 * phase));
-            (level * cruise_speed - velocity) * kind.cruise_weight
-                + Vec3([level[2], 0.0, -level[0]]) * (turn * kind.wheel_weight)
+    fn course_urges(&self, heading: Vec3<L>, to_goal: Vec3<L>) -> Vec3<L> {
+        let Self { kind, senses, traits, motion: Motion { position, velocity, .. }, .. } = *self;
+        let phase = self.moment.wheel_phase;
+        let turn =
+            wave(position.x * WHEEL_FREQUENCY + phase) + wave(position.z * WHEEL_FREQUENCY - 2.0 * phase);
+        let mut urge = (heading.level() * self.cruise_speed() - velocity).scale(kind.cruise_weight)
+            + heading.sideways() * (turn * (0.5 * kind.wheel_weight));
+        if kind.predator {
+            let attack =
+                senses.prey.direction_or(heading) * (traits.speed_factor * kind.max_speed) - velocity;
+            urge = Vec3::select(senses.prey.has_direction(), attack.scale(kind.attack_weight), urge);
         }
+        let homing = (to_goal.direction_or(heading) * self.cruise_speed() - velocity).scale(kind.goal_weight);
+        Vec3::select(self.has_goal(), homing, urge).only(traits.is(tag::FLYING))
     }
 
     /// The upward urge: into its band of heights, or down to land.
     #[inline(always)]
-    fn lift(&self, boid: &Boid, daring: f32) -> f32 {
-        let kind = self.kind;
-        let Some(floor) = self.floor_below(Vec3(boid.position)) else { return 0.0 };
-        if boid.activity == Activity::Landing {
-            return -kind.descent_weight;
+    fn lift(&self, daring: L) -> L {
+        let (kind, position) = (self.kind, self.motion.position);
+        let Some(floor) = self.floor_below(position) else { return L::zero() };
+        let height = position.y - floor;
+        let outside = (daring.min(L::splat(kind.min_height)) - height).max(L::zero())
+            - (height - kind.max_height).max(L::zero());
+        let lift = (outside * (1.0 / kind.min_height.max(1.0))).max(L::splat(-1.0)) * kind.height_weight;
+        self.traits.is(tag::LANDING).select(L::splat(-kind.descent_weight), lift)
+    }
+
+    #[inline(always)]
+    fn border_push(&self) -> Vec3<L> {
+        if self.settings.space.wraps {
+            return Vec3::zero();
         }
-        let height = boid.position[1] - floor;
-        let outside = (kind.min_height.min(daring) - height).max(0.0) - (height - kind.max_height).max(0.0);
-        kind.height_weight * (outside / kind.min_height.max(1.0)).max(-1.0)
+        let Vec3 { x, y, z } = self.motion.position;
+        Vec3::new(self.border_push_along(0, x), self.border_push_along(1, y), self.border_push_along(2, z))
     }
 
     /// Grows from nothing at the margin to the full weight at the border. `lift` takes care of the floor.
     #[inline(always)]
-    fn border_push(&self, position: Vec3) -> Vec3 {
+    fn border_push_along(&self, axis: usize, at: L) -> L {
         let space = &self.settings.space;
-        let mut push = Vec3::ZERO;
-        if !space.wraps {
-            for axis in 0..3 {
-                let margin = self.kind.border_margin.min(0.25 * space.size()[axis]).max(1e-6);
-                let low = if axis == 1 { 0.0 } else { (space.min[axis] + margin - position[axis]).max(0.0) };
-                let high = (position[axis] - (space.max[axis] - margin)).max(0.0);
-                push[axis] = (low - high) * (self.kind.border_weight / margin);
-            }
-        }
-        push
+        let margin = self.kind.border_margin.min(0.25 * space.side(axis)).max(1e-6);
+        let low =
+            if axis == 1 { L::zero() } else { (L::splat(space.min[axis] + margin) - at).max(L::zero()) };
+        let high = (at - (space.max[axis] - margin)).max(L::zero());
+        (low - high) * (self.kind.border_weight / margin)
     }
 
     #[inline(always)]
-    fn wind_at(&self, position: Vec3) -> Vec3 {
+    fn wind(&self) -> Vec3<L> {
         let (wind, phase) = (&self.settings.wind, self.moment.gust_phase);
-        let cycles = position * (1.0 / wind.gust_size);
-        Vec3(wind.velocity) + Vec3([wave(cycles[2] + phase), 0.0, wave(cycles[0] + phase)]) * wind.gust_speed
+        let cycles = self.motion.position.scale(1.0 / wind.gust_size);
+        let gust = Vec3::new(wave(cycles.z + phase), L::zero(), wave(cycles.x + phase));
+        Vec3::splat(wind.velocity) + gust.scale(wind.gust_speed)
     }
 
     #[inline(always)]
-    fn tire(&self, boid: &mut Boid) {
-        let Self { settings, kind, .. } = self;
-        if kind.fatigue_rate == 0.0 && boid.activity == Activity::Flying {
-            return;
+    fn tire(&mut self, mask: L) {
+        let Self { settings, kind, traits, motion: Motion { position, .. }, .. } = *self;
+        let landing = mask & traits.is(tag::LANDING);
+        let mask = if kind.fatigue_rate == 0.0 { landing } else { mask };
+        let fatigue = (traits.fatigue + kind.fatigue_rate * settings.step_seconds).min(L::splat(1.0));
+        self.traits.fatigue = mask.select(fatigue, traits.fatigue);
+        let mut landed = L::zero();
+        if landing.any() {
+            // With no floor to land on, a boid rests where it is.
+            let floor = self.floor_below(position).unwrap_or(position.y);
+            landed = landing & (position.y - floor).le(L::splat(LANDING_HEIGHT));
+            self.motion.position.y = landed.select(floor, position.y);
         }
-        boid.fatigue = (boid.fatigue + kind.fatigue_rate * settings.step_seconds).min(1.0);
-        // With no floor to land on, a boid rests where it is.
-        let floor = self.floor_below(Vec3(boid.position)).unwrap_or(boid.position[1]);
-        if boid.activity == Activity::Landing && boid.position[1] - floor <= LANDING_HEIGHT {
-            boid.position[1] = floor;
-            halt(boid, Activity::Resting);
-        } else if boid.fatigue >= 1.0 {
-            halt(boid, Activity::Exhausted);
-        } else if boid.fatigue >= kind.landing_fatigue {
-            boid.activity = Activity::Landing;
-        }
+        self.traits.begin(mask & L::splat(kind.landing_fatigue).le(fatigue), tag::LANDING);
+        self.halt(mask & L::splat(1.0).le(fatigue), tag::EXHAUSTED);
+        self.halt(landed, tag::RESTING);
+    }
+
+    #[inline(always)]
+    fn halt(&mut self, mask: L, activity: u32) {
+        self.traits.begin(mask, activity);
+        self.motion.velocity = Vec3::select(mask, Vec3::zero(), self.motion.velocity);
     }
 
     /// The height that a boid cannot go below. There is none in 2D, nor in a torus without ground.
     #[inline(always)]
-    fn floor_below(&self, position: Vec3) -> Option<f32> {
+    fn floor_below(&self, position: Vec3<L>) -> Option<L> {
         let space = &self.settings.space;
         match &self.settings.ground {
             _ if space.is_flat() => None,
-            Some(ground) => {
-                Some(ground.height_at(position[0], position[2]).clamp(space.min[1], space.max[1]))
-            }
-            None => (!space.wraps).then_some(space.min[1]),
+            Some(ground) => Some(ground.height_below(position).clamp(space.min[1], space.max[1])),
+            None => (!space.wraps).then_some(L::splat(space.min[1])),
         }
     }
 
     #[inline(always)]
-    fn cruise_speed(&self, boid: &Boid) -> f32 {
-        0.5 * (self.kind.min_speed + self.kind.max_speed) * boid.speed_factor
+    fn has_goal(&self) -> L {
+        self.traits.tag.has(tag::HAS_GOAL, tag::HAS_GOAL)
     }
-}
 
-#[inline(always)]
-fn halt(boid: &mut Boid, activity: Activity) {
-    (boid.activity, boid.velocity) = (activity, [0.0; 3]);
+    #[inline(always)]
+    fn cruise_speed(&self) -> L {
+        self.traits.speed_factor * (0.5 * (self.kind.min_speed + self.kind.max_speed))
+    }
 }
 
 /// Like sin(2π·cycles), but made of parabolas, which the CPU and the GPU compute alike.
 #[inline(always)]
-fn wave(cycles: f32) -> f32 {
-    let ramp = 1.0 - 2.0 * (cycles - cycles.floor());
-    4.0 * ramp * (1.0 - ramp.abs())
+fn wave<L: Lanes>(cycles: L) -> L {
+    let ramp = L::splat(1.0) - (cycles - cycles.floor()) * 2.0;
+    ramp * 4.0 * (L::splat(1.0) - ramp.abs())
 }

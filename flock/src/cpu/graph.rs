@@ -1,0 +1,62 @@
+//! The neighbour graph: who heeds whom.
+
+use super::Cpu;
+use super::search::Scratch;
+use super::snapshot::Snapshot;
+use crate::kind::ALL_ROUND;
+use crate::lanes::{Job, Lanes, dispatch, each_lane};
+use crate::record::{Motion, Traits};
+use crate::rules::senses::Eyes;
+use crate::{Kind, Settings};
+
+impl Cpu {
+    /// Calls `link` with the slots of each airborne boid and each of its neighbours.
+    pub fn links(&mut self, settings: &Settings, mut link: impl FnMut(u32, u32)) {
+        self.take_snapshots(settings);
+        for (group, (snapshot, radius)) in self.snapshots.iter().zip(settings.group_radii()).enumerate() {
+            let kind = settings.has_traits().then(|| &settings.kinds[group]);
+            dispatch(settings.simd, Links { snapshot, radius, kind, link: &mut link });
+        }
+    }
+}
+
+struct Links<'a, F> {
+    snapshot: &'a Snapshot,
+    radius: f32,
+    kind: Option<&'a Kind>,
+    link: &'a mut F,
+}
+
+impl<F: FnMut(u32, u32)> Job for Links<'_, F> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let Self { snapshot, radius, kind, link } = self;
+        let mut scratch = Scratch::default();
+        for (block, rows) in snapshot.motion.iter().enumerate() {
+            let motion = Motion::<L>::load(rows);
+            let (slots, mut sight, mut eyes) =
+                (motion.slot.words(), L::splat(radius), Eyes::new(&motion, ALL_ROUND));
+            if let Some(kind) = kind {
+                let traits = Traits::<L>::load(&snapshot.traits[block]);
+                sight = (sight * traits.sight_factor) & traits.is_airborne();
+                eyes = Eyes::new(&motion, kind.view_threshold());
+            }
+            let mut runs = snapshot.runs(block);
+            while let Some(run) = runs.next::<L>() {
+                let near = snapshot.near::<L, false>(motion.position, sight & run, &mut scratch);
+                let limit = eyes.limit(&near, sight & run, kind.map_or(0, |kind| kind.nearest));
+                near.for_each(
+                    #[inline(always)]
+                    |other, offset, squared| {
+                        let slot = other.slot::<L>().words()[0];
+                        for lane in each_lane(eyes.see_mate(other, offset, squared, limit).bits()) {
+                            link(slots[lane], slot);
+                        }
+                    },
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! The choice of backend, and one face for both. Engines know boids by slot, and take them as valid.
+
+use crate::cpu::Cpu;
+use crate::gpu::Gpu;
+use crate::lanes::Row;
+use crate::random::mix64;
+use crate::rules::Moment;
+use crate::{Backend, Boid, FlockError, Settings};
+
+/// Below this many boids a CPU step takes a few milliseconds, which leaves a GPU little to gain.
+const GPU_WORTHWHILE_COUNT: usize = 50_000;
+
+pub(crate) enum Engine {
+    Cpu(Cpu),
+    Gpu(Box<Gpu>),
+}
+
+impl Engine {
+    pub fn new(settings: &Settings) -> Result<Self, FlockError> {
+        let gpu = match settings.backend {
+            Backend::Gpu => Some(Gpu::new(settings)?),
+            Backend::Auto if settings.expected_count >= GPU_WORTHWHILE_COUNT => {
+                Gpu::new(settings).ok().filter(|gpu| gpu.admit(settings, settings.expected_count).is_ok())
+            }
+            Backend::Auto | Backend::Cpu => None,
+        };
+        Ok(gpu.map_or_else(|| Self::Cpu(Cpu::new(settings)), |gpu| Self::Gpu(Box::new(gpu))))
+    }
+
+    pub fn adapter(&self) -> &str {
+        match self {
+            Self::Cpu(_) => "cpu",
+            Self::Gpu(gpu) => gpu.adapter(),
+        }
+    }
+
+    /// Checks that this many boids can run with these settings.
+    pub fn admit(&self, settings: &Settings, count: usize) -> Result<(), FlockError> {
+        match self {
+            Self::Cpu(_) => Ok(()),
+            Self::Gpu(gpu) => gpu.admit(settings, count),
+        }
+    }
+
+    /// Boids must be loaded again afterwards.
+    pub fn configure(&mut self, settings: &Settings) -> Result<(), FlockError> {
+        match self {
+            Self::Cpu(cpu) => *cpu = Cpu::new(settings),
+            Self::Gpu(gpu) => gpu.configure(settings)?,
+        }
+        Ok(())
+    }
+
+    /// Takes boids in the order of their slots.
+    pub fn load(&mut self, settings: &Settings, boids: impl Iterator<Item = Boid>) -> Result<(), FlockError> {
+        match self {
+            Self::Cpu(cpu) => cpu.load(settings, boids),
+            Self::Gpu(gpu) => gpu.load(settings, boids)?,
+        }
+        Ok(())
+    }
+
+    pub fn write(&mut self, slot: u32, boid: &Boid) -> Result<(), FlockError> {
+        match self {
+            Self::Cpu(cpu) => cpu.write(slot, boid),
+            Self::Gpu(gpu) => gpu.write(slot, boid)?,
+        }
+        Ok(())
+    }
+
+    pub fn step(&mut self, settings: &Settings, tick: u64) -> Result<(), FlockError> {
+        let moment = Moment::new(settings, tick);
+        match self {
+            Self::Cpu(cpu) => cpu.step(settings, moment),
+            Self::Gpu(gpu) => gpu.step(settings, moment)?,
+        }
+        Ok(())
+    }
+
+    /// Waits until every step asked for is done.
+    pub fn finish(&mut self) -> Result<(), FlockError> {
+        self.read_some(&[], |_, _, _| {})
+    }
+
+    /// Shows each boid's slot, motion and traits, in no particular order.
+    pub fn read(&mut self, visit: impl FnMut(u32, &Row, Option<&Row>)) -> Result<(), FlockError> {
+        match self {
+            Self::Cpu(cpu) => cpu.read(visit),
+            Self::Gpu(gpu) => gpu.read(visit)?,
+        }
+        Ok(())
+    }
+
+    /// The same for some slots, in their order.
+    pub fn read_some(
+        &mut self,
+        slots: &[u32],
+        visit: impl FnMut(u32, &Row, Option<&Row>),
+    ) -> Result<(), FlockError> {
+        match self {
+            Self::Cpu(cpu) => cpu.read_some(slots, visit),
+            Self::Gpu(gpu) => gpu.read_some(slots, visit)?,
+        }
+        Ok(())
+    }
+
+    /// The neighbours that the flockers rule has found since the last load, summed over boids and steps.
+    pub fn neighbours(&mut self) -> Result<u64, FlockError> {
+        match self {
+            Self::Cpu(cpu) => Ok(cpu.neighbours),
+            Self::Gpu(gpu) => Ok(gpu.neighbours()?.into_iter().map(u64::from).sum()),
+        }
+    }
+
+    pub fn state_hash(&mut self) -> Result<u64, FlockError> {
+        let mut sum = 0_u64;
+        self.read(|_, motion, traits| {
+            let words = motion.0.iter().chain(traits.iter().flat_map(|traits| &traits.0));
+            sum = sum.wrapping_add(words.fold(0, |hash, word| mix64(hash ^ u64::from(word.to_bits()))));
+        })?;
+        Ok(sum)
+    }
+}

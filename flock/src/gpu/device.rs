@@ -1,0 +1,115 @@
+//! An adapter: opening it, its limits, reading from it, and turning its failures into errors.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock, mpsc};
+
+use wgpu::{Buffer, BufferUsages};
+
+use crate::FlockError;
+
+pub(super) struct Device {
+    pub name: String,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    /// The first thing that went wrong, after which nothing on the device can be trusted.
+    failure: Arc<OnceLock<String>>,
+    limit_bytes: u64,
+}
+
+impl Device {
+    pub fn open(accept_software: bool) -> Result<Self, FlockError> {
+        let no_adapter = |cause: &dyn ToString| FlockError::NoAdapter(cause.to_string());
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+        descriptor.flags = wgpu::InstanceFlags::empty();
+        let instance = wgpu::Instance::new(descriptor.with_env());
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::from_env()
+                .unwrap_or(wgpu::PowerPreference::HighPerformance),
+            ..Default::default()
+        };
+        let adapter = pollster::block_on(instance.request_adapter(&options))
+            .map_err(|_| no_adapter(&"no driver offers one"))?;
+        let (info, limits) = (adapter.get_info(), adapter.limits());
+        if info.device_type == wgpu::DeviceType::Cpu && !accept_software {
+            return Err(no_adapter(&"the only one is software"));
+        }
+        let limit_bytes = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
+        let request =
+            adapter.request_device(&wgpu::DeviceDescriptor { required_limits: limits, ..Default::default() });
+        let (device, queue) = pollster::block_on(request).map_err(|error| no_adapter(&error))?;
+
+        let failure = Arc::new(OnceLock::new());
+        let (on_loss, on_error) = (Arc::clone(&failure), Arc::clone(&failure));
+        device.set_device_lost_callback(move |reason, message| {
+            on_loss.get_or_init(|| if message.is_empty() { format!("{reason:?}") } else { message });
+        });
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+            on_error.get_or_init(|| error.to_string());
+        }));
+        Ok(Self { name: info.name, device, queue, failure, limit_bytes })
+    }
+
+    pub fn check(&self) -> Result<(), FlockError> {
+        self.failure.get().map_or(Ok(()), |cause| Err(FlockError::DeviceLost(cause.clone())))
+    }
+
+    fn fail(&self, cause: impl ToString) -> FlockError {
+        FlockError::DeviceLost(self.failure.get_or_init(|| cause.to_string()).clone())
+    }
+
+    /// Checks that a buffer of this size can be bound.
+    pub fn fits(&self, what: impl FnOnce() -> String, needed_bytes: u64) -> Result<(), FlockError> {
+        if needed_bytes <= self.limit_bytes {
+            return Ok(());
+        }
+        Err(FlockError::TooLarge {
+            what: what(),
+            adapter: self.name.clone(),
+            needed_bytes,
+            limit_bytes: self.limit_bytes,
+        })
+    }
+
+    /// Room for `bytes` that fit, and for some growth.
+    pub fn storage(&self, bytes: u64) -> Buffer {
+        let size = (bytes + bytes / 8).next_multiple_of(256).clamp(256, self.limit_bytes / 4 * 4);
+        self.buffer(size, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST)
+    }
+
+    pub fn buffer(&self, size: u64, usage: BufferUsages) -> Buffer {
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    /// Waits for the work submitted so far, and returns these bytes of a buffer end to end, as words.
+    pub fn fetch(&self, source: &Buffer, ranges: &[Range<u64>]) -> Result<Vec<u32>, FlockError> {
+        self.check()?;
+        let size = ranges.iter().map(|range| range.end - range.start).sum();
+        if size == 0 {
+            return Ok(Vec::new());
+        }
+        self.fits(|| "the boids asked for".into(), size)?;
+        let staging = self.buffer(size, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let mut filled = 0;
+        for range in ranges {
+            encoder.copy_buffer_to_buffer(source, range.start, &staging, filled, range.end - range.start);
+            filled += range.end - range.start;
+        }
+        self.queue.submit([encoder.finish()]);
+        let (sender, mapped) = mpsc::channel();
+        staging.map_async(wgpu::MapMode::Read, .., move |result| sender.send(result).unwrap_or(()));
+        self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| self.fail(error))?;
+        self.check()?;
+        mapped
+            .try_recv()
+            .map_err(|_| self.fail("a read was never answered"))?
+            .map_err(|error| self.fail(error))?;
+        let view = staging.get_mapped_range(..).map_err(|error| self.fail(error))?;
+        Ok(view.as_chunks().0.iter().map(|&bytes| u32::from_ne_bytes(bytes)).collect())
+    }
+}

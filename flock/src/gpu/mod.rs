@@ -1,0 +1,211 @@
+//! The step in compute shaders. Boids stay on the device in the order of their slots, and each step builds the
+//! grid there and sorts a copy of them along it.
+
+mod device;
+mod layout;
+mod passes;
+
+use std::mem::discriminant;
+use std::ops::Range;
+
+use wgpu::BufferUsages;
+
+use self::device::Device;
+use self::passes::{BINDINGS, Binding, Pass, TILE};
+use crate::grid::Grid;
+use crate::lanes::Row;
+use crate::record::{motion_row, traits_row};
+use crate::rules::Moment;
+use crate::settings::cpu_only;
+use crate::{Backend, Boid, FlockError, Rule, Settings};
+
+const ROW_BYTES: u64 = size_of::<Row>() as u64;
+
+/// How many steps may be queued before the host waits for the device.
+const MAX_QUEUED_STEPS: u32 = 32;
+
+pub(crate) struct Gpu {
+    device: Device,
+    /// What `passes` compute.
+    rule: Rule,
+    passes: Vec<Pass>,
+    buffers: [wgpu::Buffer; BINDINGS],
+    count: u32,
+    tiles: u32,
+    queued_steps: u32,
+}
+
+impl Gpu {
+    pub fn new(settings: &Settings) -> Result<Self, FlockError> {
+        let device = Device::open(settings.backend == Backend::Gpu)?;
+        let mut buffers = std::array::from_fn(|_| device.storage(0));
+        buffers[Binding::Params as usize] =
+            device.buffer(256, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
+        let passes = Pass::all(&device, settings.rule);
+        let mut gpu =
+            Self { device, rule: settings.rule, passes, buffers, count: 0, tiles: 0, queued_steps: 0 };
+        gpu.admit(settings, 0)?;
+        gpu.configure(settings)?;
+        Ok(gpu)
+    }
+
+    pub fn adapter(&self) -> &str {
+        &self.device.name
+    }
+
+    pub fn admit(&self, settings: &Settings, count: usize) -> Result<(), FlockError> {
+        if let Some(key) = settings.cpu_only_setting() {
+            return Err(cpu_only(key));
+        }
+        self.device
+            .fits(|| "the ground and obstacles".into(), 4 * layout::scenery_floats(settings) as u64)?;
+        self.device.fits(|| format!("{count} boids"), ROW_BYTES.saturating_mul(count as u64))
+    }
+
+    pub fn configure(&mut self, settings: &Settings) -> Result<(), FlockError> {
+        if discriminant(&self.rule) != discriminant(&settings.rule) {
+            (self.rule, self.passes) = (settings.rule, Pass::all(&self.device, settings.rule));
+        }
+        self.upload(Binding::Scenery, &layout::scenery(settings));
+        self.rebind()
+    }
+
+    pub fn load(&mut self, settings: &Settings, boids: impl Iterator<Item = Boid>) -> Result<(), FlockError> {
+        self.device.check()?;
+        let radii = settings.group_radii();
+        let (mut motion, mut traits, mut counts) = (Vec::new(), Vec::new(), vec![0; radii.len()]);
+        for (boid, slot) in boids.zip(0..) {
+            counts[settings.group_of(&boid)] += 1;
+            motion.push(motion_row(&boid, slot));
+            traits.extend(settings.has_traits().then(|| traits_row(&boid)));
+        }
+        let (mut groups, mut cells) = (Vec::new(), 0);
+        for ((kind, radius), count) in settings.kinds.iter().zip(radii).zip(counts) {
+            let grid = Grid::new(&settings.space, radius, count);
+            groups.extend(layout::group(kind, &grid, cells).into_words());
+            cells += grid.cells() as u32;
+        }
+        // The start of one more cell is the end of the last.
+        (self.count, self.tiles) = (motion.len() as u32, (cells + 1).div_ceil(TILE));
+
+        self.upload(Binding::Groups, &groups);
+        self.upload(Binding::Motion, &motion);
+        self.upload(Binding::Traits, &traits);
+        self.upload(Binding::Report, &vec![0_u32; 1 + motion.len()]);
+        let (count, tiles) = (u64::from(self.count), u64::from(self.tiles));
+        self.reserve(Binding::Counts, 4 * tiles * u64::from(TILE));
+        self.reserve(Binding::Starts, 4 * tiles * u64::from(TILE));
+        self.reserve(Binding::Totals, 4 * tiles);
+        self.reserve(Binding::Places, 8 * count);
+        self.reserve(Binding::Members, 4 * count);
+        self.reserve(Binding::Sorted, ROW_BYTES * count);
+        // Staged uploads are freed only after a submission, which a caller who only loads would never make.
+        self.device.queue.submit([]);
+        self.rebind()
+    }
+
+    pub fn write(&mut self, slot: u32, boid: &Boid) -> Result<(), FlockError> {
+        let write = |binding, row: Row| {
+            self.device.queue.write_buffer(
+                self.buffer(binding),
+                ROW_BYTES * u64::from(slot),
+                bytemuck::bytes_of(&row),
+            );
+        };
+        write(Binding::Motion, motion_row(boid, slot));
+        if self.rule == Rule::Reynolds {
+            write(Binding::Traits, traits_row(boid));
+        }
+        self.device.check()
+    }
+
+    pub fn step(&mut self, settings: &Settings, moment: Moment) -> Result<(), FlockError> {
+        self.device.check()?;
+        if self.count == 0 {
+            return Ok(());
+        }
+        let params = layout::params(settings, moment, self.count, self.tiles).into_words();
+        self.device.queue.write_buffer(self.buffer(Binding::Params), 0, bytemuck::cast_slice(&params));
+        let mut encoder = self.device.device.create_command_encoder(&Default::default());
+        encoder.clear_buffer(self.buffer(Binding::Counts), 0, None);
+        let mut recorder = encoder.begin_compute_pass(&Default::default());
+        self.passes.iter().for_each(|pass| pass.dispatch(&mut recorder, self.count, self.tiles));
+        drop(recorder);
+        self.device.queue.submit([encoder.finish()]);
+        self.queued_steps += 1;
+        if self.queued_steps >= MAX_QUEUED_STEPS { self.finish() } else { self.device.check() }
+    }
+
+    pub fn read(&mut self, visit: impl FnMut(u32, &Row, Option<&Row>)) -> Result<(), FlockError> {
+        self.read_runs(std::slice::from_ref(&(0..self.count)), visit)
+    }
+
+    pub fn read_some(
+        &mut self,
+        slots: &[u32],
+        visit: impl FnMut(u32, &Row, Option<&Row>),
+    ) -> Result<(), FlockError> {
+        self.read_runs(&slots.iter().map(|&slot| slot..slot + 1).collect::<Vec<_>>(), visit)
+    }
+
+    /// For each slot, the neighbours that the flockers rule has found since the last load.
+    pub fn neighbours(&mut self) -> Result<Vec<u32>, FlockError> {
+        self.finish()?;
+        self.fetch_report(1..1 + u64::from(self.count))
+    }
+
+    fn read_runs(
+        &mut self,
+        runs: &[Range<u32>],
+        mut visit: impl FnMut(u32, &Row, Option<&Row>),
+    ) -> Result<(), FlockError> {
+        self.finish()?;
+        let bytes: Vec<_> =
+            runs.iter().map(|run| ROW_BYTES * u64::from(run.start)..ROW_BYTES * u64::from(run.end)).collect();
+        let motion = self.device.fetch(self.buffer(Binding::Motion), &bytes)?;
+        let traits = self
+            .device
+            .fetch(self.buffer(Binding::Traits), if self.rule == Rule::Reynolds { &bytes } else { &[] })?;
+        let row = |&words: &[u32; 8]| bytemuck::cast::<_, Row>(words);
+        let mut traits = traits.as_chunks().0.iter().map(row);
+        for (slot, motion) in runs.iter().cloned().flatten().zip(motion.as_chunks().0) {
+            visit(slot, &row(motion), traits.next().as_ref());
+        }
+        Ok(())
+    }
+
+    /// Waits for the queued steps, and asks whether every one was completed.
+    fn finish(&mut self) -> Result<(), FlockError> {
+        self.queued_steps = 0;
+        if self.fetch_report(0..1)? == [0] {
+            return Ok(());
+        }
+        Err(FlockError::TooCrowded { adapter: self.device.name.clone() })
+    }
+
+    fn fetch_report(&self, words: Range<u64>) -> Result<Vec<u32>, FlockError> {
+        self.device
+            .fetch(self.buffer(Binding::Report), std::slice::from_ref(&(4 * words.start..4 * words.end)))
+    }
+
+    fn buffer(&self, binding: Binding) -> &wgpu::Buffer {
+        &self.buffers[binding as usize]
+    }
+
+    /// May replace the buffer, so `rebind` must follow.
+    fn reserve(&mut self, binding: Binding, bytes: u64) {
+        if self.buffer(binding).size() < bytes {
+            self.buffers[binding as usize] = self.device.storage(bytes);
+        }
+    }
+
+    fn upload<T: bytemuck::Pod>(&mut self, binding: Binding, items: &[T]) {
+        self.reserve(binding, size_of_val(items) as u64);
+        self.device.queue.write_buffer(self.buffer(binding), 0, bytemuck::cast_slice(items));
+    }
+
+    fn rebind(&mut self) -> Result<(), FlockError> {
+        self.passes.iter_mut().for_each(|pass| pass.bind(&self.device, &self.buffers));
+        self.device.check()
+    }
+}

@@ -1,0 +1,116 @@
+// The twin of `rules/senses.rs`.
+
+struct Senses {
+    separation: vec3f,
+    alignment: vec3f,
+    cohesion: vec3f,
+    coincident: bool,
+    threat: vec3f,
+    caught: bool,
+    prey: vec3f,
+}
+
+// The boid that this invocation moves.
+var<private> own: Motion;
+var<private> own_traits: Traits;
+var<private> kind: Group;
+var<private> senses: Senses;
+
+// Zero for a boid that is still, which sees all round.
+var<private> gaze: vec3f;
+
+fn activity() -> u32 {
+    return own_traits.tag & ACTIVITY;
+}
+
+fn is_airborne() -> bool {
+    return (own_traits.tag & GROUNDED) == 0u;
+}
+
+fn sense() {
+    gaze = direction_or(own.velocity, ZERO);
+    if is_airborne() {
+        sense_mates();
+    }
+    var nearest = pow2(kind.perception * own_traits.sight_factor);
+    let hunting = (own_traits.tag & (ACTIVITY | HAS_GOAL | STEERED)) == FLYING;
+    for (var group = 0u; group < params.groups; group++) {
+        if groups[group].predator > kind.predator {
+            sense_predators(group);
+        } else if groups[group].predator < kind.predator && hunting {
+            nearest = sense_prey(group, nearest);
+        }
+    }
+}
+
+fn pow2(value: f32) -> f32 {
+    return value * value;
+}
+
+fn see(offset: vec3f, squared: f32, limit: f32) -> bool {
+    let ahead = dot(offset, gaze);
+    return squared < limit && (kind.view_threshold * squared <= ahead * abs(ahead) || !has_direction(gaze));
+}
+
+fn sense_mates() {
+    let sight = kind.perception * own_traits.sight_factor;
+    var pull = ZERO;
+    var flow = ZERO;
+    var influence = 0.0;
+    let window = window_round(own_traits.tag >> KIND_SHIFT, own.position, sight);
+    for (var run = 0u; run < window.runs; run++) {
+        let others = run_of(window, run);
+        for (var index = others.x; index < others.y; index++) {
+            let other = sorted[index];
+            let offset = shortest(other.position - own.position);
+            let squared = dot(offset, offset);
+            if see(offset, squared, sight * sight) && other.influence >= 0.0 && other.slot != own.slot {
+                influence += other.influence;
+                pull += offset * other.influence;
+                flow += other.velocity * other.influence;
+                if squared < pow2(kind.separation_radius) {
+                    senses.separation -= offset / max(squared, NEGLIGIBLE_SQUARED);
+                }
+                senses.coincident |= squared <= NEGLIGIBLE_SQUARED;
+            }
+        }
+    }
+    if influence > NEGLIGIBLE_SQUARED {
+        senses.alignment = flow / influence - own.velocity;
+        senses.cohesion = pull / influence;
+    }
+}
+
+fn sense_predators(group: u32) {
+    let alarm = kind.flee_radius * own_traits.sight_factor;
+    let grasp = select(0.0, groups[group].catch_distance, is_airborne());
+    let window = window_round(group, own.position, max(alarm, grasp));
+    for (var run = 0u; run < window.runs; run++) {
+        let predators = run_of(window, run);
+        for (var index = predators.x; index < predators.y; index++) {
+            let offset = shortest(sorted[index].position - own.position);
+            let squared = dot(offset, offset);
+            if sorted[index].influence >= 0.0 {
+                senses.caught |= squared < grasp * grasp;
+                senses.threat -= select(ZERO, offset / max(squared, NEGLIGIBLE_SQUARED), see(offset, squared, alarm * alarm));
+            }
+        }
+    }
+}
+
+// Takes and returns the squared distance of the nearest prey so far.
+fn sense_prey(group: u32, limit: f32) -> f32 {
+    var nearest = limit;
+    let window = window_round(group, own.position, sqrt(limit));
+    for (var run = 0u; run < window.runs; run++) {
+        let flock = run_of(window, run);
+        for (var index = flock.x; index < flock.y; index++) {
+            let offset = shortest(sorted[index].position - own.position);
+            if see(offset, dot(offset, offset), nearest) && sorted[index].influence >= 0.0 {
+                nearest = dot(offset, offset);
+                senses.prey = offset;
+            }
+        }
+    }
+    return nearest;
+}

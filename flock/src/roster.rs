@@ -1,0 +1,68 @@
+//! The boids as they were loaded, and their order by id.
+
+use crate::{Boid, FlockError, Settings};
+
+/// The most boids in a flock. Offsets into their fields must fit 32 bits.
+pub(crate) const MAX_BOIDS: usize = 100_000_000;
+
+/// Holds what no step changes. Backends know a boid only by its slot, which is its rank by id, so the order of
+/// loading cannot reach them.
+#[derive(Default)]
+pub(crate) struct Roster {
+    /// In the order loaded.
+    pub boids: Vec<Boid>,
+    /// For each slot, an index into `boids`.
+    indices: Vec<u32>,
+}
+
+impl Roster {
+    /// Leaves the roster as it was if any boid is refused.
+    pub fn replace(&mut self, boids: &[Boid], settings: &Settings) -> Result<(), FlockError> {
+        if boids.len() > MAX_BOIDS {
+            return Err(FlockError::Invalid(format!("a flock holds at most {MAX_BOIDS} boids")));
+        }
+        let (mut ascending, mut previous) = (true, None);
+        for boid in boids {
+            boid.validate(settings.kinds.len())?;
+            ascending &= previous.replace(boid.id) < Some(boid.id);
+        }
+        if ascending {
+            self.indices.clear();
+            self.indices.extend(0..boids.len() as u32);
+        } else {
+            let mut by_id: Vec<(u64, u32)> = boids.iter().map(|boid| boid.id).zip(0..).collect();
+            by_id.sort();
+            if let Some(pair) = by_id.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+                return Err(FlockError::BadBoid { id: pair[0].0, problem: "is in the flock twice" });
+            }
+            self.indices = by_id.into_iter().map(|(_, index)| index).collect();
+        }
+        self.boids.clear();
+        self.boids.extend(boids.iter().map(|boid| admitted(boid, settings)));
+        Ok(())
+    }
+
+    #[inline]
+    pub fn index(&self, slot: u32) -> usize {
+        self.indices[slot as usize] as usize
+    }
+
+    pub fn slot(&self, id: u64) -> Result<u32, FlockError> {
+        let slot = self.indices.binary_search_by_key(&id, |&index| self.boids[index as usize].id);
+        slot.map(|slot| slot as u32).map_err(|_| FlockError::UnknownBoid(id))
+    }
+
+    pub fn by_slot(&self) -> impl ExactSizeIterator<Item = Boid> {
+        self.indices.iter().map(|&index| self.boids[index as usize])
+    }
+}
+
+/// The boid, moved inside the space.
+#[inline]
+pub(crate) fn admitted(boid: &Boid, settings: &Settings) -> Boid {
+    let mut boid = Boid { position: settings.space.admit(boid.position), ..*boid };
+    if settings.space.is_flat() {
+        boid.velocity[1] = 0.0;
+    }
+    boid
+}

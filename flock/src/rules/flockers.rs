@@ -1,0 +1,56 @@
+//! The rule of krABMaga's flockers benchmark.
+
+use super::{Kernel, Scene};
+use crate::cpu::search::Scratch;
+use crate::lanes::Lanes;
+use crate::random::Dice;
+use crate::record::{Block, Motion};
+use crate::vector::Vec3;
+
+pub(crate) const RADIUS: f32 = 10.0;
+const AVOIDANCE: f32 = 400.0;
+const COHESION: f32 = 0.08;
+const CONSISTENCY: f32 = 0.7;
+const NOISE: f32 = 0.055;
+const JUMP: f32 = 0.7;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Flockers<const FLAT: bool>;
+
+impl<const FLAT: bool> Kernel for Flockers<FLAT> {
+    #[inline(always)]
+    fn advance<L: Lanes>(
+        &self,
+        scene: &Scene<'_>,
+        block: usize,
+        motion: &mut Motion<L>,
+        _: Option<&mut Block>,
+        scratch: &mut Scratch,
+    ) -> u64 {
+        // A boid meets itself too, which is cheaper to take out afterwards than to test for.
+        let (mut pull, mut flow, mut count) = (Vec3::zero(), Vec3::zero(), L::splat(-1.0));
+        let mut runs = scene.own().runs(block);
+        while let Some(run) = runs.next::<L>() {
+            let (limit, one) = (L::splat(RADIUS * RADIUS) & run, L::splat(1.0));
+            scene.own().near::<L, FLAT>(motion.position, L::splat(RADIUS) & run, scratch).for_each(
+                #[inline(always)]
+                |other, offset, squared| {
+                    let seen = squared.lt(limit);
+                    let weight = L::splat(COHESION) - L::splat(AVOIDANCE) / squared.mul_add(squared, one);
+                    pull = offset.mul_add(weight & seen, pull);
+                    flow = other.velocity().mul_add(one & seen, flow);
+                    count = count + (one & seen);
+                },
+            );
+        }
+
+        let share = count.max(L::splat(1.0)).reciprocal();
+        let urge = (pull + (flow - motion.velocity) * (share * CONSISTENCY)) * share;
+        let random = Dice::new(scene.moment.key, motion.key).direction(FLAT);
+        let sum = motion.velocity + urge + random.scale(NOISE);
+        motion.velocity = if FLAT { sum.level() } else { sum }.direction_or(random).scale(JUMP);
+        motion.position += motion.velocity;
+        scene.settings.space.confine(&mut motion.position, &mut motion.velocity);
+        count.max(L::zero()).to_integer().words().iter().map(|&count| u64::from(count)).sum()
+    }
+}

@@ -1,0 +1,197 @@
+//! What boids under Reynolds's rule make of the boids that they see.
+
+use super::Scene;
+use crate::cpu::search::{Near, Other, Scratch};
+use crate::kind::{ALL_ROUND, MAX_NEAREST};
+use crate::lanes::{Lanes, each_lane};
+use crate::record::{Motion, Traits, tag};
+use crate::vector::{NEGLIGIBLE_SQUARED, Vec3};
+
+/// Every field is zero for a boid that sees no other.
+#[derive(Clone, Copy)]
+pub(crate) struct Senses<L> {
+    /// The sum of (own position - theirs) / distance² over close flockmates.
+    pub separation: Vec3<L>,
+    /// Flockmates' mean velocity - own velocity.
+    pub alignment: Vec3<L>,
+    /// Flockmates' centroid - own position.
+    pub cohesion: Vec3<L>,
+    /// Whether a flockmate is on the same spot, where separation has no direction.
+    pub coincident: L,
+    /// For prey, the sum of (own position - theirs) / distance² over predators.
+    pub threat: Vec3<L>,
+    /// For airborne prey, whether a predator is within its catch distance.
+    pub caught: L,
+    /// For a predator, the offset to the nearest prey.
+    pub prey: Vec3<L>,
+}
+
+/// Eight boids about to look round.
+pub(crate) struct Watch<'a, L> {
+    pub scene: &'a Scene<'a>,
+    pub block: usize,
+    pub motion: &'a Motion<L>,
+    pub traits: &'a Traits<L>,
+    pub eyes: Eyes<L>,
+}
+
+impl<L: Lanes> Watch<'_, L> {
+    #[inline(always)]
+    pub fn sense(&self, scratch: &mut Scratch) -> Senses<L> {
+        let mut senses = self.sense_mates(scratch);
+        if self.scene.settings.kinds[self.scene.group].predator {
+            senses.prey = self.sense_prey(scratch);
+        } else {
+            (senses.threat, senses.caught) = self.sense_predators(scratch);
+        }
+        senses
+    }
+
+    #[inline(always)]
+    fn sense_mates(&self, scratch: &mut Scratch) -> Senses<L> {
+        let Self { scene, motion, traits, eyes, .. } = self;
+        let kind = &scene.settings.kinds[scene.group];
+        let sight = (traits.sight_factor * kind.perception) & traits.is_airborne();
+        let (close, touching) =
+            (L::splat(kind.separation_radius * kind.separation_radius), L::splat(NEGLIGIBLE_SQUARED));
+        let (mut crowding, mut flow, mut pull) = (Vec3::zero(), Vec3::zero(), Vec3::zero());
+        let (mut influence, mut coincident) = (L::zero(), L::zero());
+        let mut runs = scene.own().runs(self.block);
+        while let Some(run) = runs.next::<L>() {
+            let near = scene.own().near::<L, false>(motion.position, sight & run, scratch);
+            let limit = eyes.limit(&near, sight & run, kind.nearest);
+            near.for_each(
+                #[inline(always)]
+                |other, offset, squared| {
+                    let seen = eyes.see_mate(other, offset, squared, limit);
+                    let weight = other.influence::<L>() & seen;
+                    influence = influence + weight;
+                    pull = offset.mul_add(weight, pull);
+                    flow = other.velocity().mul_add(weight, flow);
+                    crowding = offset
+                        .mul_add(squared.max(touching).reciprocal() & seen & squared.lt(close), crowding);
+                    coincident = coincident | (seen & squared.le(touching));
+                },
+            );
+        }
+        let (share, heeds) = (influence.reciprocal(), L::splat(NEGLIGIBLE_SQUARED).lt(influence));
+        Senses {
+            separation: crowding.scale(-1.0),
+            alignment: (flow * share - motion.velocity).only(heeds),
+            cohesion: (pull * share).only(heeds),
+            coincident,
+            threat: Vec3::zero(),
+            caught: L::zero(),
+            prey: Vec3::zero(),
+        }
+    }
+
+    #[inline(always)]
+    fn sense_predators(&self, scratch: &mut Scratch) -> (Vec3<L>, L) {
+        let Self { scene, motion, traits, eyes, .. } = self;
+        let alive = traits.is_airborne() | traits.is(tag::RESTING);
+        let alarm = (traits.sight_factor * scene.settings.kinds[scene.group].flee_radius) & alive;
+        let (mut threat, mut caught) = (Vec3::zero(), L::zero());
+        for (kind, predators) in scene.settings.kinds.iter().zip(scene.snapshots) {
+            let mut runs = scene.own().runs(self.block);
+            while kind.predator
+                && let Some(run) = runs.next::<L>()
+            {
+                let (alarm, grasp) =
+                    (alarm & run, L::splat(kind.catch_distance) & traits.is_airborne() & run);
+                predators.near::<L, false>(motion.position, alarm.max(grasp), scratch).for_each(
+                    #[inline(always)]
+                    |_, offset, squared| {
+                        let weight = L::splat(-1.0) / squared.max(L::splat(NEGLIGIBLE_SQUARED));
+                        threat = offset.mul_add(weight & eyes.see(offset, squared, alarm * alarm), threat);
+                        caught = caught | squared.lt(grasp * grasp);
+                    },
+                );
+            }
+        }
+        (threat, caught)
+    }
+
+    #[inline(always)]
+    fn sense_prey(&self, scratch: &mut Scratch) -> Vec3<L> {
+        let Self { scene, motion, traits, eyes, .. } = self;
+        let hunting = traits.tag.has(tag::ACTIVITY | tag::HAS_GOAL | tag::STEERED, tag::FLYING);
+        let sight = (traits.sight_factor * scene.settings.kinds[scene.group].perception) & hunting;
+        let (mut prey, mut nearest) = (Vec3::zero(), sight * sight);
+        for (_, flock) in scene.settings.kinds.iter().zip(scene.snapshots).filter(|(kind, _)| !kind.predator)
+        {
+            // Predators are few and far apart, so a box round several would take in much of the flock.
+            for lane in each_lane(hunting.bits()) {
+                let own = L::between(lane, lane + 1);
+                flock.near::<L, false>(motion.position, sight & own, scratch).for_each(
+                    #[inline(always)]
+                    |_, offset, squared| {
+                        let nearer = eyes.see(offset, squared, nearest) & own;
+                        (prey, nearest) =
+                            (Vec3::select(nearer, offset, prey), nearer.select(squared, nearest));
+                    },
+                );
+            }
+        }
+        prey
+    }
+}
+
+/// The cones of view of eight boids.
+#[derive(Clone, Copy)]
+pub(crate) struct Eyes<L> {
+    slot: L,
+    heading: Vec3<L>,
+    /// See `Kind::view_threshold`.
+    threshold: L,
+}
+
+impl<L: Lanes> Eyes<L> {
+    /// A boid that is still sees all round.
+    #[inline(always)]
+    pub fn new(motion: &Motion<L>, threshold: f32) -> Self {
+        Self {
+            slot: motion.slot,
+            heading: motion.velocity.direction_or(Vec3::zero()),
+            threshold: motion.velocity.has_direction().select(L::splat(threshold), L::splat(ALL_ROUND)),
+        }
+    }
+
+    /// A mask of the boids that have this offset in their cone, and at a squared distance below `limit`.
+    #[inline(always)]
+    fn see(&self, offset: Vec3<L>, squared: L, limit: L) -> L {
+        let ahead = offset.dot(self.heading);
+        squared.lt(limit) & (self.threshold * squared).le(ahead * ahead.abs())
+    }
+
+    /// The same for a boid of their own group, which may be one of them.
+    #[inline(always)]
+    pub fn see_mate(&self, other: Other<'_>, offset: Vec3<L>, squared: L, limit: L) -> L {
+        self.see(offset, squared, limit).unless(self.slot.same_bits(other.slot()))
+    }
+
+    /// The squared distance below which flockmates count: that of sight, or just beyond the last of the `nearest`.
+    #[inline(always)]
+    pub fn limit(&self, near: &Near<'_, L, false>, sight: L, nearest: u32) -> L {
+        let limit = sight * sight;
+        if nearest == 0 {
+            return limit;
+        }
+        let ranks = &mut [limit; MAX_NEAREST][..nearest as usize];
+        let last = ranks.len() - 1;
+        near.for_each(
+            #[inline(always)]
+            |other, offset, squared| {
+                let nearer = self.see_mate(other, offset, squared, ranks[last]);
+                if nearer.any() {
+                    let mut displaced = nearer.select(squared, limit);
+                    for rank in ranks.iter_mut() {
+                        (*rank, displaced) = (rank.min(displaced), rank.max(displaced));
+                    }
+                }
+            },
+        );
+        // The next float up, so that the last and those that tie with it are below the limit.
+        ranks[last].wrapping_add(L::word(1)).min(limit)
+    }
+}

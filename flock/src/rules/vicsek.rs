@@ -1,0 +1,59 @@
+//! Vicsek's rule: the mean heading in range, a boid's own included, turned by a random angle.
+
+use super::{Kernel, Scene};
+use crate::Vicsek;
+use crate::cpu::search::Scratch;
+use crate::lanes::Lanes;
+use crate::random::Dice;
+use crate::record::{Block, Motion};
+use crate::vector::Vec3;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Aligning(pub Vicsek);
+
+impl Kernel for Aligning {
+    #[inline(always)]
+    fn advance<L: Lanes>(
+        &self,
+        scene: &Scene<'_>,
+        block: usize,
+        motion: &mut Motion<L>,
+        _: Option<&mut Block>,
+        scratch: &mut Scratch,
+    ) -> u64 {
+        let (Vicsek { radius, speed, noise }, space) = (self.0, &scene.settings.space);
+        let mut flow = Vec3::zero();
+        let mut runs = scene.own().runs(block);
+        while let Some(run) = runs.next::<L>() {
+            let reach = L::splat(radius) & run;
+            scene.own().near::<L, false>(motion.position, reach, scratch).for_each(
+                #[inline(always)]
+                |other, _, squared| flow += other.velocity().only(squared.lt(reach * reach)),
+            );
+        }
+
+        let dice = Dice::new(scene.moment.key, motion.key);
+        let random = dice.direction(space.is_flat());
+        let heading = flow.direction_or(random);
+        let side = heading.sideways().direction_or(Vec3::east());
+        let side = if space.is_flat() { side } else { heading.cross(random).direction_or(side) };
+        let (sine, cosine) = sine_and_cosine(dice.signed(3) * (0.5 * noise));
+        motion.velocity = (heading * cosine + side * sine).scale(speed);
+        motion.position += motion.velocity.scale(scene.settings.step_seconds);
+        space.confine(&mut motion.position, &mut motion.velocity);
+        0
+    }
+}
+
+/// Within 1e-6 for angles up to π either way, by the Taylor series of half the angle.
+#[inline(always)]
+fn sine_and_cosine<L: Lanes>(angle: L) -> (L, L) {
+    let (half, one) = (angle * 0.5, L::splat(1.0));
+    let (mut sine, mut cosine) = (one, one);
+    for power in [12.0, 10.0, 8.0, 6.0, 4.0, 2.0] {
+        sine = one - sine * half * half * (1.0 / (power * (power + 1.0)));
+        cosine = one - cosine * half * half * (1.0 / (power * (power - 1.0)));
+    }
+    let sine = sine * half;
+    (sine * cosine * 2.0, cosine * cosine - sine * sine)
+}
