@@ -1,1 +1,19 @@
-//! Hosts Ecotone minds, in process or over gRPC.
+//! Hosts the minds of Ecotone's agents, inside a world's process or over gRPC.
+//!
+//! Implement [`Mind`], add it to a [`Minds`] catalogue, and hand that to an [`AgentProcess`]. `examples/homebody`
+//! in the repository does this in one file.
+
+mod catalogue;
+mod error;
+mod herd;
+mod host;
+mod minds;
+mod process;
+
+pub use ecotone_contract::{self as contract, Mind};
+
+pub use crate::{
+    catalogue::Minds,
+    error::RuntimeError,
+    process::{AgentProcess, Summary},
+};

@@ -1,2 +1,47 @@
-//! The `ecotone` command.
-fn main() {}
+//! The `ecotone` command. It parses and wires; the work is done by the other crates.
+
+mod arguments;
+mod commands;
+mod failure;
+mod interrupt;
+mod output;
+mod setup;
+mod summary;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use tracing::Level;
+use tracing_subscriber::{filter::Targets, prelude::*};
+
+use crate::{
+    arguments::{Bench, Cli, Command},
+    commands::{agents, bench, demo, run, scenarios, serve, view},
+    output::Output,
+};
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let level = match (cli.quiet, cli.verbose) {
+        (true, _) => Level::WARN,
+        (_, true) => Level::DEBUG,
+        _ => Level::INFO,
+    };
+    let log = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).without_time().with_target(false);
+    tracing_subscriber::registry().with(log).with(Targets::new().with_target("ecotone", level)).init();
+
+    let output = Output { json: cli.json, quiet: cli.quiet };
+    let result = match cli.command.unwrap_or_else(|| Command::Demo(Parser::parse_from(["demo"]))) {
+        Command::Demo(arguments) => demo::demo(arguments, output),
+        Command::Run(arguments) => run::run(&arguments, output),
+        Command::Serve(arguments) => serve::serve(&arguments, output),
+        Command::Agents(arguments) => agents::agents(arguments, output),
+        Command::View(arguments) => view::view(&arguments, output),
+        Command::New(arguments) => scenarios::new(&arguments, output),
+        Command::Check(arguments) => scenarios::check(&arguments, output),
+        Command::Bench(Bench::Flock(arguments)) => bench::flock(&arguments, output),
+        Command::Bench(Bench::Ecosystem(arguments)) => bench::ecosystem(&arguments, output),
+        Command::Bench(Bench::Paths(arguments)) => bench::paths(&arguments, output),
+    };
+    result.map_or_else(|error| failure::report(&error), |()| ExitCode::SUCCESS)
+}

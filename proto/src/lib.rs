@@ -1,6 +1,7 @@
 //! The gRPC protocol of Ecotone. The comments in the .proto files are its specification.
 
 mod connect;
+mod convert;
 
 pub use crate::connect::{ConnectError, connect};
 

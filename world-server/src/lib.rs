@@ -1,1 +1,21 @@
-//! Serves one Ecotone world over gRPC.
+//! Serves one Ecotone world over gRPC: the tick barrier, the agents' connections, and the viewers' deltas.
+//!
+//! Three kinds of actor share the work. The keeper owns the world and has a thread to itself. A connection
+//! reads one client's stream. The fan-out turns snapshots into frames, off the world's thread.
+
+mod barrier;
+mod client;
+mod connection;
+mod keeper;
+mod pace;
+mod roster;
+mod server;
+mod services;
+mod session;
+mod watch;
+
+pub use crate::server::{Finished, Options, Server, ServerError};
+
+/// Numbers a client, from 1. 0 stands for the server's own minds.
+type ClientId = u32;
+const LOCAL: ClientId = 0;

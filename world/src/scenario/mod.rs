@@ -6,7 +6,10 @@ pub(crate) mod land;
 mod read;
 mod rules;
 
-use std::path::{Path, PathBuf};
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
 
 use indexmap::IndexMap;
 
@@ -106,9 +109,23 @@ impl Scenario {
 
     /// Every setting, defaults included, as TOML that gives the same scenario.
     pub fn resolved(&self) -> Result<String, WorldError> {
-        toml::to_string(&self.settings)
-            .map_err(|error| WorldError::Input(format!("the scenario cannot be written as TOML: {error}")))
+        to_toml(&self.settings)
     }
+
+    /// Writes `scenario.toml` into `folder`, resolved, and copies the files that it names beside it.
+    pub fn save_in(&self, folder: &Path) -> io::Result<()> {
+        let mut settings = self.settings.clone();
+        if let Some(file) = &mut settings.terrain.height_map {
+            let source = self.folder.join(std::mem::replace(file, "height-map.png".into()));
+            fs::copy(source, folder.join(file))?;
+        }
+        fs::write(folder.join("scenario.toml"), to_toml(&settings).map_err(io::Error::other)?)
+    }
+}
+
+fn to_toml(settings: &Settings) -> Result<String, WorldError> {
+    toml::to_string(settings)
+        .map_err(|error| WorldError::Input(format!("the scenario cannot be written as TOML: {error}")))
 }
 
 fn built_in_text(name: &str) -> Option<&'static str> {

@@ -1,0 +1,242 @@
+//! The reactive mind: a short list of rules, of which the first that applies wins. It remembers nothing.
+
+use ecotone_contract::{
+    Action, ActionKind, Decision, Flags, Mind, Percept, Sighting, SpeciesId, SpeciesInfo, Status, Stream,
+    Vector, WorldInfo,
+};
+
+use super::{instincts::Instincts, wanderer::wander};
+
+/// An errand reports its own end, so an animal on one looks up only this often.
+const ERRAND_SECONDS: f32 = 3.0;
+/// Fliers that drink in the same square of this side wheel over its middle, and so find each other.
+const ROOST_SPACING: f32 = 75.0;
+
+pub(crate) struct Reactive {
+    instincts: Instincts,
+    /// Places in the list of needs.
+    hunger: usize,
+    thirst: usize,
+    /// Only fliers have it.
+    fatigue: Option<usize>,
+    /// The species that can follow it into the air.
+    fliers: Vec<SpeciesId>,
+}
+
+impl Reactive {
+    pub fn new(world: &WorldInfo, species: &SpeciesInfo) -> Result<Self, String> {
+        let need = |name| species.need(name).ok_or(format!("it has no need called {name}"));
+        let fliers = world.species.iter().filter(|other| other.actions.contains(&ActionKind::Fly));
+        Ok(Self {
+            instincts: Instincts::read(&species.instincts)?,
+            hunger: need("hunger")?,
+            thirst: need("thirst")?,
+            fatigue: species.need("fatigue"),
+            fliers: fliers.map(|other| other.id).collect(),
+        })
+    }
+}
+
+impl Mind for Reactive {
+    type Memory = ();
+
+    fn decide(&self, (): &mut (), percept: &Percept, random: &mut Stream) -> Decision {
+        let need = |index: usize| percept.body.needs.get(index).copied().unwrap_or(0.0);
+        let now = Situation {
+            mind: self,
+            percept,
+            hunger: need(self.hunger),
+            thirst: need(self.thirst),
+            fatigue: self.fatigue.map(need),
+        };
+        (now.escape().or_else(|| now.come_down()).or_else(|| now.finish_errand()))
+            .or_else(|| now.court())
+            .or_else(|| now.meet_needs())
+            .unwrap_or_else(|| now.roam(random))
+    }
+}
+
+struct Situation<'a> {
+    mind: &'a Reactive,
+    percept: &'a Percept,
+    hunger: f32,
+    thirst: f32,
+    fatigue: Option<f32>,
+}
+
+impl Situation<'_> {
+    fn is(&self, flags: Flags) -> bool {
+        self.percept.body.flags.has(flags)
+    }
+
+    fn doing(&self) -> Option<ActionKind> {
+        self.percept.body.doing()
+    }
+
+    /// Whether such an action has just failed in a way that trying again at once would not mend.
+    fn was_thwarted(&self, kind: ActionKind) -> bool {
+        let lasting = |status| matches!(status, Status::Unreachable | Status::Full | Status::Exhausted);
+        self.percept.outcomes.iter().any(|outcome| outcome.kind == kind && lasting(outcome.status))
+    }
+
+    fn is_hungry(&self) -> bool {
+        self.hunger > self.mind.instincts.appetite
+    }
+
+    fn escape(&self) -> Option<Decision> {
+        let Instincts { flight_distance, desperation, look_seconds, .. } = self.mind.instincts;
+        let in_reach =
+            |other: &Sighting| !self.is(Flags::AIRBORNE) || self.mind.fliers.contains(&other.species);
+        let mut near = self.percept.animals.iter().take_while(|other| other.distance <= flight_distance);
+        let threat = near.find(|other| other.threat && in_reach(other))?;
+        if self.hunger.max(self.thirst) > desperation {
+            return None;
+        }
+        let here = self.percept.body.position;
+        let refuge = self.percept.burrow.filter(|burrow| {
+            burrow.ground_distance(here) < burrow.ground_distance(threat.position)
+                && !self.was_thwarted(ActionKind::Hide)
+        });
+        let (decision, why) = match refuge {
+            _ if self.doing() == Some(ActionKind::Hide) => {
+                (Decision::carry_on(), "hiding from a hunter {0} tiles away")
+            }
+            Some(burrow) => (
+                Decision::act(Action::at(ActionKind::Hide, burrow)),
+                "a hunter is {0} tiles away, and a burrow is near",
+            ),
+            None => {
+                (Decision::act(Action::at(ActionKind::Flee, threat.position)), "a hunter is {0} tiles away")
+            }
+        };
+        Some(decision.wake_after(look_seconds).because(why, [threat.distance, 0.0]))
+    }
+
+    fn come_down(&self) -> Option<Decision> {
+        let fatigue = self.fatigue.filter(|&fatigue| fatigue > self.mind.instincts.lands_at)?;
+        // An errand that ends on the ground is as good a way down as any.
+        let aloft = self.is(Flags::AIRBORNE) && self.finish_errand().is_none();
+        aloft.then(|| self.rest().because("fatigue is {0}", [fatigue, 0.0]))
+    }
+
+    fn rest(&self) -> Decision {
+        let resting = self.doing() == Some(ActionKind::Rest);
+        let decision = if resting { Decision::carry_on() } else { Decision::act(Action::REST) };
+        decision.wake_after(2.0 * self.mind.instincts.look_seconds)
+    }
+
+    fn finish_errand(&self) -> Option<Decision> {
+        let desperate = |need: f32| need > self.mind.instincts.desperation;
+        let why = match self.doing()? {
+            ActionKind::Hunt => "hunting",
+            ActionKind::Court => "courting",
+            ActionKind::Graze if !desperate(self.thirst) || self.hunger > self.thirst => {
+                "feeding, with hunger at {0}"
+            }
+            ActionKind::Drink if !desperate(self.hunger) || self.thirst > self.hunger => {
+                "drinking, with thirst at {1}"
+            }
+            _ => return None,
+        };
+        Some(Decision::carry_on().wake_after(ERRAND_SECONDS).because(why, [self.hunger, self.thirst]))
+    }
+
+    fn court(&self) -> Option<Decision> {
+        if !self.is(Flags::READY) || self.was_thwarted(ActionKind::Court) {
+            return None;
+        }
+        let mate = self.percept.animals.iter().find(|other| {
+            let available = other.flags.has(Flags::READY) && !other.flags.has(Flags::AIRBORNE);
+            available
+                && other.species == self.percept.species
+                && other.flags.has(Flags::FEMALE) != self.is(Flags::FEMALE)
+        })?;
+        Some(
+            errand(Action::on(ActionKind::Court, mate.id))
+                .because("a mate is {0} tiles away", [mate.distance, 0.0]),
+        )
+    }
+
+    /// The greater need first, and the other if there is nothing for that one.
+    fn meet_needs(&self) -> Option<Decision> {
+        if self.hunger > self.thirst {
+            self.feed().or_else(|| self.drink())
+        } else {
+            self.drink().or_else(|| self.feed())
+        }
+    }
+
+    fn feed(&self) -> Option<Decision> {
+        if !self.is_hungry() {
+            return None;
+        }
+        let prey = self.percept.animals.iter().find(|other| other.catchable);
+        if let Some(prey) = prey.filter(|_| !self.was_thwarted(ActionKind::Hunt)) {
+            let why = "hunger is {0}, and prey is {1} tiles away";
+            return Some(
+                errand(Action::on(ActionKind::Hunt, prey.id)).because(why, [self.hunger, prey.distance]),
+            );
+        }
+        let plant = *self.percept.plants.first().filter(|_| !self.was_thwarted(ActionKind::Graze))?;
+        let figures = [self.hunger, plant.ground_distance(self.percept.body.position)];
+        Some(
+            errand(Action::at(ActionKind::Graze, plant))
+                .because("hunger is {0}, and a plant is {1} tiles away", figures),
+        )
+    }
+
+    fn drink(&self) -> Option<Decision> {
+        let Instincts { sips_at, treks_at, .. } = self.mind.instincts;
+        let seen = self.percept.water.filter(|_| self.thirst > sips_at);
+        let remembered = self.percept.body.last_drink.filter(|_| self.thirst > treks_at);
+        let spot = seen.or(remembered).filter(|_| !self.was_thwarted(ActionKind::Drink))?;
+        let figures = [self.thirst, spot.ground_distance(self.percept.body.position)];
+        Some(
+            errand(Action::at(ActionKind::Drink, spot))
+                .because("thirst is {0}, and water is {1} tiles away", figures),
+        )
+    }
+
+    fn roam(&self, random: &mut Stream) -> Decision {
+        let Instincts { straight, idleness, look_seconds, sips_at, .. } = self.mind.instincts;
+        let wanting = self.is_hungry() || self.thirst > sips_at;
+        let why = if wanting { "searching, with hunger at {0} and thirst at {1}" } else { "content" };
+        let decision = match self.fatigue {
+            Some(fatigue) => self.soar(fatigue, wanting, random),
+            None if !wanting && random.chance(idleness) => self.rest(),
+            None => wander(self.percept, straight, random).wake_after(look_seconds),
+        };
+        decision.because(why, [self.hunger, self.thirst])
+    }
+
+    /// A flier in want ranges round its watering place, and a content one joins the flock there.
+    fn soar(&self, fatigue: f32, wanting: bool, random: &mut Stream) -> Decision {
+        let (body, Instincts { look_seconds, idleness, roaming, .. }) =
+            (&self.percept.body, self.mind.instincts);
+        if !self.is(Flags::AIRBORNE) && (fatigue > 0.0 || (!wanting && random.chance(idleness))) {
+            return self.rest();
+        }
+        let home = body.last_drink.unwrap_or(body.position);
+        let flying_to =
+            body.action.filter(|action| action.kind == ActionKind::Fly).map(|action| action.point);
+        let point = if wanting {
+            let far_off = flying_to.filter(|point| point.ground_distance(body.position) > roaming / 2.0);
+            far_off.unwrap_or_else(|| {
+                home + Vector::new(random.between(-1.0, 1.0), 0.0, random.between(-1.0, 1.0)) * roaming
+            })
+        } else {
+            let middle = |coordinate: f32| ((coordinate / ROOST_SPACING) as i32 as f32 + 0.5) * ROOST_SPACING;
+            Vector::new(middle(home.x), 0.0, middle(home.z))
+        };
+        let decision = if flying_to == Some(point) {
+            Decision::carry_on()
+        } else {
+            Decision::act(Action::at(ActionKind::Fly, point))
+        };
+        decision.wake_after(look_seconds)
+    }
+}
+
+fn errand(action: Action) -> Decision {
+    Decision::act(action).wake_after(ERRAND_SECONDS)
+}

@@ -1,0 +1,282 @@
+//! The command line. The comments are its help.
+
+use std::{
+    net::{SocketAddr, ToSocketAddrs},
+    num::NonZeroUsize,
+    path::PathBuf,
+    time::Duration,
+};
+
+use clap::{Args, Parser, Subcommand};
+use ecotone_flock::Backend;
+
+pub const SERVER_ADDRESS: &str = "127.0.0.1:7420";
+pub const PAGE_ADDRESS: &str = "127.0.0.1:7421";
+
+/// Simulates many autonomous agents in one 3D world. With no command, it starts the demo.
+#[derive(Parser)]
+#[command(name = "ecotone", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// Print results as JSON Lines
+    #[arg(long, global = true, help_heading = "Output")]
+    pub json: bool,
+    /// Log only warnings, and show no progress
+    #[arg(short, long, global = true, help_heading = "Output", conflicts_with = "verbose")]
+    pub quiet: bool,
+    /// Log details
+    #[arg(short, long, global = true, help_heading = "Output")]
+    pub verbose: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Start a world, an agent process and the viewer, and print the page's address
+    Demo(Demo),
+    /// Run a scenario in one process with no ports, as fast as possible
+    Run(Simulation),
+    /// Serve a world to agent processes and viewers
+    Serve(Serve),
+    /// Drive the agents of a world that is being served
+    Agents(Agents),
+    /// Serve the 3D page of a world that is being served
+    View(View),
+    /// Print a commented scenario file to start from
+    New(New),
+    /// Validate a scenario, and say what it holds
+    Check(Check),
+    /// Measure speed
+    #[command(subcommand)]
+    Bench(Bench),
+}
+
+#[derive(Args)]
+pub struct Changes {
+    /// The seed, in place of the scenario's
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=i64::MAX as u64))]
+    pub seed: Option<u64>,
+    /// Change one setting, such as species.fox.count=40; may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Machine {
+    /// Threads to compute on [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = threads)]
+    pub threads: Option<NonZeroUsize>,
+    /// What computes the flock: auto, cpu or gpu
+    #[arg(long, default_value = "auto")]
+    pub backend: Backend,
+}
+
+#[derive(Args)]
+pub struct Simulation {
+    /// A built-in scenario's name, or a file
+    #[arg(default_value = "meadow")]
+    pub scenario: String,
+    #[command(flatten)]
+    pub changes: Changes,
+    /// Stop after this many ticks
+    #[arg(long, value_name = "N", conflicts_with = "seconds")]
+    pub ticks: Option<u64>,
+    /// Stop after this many simulated seconds. With neither limit, `run` stops after 1000 and a server never does
+    #[arg(long, value_name = "S", value_parser = not_negative)]
+    pub seconds: Option<f64>,
+    #[command(flatten)]
+    pub machine: Machine,
+    /// Record into this folder, which must be new or empty
+    #[arg(long, value_name = "RUN")]
+    pub out: Option<PathBuf>,
+    /// Simulated seconds between recorded samples of populations and traits
+    #[arg(long, value_name = "S", default_value_t = 10.0, value_parser = positive, requires = "out")]
+    pub sample_seconds: f64,
+}
+
+#[derive(Args)]
+pub struct Timing {
+    /// How long a tick waits for agents' answers, in milliseconds, or `none` for ever
+    #[arg(long, value_name = "MS|none", default_value = "100", value_parser = deadline)]
+    pub deadline: Limit<Duration>,
+    /// Simulated seconds to each real one, or `max`
+    #[arg(long, value_name = "FACTOR|max", default_value = "1", value_parser = pace)]
+    pub pace: Limit<f64>,
+}
+
+/// A value that a word can switch off. Clap would take a bare `Option` to mean an absent flag.
+#[derive(Clone, Copy)]
+pub struct Limit<T>(pub Option<T>);
+
+#[derive(Parser)]
+pub struct Demo {
+    #[command(flatten)]
+    pub simulation: Simulation,
+    #[command(flatten)]
+    pub timing: Timing,
+    /// Where to serve the page [default: 127.0.0.1:7421, or any free port if that is taken]
+    #[arg(long, value_name = "ADDR", value_parser = address)]
+    pub listen: Option<SocketAddr>,
+}
+
+#[derive(Args)]
+pub struct Serve {
+    #[command(flatten)]
+    pub simulation: Simulation,
+    #[command(flatten)]
+    pub timing: Timing,
+    /// Where to listen; port 0 picks a free one
+    #[arg(long, value_name = "ADDR", default_value = SERVER_ADDRESS, value_parser = address)]
+    pub listen: SocketAddr,
+    /// Wait for this many agent processes before the first tick
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub wait_for: usize,
+}
+
+#[derive(Args)]
+pub struct Link {
+    /// The world server's address
+    #[arg(long, value_name = "ADDR", default_value = SERVER_ADDRESS)]
+    pub server: String,
+    /// End when standard input does. The demo's children cannot outlive it this way.
+    #[arg(long, hide = true)]
+    pub tethered: bool,
+}
+
+#[derive(Args)]
+pub struct Agents {
+    #[command(flatten)]
+    pub link: Link,
+    /// The species to drive [default: all]. Processes that name the same one share it
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub species: Vec<String>,
+    /// The mind to give them: reactive or wanderer [default: the scenario's]
+    #[arg(long, value_name = "NAME")]
+    pub mind: Option<String>,
+    /// Threads to think on
+    #[arg(long, value_name = "N", default_value = "1", value_parser = threads)]
+    pub threads: NonZeroUsize,
+    /// Names this process in the server's log
+    #[arg(long)]
+    pub name: Option<String>,
+}
+
+#[derive(Args)]
+pub struct View {
+    #[command(flatten)]
+    pub link: Link,
+    /// Where to serve the page; port 0 picks a free one
+    #[arg(long, value_name = "ADDR", default_value = PAGE_ADDRESS, value_parser = address)]
+    pub listen: SocketAddr,
+}
+
+#[derive(Args)]
+pub struct New {
+    /// The built-in scenario or the file to start from
+    #[arg(default_value = "meadow")]
+    pub scenario: String,
+    /// Print every setting, defaults included, and no comments
+    #[arg(long)]
+    pub resolved: bool,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// A file, or a built-in scenario's name
+    pub path: String,
+    #[command(flatten)]
+    pub changes: Changes,
+}
+
+#[derive(Subcommand)]
+pub enum Bench {
+    /// Step boids on a torus, with about 30 neighbours each
+    Flock(BenchFlock),
+    /// Run `meadow`, grown to many animals at its own density
+    Ecosystem(BenchEcosystem),
+    /// Find the routes of a Moving AI benchmark
+    Paths(BenchPaths),
+}
+
+#[derive(Args)]
+pub struct BenchFlock {
+    /// 2 or 3
+    #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u8).range(2..=3))]
+    pub dims: u8,
+    /// How many boids
+    #[arg(long, value_name = "N", default_value_t = 100_000)]
+    pub count: usize,
+    /// How many steps to time
+    #[arg(long, value_name = "N", default_value_t = 20)]
+    pub steps: u64,
+    /// The seed
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub seed: u64,
+    #[command(flatten)]
+    pub machine: Machine,
+}
+
+#[derive(Args)]
+pub struct BenchEcosystem {
+    /// How many animals to start with
+    #[arg(long, value_name = "N", default_value_t = 100_000)]
+    pub count: u32,
+    /// Simulated seconds to time
+    #[arg(long, value_name = "S", default_value_t = 60.0, value_parser = positive)]
+    pub seconds: f64,
+    /// Simulated seconds to run first, so that the founders no longer all decide at once
+    #[arg(long, value_name = "S", default_value_t = 20.0, value_parser = not_negative)]
+    pub warm_up: f64,
+    #[command(flatten)]
+    pub changes: Changes,
+    #[command(flatten)]
+    pub machine: Machine,
+}
+
+#[derive(Args)]
+pub struct BenchPaths {
+    /// A .map file
+    pub map: PathBuf,
+    /// A .scen file of queries on that map
+    pub scen: PathBuf,
+}
+
+fn not_negative(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite() && *number >= 0.0)
+        .ok_or("expected a number from 0 up")
+}
+
+fn positive(text: &str) -> Result<f64, &'static str> {
+    not_negative(text).ok().filter(|&number| number > 0.0).ok_or("expected a number above 0")
+}
+
+fn threads(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|count: &NonZeroUsize| count.get() <= 1024)
+        .ok_or("expected a whole number from 1 to 1024")
+}
+
+fn deadline(text: &str) -> Result<Limit<Duration>, &'static str> {
+    match text.parse::<u32>() {
+        _ if text == "none" => Ok(Limit(None)),
+        Ok(milliseconds) => Ok(Limit(Some(Duration::from_millis(milliseconds.into())))),
+        Err(_) => Err("expected a whole number of milliseconds, or `none`"),
+    }
+}
+
+fn pace(text: &str) -> Result<Limit<f64>, &'static str> {
+    if text == "max" {
+        Ok(Limit(None))
+    } else {
+        positive(text).map(Some).map(Limit).or(Err("expected a number above 0, or `max`"))
+    }
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    let found: Vec<_> = text.to_socket_addrs().into_iter().flatten().collect();
+    // "localhost" has two addresses, and more clients try the IPv4 one.
+    found.into_iter().min_by_key(SocketAddr::is_ipv6).ok_or("expected host:port, such as 127.0.0.1:7420")
+}

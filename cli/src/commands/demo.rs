@@ -1,0 +1,98 @@
+//! `ecotone demo`: this process serves the world, and two children drive it and show it.
+
+use std::{
+    io::{BufRead, BufReader},
+    net::{Ipv4Addr, SocketAddr, TcpListener},
+    process::{Child, ChildStdin, Command, Stdio},
+    thread::{self, JoinHandle},
+};
+
+use anyhow::{Result, anyhow};
+use ecotone_world_server::Server;
+use serde_json::{Value, json};
+
+use super::serve::Hosting;
+use crate::{
+    arguments::{Demo, PAGE_ADDRESS, SERVER_ADDRESS},
+    failure::AlreadySaid,
+    interrupt::Interrupt,
+    output::Output,
+    setup,
+};
+
+const ANY_PORT: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
+
+pub fn demo(arguments: Demo, output: Output) -> Result<()> {
+    ecotone_viewer::check_page()?;
+    let (world, host) = setup::world(&arguments.simulation)?;
+    let server = Server::bind(SERVER_ADDRESS.parse()?).or_else(|_| Server::bind(ANY_PORT))?;
+    let address = server.local_addr().to_string();
+    let usual_page =
+        || TcpListener::bind(PAGE_ADDRESS).and_then(|free| free.local_addr()).unwrap_or(ANY_PORT);
+    let listen = arguments.listen.unwrap_or_else(usual_page).to_string();
+    let interrupt = Interrupt::catch()?;
+
+    let mut viewer = spawn(&["view", "--json", "--server", &address, "--listen", &listen], Stdio::piped())?;
+    let page = page_address(&mut viewer)?;
+    let mut children = vec![Tether::new(viewer, "viewer", None)];
+    let text = format!(
+        "Open http://{page}/ to watch {}.\nAgent processes can join at {address}. Press Ctrl-C to stop.",
+        world.scenario().name()
+    );
+    let ready = || {
+        // The first tick waits for this child, so the demo must not wait on if it dies.
+        let agents = spawn(&["agents", "--server", &address, "--name", "demo"], Stdio::null())?;
+        children.push(Tether::new(agents, "agent process", Some(interrupt.clone())));
+        output.say(&json!({ "listening": page, "server": address }), &text)
+    };
+    let hosting = Hosting { simulation: &arguments.simulation, timing: &arguments.timing, wait_for: 1 };
+    let result = hosting.run(server, world, host, interrupt.clone(), ready, output);
+    interrupt.raise();
+    children.into_iter().map(Tether::release).fold(result, Result::and)
+}
+
+fn spawn(arguments: &[&str], stdout: Stdio) -> Result<Child> {
+    let mut command = Command::new(std::env::current_exe()?);
+    command.args(arguments).args(["--tethered", "--quiet"]).stdin(Stdio::piped()).stdout(stdout);
+    // Ctrl-C reaches only this process, which then ends the others in order.
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    command.spawn().map_err(|error| anyhow!("cannot start `ecotone {}`: {error}", arguments[0]))
+}
+
+/// What the viewer says first.
+fn page_address(viewer: &mut Child) -> Result<String> {
+    let line = viewer.stdout.take().and_then(|stdout| BufReader::new(stdout).lines().next()).transpose()?;
+    let line: Option<Value> = line.and_then(|line| serde_json::from_str(&line).ok());
+    match line.as_ref().and_then(|line| line["listening"].as_str()) {
+        Some(address) => Ok(address.into()),
+        None => Err(AlreadySaid(viewer.wait()?.code().map_or(1, |code| code.max(1) as u8)).into()),
+    }
+}
+
+/// A child that ends when its standard input does, and so even if this process is killed.
+struct Tether {
+    input: Option<ChildStdin>,
+    watcher: JoinHandle<Result<()>>,
+}
+
+impl Tether {
+    /// If the child fails, `essential` is raised.
+    fn new(mut child: Child, name: &'static str, essential: Option<Interrupt>) -> Self {
+        let input = child.stdin.take();
+        let watcher = thread::spawn(move || {
+            let status = child.wait()?;
+            if status.success() || essential.as_ref().is_some_and(Interrupt::is_raised) {
+                return Ok(());
+            }
+            essential.inspect(|interrupt| interrupt.raise());
+            Err(anyhow!("the {name} ended early ({status})"))
+        });
+        Self { input, watcher }
+    }
+
+    fn release(self) -> Result<()> {
+        drop(self.input);
+        self.watcher.join().unwrap_or_else(|_| Err(anyhow!("lost track of a child process")))
+    }
+}

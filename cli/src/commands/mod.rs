@@ -1,0 +1,9 @@
+//! One module for each command, or pair of small ones.
+
+pub mod agents;
+pub mod bench;
+pub mod demo;
+pub mod run;
+pub mod scenarios;
+pub mod serve;
+pub mod view;

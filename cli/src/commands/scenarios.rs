@@ -1,0 +1,61 @@
+//! `ecotone new` and `ecotone check`.
+
+use anyhow::Result;
+use ecotone_agent_runtime::Minds;
+use ecotone_contract::SpeciesInfo;
+use ecotone_flock::Backend;
+use ecotone_world::{Scenario, World};
+use serde_json::json;
+
+use crate::{
+    arguments::{Check, New},
+    output::{Output, grouped},
+    setup,
+    summary::{object, populations},
+};
+
+pub fn new(arguments: &New, output: Output) -> Result<()> {
+    let name = &arguments.scenario;
+    let text = if arguments.resolved { Scenario::load(name, &[])?.resolved() } else { Scenario::text(name) }?;
+    output.say(&json!({ "text": text }), &text)
+}
+
+/// Builds the world and its minds, since some mistakes show only then.
+pub fn check(arguments: &Check, output: Output) -> Result<()> {
+    let world = World::new(&setup::scenario(&arguments.path, &arguments.changes)?, Backend::Cpu)?;
+    let (info, census, open_tiles) = (world.info(), world.census(), world.terrain().open_tiles());
+    Minds::built_in().host(&info)?;
+    let diet = |species: &SpeciesInfo| -> Vec<&str> {
+        let prey = species.prey.iter().map(|&prey| info.species[usize::from(prey)].name.as_str());
+        species.eats_plants.then_some("plant").into_iter().chain(prey).collect()
+    };
+    let json = json!({
+        "scenario": info.name,
+        "seed": info.seed,
+        "tick_seconds": info.tick_seconds,
+        "width": info.width,
+        "depth": info.depth,
+        "open_tiles": open_tiles,
+        "populations": object(populations(&world)),
+        "diets": object(info.species.iter().map(|species| (species.name.clone(), diet(species)))),
+    });
+    let mut text = format!("{} is sound: seed {}, ticks of {} s\n", info.name, info.seed, info.tick_seconds);
+    text += &format!(
+        "  {} by {} tiles, of which {} are open land\n",
+        info.width,
+        info.depth,
+        grouped(open_tiles)
+    );
+    text += &format!("  plant: {}\n", grouped(census.plants));
+    for (species, &count) in info.species.iter().zip(&census.animals) {
+        let eats =
+            Some(diet(species).join(" and ")).filter(|diet| !diet.is_empty()).unwrap_or("nothing".into());
+        text += &format!(
+            "  {}: {}, eating {eats}, with the {} mind\n",
+            species.name,
+            grouped(count),
+            species.mind
+        );
+    }
+    output.say(&json, &text)
+}

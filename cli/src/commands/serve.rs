@@ -1,0 +1,78 @@
+//! `ecotone serve`.
+
+use std::{
+    sync::{Arc, Mutex, PoisonError},
+    time::Instant,
+};
+
+use anyhow::Result;
+use ecotone_contract::Host;
+use ecotone_world::World;
+use ecotone_world_server::{Options, Server};
+use serde_json::json;
+
+use crate::{
+    arguments::{Serve, Simulation, Timing},
+    interrupt::Interrupt,
+    output::Output,
+    setup, summary,
+};
+
+pub fn serve(arguments: &Serve, output: Output) -> Result<()> {
+    let (world, host) = setup::world(&arguments.simulation)?;
+    let server = Server::bind(arguments.listen)?;
+    let address = server.local_addr();
+    let mut text = format!("Serving {} on {address}", world.scenario().name());
+    if arguments.wait_for > 0 {
+        text += &format!("; the first tick waits for agent processes ({})", arguments.wait_for);
+    }
+    let hosting = Hosting {
+        simulation: &arguments.simulation,
+        timing: &arguments.timing,
+        wait_for: arguments.wait_for,
+    };
+    let announce = || output.say(&json!({ "listening": address }), &text);
+    hosting.run(server, world, host, Interrupt::catch()?, announce, output)
+}
+
+/// What `serve` and `demo` have in common.
+pub struct Hosting<'a> {
+    pub simulation: &'a Simulation,
+    pub timing: &'a Timing,
+    pub wait_for: usize,
+}
+
+impl Hosting<'_> {
+    /// Serves until the run ends, and prints its summary. `ready` is called once nothing can refuse the run.
+    pub fn run(
+        self,
+        mut server: Server,
+        world: World,
+        host: impl Host + 'static,
+        interrupt: Interrupt,
+        ready: impl FnOnce() -> Result<()>,
+        output: Output,
+    ) -> Result<()> {
+        let mut options = Options::default();
+        (options.deadline, options.pace) = (self.timing.deadline.0, self.timing.pace.0);
+        (options.wait_for, options.ticks) = (self.wait_for, setup::last_tick(self.simulation, &world));
+        let recorder =
+            setup::recorder(self.simulation, &world)?.map(|recorder| Arc::new(Mutex::new(recorder)));
+        if let Some(recorder) = recorder.clone() {
+            server = server.observe(move |world| {
+                Ok(recorder.lock().unwrap_or_else(PoisonError::into_inner).record(world)?)
+            });
+        }
+        ready()?;
+        let started = Instant::now();
+        let finished = server.run(world, host, options, interrupt.wait())?;
+        if let Some(recorder) = recorder {
+            recorder.lock().unwrap_or_else(PoisonError::into_inner).finish(&finished.world)?;
+        }
+        let remote = summary::Remote {
+            decisions: finished.remote_decisions,
+            missed_deadlines: finished.missed_deadlines,
+        };
+        summary::print(&finished.world, remote, started.elapsed(), output)
+    }
+}

@@ -1,0 +1,36 @@
+//! How a command fails: one message, and an exit status that says whose fault it was.
+
+use std::{io, process::ExitCode};
+
+use ecotone_agent_runtime::RuntimeError;
+use ecotone_flock::FlockError;
+use ecotone_recording::RecordingError;
+use ecotone_viewer::ViewerError;
+use ecotone_world::WorldError;
+use ecotone_world_server::ServerError;
+
+/// A child of the demo has failed, and has said why itself.
+#[derive(Debug, thiserror::Error)]
+#[error("a child process failed")]
+pub struct AlreadySaid(pub u8);
+
+pub fn report(error: &anyhow::Error) -> ExitCode {
+    if let Some(AlreadySaid(status)) = error.downcast_ref() {
+        return ExitCode::from(*status);
+    }
+    // As in `ecotone new | head`.
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    eprintln!("error: {error}");
+    ExitCode::from(if is_bad_input(error) { 2 } else { 1 })
+}
+
+fn is_bad_input(error: &anyhow::Error) -> bool {
+    error.downcast_ref().is_some_and(WorldError::is_bad_input)
+        || error.downcast_ref().is_some_and(FlockError::is_bad_input)
+        || error.downcast_ref().is_some_and(RuntimeError::is_bad_input)
+        || error.downcast_ref().is_some_and(ViewerError::is_bad_input)
+        || error.downcast_ref().is_some_and(ServerError::is_bad_input)
+        || error.downcast_ref().is_some_and(RecordingError::is_bad_input)
+}

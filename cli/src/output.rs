@@ -1,0 +1,39 @@
+//! Standard output, for a person or for a script.
+
+use std::io::{self, Write};
+
+use serde_json::Value;
+
+#[derive(Clone, Copy)]
+pub struct Output {
+    pub json: bool,
+    pub quiet: bool,
+}
+
+impl Output {
+    /// Prints one result, in the form that was asked for.
+    pub fn say(self, json: &Value, text: &str) -> anyhow::Result<()> {
+        let mut out = io::stdout().lock();
+        if self.json { writeln!(out, "{json}") } else { writeln!(out, "{}", text.trim_end()) }?;
+        Ok(out.flush()?)
+    }
+}
+
+/// 1234567 as "1,234,567".
+pub fn grouped(number: u64) -> String {
+    indicatif::HumanCount(number).to_string()
+}
+
+/// Lines of cells, with the first column to the left and the others to the right.
+pub fn table(rows: &[Vec<String>]) -> String {
+    let width =
+        |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max();
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().enumerate().map(|(column, cell)| match (column, width(column).unwrap_or(0)) {
+            (0, width) => format!("{cell:<width$}"),
+            (_, width) => format!("{cell:>width$}"),
+        });
+        format!("  {}\n", cells.collect::<Vec<_>>().join("   "))
+    };
+    rows.iter().map(line).collect()
+}

@@ -1,0 +1,69 @@
+//! The last words of a run.
+
+use std::time::Duration;
+
+use ecotone_world::{Cause, World};
+use serde_json::{Map, Value, json};
+
+use crate::output::{Output, grouped, table};
+
+#[derive(Clone, Copy, Default)]
+pub struct Remote {
+    pub decisions: u64,
+    pub missed_deadlines: u64,
+}
+
+/// Each species' name and count, plants first.
+pub fn populations(world: &World) -> Vec<(String, u64)> {
+    let (census, names) = (world.census(), world.info().species.into_iter().map(|species| species.name));
+    std::iter::once(("plant".into(), census.plants)).chain(names.zip(census.animals)).collect()
+}
+
+pub fn object<T: Into<Value>>(entries: impl IntoIterator<Item = (String, T)>) -> Map<String, Value> {
+    entries.into_iter().map(|(key, value)| (key, value.into())).collect()
+}
+
+pub fn print(world: &World, remote: Remote, elapsed: Duration, output: Output) -> anyhow::Result<()> {
+    let (info, state_hash) = (world.info(), format!("{:016x}", world.state_hash()));
+    // Rounded, since 3 × 0.1 is not 0.3 in binary.
+    let seconds = (world.tick() as f64 * info.tick_seconds * 1e6).round() / 1e6;
+    let dead =
+        |species| Cause::ALL.iter().map(move |&cause| (cause.name().to_owned(), world.dead(species, cause)));
+    let json = json!({
+        "scenario": info.name,
+        "seed": info.seed,
+        "ticks": world.tick(),
+        "simulated_seconds": seconds,
+        "state_hash": state_hash,
+        "populations": object(populations(world)),
+        "births": object(info.species.iter().map(|species| (species.name.clone(), world.born(species.id)))),
+        "deaths": object(info.species.iter().map(|species| (species.name.clone(), object(dead(species.id))))),
+        "decisions": world.decisions(),
+        "remote_decisions": remote.decisions,
+        "missed_deadlines": remote.missed_deadlines,
+        "adapter": world.adapter(),
+        "elapsed_seconds": elapsed.as_secs_f64(),
+    });
+
+    let headings = ["", "alive", "born"].into_iter().chain(Cause::ALL.iter().map(|cause| cause.name()));
+    let mut rows = vec![headings.map(String::from).collect::<Vec<_>>()];
+    rows.extend(populations(world).into_iter().map(|(name, count)| vec![name, grouped(count)]));
+    for (row, species) in rows[2..].iter_mut().zip(&info.species) {
+        row.push(grouped(world.born(species.id)));
+        row.extend(dead(species.id).map(|(_, count)| grouped(count)));
+    }
+    let (ticks, real_seconds) = (grouped(world.tick()), elapsed.as_secs_f64());
+    let mut text = format!(
+        "{}, seed {}: {seconds} s simulated in {ticks} ticks, in {real_seconds:.1} s\n\n",
+        info.name, info.seed
+    );
+    text += &format!("{}\n{} decisions", table(&rows), grouped(world.decisions()));
+    if remote.decisions + remote.missed_deadlines > 0 {
+        text += &format!(
+            ", {} of them remote; {} missed deadlines",
+            grouped(remote.decisions),
+            grouped(remote.missed_deadlines)
+        );
+    }
+    output.say(&json, &format!("{text}\nstate hash {state_hash}"))
+}

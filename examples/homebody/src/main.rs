@@ -1,0 +1,75 @@
+//! A rabbit that never strays far from the first burrow that it sees.
+//!
+//! Start a world with `ecotone demo`, and then run `cargo run --release -p homebody -- 127.0.0.1:7420`.
+
+use std::process::ExitCode;
+
+use ecotone_agent_runtime::{
+    AgentProcess, Mind, Minds,
+    contract::{Action, ActionKind, Decision, Flags, Percept, Stream, Vector},
+};
+
+const RANGE: f32 = 12.0;
+
+/// What all homebodies share: where two needs are in a percept's list.
+struct Homebody {
+    hunger: usize,
+    thirst: usize,
+}
+
+impl Mind for Homebody {
+    /// Each one's home, once it has one.
+    type Memory = Option<Vector>;
+
+    fn decide(&self, home: &mut Option<Vector>, percept: &Percept, random: &mut Stream) -> Decision {
+        let body = &percept.body;
+        let (hunger, thirst) = (body.needs[self.hunger], body.needs[self.thirst]);
+        let go = |kind, point| Decision::act(Action::at(kind, point));
+        *home = home.or(percept.burrow);
+
+        if let (Some(home), Some(fox)) =
+            (*home, percept.animals.iter().find(|other| other.threat && other.distance < 4.0))
+        {
+            return go(ActionKind::Hide, home).because("a hunter is {0} tiles away", [fox.distance, 0.0]);
+        }
+        if matches!(body.doing(), Some(ActionKind::Graze | ActionKind::Drink | ActionKind::Court)) {
+            return Decision::carry_on();
+        }
+        if let Some(water) = percept.water.or(body.last_drink).filter(|_| thirst > 0.35) {
+            return go(ActionKind::Drink, water).because("thirst is {0}", [thirst, 0.0]);
+        }
+        if let Some(&plant) = percept.plants.first().filter(|_| hunger > 0.25) {
+            return go(ActionKind::Graze, plant).because("hunger is {0}", [hunger, 0.0]);
+        }
+        let mate = percept.animals.iter().find(|other| {
+            other.species == percept.species
+                && other.flags.has(Flags::READY)
+                && !other.flags.has(Flags::FEMALE)
+        });
+        if let Some(mate) = mate.filter(|_| body.flags.has(Flags::FEMALE | Flags::READY)) {
+            return Decision::act(Action::on(ActionKind::Court, mate.id));
+        }
+        match *home {
+            Some(home) if home.ground_distance(body.position) > RANGE => go(ActionKind::GoTo, home),
+            _ => go(ActionKind::Walk, body.heading.turned(random.below(8) as i32)).wake_after(3.0),
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    let server = std::env::args().nth(1).unwrap_or_else(|| "127.0.0.1:7420".into());
+    let minds = Minds::built_in().with("homebody", |_world, species| {
+        let need = |name| species.need(name).ok_or(format!("it has no {name}"));
+        Ok(Homebody { hunger: need("hunger")?, thirst: need("thirst")? })
+    });
+    match AgentProcess::new(&server).species("rabbit").mind("homebody").run(&minds, std::future::pending()) {
+        Ok(summary) => {
+            println!("made {} decisions", summary.decisions);
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}

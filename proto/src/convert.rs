@@ -1,0 +1,235 @@
+//! Conversions between the wire's messages and the contract's types. Neither direction can fail: what one side
+//! does not know becomes `Unknown`, and the world refuses it with an outcome.
+
+use ecotone_contract::{
+    Action, ActionKind, AgentId, Decision, Flags, Outcome, Percept, Sighting, SpeciesId, SpeciesInfo, Status,
+    Vector, WorldInfo,
+};
+
+use crate::v1;
+
+const FRAME: &str = "x east, y up, z north; lengths in tiles; times in simulated seconds";
+
+/// Pairs the variants that an enum has under the same names on both sides.
+macro_rules! same_variants {
+    ($ours:ident, $theirs:ident: $($variant:ident)*) => {
+        impl From<$ours> for v1::$theirs {
+            fn from(value: $ours) -> Self {
+                match value {
+                    $($ours::$variant => Self::$variant,)*
+                    _ => Self::Unspecified,
+                }
+            }
+        }
+
+        impl From<v1::$theirs> for $ours {
+            fn from(value: v1::$theirs) -> Self {
+                match value {
+                    $(v1::$theirs::$variant => Self::$variant,)*
+                    v1::$theirs::Unspecified => Self::Unknown,
+                }
+            }
+        }
+    };
+}
+same_variants!(ActionKind, ActionKind: Rest Walk GoTo Graze Drink Hunt Flee Hide Court Fly);
+same_variants!(Status, OutcomeStatus:
+    Done Replaced Illegal Invalid TooLate Unreachable Blocked Gone NoWater Missed Exhausted Full Refused NotReady Died Busy);
+
+fn kind_number(kind: ActionKind) -> i32 {
+    v1::ActionKind::from(kind).into()
+}
+
+/// An index too large for a species names none.
+fn species_id(index: u32) -> SpeciesId {
+    index.try_into().unwrap_or(SpeciesId::MAX)
+}
+
+fn or_origin(point: Option<v1::Vector>) -> Vector {
+    point.map_or(Vector::ZERO, Into::into)
+}
+
+impl From<Vector> for v1::Vector {
+    fn from(Vector { x, y, z }: Vector) -> Self {
+        Self { x, y, z }
+    }
+}
+
+impl From<v1::Vector> for Vector {
+    fn from(v1::Vector { x, y, z }: v1::Vector) -> Self {
+        Self { x, y, z }
+    }
+}
+
+impl From<Action> for v1::Action {
+    fn from(action: Action) -> Self {
+        Self {
+            id: action.id,
+            kind: kind_number(action.kind),
+            point: Some(action.point.into()),
+            target: action.target.0,
+        }
+    }
+}
+
+impl From<v1::Action> for Action {
+    fn from(message: v1::Action) -> Self {
+        let mut action = Self::at(message.kind().into(), or_origin(message.point));
+        (action.id, action.target) = (message.id, AgentId(message.target));
+        action
+    }
+}
+
+impl From<&Outcome> for v1::Outcome {
+    fn from(outcome: &Outcome) -> Self {
+        let status = v1::OutcomeStatus::from(outcome.status).into();
+        Self { action_id: outcome.action_id, kind: kind_number(outcome.kind), status }
+    }
+}
+
+impl From<&v1::Outcome> for Outcome {
+    fn from(message: &v1::Outcome) -> Self {
+        Self { action_id: message.action_id, kind: message.kind().into(), status: message.status().into() }
+    }
+}
+
+impl From<&Sighting> for v1::Sighting {
+    fn from(sighting: &Sighting) -> Self {
+        Self {
+            id: sighting.id.0,
+            species: sighting.species.into(),
+            position: Some(sighting.position.into()),
+            distance: sighting.distance,
+            flags: sighting.flags.bits(),
+            catchable: sighting.catchable,
+            threat: sighting.threat,
+        }
+    }
+}
+
+impl From<&v1::Sighting> for Sighting {
+    fn from(message: &v1::Sighting) -> Self {
+        let mut sighting = Self::default();
+        (sighting.id, sighting.species) = (AgentId(message.id), species_id(message.species));
+        (sighting.position, sighting.distance) = (or_origin(message.position), message.distance);
+        sighting.flags = Flags::from_bits(message.flags);
+        (sighting.catchable, sighting.threat) = (message.catchable, message.threat);
+        sighting
+    }
+}
+
+impl From<&Percept> for v1::Percept {
+    fn from(percept: &Percept) -> Self {
+        let body = &percept.body;
+        Self {
+            agent: percept.agent.0,
+            species: percept.species.into(),
+            body: Some(v1::Body {
+                position: Some(body.position.into()),
+                heading: Some(body.heading.into()),
+                flags: body.flags.bits(),
+                age_seconds: body.age_seconds,
+                needs: body.needs.clone(),
+                traits: body.traits.clone(),
+                action: body.action.map(Into::into),
+                last_drink: body.last_drink.map(Into::into),
+            }),
+            animals: percept.animals.iter().map(Into::into).collect(),
+            plants: percept.plants.iter().map(|&plant| plant.into()).collect(),
+            water: percept.water.map(Into::into),
+            burrow: percept.burrow.map(Into::into),
+            outcomes: percept.outcomes.iter().map(Into::into).collect(),
+        }
+    }
+}
+
+impl v1::Percept {
+    /// The percept as a mind takes it. `tick` is that of its batch.
+    pub fn at_tick(self, tick: u64) -> Percept {
+        let mut percept = Percept::default();
+        (percept.tick, percept.agent, percept.species) =
+            (tick, AgentId(self.agent), species_id(self.species));
+        let (body, told) = (&mut percept.body, self.body.unwrap_or_default());
+        (body.position, body.heading) = (or_origin(told.position), or_origin(told.heading));
+        (body.flags, body.age_seconds) = (Flags::from_bits(told.flags), told.age_seconds);
+        (body.needs, body.traits) = (told.needs, told.traits);
+        (body.action, body.last_drink) = (told.action.map(Into::into), told.last_drink.map(Into::into));
+        percept.animals = self.animals.iter().map(Into::into).collect();
+        percept.plants = self.plants.into_iter().map(Into::into).collect();
+        (percept.water, percept.burrow) = (self.water.map(Into::into), self.burrow.map(Into::into));
+        percept.outcomes = self.outcomes.iter().map(Into::into).collect();
+        percept
+    }
+}
+
+impl From<&v1::Decision> for Decision {
+    /// The reason stays behind: the world has no use for it.
+    fn from(message: &v1::Decision) -> Self {
+        let decision = message.action.map_or_else(Self::carry_on, |action| Self::act(action.into()));
+        decision.wake_after(message.wake_after_seconds)
+    }
+}
+
+impl From<&WorldInfo> for v1::WorldInfo {
+    fn from(info: &WorldInfo) -> Self {
+        Self {
+            name: info.name.clone(),
+            seed: info.seed,
+            tick_seconds: info.tick_seconds,
+            frame: FRAME.into(),
+            origin_x: info.origin_x,
+            origin_z: info.origin_z,
+            width: info.width,
+            depth: info.depth,
+            species: info.species.iter().map(Into::into).collect(),
+        }
+    }
+}
+
+impl From<v1::WorldInfo> for WorldInfo {
+    fn from(message: v1::WorldInfo) -> Self {
+        let mut info = Self::default();
+        (info.name, info.seed, info.tick_seconds) = (message.name, message.seed, message.tick_seconds);
+        (info.origin_x, info.origin_z) = (message.origin_x, message.origin_z);
+        (info.width, info.depth) = (message.width, message.depth);
+        info.species = (0..SpeciesId::MAX).zip(message.species).map(species_info).collect();
+        info
+    }
+}
+
+impl From<&SpeciesInfo> for v1::Species {
+    fn from(info: &SpeciesInfo) -> Self {
+        let indices = |ids: &[SpeciesId]| ids.iter().map(|&id| id.into()).collect();
+        Self {
+            name: info.name.clone(),
+            actions: info.actions.iter().copied().map(kind_number).collect(),
+            needs: info.needs.clone(),
+            traits: info.traits.clone(),
+            eats_plants: info.eats_plants,
+            prey: indices(&info.prey),
+            predators: indices(&info.predators),
+            mind: info.mind.clone(),
+            instincts: info.instincts.clone().into_iter().collect(),
+            looks: Some(v1::Looks {
+                shape: info.looks.shape.clone(),
+                male_colour: info.looks.male_colour,
+                female_colour: info.looks.female_colour,
+                size: info.looks.size,
+            }),
+        }
+    }
+}
+
+fn species_info((id, message): (SpeciesId, v1::Species)) -> SpeciesInfo {
+    let ids = |indices: Vec<u32>| indices.into_iter().map(species_id).collect();
+    let mut info = SpeciesInfo::default();
+    info.actions = message.actions().map(Into::into).collect();
+    (info.id, info.name, info.mind) = (id, message.name, message.mind);
+    (info.needs, info.traits, info.eats_plants) = (message.needs, message.traits, message.eats_plants);
+    (info.prey, info.predators) = (ids(message.prey), ids(message.predators));
+    info.instincts = message.instincts.into_iter().collect();
+    let looks = message.looks.unwrap_or_default();
+    (info.looks.shape, info.looks.size) = (looks.shape, looks.size);
+    (info.looks.male_colour, info.looks.female_colour) = (looks.male_colour, looks.female_colour);
+    info
+}

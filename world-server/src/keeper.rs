@@ -1,0 +1,225 @@
+//! The actor that owns the world, and turns its ticks.
+
+use std::time::{Duration, Instant};
+
+use actix::{Actor, ActorContext, AsyncContext, Context, Handler, Message, SpawnHandle};
+use ecotone_proto::v1;
+use tokio::sync::oneshot;
+use tonic::Status;
+
+use crate::{
+    ClientId, Finished, Options, ServerError, client::Outbox, pace::Pace, server::Observer, session::Session,
+    watch::Publisher,
+};
+
+/// With nothing to wait for, the keeper still reads its mail this often.
+const SLICE: Duration = Duration::from_millis(2);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    /// Waiting for the first clients.
+    Gathering,
+    BetweenTicks,
+    /// Percepts are out.
+    AwaitingAnswers,
+}
+
+pub(crate) struct Keeper {
+    /// `None` once the run is over.
+    running: Option<Running>,
+    timer: Option<SpawnHandle>,
+    wake_posted: bool,
+}
+
+struct Running {
+    session: Session,
+    options: Options,
+    phase: Phase,
+    pace: Pace,
+    publisher: Publisher,
+    observer: Observer,
+    stopping: bool,
+    done: oneshot::Sender<Result<Finished, ServerError>>,
+}
+
+/// Why the keeper has stopped turning ticks.
+enum Pause {
+    ForMail,
+    Until(Instant),
+    SliceSpent,
+    Over(Result<(), ServerError>),
+}
+
+impl Running {
+    fn turn(&mut self) -> Pause {
+        let started = Instant::now();
+        loop {
+            let now = Instant::now();
+            match self.phase {
+                Phase::AwaitingAnswers => {
+                    // A tick that has begun is finished even when stopping, so that the last state is a whole one.
+                    if let (Err(until), false) = (self.session.poll(now), self.stopping) {
+                        return until.map_or(Pause::ForMail, Pause::Until);
+                    }
+                    if let Err(error) = self.session.step() {
+                        return Pause::Over(Err(error.into()));
+                    }
+                    if let Err(error) = (self.observer)(&self.session.world) {
+                        return Pause::Over(Err(ServerError::Observer(error)));
+                    }
+                    self.publisher.after_step(&self.session.world);
+                    self.phase = Phase::BetweenTicks;
+                }
+                _ if self.stopping => return Pause::Over(Ok(())),
+                Phase::Gathering if self.session.client_count() < self.options.wait_for => {
+                    return Pause::ForMail;
+                }
+                _ if self.options.ticks.is_some_and(|last| self.session.world.tick() >= last) => {
+                    return Pause::Over(Ok(()));
+                }
+                _ if now - started > SLICE => return Pause::SliceSpent,
+                _ => {
+                    if let Err(until) = self.pace.take_turn(now) {
+                        return Pause::Until(until);
+                    }
+                    self.session.ask();
+                    self.phase = Phase::AwaitingAnswers;
+                }
+            }
+        }
+    }
+
+    fn end(mut self, result: Result<(), ServerError>) {
+        self.publisher.finish(&self.session.world);
+        _ = self.done.send(match result {
+            Ok(()) => Ok(self.session.finish()),
+            Err(error) => {
+                self.session.abort(&format!("the world failed: {error}"));
+                Err(error)
+            }
+        });
+    }
+}
+
+impl Keeper {
+    pub fn new(
+        session: Session,
+        options: Options,
+        publisher: Publisher,
+        observer: Observer,
+        done: oneshot::Sender<Result<Finished, ServerError>>,
+    ) -> Self {
+        let pace = Pace::new(session.world.info().tick_seconds, options.pace);
+        let running = Running {
+            session,
+            options,
+            phase: Phase::Gathering,
+            pace,
+            publisher,
+            observer,
+            stopping: false,
+            done,
+        };
+        Self { running: Some(running), timer: None, wake_posted: false }
+    }
+
+    /// Goes on as far as it can, and arranges to be woken.
+    fn drive(&mut self, context: &mut Context<Self>) {
+        let Some(running) = &mut self.running else { return };
+        if let Some(timer) = self.timer.take() {
+            context.cancel_future(timer);
+        }
+        match running.turn() {
+            Pause::ForMail => {}
+            Pause::Until(time) => {
+                self.timer =
+                    Some(context.run_later(time.saturating_duration_since(Instant::now()), Self::post_wake));
+            }
+            Pause::SliceSpent => self.post_wake(context),
+            Pause::Over(result) => {
+                if let Some(running) = self.running.take() {
+                    running.end(result);
+                }
+                context.stop();
+            }
+        }
+    }
+
+    /// Going through the mailbox lets answers that have already come be read before a deadline is judged.
+    fn post_wake(&mut self, context: &mut Context<Self>) {
+        if !std::mem::replace(&mut self.wake_posted, true) {
+            context.address().do_send(Wake);
+        }
+    }
+}
+
+impl Actor for Keeper {
+    type Context = Context<Self>;
+
+    fn started(&mut self, context: &mut Context<Self>) {
+        self.post_wake(context);
+    }
+}
+
+struct Wake;
+
+impl Message for Wake {
+    type Result = ();
+}
+
+impl Handler<Wake> for Keeper {
+    type Result = ();
+
+    fn handle(&mut self, _: Wake, context: &mut Context<Self>) {
+        self.wake_posted = false;
+        self.drive(context);
+    }
+}
+
+pub(crate) struct Join(pub v1::Hello, pub Outbox);
+
+impl Message for Join {
+    type Result = Result<ClientId, Status>;
+}
+
+impl Handler<Join> for Keeper {
+    type Result = Result<ClientId, Status>;
+
+    fn handle(&mut self, Join(hello, outbox): Join, context: &mut Context<Self>) -> Self::Result {
+        self.post_wake(context);
+        self.running.as_mut().ok_or_else(run_is_over)?.session.join(hello, outbox)
+    }
+}
+
+pub(crate) fn run_is_over() -> Status {
+    Status::aborted("the run is over")
+}
+
+/// Everything that the keeper is told and need not answer.
+pub(crate) enum Event {
+    Answer(ClientId, v1::Decisions),
+    /// With the client's fault, if it did not leave by choice.
+    Leave(ClientId, Option<Status>),
+    /// The shortest time between frames that any viewer wants, if there are viewers.
+    Watched(Option<Duration>),
+    Stop,
+}
+
+impl Message for Event {
+    type Result = ();
+}
+
+impl Handler<Event> for Keeper {
+    type Result = ();
+
+    fn handle(&mut self, event: Event, context: &mut Context<Self>) {
+        let Some(running) = &mut self.running else { return };
+        match event {
+            Event::Answer(client, answer) => running.session.answer(client, answer),
+            Event::Leave(client, fault) => running.session.leave(client, fault),
+            Event::Watched(interval) => running.publisher.watched(interval, &running.session.world),
+            Event::Stop => running.stopping = true,
+        }
+        self.post_wake(context);
+    }
+}

@@ -1,0 +1,116 @@
+//! The gRPC services. They check what comes in, and hand it to the actors.
+
+use std::{
+    hash::{BuildHasher, RandomState},
+    time::Duration,
+};
+
+use actix::{Addr, Arbiter, ArbiterHandle};
+use ecotone_contract::WorldInfo;
+use ecotone_proto::{
+    PROTOCOL_VERSION,
+    v1::{self, agent_service_server::AgentService, play_request, viewer_service_server::ViewerService},
+};
+use futures_util::{StreamExt, stream::BoxStream};
+use tokio::sync::oneshot;
+use tonic::{Request, Response, Status, Streaming};
+
+use crate::{
+    client::Outbox,
+    connection::Connection,
+    keeper::{Join, Keeper, run_is_over},
+    watch::{FanOut, Subscribe},
+};
+
+const HELLO_PATIENCE: Duration = Duration::from_secs(30);
+
+/// What names a run and does not change during it.
+#[derive(Clone, Debug)]
+pub(crate) struct Run {
+    id: String,
+    pub world: v1::WorldInfo,
+}
+
+impl Run {
+    pub fn new(world: &WorldInfo) -> Self {
+        Self { id: format!("{:016x}", RandomState::new().hash_one(std::process::id())), world: world.into() }
+    }
+
+    pub fn moment(&self, tick: u64) -> v1::Moment {
+        v1::Moment { run_id: self.id.clone(), epoch: 1, tick }
+    }
+}
+
+pub(crate) fn check_version(version: u32) -> Result<(), Status> {
+    let text =
+        format!("this server speaks protocol version {PROTOCOL_VERSION}, and the client speaks {version}");
+    if version == PROTOCOL_VERSION { Ok(()) } else { Err(Status::failed_precondition(text)) }
+}
+
+#[derive(Clone)]
+pub(crate) struct Services {
+    run: Run,
+    keeper: Addr<Keeper>,
+    fan_out: Addr<FanOut>,
+    /// Where connections live.
+    arbiter: ArbiterHandle,
+}
+
+impl Services {
+    pub fn new(run: Run, keeper: Addr<Keeper>, fan_out: Addr<FanOut>) -> Self {
+        Self { run, keeper, fan_out, arbiter: Arbiter::current() }
+    }
+}
+
+#[tonic::async_trait]
+impl AgentService for Services {
+    type PlayStream = BoxStream<'static, Result<v1::PlayResponse, Status>>;
+
+    async fn describe(
+        &self,
+        _: Request<v1::DescribeRequest>,
+    ) -> Result<Response<v1::DescribeResponse>, Status> {
+        Ok(Response::new(v1::DescribeResponse {
+            protocol_version: PROTOCOL_VERSION,
+            world: Some(self.run.world.clone()),
+        }))
+    }
+
+    async fn play(
+        &self,
+        request: Request<Streaming<v1::PlayRequest>>,
+    ) -> Result<Response<Self::PlayStream>, Status> {
+        let mut requests = request.into_inner();
+        let first = tokio::time::timeout(HELLO_PATIENCE, requests.message()).await;
+        let first = first.map_err(|_| Status::invalid_argument("no Hello came within 30 seconds"))??;
+        let Some(play_request::Message::Hello(hello)) = first.and_then(|request| request.message) else {
+            return Err(Status::invalid_argument("the first message must be Hello"));
+        };
+        let ((outbox, responses), (verdict, joined), keeper) =
+            (Outbox::new(), oneshot::channel(), self.keeper.clone());
+        // This call is cancelled if the client hangs up, and a client that has joined must not be forgotten.
+        self.arbiter.spawn(async move {
+            let client = keeper.send(Join(hello, outbox)).await.unwrap_or_else(|_| Err(run_is_over()));
+            _ = verdict.send(client.map(|client| Connection::start(client, keeper, requests)));
+        });
+        joined.await.map_err(|_| run_is_over())??;
+        Ok(Response::new(responses.boxed()))
+    }
+}
+
+#[tonic::async_trait]
+impl ViewerService for Services {
+    type WatchStream = BoxStream<'static, Result<v1::WatchResponse, Status>>;
+
+    async fn watch(&self, request: Request<v1::WatchRequest>) -> Result<Response<Self::WatchStream>, Status> {
+        let v1::WatchRequest { protocol_version, max_frames_per_second } = request.into_inner();
+        check_version(protocol_version)?;
+        let rate = if max_frames_per_second == 0 { 20 } else { max_frames_per_second.min(60) };
+        let messages = self
+            .fan_out
+            .send(Subscribe(Duration::from_secs(1) / rate))
+            .await
+            .map_err(|_| run_is_over())??;
+        Ok(Response::new(messages.map(|message| Ok(v1::WatchResponse { message: Some(message) })).boxed()))
+    }
+}
