@@ -83,8 +83,10 @@ impl Boid {
     #[inline]
     pub(crate) fn validate(&self, kinds: usize) -> Result<(), FlockError> {
         let is_factor = |factor: f32| (0.001..=1000.0).contains(&factor);
-        let problem = if !is_moderate(self.position) || !is_moderate(self.velocity) {
-            "has a position or velocity that is not a number within a million of 0"
+        let problem = if !is_moderate(self.position) {
+            "has a position that is not a number within a million of 0"
+        } else if !is_within(self.velocity, TOP_SPEED) {
+            "has a velocity that is not a number within ten billion of 0"
         } else if !self.goal.is_none_or(is_moderate) || !self.steering.is_none_or(is_moderate) {
             "has a goal or steering that is not a number within a million of 0"
         } else if usize::from(self.kind) >= kinds {
@@ -102,8 +104,16 @@ impl Boid {
     }
 }
 
-/// False for NaN too.
+/// More than the greatest speed of a kind times the greatest speed factor, so that what is read can be loaded.
+const TOP_SPEED: f32 = 1e10;
+
 #[inline]
 pub(crate) fn is_moderate(vector: [f32; 3]) -> bool {
-    vector.iter().fold(true, |all, component| all & (component.abs() <= HUGE))
+    is_within(vector, HUGE)
+}
+
+/// False for NaN too.
+#[inline]
+fn is_within(vector: [f32; 3], limit: f32) -> bool {
+    vector.iter().all(|component| component.abs() <= limit)
 }

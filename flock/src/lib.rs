@@ -29,6 +29,8 @@ mod grid;
 mod kind;
 mod lanes;
 mod measure;
+#[cfg(test)]
+mod neighbour_tests;
 mod random;
 mod record;
 mod roster;

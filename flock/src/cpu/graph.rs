@@ -46,10 +46,11 @@ impl<F: FnMut(u32, u32)> Job for Links<'_, F> {
             let mut runs = snapshot.runs(block);
             while let Some(run) = runs.next::<L>() {
                 let near = snapshot.near::<L, false>(motion.position, sight & run, &mut scratch);
-                let limit = eyes.limit(&near, sight & run, kind.map_or(0, |kind| kind.nearest));
-                near.for_each(
+                let limit = eyes.limit(near, sight & run, kind.map_or(0, |kind| kind.nearest));
+                near.fold(
+                    (),
                     #[inline(always)]
-                    |other, offset, squared| {
+                    |(), other, offset, squared| {
                         let slot = other.slot::<L>().words()[0];
                         for lane in each_lane(eyes.see_mate(other, offset, squared, limit).bits()) {
                             link(slots[lane], slot);

@@ -89,12 +89,19 @@ impl Snapshot {
             scratch.found.iter_mut().for_each(|index| *index = *index / 8 * STRIDE as u32 + *index % 8);
             &scratch.found
         } else {
-            let blocks = self.blocks_in::<L, FLAT>(&region, &mut scratch.blocks);
-            if near.crosses == [false; 3] {
-                self.cull::<L, FLAT, false>(&region, blocks, &mut scratch.found)
-            } else {
-                self.cull::<L, FLAT, true>(&region, blocks, &mut scratch.found)
-            }
+            let crosses = near.crosses != [false; 3];
+            L::outlined(
+                #[inline(always)]
+                move || {
+                    let Scratch { blocks, found } = { scratch };
+                    let blocks = self.blocks_in::<L, FLAT>(&region, blocks);
+                    if crosses {
+                        self.cull::<L, FLAT, true>(&region, blocks, found)
+                    } else {
+                        self.cull::<L, FLAT, false>(&region, blocks, found)
+                    }
+                },
+            )
         };
         near
     }
@@ -183,6 +190,7 @@ impl Snapshot {
 }
 
 /// The candidates for the neighbours of eight boids.
+#[derive(Clone, Copy)]
 pub(crate) struct Near<'a, L, const FLAT: bool> {
     snapshot: &'a Snapshot,
     position: Vec3<L>,
@@ -192,36 +200,50 @@ pub(crate) struct Near<'a, L, const FLAT: bool> {
 }
 
 impl<L: Lanes, const FLAT: bool> Near<'_, L, FLAT> {
-    /// Calls `visit` with each candidate, the offset to it, and that offset's squared length.
+    /// Folds over each candidate, the offset to it, and that offset's squared length.
     #[inline(always)]
-    pub fn for_each(&self, mut visit: impl FnMut(Other<'_>, Vec3<L>, L)) {
+    pub fn fold<T>(self, start: T, visit: impl FnMut(&mut T, Other<'_>, Vec3<L>, L)) -> T {
         match self.crosses {
-            [false, false, false] => self.sweep::<false, false>(&mut visit),
-            [true, false, false] => self.sweep::<true, false>(&mut visit),
-            _ => self.sweep::<true, true>(&mut visit),
+            _ if self.found.is_empty() => start,
+            [false, false, false] => self.sweep::<T, false, false>(start, visit),
+            [true, false, false] => self.sweep::<T, true, false>(start, visit),
+            _ => self.sweep::<T, true, true>(start, visit),
         }
     }
 
     #[inline(always)]
-    fn sweep<const WRAPS_X: bool, const WRAPS_YZ: bool>(
-        &self,
-        visit: &mut impl FnMut(Other<'_>, Vec3<L>, L),
-    ) {
-        let motion: &[f32] = bytemuck::cast_slice(&self.snapshot.motion);
-        let traits: &[f32] = bytemuck::cast_slice(&self.snapshot.traits);
-        let periods = self.snapshot.periods;
-        for &at in self.found {
-            let at = at as usize;
-            let other = Other { at, motion: &motion[at..at + EXTENT], traits };
-            let mut offset = other.vector(POSITION) - self.position;
-            if WRAPS_X {
-                offset.x = periods.along(0, offset.x);
-            }
-            if WRAPS_YZ {
-                (offset.y, offset.z) = (periods.along(1, offset.y), periods.along(2, offset.z));
-            }
-            visit(other, offset, if FLAT { offset.level_dot(offset) } else { offset.dot(offset) });
-        }
+    fn sweep<T, const WRAPS_X: bool, const WRAPS_YZ: bool>(
+        self,
+        start: T,
+        visit: impl FnMut(&mut T, Other<'_>, Vec3<L>, L),
+    ) -> T {
+        L::outlined(
+            #[inline(always)]
+            move || {
+                let (Self { snapshot, position, found, .. }, mut sums, mut visit) = (self, start, visit);
+                let motion: &[f32] = bytemuck::cast_slice(&snapshot.motion);
+                let traits: &[f32] = bytemuck::cast_slice(&snapshot.traits);
+                let periods = snapshot.periods;
+                for &at in found {
+                    let at = at as usize;
+                    let other = Other { at, motion: &motion[at..at + EXTENT], traits };
+                    let mut offset = other.vector(POSITION) - position;
+                    if WRAPS_X {
+                        offset.x = periods.along(0, offset.x);
+                    }
+                    if WRAPS_YZ {
+                        (offset.y, offset.z) = (periods.along(1, offset.y), periods.along(2, offset.z));
+                    }
+                    visit(
+                        &mut sums,
+                        other,
+                        offset,
+                        if FLAT { offset.level_dot(offset) } else { offset.dot(offset) },
+                    );
+                }
+                sums
+            },
+        )
     }
 }
 

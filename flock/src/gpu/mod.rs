@@ -209,3 +209,36 @@ impl Gpu {
         self.device.check()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn loaded() -> (Gpu, Settings) {
+        let settings = Settings { rule: Rule::Flockers, backend: Backend::Gpu, ..Settings::default() };
+        let mut gpu = Gpu::new(&settings).unwrap();
+        gpu.load(&settings, [Boid::default()].into_iter()).unwrap();
+        (gpu, settings)
+    }
+
+    #[test]
+    fn a_lost_device_is_an_error_from_then_on() {
+        let (mut gpu, settings) = loaded();
+        gpu.device.device.destroy();
+        let moment = Moment::new(&settings, 0);
+        let error = gpu.step(&settings, moment).and_then(|()| gpu.read(|_, _, _| {})).unwrap_err();
+        assert!(matches!(error, FlockError::DeviceLost(_)) && !error.is_bad_input(), "{error}");
+        assert_eq!(gpu.step(&settings, moment), Err(error.clone()));
+        assert_eq!(gpu.load(&settings, std::iter::empty()), Err(error));
+    }
+
+    #[test]
+    fn a_flock_too_large_for_the_adapter_is_refused_by_name() {
+        let (gpu, settings) = loaded();
+        let message = gpu.admit(&settings, 1 << 40).unwrap_err().to_string();
+        assert!(
+            message.starts_with("1099511627776 boids need") && message.contains(gpu.adapter()),
+            "{message}"
+        );
+    }
+}

@@ -12,15 +12,14 @@ fn is_supported() -> bool {
 
 /// Runs the job, or hands it back if this CPU lacks the instructions.
 pub(super) fn run<J: Job>(job: J) -> Result<J::Output, J> {
-    #[target_feature(enable = "avx2,fma,popcnt")]
-    fn with_features<J: Job>(job: J) -> J::Output {
-        job.run::<Avx2>()
+    if is_supported() {
+        Ok(Avx2::outlined(
+            #[inline(always)]
+            || job.run::<Avx2>(),
+        ))
+    } else {
+        Err(job)
     }
-    if !is_supported() {
-        return Err(job);
-    }
-    // SAFETY: the CPU has the features, as just checked.
-    Ok(unsafe { with_features(job) })
 }
 
 #[derive(Clone, Copy)]
@@ -110,6 +109,15 @@ impl Lanes for Avx2 {
         wrapping_add(other) = _mm256_add_epi32;
         to_float() = _mm256_cvtepi32_ps;
         to_integer() = _mm256_cvttps_epi32;
+    }
+
+    #[inline(never)]
+    fn outlined<T>(work: impl FnOnce() -> T) -> T {
+        #[target_feature(enable = "avx2,fma,popcnt")]
+        fn with_features<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        intrinsics!(with_features(work))
     }
 
     #[inline(always)]

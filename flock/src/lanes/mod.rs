@@ -49,6 +49,10 @@ pub(crate) trait Lanes:
     + BitOr<Output = Self>
     + BitXor<Output = Self>
 {
+    /// Compiles `work` as a function of its own, on the same instructions. A hot loop then has every register to
+    /// itself; inlined into a whole kernel, its sums are spilled to memory and it takes twice as long.
+    fn outlined<T>(work: impl FnOnce() -> T) -> T;
+
     fn splat(value: f32) -> Self;
     fn load(row: Row) -> Self;
     fn store(self) -> Row;

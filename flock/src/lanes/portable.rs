@@ -70,6 +70,11 @@ impl Lanes for Portable {
     }
 
     #[inline]
+    fn outlined<T>(work: impl FnOnce() -> T) -> T {
+        work()
+    }
+
+    #[inline]
     fn splat(value: f32) -> Self {
         Self([value; LANES])
     }

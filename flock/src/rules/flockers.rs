@@ -31,15 +31,19 @@ impl<const FLAT: bool> Kernel for Flockers<FLAT> {
         let (mut pull, mut flow, mut count) = (Vec3::zero(), Vec3::zero(), L::splat(-1.0));
         let mut runs = scene.own().runs(block);
         while let Some(run) = runs.next::<L>() {
-            let (limit, one) = (L::splat(RADIUS * RADIUS) & run, L::splat(1.0));
-            scene.own().near::<L, FLAT>(motion.position, L::splat(RADIUS) & run, scratch).for_each(
+            let near = scene.own().near::<L, FLAT>(motion.position, L::splat(RADIUS) & run, scratch);
+            let limit = L::splat(RADIUS * RADIUS) & run;
+            (pull, flow, count) = near.fold(
+                (pull, flow, count),
                 #[inline(always)]
-                |other, offset, squared| {
-                    let seen = squared.lt(limit);
+                move |(pull, flow, count), other, offset, squared| {
+                    let (seen, one) = (squared.lt(limit), L::splat(1.0));
                     let weight = L::splat(COHESION) - L::splat(AVOIDANCE) / squared.mul_add(squared, one);
-                    pull = offset.mul_add(weight & seen, pull);
-                    flow = other.velocity().mul_add(one & seen, flow);
-                    count = count + (one & seen);
+                    let (new_pull, new_flow) =
+                        (offset.mul_add(weight & seen, *pull), other.velocity().mul_add(one & seen, *flow));
+                    (*pull, *flow) =
+                        if FLAT { (new_pull.level(), new_flow.level()) } else { (new_pull, new_flow) };
+                    *count = *count + (one & seen);
                 },
             );
         }
@@ -48,7 +52,7 @@ impl<const FLAT: bool> Kernel for Flockers<FLAT> {
         let urge = (pull + (flow - motion.velocity) * (share * CONSISTENCY)) * share;
         let random = Dice::new(scene.moment.key, motion.key).direction(FLAT);
         let sum = motion.velocity + urge + random.scale(NOISE);
-        motion.velocity = if FLAT { sum.level() } else { sum }.direction_or(random).scale(JUMP);
+        motion.velocity = sum.direction_or(random).scale(JUMP);
         motion.position += motion.velocity;
         scene.settings.space.confine(&mut motion.position, &mut motion.velocity);
         count.max(L::zero()).to_integer().words().iter().map(|&count| u64::from(count)).sum()

@@ -49,31 +49,32 @@ impl<L: Lanes> Watch<'_, L> {
 
     #[inline(always)]
     fn sense_mates(&self, scratch: &mut Scratch) -> Senses<L> {
-        let Self { scene, motion, traits, eyes, .. } = self;
+        let Self { scene, motion, traits, eyes, .. } = *self;
         let kind = &scene.settings.kinds[scene.group];
         let sight = (traits.sight_factor * kind.perception) & traits.is_airborne();
-        let (close, touching) =
-            (L::splat(kind.separation_radius * kind.separation_radius), L::splat(NEGLIGIBLE_SQUARED));
-        let (mut crowding, mut flow, mut pull) = (Vec3::zero(), Vec3::zero(), Vec3::zero());
-        let (mut influence, mut coincident) = (L::zero(), L::zero());
+        let close = L::splat(kind.separation_radius * kind.separation_radius);
+        let mut sums = (Vec3::zero(), Vec3::zero(), Vec3::zero(), L::zero(), L::zero());
         let mut runs = scene.own().runs(self.block);
         while let Some(run) = runs.next::<L>() {
             let near = scene.own().near::<L, false>(motion.position, sight & run, scratch);
-            let limit = eyes.limit(&near, sight & run, kind.nearest);
-            near.for_each(
+            let limit = eyes.limit(near, sight & run, kind.nearest);
+            sums = near.fold(
+                sums,
                 #[inline(always)]
-                |other, offset, squared| {
-                    let seen = eyes.see_mate(other, offset, squared, limit);
+                move |(crowding, flow, pull, influence, coincident), other, offset, squared| {
+                    let (seen, touching) =
+                        (eyes.see_mate(other, offset, squared, limit), L::splat(NEGLIGIBLE_SQUARED));
                     let weight = other.influence::<L>() & seen;
-                    influence = influence + weight;
-                    pull = offset.mul_add(weight, pull);
-                    flow = other.velocity().mul_add(weight, flow);
-                    crowding = offset
-                        .mul_add(squared.max(touching).reciprocal() & seen & squared.lt(close), crowding);
-                    coincident = coincident | (seen & squared.le(touching));
+                    *influence = *influence + weight;
+                    *pull = offset.mul_add(weight, *pull);
+                    *flow = other.velocity().mul_add(weight, *flow);
+                    *crowding = offset
+                        .mul_add(squared.max(touching).reciprocal() & seen & squared.lt(close), *crowding);
+                    *coincident = *coincident | (seen & squared.le(touching));
                 },
             );
         }
+        let (crowding, flow, pull, influence, coincident) = sums;
         let (share, heeds) = (influence.reciprocal(), L::splat(NEGLIGIBLE_SQUARED).lt(influence));
         Senses {
             separation: crowding.scale(-1.0),
@@ -88,7 +89,7 @@ impl<L: Lanes> Watch<'_, L> {
 
     #[inline(always)]
     fn sense_predators(&self, scratch: &mut Scratch) -> (Vec3<L>, L) {
-        let Self { scene, motion, traits, eyes, .. } = self;
+        let Self { scene, motion, traits, eyes, .. } = *self;
         let alive = traits.is_airborne() | traits.is(tag::RESTING);
         let alarm = (traits.sight_factor * scene.settings.kinds[scene.group].flee_radius) & alive;
         let (mut threat, mut caught) = (Vec3::zero(), L::zero());
@@ -99,14 +100,17 @@ impl<L: Lanes> Watch<'_, L> {
             {
                 let (alarm, grasp) =
                     (alarm & run, L::splat(kind.catch_distance) & traits.is_airborne() & run);
-                predators.near::<L, false>(motion.position, alarm.max(grasp), scratch).for_each(
-                    #[inline(always)]
-                    |_, offset, squared| {
-                        let weight = L::splat(-1.0) / squared.max(L::splat(NEGLIGIBLE_SQUARED));
-                        threat = offset.mul_add(weight & eyes.see(offset, squared, alarm * alarm), threat);
-                        caught = caught | squared.lt(grasp * grasp);
-                    },
-                );
+                (threat, caught) =
+                    predators.near::<L, false>(motion.position, alarm.max(grasp), scratch).fold(
+                        (threat, caught),
+                        #[inline(always)]
+                        move |(threat, caught), _, offset, squared| {
+                            let weight = L::splat(-1.0) / squared.max(L::splat(NEGLIGIBLE_SQUARED));
+                            *threat =
+                                offset.mul_add(weight & eyes.see(offset, squared, alarm * alarm), *threat);
+                            *caught = *caught | squared.lt(grasp * grasp);
+                        },
+                    );
             }
         }
         (threat, caught)
@@ -114,7 +118,7 @@ impl<L: Lanes> Watch<'_, L> {
 
     #[inline(always)]
     fn sense_prey(&self, scratch: &mut Scratch) -> Vec3<L> {
-        let Self { scene, motion, traits, eyes, .. } = self;
+        let Self { scene, motion, traits, eyes, .. } = *self;
         let hunting = traits.tag.has(tag::ACTIVITY | tag::HAS_GOAL | tag::STEERED, tag::FLYING);
         let sight = (traits.sight_factor * scene.settings.kinds[scene.group].perception) & hunting;
         let (mut prey, mut nearest) = (Vec3::zero(), sight * sight);
@@ -123,12 +127,13 @@ impl<L: Lanes> Watch<'_, L> {
             // Predators are few and far apart, so a box round several would take in much of the flock.
             for lane in each_lane(hunting.bits()) {
                 let own = L::between(lane, lane + 1);
-                flock.near::<L, false>(motion.position, sight & own, scratch).for_each(
+                (prey, nearest) = flock.near::<L, false>(motion.position, sight & own, scratch).fold(
+                    (prey, nearest),
                     #[inline(always)]
-                    |_, offset, squared| {
-                        let nearer = eyes.see(offset, squared, nearest) & own;
-                        (prey, nearest) =
-                            (Vec3::select(nearer, offset, prey), nearer.select(squared, nearest));
+                    move |(prey, nearest), _, offset, squared| {
+                        let nearer = eyes.see(offset, squared, *nearest) & own;
+                        (*prey, *nearest) =
+                            (Vec3::select(nearer, offset, *prey), nearer.select(squared, *nearest));
                     },
                 );
             }
@@ -172,16 +177,17 @@ impl<L: Lanes> Eyes<L> {
 
     /// The squared distance below which flockmates count: that of sight, or just beyond the last of the `nearest`.
     #[inline(always)]
-    pub fn limit(&self, near: &Near<'_, L, false>, sight: L, nearest: u32) -> L {
+    pub fn limit(&self, near: Near<'_, L, false>, sight: L, nearest: u32) -> L {
         let limit = sight * sight;
         if nearest == 0 {
             return limit;
         }
         let ranks = &mut [limit; MAX_NEAREST][..nearest as usize];
         let last = ranks.len() - 1;
-        near.for_each(
+        near.fold(
+            (),
             #[inline(always)]
-            |other, offset, squared| {
+            |(), other, offset, squared| {
                 let nearer = self.see_mate(other, offset, squared, ranks[last]);
                 if nearer.any() {
                     let mut displaced = nearer.select(squared, limit);

@@ -26,9 +26,10 @@ impl Kernel for Aligning {
         let mut runs = scene.own().runs(block);
         while let Some(run) = runs.next::<L>() {
             let reach = L::splat(radius) & run;
-            scene.own().near::<L, false>(motion.position, reach, scratch).for_each(
+            flow = scene.own().near::<L, false>(motion.position, reach, scratch).fold(
+                flow,
                 #[inline(always)]
-                |other, _, squared| flow += other.velocity().only(squared.lt(reach * reach)),
+                move |flow, other, _, squared| *flow += other.velocity().only(squared.lt(reach * reach)),
             );
         }
 
