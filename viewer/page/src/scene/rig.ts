@@ -4,12 +4,11 @@ import { MathUtils, Matrix4, PerspectiveCamera, Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 
 import type { Terrain } from "../model/terrain";
-import type { Viewpoint } from "./viewpoints";
+import type { Viewpoint } from "./appeal";
 
 /** The map has z north and is left-handed, and three.js is right-handed. This mirror is its own inverse. */
 export const MAP_TO_SCENE = new Matrix4().makeScale(1, 1, -1);
 
-const FLIGHT_MS = 900;
 const CLEARANCE = 0.8;
 const ZOOM_KEYS = new Map([
   ["+", 0.85],
@@ -21,7 +20,7 @@ export class Rig {
   readonly camera = new PerspectiveCamera(45);
   private readonly controls: OrbitControls;
   /** In the scene's frame. */
-  private flight: { from: Viewpoint; to: Viewpoint; startMs: number } | undefined;
+  private flight: { from: Viewpoint; to: Viewpoint; startMs: number; endMs: number } | undefined;
 
   constructor(canvas: HTMLCanvasElement) {
     this.controls = new OrbitControls(this.camera, canvas);
@@ -55,18 +54,27 @@ export class Rig {
     return Math.tan(MathUtils.degToRad(this.camera.fov / 2)) * Math.min(this.camera.aspect, 1);
   }
 
-  moveTo({ eye, target }: Viewpoint, animated: boolean): void {
+  jumpTo({ eye, target }: Viewpoint): void {
+    this.flight = undefined;
+    this.camera.position.copy(mirrored(eye));
+    this.controls.target.copy(mirrored(target));
+  }
+
+  /** The flight ends early if the user takes hold of the camera. */
+  flyTo({ eye, target }: Viewpoint, durationMs: number): void {
+    const startMs = performance.now();
     this.flight = {
       from: { eye: this.camera.position.clone(), target: this.controls.target.clone() },
       to: { eye: mirrored(eye), target: mirrored(target) },
-      startMs: animated ? performance.now() : -Infinity,
+      startMs,
+      endMs: startMs + durationMs,
     };
   }
 
   update(nowMs: number, terrain: Terrain, seaLevel: number): void {
     const { camera, controls, flight } = this;
     if (flight) {
-      const progress = MathUtils.smootherstep(nowMs - flight.startMs, 0, FLIGHT_MS);
+      const progress = MathUtils.smootherstep(nowMs, flight.startMs, flight.endMs);
       camera.position.lerpVectors(flight.from.eye, flight.to.eye, progress);
       controls.target.lerpVectors(flight.from.target, flight.to.target, progress);
       if (progress === 1) this.flight = undefined;

@@ -12,6 +12,9 @@ import { createSky, HAZE } from "./sky";
 import { type ViewName, viewpoint } from "./viewpoints";
 
 const MOST_PIXEL_RATIO = 2;
+const FLIGHT_MS = 900;
+/** The page opens on the whole map, and comes down to the animals in this time. */
+const DESCENT_MS = 4000;
 
 export class Stage {
   private readonly scene = new Scene();
@@ -56,12 +59,16 @@ export class Stage {
     this.landscape.group.applyMatrix4(MAP_TO_SCENE);
     this.scene.add(this.landscape.group);
     this.fitCanvas();
-    if (!before?.hasShapeOf(world.terrain)) this.look("animals", false);
+    if (before?.hasShapeOf(world.terrain)) return;
+    this.look("whole", 0);
+    this.look("animals", DESCENT_MS);
   }
 
-  look(view: ViewName, animated = !this.reducedMotion.matches): void {
+  look(view: ViewName, flightMs = FLIGHT_MS): void {
     if (!this.landscape) return;
-    this.rig.moveTo(viewpoint(view, this.landscape.world, this.landscape.motion, this.rig.spread), animated);
+    const goal = viewpoint(view, this.landscape.world, this.landscape.motion, this.rig.spread);
+    if (flightMs === 0 || this.reducedMotion.matches) this.rig.jumpTo(goal);
+    else this.rig.flyTo(goal, flightMs);
   }
 
   private draw(landscape: Landscape, nowMs: number): void {
