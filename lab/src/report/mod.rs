@@ -1,0 +1,20 @@
+//! A run's tables, drawn on one HTML page.
+
+mod charts;
+mod numbers;
+mod page;
+mod plot;
+mod reader;
+mod results;
+mod trace;
+
+use std::path::Path;
+
+use crate::LabError;
+
+/// Draws the run that is recorded in `folder` as an HTML page that has no script and loads nothing.
+///
+/// The run may still be going, or have been killed. Neither the memory used nor the page grows with its length.
+pub fn report(folder: &Path) -> Result<String, LabError> {
+    Ok(page::page(&reader::read(folder)?).into_string())
+}

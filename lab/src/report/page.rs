@@ -1,0 +1,205 @@
+//! Lays out the report. `html!` escapes every text, and colours are rewritten, so a run cannot bring markup.
+
+use std::cmp::Reverse;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::{
+    charts,
+    numbers::{count, duration, grouped},
+    results::{Results, Species},
+    trace::Sample,
+};
+
+const MOST_PHASE_PLOTS: usize = 4;
+/// Out of 255. A paler coat is darkened to this, or its lines would vanish on the page.
+const PALEST_LUMA: f64 = 160.0;
+/// For a species whose colour is not `#RRGGBB`.
+const GREY: u32 = 0x666666;
+
+pub(super) fn page(results: &Results) -> Markup {
+    html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+                title { (results.manifest.scenario) ", seed " (results.manifest.seed) " · Ecotone" }
+                style { (PreEscaped(include_str!("style.css"))) }
+            }
+            body {
+                (facts(results))
+                (summary(results))
+                (populations(results))
+                (predation(results))
+                (traits(results))
+                (turnover(results))
+                details { summary { "The scenario, with every setting" } pre { (results.scenario) } }
+            }
+        }
+    }
+}
+
+fn facts(results: &Results) -> Markup {
+    let manifest = &results.manifest;
+    let facts = [
+        ("Seed", Some(manifest.seed.to_string())),
+        ("Simulated time", Some(duration(results.seconds(results.last_tick)))),
+        ("Ticks", Some(format!("{} of {}", count(results.last_tick), duration(manifest.tick_seconds)))),
+        ("Flock computed on", manifest.adapter.clone()),
+        ("State hash", manifest.state_hash.clone()),
+        ("Ecotone", Some(manifest.version.clone())),
+    ];
+    html! {
+        header {
+            p.eyebrow { "Ecotone run" }
+            h1 { (manifest.scenario) }
+            dl {
+                @for (name, value) in facts {
+                    @if let Some(value) = value { div { dt { (name) } dd { (value) } } }
+                }
+            }
+            @if manifest.ticks.is_none() {
+                p.notice {
+                    "This run is still going, or was killed. The report ends at the last sample on disk, "
+                    "and may lack the latest births and deaths."
+                }
+            }
+        }
+    }
+}
+
+fn summary(results: &Results) -> Markup {
+    let value = |sample: Option<Sample>| sample.map_or("–".into(), |sample| grouped(sample.value, 0));
+    let extreme = |sample: Option<Sample>| {
+        html! {
+            td { (value(sample)) }
+            td.when { @if let Some(sample) = sample { "at " (duration(results.seconds(sample.tick))) } }
+        }
+    };
+    let table = html! {
+        thead { tr {
+            th { "Species" } th { "Start" } th { "Trough" } td {} th { "Mean" } th { "Peak" } td {} th { "End" }
+            th { "Births" } th { "Deaths" } th { "Extinct at" }
+        } }
+        tbody {
+            @for (place, species) in results.species.iter().enumerate() {
+                @let counts = &species.counts;
+                tr style=(coat(species)) {
+                    th { (name(species)) }
+                    td { (value(counts.first())) }
+                    (extreme(counts.trough()))
+                    td { (counts.mean().map_or("–".into(), |mean| grouped(mean, usize::from(mean < 10.0)))) }
+                    (extreme(counts.peak()))
+                    td { (value(counts.last())) }
+                    // The tables do not follow single plants.
+                    @for total in [species.births.total(), species.dead()] {
+                        td { @if place == 0 { "–" } @else { (count(total)) } }
+                    }
+                    @match species.extinction() {
+                        Some(tick) => td.extinct { (duration(results.seconds(tick))) },
+                        None => td { "–" },
+                    }
+                }
+            }
+        }
+    };
+    section(
+        "Summary",
+        "Troughs and peaks are those of the samples, and means are over time.",
+        html! { table { (table) } },
+    )
+}
+
+fn populations(results: &Results) -> Markup {
+    let strips = html! {
+        @for species in &results.species {
+            figure.strip style=(coat(species)) {
+                figcaption { (name(species)) }
+                (charts::population(results, species))
+            }
+        }
+    };
+    section(
+        "Populations",
+        "The number alive, over simulated seconds. Each species has its own scale.",
+        strips,
+    )
+}
+
+fn predation(results: &Results) -> Markup {
+    let mut kills: Vec<_> = results.kills.iter().collect();
+    kills.sort_by_key(|&(_, kills)| Reverse(kills));
+    let plots = html! {
+        div.quarters {
+            @for &(&(prey, predator), &kills) in kills.iter().take(MOST_PHASE_PLOTS) {
+                @let (prey, predator) = (&results.species[prey], &results.species[predator]);
+                figure style=(coat(predator)) {
+                    figcaption { "↑ " (name(predator)) }
+                    (charts::phase(prey, predator))
+                    p.under { b { (prey.name) " →" } " " (count(kills)) " eaten" }
+                }
+            }
+        }
+    };
+    let note = "Predators against their prey, for the pairs with the most kills. The line darkens from the start (○) \
+                to the end (●), and is smoothed in a long run. A cycle turns anticlockwise.";
+    html! { @if !kills.is_empty() { (section("Predators and prey", note, plots)) } }
+}
+
+fn traits(results: &Results) -> Markup {
+    let rows = html! {
+        @for species in results.animals().iter().filter(|species| !species.traits.is_empty()) {
+            div style=(coat(species)) {
+                h3 { (name(species)) }
+                div.sixths { (charts::traits(results, species)) }
+            }
+        }
+    };
+    let note = "The mean among the living, with one standard deviation on either side, over simulated seconds. \
+                An average founder has 1. The figure is the last mean.";
+    html! { @if !results.traits.is_empty() { (section("Traits", note, rows)) } }
+}
+
+fn turnover(results: &Results) -> Markup {
+    let eventful: Vec<_> =
+        results.animals().iter().filter(|one| one.births.total() + one.dead() > 0).collect();
+    let plots = html! {
+        div.halves {
+            @for species in &eventful {
+                figure style=(coat(species)) {
+                    figcaption { (name(species)) }
+                    (charts::turnover(results, species))
+                }
+            }
+        }
+    };
+    let note = if eventful.is_empty() {
+        "No animal was born, and none died.".into()
+    } else {
+        let span = duration(results.seconds(results.ticks_per_bar));
+        format!(
+            "Births above the line and deaths below it, by cause, in each {span}. The keys give the totals."
+        )
+    };
+    section("Births and deaths", &note, plots)
+}
+
+fn section(title: &str, note: &str, content: Markup) -> Markup {
+    html! { section { h2 { (title) } p.note { (note) } (content) } }
+}
+
+fn name(species: &Species) -> Markup {
+    html! { span.swatch {} b { (species.name) } }
+}
+
+/// The style that gives an element, and all within it, a species' colour.
+fn coat(species: &Species) -> String {
+    let digits = species.colour.strip_prefix('#').filter(|digits| digits.len() == 6);
+    let colour = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()).unwrap_or(GREY);
+    let [_, red, green, blue] = colour.to_be_bytes().map(f64::from);
+    let shade = (PALEST_LUMA / (0.299 * red + 0.587 * green + 0.114 * blue)).min(1.0);
+    let [red, green, blue] = [red, green, blue].map(|channel| (channel * shade) as u8);
+    format!("--coat:#{red:02x}{green:02x}{blue:02x}")
+}

@@ -1,0 +1,165 @@
+//! Streams a run's folder into [`Results`].
+
+use std::{collections::BTreeMap, fs, path::Path};
+
+use ecotone_recording::Manifest;
+use rustc_hash::FxHashMap;
+
+use super::{
+    numbers::round_step,
+    results::{Events, Results, Species, Spread},
+    trace::Trace,
+};
+use crate::{
+    LabError,
+    table::{Cell, Table},
+};
+
+/// About one for every two pixels of a chart.
+const POPULATION_BINS: u64 = 500;
+const TRAIT_BINS: u64 = 80;
+const MOST_BARS: f64 = 100.0;
+/// Of traits, and of causes of death. A damaged table could otherwise name a new one in every row.
+const MOST_NAMES: usize = 64;
+const PLANTS: (&str, &str) = ("plant", "#4C9A3F");
+
+pub(super) fn read(folder: &Path) -> Result<Results, LabError> {
+    // The manifest comes first: once it says that the run is over, the tables are whole.
+    let manifest = Manifest::read(folder)?;
+    if !(1e-6..=1e6).contains(&manifest.tick_seconds) {
+        let problem =
+            format!("`tick_seconds` is {:?}, which is not the length of a tick", manifest.tick_seconds);
+        return Err(LabError::reading(&folder.join("run.json"), problem));
+    }
+    let path = folder.join("scenario.toml");
+    let scenario = fs::read_to_string(&path).map_err(|error| LabError::reading(&path, error))?;
+
+    let unfinished = manifest.ticks.is_none();
+    let [populations, traits, births, deaths] = ["populations.csv", "traits.csv", "births.csv", "deaths.csv"]
+        .map(|file| Table { path: folder.join(file), unfinished });
+    let last_tick = manifest.ticks.map_or_else(|| last_tick_in(&populations), Ok)?;
+    let mut results = empty(manifest, scenario.trim_start_matches('\u{feff}').into(), last_tick);
+    let places = results.species.iter().enumerate().map(|(place, one)| (one.name.clone(), place)).collect();
+    let keys = Keys { places, last_tick, unfinished };
+    read_populations(&populations, &keys, &mut results)?;
+    read_traits(&traits, &keys, &mut results)?;
+    read_births(&births, &keys, &mut results)?;
+    read_deaths(&deaths, &keys, &mut results)?;
+    Ok(results)
+}
+
+fn last_tick_in(table: &Table) -> Result<u64, LabError> {
+    let mut last = 0;
+    table.scan(["tick"], |[tick]| tick.whole().map(|tick| last = tick.max(last)))?;
+    Ok(last)
+}
+
+fn empty(manifest: Manifest, scenario: String, last_tick: u64) -> Results {
+    let animals = manifest.species.iter().map(|one| (one.name.as_str(), one.colour.as_str()));
+    let species = [PLANTS].into_iter().chain(animals).map(|(name, colour)| Species {
+        name: name.into(),
+        colour: colour.into(),
+        counts: Trace::new(last_tick, POPULATION_BINS),
+        last_seen: None,
+        traits: BTreeMap::new(),
+        births: Events::default(),
+        deaths: BTreeMap::new(),
+    });
+    Results {
+        species: species.collect(),
+        ticks_per_bar: round_step((last_tick as f64 / MOST_BARS).max(1.0)) as u64,
+        traits: Vec::new(),
+        causes: Vec::new(),
+        kills: BTreeMap::new(),
+        manifest,
+        scenario,
+        last_tick,
+    }
+}
+
+/// Makes sense of the columns that all tables share.
+struct Keys {
+    places: FxHashMap<String, usize>,
+    last_tick: u64,
+    unfinished: bool,
+}
+
+impl Keys {
+    /// A row's tick and the place of its species. `None` if a run that is not over has got past the report's end.
+    fn of(&self, tick: Cell, species: Cell) -> Result<Option<(u64, usize)>, String> {
+        match (tick.whole()?, self.place(species)?) {
+            (tick, place) if tick <= self.last_tick => Ok(Some((tick, place))),
+            _ if self.unfinished => Ok(None),
+            _ => Err(tick.is_not(&format!("within the {} ticks that run.json states", self.last_tick))),
+        }
+    }
+
+    fn place(&self, species: Cell) -> Result<usize, String> {
+        self.places.get(species.text).copied().ok_or_else(|| species.is_not("a species in run.json"))
+    }
+}
+
+fn read_populations(table: &Table, keys: &Keys, results: &mut Results) -> Result<(), LabError> {
+    table.scan(["tick", "species", "count"], |[tick, species, count]| {
+        let Some((tick, place)) = keys.of(tick, species)? else { return Ok(()) };
+        results.species[place].count(tick, count.whole()?)
+    })?;
+    let is_cut_short = |one: &&Species| one.counts.last().is_none_or(|last| last.tick < keys.last_tick);
+    match results.species.iter().find(is_cut_short) {
+        Some(Species { name, .. }) if !keys.unfinished => {
+            let problem =
+                format!("rows are missing: {name:?} has none for the last tick, {}", keys.last_tick);
+            Err(LabError::reading(&table.path, problem))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn read_traits(table: &Table, keys: &Keys, results: &mut Results) -> Result<(), LabError> {
+    let trace = || Trace::new(keys.last_tick, TRAIT_BINS);
+    table.scan(["tick", "species", "trait", "mean", "sd"], |[tick, species, name, mean, deviation]| {
+        let Some((tick, place)) = keys.of(tick, species)? else { return Ok(()) };
+        let (mean, deviation) = (mean.measure()?, deviation.measure()?);
+        let spread = results.species[place].traits.entry(intern(&mut results.traits, name)?);
+        let spread = spread.or_insert_with(|| Spread { mean: trace(), below: trace(), above: trace() });
+        spread.mean.add(tick, mean)?;
+        spread.below.add(tick, mean - deviation)?;
+        spread.above.add(tick, mean + deviation)
+    })
+}
+
+fn read_births(table: &Table, keys: &Keys, results: &mut Results) -> Result<(), LabError> {
+    table.scan(["tick", "species"], |[tick, species]| {
+        if let Some((tick, place)) = keys.of(tick, species)? {
+            results.species[place].births.add(tick, results.ticks_per_bar);
+        }
+        Ok(())
+    })
+}
+
+fn read_deaths(table: &Table, keys: &Keys, results: &mut Results) -> Result<(), LabError> {
+    table.scan(["tick", "species", "cause", "killer_species"], |[tick, species, cause, killer]| {
+        let Some((tick, place)) = keys.of(tick, species)? else { return Ok(()) };
+        let deaths = results.species[place].deaths.entry(intern(&mut results.causes, cause)?);
+        deaths.or_default().add(tick, results.ticks_per_bar);
+        if !killer.text.is_empty() {
+            *results.kills.entry((place, keys.place(killer)?)).or_default() += 1;
+        }
+        Ok(())
+    })
+}
+
+/// The place of `name` in `names`, to which it is added if it is new.
+fn intern(names: &mut Vec<String>, name: Cell) -> Result<usize, String> {
+    match names.iter().position(|known| known == name.text) {
+        Some(place) => Ok(place),
+        None if name.text.is_empty() => Err(name.is_not("a name")),
+        None if names.len() == MOST_NAMES => {
+            Err(name.is_not(&format!("among the first {MOST_NAMES} names, the most that a report draws")))
+        }
+        None => {
+            names.push(name.text.into());
+            Ok(names.len() - 1)
+        }
+    }
+}

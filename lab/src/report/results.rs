@@ -1,0 +1,101 @@
+//! What a report knows of a run. Its size does not depend on the run's length.
+
+use std::collections::BTreeMap;
+
+use ecotone_recording::Manifest;
+
+use super::trace::Trace;
+
+pub(super) struct Results {
+    pub manifest: Manifest,
+    /// The text of `scenario.toml`.
+    pub scenario: String,
+    /// Of the last sample of the populations.
+    pub last_tick: u64,
+    /// The time that each entry of [`Events::bars`] covers.
+    pub ticks_per_bar: u64,
+    /// The plants, and then the manifest's species.
+    pub species: Vec<Species>,
+    /// The names that [`Species::traits`] follows.
+    pub traits: Vec<String>,
+    /// The names that [`Species::deaths`] follows.
+    pub causes: Vec<String>,
+    /// How many were eaten, by the places of prey and predator in `species`.
+    pub kills: BTreeMap<(usize, usize), u64>,
+}
+
+pub(super) struct Species {
+    pub name: String,
+    /// As the manifest has it, unchecked.
+    pub colour: String,
+    pub counts: Trace,
+    /// The tick of the last sample that found any alive, and of the first one after that.
+    pub last_seen: Option<(u64, Option<u64>)>,
+    pub traits: BTreeMap<usize, Spread>,
+    pub births: Events,
+    pub deaths: BTreeMap<usize, Events>,
+}
+
+/// One trait in one species.
+pub(super) struct Spread {
+    pub mean: Trace,
+    /// One standard deviation under the mean.
+    pub below: Trace,
+    /// One standard deviation over the mean.
+    pub above: Trace,
+}
+
+/// Births, or deaths of one cause, counted in equal spans of time.
+#[derive(Default)]
+pub(super) struct Events {
+    /// Ends with the last that is not empty.
+    pub bars: Vec<u64>,
+    last_tick: u64,
+}
+
+impl Results {
+    pub fn animals(&self) -> &[Species] {
+        &self.species[1..]
+    }
+
+    pub fn seconds(&self, tick: u64) -> f64 {
+        tick as f64 * self.manifest.tick_seconds
+    }
+}
+
+impl Species {
+    pub fn count(&mut self, tick: u64, count: u64) -> Result<(), String> {
+        if count > 0 {
+            self.last_seen = Some((tick, None));
+        } else if let Some((_, missed)) = &mut self.last_seen {
+            missed.get_or_insert(tick);
+        }
+        self.counts.add(tick, count as f64)
+    }
+
+    /// The tick of the last death if that is on record, and else of the first sample that found none alive.
+    pub fn extinction(&self) -> Option<u64> {
+        let (seen, missed) = self.last_seen?;
+        let missed = missed?;
+        let last_death = self.deaths.values().map(|deaths| deaths.last_tick).max();
+        Some(last_death.filter(|&tick| seen < tick && tick <= missed).unwrap_or(missed))
+    }
+
+    pub fn dead(&self) -> u64 {
+        self.deaths.values().map(Events::total).sum()
+    }
+}
+
+impl Events {
+    pub fn add(&mut self, tick: u64, ticks_per_bar: u64) {
+        // An event at a tick happened in the step that led to it.
+        let bar = (tick.saturating_sub(1) / ticks_per_bar) as usize;
+        self.bars.resize(self.bars.len().max(bar + 1), 0);
+        self.bars[bar] += 1;
+        self.last_tick = self.last_tick.max(tick);
+    }
+
+    pub fn total(&self) -> u64 {
+        self.bars.iter().sum()
+    }
+}
