@@ -100,19 +100,26 @@ fn locate<const N: usize>(columns: [&str; N], header: &ByteRecord) -> Result<[us
     if header.as_slice().trim_ascii().contains(&b'\r') {
         return Err(format!("the lines do not end in line feeds; {ADVICE}"));
     }
+    let first = quoted(&String::from_utf8_lossy(&header[0]));
     let mut places = [0; N];
     for (place, column) in places.iter_mut().zip(columns) {
         *place = header
             .iter()
             .position(|heading| heading.trim_ascii().eq_ignore_ascii_case(column.as_bytes()))
-            .ok_or_else(|| format!("the header has no column `{column}`; {ADVICE}"))?;
+            .ok_or_else(|| format!("the header has no column `{column}` (its first is {first}); {ADVICE}"))?;
     }
     Ok(places)
 }
 
 impl Cell<'_> {
+    /// Also as pandas and R save it: `1200.0` or `1e+05`. Not `1.000`, which may mean a thousand.
     pub fn whole(self) -> Result<u64, String> {
-        self.text.parse().map_err(|_| self.is_not("a whole number such as 1200"))
+        let scientific = || {
+            let number = self.measure().ok().filter(|_| self.text.contains(['e', 'E']))?;
+            (number.fract() == 0.0).then_some(number as u64)
+        };
+        let plain = self.text.strip_suffix(".0").unwrap_or(self.text).parse().ok();
+        plain.or_else(scientific).ok_or_else(|| self.is_not("a whole number such as 1200"))
     }
 
     /// Not negative.
@@ -123,7 +130,10 @@ impl Cell<'_> {
 
     /// The complaint that this cell does not hold what was `expected`.
     pub fn is_not(self, expected: &str) -> String {
-        let start: String = self.text.chars().take(QUOTED_CHARACTERS).collect();
-        format!("`{}` is {start:?}, which is not {expected}", self.column)
+        format!("`{}` is {}, which is not {expected}", self.column, quoted(self.text))
     }
+}
+
+fn quoted(text: &str) -> String {
+    format!("{:?}", text.chars().take(QUOTED_CHARACTERS).collect::<String>())
 }

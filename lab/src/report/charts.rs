@@ -16,7 +16,7 @@ const CAUSES: [&str; 5] = ["eaten", "hunger", "thirst", "exhaustion", "age"];
 
 pub(super) fn population(results: &Results, species: &Species) -> Markup {
     let peak = species.counts.peak().map_or(0.0, |peak| peak.value);
-    let up = Axis::new(0.0, peak, 3, 1.0);
+    let up = Axis::new(0.0, peak, 4, 1.0);
     let plot = Plot { width: 1000.0, height: 112.0, across: time(results, 10), up };
     let line = points(results, species.counts.line());
     let feet = line.last().into_iter().chain(line.first()).map(|&(seconds, _)| (seconds, 0.0));

@@ -31,10 +31,12 @@ pub(super) fn page(results: &Results) -> Markup {
             body {
                 (facts(results))
                 (summary(results))
-                (populations(results))
-                (predation(results))
-                (traits(results))
-                (turnover(results))
+                @if results.last_tick > 0 {
+                    (populations(results))
+                    (predation(results))
+                    (traits(results))
+                    (turnover(results))
+                }
                 details { summary { "The scenario, with every setting" } pre { (results.scenario) } }
             }
         }
@@ -64,6 +66,11 @@ fn facts(results: &Results) -> Markup {
                 p.notice {
                     "This run is still going, or was killed. The report ends at the last sample on disk, "
                     "and may lack the latest births and deaths."
+                }
+            } @else if let Some(species) = results.animals().iter().find(|species| !species.adds_up()) {
+                p.notice {
+                    "The births, deaths or traits of " (species.name) " do not match its numbers. "
+                    "Rows may be missing from a table, as when a spreadsheet cuts a long one."
                 }
             }
         }

@@ -81,6 +81,16 @@ impl Species {
         Some(last_death.filter(|&tick| seen < tick && tick <= missed).unwrap_or(missed))
     }
 
+    /// Whether its births and deaths lead from its first count to its last, and its traits go on as long as it does.
+    pub fn adds_up(&self) -> bool {
+        let balances = self.counts.first().zip(self.counts.last()).is_none_or(|(first, last)| {
+            first.value + self.births.total() as f64 == last.value + self.dead() as f64
+        });
+        let last_measured =
+            self.traits.values().filter_map(|spread| spread.mean.last()).map(|last| last.tick);
+        balances && last_measured.min() == self.last_seen.map(|(tick, _)| tick)
+    }
+
     pub fn dead(&self) -> u64 {
         self.deaths.values().map(Events::total).sum()
     }

@@ -1,0 +1,5 @@
+//! Reports on folders that the real recorder wrote.
+
+mod content;
+mod damage;
+mod support;
