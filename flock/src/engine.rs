@@ -1,5 +1,7 @@
 //! The choice of backend, and one face for both. Engines know boids by slot, and take them as valid.
 
+use std::borrow::Borrow;
+
 use crate::cpu::Cpu;
 use crate::gpu::Gpu;
 use crate::lanes::Row;
@@ -52,7 +54,11 @@ impl Engine {
     }
 
     /// Takes boids in the order of their slots.
-    pub fn load(&mut self, settings: &Settings, boids: impl Iterator<Item = Boid>) -> Result<(), FlockError> {
+    pub fn load(
+        &mut self,
+        settings: &Settings,
+        boids: impl Iterator<Item: Borrow<Boid>>,
+    ) -> Result<(), FlockError> {
         match self {
             Self::Cpu(cpu) => cpu.load(settings, boids),
             Self::Gpu(gpu) => gpu.load(settings, boids)?,

@@ -2,7 +2,7 @@
 
 use crate::engine::Engine;
 use crate::record::refresh;
-use crate::roster::{Roster, admitted};
+use crate::roster::{Roster, admit};
 use crate::{Boid, FlockError, Measures, Settings, measure};
 
 /// Boids and the means to step them. On a GPU they stay there between steps, and only reading copies them back.
@@ -75,7 +75,8 @@ impl Flock {
         let slots: Vec<u32> = boids.iter().map(slot_for).collect::<Result<_, _>>()?;
         for (slot, boid) in slots.into_iter().zip(boids) {
             let index = self.roster.index(slot);
-            self.roster.boids[index] = admitted(boid, &self.settings);
+            self.roster.boids[index] = *boid;
+            admit(&mut self.roster.boids[index], &self.settings.space);
             self.engine.write(slot, &self.roster.boids[index])?;
         }
         Ok(())

@@ -67,23 +67,28 @@ impl Grid {
     }
 
     #[inline(always)]
-    pub fn marks_at<L: Lanes>(&self, axis: usize, at: L) -> L {
+    fn marks_at<L: Lanes>(&self, axis: usize, at: L) -> L {
         let last = (self.marks[axis] - 1) as f32;
         ((at - self.min[axis]) * self.marks_per_unit[axis]).clamp(0.0, last).to_integer()
     }
 
-    /// The marks that cover a stretch of an axis, ascending and each once. There are two ranges where the stretch
-    /// crosses the seam of a torus; otherwise the second is empty.
+    /// The marks that cover a stretch of an axis, as far as it is inside the space.
     #[inline(always)]
-    pub fn span(&self, space: &Space, axis: usize, low: f32, high: f32) -> [Range<u32>; 2] {
+    pub fn span(&self, axis: usize, (low, high): (f32, f32)) -> Range<u32> {
+        let mark =
+            |at: f32| (((at - self.min[axis]) * self.marks_per_unit[axis]) as u32).min(self.marks[axis] - 1);
+        mark(low)..mark(high) + 1
+    }
+
+    /// The same on a torus, ascending and each once. The second range is empty unless the stretch crosses the seam.
+    #[inline(always)]
+    pub fn wrapped_span(&self, space: &Space, axis: usize, (low, high): (f32, f32)) -> [Range<u32>; 2] {
         let (marks, side) = (self.marks[axis], space.side(axis));
-        let mark = |at: f32| (((at - self.min[axis]) * self.marks_per_unit[axis]) as u32).min(marks - 1);
-        let (end, start) = match (space.wraps && low < space.min[axis], space.wraps && high > space.max[axis])
-        {
-            (false, false) => return [mark(low)..mark(high) + 1, 0..0],
-            (true, false) => (mark(high) + 1, mark(low + side)),
-            (false, true) => (mark(high - side) + 1, mark(low)),
-            (true, true) => (marks, marks),
+        let Range { start, end } = match (low < space.min[axis], high > space.max[axis]) {
+            (false, false) => return [self.span(axis, (low, high)), 0..0],
+            (true, false) => self.span(axis, (low + side, high)),
+            (false, true) => self.span(axis, (low, high - side)),
+            (true, true) => marks..marks,
         };
         [0..end, start.max(end)..marks]
     }

@@ -1,6 +1,6 @@
 //! The boids as they were loaded, and their order by id.
 
-use crate::{Boid, FlockError, Settings};
+use crate::{Boid, FlockError, Settings, Space};
 
 /// The most boids in a flock. Offsets into their fields must fit 32 bits.
 pub(crate) const MAX_BOIDS: usize = 100_000_000;
@@ -38,7 +38,8 @@ impl Roster {
             self.indices = by_id.into_iter().map(|(_, index)| index).collect();
         }
         self.boids.clear();
-        self.boids.extend(boids.iter().map(|boid| admitted(boid, settings)));
+        self.boids.extend_from_slice(boids);
+        self.boids.iter_mut().for_each(|boid| admit(boid, &settings.space));
         Ok(())
     }
 
@@ -52,17 +53,18 @@ impl Roster {
         slot.map(|slot| slot as u32).map_err(|_| FlockError::UnknownBoid(id))
     }
 
-    pub fn by_slot(&self) -> impl ExactSizeIterator<Item = Boid> {
-        self.indices.iter().map(|&index| self.boids[index as usize])
+    pub fn by_slot(&self) -> impl Iterator<Item = &Boid> {
+        self.indices.iter().map(|&index| &self.boids[index as usize])
     }
 }
 
-/// The boid, moved inside the space.
+/// Moves a boid inside the space.
 #[inline]
-pub(crate) fn admitted(boid: &Boid, settings: &Settings) -> Boid {
-    let mut boid = Boid { position: settings.space.admit(boid.position), ..*boid };
-    if settings.space.is_flat() {
-        boid.velocity[1] = 0.0;
+pub(crate) fn admit(boid: &mut Boid, space: &Space) {
+    if space.is_flat() {
+        (boid.position[1], boid.velocity[1]) = (space.min[1], 0.0);
     }
-    boid
+    if !(0..3).all(|axis| (space.min[axis]..=space.max[axis]).contains(&boid.position[axis])) {
+        boid.position = space.admit(boid.position);
+    }
 }

@@ -7,7 +7,7 @@ const BIRDS_PER_HAWK: usize = 2000;
 
 /// Birds that tire and hawks that kill, over hills and trees in a gusty wind, with about 30 neighbours each.
 pub fn murmuration(count: usize) -> (Settings, Vec<Boid>) {
-    let side = (count as f32 / 0.6).sqrt();
+    let side = (count as f32 / 0.5).sqrt();
     let bird = Kind { min_height: 8.0, max_height: 50.0, fatigue_rate: 0.01, ..Kind::default() };
     let hawk = Kind { max_height: 50.0, catch_distance: 0.2, ..Kind::hawk() };
     let settings = Settings {
@@ -87,7 +87,7 @@ fn scatter(count: usize, mut place: impl FnMut(usize) -> [f32; 3]) -> std::vec::
         let (sine, cosine) = (random.f32() * std::f32::consts::TAU).sin_cos();
         Boid {
             id: index as u64,
-            kind: u8::from(index % BIRDS_PER_HAWK == 0),
+            kind: u8::from(index.is_multiple_of(BIRDS_PER_HAWK)),
             position: place(index),
             velocity: [5.0 * cosine, 0.0, 5.0 * sine],
             speed_factor: 0.95 + 0.1 * random.f32(),

@@ -45,8 +45,8 @@ impl<F: FnMut(u32, u32)> Job for Links<'_, F> {
             }
             let mut runs = snapshot.runs(block);
             while let Some(run) = runs.next::<L>() {
-                let near = snapshot.near::<L, false>(motion.position, sight & run, &mut scratch);
-                let limit = eyes.limit(near, sight & run, kind.map_or(0, |kind| kind.nearest));
+                let mut near = snapshot.near::<L, false>(motion.position, sight & run, &mut scratch);
+                let limit = eyes.limit(&mut near, sight & run, kind.map_or(0, |kind| kind.nearest));
                 near.fold(
                     (),
                     #[inline(always)]

@@ -6,6 +6,8 @@ pub(crate) mod snapshot;
 mod sort;
 mod tree;
 
+use std::borrow::Borrow;
+
 use rayon::prelude::*;
 
 use self::search::Scratch;
@@ -53,16 +55,17 @@ impl Cpu {
     }
 
     /// Takes boids in the order of their slots.
-    pub fn load(&mut self, settings: &Settings, boids: impl Iterator<Item = Boid>) {
+    pub fn load(&mut self, settings: &Settings, boids: impl Iterator<Item: Borrow<Boid>>) {
         for group in &mut self.groups {
             group.motion.clear();
             group.traits.clear();
         }
-        for (boid, slot) in boids.zip(0..) {
-            let group = &mut self.groups[settings.group_of(&boid)];
-            group.motion.push(motion_row(&boid, slot));
+        for (slot, boid) in boids.enumerate() {
+            let boid = boid.borrow();
+            let group = &mut self.groups[settings.group_of(boid)];
+            group.motion.push(motion_row(boid, slot as u32));
             if settings.has_traits() {
-                group.traits.push(traits_row(&boid));
+                group.traits.push(traits_row(boid));
             }
         }
         for (group, radius) in self.groups.iter_mut().zip(settings.group_radii()) {

@@ -4,6 +4,8 @@
 //! across lanes, and a candidate out of a lane's range adds exactly nothing to it. So a boid's sums depend neither
 //! on its companions nor on the search that proposed the candidates.
 
+use std::ops::Range;
+
 use super::snapshot::Snapshot;
 use crate::lanes::{LANES, Lanes, Row};
 use crate::record::{INFLUENCE, POSITION, SLOT, TAG, VELOCITY, tag};
@@ -16,7 +18,7 @@ const STRIDE: usize = LANES * LANES;
 const EXTENT: usize = STRIDE - LANES + 1;
 
 /// For each mask, the numbers of its set lanes.
-static SET_LANES: [Row; 256] = {
+const SET_LANES: &[Row; 256] = &{
     let mut table = [Row([0.0; LANES]); 256];
     let mut mask = 0;
     while mask < 256 {
@@ -30,33 +32,20 @@ static SET_LANES: [Row; 256] = {
     table
 };
 
-/// Space that one thread reuses from search to search.
+/// Space for candidates, which one thread reuses from search to search.
 #[derive(Default)]
-pub(crate) struct Scratch {
-    /// The blocks to look into, as `block * STRIDE`.
-    blocks: Vec<u32>,
-    /// The candidates, as `block * STRIDE + lane`.
-    found: Vec<u32>,
-}
+pub(crate) struct Scratch(Vec<u32>);
 
 /// Everything within `reach` of a box.
 pub(crate) struct Region {
-    pub centre: [f32; 3],
-    pub half: [f32; 3],
+    pub low: [f32; 3],
+    pub high: [f32; 3],
     pub reach: f32,
-}
-
-impl Region {
-    #[inline(always)]
-    fn extent(&self, axis: usize) -> (f32, f32) {
-        let half = self.half[axis] + self.reach;
-        (self.centre[axis] - half, self.centre[axis] + half)
-    }
 }
 
 impl Snapshot {
     /// At least the airborne boids within `reach` of `position`. Lanes whose reach is 0 do not look.
-    /// `FLAT` promises that the space is 2D, and saves the arithmetic on y.
+    /// `FLAT` promises a 2D space and boids without traits, and saves the work on both.
     #[inline(always)]
     pub fn near<'a, L: Lanes, const FLAT: bool>(
         &'a self,
@@ -64,183 +53,240 @@ impl Snapshot {
         reach: L,
         scratch: &'a mut Scratch,
     ) -> Near<'a, L, FLAT> {
-        let looking = L::zero().lt(reach);
-        let mut near = Near { snapshot: self, position, found: &[], crosses: [false; 3] };
-        if !looking.any() || self.count() == 0 {
-            return near;
-        }
-        let mut region =
-            Region { centre: [0.0; 3], half: [0.0; 3], reach: reach.greatest() * 1.00001 + self.slack };
-        for (axis, at) in [(0, position.x), (1, position.y), (2, position.z)] {
-            if axis == 1 && (FLAT || self.space.is_flat()) {
-                region.centre[1] = self.space.min[1];
-                continue;
-            }
-            let nowhere = L::splat(f32::MIN);
-            let (low, high) =
-                (-looking.select(at.negated(), nowhere).greatest(), looking.select(at, nowhere).greatest());
-            (region.centre[axis], region.half[axis]) = (0.5 * (low + high), 0.5 * (high - low));
-            let (low, high) = region.extent(axis);
-            near.crosses[axis] =
-                self.space.wraps && (low < self.space.min[axis] || high > self.space.max[axis]);
-        }
-        near.found = if let Some(tree) = &self.tree {
-            tree.search(&self.space, &region, &mut scratch.found);
-            scratch.found.iter_mut().for_each(|index| *index = *index / 8 * STRIDE as u32 + *index % 8);
-            &scratch.found
-        } else {
-            let crosses = near.crosses != [false; 3];
-            L::outlined(
-                #[inline(always)]
-                move || {
-                    let Scratch { blocks, found } = { scratch };
-                    let blocks = self.blocks_in::<L, FLAT>(&region, blocks);
-                    if crosses {
-                        self.cull::<L, FLAT, true>(&region, blocks, found)
-                    } else {
-                        self.cull::<L, FLAT, false>(&region, blocks, found)
-                    }
-                },
-            )
-        };
-        near
+        let (found, seams) = L::outlined(
+            #[inline(always)]
+            move || self.search::<L, FLAT>(position, reach, scratch),
+        );
+        Near { snapshot: self, position, found, seams }
     }
 
-    /// The blocks that hold the cells which a region touches, ascending and each once.
     #[inline(always)]
-    fn blocks_in<'a, L: Lanes, const FLAT: bool>(
+    fn search<'a, L: Lanes, const FLAT: bool>(
         &self,
-        region: &Region,
-        blocks: &'a mut Vec<u32>,
-    ) -> &'a [u32] {
-        let span = |axis| {
-            let (low, high) = region.extent(axis);
-            self.grid.span(&self.space, axis, low, high)
+        position: Vec3<L>,
+        reach: L,
+        scratch: &'a mut Scratch,
+    ) -> (&'a mut [u32], Seams) {
+        let (looking, space) = (L::zero().lt(reach), &self.space);
+        if !looking.any() || self.count() == 0 {
+            return (&mut [], Seams::None);
+        }
+        let mut region =
+            Region { low: space.min, high: space.min, reach: reach.greatest() * 1.00001 + self.slack };
+        (region.low[0], region.high[0]) = extremes(position.x, looking);
+        (region.low[2], region.high[2]) = extremes(position.z, looking);
+        if !FLAT {
+            (region.low[1], region.high[1]) = extremes(position.y, looking);
+        }
+        let crosses = |axis: usize| {
+            (region.low[axis] - region.reach < space.min[axis])
+                | (region.high[axis] + region.reach > space.max[axis])
         };
-        let (xs, zs) = (span(0), span(2));
-        let ys = if FLAT || self.space.is_flat() { [0..1, 0..0] } else { span(1) };
-        let strides = L::load(bytemuck::cast([0_u32, 1, 2, 3, 4, 5, 6, 7])).wrapping_mul(STRIDE as u32);
-        let (mut length, mut unlisted) = (0, 0);
-        for z in zs[0].clone().chain(zs[1].clone()) {
-            for y in ys[0].clone().chain(ys[1].clone()) {
-                let row = self.grid.row_key(y, z);
-                for x in &xs {
-                    if x.is_empty() {
-                        break;
+        let seams = match space.wraps {
+            true if crosses(2) | (!FLAT && !space.is_flat() && crosses(1)) => Seams::Any,
+            true if crosses(0) => Seams::AlongX,
+            _ => Seams::None,
+        };
+
+        let found = &mut scratch.0;
+        if let Some(tree) = &self.tree {
+            tree.search(space, &region, found);
+            found.iter_mut().for_each(|index| *index = offset_of(*index));
+            return (found, seams);
+        }
+        let mut cull = Cull::<L, FLAT> {
+            snapshot: self,
+            low: Vec3::splat(region.low),
+            high: Vec3::splat(region.high),
+            limit: L::splat(region.reach * region.reach),
+            found,
+            length: 0,
+            unseen: 0,
+        };
+        let stretch = |axis: usize| (region.low[axis] - region.reach, region.high[axis] + region.reach);
+        if seams == Seams::None {
+            let (x, z) = (self.grid.span(0, stretch(0)), self.grid.span(2, stretch(2)));
+            let y = if FLAT { 0..1 } else { self.grid.span(1, stretch(1)) };
+            for z in z {
+                for y in y.clone() {
+                    cull.run::<false>(self.order.around(self.grid.row_key(y, z), &x));
+                }
+            }
+        } else {
+            let spans = |axis| self.grid.wrapped_span(space, axis, stretch(axis));
+            let (xs, ys, zs) = (spans(0), spans(1), spans(2));
+            for z in zs[0].clone().chain(zs[1].clone()) {
+                for y in ys[0].clone().chain(ys[1].clone()) {
+                    for x in xs.iter().filter(|x| !x.is_empty()) {
+                        cull.run::<true>(self.order.around(self.grid.row_key(y, z), x));
                     }
-                    let run = self.order.around(row + x.start, row + x.end - 1);
-                    let mut block = (run.start / 8).max(unlisted);
-                    unlisted = if run.is_empty() { unlisted } else { run.end.div_ceil(8) };
-                    let end = length + unlisted.saturating_sub(block) as usize;
-                    if blocks.len() < end + LANES {
-                        blocks.resize(2 * end + 64, 0);
-                    }
-                    // Writing eight whatever the run's length spares a branch that cannot be predicted.
-                    loop {
-                        let eight = strides.wrapping_add(L::word(block * STRIDE as u32)).words();
-                        blocks[length..][..LANES].copy_from_slice(&eight);
-                        (length, block) = (length + LANES, block + 8);
-                        if length >= end {
-                            break;
-                        }
-                    }
-                    length = end;
                 }
             }
         }
-        &blocks[..length]
-    }
-
-    /// The airborne boids of these blocks that are in the region.
-    #[inline(always)]
-    fn cull<'a, L: Lanes, const FLAT: bool, const WRAPS: bool>(
-        &self,
-        region: &Region,
-        blocks: &[u32],
-        found: &'a mut Vec<u32>,
-    ) -> &'a [u32] {
-        if found.len() < blocks.len() * LANES {
-            found.resize(blocks.len() * LANES * 2, 0);
-        }
-        let (found, motion, traits) = (&mut found[..], &self.motion[..], &self.traits[..]);
-        let (centre, half) = (Vec3::<L>::splat(region.centre), Vec3::<L>::splat(region.half));
-        let (limit, periods) = (L::splat(region.reach * region.reach), self.periods);
-        let mut length = 0;
-        for &first in blocks {
-            let block = first as usize / STRIDE;
-            let offset = Vec3::load(&motion[block][POSITION..]) - centre;
-            let offset = if WRAPS { periods.shortest(offset) } else { offset };
-            let gap = Vec3::new(offset.x.abs(), offset.y.abs(), offset.z.abs()) - half;
-            let gap = Vec3::new(gap.x.max(L::zero()), gap.y.max(L::zero()), gap.z.max(L::zero()));
-            let mut inside = if FLAT { gap.level_dot(gap) } else { gap.dot(gap) }.le(limit);
-            if let Some(traits) = traits.get(block) {
-                inside = inside & L::load(traits[TAG]).has(tag::GROUNDED, 0);
-            }
-            let bits = inside.bits();
-            let eight = L::load(SET_LANES[usize::from(bits)]) | L::word(first);
-            found[length..][..LANES].copy_from_slice(&eight.words());
-            length += bits.count_ones() as usize;
-        }
-        let padding = (self.count() / LANES * STRIDE + self.count() % LANES) as u32;
+        let (mut length, padding) = (cull.length, offset_of(self.count() as u32));
         while length > 0 && found[length - 1] >= padding {
             length -= 1;
         }
-        &found[..length]
+        (&mut found[..length], seams)
     }
 }
 
+/// Where the first field of a snapshot's boid is among the words of its blocks.
+#[inline(always)]
+fn offset_of(index: u32) -> u32 {
+    index / 8 * STRIDE as u32 + index % 8
+}
+
+/// Picks from runs of a snapshot the airborne boids that are near a box.
+struct Cull<'a, L, const FLAT: bool> {
+    snapshot: &'a Snapshot,
+    low: Vec3<L>,
+    high: Vec3<L>,
+    /// The greatest squared distance from the box.
+    limit: L,
+    found: &'a mut Vec<u32>,
+    /// How much of `found` is filled.
+    length: usize,
+    /// The block after the last one looked into.
+    unseen: usize,
+}
+
+impl<L: Lanes, const FLAT: bool> Cull<'_, L, FLAT> {
+    /// Looks into the whole blocks that hold a run, but into none twice. Runs must come in ascending order.
+    #[inline(always)]
+    fn run<const WRAPS: bool>(&mut self, run: Range<u32>) {
+        let Self { snapshot, low, high, limit, mut length, .. } = *self;
+        let (first, end) =
+            ((run.start as usize / LANES).max(self.unseen), (run.end as usize).div_ceil(LANES));
+        if first >= end || run.is_empty() {
+            return;
+        }
+        if self.found.len() < length + (end - first) * LANES {
+            self.found.resize(2 * (length + (end - first) * LANES).max(128), 0);
+        }
+        let (centre, half) = ((low + high).scale(0.5), (high - low).scale(0.5));
+        let (found, mut offset) = (&mut self.found[..], L::word((first * STRIDE) as u32));
+        for (motion, block) in snapshot.motion[first..end].iter().zip(first..) {
+            let at = Vec3::load(&motion[POSITION..]);
+            let gap = if WRAPS {
+                beyond(snapshot.periods.shortest(at - centre), half.scale(-1.0), half)
+            } else {
+                beyond(at, low, high)
+            };
+            let mut inside = if FLAT { gap.level_dot(gap) } else { gap.dot(gap) }.le(limit);
+            if !FLAT && snapshot.has_grounded {
+                inside = inside & L::load(snapshot.traits[block][TAG]).has(tag::GROUNDED, 0);
+            }
+            let bits = inside.bits();
+            // All eight words are written, and those past the set lanes are later written over.
+            let eight = L::load(SET_LANES[usize::from(bits)]) | offset;
+            found[length..length + LANES].copy_from_slice(&eight.words());
+            length += bits.count_ones() as usize;
+            offset = offset.wrapping_add(L::word(STRIDE as u32));
+        }
+        (self.length, self.unseen) = (length, end);
+    }
+}
+
+/// The least and the greatest of the masked lanes.
+#[inline(always)]
+fn extremes<L: Lanes>(values: L, mask: L) -> (f32, f32) {
+    let nowhere = L::splat(f32::MIN);
+    (-mask.select(values.negated(), nowhere).greatest(), mask.select(values, nowhere).greatest())
+}
+
+/// The offset of points from the nearest point of a box.
+#[inline(always)]
+fn beyond<L: Lanes>(at: Vec3<L>, low: Vec3<L>, high: Vec3<L>) -> Vec3<L> {
+    at - Vec3::new(at.x.max(low.x).min(high.x), at.y.max(low.y).min(high.y), at.z.max(low.z).min(high.z))
+}
+
+/// The seams of a torus that the way to a candidate may cross.
+#[derive(Clone, Copy, PartialEq)]
+enum Seams {
+    None,
+    AlongX,
+    Any,
+}
+
 /// The candidates for the neighbours of eight boids.
-#[derive(Clone, Copy)]
 pub(crate) struct Near<'a, L, const FLAT: bool> {
     snapshot: &'a Snapshot,
     position: Vec3<L>,
-    found: &'a [u32],
-    /// For each axis, whether the way to a candidate may cross the seam of a torus.
-    crosses: [bool; 3],
+    found: &'a mut [u32],
+    seams: Seams,
 }
 
 impl<L: Lanes, const FLAT: bool> Near<'_, L, FLAT> {
     /// Folds over each candidate, the offset to it, and that offset's squared length.
     #[inline(always)]
-    pub fn fold<T>(self, start: T, visit: impl FnMut(&mut T, Other<'_>, Vec3<L>, L)) -> T {
-        match self.crosses {
+    pub fn fold<T>(&mut self, start: T, mut visit: impl FnMut(&mut T, Other<'_>, Vec3<L>, L)) -> T {
+        self.sweep::<T, false>(
+            start,
+            #[inline(always)]
+            move |sums, other, offset, squared| {
+                visit(sums, other, offset, squared);
+                true
+            },
+        )
+    }
+
+    /// The same, and keeps only the candidates for which `visit` returns true.
+    #[inline(always)]
+    pub fn sift<T>(&mut self, start: T, visit: impl FnMut(&mut T, Other<'_>, Vec3<L>, L) -> bool) -> T {
+        self.sweep::<T, true>(start, visit)
+    }
+
+    #[inline(always)]
+    fn sweep<T, const SIFTS: bool>(
+        &mut self,
+        start: T,
+        visit: impl FnMut(&mut T, Other<'_>, Vec3<L>, L) -> bool,
+    ) -> T {
+        match self.seams {
             _ if self.found.is_empty() => start,
-            [false, false, false] => self.sweep::<T, false, false>(start, visit),
-            [true, false, false] => self.sweep::<T, true, false>(start, visit),
-            _ => self.sweep::<T, true, true>(start, visit),
+            Seams::None => self.sweep_across::<T, SIFTS, false, false>(start, visit),
+            Seams::AlongX => self.sweep_across::<T, SIFTS, true, false>(start, visit),
+            Seams::Any => self.sweep_across::<T, SIFTS, true, true>(start, visit),
         }
     }
 
     #[inline(always)]
-    fn sweep<T, const WRAPS_X: bool, const WRAPS_YZ: bool>(
-        self,
+    fn sweep_across<T, const SIFTS: bool, const X: bool, const YZ: bool>(
+        &mut self,
         start: T,
-        visit: impl FnMut(&mut T, Other<'_>, Vec3<L>, L),
+        visit: impl FnMut(&mut T, Other<'_>, Vec3<L>, L) -> bool,
     ) -> T {
         L::outlined(
             #[inline(always)]
             move || {
-                let (Self { snapshot, position, found, .. }, mut sums, mut visit) = (self, start, visit);
-                let motion: &[f32] = bytemuck::cast_slice(&snapshot.motion);
-                let traits: &[f32] = bytemuck::cast_slice(&snapshot.traits);
-                let periods = snapshot.periods;
-                for &at in found {
-                    let at = at as usize;
+                let (position, periods, mut sums, mut visit) =
+                    (self.position, self.snapshot.periods, start, visit);
+                let motion: &[f32] = bytemuck::cast_slice(&self.snapshot.motion);
+                let traits: &[f32] = bytemuck::cast_slice(&self.snapshot.traits);
+                let (found, mut kept) = (std::mem::take(&mut self.found), 0);
+                for index in 0..found.len() {
+                    let at = found[index] as usize;
                     let other = Other { at, motion: &motion[at..at + EXTENT], traits };
                     let mut offset = other.vector(POSITION) - position;
-                    if WRAPS_X {
+                    if X {
                         offset.x = periods.along(0, offset.x);
                     }
-                    if WRAPS_YZ {
+                    if YZ {
                         (offset.y, offset.z) = (periods.along(1, offset.y), periods.along(2, offset.z));
                     }
-                    visit(
+                    let keep = visit(
                         &mut sums,
                         other,
                         offset,
                         if FLAT { offset.level_dot(offset) } else { offset.dot(offset) },
                     );
+                    if SIFTS {
+                        found[kept] = at as u32;
+                        kept += usize::from(keep);
+                    }
                 }
+                self.found = if SIFTS { &mut found[..kept] } else { found };
                 sums
             },
         )

@@ -7,7 +7,7 @@ use super::tree::Tree;
 use super::{BLOCKS_PER_TASK, Group};
 use crate::grid::Grid;
 use crate::lanes::{Job, LANES, Lanes, Row, dispatch};
-use crate::record::{Block, store_transposed};
+use crate::record::{Block, TAG, store_transposed, tag};
 use crate::space::Periods;
 use crate::{Search, Settings, Space};
 
@@ -21,6 +21,8 @@ pub(crate) struct Snapshot {
     pub motion: Vec<Block>,
     /// Empty if the rule has no traits.
     pub traits: Vec<Block>,
+    /// Whether any boid is not airborne.
+    pub has_grounded: bool,
     pub tree: Option<Tree>,
 }
 
@@ -34,6 +36,7 @@ impl Snapshot {
             order: Order::default(),
             motion: Vec::new(),
             traits: Vec::new(),
+            has_grounded: false,
             tree: None,
         }
     }
@@ -56,6 +59,8 @@ impl Snapshot {
                 blocks.par_chunks_mut(BLOCKS_PER_TASK).zip(entries).for_each(gather);
             }
         }
+        let tags = self.traits.iter().flat_map(|block| block[TAG].0);
+        self.has_grounded = tags.fold(0, |all, tag| all | tag.to_bits()) & tag::GROUNDED != 0;
         self.tree = (settings.search != Search::Grid).then(|| Tree::new(settings.search, self));
     }
 
@@ -98,10 +103,13 @@ impl Job for Gather<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        for (block, entries) in self.blocks.iter_mut().zip(self.entries.chunks(LANES)) {
+        let (whole, rest) = self.entries.as_chunks::<LANES>();
+        let padded =
+            rest.last().map(|&last| std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(last)));
+        for (block, entries) in self.blocks.iter_mut().zip(whole.iter().chain(&padded)) {
             let mut rows = [L::zero(); LANES];
-            for (lane, row) in rows.iter_mut().enumerate() {
-                *row = L::load(self.rows[entries[lane.min(entries.len() - 1)].source as usize]);
+            for (row, entry) in rows.iter_mut().zip(entries) {
+                *row = L::load(self.rows[entry.source as usize]);
             }
             store_transposed(rows, block);
         }

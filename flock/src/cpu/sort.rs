@@ -67,9 +67,10 @@ impl Order {
         });
     }
 
-    /// Indices that include every entry with a key from `low` to `high`, and few others.
+    /// Indices that include every entry within some marks of a row, and few others.
     #[inline(always)]
-    pub fn around(&self, low: u32, high: u32) -> Range<u32> {
+    pub fn around(&self, row_key: u32, marks: &Range<u32>) -> Range<u32> {
+        let (low, high) = (row_key + marks.start, row_key + marks.end - 1);
         let (mut first, mut last) = (self.cell_of(low), self.cell_of(high));
         if first.end - first.start > CROWD {
             first.start += self.count_below(first.clone(), low);

@@ -98,11 +98,12 @@ impl Tree {
 
     /// Replaces `found` with the snapshot's indices of the boids in a region, ascending.
     pub fn search(&self, space: &Space, region: &Region, found: &mut Vec<u32>) {
+        let middle = [0, 1, 2].map(|axis| 0.5 * (region.low[axis] + region.high[axis]));
         let touches = |centre: [f32; 3], half: [f32; 3]| {
             let gaps = [0, 1, 2].map(|axis| {
-                let apart = (centre[axis] - region.centre[axis]).abs();
+                let apart = (centre[axis] - middle[axis]).abs();
                 let apart = if space.wraps { apart.min(space.side(axis) - apart) } else { apart };
-                (apart - half[axis] - region.half[axis]).max(0.0)
+                (apart - half[axis] - (region.high[axis] - middle[axis])).max(0.0)
             });
             gaps.iter().map(|gap| gap * gap).sum::<f32>() <= region.reach * region.reach
         };

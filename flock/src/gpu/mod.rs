@@ -5,6 +5,7 @@ mod device;
 mod layout;
 mod passes;
 
+use std::borrow::Borrow;
 use std::mem::discriminant;
 use std::ops::Range;
 
@@ -70,14 +71,19 @@ impl Gpu {
         self.rebind()
     }
 
-    pub fn load(&mut self, settings: &Settings, boids: impl Iterator<Item = Boid>) -> Result<(), FlockError> {
+    pub fn load(
+        &mut self,
+        settings: &Settings,
+        boids: impl Iterator<Item: Borrow<Boid>>,
+    ) -> Result<(), FlockError> {
         self.device.check()?;
         let radii = settings.group_radii();
         let (mut motion, mut traits, mut counts) = (Vec::new(), Vec::new(), vec![0; radii.len()]);
         for (boid, slot) in boids.zip(0..) {
-            counts[settings.group_of(&boid)] += 1;
-            motion.push(motion_row(&boid, slot));
-            traits.extend(settings.has_traits().then(|| traits_row(&boid)));
+            let boid = boid.borrow();
+            counts[settings.group_of(boid)] += 1;
+            motion.push(motion_row(boid, slot));
+            traits.extend(settings.has_traits().then(|| traits_row(boid)));
         }
         let (mut groups, mut cells) = (Vec::new(), 0);
         for ((kind, radius), count) in settings.kinds.iter().zip(radii).zip(counts) {
@@ -229,7 +235,7 @@ mod tests {
         let error = gpu.step(&settings, moment).and_then(|()| gpu.read(|_, _, _| {})).unwrap_err();
         assert!(matches!(error, FlockError::DeviceLost(_)) && !error.is_bad_input(), "{error}");
         assert_eq!(gpu.step(&settings, moment), Err(error.clone()));
-        assert_eq!(gpu.load(&settings, std::iter::empty()), Err(error));
+        assert_eq!(gpu.load(&settings, std::iter::empty::<Boid>()), Err(error));
     }
 
     #[test]

@@ -7,7 +7,10 @@ use std::arch::x86_64::*;
 use super::{Job, LANES, Lanes, Row};
 
 fn is_supported() -> bool {
-    is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") && is_x86_feature_detected!("popcnt")
+    is_x86_feature_detected!("avx2")
+        && is_x86_feature_detected!("bmi2")
+        && is_x86_feature_detected!("fma")
+        && is_x86_feature_detected!("popcnt")
 }
 
 /// Runs the job, or hands it back if this CPU lacks the instructions.
@@ -113,7 +116,7 @@ impl Lanes for Avx2 {
 
     #[inline(never)]
     fn outlined<T>(work: impl FnOnce() -> T) -> T {
-        #[target_feature(enable = "avx2,fma,popcnt")]
+        #[target_feature(enable = "avx2,bmi2,fma,popcnt")]
         fn with_features<T>(work: impl FnOnce() -> T) -> T {
             work()
         }

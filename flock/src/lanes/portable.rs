@@ -69,7 +69,7 @@ impl Lanes for Portable {
         to_integer(self) = Self(self.0.map(|a| f32::from_bits(a as i32 as u32)));
     }
 
-    #[inline]
+    #[inline(never)]
     fn outlined<T>(work: impl FnOnce() -> T) -> T {
         work()
     }

@@ -31,25 +31,27 @@ impl<const FLAT: bool> Kernel for Flockers<FLAT> {
         let (mut pull, mut flow, mut count) = (Vec3::zero(), Vec3::zero(), L::splat(-1.0));
         let mut runs = scene.own().runs(block);
         while let Some(run) = runs.next::<L>() {
-            let near = scene.own().near::<L, FLAT>(motion.position, L::splat(RADIUS) & run, scratch);
+            let mut near = scene.own().near::<L, FLAT>(motion.position, L::splat(RADIUS) & run, scratch);
             let limit = L::splat(RADIUS * RADIUS) & run;
             (pull, flow, count) = near.fold(
                 (pull, flow, count),
                 #[inline(always)]
                 move |(pull, flow, count), other, offset, squared| {
-                    let (seen, one) = (squared.lt(limit), L::splat(1.0));
-                    let weight = L::splat(COHESION) - L::splat(AVOIDANCE) / squared.mul_add(squared, one);
+                    let one = L::splat(1.0);
+                    let seen = one & squared.lt(limit);
+                    let weight =
+                        (seen / squared.mul_add(squared, one)).mul_add(L::splat(-AVOIDANCE / COHESION), seen);
                     let (new_pull, new_flow) =
-                        (offset.mul_add(weight & seen, *pull), other.velocity().mul_add(one & seen, *flow));
+                        (offset.mul_add(weight, *pull), other.velocity().mul_add(seen, *flow));
                     (*pull, *flow) =
                         if FLAT { (new_pull.level(), new_flow.level()) } else { (new_pull, new_flow) };
-                    *count = *count + (one & seen);
+                    *count = *count + seen;
                 },
             );
         }
 
         let share = count.max(L::splat(1.0)).reciprocal();
-        let urge = (pull + (flow - motion.velocity) * (share * CONSISTENCY)) * share;
+        let urge = (pull.scale(COHESION) + (flow - motion.velocity) * (share * CONSISTENCY)) * share;
         let random = Dice::new(scene.moment.key, motion.key).direction(FLAT);
         let sum = motion.velocity + urge + random.scale(NOISE);
         motion.velocity = sum.direction_or(random).scale(JUMP);

@@ -59,7 +59,10 @@ impl<L: Lanes> Probe<'_, L> {
                 heeds_ground: L::splat(self.heeds_ground.store().0[lane]),
                 ..*self
             };
-            let direction = alone.first_clear(Vec3::splat(heading.lane(lane)));
+            let direction = L::outlined(
+                #[inline(always)]
+                || alone.first_clear(Vec3::splat(heading.lane(lane))),
+            );
             detour = Vec3::select(L::between(lane, lane + 1), direction, detour);
         }
         detour

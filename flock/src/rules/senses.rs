@@ -52,29 +52,42 @@ impl<L: Lanes> Watch<'_, L> {
         let Self { scene, motion, traits, eyes, .. } = *self;
         let kind = &scene.settings.kinds[scene.group];
         let sight = (traits.sight_factor * kind.perception) & traits.is_airborne();
-        let close = L::splat(kind.separation_radius * kind.separation_radius);
-        let mut sums = (Vec3::zero(), Vec3::zero(), Vec3::zero(), L::zero(), L::zero());
+        let (close, touching) = (kind.separation_radius * kind.separation_radius, NEGLIGIBLE_SQUARED);
+        let (mut pull, mut flow, mut influence) = (Vec3::zero(), Vec3::zero(), L::zero());
+        let (mut crowding, mut coincident) = (Vec3::zero(), L::zero());
         let mut runs = scene.own().runs(self.block);
         while let Some(run) = runs.next::<L>() {
-            let near = scene.own().near::<L, false>(motion.position, sight & run, scratch);
-            let limit = eyes.limit(near, sight & run, kind.nearest);
-            sums = near.fold(
-                sums,
+            let mut near = scene.own().near::<L, false>(motion.position, sight & run, scratch);
+            let limit = eyes.limit(&mut near, sight & run, kind.nearest);
+            // Few candidates are close to any of the eight, so the costly part waits for a second sweep of those.
+            let worth_a_second_look = L::splat(close.max(touching)) & run;
+            (pull, flow, influence) = near.sift(
+                (pull, flow, influence),
                 #[inline(always)]
-                move |(crowding, flow, pull, influence, coincident), other, offset, squared| {
-                    let (seen, touching) =
-                        (eyes.see_mate(other, offset, squared, limit), L::splat(NEGLIGIBLE_SQUARED));
-                    let weight = other.influence::<L>() & seen;
-                    *influence = *influence + weight;
+                move |(pull, flow, influence), other, offset, squared| {
+                    let weight = other.influence::<L>() & eyes.see_apart(offset, squared, limit);
                     *pull = offset.mul_add(weight, *pull);
                     *flow = other.velocity().mul_add(weight, *flow);
-                    *crowding = offset
-                        .mul_add(squared.max(touching).reciprocal() & seen & squared.lt(close), *crowding);
-                    *coincident = *coincident | (seen & squared.le(touching));
+                    *influence = *influence + weight;
+                    squared.le(worth_a_second_look).any()
+                },
+            );
+            (crowding, coincident, flow, influence) = near.fold(
+                (crowding, coincident, flow, influence),
+                #[inline(always)]
+                move |(crowding, coincident, flow, influence), other, offset, squared| {
+                    let seen = eyes.see_mate(other, offset, squared, limit);
+                    let push = squared.max(L::splat(touching)).reciprocal() & squared.lt(L::splat(close));
+                    *crowding = offset.mul_add(push & seen, *crowding);
+                    let touches = seen & squared.le(L::splat(touching));
+                    if touches.any() {
+                        let weight = other.influence::<L>() & touches & squared.le(L::zero());
+                        *flow = other.velocity().mul_add(weight, *flow);
+                        (*influence, *coincident) = (*influence + weight, *coincident | touches);
+                    }
                 },
             );
         }
-        let (crowding, flow, pull, influence, coincident) = sums;
         let (share, heeds) = (influence.reciprocal(), L::splat(NEGLIGIBLE_SQUARED).lt(influence));
         Senses {
             separation: crowding.scale(-1.0),
@@ -163,10 +176,17 @@ impl<L: Lanes> Eyes<L> {
     }
 
     /// A mask of the boids that have this offset in their cone, and at a squared distance below `limit`.
+    /// An offset of zero is in no cone.
+    #[inline(always)]
+    fn see_apart(&self, offset: Vec3<L>, squared: L, limit: L) -> L {
+        let ahead = offset.dot(self.heading);
+        squared.lt(limit) & (self.threshold * squared).lt(ahead * ahead.abs())
+    }
+
+    /// The same, but a boid also sees what is on its own spot.
     #[inline(always)]
     fn see(&self, offset: Vec3<L>, squared: L, limit: L) -> L {
-        let ahead = offset.dot(self.heading);
-        squared.lt(limit) & (self.threshold * squared).le(ahead * ahead.abs())
+        self.see_apart(offset, squared, limit) | (squared.lt(limit) & squared.le(L::zero()))
     }
 
     /// The same for a boid of their own group, which may be one of them.
@@ -177,7 +197,7 @@ impl<L: Lanes> Eyes<L> {
 
     /// The squared distance below which flockmates count: that of sight, or just beyond the last of the `nearest`.
     #[inline(always)]
-    pub fn limit(&self, near: Near<'_, L, false>, sight: L, nearest: u32) -> L {
+    pub fn limit(&self, near: &mut Near<'_, L, false>, sight: L, nearest: u32) -> L {
         let limit = sight * sight;
         if nearest == 0 {
             return limit;

@@ -49,7 +49,8 @@ fn pow2(value: f32) -> f32 {
 
 fn see(offset: vec3f, squared: f32, limit: f32) -> bool {
     let ahead = dot(offset, gaze);
-    return squared < limit && (kind.view_threshold * squared <= ahead * abs(ahead) || !has_direction(gaze));
+    let in_cone = kind.view_threshold * squared < ahead * abs(ahead);
+    return squared < limit && (in_cone || squared == 0.0 || !has_direction(gaze));
 }
 
 fn sense_mates() {
