@@ -24,7 +24,9 @@ pub(super) fn population(results: &Results, species: &Species) -> Markup {
         path.area d=(plot.path(line.iter().copied().chain(feet))) {}
         path.line d=(plot.path(line)) {}
         @if let Some(seconds) = species.extinction().map(|tick| results.seconds(tick)) {
-            circle.hollow cx=(plot.x(seconds)) cy=(plot.y(0.0)) r="4" { title { "extinct at " (duration(seconds)) } }
+            circle.hollow cx=(plot.x(seconds)) cy=(plot.y(0.0)) r="4" {
+                title { "extinct at " (duration(seconds)) }
+            }
         }
     };
     plot.draw(&format!("The number of {} over time", species.name), marks)

@@ -150,8 +150,8 @@ fn predation(results: &Results) -> Markup {
             }
         }
     };
-    let note = "Predators against their prey, for the pairs with the most kills. The line darkens from the start (○) \
-                to the end (●), and is smoothed in a long run. A cycle turns anticlockwise.";
+    let note = "Predators against their prey, for the pairs with the most kills. The line darkens from \
+                the start (○) to the end (●), and is smoothed in a long run.";
     html! { @if !kills.is_empty() { (section("Predators and prey", note, plots)) } }
 }
 

@@ -81,7 +81,7 @@ impl Species {
         Some(last_death.filter(|&tick| seen < tick && tick <= missed).unwrap_or(missed))
     }
 
-    /// Whether its births and deaths lead from its first count to its last, and its traits go on as long as it does.
+    /// Whether births and deaths lead from its first count to its last, and its traits last as long as it.
     pub fn adds_up(&self) -> bool {
         let balances = self.counts.first().zip(self.counts.last()).is_none_or(|(first, last)| {
             first.value + self.births.total() as f64 == last.value + self.dead() as f64
