@@ -6,7 +6,7 @@ use std::f32::consts::TAU;
 
 use ecotone_flock::{Backend, Boid, Flock, FlockError, Rule, Settings, Space, Vicsek};
 
-/// The paper's sizes at density 4, and a colour for each.
+/// Three sizes at density 4, and a colour for each.
 const FLOCKS: [(u64, f32, &str); 3] = [(40, 3.1, "#b26b00"), (400, 10.0, "#1f6fb2"), (4000, 31.6, "#1b7f4b")];
 const NOISES: u8 = 16;
 const SETTLING_STEPS: u64 = 6000;
@@ -26,7 +26,7 @@ fn main() -> Result<(), FlockError> {
             points += &format!("{x:.1},{y:.1} ");
         }
         println!(r#"<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="1.5"/>"#);
-        println!(r#"<text x="450" y="{}" fill="{colour}">N = {count}, side {side}</text>"#, 68 + 20 * index);
+        println!(r#"<text x="450" y="{}" fill="{colour}">N = {count}, side {side}</text>"#, 58 + 17 * index);
     }
     println!("</svg>");
     Ok(())

@@ -1,24 +1,35 @@
 //! [`Lanes`] in plain Rust. It defines what each operation means.
 
-use std::array::from_fn;
-
 use super::{LANES, Lanes, Row};
 
 #[derive(Clone, Copy)]
 pub(super) struct Portable([f32; LANES]);
 
+/// An array with a value for each lane. Spelt out, it compiles much faster than `array::from_fn`.
+macro_rules! each {
+    ($lane:ident => $value:expr) => {
+        each!($lane => $value; 0 1 2 3 4 5 6 7)
+    };
+    ($lane:ident => $value:expr; $($index:literal)*) => {
+        [$({
+            let $lane = $index;
+            $value
+        }),*]
+    };
+}
+
 impl Portable {
-    #[inline]
+    #[inline(always)]
     fn floats(self, other: Self, combine: impl Fn(f32, f32) -> f32) -> Self {
-        Self(from_fn(|lane| combine(self.0[lane], other.0[lane])))
+        Self(each!(lane => combine(self.0[lane], other.0[lane])))
     }
 
-    #[inline]
+    #[inline(always)]
     fn integers(self, other: Self, combine: impl Fn(u32, u32) -> u32) -> Self {
         self.floats(other, |a, b| f32::from_bits(combine(a.to_bits(), b.to_bits())))
     }
 
-    #[inline]
+    #[inline(always)]
     fn mask(self, other: Self, test: impl Fn(f32, f32) -> bool) -> Self {
         self.floats(other, |a, b| f32::from_bits(if test(a, b) { u32::MAX } else { 0 }))
     }
@@ -52,9 +63,9 @@ macro_rules! methods {
 
 impl Lanes for Portable {
     methods! {
-        mul_add(self, factor: Self, term: Self) = Self(from_fn(|i| self.0[i].mul_add(factor.0[i], term.0[i])));
-        sqrt(self) = Self(self.0.map(f32::sqrt));
-        floor(self) = Self(self.0.map(f32::floor));
+        mul_add(self, factor: Self, term: Self) = Self(each!(i => self.0[i].mul_add(factor.0[i], term.0[i])));
+        sqrt(self) = Self(each!(i => self.0[i].sqrt()));
+        floor(self) = Self(each!(i => self.0[i].floor()));
         min(self, other: Self) = self.floats(other, |a, b| if a < b { a } else { b });
         max(self, other: Self) = self.floats(other, |a, b| if a > b { a } else { b });
         lt(self, other: Self) = self.mask(other, |a, b| a < b);
@@ -64,9 +75,9 @@ impl Lanes for Portable {
         select(self, if_set: Self, if_clear: Self) = (if_set & self) | if_clear.unless(self);
         wrapping_add(self, other: Self) = self.integers(other, u32::wrapping_add);
         wrapping_mul(self, factor: u32) = self.integers(Self::word(factor), u32::wrapping_mul);
-        shift_right(self, places: u32) = Self(self.0.map(|a| f32::from_bits(a.to_bits() >> places)));
-        to_float(self) = Self(self.0.map(|a| a.to_bits() as i32 as f32));
-        to_integer(self) = Self(self.0.map(|a| f32::from_bits(a as i32 as u32)));
+        shift_right(self, places: u32) = self.integers(Self::word(places), u32::wrapping_shr);
+        to_float(self) = Self(each!(i => self.0[i].to_bits() as i32 as f32));
+        to_integer(self) = Self(each!(i => f32::from_bits(self.0[i] as i32 as u32)));
     }
 
     #[inline(never)]
@@ -91,7 +102,7 @@ impl Lanes for Portable {
 
     #[inline]
     fn transpose(rows: [Self; LANES]) -> [Self; LANES] {
-        from_fn(|column| Self(from_fn(|row| rows[row].0[column])))
+        each!(column => Self(each!(row => rows[row].0[column])))
     }
 
     #[inline]
