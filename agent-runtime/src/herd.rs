@@ -31,7 +31,8 @@ impl Handler<Think> for Herd {
 
     fn handle(&mut self, Think { tick, gone, percepts }: Think, _: &mut Context<Self>) -> Self::Result {
         gone.into_iter().for_each(|agent| self.0.forget(agent));
-        let percepts = percepts.into_iter().map(|percept| percept.at_tick(tick));
-        MessageResult(percepts.map(|percept| (percept.agent, self.0.decide(&percept))).collect())
+        let decide =
+            |percept: &v1::Percept| percept.at_tick(tick, |percept| (percept.agent, self.0.decide(percept)));
+        MessageResult(percepts.iter().map(decide).collect())
     }
 }

@@ -46,6 +46,8 @@ pub enum Command {
     New(New),
     /// Validate a scenario, and say what it holds
     Check(Check),
+    /// Draw the tables of a recorded run on one HTML page
+    Report(Report),
     /// Measure speed
     #[command(subcommand)]
     Bench(Bench),
@@ -186,6 +188,16 @@ pub struct Check {
     pub path: String,
     #[command(flatten)]
     pub changes: Changes,
+}
+
+#[derive(Args)]
+pub struct Report {
+    /// A folder that --out made
+    #[arg(value_name = "DIR")]
+    pub folder: PathBuf,
+    /// The file to write [default: report.html in that folder]
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
 }
 
 #[derive(Subcommand)]

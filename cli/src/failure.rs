@@ -4,6 +4,7 @@ use std::{io, process::ExitCode};
 
 use ecotone_agent_runtime::RuntimeError;
 use ecotone_flock::FlockError;
+use ecotone_lab::LabError;
 use ecotone_recording::RecordingError;
 use ecotone_viewer::ViewerError;
 use ecotone_world::WorldError;
@@ -33,4 +34,5 @@ fn is_bad_input(error: &anyhow::Error) -> bool {
         || error.downcast_ref().is_some_and(ViewerError::is_bad_input)
         || error.downcast_ref().is_some_and(ServerError::is_bad_input)
         || error.downcast_ref().is_some_and(RecordingError::is_bad_input)
+        || error.downcast_ref().is_some_and(LabError::is_bad_input)
 }

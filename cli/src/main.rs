@@ -16,7 +16,7 @@ use tracing_subscriber::{filter::Targets, prelude::*};
 
 use crate::{
     arguments::{Bench, Cli, Command},
-    commands::{agents, bench, demo, run, scenarios, serve, view},
+    commands::{agents, bench, demo, report, run, scenarios, serve, view},
     output::Output,
 };
 
@@ -39,6 +39,7 @@ fn main() -> ExitCode {
         Command::View(arguments) => view::view(&arguments, output),
         Command::New(arguments) => scenarios::new(&arguments, output),
         Command::Check(arguments) => scenarios::check(&arguments, output),
+        Command::Report(arguments) => report::report(&arguments, output),
         Command::Bench(Bench::Flock(arguments)) => bench::flock(&arguments, output),
         Command::Bench(Bench::Ecosystem(arguments)) => bench::ecosystem(&arguments, output),
         Command::Bench(Bench::Paths(arguments)) => bench::paths(&arguments, output),

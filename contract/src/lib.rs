@@ -9,6 +9,7 @@ mod mind;
 mod percept;
 mod random;
 mod scene;
+mod senses;
 mod space;
 
 pub use crate::{
@@ -18,5 +19,6 @@ pub use crate::{
     percept::{AgentId, Body, Flags, Percept, Sighting},
     random::Stream,
     scene::{Figure, Snapshot},
+    senses::{Senses, Surroundings},
     space::Vector,
 };

@@ -4,12 +4,12 @@ use std::{fmt, ops::BitOr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, ActionKind, Outcome, SpeciesId, Vector};
+use crate::{Action, ActionKind, Outcome, Senses, SpeciesId, Surroundings, Vector};
 
 /// All that an agent knows of the world at one tick.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Copy)]
 #[non_exhaustive]
-pub struct Percept {
+pub struct Percept<'a> {
     /// The number of steps that the world has taken.
     pub tick: u64,
     /// Whose percept this is.
@@ -17,24 +17,45 @@ pub struct Percept {
     /// Its species.
     pub species: SpeciesId,
     /// Its sense of itself.
-    pub body: Body,
-    /// The nearest few in sight of its own species, of each that hunts it, and of each that it hunts; and for
-    /// a female that is ready, the nearest ready male that she can scent. Nearest first.
-    pub animals: Vec<Sighting>,
-    /// The nearest few plants in sight that it eats and can get to. Nearest first.
-    pub plants: Vec<Vector>,
-    /// The nearest place to drink, if one is in sight.
-    pub water: Option<Vector>,
-    /// The nearest burrow in sight, if it uses burrows.
-    pub burrow: Option<Vector>,
+    pub body: Body<'a>,
+    /// What is round it.
+    pub senses: &'a dyn Senses,
     /// The actions that have ended since its last percept, oldest first.
-    pub outcomes: Vec<Outcome>,
+    pub outcomes: &'a [Outcome],
+}
+
+impl Default for Percept<'_> {
+    #[inline]
+    fn default() -> Self {
+        Self {
+            tick: 0,
+            agent: AgentId(0),
+            species: 0,
+            body: Body::default(),
+            senses: Surroundings::EMPTY,
+            outcomes: &[],
+        }
+    }
+}
+
+impl fmt::Debug for Percept<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Percept")
+            .field("tick", &self.tick)
+            .field("agent", &self.agent)
+            .field("species", &self.species)
+            .field("body", &self.body)
+            .field("senses", &Surroundings::of(self.senses))
+            .field("outcomes", &self.outcomes)
+            .finish()
+    }
 }
 
 /// An agent's sense of itself.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct Body {
+pub struct Body<'a> {
     /// Where it is.
     pub position: Vector,
     /// The unit direction on the ground in which it last moved.
@@ -44,17 +65,18 @@ pub struct Body {
     /// Seconds since its birth.
     pub age_seconds: f32,
     /// From 0 (satisfied) to 1, named by [`SpeciesInfo::needs`](crate::SpeciesInfo::needs).
-    pub needs: Vec<f32>,
+    pub needs: &'a [f32],
     /// Heritable factors, named by [`SpeciesInfo::traits`](crate::SpeciesInfo::traits).
-    pub traits: Vec<f32>,
+    pub traits: &'a [f32],
     /// The action under way.
     pub action: Option<Action>,
     /// Where it last drank, or for the young where their mother did.
     pub last_drink: Option<Vector>,
 }
 
-impl Body {
+impl Body<'_> {
     /// The kind of the action under way.
+    #[inline]
     pub fn doing(&self) -> Option<ActionKind> {
         self.action.map(|action| action.kind)
     }
@@ -76,8 +98,10 @@ pub struct Sighting {
     pub flags: Flags,
     /// Whether the observer could hunt it now.
     pub catchable: bool,
-    /// Whether its species hunts animals of the observer's species and age.
+    /// Whether it could hunt the observer now, or could if the observer left its burrow.
     pub threat: bool,
+    /// Whether this is the male that the observer, a ready female, has scented.
+    pub mate: bool,
 }
 
 /// Names an animal. Ids start at 1 and are never reused in a run.

@@ -3,7 +3,7 @@
 
 use ecotone_contract::{
     Action, ActionKind, AgentId, Decision, Flags, Outcome, Percept, Sighting, SpeciesId, SpeciesInfo, Status,
-    Vector, WorldInfo,
+    Surroundings, Vector, WorldInfo,
 };
 
 use crate::v1;
@@ -103,6 +103,7 @@ impl From<&Sighting> for v1::Sighting {
             flags: sighting.flags.bits(),
             catchable: sighting.catchable,
             threat: sighting.threat,
+            mate: sighting.mate,
         }
     }
 }
@@ -113,14 +114,15 @@ impl From<&v1::Sighting> for Sighting {
         (sighting.id, sighting.species) = (AgentId(message.id), species_id(message.species));
         (sighting.position, sighting.distance) = (or_origin(message.position), message.distance);
         sighting.flags = Flags::from_bits(message.flags);
-        (sighting.catchable, sighting.threat) = (message.catchable, message.threat);
+        (sighting.catchable, sighting.threat, sighting.mate) =
+            (message.catchable, message.threat, message.mate);
         sighting
     }
 }
 
-impl From<&Percept> for v1::Percept {
+impl From<&Percept<'_>> for v1::Percept {
     fn from(percept: &Percept) -> Self {
-        let body = &percept.body;
+        let Percept { body, senses, .. } = percept;
         Self {
             agent: percept.agent.0,
             species: percept.species.into(),
@@ -129,36 +131,41 @@ impl From<&Percept> for v1::Percept {
                 heading: Some(body.heading.into()),
                 flags: body.flags.bits(),
                 age_seconds: body.age_seconds,
-                needs: body.needs.clone(),
-                traits: body.traits.clone(),
+                needs: body.needs.into(),
+                traits: body.traits.into(),
                 action: body.action.map(Into::into),
                 last_drink: body.last_drink.map(Into::into),
             }),
-            animals: percept.animals.iter().map(Into::into).collect(),
-            plants: percept.plants.iter().map(|&plant| plant.into()).collect(),
-            water: percept.water.map(Into::into),
-            burrow: percept.burrow.map(Into::into),
+            animals: senses.animals().iter().map(Into::into).collect(),
+            plants: senses.plants().into_iter().map(Into::into).collect(),
+            water: senses.water().map(Into::into),
+            burrow: senses.burrow().map(Into::into),
             outcomes: percept.outcomes.iter().map(Into::into).collect(),
         }
     }
 }
 
 impl v1::Percept {
-    /// The percept as a mind takes it. `tick` is that of its batch.
-    pub fn at_tick(self, tick: u64) -> Percept {
+    /// Shows `read` the percept as a mind takes it. `tick` is that of its batch.
+    pub fn at_tick<T>(&self, tick: u64, read: impl FnOnce(&Percept) -> T) -> T {
+        let mut surroundings = Surroundings::default();
+        surroundings.animals = self.animals.iter().map(Into::into).collect();
+        surroundings.plants = self.plants.iter().map(|&plant| plant.into()).collect();
+        (surroundings.water, surroundings.burrow) = (self.water.map(Into::into), self.burrow.map(Into::into));
+        let outcomes: Vec<_> = self.outcomes.iter().map(Into::into).collect();
+
         let mut percept = Percept::default();
         (percept.tick, percept.agent, percept.species) =
             (tick, AgentId(self.agent), species_id(self.species));
-        let (body, told) = (&mut percept.body, self.body.unwrap_or_default());
-        (body.position, body.heading) = (or_origin(told.position), or_origin(told.heading));
-        (body.flags, body.age_seconds) = (Flags::from_bits(told.flags), told.age_seconds);
-        (body.needs, body.traits) = (told.needs, told.traits);
-        (body.action, body.last_drink) = (told.action.map(Into::into), told.last_drink.map(Into::into));
-        percept.animals = self.animals.iter().map(Into::into).collect();
-        percept.plants = self.plants.into_iter().map(Into::into).collect();
-        (percept.water, percept.burrow) = (self.water.map(Into::into), self.burrow.map(Into::into));
-        percept.outcomes = self.outcomes.iter().map(Into::into).collect();
-        percept
+        (percept.senses, percept.outcomes) = (&surroundings, &outcomes);
+        if let Some(told) = &self.body {
+            let body = &mut percept.body;
+            (body.position, body.heading) = (or_origin(told.position), or_origin(told.heading));
+            (body.flags, body.age_seconds) = (Flags::from_bits(told.flags), told.age_seconds);
+            (body.needs, body.traits) = (&told.needs, &told.traits);
+            (body.action, body.last_drink) = (told.action.map(Into::into), told.last_drink.map(Into::into));
+        }
+        read(&percept)
     }
 }
 

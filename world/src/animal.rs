@@ -67,6 +67,9 @@ pub(crate) struct Task {
     pub target: AgentId,
     pub phase: Phase,
     pub corners: Corners,
+    /// Where in its crowd the target was last found. It only saves a search.
+    #[serde(skip)]
+    pub hint: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

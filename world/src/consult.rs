@@ -29,7 +29,7 @@ impl Handle {
 #[non_exhaustive]
 pub struct Question<'a> {
     /// What it knows.
-    pub percept: &'a Percept,
+    pub percept: &'a Percept<'a>,
     /// Who decides for it.
     pub controller: u32,
     /// What [`World::submit`] takes.
@@ -49,19 +49,18 @@ impl World {
         let stage = &self.stage;
         let batches = each_run(&mut self.herds, |mut run| {
             let (species, tick) = (&stage.species[run.species], stage.clock.tick);
-            let (mut batch, mut percept, mut decided) = (T::default(), Percept::default(), 0);
-            for offset in run.due_by(tick).into_iter().map(usize::from) {
+            let (mut batch, mut decided) = (T::default(), 0);
+            let due = run.due_by(tick);
+            for (turn, offset) in due.iter().copied().map(usize::from).enumerate() {
+                run.look_ahead(&due, turn);
                 let agent = &mut run.agents[offset];
-                perceive(stage, species, agent, &mut percept);
+                let place = Place { species: run.species, index: run.first + offset };
+                let (handle, controller) =
+                    (Handle { agent: agent.animal.id, place }, agent.attention.control.controller);
+                let decision = perceive(stage, species, agent, |percept| {
+                    ask(&mut batch, Question { percept, controller, handle })
+                });
                 agent.attention.tell(tick);
-                let handle = Handle {
-                    agent: percept.agent,
-                    place: Place { species: run.species, index: run.first + offset },
-                };
-                let decision = ask(
-                    &mut batch,
-                    Question { percept: &percept, controller: agent.attention.control.controller, handle },
-                );
                 decided += u64::from(decision.is_some());
                 if decision.is_some_and(|decision| conduct::adopt(stage, species, agent, &decision, false)) {
                     run.changed(offset);

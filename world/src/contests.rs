@@ -57,7 +57,7 @@ impl World {
     fn enter(&mut self, hider: Place, burrow: Tile) -> Option<Status> {
         let mut inside = 0;
         for crowd in &self.stage.crowds {
-            crowd.each_within(burrow.centre(), 0.1, self.stage.clock.tick, |_, other, _| {
+            crowd.each_within(burrow.centre(), 0.1, self.stage.clock.tick, |_, other| {
                 inside += u32::from(other.flags.has(Flags::HIDDEN));
             });
         }
@@ -69,7 +69,7 @@ impl World {
     }
 
     fn pounce(&mut self, hunter: Place, prey: Place, odds: f32, mut random: Stream) -> Option<Status> {
-        if !self.stage.crowds[prey.species].members[prey.index].visible {
+        if !self.stage.crowds[prey.species].members[prey.index].is_visible() {
             return Some(Status::Gone);
         }
         let speed = |place: Place| self.stage.species[place.species].factor(self.animal(place), Trait::Speed);
@@ -91,7 +91,7 @@ impl World {
     }
 
     fn mate(&mut self, suitor: Place, other: Place, mut random: Stream) -> Status {
-        if !self.stage.crowds[other.species].members[other.index].visible {
+        if !self.stage.crowds[other.species].members[other.index].is_visible() {
             return Status::Gone;
         }
         let (she, he) = if self.animal(suitor).is(Flags::FEMALE) { (suitor, other) } else { (other, suitor) };

@@ -11,7 +11,7 @@ use crate::{
     herd::Agent,
     life::schedule_life,
     species::Species,
-    terrain::{Terrain, Tile, TileSet},
+    terrain::{Landmark, Terrain, Tile, TileSet},
 };
 
 /// Draws tiles of a set, each as likely as any other.
@@ -72,7 +72,10 @@ pub(crate) fn found(
             ((species.capacity as f32 * (1.0 - within(settings.hunger))) as u32).min(species.capacity);
         animal.thirst = within(settings.thirst);
         animal.urge = if animal.is(Flags::JUVENILE) { 0.0 } else { within(settings.urge) };
-        animal.last_drink = terrain.water.from(Tile::under(place)).filter(|_| species.senses.remembers_water);
+        animal.last_drink = terrain
+            .landmarks
+            .nearest(Landmark::Water, Tile::under(place))
+            .filter(|_| species.senses.remembers_water);
         Ok(Agent { animal, attention: Attention::new(Control::default()) })
     };
     (0..species.count).map(founder).collect::<Result<_, String>>().map_err(WorldError::Input)

@@ -8,13 +8,15 @@ use crate::{
     attention::Attention,
     clock::NEVER,
     crowd::{Crowd, Presence},
-    regions::NOWHERE,
+    prefetch::prefetch,
 };
 
 /// Herds are worked on in runs of this many. Results do not depend on it.
 const RUN: usize = 2048;
 /// With fewer animals than this, waking other threads costs more than it saves.
 const FEWEST_IN_PARALLEL: usize = 8192;
+/// The least that one thread takes of a pass that does little for each animal.
+pub(crate) const SHARE: usize = 8192;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Agent {
@@ -40,7 +42,7 @@ struct Tray {
 
 #[derive(Debug, Default)]
 pub(crate) struct Herd {
-    /// The dead keep their places until the next [`Herd::regroup`].
+    /// The dead keep their places until the next [`Herd::compact`].
     pub agents: Vec<Agent>,
     /// Copies of [`Attention::due`] and [`Animal::review`], which are all that a tick reads of most animals.
     due: Vec<u32>,
@@ -70,6 +72,14 @@ impl Run<'_> {
         expired(self.review, tick)
     }
 
+    /// For a pass over `offsets` that has come to `turn`, prefetches an agent that is some way ahead.
+    #[inline]
+    pub fn look_ahead(&self, offsets: &[u16], turn: usize) {
+        if let Some(&offset) = offsets.get(turn + 4) {
+            prefetch(&self.agents[usize::from(offset)]);
+        }
+    }
+
     pub fn take_replies(&mut self) -> Vec<Reply> {
         std::mem::take(&mut self.tray.replies)
     }
@@ -88,14 +98,24 @@ impl Run<'_> {
     }
 }
 
-/// Branch-free, since about one timer in ten has expired and no predictor can tell which.
 fn expired(timers: &[u32], tick: u32) -> Vec<u16> {
-    let (mut offsets, mut count) = ([0; RUN], 0);
-    for (offset, &timer) in timers.iter().enumerate() {
-        offsets[count % RUN] = offset as u16;
-        count += usize::from(timer <= tick);
+    let mut offsets = Vec::with_capacity(timers.len() / 4);
+    for (block, timers) in timers.chunks(64).enumerate() {
+        // Comparing into bytes is vectorised, and one multiplication gathers eight of them into bits.
+        let mut bytes = [0; 64];
+        bytes.iter_mut().zip(timers).for_each(|(byte, &timer)| *byte = u8::from(timer <= tick));
+        let eights = bytes
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&eight| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56);
+        let mut bits = eights.rev().fold(0, |bits, eight| bits << 8 | eight);
+        while bits != 0 {
+            offsets.push((block * 64) as u16 + bits.trailing_zeros() as u16);
+            bits &= bits - 1;
+        }
     }
-    offsets[..count].to_vec()
+    offsets
 }
 
 impl Agent {
@@ -124,29 +144,45 @@ impl Herd {
         self.agents.iter().filter(|agent| agent.animal.alive)
     }
 
-    /// Drops the dead, takes in any that were pushed onto `agents`, and sorts all by region. Nothing may be
-    /// waiting in a tray. `spare` is working memory.
-    pub fn regroup(&mut self, crowd: &mut Crowd, size: [usize; 2], tick: u32, spare: &mut Vec<Agent>) {
-        let agents = &self.agents;
-        crowd.regions.resize(size, agents.len());
-        let key = |Agent { animal, .. }: &Agent| {
-            if animal.alive { crowd.regions.key(animal.leg.at(tick)) } else { NOWHERE }
-        };
-        let keys: Vec<_> = agents.par_iter().with_min_len(FEWEST_IN_PARALLEL).map(key).collect();
-        let order = crowd.regions.sort(&keys);
-        order
-            .par_iter()
-            .with_min_len(FEWEST_IN_PARALLEL)
-            .map(|&index| agents[index as usize])
-            .collect_into_vec(spare);
-        std::mem::swap(&mut self.agents, spare);
-
-        let agents = || self.agents.par_iter().with_min_len(FEWEST_IN_PARALLEL);
-        agents().map(|agent| Presence::of(&agent.animal)).collect_into_vec(&mut crowd.members);
-        agents().map(Agent::timers).unzip_into_vecs(&mut self.due, &mut self.review);
+    /// Takes in the agents that have been pushed onto `agents`.
+    pub fn enrol(&mut self, crowd: &mut Crowd) {
+        for agent in &self.agents[self.due.len()..] {
+            let (due, review) = agent.timers();
+            self.due.push(due);
+            self.review.push(review);
+            crowd.members.push(Presence::of(&agent.animal));
+        }
         self.trays.resize_with(self.agents.len().div_ceil(RUN), Tray::default);
-        crowd.fastest = crowd.members.iter().map(Presence::pace_squared).fold(0.0, f32::max).sqrt();
-        crowd.sorted_at = tick;
+    }
+
+    /// Keeps the agents that `order` lists, in that order. Nothing may be waiting in a tray.
+    pub fn compact(&mut self, order: &[u32]) {
+        fn gathered<T: Copy + Send + Sync>(list: &[T], order: &[u32]) -> Vec<T> {
+            order.par_iter().with_min_len(SHARE).map(|&index| list[index as usize]).collect()
+        }
+        (self.due, self.review) = (gathered(&self.due, order), gathered(&self.review, order));
+        self.trays.truncate(order.len().div_ceil(RUN));
+
+        // In place, cycle by cycle, since a second copy of the agents would nearly double a world's memory.
+        let mut listed = vec![false; self.agents.len()];
+        order.iter().for_each(|&index| listed[index as usize] = true);
+        let dropped = (0..).zip(listed).filter_map(|(index, listed)| (!listed).then_some(index));
+        let mut sources: Vec<u32> = order.iter().copied().chain(dropped).collect();
+        for start in 0..sources.len() {
+            let (held, mut place) = (self.agents[start], start);
+            loop {
+                let source = std::mem::replace(&mut sources[place], place as u32) as usize;
+                if source == start {
+                    self.agents[place] = held;
+                    break;
+                } else if source == place {
+                    break;
+                }
+                self.agents.copy_within(source..source + 1, place);
+                place = source;
+            }
+        }
+        self.agents.truncate(order.len());
     }
 }
 
@@ -197,9 +233,9 @@ pub(crate) fn publish(herds: &mut [Herd], crowds: &mut [Crowd]) {
         let mut fastest = 0.0_f32;
         for (offset, presence) in tray.unpublished.drain(..) {
             members[offset as usize] = presence;
-            fastest = fastest.max(presence.pace_squared());
+            fastest = fastest.max(presence.pace());
         }
-        (species, fastest.sqrt())
+        (species, fastest)
     });
     for (species, pace) in paces {
         crowds[species].fastest = crowds[species].fastest.max(pace);

@@ -20,6 +20,7 @@ mod life;
 mod observe;
 mod perceive;
 mod plants;
+mod prefetch;
 mod records;
 mod regions;
 mod route;

@@ -1,192 +1,206 @@
 //! What one animal senses.
 
-use ecotone_contract::{Action, Flags, Percept, Sighting, SpeciesId, Vector};
+use ecotone_contract::{Action, Flags, Percept, Senses, Sighting, SpeciesId, Vector};
 
 use crate::{
-    animal::Animal, crowd::Presence, herd::Agent, scenario::fauna::WIDEST_ATTENTION, species::Species,
-    terrain::Tile, world::Stage,
+    animal::Animal,
+    crowd::{Found, Presence},
+    herd::Agent,
+    species::{Link, Species},
+    terrain::{Landmark, Tile},
+    world::Stage,
 };
 
-/// The nearest few of whatever is offered, nearest first. Of two equally near, the first offered wins.
-struct Nearest<T> {
-    /// Squared distances and things.
-    kept: [(f32, T); WIDEST_ATTENTION],
-    count: usize,
-    room: usize,
-    /// Anything this far or further is of no interest.
-    limit: f32,
-}
-
-impl<T: Copy + Default> Nearest<T> {
-    #[inline]
-    fn new(room: u32) -> Self {
-        Self { kept: Default::default(), count: 0, room: room as usize, limit: f32::INFINITY }
-    }
-
-    /// The caller has checked `distance_squared` against `limit`.
-    #[inline]
-    fn keep(&mut self, distance_squared: f32, thing: T) {
-        self.count = (self.count + 1).min(self.room);
-        let mut place = self.count - 1;
-        while place > 0 && self.kept[place - 1].0 > distance_squared {
-            self.kept[place] = self.kept[place - 1];
-            place -= 1;
-        }
-        self.kept[place] = (distance_squared, thing);
-        if self.count == self.room {
-            self.limit = self.kept[self.count - 1].0;
-        }
-    }
-
-    #[inline]
-    fn found(&self) -> &[(f32, T)] {
-        &self.kept[..self.count]
-    }
-}
-
 /// One animal, looking round.
+#[derive(Clone, Copy)]
 struct Onlooker<'a> {
     stage: &'a Stage,
     species: &'a Species,
     animal: &'a Animal,
+    tick: u32,
     here: Vector,
     vision: f32,
 }
 
-/// Overwrites `percept`, whose lists are reused.
-pub(crate) fn perceive(
+/// Shows `read` an agent's percept.
+#[inline(always)]
+pub(crate) fn perceive<T>(
     stage: &Stage,
     species: &Species,
-    Agent { animal, attention }: &Agent,
-    percept: &mut Percept,
-) {
-    let here = animal.leg.at(stage.clock.tick);
-    let onlooker = Onlooker { stage, species, animal, here, vision: species.vision(animal) };
-    percept.tick = stage.clock.tick.into();
-    percept.agent = animal.id;
-    percept.species = species.id as SpeciesId;
-    percept.outcomes.clear();
-    percept.outcomes.extend_from_slice(attention.outcomes());
-
+    agent: &Agent,
+    read: impl FnOnce(&Percept) -> T,
+) -> T {
+    let (Agent { animal, attention }, tick) = (agent, stage.clock.tick);
+    let onlooker =
+        Onlooker { stage, species, animal, tick, here: animal.leg.at(tick), vision: species.vision(animal) };
+    let ((needs, need_count), traits) = (species.needs(animal), animal.genome.traits());
+    let mut percept = Percept::default();
+    (percept.tick, percept.agent, percept.species) = (tick.into(), animal.id, species.id as SpeciesId);
+    (percept.senses, percept.outcomes) = (&onlooker, attention.outcomes());
     let body = &mut percept.body;
     (body.position, body.heading, body.flags, body.age_seconds) =
-        (here, animal.facing(), animal.flags, animal.age);
-    species.write_needs(animal, &mut body.needs);
-    body.traits.clear();
-    body.traits.extend_from_slice(&animal.genome.traits());
+        (onlooker.here, animal.facing(), animal.flags, animal.age);
+    (body.needs, body.traits) = (&needs[..need_count], &traits);
     body.action = animal.task.map(|task| {
         let mut action = Action::at(task.kind, task.point);
         (action.id, action.target) = (attention.action_id, task.target);
         action
     });
-    body.last_drink = animal.last_drink.map(|tile| onlooker.middle_of(tile));
-
-    onlooker.animals(&mut percept.animals);
-    onlooker.plants(&mut percept.plants);
-    percept.water = onlooker.water();
-    percept.burrow = onlooker.burrow();
+    body.last_drink = animal.last_drink.map(Tile::centre);
+    read(&percept)
 }
 
 impl Onlooker<'_> {
-    #[inline]
-    fn middle_of(&self, tile: Tile) -> Vector {
-        Vector { y: self.stage.terrain.level(tile), ..tile.centre() }
-    }
-
-    #[inline]
-    fn can_get_to(&self, tile: Tile) -> bool {
-        self.species.flies() || self.stage.terrain.zones.may_join(Tile::under(self.here), tile)
-    }
-
-    fn animals(&self, seen: &mut Vec<Sighting>) {
-        let Self { species, animal, vision, .. } = *self;
-        let attention = species.senses.attention;
-        seen.clear();
-        self.sight(species.id, vision, attention, seen, |other| other.id != animal.id, |_| ());
-        if animal.is(Flags::FEMALE | Flags::READY) {
-            let suitor = |other: &Presence| {
-                other.flags.has(Flags::READY)
-                    && !other.flags.has(Flags::FEMALE)
-                    && !other.flags.has(Flags::AIRBORNE)
-            };
-            self.sight(species.id, species.senses.scent.max(vision), 1, seen, suitor, |_| ());
-        }
-        for link in &species.hunters {
-            let threat = link.odds_on(animal.flags) > 0.0;
-            self.sight(link.species, vision, attention, seen, |_| true, |sighting| sighting.threat = threat);
-        }
-        if animal.strain == 0.0 {
-            for link in &species.quarry {
-                let (reach, catchable) =
-                    (species.detection(animal), |other: &Presence| link.reaches(other.flags));
-                self.sight(link.species, reach, attention, seen, catchable, |sighting| {
-                    sighting.catchable = true
-                });
-            }
-        }
-    }
-
-    /// Merges the nearest `most` wanted animals of one species into `seen`, and lets `mark` add to each.
-    #[inline]
-    fn sight(
+    /// The nearest few of a species.
+    fn few(
         &self,
         species: usize,
         reach: f32,
-        most: u32,
-        seen: &mut Vec<Sighting>,
         wanted: impl Fn(&Presence) -> bool,
-        mark: impl Fn(&mut Sighting),
-    ) {
-        let (crowd, tick) = (&self.stage.crowds[species], self.stage.clock.tick);
-        let mut nearest = Nearest::new(most);
-        crowd.each_within(self.here, reach, tick, |index, other, distance_squared| {
-            if distance_squared < nearest.limit && other.visible && wanted(other) {
-                nearest.keep(distance_squared, index as u32);
-            }
-        });
-        for &(distance_squared, index) in nearest.found() {
-            let other = &crowd.members[index as usize];
-            if let Some(known) = seen.iter_mut().find(|known| known.id == other.id) {
-                mark(known);
-                continue;
-            }
-            let mut sighting = Sighting::default();
-            (sighting.id, sighting.species, sighting.flags) = (other.id, species as SpeciesId, other.flags);
-            (sighting.position, sighting.distance) = (other.leg.at(tick), distance_squared.sqrt());
-            mark(&mut sighting);
-            seen.push(sighting);
-            let mut place = seen.len() - 1;
-            while place > 0 && seen[place - 1].distance > sighting.distance {
-                seen.swap(place - 1, place);
-                place -= 1;
-            }
-        }
+    ) -> impl Iterator<Item = (usize, Found)> {
+        let most = self.species.senses.attention as usize;
+        let found = self.stage.crowds[species].nearest_few(self.here, reach, self.tick, most, wanted);
+        found.into_iter().map(move |found| (species, found))
     }
 
-    fn plants(&self, seen: &mut Vec<Vector>) {
-        seen.clear();
-        let Some(pasture) = &self.species.pasture else { return };
-        let mut nearest = Nearest::new(self.species.senses.attention);
-        self.stage.plants.tiles.search(pasture, self.here, self.vision, |tile, distance_squared| {
-            if distance_squared < nearest.limit && self.can_get_to(tile) {
-                nearest.keep(distance_squared, tile);
+    /// The nearest of those that `search` finds along each link. Of two equally near, the earlier species wins.
+    #[inline(always)]
+    fn nearest_along(&self, links: &[Link], search: impl Fn(&Link) -> Option<Found>) -> Option<Sighting> {
+        let mut best: Option<(usize, Found)> = None;
+        for link in links {
+            if let Some(found) =
+                search(link).filter(|found| best.is_none_or(|(_, best)| found.distance < best.distance))
+            {
+                best = Some((link.species, found));
             }
-            nearest.limit
-        });
-        seen.extend(nearest.found().iter().map(|&(_, tile)| self.middle_of(tile)));
+        }
+        best.map(|(species, found)| self.sighting(species, found))
+    }
+
+    fn sighting(&self, species: usize, Found { distance, index }: Found) -> Sighting {
+        let (other, own) = (&self.stage.crowds[species].members[index], self.species);
+        let link = |links: &'_ [Link], test: &dyn Fn(&Link) -> bool| {
+            links.iter().any(|link| link.species == species && test(link))
+        };
+        let mut sighting = Sighting::default();
+        (sighting.id, sighting.species, sighting.flags) = (other.id, species as SpeciesId, other.flags);
+        (sighting.position, sighting.distance) = (other.leg.at(self.tick), distance);
+        sighting.threat =
+            distance <= self.vision && link(&own.hunters, &|link| link.threatens(self.animal.flags));
+        sighting.catchable =
+            link(self.quarry(), &|link| link.reaches(other.flags) && distance <= own.detection(self.animal));
+        sighting
+    }
+
+    /// A winded hunter has none.
+    #[inline]
+    fn quarry(&self) -> &[Link] {
+        if self.animal.strain == 0.0 { &self.species.quarry } else { &[] }
+    }
+
+    fn scented(&self) -> Option<Found> {
+        if !self.animal.is(Flags::FEMALE | Flags::READY) {
+            return None;
+        }
+        self.stage.crowds[self.species.id].nearest(
+            self.here,
+            self.species.senses.scent.max(self.vision),
+            self.tick,
+            |other| {
+                other.flags.has(Flags::READY)
+                    && !other.flags.has(Flags::FEMALE)
+                    && !other.flags.has(Flags::AIRBORNE)
+            },
+        )
+    }
+
+    /// On an islet, a walker cannot get to all that it sees.
+    #[inline]
+    fn is_cut_off(&self) -> bool {
+        !self.species.flies() && !self.stage.terrain.zones.mainland.contains(Tile::under(self.here))
+    }
+
+    #[inline]
+    fn landmark(&self, kind: Landmark) -> Option<Vector> {
+        let spot = self.stage.terrain.landmarks.nearest(kind, Tile::under(self.here))?.centre();
+        (spot.ground_distance(self.here) <= self.vision).then_some(spot)
+    }
+}
+
+impl Senses for Onlooker<'_> {
+    fn animals(&self) -> Vec<Sighting> {
+        let Self { species, animal, vision, .. } = *self;
+        let mate = self.scented().map(|found| (species.id, found));
+        let mut all: Vec<_> =
+            self.few(species.id, vision, |other| other.id != animal.id).chain(mate).collect();
+        for link in &species.hunters {
+            all.extend(self.few(link.species, vision, |_| true));
+        }
+        for link in self.quarry() {
+            all.extend(self.few(link.species, species.detection(animal), |other| link.reaches(other.flags)));
+        }
+        all.sort_unstable_by_key(|&(species, found)| (found.distance.to_bits(), species, found.index));
+        all.dedup();
+        let describe = |(species, found)| {
+            let mut sighting = self.sighting(species, found);
+            sighting.mate = mate == Some((species, found));
+            sighting
+        };
+        all.into_iter().map(describe).collect()
+    }
+
+    fn plants(&self) -> Vec<Vector> {
+        let (Self { species, stage, here, vision, .. }, cut_off) = (*self, self.is_cut_off());
+        let Some(pasture) = (if cut_off { &species.pasture } else { &species.mainland_pasture }) else {
+            return Vec::new();
+        };
+        let reachable = |tile| !cut_off || stage.terrain.zones.may_join(Tile::under(here), tile);
+        let tiles = stage.plants.tiles.nearest_few(
+            pasture,
+            here,
+            vision,
+            species.senses.attention as usize,
+            reachable,
+        );
+        tiles.into_iter().map(Tile::centre).collect()
     }
 
     fn water(&self) -> Option<Vector> {
-        let spot = self.stage.terrain.water.from(Tile::under(self.here))?;
-        (spot.centre().ground_distance(self.here) <= self.vision).then(|| self.middle_of(spot))
+        self.landmark(Landmark::Water)
     }
 
     fn burrow(&self) -> Option<Vector> {
-        if !self.species.uses_burrows {
-            return None;
+        self.species.uses_burrows.then(|| self.landmark(Landmark::Burrow))?
+    }
+
+    fn nearest_plant(&self) -> Option<Vector> {
+        let pasture = self.species.mainland_pasture.as_ref()?;
+        if self.is_cut_off() {
+            return self.plants().first().copied();
         }
-        let nearest =
-            self.stage.terrain.burrows.nearest(self.here, self.vision, |tile| self.can_get_to(tile));
-        nearest.map(|tile| self.middle_of(tile))
+        self.stage.plants.tiles.nearest(pasture, self.here, self.vision).map(Tile::centre)
+    }
+
+    fn nearest_threat(&self, within: f32) -> Option<Sighting> {
+        // Written this way round, a `within` that is not a number finds nothing.
+        let reach = (within >= 0.0).then(|| within.min(self.vision))?;
+        self.nearest_along(&self.species.hunters, |link| {
+            link.threatens(self.animal.flags)
+                .then(|| self.stage.crowds[link.species].nearest(self.here, reach, self.tick, |_| true))?
+        })
+    }
+
+    fn nearest_prey(&self) -> Option<Sighting> {
+        self.nearest_along(self.quarry(), |link| {
+            let reach = self.species.detection(self.animal);
+            self.stage.crowds[link.species]
+                .nearest(self.here, reach, self.tick, |other| link.reaches(other.flags))
+        })
+    }
+
+    fn mate(&self) -> Option<Sighting> {
+        let mut sighting = self.sighting(self.species.id, self.scented()?);
+        sighting.mate = true;
+        Some(sighting)
     }
 }

@@ -4,14 +4,8 @@ use ecotone_contract::{Flags, Vector};
 use ecotone_flock::{Backend, Boid, Flock, FlockError, Ground, Settings, Space};
 
 use crate::{
-    Scenario,
-    animal::Gait,
-    conduct::Place,
-    herd::Herd,
-    leg::Leg,
-    species::Species,
-    terrain::{Terrain, Tile},
-    world::Stage,
+    Scenario, animal::Gait, clock::Clock, conduct::Place, herd::Herd, leg::Leg, species::Species,
+    terrain::Terrain, world::Stage,
 };
 
 /// The side, in tiles, of the blocks whose highest point birds steer over.
@@ -20,6 +14,8 @@ const LOWEST_FLIGHT: f32 = 0.3;
 
 pub(crate) struct Sky {
     flock: Flock,
+    /// In one step of the flock.
+    ticks: u32,
     boids: Vec<Boid>,
     /// Of each of `boids`.
     places: Vec<Place>,
@@ -38,13 +34,15 @@ impl Sky {
             let block = &mut heights[tile.z as usize / GROUND_CELL * width + tile.x as usize / GROUND_CELL];
             *block = block.max(terrain.canopy(tile));
         }
-        let top = heights.iter().copied().fold(0.0, f32::max) + scenario.settings.sky_height;
+        let top = heights.iter().copied().fold(0.0, f32::max) + scenario.settings.sky.height;
+        let clock = Clock { tick: 0, seconds: scenario.settings.tick as f32 };
+        let ticks = clock.ticks_in(scenario.settings.sky.step_seconds);
         let flock = Flock::new(Settings {
             space: Space::sky([0.0; 3], [terrain.width() as f32, top, terrain.depth() as f32]),
             kinds: species.iter().map(|species| species.flock).collect(),
             ground: Some(Ground { origin: [0.0; 2], width, depth, heights, cell: GROUND_CELL as f32 }),
             seed: scenario.settings.seed,
-            step_seconds: scenario.settings.tick as f32,
+            step_seconds: ticks as f32 * clock.seconds,
             backend,
             expected_count: species
                 .iter()
@@ -53,15 +51,19 @@ impl Sky {
                 .sum(),
             ..Settings::default()
         })?;
-        Ok(Self { flock, boids: Vec::new(), places: Vec::new() })
+        Ok(Self { flock, ticks, boids: Vec::new(), places: Vec::new() })
     }
 
     pub fn adapter(&self) -> &str {
         self.flock.adapter()
     }
 
-    /// Moves those that are flocking on to the next tick. The others in the air are only seen by them.
+    /// If a step of the flock is due, gives those that are flocking their next legs. The others in the air are only
+    /// seen by them.
     pub fn step(&mut self, stage: &mut Stage, herds: &mut [Herd]) -> Result<(), FlockError> {
+        if !stage.clock.tick.is_multiple_of(self.ticks) {
+            return Ok(());
+        }
         self.gather(stage, herds);
         if self.boids.is_empty() {
             return Ok(());
@@ -72,18 +74,10 @@ impl Sky {
         for (boid, &Place { species, index }) in self.boids.iter().zip(&self.places) {
             let animal = &mut herds[species].agents[index].animal;
             if let Gait::Flocking { .. } = animal.gait {
-                let mut end = stage.terrain.confine(boid.position.into());
-                end.y = end.y.max(stage.terrain.level(Tile::under(end)) + LOWEST_FLIGHT);
-                // A wall or a gust may have moved it further than its velocity says.
-                let moved = end.ground_distance(animal.leg.end);
-                animal.set_out(Leg {
-                    end,
-                    velocity: Vector::from(boid.velocity) * stage.clock.seconds,
-                    arrives: 0,
-                });
-                let crowd = &mut stage.crowds[species];
-                crowd.members[index].leg = animal.leg;
-                crowd.fastest = crowd.fastest.max(moved);
+                let (mut end, tick) = (stage.terrain.confine(boid.position.into()), stage.clock.tick);
+                end.y = end.y.max(stage.terrain.water_level() + LOWEST_FLIGHT);
+                animal.set_out(Leg::between(animal.leg.at(tick), end, tick, self.ticks as f32));
+                stage.crowds[species].update(index, animal);
             }
         }
         Ok(())

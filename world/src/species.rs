@@ -25,6 +25,8 @@ pub(crate) struct Species {
     pub hunters: Vec<Link>,
     /// The tiles whose plants it eats.
     pub pasture: Option<TileSet>,
+    /// Those of them that it can get to from the mainland.
+    pub mainland_pasture: Option<TileSet>,
     pub actions: Vec<ActionKind>,
     /// The most that a reserve holds.
     pub capacity: u32,
@@ -48,12 +50,15 @@ impl Link {
         if prey.has(Flags::JUVENILE) { self.odds.young } else { self.odds.adult }
     }
 
-    /// Whether the hunter could get at prey of this age, where it is now.
+    /// Whether the hunter could get at such prey, burrows aside.
+    #[inline]
+    pub fn threatens(&self, prey: Flags) -> bool {
+        self.odds_on(prey) > 0.0 && (self.hunter_flies || !prey.has(Flags::AIRBORNE))
+    }
+
     #[inline]
     pub fn reaches(&self, prey: Flags) -> bool {
-        self.odds_on(prey) > 0.0
-            && !prey.has(Flags::HIDDEN)
-            && (self.hunter_flies || !prey.has(Flags::AIRBORNE))
+        self.threatens(prey) && !prey.has(Flags::HIDDEN)
     }
 }
 
@@ -76,6 +81,8 @@ impl Species {
             let quarry: Vec<_> =
                 numbered().filter_map(|(other, (prey, _))| link(other, settings, prey)).collect();
             let grazed = |tile, class| settings.grazes.contains(&class) && terrain.open.contains(tile);
+            let pasture = (!settings.grazes.is_empty()).then(|| TileSet::of(&terrain.classes, grazed));
+            let range = if settings.flight.is_some() { &terrain.open } else { &terrain.zones.mainland };
             Self {
                 id,
                 name: name.clone(),
@@ -83,7 +90,8 @@ impl Species {
                 actions: actions(settings, !quarry.is_empty()),
                 quarry,
                 hunters: numbered().filter_map(|(other, (_, hunter))| link(other, hunter, name)).collect(),
-                pasture: (!settings.grazes.is_empty()).then(|| TileSet::of(&terrain.classes, grazed)),
+                mainland_pasture: pasture.as_ref().map(|pasture| pasture.and(range)),
+                pasture,
                 capacity: energy(settings.body.reserve),
                 flesh: energy(settings.body.flesh),
             }
@@ -111,17 +119,15 @@ impl Species {
         info
     }
 
-    /// In the order that [`Species::info`] names them.
+    /// The first so many of the list are the needs that [`Species::info`] names.
     #[inline]
-    pub fn write_needs(&self, animal: &Animal, needs: &mut Vec<f32>) {
-        needs.clear();
-        needs.extend_from_slice(&[self.hunger(animal), animal.thirst, animal.urge]);
-        if !self.quarry.is_empty() {
-            needs.push(animal.strain);
-        }
-        if self.flies() {
-            needs.push(animal.fatigue);
-        }
+    pub fn needs(&self, animal: &Animal) -> ([f32; 5], usize) {
+        let (hunts, flies) = (!self.quarry.is_empty(), self.flies());
+        let fourth = if hunts { animal.strain } else { animal.fatigue };
+        (
+            [self.hunger(animal), animal.thirst, animal.urge, fourth, animal.fatigue],
+            3 + usize::from(hunts) + usize::from(flies),
+        )
     }
 
     #[inline]

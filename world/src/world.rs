@@ -14,7 +14,7 @@ use crate::{
     crowd::Crowd,
     dice::Dice,
     founders,
-    herd::{self, Agent, Herd},
+    herd::{self, Herd},
     life::{BEAT_SECONDS, Dens},
     plants::Plants,
     records::Tally,
@@ -24,6 +24,8 @@ use crate::{
 
 /// Prey is checked for hunters that have come too near this often.
 const STARTLE_SECONDS: f32 = 0.5;
+/// Herds are put back in the order of their regions this often. In between, only an index of them is.
+const COMPACT_BEATS: u32 = 16;
 /// Leaves room for the longest action to end before the count overflows.
 const LAST_TICK: u32 = u32::MAX / 16 * 15;
 
@@ -54,7 +56,6 @@ pub struct World {
 
     /// Built only when an answer comes after its agent has moved in memory.
     pub(crate) directory: Option<FxHashMap<AgentId, Place>>,
-    spare: Vec<Agent>,
 }
 
 impl World {
@@ -94,7 +95,6 @@ impl World {
             births: Vec::new(),
             deaths: Vec::new(),
             directory: None,
-            spare: Vec::new(),
         };
         world.ledger.founded = world.living_energy();
         world.regroup();
@@ -128,7 +128,9 @@ impl World {
         let stage = &self.stage;
         let bids = herd::each_run(&mut self.herds, |mut run| {
             let mut bids = Vec::new();
-            for offset in run.reviews_by(stage.clock.tick).into_iter().map(usize::from) {
+            let reviews = run.reviews_by(stage.clock.tick);
+            for (turn, offset) in reviews.iter().copied().map(usize::from).enumerate() {
+                run.look_ahead(&reviews, turn);
                 let (agent, place) =
                     (&mut run.agents[offset], Place { species: run.species, index: run.first + offset });
                 bids.extend(
@@ -153,16 +155,16 @@ impl World {
                 .flat_map(|link| crowds[hunter.id].members.chunks(512).map(move |pack| (link, pack)))
         });
         let startled = herd::spread(herd::headcount(&self.herds), packs, |(link, pack)| {
-            let (prey, alarm, mut found) =
+            let (prey, alarm, mut startled) =
                 (&crowds[link.species], species[link.species].senses.alarm, Vec::new());
-            for hunter in pack.iter().filter(|hunter| hunter.visible) {
-                prey.each_within(hunter.leg.at(clock.tick), alarm, clock.tick, |index, prey, _| {
-                    if prey.visible && !prey.alarmed && link.reaches(prey.flags) {
-                        found.push(index);
-                    }
+            for hunter in pack.iter().filter(|hunter| hunter.is_visible()) {
+                prey.each_within(hunter.leg.at(clock.tick), alarm, clock.tick, |found, prey| {
+                    startled.extend(
+                        (prey.alive && !prey.alarmed && link.reaches(prey.flags)).then_some(found.index),
+                    );
                 });
             }
-            (link.species, found)
+            (link.species, startled)
         });
         for (species, indices) in startled {
             for index in indices {
@@ -172,12 +174,24 @@ impl World {
         }
     }
 
+    /// Takes in the newborn, and redraws the region map.
     pub(crate) fn regroup(&mut self) {
-        let size = [self.stage.terrain.width(), self.stage.terrain.depth()];
-        for ((herd, crowd), dens) in self.herds.iter_mut().zip(&mut self.stage.crowds).zip(&mut self.dens) {
-            herd.regroup(crowd, size, self.stage.clock.tick, &mut self.spare);
-            dens.survey(herd, size);
-        }
+        let (size, clock) = ([self.stage.terrain.width(), self.stage.terrain.depth()], self.stage.clock);
+        let compacting = (clock.tick / clock.ticks_in(BEAT_SECONDS)).is_multiple_of(COMPACT_BEATS);
+        let species = self.herds.iter_mut().zip(&mut self.stage.crowds).zip(&mut self.dens);
+        herd::spread(
+            self.tallies.iter().map(|tally| tally.living as usize).sum(),
+            species,
+            |((herd, crowd), dens)| {
+                herd.enrol(crowd);
+                let order = crowd.sort(size, clock.tick);
+                if compacting {
+                    herd.compact(order);
+                    crowd.renumber();
+                }
+                dens.survey(herd, size);
+            },
+        );
         self.directory = None;
     }
 

@@ -1,14 +1,11 @@
 //! The reactive mind: a short list of rules, of which the first that applies wins. It remembers nothing.
 
 use ecotone_contract::{
-    Action, ActionKind, Decision, Flags, Mind, Percept, Sighting, SpeciesId, SpeciesInfo, Status, Stream,
-    Vector, WorldInfo,
+    Action, ActionKind, Decision, Flags, Mind, Percept, SpeciesInfo, Status, Stream, Vector, WorldInfo,
 };
 
 use super::{instincts::Instincts, wanderer::wander};
 
-/// An errand reports its own end, so an animal on one looks up only this often.
-const ERRAND_SECONDS: f32 = 3.0;
 /// Fliers that drink in the same square of this side wheel over its middle, and so find each other.
 const ROOST_SPACING: f32 = 75.0;
 
@@ -19,20 +16,16 @@ pub(crate) struct Reactive {
     thirst: usize,
     /// Only fliers have it.
     fatigue: Option<usize>,
-    /// The species that can follow it into the air.
-    fliers: Vec<SpeciesId>,
 }
 
 impl Reactive {
-    pub fn new(world: &WorldInfo, species: &SpeciesInfo) -> Result<Self, String> {
+    pub fn new(_: &WorldInfo, species: &SpeciesInfo) -> Result<Self, String> {
         let need = |name| species.need(name).ok_or(format!("it has no need called {name}"));
-        let fliers = world.species.iter().filter(|other| other.actions.contains(&ActionKind::Fly));
         Ok(Self {
             instincts: Instincts::read(&species.instincts)?,
             hunger: need("hunger")?,
             thirst: need("thirst")?,
             fatigue: species.need("fatigue"),
-            fliers: fliers.map(|other| other.id).collect(),
         })
     }
 }
@@ -53,12 +46,13 @@ impl Mind for Reactive {
             .or_else(|| now.court())
             .or_else(|| now.meet_needs())
             .unwrap_or_else(|| now.roam(random))
+            .wake_after(self.instincts.look_seconds)
     }
 }
 
 struct Situation<'a> {
     mind: &'a Reactive,
-    percept: &'a Percept,
+    percept: &'a Percept<'a>,
     hunger: f32,
     thirst: f32,
     fatigue: Option<f32>,
@@ -84,16 +78,13 @@ impl Situation<'_> {
     }
 
     fn escape(&self) -> Option<Decision> {
-        let Instincts { flight_distance, desperation, look_seconds, .. } = self.mind.instincts;
-        let in_reach =
-            |other: &Sighting| !self.is(Flags::AIRBORNE) || self.mind.fliers.contains(&other.species);
-        let mut near = self.percept.animals.iter().take_while(|other| other.distance <= flight_distance);
-        let threat = near.find(|other| other.threat && in_reach(other))?;
+        let Instincts { flight_distance, desperation, .. } = self.mind.instincts;
+        let threat = self.percept.senses.nearest_threat(flight_distance)?;
         if self.hunger.max(self.thirst) > desperation {
             return None;
         }
         let here = self.percept.body.position;
-        let refuge = self.percept.burrow.filter(|burrow| {
+        let refuge = self.percept.senses.burrow().filter(|burrow| {
             burrow.ground_distance(here) < burrow.ground_distance(threat.position)
                 && !self.was_thwarted(ActionKind::Hide)
         });
@@ -109,7 +100,7 @@ impl Situation<'_> {
                 (Decision::act(Action::at(ActionKind::Flee, threat.position)), "a hunter is {0} tiles away")
             }
         };
-        Some(decision.wake_after(look_seconds).because(why, [threat.distance, 0.0]))
+        Some(decision.because(why, [threat.distance, 0.0]))
     }
 
     fn come_down(&self) -> Option<Decision> {
@@ -121,8 +112,7 @@ impl Situation<'_> {
 
     fn rest(&self) -> Decision {
         let resting = self.doing() == Some(ActionKind::Rest);
-        let decision = if resting { Decision::carry_on() } else { Decision::act(Action::REST) };
-        decision.wake_after(2.0 * self.mind.instincts.look_seconds)
+        if resting { Decision::carry_on() } else { Decision::act(Action::REST) }
     }
 
     fn finish_errand(&self) -> Option<Decision> {
@@ -138,21 +128,16 @@ impl Situation<'_> {
             }
             _ => return None,
         };
-        Some(Decision::carry_on().wake_after(ERRAND_SECONDS).because(why, [self.hunger, self.thirst]))
+        Some(Decision::carry_on().because(why, [self.hunger, self.thirst]))
     }
 
     fn court(&self) -> Option<Decision> {
-        if !self.is(Flags::READY) || self.was_thwarted(ActionKind::Court) {
+        if !self.is(Flags::FEMALE | Flags::READY) || self.was_thwarted(ActionKind::Court) {
             return None;
         }
-        let mate = self.percept.animals.iter().find(|other| {
-            let available = other.flags.has(Flags::READY) && !other.flags.has(Flags::AIRBORNE);
-            available
-                && other.species == self.percept.species
-                && other.flags.has(Flags::FEMALE) != self.is(Flags::FEMALE)
-        })?;
+        let mate = self.percept.senses.mate()?;
         Some(
-            errand(Action::on(ActionKind::Court, mate.id))
+            Decision::act(Action::on(ActionKind::Court, mate.id))
                 .because("a mate is {0} tiles away", [mate.distance, 0.0]),
         )
     }
@@ -170,49 +155,49 @@ impl Situation<'_> {
         if !self.is_hungry() {
             return None;
         }
-        let prey = self.percept.animals.iter().find(|other| other.catchable);
+        let prey = self.percept.senses.nearest_prey();
         if let Some(prey) = prey.filter(|_| !self.was_thwarted(ActionKind::Hunt)) {
             let why = "hunger is {0}, and prey is {1} tiles away";
             return Some(
-                errand(Action::on(ActionKind::Hunt, prey.id)).because(why, [self.hunger, prey.distance]),
+                Decision::act(Action::on(ActionKind::Hunt, prey.id))
+                    .because(why, [self.hunger, prey.distance]),
             );
         }
-        let plant = *self.percept.plants.first().filter(|_| !self.was_thwarted(ActionKind::Graze))?;
+        let plant = self.percept.senses.nearest_plant().filter(|_| !self.was_thwarted(ActionKind::Graze))?;
         let figures = [self.hunger, plant.ground_distance(self.percept.body.position)];
         Some(
-            errand(Action::at(ActionKind::Graze, plant))
+            Decision::act(Action::at(ActionKind::Graze, plant))
                 .because("hunger is {0}, and a plant is {1} tiles away", figures),
         )
     }
 
     fn drink(&self) -> Option<Decision> {
         let Instincts { sips_at, treks_at, .. } = self.mind.instincts;
-        let seen = self.percept.water.filter(|_| self.thirst > sips_at);
+        let seen = (self.thirst > sips_at).then(|| self.percept.senses.water()).flatten();
         let remembered = self.percept.body.last_drink.filter(|_| self.thirst > treks_at);
         let spot = seen.or(remembered).filter(|_| !self.was_thwarted(ActionKind::Drink))?;
         let figures = [self.thirst, spot.ground_distance(self.percept.body.position)];
         Some(
-            errand(Action::at(ActionKind::Drink, spot))
+            Decision::act(Action::at(ActionKind::Drink, spot))
                 .because("thirst is {0}, and water is {1} tiles away", figures),
         )
     }
 
     fn roam(&self, random: &mut Stream) -> Decision {
-        let Instincts { straight, idleness, look_seconds, sips_at, .. } = self.mind.instincts;
+        let Instincts { straight, idleness, sips_at, .. } = self.mind.instincts;
         let wanting = self.is_hungry() || self.thirst > sips_at;
         let why = if wanting { "searching, with hunger at {0} and thirst at {1}" } else { "content" };
         let decision = match self.fatigue {
             Some(fatigue) => self.soar(fatigue, wanting, random),
             None if !wanting && random.chance(idleness) => self.rest(),
-            None => wander(self.percept, straight, random).wake_after(look_seconds),
+            None => wander(self.percept, straight, random),
         };
         decision.because(why, [self.hunger, self.thirst])
     }
 
     /// A flier in want ranges round its watering place, and a content one joins the flock there.
     fn soar(&self, fatigue: f32, wanting: bool, random: &mut Stream) -> Decision {
-        let (body, Instincts { look_seconds, idleness, roaming, .. }) =
-            (&self.percept.body, self.mind.instincts);
+        let (body, Instincts { idleness, roaming, .. }) = (&self.percept.body, self.mind.instincts);
         if !self.is(Flags::AIRBORNE) && (fatigue > 0.0 || (!wanting && random.chance(idleness))) {
             return self.rest();
         }
@@ -228,15 +213,10 @@ impl Situation<'_> {
             let middle = |coordinate: f32| ((coordinate / ROOST_SPACING) as i32 as f32 + 0.5) * ROOST_SPACING;
             Vector::new(middle(home.x), 0.0, middle(home.z))
         };
-        let decision = if flying_to == Some(point) {
+        if flying_to == Some(point) {
             Decision::carry_on()
         } else {
             Decision::act(Action::at(ActionKind::Fly, point))
-        };
-        decision.wake_after(look_seconds)
+        }
     }
-}
-
-fn errand(action: Action) -> Decision {
-    Decision::act(action).wake_after(ERRAND_SECONDS)
 }

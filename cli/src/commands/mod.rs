@@ -3,6 +3,7 @@
 pub mod agents;
 pub mod bench;
 pub mod demo;
+pub mod report;
 pub mod run;
 pub mod scenarios;
 pub mod serve;

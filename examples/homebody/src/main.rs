@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use ecotone_agent_runtime::{
     AgentProcess, Mind, Minds,
-    contract::{Action, ActionKind, Decision, Flags, Percept, Stream, Vector},
+    contract::{Action, ActionKind, Decision, Percept, Stream, Vector},
 };
 
 const RANGE: f32 = 12.0;
@@ -22,31 +22,24 @@ impl Mind for Homebody {
     type Memory = Option<Vector>;
 
     fn decide(&self, home: &mut Option<Vector>, percept: &Percept, random: &mut Stream) -> Decision {
-        let body = &percept.body;
+        let Percept { body, senses, .. } = percept;
         let (hunger, thirst) = (body.needs[self.hunger], body.needs[self.thirst]);
         let go = |kind, point| Decision::act(Action::at(kind, point));
-        *home = home.or(percept.burrow);
+        *home = home.or(senses.burrow());
 
-        if let (Some(home), Some(fox)) =
-            (*home, percept.animals.iter().find(|other| other.threat && other.distance < 4.0))
-        {
+        if let (Some(home), Some(fox)) = (*home, senses.nearest_threat(4.0)) {
             return go(ActionKind::Hide, home).because("a hunter is {0} tiles away", [fox.distance, 0.0]);
         }
         if matches!(body.doing(), Some(ActionKind::Graze | ActionKind::Drink | ActionKind::Court)) {
             return Decision::carry_on();
         }
-        if let Some(water) = percept.water.or(body.last_drink).filter(|_| thirst > 0.35) {
+        if let Some(water) = senses.water().or(body.last_drink).filter(|_| thirst > 0.35) {
             return go(ActionKind::Drink, water).because("thirst is {0}", [thirst, 0.0]);
         }
-        if let Some(&plant) = percept.plants.first().filter(|_| hunger > 0.25) {
+        if let Some(plant) = senses.nearest_plant().filter(|_| hunger > 0.25) {
             return go(ActionKind::Graze, plant).because("hunger is {0}", [hunger, 0.0]);
         }
-        let mate = percept.animals.iter().find(|other| {
-            other.species == percept.species
-                && other.flags.has(Flags::READY)
-                && !other.flags.has(Flags::FEMALE)
-        });
-        if let Some(mate) = mate.filter(|_| body.flags.has(Flags::FEMALE | Flags::READY)) {
+        if let Some(mate) = senses.mate() {
             return Decision::act(Action::on(ActionKind::Court, mate.id));
         }
         match *home {

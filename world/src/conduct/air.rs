@@ -44,7 +44,9 @@ impl Actor<'_> {
 
     /// Leaves its motion to the flock's step, which takes up its velocity.
     pub(super) fn flock(&mut self, course: Option<Tile>) -> u32 {
-        self.animal.leg = Leg { end: self.here, velocity: self.animal.leg.velocity, arrives: 0 };
+        if !matches!(self.animal.gait, Gait::Flocking { .. }) {
+            self.animal.leg = Leg { end: self.here, velocity: self.animal.leg.velocity, arrives: 0 };
+        }
         self.animal.set_gait(Gait::Flocking { course });
         self.clock.after(0.5)
     }
@@ -64,10 +66,10 @@ impl Actor<'_> {
         let terrain = &self.stage.terrain;
         let height = self.here.y - terrain.grounded(self.here).y;
         let ahead = terrain.confine(self.here + self.animal.facing() * height.clamp(0.0, GLIDE_RANGE));
-        if let Some(tile) = terrain.open.nearest(ahead, GLIDE_RANGE, |_| true) {
+        if let Some(tile) = terrain.open.nearest(&terrain.open, ahead, GLIDE_RANGE) {
             return self.glide_to(tile.centre());
         }
         let middle = Tile::new(terrain.width() / 2, terrain.depth() / 2);
-        self.flock(terrain.open.nearest(self.here, 100.0, |_| true).or(Some(middle)))
+        self.flock(terrain.open.nearest(&terrain.open, self.here, 100.0).or(Some(middle)))
     }
 }

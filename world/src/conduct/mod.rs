@@ -144,17 +144,18 @@ fn admit(stage: &Stage, species: &Species, animal: &Animal, action: Action) -> R
         return Err(Status::Busy);
     }
     let tile = Tile::under(point);
+    let mut hint = 0;
     let point = match kind {
         ActionKind::Walk => point.flat().direction().ok_or(Status::Invalid)?,
         ActionKind::Drink if !stage.terrain.is_drinking_spot(tile) => return Err(Status::NoWater),
         ActionKind::Hide if !stage.terrain.burrows.contains(tile) => return Err(Status::Gone),
         ActionKind::Hunt => {
-            tasks::may_hunt(stage, species, animal, target)?;
+            tasks::may_hunt(stage, species, animal, target, &mut hint)?;
             point
         }
         _ => point,
     };
-    Ok(Task { kind, point, target, phase: Phase::Approaching, corners: Corners::default() })
+    Ok(Task { kind, point, target, phase: Phase::Approaching, corners: Corners::default(), hint })
 }
 
 /// Moves a task on when its review falls due.

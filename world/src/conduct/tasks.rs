@@ -31,12 +31,14 @@ pub(super) fn may_hunt(
     species: &Species,
     animal: &Animal,
     target: AgentId,
+    hint: &mut u32,
 ) -> Result<(), Status> {
     if animal.strain > 0.0 && animal.doing() != Some(ActionKind::Hunt) {
         return Err(Status::Exhausted);
     }
-    let (tick, here) = (stage.clock.tick, animal.leg.at(stage.clock.tick));
-    let within = |other: usize, reach| stage.crowds[other].find(target, here, reach, tick).is_some();
+    let here = animal.leg.at(stage.clock.tick);
+    let mut within =
+        |other: usize, reach| stage.crowds[other].find(target, hint, here, reach, stage.clock.tick).is_some();
     // The margin is for prey that has moved while a distant mind made up its mind.
     if species.quarry.iter().any(|link| within(link.species, species.detection(animal) + 1.0)) {
         return Ok(());
@@ -152,7 +154,8 @@ impl Actor<'_> {
         let (species, tick, hunting) = (self.species, self.clock.tick, &self.species.hunting);
         let range = species.vision(self.animal).max(species.detection(self.animal) + 1.0);
         let found = species.quarry.iter().find_map(|link| {
-            let (index, prey) = self.stage.crowds[link.species].find(task.target, self.here, range, tick)?;
+            let (index, prey) =
+                self.stage.crowds[link.species].find(task.target, &mut task.hint, self.here, range, tick)?;
             link.reaches(prey.flags).then_some((link, index, prey))
         });
         let Some((link, index, prey)) = found else { return Ended(Status::Gone) };
@@ -195,7 +198,7 @@ impl Actor<'_> {
     fn court(&mut self, task: &mut Task) -> Progress {
         let (species, tick) = (self.species, self.clock.tick);
         let range = species.senses.scent.max(species.vision(self.animal)) + MATING_DISTANCE;
-        let found = self.stage.crowds[species.id].find(task.target, self.here, range, tick);
+        let found = self.stage.crowds[species.id].find(task.target, &mut task.hint, self.here, range, tick);
         let Some((index, mate)) = found else { return Ended(Status::Gone) };
         let (at, flags) = (mate.leg.at(tick), mate.flags);
         let distance = self.here.ground_distance(at);

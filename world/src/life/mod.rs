@@ -14,7 +14,7 @@ use crate::{
     animal::{Animal, Phase, energy},
     conduct::{self, Place},
     genes::Trait,
-    herd::each_run,
+    herd::{each_run, publish},
     species::Species,
 };
 
@@ -33,11 +33,15 @@ impl World {
         let (stage, dens) = (&self.stage, &self.dens);
         let (clock, dice) = (stage.clock, stage.dice);
         let seconds = clock.ticks_in(BEAT_SECONDS) as f32 * clock.seconds;
-        let runs = each_run(&mut self.herds, |run| {
+        let runs = each_run(&mut self.herds, |mut run| {
             let (species, mut vitals) = (&stage.species[run.species], Vitals::default());
-            for (offset, agent) in run.agents.iter_mut().enumerate().filter(|(_, agent)| agent.animal.alive) {
-                let (animal, place) =
-                    (&mut agent.animal, Place { species: run.species, index: run.first + offset });
+            for offset in 0..run.agents.len() {
+                let place = Place { species: run.species, index: run.first + offset };
+                let animal = &mut run.agents[offset].animal;
+                if !animal.alive {
+                    continue;
+                }
+                let flags = animal.flags;
                 vitals.burned += u64::from(live(species, animal, seconds));
                 if let Some(cause) = cause_of_death(species, animal) {
                     vitals.dying.push((place, cause));
@@ -46,9 +50,13 @@ impl World {
                 }
                 let ready = breeding::is_ready(species, animal, &dens[run.species], clock.tick);
                 animal.flags.set(Flags::READY, ready);
+                if animal.flags != flags {
+                    run.changed(offset);
+                }
             }
             vitals
         });
+        publish(&mut self.herds, &mut self.stage.crowds);
         let mut mothers = Vec::new();
         for vitals in runs {
             self.ledger.burned += vitals.burned;
@@ -58,7 +66,10 @@ impl World {
             mothers.extend(vitals.mothers);
         }
         mothers.sort_by_key(|&mother| self.animal(mother).id);
-        mothers.into_iter().for_each(|mother| self.deliver(mother));
+        for mother in mothers {
+            self.deliver(mother);
+            self.refresh(mother);
+        }
 
         let sprouted = self.stage.plants.sprout(&self.stage.terrain, seconds, dice, clock.tick);
         self.ledger.sprouted += sprouted * self.stage.plants.energy;

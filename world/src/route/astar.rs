@@ -8,7 +8,7 @@ use crate::terrain::{AROUND, Tile, TileSet};
 const STRAIGHT: u64 = 1 << 32;
 const DIAGONAL: u64 = 6_074_001_000;
 
-const PAGE_SIDE: usize = 16;
+const PAGE_SIDE: usize = 8;
 const PAGE_TILES: usize = PAGE_SIDE * PAGE_SIDE;
 const UNSEEN: u64 = u64::MAX;
 
@@ -22,9 +22,28 @@ pub(crate) struct Search {
     pages_used: Vec<usize>,
     /// The best length so far, shifted past the index in [`AROUND`] of the step that came here.
     nodes: Vec<u64>,
-    /// Estimate, distance left, tile. Of equal estimates the one nearest the goal goes first.
-    frontier: BinaryHeap<Reverse<(u64, u32, Tile)>>,
+    frontier: BinaryHeap<Reverse<Candidate>>,
     path: Vec<Tile>,
+}
+
+/// The estimate, the distance left and the tile, as one number that compares without a branch. Of equal estimates
+/// the one nearest the goal goes first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate(u128);
+
+impl Candidate {
+    #[inline]
+    fn new(length: u64, left: u64, tile: Tile) -> Self {
+        Self(
+            u128::from(length + left) << 64
+                | u128::from(left >> 16 << 32 | (tile.x as u64) << 16 | tile.z as u64),
+        )
+    }
+
+    #[inline]
+    fn unpack(self) -> (u64, Tile) {
+        ((self.0 >> 64) as u64, Tile { x: (self.0 >> 16) as i16, z: self.0 as i16 })
+    }
 }
 
 impl Search {
@@ -32,8 +51,8 @@ impl Search {
     pub fn shortest(&mut self, open: &TileSet, size: [usize; 2], start: Tile, goal: Tile) -> Option<&[Tile]> {
         self.reset(size);
         *self.node(start) = 0;
-        self.frontier.push(Reverse((octile(start, goal), 0, start)));
-        while let Some(Reverse((estimate, _, tile))) = self.frontier.pop() {
+        self.frontier.push(Reverse(Candidate::new(0, octile(start, goal), start)));
+        while let Some((estimate, tile)) = self.frontier.pop().map(|Reverse(best)| best.unpack()) {
             if tile == goal {
                 return Some(self.retrace(start, goal));
             }
@@ -54,8 +73,7 @@ impl Search {
                 let node = self.node(next);
                 if length + cost < *node >> 3 {
                     *node = (length + cost) << 3 | way as u64;
-                    let left = octile(next, goal);
-                    self.frontier.push(Reverse((length + cost + left, (left >> 16) as u32, next)));
+                    self.frontier.push(Reverse(Candidate::new(length + cost, octile(next, goal), next)));
                 }
             }
         }

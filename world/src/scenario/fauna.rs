@@ -7,9 +7,6 @@ use indexmap::IndexMap;
 use super::rules::{Any, Checked, Nested, Span, Table, fault, settings};
 use crate::terrain::Class;
 
-/// The most animals of one species, and plants, that a percept can list.
-pub(crate) const WIDEST_ATTENTION: usize = 16;
-
 settings! {
     struct SpeciesSettings {
         count: u32 = 0 => 0.0..=2e7,
@@ -53,7 +50,7 @@ settings! {
         vision: f32 = 10.0 => 0.0..=100.0,
         alarm: f32 = 4.0 => 0.0..=100.0,
         scent: f32 = 20.0 => 0.0..=200.0,
-        attention: u32 = 3 => 1.0..=WIDEST_ATTENTION as f64,
+        attention: u32 = 3 => 1.0..=64.0,
         remembers_water: bool = true => Any,
     }
 

@@ -15,7 +15,7 @@ use indexmap::IndexMap;
 
 use self::{
     fauna::SpeciesSettings,
-    land::{PlantSettings, TerrainSettings},
+    land::{PlantSettings, SkySettings, TerrainSettings},
     rules::{Any, Nested, settings},
 };
 use crate::WorldError;
@@ -23,7 +23,13 @@ use crate::WorldError;
 /// The version of the scenario format.
 const FORMAT: u32 = 1;
 
-const BUILT_IN: &[(&str, &str)] = &[("meadow", include_str!("../../scenarios/meadow.toml"))];
+const BUILT_IN: &[(&str, &str)] = &[
+    ("meadow", include_str!("../../scenarios/meadow.toml")),
+    ("rabbits", include_str!("../../scenarios/rabbits.toml")),
+    ("overhunt", include_str!("../../scenarios/overhunt.toml")),
+    ("famine", include_str!("../../scenarios/famine.toml")),
+    ("control", include_str!("../../scenarios/control.toml")),
+];
 
 settings! {
     /// The whole file.
@@ -32,8 +38,8 @@ settings! {
         name: String = "unnamed".into() => Any,
         seed: u64 = 1 => Any,
         tick: f64 = 0.1 => 0.001..=1.0,
-        sky_height: f32 = 30.0 => 5.0..=1e4,
         terrain: TerrainSettings = TerrainSettings::default() => Nested,
+        sky: SkySettings = SkySettings::default() => Nested,
         plants: PlantSettings = PlantSettings::default() => Nested,
         species: IndexMap<String, SpeciesSettings> = IndexMap::new() => Nested,
     }

@@ -14,15 +14,12 @@ pub(super) fn settings(text: &str, origin: &str, changes: &[String]) -> Result<S
     let source = Source { text, origin };
     let mut table: Table =
         text.parse().map_err(|error: toml::de::Error| source.error(error.span(), error.message()))?;
-    if let Some(format) = table.get("format").and_then(Value::as_integer).filter(|&it| it != FORMAT.into()) {
-        return Err(
-            source.error_at("format", &format!("this is format {format}; Ecotone reads format {FORMAT}"))
-        );
-    }
+    // Before anything else, since another format's keys would be reported as mistakes.
+    check_format(&table).map_err(|problem| source.error_at("format", &problem))?;
     let mut settings = typed(&table).map_err(|(key, problem)| source.error_at(&key, &problem))?;
     for change in changes {
         let blame = |problem: String| WorldError::Input(format!("--set {change}: {problem}"));
-        apply(&mut table, change).map_err(blame)?;
+        apply(&mut table, change).and_then(|()| check_format(&table)).map_err(blame)?;
         settings = typed(&table).map_err(|(_, problem)| blame(problem))?;
     }
     coherence::check(&settings).map_err(|fault| {
@@ -33,6 +30,15 @@ pub(super) fn settings(text: &str, origin: &str, changes: &[String]) -> Result<S
         }
     })?;
     Ok(settings)
+}
+
+fn check_format(table: &Table) -> Result<(), String> {
+    match table.get("format").and_then(Value::as_integer) {
+        Some(format) if format != FORMAT.into() => {
+            Err(format!("this is format {format}; Ecotone reads format {FORMAT}"))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// The settings, or the key at fault and a sentence about it.

@@ -2,18 +2,23 @@
 
 mod drawing;
 mod height_map;
+mod landmarks;
 mod relief;
+mod tile_set;
 mod tiles;
-mod water;
 mod zones;
 
 use ecotone_contract::Vector;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::tiles::{AROUND, Raster, Tile, TileSet};
-pub(crate) use self::zones::Zones;
-use self::{relief::Moisture, water::NearestWater};
+pub(crate) use self::{
+    landmarks::Landmark,
+    tile_set::TileSet,
+    tiles::{AROUND, Raster, Tile},
+    zones::Zones,
+};
+use self::{landmarks::Landmarks, relief::Moisture};
 use crate::{
     Scenario, WorldError,
     dice::{Dice, Purpose},
@@ -47,7 +52,7 @@ pub struct Terrain {
     /// Where an animal can stand: land without a tree.
     pub(crate) open: TileSet,
     pub(crate) zones: Zones,
-    pub(crate) water: NearestWater,
+    pub(crate) landmarks: Landmarks,
     pub(crate) moisture: Moisture,
     /// The plants that a drawing shows.
     pub(crate) drawn_plants: Option<TileSet>,
@@ -110,8 +115,8 @@ impl Terrain {
             }
         };
         let open = TileSet::of(&classes, |tile, class| class != Class::Water && !trees.contains(tile));
-        let (zones, water) =
-            rayon::join(|| Zones::new(&open, width, depth), || NearestWater::new(&classes, &open));
+        let (zones, landmarks) =
+            rayon::join(|| Zones::new(&open, width, depth), || Landmarks::new(&classes, &open, &burrows));
         let water_level = if settings.stepped {
             settings.relief / 16.0
         } else {
@@ -125,7 +130,7 @@ impl Terrain {
             burrows,
             open,
             zones,
-            water,
+            landmarks,
             moisture,
             drawn_plants,
             water_level,
@@ -214,7 +219,7 @@ impl Terrain {
     }
 
     pub(crate) fn is_drinking_spot(&self, tile: Tile) -> bool {
-        self.water.from(tile) == Some(tile)
+        self.landmarks.nearest(Landmark::Water, tile) == Some(tile)
     }
 }
 

@@ -29,10 +29,16 @@ impl Octave {
         // Wrapping first keeps the finest octaves within what `Perlin` can turn into an integer.
         let along = |at: f64, offset: f64| {
             let at = at * self.frequency + offset;
-            if at.abs() < 1e9 { at } else { at % 256.0 }
+            if at.abs() < 1e9 { at } else { wrapped(at) }
         };
         self.amplitude * self.perlin.get([along(x, self.offset[0]), along(z, self.offset[1])])
     }
+}
+
+#[cold]
+#[inline(never)]
+fn wrapped(coordinate: f64) -> f64 {
+    coordinate % 256.0
 }
 
 /// The sum of the octaves, stretched to run from 0 to 1.

@@ -10,35 +10,43 @@ const POCKET: u16 = 1;
 
 /// A label for each set of open tiles joined by edges. No route cuts a corner, so diagonals join nothing more.
 #[derive(Debug)]
-pub(crate) struct Zones(Raster<u16>);
+pub(crate) struct Zones {
+    labels: Raster<u16>,
+    /// The largest zone. It answers most questions, from a sixteenth of the memory.
+    pub mainland: TileSet,
+}
 
 impl Zones {
     pub fn new(open: &TileSet, width: usize, depth: usize) -> Self {
         let smallest_labelled = width * depth / usize::from(u16::MAX - POCKET - 1) + 1;
-        let mut zones = Self(Raster::filled(width, depth, CLOSED));
+        let mut zones = Self { labels: Raster::filled(width, depth, CLOSED), mainland: TileSet::empty(0, 0) };
+        let mut largest = (0, u16::MAX);
         let mut label = POCKET + 1;
         for seed in open.tiles() {
             if zones.of(seed) != CLOSED {
                 continue;
             }
-            if zones.repaint(seed, CLOSED, label, open) < smallest_labelled {
+            let size = zones.repaint(seed, CLOSED, label, open);
+            if size < smallest_labelled {
                 zones.repaint(seed, label, POCKET, open);
             } else {
+                largest = largest.max((size, label));
                 label += 1;
             }
         }
+        zones.mainland = TileSet::of(&zones.labels, |_, label| label == largest.1);
         zones
     }
 
     /// Returns how many tiles it painted.
     fn repaint(&mut self, seed: Tile, from: u16, to: u16, open: &TileSet) -> usize {
-        self.0.set(seed, to);
+        self.labels.set(seed, to);
         let (mut front, mut painted) = (VecDeque::from([seed]), 0);
         while let Some(tile) = front.pop_front() {
             painted += 1;
             for next in tile.edge_neighbours() {
                 if open.contains(next) && self.of(next) == from {
-                    self.0.set(next, to);
+                    self.labels.set(next, to);
                     front.push_back(next);
                 }
             }
@@ -48,12 +56,15 @@ impl Zones {
 
     #[inline]
     fn of(&self, tile: Tile) -> u16 {
-        self.0.get(tile).unwrap_or(CLOSED)
+        self.labels.get(tile).unwrap_or(CLOSED)
     }
 
     /// False if no route joins the two. True if one does, or if both are in pockets, where a search is short.
     #[inline]
     pub fn may_join(&self, from: Tile, to: Tile) -> bool {
+        if self.mainland.contains(from) {
+            return self.mainland.contains(to);
+        }
         let zone = self.of(from);
         zone != CLOSED && zone == self.of(to)
     }

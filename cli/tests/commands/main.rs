@@ -1,0 +1,6 @@
+//! The `ecotone` binary, run as its users run it.
+
+mod mistakes;
+mod process;
+mod running;
+mod serving;

@@ -1,0 +1,85 @@
+//! Each mistake gets one clear message, the right exit status, and no panic.
+
+use std::{fs, net::TcpListener, path::Path};
+
+use crate::process::{Running, ecotone};
+
+fn assert_refused(folder: &Path, line: &str, status: i32, expected: &str) {
+    let output = ecotone(line).current_dir(folder).output().unwrap();
+    let message = String::from_utf8(output.stderr).unwrap();
+    assert_eq!(output.status.code(), Some(status), "{line}: {message}");
+    assert!(message.starts_with("error: ") && message.contains(expected), "{line}: {message}");
+    assert!(message.matches("error: ").count() == 1 && output.stdout.is_empty(), "{line}: {message}");
+}
+
+#[test]
+fn bad_input_exits_with_2() {
+    let folder = tempfile::tempdir().unwrap();
+    let meadow = String::from_utf8(ecotone("new").output().unwrap().stdout).unwrap();
+    fs::write(folder.path().join("typo.toml"), meadow.replace("burrow_places", "burow_places")).unwrap();
+    fs::write(folder.path().join("range.toml"), meadow.replace("tick = 0.1", "tick = 7")).unwrap();
+    let cases = [
+        ("check typo.toml", "unknown key `terrain.burow_places`; did you mean `burrow_places`?"),
+        ("run range.toml", "range.toml:8: `tick` is 7, but must be from 0.001 to 1"),
+        ("demo typo.toml", "burow_places"),
+        ("run medow", "`medow` is neither a file nor a built-in scenario (meadow, "),
+        ("run --set species.fox.mind=clever", "there is no mind called `clever` for `fox`"),
+        ("check meadow --set species.fox.instincts.apetite=1", "unknown key `instincts.apetite`"),
+        ("run --out .", "already holds something"),
+        ("run --threads 0", "from 1 to 1024"),
+        ("run --seconds nan", "a number from 0 up"),
+        ("run --backend tpu", "use auto, cpu or gpu"),
+        ("serve --pace 0", "a number above 0, or `max`"),
+        ("serve --listen 7420", "expected host:port"),
+        ("agents --server nonsense", "`nonsense` is not a server address"),
+        ("bench flock --count 0", "count"),
+        ("bench paths typo.toml typo.toml", "typo.toml:1: expected `type octile`"),
+    ];
+    cases.into_iter().for_each(|(line, expected)| assert_refused(folder.path(), line, 2, expected));
+}
+
+#[test]
+fn a_busy_port_is_named_and_leaves_no_recording() {
+    let (folder, holder) = (tempfile::tempdir().unwrap(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let busy = holder.local_addr().unwrap();
+    for command in ["serve --out run", "demo --out run", &format!("view --server {busy}")] {
+        assert_refused(
+            folder.path(),
+            &format!("{command} --listen {busy}"),
+            1,
+            &format!("{busy}: the port is in use"),
+        );
+    }
+    assert!(!folder.path().join("run").exists());
+}
+
+#[test]
+fn an_absent_server_is_named() {
+    // A socket that is bound and not listening refuses connections, and keeps other tests off its port.
+    let holder = tokio::net::TcpSocket::new_v4().unwrap();
+    holder.bind(([127, 0, 0, 1], 0).into()).unwrap();
+    let absent = holder.local_addr().unwrap();
+    for command in ["agents", "view --listen 127.0.0.1:0"] {
+        assert_refused(
+            Path::new("."),
+            &format!("{command} --server {absent}"),
+            1,
+            &format!("no world server answers at {absent}"),
+        );
+    }
+}
+
+#[test]
+fn a_wrong_claim_or_mind_costs_only_its_sender() {
+    let mut server =
+        Running::start("serve --ticks 5 --listen 127.0.0.1:0 --wait-for 1 --pace max --deadline none");
+    let agents = format!("agents --server {}", server.address());
+    assert_refused(
+        Path::new("."),
+        &format!("{agents} --species yeti"),
+        2,
+        "`yeti` is not one of the species",
+    );
+    assert_refused(Path::new("."), &format!("{agents} --mind clever"), 2, "the minds are reactive, wanderer");
+    assert_eq!(Running::start(&agents).finish()["state_hash"], server.finish()["state_hash"]);
+}

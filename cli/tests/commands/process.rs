@@ -1,0 +1,75 @@
+//! Real processes.
+
+use std::{
+    io::{BufRead, BufReader, Lines},
+    path::Path,
+    process::{Child, ChildStdout, Command, Stdio},
+};
+
+use serde_json::Value;
+
+pub const ECOTONE: &str = env!("CARGO_BIN_EXE_ecotone");
+
+/// `line` is split at spaces.
+pub fn ecotone(line: &str) -> Command {
+    let mut command = Command::new(ECOTONE);
+    command.args(line.split_whitespace());
+    command
+}
+
+/// The last line of a command that succeeds.
+pub fn result(line: &str) -> Value {
+    Running::start(line).finish()
+}
+
+pub fn result_in(folder: &Path, line: &str) -> Value {
+    Running::spawn(ecotone(line).arg("--json").current_dir(folder)).finish()
+}
+
+/// A process that ends with the test, however that goes.
+pub struct Running {
+    pub child: Child,
+    lines: Lines<BufReader<ChildStdout>>,
+}
+
+impl Running {
+    pub fn start(line: &str) -> Self {
+        Self::spawn(ecotone(line).args(["--json", "--quiet"]))
+    }
+
+    pub fn spawn(command: &mut Command) -> Self {
+        let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn().unwrap();
+        Self { lines: BufReader::new(child.stdout.take().unwrap()).lines(), child }
+    }
+
+    pub fn line(&mut self) -> Value {
+        serde_json::from_str(&self.lines.next().expect("it printed nothing more").unwrap()).unwrap()
+    }
+
+    pub fn address(&mut self) -> String {
+        self.line()["listening"].as_str().unwrap().into()
+    }
+
+    pub fn last_line(&mut self) -> String {
+        self.lines.by_ref().last().expect("it printed nothing more").unwrap()
+    }
+
+    pub fn finish(mut self) -> Value {
+        let last = self.last_line();
+        assert!(self.child.wait().unwrap().success());
+        serde_json::from_str(&last).unwrap()
+    }
+
+    #[cfg(unix)]
+    pub fn interrupt(&self) {
+        use rustix::process::{Pid, Signal, kill_process};
+        kill_process(Pid::from_child(&self.child), Signal::INT).unwrap();
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}

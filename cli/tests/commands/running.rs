@@ -1,0 +1,132 @@
+//! `run`, `new`, `check`, `bench` and `report`, and the tutorial that uses them.
+
+use std::{collections::HashMap, fs, path::Path, process::Command};
+
+use serde_json::Value;
+
+use crate::process::{ECOTONE, Running, ecotone, result, result_in};
+
+fn table(path: &Path) -> Vec<HashMap<String, String>> {
+    csv::Reader::from_path(path).unwrap().deserialize().map(Result::unwrap).collect()
+}
+
+#[test]
+fn what_new_prints_is_the_same_scenario() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("mine.toml"), ecotone("new").output().unwrap().stdout).unwrap();
+    assert_eq!(
+        result_in(folder.path(), "check mine.toml")["diets"]["fox"],
+        serde_json::json!(["rabbit", "bird"])
+    );
+    assert_eq!(
+        result_in(folder.path(), "run mine.toml --seconds 2")["state_hash"],
+        result("run --ticks 20")["state_hash"]
+    );
+    assert_eq!(result("run --ticks 0 --set species.fox.count=40")["populations"]["fox"], 40);
+}
+
+#[test]
+fn the_tables_of_a_run_agree_with_its_summary_and_make_a_report() {
+    let folder = tempfile::tempdir().unwrap();
+    let (summary, run) =
+        (result_in(folder.path(), "run --seconds 155 --seed 4 --out run"), folder.path().join("run"));
+    let [populations, traits, births, deaths] =
+        ["populations", "traits", "births", "deaths"].map(|name| table(&run.join(format!("{name}.csv"))));
+    for species in ["rabbit", "fox", "bird", "hawk"] {
+        let rows = |table: &[HashMap<String, String>]| {
+            table.iter().filter(|row| row["species"] == species).cloned().collect::<Vec<_>>()
+        };
+        let counts: Vec<usize> = rows(&populations).iter().map(|row| row["count"].parse().unwrap()).collect();
+        assert_eq!((counts.len(), rows(&traits).len()), (17, 17 * 6));
+        assert_eq!(counts[0] + rows(&births).len() - rows(&deaths).len(), counts[16]);
+        assert_eq!(summary["populations"][species], counts[16]);
+        for (cause, count) in summary["deaths"][species].as_object().unwrap() {
+            assert_eq!(*count, rows(&deaths).iter().filter(|row| row["cause"] == *cause).count());
+        }
+    }
+    let id = |row: &HashMap<String, String>, column: &str| row[column].parse::<u64>().unwrap();
+    assert!(
+        !births.is_empty()
+            && births.iter().all(|row| id(row, "mother").max(id(row, "father")) < id(row, "agent"))
+    );
+    assert!(deaths.iter().all(|row| (row["cause"] == "eaten") != row["killer"].is_empty()));
+
+    let manifest: Value = serde_json::from_slice(&fs::read(run.join("run.json")).unwrap()).unwrap();
+    assert_eq!(manifest["state_hash"], summary["state_hash"]);
+    assert_eq!(
+        result_in(folder.path(), "run run/scenario.toml --seconds 155")["state_hash"],
+        summary["state_hash"]
+    );
+    result_in(folder.path(), "report run");
+    assert!(fs::read_to_string(run.join("report.html")).unwrap().contains("<svg"));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_run_keeps_its_recording() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut run = Running::spawn(ecotone("run --seconds 1e6 --out . --json").current_dir(&folder));
+    while !folder.path().join("deaths.csv").exists() {
+        assert_eq!(run.child.try_wait().unwrap(), None);
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    run.interrupt();
+    let summary: Value = serde_json::from_str(&run.last_line()).unwrap();
+    assert_eq!(run.child.wait().unwrap().code(), Some(1));
+    assert_eq!(
+        table(&folder.path().join("populations.csv")).pop().unwrap()["tick"],
+        summary["ticks"].to_string()
+    );
+}
+
+#[test]
+fn the_flock_benchmark_has_its_neighbours_on_both_backends() {
+    for backend in ["cpu", "gpu"] {
+        let neighbours = result(&format!("bench flock --dims 2 --count 20000 --steps 3 --backend {backend}"))
+            ["mean_neighbours"]
+            .as_f64();
+        assert!((29.5..32.0).contains(&neighbours.unwrap()), "{backend}: {neighbours:?}");
+    }
+}
+
+#[test]
+fn the_ecosystem_benchmark_runs_the_size_that_is_asked_for() {
+    let figures = result("bench ecosystem --count 5000 --seconds 2 --warm-up 1");
+    let number = |key: &str| figures[key].as_f64().unwrap();
+    assert!((4950.0..=5010.0).contains(&number("animals")) && number("ticks") == 20.0);
+    assert!(number("decisions") > number("animals") && number("decisions") < number("animal_ticks"));
+}
+
+/// Follows `docs/add-a-species.md`: runs its shell blocks, and appends its TOML blocks to the file.
+#[cfg(unix)]
+#[test]
+fn the_tutorial_adds_a_wolf_that_eats_foxes() {
+    let folder = tempfile::tempdir().unwrap();
+    let path =
+        format!("{}:{}", Path::new(ECOTONE).parent().unwrap().display(), std::env::var("PATH").unwrap());
+    for block in include_str!("../../../docs/add-a-species.md").split("```").skip(1).step_by(2) {
+        match block.split_once('\n').unwrap() {
+            ("sh", script) => {
+                let output = Command::new("sh")
+                    .args(["-ec", script])
+                    .env("PATH", &path)
+                    .current_dir(&folder)
+                    .output()
+                    .unwrap();
+                assert!(output.status.success(), "{script}: {}", String::from_utf8_lossy(&output.stderr));
+            }
+            ("toml", addition) => {
+                let file = folder.path().join("wolves.toml");
+                fs::write(&file, fs::read_to_string(&file).unwrap() + addition).unwrap();
+            }
+            _ => {}
+        }
+    }
+    let (deaths, births) =
+        (table(&folder.path().join("wolves/deaths.csv")), table(&folder.path().join("wolves/births.csv")));
+    assert!(deaths.iter().any(|row| row["species"] == "fox" && row["killer_species"] == "wolf"));
+    assert!(
+        births.iter().any(|row| row["species"] == "wolf")
+            && folder.path().join("wolves/report.html").exists()
+    );
+}

@@ -1,0 +1,112 @@
+//! `serve`, `agents` and `demo`.
+
+use crate::process::{Running, result};
+
+const RUN: &str = "meadow --seed 7 --ticks 2000";
+
+#[test]
+fn one_seed_gives_one_history_on_any_threads_and_over_any_processes() {
+    let alone = result(&format!("run {RUN} --threads 1"));
+    assert_eq!(
+        (&alone["ticks"], &alone["simulated_seconds"], &alone["remote_decisions"]),
+        (&2000.into(), &200.0.into(), &0.into())
+    );
+    assert_eq!(result(&format!("run {RUN} --threads 2"))["state_hash"], alone["state_hash"]);
+    assert_ne!(result("run meadow --seed 8 --ticks 2000")["state_hash"], alone["state_hash"]);
+
+    let mut server =
+        Running::start(&format!("serve {RUN} --listen 127.0.0.1:0 --wait-for 2 --deadline none --pace max"));
+    let address = server.address();
+    let agents =
+        [1, 2].map(|threads| Running::start(&format!("agents --server {address} --threads {threads}")));
+    let (served, [first, second]) = (server.finish(), agents.map(Running::finish));
+    for key in ["state_hash", "populations", "deaths", "decisions"] {
+        assert_eq!(served[key], alone[key], "{key}");
+    }
+    let [all, first, second] = [&served["remote_decisions"], &first["decisions"], &second["decisions"]]
+        .map(|count| count.as_u64().unwrap());
+    assert!(first + second == all && alone["decisions"] == all && first.min(second) > all / 3);
+}
+
+#[test]
+fn an_agent_process_can_bring_another_mind_to_one_species() {
+    let mut server =
+        Running::start("serve --ticks 300 --listen 127.0.0.1:0 --wait-for 1 --deadline none --pace max");
+    let agents =
+        Running::start(&format!("agents --server {} --species fox,hawk --mind wanderer", server.address()));
+    let served = server.finish();
+    assert_eq!(agents.finish()["decisions"], served["remote_decisions"]);
+    assert_eq!(served["deaths"]["rabbit"]["eaten"], 0);
+    assert_ne!(result("run --ticks 300")["deaths"]["rabbit"]["eaten"], 0);
+}
+
+#[test]
+fn the_server_steps_its_flock_on_a_gpu() {
+    let served = result("serve meadow --backend gpu --ticks 60 --listen 127.0.0.1:0 --pace max");
+    let on_cpu = result("run meadow --backend cpu --ticks 60");
+    assert!(served["adapter"].is_string() && served["adapter"] != on_cpu["adapter"]);
+    assert_eq!(served["ticks"], 60);
+}
+
+#[cfg(target_os = "linux")]
+mod demo {
+    use std::{
+        fs,
+        io::{Read, Write},
+        net::TcpStream,
+        time::Duration,
+    };
+
+    use super::*;
+
+    fn children(parent: &Running) -> Vec<String> {
+        let parent_of = |pid: &String| {
+            let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+            status.lines().find_map(|line| line.strip_prefix("PPid:")?.trim().parse::<u32>().ok())
+        };
+        let all =
+            fs::read_dir("/proc").unwrap().filter_map(|entry| entry.ok()?.file_name().into_string().ok());
+        all.filter(|pid| parent_of(pid) == Some(parent.child.id())).collect()
+    }
+
+    fn is_running(pid: &String) -> bool {
+        fs::read_to_string(format!("/proc/{pid}/status")).is_ok_and(|status| !status.contains("(zombie)"))
+    }
+
+    fn start() -> (Running, Vec<String>) {
+        let mut demo = Running::start("demo --listen 127.0.0.1:0");
+        let (address, mut page) = (demo.address(), String::new());
+        let mut socket = TcpStream::connect(&address).unwrap();
+        write!(socket, "GET / HTTP/1.1\r\nHost: {address}\r\nConnection: close\r\n\r\n").unwrap();
+        socket.read_to_string(&mut page).unwrap();
+        assert!(page.starts_with("HTTP/1.1 200") && page.contains("Ecotone"));
+        let children = children(&demo);
+        assert_eq!(children.len(), 2);
+        (demo, children)
+    }
+
+    #[test]
+    fn ctrl_c_stops_every_process_cleanly() {
+        let (demo, children) = start();
+        demo.interrupt();
+        assert!(demo.finish()["state_hash"].is_string());
+        assert!(!children.iter().any(is_running));
+    }
+
+    #[test]
+    fn the_children_do_not_outlive_a_demo_that_is_killed() {
+        let (demo, children) = start();
+        drop(demo);
+        let still_there = (0..600)
+            .take_while(|_| children.iter().any(is_running))
+            .map(|_| std::thread::sleep(Duration::from_millis(100)));
+        assert!(still_there.count() < 600);
+    }
+
+    #[test]
+    fn it_ends_at_its_last_tick_with_the_history_of_a_run() {
+        let demo = result("demo --listen 127.0.0.1:0 --ticks 50 --pace max --deadline none");
+        assert_eq!(demo["state_hash"], result("run --ticks 50")["state_hash"]);
+        assert_eq!(demo["remote_decisions"], demo["decisions"]);
+    }
+}

@@ -1,0 +1,158 @@
+//! A server on a free port, and a client that a test steers message by message.
+
+use std::{thread, time::Duration};
+
+use ecotone_agent_runtime::Minds;
+use ecotone_flock::Backend;
+use ecotone_proto::v1::{self, agent_service_client::AgentServiceClient, play_request, play_response};
+use ecotone_world::{Scenario, World};
+use ecotone_world_server::{Finished, Options, Server};
+use tokio::sync::{mpsc, oneshot};
+use tokio_stream::wrappers::UnboundedReceiverStream;
+use tonic::{Status, Streaming, transport::Channel};
+
+/// Two rabbits (1 and 2) and a fox (3), on a strip of grass.
+pub fn strip(changes: &[&str]) -> Scenario {
+    let text = "terrain.drawing = '~.........................~'
+        species.rabbit = { count = 2, grazes = ['grass'], founders.at = [[1.5, 0.5], [2.5, 0.5]] }
+        species.fox = { count = 1, prey.rabbit = {}, founders.at = [[25.5, 0.5]] }";
+    Scenario::parse(text, &changes.iter().map(|&change| change.into()).collect::<Vec<_>>()).unwrap()
+}
+
+/// As fast as possible, and for ever.
+pub fn options(wait_for: usize, deadline_ms: Option<u64>) -> Options {
+    let mut options = Options::default();
+    (options.wait_for, options.deadline, options.pace) =
+        (wait_for, deadline_ms.map(Duration::from_millis), None);
+    options
+}
+
+pub struct Bench {
+    pub address: String,
+    stop: oneshot::Sender<()>,
+    thread: thread::JoinHandle<Finished>,
+}
+
+impl Bench {
+    pub fn start(scenario: &Scenario, options: Options) -> Self {
+        let (server, (stop, stopped)) =
+            (Server::bind(([127, 0, 0, 1], 0).into()).unwrap(), oneshot::channel());
+        let (address, world) = (server.local_addr().to_string(), World::new(scenario, Backend::Cpu).unwrap());
+        let host = Minds::built_in().host(&world.info()).unwrap();
+        let thread =
+            thread::spawn(move || server.run(world, host, options, async { _ = stopped.await }).unwrap());
+        Self { address, stop, thread }
+    }
+
+    pub async fn channel(&self) -> Channel {
+        ecotone_proto::connect(&self.address).await.unwrap()
+    }
+
+    pub async fn open(&self, first: play_request::Message) -> Result<Client, Status> {
+        let (requests, queued) = mpsc::unbounded_channel();
+        requests.send(v1::PlayRequest { message: Some(first) }).unwrap();
+        let responses =
+            AgentServiceClient::new(self.channel().await).play(UnboundedReceiverStream::new(queued)).await?;
+        let mut client = Client { requests, responses: responses.into_inner(), notices: Vec::new() };
+        assert!(matches!(client.next().await?, play_response::Message::Welcome(_)));
+        Ok(client)
+    }
+
+    pub async fn join(&self, claims: &[v1::Claim]) -> Client {
+        self.open(hello(claims, false)).await.unwrap()
+    }
+
+    /// Waits for the run to reach its last tick.
+    pub async fn finished(self) -> Finished {
+        tokio::task::spawn_blocking(|| self.thread.join().unwrap()).await.unwrap()
+    }
+
+    pub async fn stop(mut self) -> Finished {
+        self.stop = oneshot::channel().0;
+        self.finished().await
+    }
+}
+
+pub fn hello(claims: &[v1::Claim], detached: bool) -> play_request::Message {
+    play_request::Message::Hello(v1::Hello {
+        protocol_version: 1,
+        name: "test".into(),
+        claims: claims.into(),
+        detached,
+    })
+}
+
+pub fn species(name: &str, every_ticks: u32) -> v1::Claim {
+    v1::Claim { species: name.into(), every_ticks, ..Default::default() }
+}
+
+pub fn ids(ids: &[u64]) -> v1::Claim {
+    v1::Claim { ids: ids.into(), every_ticks: 1, ..Default::default() }
+}
+
+pub fn tick_of(batch: &v1::Percepts) -> u64 {
+    batch.moment.as_ref().unwrap().tick
+}
+
+pub fn agents_in(batch: &v1::Percepts) -> Vec<u64> {
+    let mut agents: Vec<_> = batch.percepts.iter().map(|percept| percept.agent).collect();
+    agents.sort_unstable();
+    agents
+}
+
+pub fn order(agent: u64, id: u32, kind: v1::ActionKind, target: u64) -> v1::Decision {
+    let action =
+        v1::Action { id, kind: kind.into(), point: Some(v1::Vector { x: 1.0, y: 0.0, z: 0.0 }), target };
+    v1::Decision { agent, action: Some(action), ..Default::default() }
+}
+
+pub struct Client {
+    requests: mpsc::UnboundedSender<v1::PlayRequest>,
+    responses: Streaming<v1::PlayResponse>,
+    /// Those that [`Client::batch`] has passed over.
+    pub notices: Vec<v1::NoticeKind>,
+}
+
+impl Client {
+    pub fn send(&self, message: play_request::Message) {
+        self.requests.send(v1::PlayRequest { message: Some(message) }).unwrap();
+    }
+
+    pub fn answer(&self, batch: &v1::Percepts, decisions: &[v1::Decision]) {
+        let answer =
+            v1::Decisions { moment: batch.moment.clone(), decisions: decisions.into(), ..Default::default() };
+        self.send(play_request::Message::Decisions(answer));
+    }
+
+    pub async fn next(&mut self) -> Result<play_response::Message, Status> {
+        let response = tokio::time::timeout(Duration::from_secs(120), self.responses.message()).await;
+        Ok(response.expect("the server has gone quiet")?.expect("the stream has ended").message.unwrap())
+    }
+
+    pub async fn batch(&mut self) -> v1::Percepts {
+        loop {
+            match self.next().await.unwrap() {
+                play_response::Message::Percepts(batch) => return batch,
+                play_response::Message::Notice(notice) => self.notices.push(notice.kind()),
+                other => panic!("{other:?}"),
+            }
+        }
+    }
+
+    /// Answers with `decisions`, and returns the next batch.
+    pub async fn turn(&mut self, batch: &v1::Percepts, decisions: &[v1::Decision]) -> v1::Percepts {
+        if batch.answer_expected {
+            self.answer(batch, decisions);
+        }
+        self.batch().await
+    }
+
+    /// Reads on until the server ends the stream with an error.
+    pub async fn failure(mut self) -> Status {
+        loop {
+            if let Err(status) = self.next().await {
+                return status;
+            }
+        }
+    }
+}

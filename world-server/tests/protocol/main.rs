@@ -1,0 +1,6 @@
+//! The rules of the protocol, against a real server over real gRPC.
+
+mod bench;
+mod discovery;
+mod playing;
+mod watching;

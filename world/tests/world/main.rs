@@ -1,0 +1,10 @@
+//! The world as a pure function. One binary holds all these tests, since each binary is a slow link.
+
+mod actions;
+mod invariants;
+mod life;
+mod reproducibility;
+mod routes;
+mod scenarios;
+mod stage;
+mod terrain;

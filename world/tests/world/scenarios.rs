@@ -1,0 +1,108 @@
+//! Reading scenarios, and refusing them.
+
+use ecotone_flock::Backend;
+use ecotone_world::{Scenario, World};
+
+use crate::stage::{build, owned};
+
+#[test]
+fn every_built_in_scenario_runs() {
+    for name in Scenario::built_in() {
+        let (mut world, host) = build(&Scenario::load(name, &[]).unwrap());
+        (0..20).for_each(|_| world.advance(&host).unwrap());
+        assert_eq!(world.scenario().name(), name);
+        assert!(world.decisions() > 0);
+    }
+}
+
+#[test]
+fn a_mistake_is_named_with_its_line() {
+    let cases = [
+        ("cuont = 3", "scenario:4: unknown key `species.vole.cuont`; did you mean `count`?"),
+        (
+            "count = -3",
+            "scenario:4: `species.vole.count`: invalid value: integer `-3`, expected a whole number",
+        ),
+        ("body.speed = 0", "scenario:4: `species.vole.body.speed` is 0, but must be from 0.01 to 100"),
+        ("body.speed = nan", "scenario:4: `species.vole.body.speed` is NaN"),
+        ("body.lifespan = [9, 3]", "must give the lower number first"),
+        ("prey.mouse = {}", "scenario:4: `species.vole.prey.mouse` is not one of the species (vole)"),
+        ("looks.male = 'red'", "\"red\" is not a colour"),
+        ("flock.min_speed = 99", "`min_speed` is 99"),
+        ("count = ", "scenario:4: "),
+        ("[species.'=cmd']", "needs a name of up to 40 letters"),
+        ("[species.stone]", "`species.stone` eats nothing"),
+        ("count = 1\nfounders.at = [[0, 0]]", "which is water, a tree or off the map"),
+        ("count = 1\n[terrain]\ndrawing = '~~'", "the map has no open land for `species.vole`"),
+        ("[terrain]\nheight_map = 'absent.png'", "cannot read absent.png"),
+    ];
+    for (line, expected) in cases {
+        let text = format!("format = 1\n[species.vole]\ngrazes = ['grass']\n{line}\n");
+        let error = Scenario::parse(&text, &[])
+            .and_then(|scenario| World::new(&scenario, Backend::Cpu))
+            .err()
+            .expect(line);
+        assert!(error.is_bad_input() && error.to_string().contains(expected), "{line}: {error}");
+    }
+}
+
+#[test]
+fn a_mistaken_change_is_blamed_on_the_change() {
+    let cases = [
+        (
+            "species.fxo.count=3",
+            "--set species.fxo.count=3: `fxo` is not one of the species (rabbit, fox, bird, hawk)",
+        ),
+        ("tick=5", "--set tick=5: `tick` is 5, but must be from 0.001 to 1"),
+        ("tick", "--set tick: write it as KEY=VALUE"),
+        ("seed.x=1", "--set seed.x=1: `seed` is a value"),
+        ("format=2", "format 2"),
+    ];
+    for (change, expected) in cases {
+        let error = Scenario::load("meadow", &owned(&[change])).expect_err(change).to_string();
+        assert!(error.contains(expected), "{error}");
+    }
+}
+
+#[test]
+fn the_manual_lists_every_key_with_its_default() {
+    let manual = include_str!("../../../docs/scenarios.md");
+    let defaults = Scenario::parse(
+        "species.NAME = { grazes = [], flight = {}, prey.PREY = {} }\nspecies.PREY.body.upkeep = 0",
+        &[],
+    )
+    .unwrap();
+    let mut tables = vec![(String::new(), defaults.resolved().unwrap().parse::<toml::Table>().unwrap())];
+    let mut keys = 0;
+    while let Some((path, table)) = tables.pop() {
+        for (key, value) in table {
+            match value {
+                // The flock's keys have a manual of their own, and the six genes have the same keys.
+                _ if key == "flock" || path.ends_with("species.") && key == "PREY" => {}
+                toml::Value::Table(inner) if path.ends_with("genes.") => {
+                    tables.push(("genes.TRAIT.".into(), inner))
+                }
+                toml::Value::Table(inner) => {
+                    tables.push((format!("{path}{key}.").replace("species.NAME.", ""), inner))
+                }
+                value => {
+                    let start = format!("| `{path}{key}` | `");
+                    let written =
+                        manual.split_once(&start).and_then(|(_, rest)| rest.split_once('`')).expect(&start).0;
+                    assert_eq!(plain(&written.parse().expect(&start)), plain(&value), "{start}");
+                    keys += 1;
+                }
+            }
+        }
+    }
+    assert!(keys > 90);
+}
+
+/// Whole and fractional numbers alike, to the precision of an `f32`.
+fn plain(value: &toml::Value) -> String {
+    match value {
+        toml::Value::Float(number) => (*number as f32).to_string(),
+        toml::Value::Array(values) => format!("{:?}", values.iter().map(plain).collect::<Vec<_>>()),
+        other => other.to_string(),
+    }
+}
