@@ -8,7 +8,8 @@ use crate::{Boid, FlockError, Measures, Settings, measure};
 /// Boids and the means to step them. On a GPU they stay there between steps, and only reading copies them back.
 ///
 /// A call that is refused as bad input changes nothing. A GPU works behind its caller, so a step that fails there
-/// is reported by a later call: at the latest, by the next that reads.
+/// is reported by a later call: at the latest, by the next that reads. After [`FlockError::TooCrowded`] the boids
+/// must be loaded again.
 pub struct Flock {
     settings: Settings,
     roster: Roster,

@@ -135,7 +135,7 @@ impl Periods {
     }
 
     #[inline(always)]
-    pub fn along<L: Lanes>(&self, axis: usize, offset: L) -> L {
+    fn along<L: Lanes>(&self, axis: usize, offset: L) -> L {
         // A sum this large has no bits for a fraction, so adding it rounds to a whole number of turns.
         const WHOLE: f32 = 1.5 * (1 << 23) as f32;
         let turns = offset.mul_add(L::splat(self.inverse[axis]), L::splat(WHOLE)) - WHOLE;

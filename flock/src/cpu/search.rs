@@ -9,6 +9,7 @@ use std::ops::Range;
 use super::snapshot::Snapshot;
 use crate::lanes::{LANES, Lanes, Row};
 use crate::record::{INFLUENCE, POSITION, SLOT, TAG, VELOCITY, tag};
+
 use crate::vector::Vec3;
 
 /// The words in a block.
@@ -69,7 +70,7 @@ impl Snapshot {
     ) -> (&'a mut [u32], Seams) {
         let (looking, space) = (L::zero().lt(reach), &self.space);
         if !looking.any() || self.count() == 0 {
-            return (&mut [], Seams::None);
+            return (&mut [], 0);
         }
         let mut region =
             Region { low: space.min, high: space.min, reach: reach.greatest() * 1.00001 + self.slack };
@@ -82,11 +83,12 @@ impl Snapshot {
             (region.low[axis] - region.reach < space.min[axis])
                 | (region.high[axis] + region.reach > space.max[axis])
         };
-        let seams = match space.wraps {
-            true if crosses(2) | (!FLAT && !space.is_flat() && crosses(1)) => Seams::Any,
-            true if crosses(0) => Seams::AlongX,
-            _ => Seams::None,
-        };
+        let mut seams = 0;
+        if space.wraps {
+            seams = u8::from(crosses(0))
+                | u8::from(!FLAT && !space.is_flat() && crosses(1)) << 1
+                | u8::from(crosses(2)) << 2;
+        }
 
         let found = &mut scratch.0;
         if let Some(tree) = &self.tree {
@@ -104,7 +106,7 @@ impl Snapshot {
             unseen: 0,
         };
         let stretch = |axis: usize| (region.low[axis] - region.reach, region.high[axis] + region.reach);
-        if seams == Seams::None {
+        if seams == 0 {
             let (x, z) = (self.grid.span(0, stretch(0)), self.grid.span(2, stretch(2)));
             let y = if FLAT { 0..1 } else { self.grid.span(1, stretch(1)) };
             for z in z {
@@ -201,13 +203,8 @@ fn beyond<L: Lanes>(at: Vec3<L>, low: Vec3<L>, high: Vec3<L>) -> Vec3<L> {
     at - Vec3::new(at.x.max(low.x).min(high.x), at.y.max(low.y).min(high.y), at.z.max(low.z).min(high.z))
 }
 
-/// The seams of a torus that the way to a candidate may cross.
-#[derive(Clone, Copy, PartialEq)]
-enum Seams {
-    None,
-    AlongX,
-    Any,
-}
+/// A bit for each axis, x lowest, along which the way to a candidate may cross the seam of a torus.
+type Seams = u8;
 
 /// The candidates for the neighbours of eight boids.
 pub(crate) struct Near<'a, L, const FLAT: bool> {
@@ -245,14 +242,16 @@ impl<L: Lanes, const FLAT: bool> Near<'_, L, FLAT> {
     ) -> T {
         match self.seams {
             _ if self.found.is_empty() => start,
-            Seams::None => self.sweep_across::<T, SIFTS, false, false>(start, visit),
-            Seams::AlongX => self.sweep_across::<T, SIFTS, true, false>(start, visit),
-            Seams::Any => self.sweep_across::<T, SIFTS, true, true>(start, visit),
+            0 => self.sweep_across::<T, SIFTS, 0>(start, visit),
+            0b001 => self.sweep_across::<T, SIFTS, 0b001>(start, visit),
+            0b010 if !FLAT => self.sweep_across::<T, SIFTS, 0b010>(start, visit),
+            0b100 => self.sweep_across::<T, SIFTS, 0b100>(start, visit),
+            _ => self.sweep_across::<T, SIFTS, 0b111>(start, visit),
         }
     }
 
     #[inline(always)]
-    fn sweep_across<T, const SIFTS: bool, const X: bool, const YZ: bool>(
+    fn sweep_across<T, const SIFTS: bool, const SEAMS: Seams>(
         &mut self,
         start: T,
         visit: impl FnMut(&mut T, Other<'_>, Vec3<L>, L) -> bool,
@@ -268,19 +267,15 @@ impl<L: Lanes, const FLAT: bool> Near<'_, L, FLAT> {
                 for index in 0..found.len() {
                     let at = found[index] as usize;
                     let other = Other { at, motion: &motion[at..at + EXTENT], traits };
-                    let mut offset = other.vector(POSITION) - position;
-                    if X {
-                        offset.x = periods.along(0, offset.x);
-                    }
-                    if YZ {
-                        (offset.y, offset.z) = (periods.along(1, offset.y), periods.along(2, offset.z));
-                    }
-                    let keep = visit(
-                        &mut sums,
-                        other,
-                        offset,
-                        if FLAT { offset.level_dot(offset) } else { offset.dot(offset) },
+                    let direct = other.vector(POSITION) - position;
+                    let wrapped = periods.shortest(direct);
+                    let offset = Vec3::new(
+                        if SEAMS & 0b001 != 0 { wrapped.x } else { direct.x },
+                        if SEAMS & 0b010 != 0 { wrapped.y } else { direct.y },
+                        if SEAMS & 0b100 != 0 { wrapped.z } else { direct.z },
                     );
+                    let squared = if FLAT { offset.level_dot(offset) } else { offset.dot(offset) };
+                    let keep = visit(&mut sums, other, offset, squared);
                     if SIFTS {
                         found[kept] = at as u32;
                         kept += usize::from(keep);

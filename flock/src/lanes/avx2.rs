@@ -1,4 +1,4 @@
-//! [`Lanes`] on AVX2 and FMA.
+//! [`Lanes`] on AVX2, with the instructions of its generation.
 
 #![expect(unsafe_code, reason = "intrinsics need proof that the CPU has them")]
 

@@ -2,7 +2,7 @@
 //!
 //! Every operation is correctly rounded and every multiply-add is fused, so each implementation gives the same
 //! bits. Code that is generic over [`Lanes`] must be `#[inline(always)]`, closures included: only what is inlined
-//! into [`dispatch`] is compiled for the chosen instructions.
+//! into a [`Job`] or [`Lanes::outlined`] is compiled for the chosen instructions.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
@@ -50,7 +50,7 @@ pub(crate) trait Lanes:
     + BitXor<Output = Self>
 {
     /// Compiles `work` as a function of its own, on the same instructions. A hot loop then has every register to
-    /// itself; inlined into a whole kernel, its sums are spilled to memory and it takes twice as long.
+    /// itself; inlined into a whole kernel, its sums are spilled to memory.
     fn outlined<T>(work: impl FnOnce() -> T) -> T;
 
     fn splat(value: f32) -> Self;

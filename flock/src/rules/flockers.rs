@@ -29,6 +29,8 @@ impl<const FLAT: bool> Kernel for Flockers<FLAT> {
     ) -> u64 {
         // A boid meets itself too, which is cheaper to take out afterwards than to test for.
         let (mut pull, mut flow, mut count) = (Vec3::zero(), Vec3::zero(), L::splat(-1.0));
+        // Known constants would be broadcast anew for each candidate, which slows the 3D step by 5%.
+        let (one, avoidance) = std::hint::black_box((L::splat(1.0), L::splat(-AVOIDANCE / COHESION)));
         let mut runs = scene.own().runs(block);
         while let Some(run) = runs.next::<L>() {
             let mut near = scene.own().near::<L, FLAT>(motion.position, L::splat(RADIUS) & run, scratch);
@@ -37,10 +39,8 @@ impl<const FLAT: bool> Kernel for Flockers<FLAT> {
                 (pull, flow, count),
                 #[inline(always)]
                 move |(pull, flow, count), other, offset, squared| {
-                    let one = L::splat(1.0);
                     let seen = one & squared.lt(limit);
-                    let weight =
-                        (seen / squared.mul_add(squared, one)).mul_add(L::splat(-AVOIDANCE / COHESION), seen);
+                    let weight = (seen / squared.mul_add(squared, one)).mul_add(avoidance, seen);
                     let (new_pull, new_flow) =
                         (offset.mul_add(weight, *pull), other.velocity().mul_add(seen, *flow));
                     (*pull, *flow) =
@@ -52,6 +52,7 @@ impl<const FLAT: bool> Kernel for Flockers<FLAT> {
 
         let share = count.max(L::splat(1.0)).reciprocal();
         let urge = (pull.scale(COHESION) + (flow - motion.velocity) * (share * CONSISTENCY)) * share;
+
         let random = Dice::new(scene.moment.key, motion.key).direction(FLAT);
         let sum = motion.velocity + urge + random.scale(NOISE);
         motion.velocity = sum.direction_or(random).scale(JUMP);

@@ -13,19 +13,41 @@ fn one_gpu_step_equals_one_cpu_step() {
         for seed in 0..quick_or_full(8, 64) {
             let (settings, mut boids) = menagerie(seed, rule, 1500);
             for tick in [0, 777] {
-                let [cpu, gpu] = BACKENDS.map(|backend| {
-                    with_flock(backend, &settings, &boids, |flock| fly(flock, tick..tick + 1))
-                });
-                for (cpu, gpu) in cpu.iter().zip(&gpu) {
-                    let error = apart(cpu.position, gpu.position).max(apart(cpu.velocity, gpu.velocity));
-                    let same = error.max((cpu.fatigue - gpu.fatigue).abs()) < TOLERANCE
-                        && cpu.activity == gpu.activity;
-                    assert!(same, "{rule:?}, seed {seed}:\n{cpu:?}\n{gpu:?}");
+                let step = |backend, settings: &Settings| {
+                    with_flock(backend, settings, &boids, |flock| fly(flock, tick..tick + 1))
+                };
+                // A neighbour or an obstacle within rounding of an edge may fall on either side of it.
+                let cpu = [1.0, 1.0 - 1e-6, 1.0 + 1e-6]
+                    .map(|scale| step(Backend::Cpu, &with_edges_moved(&settings, scale)));
+                for (index, gpu) in step(Backend::Gpu, &settings).iter().enumerate() {
+                    let agrees = |cpu: &Boid| {
+                        let error = apart(cpu.position, gpu.position).max(apart(cpu.velocity, gpu.velocity));
+                        error.max((cpu.fatigue - gpu.fatigue).abs()) < TOLERANCE
+                            && cpu.activity == gpu.activity
+                    };
+                    assert!(
+                        cpu.iter().any(|cpu| agrees(&cpu[index])),
+                        "{rule:?}, seed {seed}:\n{:?}\n{gpu:?}",
+                        cpu[0][index]
+                    );
                 }
-                boids = cpu;
+                [boids, _, _] = cpu;
             }
         }
     }
+}
+
+fn with_edges_moved(settings: &Settings, scale: f32) -> Settings {
+    let mut settings = settings.clone();
+    for kind in &mut settings.kinds {
+        for edge in
+            [&mut kind.perception, &mut kind.view_degrees, &mut kind.separation_radius, &mut kind.flee_radius]
+        {
+            *edge *= scale;
+        }
+    }
+    settings.obstacles.iter_mut().for_each(|obstacle| obstacle.radius *= scale);
+    settings
 }
 
 #[test]
