@@ -129,7 +129,8 @@ impl Animal {
 
     #[inline]
     pub fn facing(&self) -> Vector {
-        Vector::new(self.heading[0], 0.0, self.heading[1])
+        // Adding zero turns -0 into 0, as the wire would.
+        Vector::new(self.heading[0], 0.0, self.heading[1]) + Vector::ZERO
     }
 
     #[inline]

@@ -8,7 +8,7 @@ use ecotone_world::{Cause, Scenario, World};
 const SAMPLE_SECONDS: u64 = 10;
 /// A level has lasted if it ends with so many, and has had a birth within the shortest lifespan.
 const VIABLE: f64 = 10.0;
-const SHORTEST_LIFESPAN: u64 = 1700;
+const SHORTEST_LIFESPAN: u64 = 1600;
 
 pub struct Trial {
     pub names: Vec<String>,

@@ -143,7 +143,8 @@ fn admit(stage: &Stage, species: &Species, animal: &Animal, action: Action) -> R
     if animal.task.is_some_and(|task| task.kind == ActionKind::Hunt && task.phase != Phase::Approaching) {
         return Err(Status::Busy);
     }
-    let tile = Tile::under(point);
+    // Adding zero turns -0 into 0, as the wire does, so that a remote action is stored as a local one is.
+    let (point, tile) = (point + Vector::ZERO, Tile::under(point));
     let mut hint = 0;
     let point = match kind {
         ActionKind::Walk => point.flat().direction().ok_or(Status::Invalid)?,

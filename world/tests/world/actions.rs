@@ -32,7 +32,7 @@ fn a_refusal_comes_at_once_and_leaves_the_action_under_way() {
         (Action::at(GoTo, Vector::new(-1e30, 0.0, 1e30)), Unreachable),
         (Action::at(GoTo, Vector::new(f32::NAN, 0.0, 0.0)), Invalid),
         (Action::at(Walk, Vector::ZERO), Invalid),
-        (Action::at(Unknown, Vector::ZERO), Invalid),
+        (Action::at(ecotone_contract::ActionKind::Unknown, Vector::ZERO), Invalid),
         (Action::at(Fly, tile(1, 0)), Illegal),
         (Action::on(Hunt, AgentId(1)), Illegal),
         (Action::on(Court, AgentId(1)), Illegal),

@@ -83,7 +83,8 @@ impl Stage {
             all.extend(traits.map(|name| format!("species.{species}.genes.{name}.mutation=0")));
         }
         all.extend(owned(changes));
-        let text = format!("terrain.drawing = '''{}'''{CAST}", drawing.replace(['r', 'f', 'b', 'h'], "."));
+        let text =
+            format!("terrain.drawing = '''{}'''{CAST}", rows.join("\n").replace(['r', 'f', 'b', 'h'], "."));
         let world = World::new(&Scenario::parse(&text, &all).unwrap(), Backend::Cpu).unwrap();
         let mut stage = Self { world, deaths: Vec::new(), orders: BTreeMap::new(), told: Mutex::default() };
         stage.run(0.1);

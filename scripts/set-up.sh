@@ -1,0 +1,42 @@
+# shellcheck shell=bash
+# Sourced by scripts/test. Installs whatever is missing, or names it and exits.
+
+have() { command -v "$1" >/dev/null; }
+
+find_chromium() { command -v "${CHROMIUM:-chromium}" || command -v chromium-browser || command -v google-chrome; }
+
+if ! have cargo; then
+    echo "Rust is missing. Install version 1.95 or later from https://rustup.rs" >&2
+    exit 1
+fi
+if ! cargo clippy --version &>/dev/null || ! cargo fmt --version &>/dev/null; then
+    rustup component add clippy rustfmt
+fi
+
+missing=()
+have cc || missing+=(build-essential)
+have npm || missing+=(nodejs npm)
+find_chromium >/dev/null || missing+=(chromium)
+# Mesa's software adapter runs the real shaders where there is no GPU.
+if [[ "$(uname)" == Linux ]] && ! compgen -G '/usr/share/vulkan/icd.d/lvp_icd*.json' >/dev/null; then
+    missing+=(mesa-vulkan-drivers libvulkan1)
+fi
+
+if ((${#missing[@]})); then
+    as_root=(env DEBIAN_FRONTEND=noninteractive)
+    if ((EUID != 0)); then as_root=(sudo --non-interactive "${as_root[@]}"); fi
+    if ! have apt-get || ! "${as_root[@]}" true 2>/dev/null; then
+        echo "Install these packages (the names are Debian's), and run this again: ${missing[*]}" >&2
+        exit 1
+    fi
+    echo "Installing ${missing[*]}"
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+fi
+
+if (($(node -p 'parseInt(process.versions.node)') < 20)); then
+    echo "Node $(node --version) is too old. Install version 20 or later from https://nodejs.org" >&2
+    exit 1
+fi
+CHROMIUM=$(find_chromium)
+export CHROMIUM
