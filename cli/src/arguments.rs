@@ -219,7 +219,7 @@ pub struct BenchFlock {
     #[arg(long, value_name = "N", default_value_t = 100_000)]
     pub count: usize,
     /// How many steps to time
-    #[arg(long, value_name = "N", default_value_t = 20)]
+    #[arg(long, value_name = "N", default_value_t = 100)]
     pub steps: u64,
     /// The seed
     #[arg(long, value_name = "N", default_value_t = 1)]

@@ -73,6 +73,7 @@ pub fn ecosystem(arguments: &BenchEcosystem, output: Output) -> Result<()> {
         "decisions_per_second": decision_rate,
         "animal_ticks_per_second": tick_rate,
         "real_time_multiple": multiple,
+        "peak_megabytes": peak_megabytes(),
         "state_hash": state_hash,
     });
     let [mean, decision_rate, tick_rate] =
@@ -83,6 +84,13 @@ pub fn ecosystem(arguments: &BenchEcosystem, output: Output) -> Result<()> {
         info.width, info.depth
     );
     output.say(&json, &text)
+}
+
+/// The most memory that this process has held, where the system says.
+fn peak_megabytes() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?;
+    Some(kibibytes.parse::<u64>().ok()? * 1024 / 1_000_000)
 }
 
 pub fn paths(arguments: &BenchPaths, output: Output) -> Result<()> {

@@ -14,6 +14,12 @@ const MOST_SPECIES: usize = 64;
 
 pub(super) fn check(settings: &Settings) -> Checked {
     settings.check("")?;
+    if settings.name.trim().is_empty()
+        || settings.name.chars().count() > 80
+        || settings.name.contains(char::is_control)
+    {
+        return fault("name", "must be one line of 1 to 80 characters");
+    }
     terrain(&settings.terrain)?;
     if settings.species.is_empty() {
         return fault("species", "is missing: a scenario needs at least one table such as [species.rabbit]");

@@ -12,8 +12,9 @@ use crate::WorldError;
 
 pub(super) fn settings(text: &str, origin: &str, changes: &[String]) -> Result<Settings, WorldError> {
     let source = Source { text, origin };
-    let mut table: Table =
-        text.parse().map_err(|error: toml::de::Error| source.error(error.span(), error.message()))?;
+    let mut table: Table = text.parse().map_err(|error: toml::de::Error| {
+        source.error(error.span(), &format!("this is not valid TOML: {}", error.message()))
+    })?;
     // Before anything else, since another format's keys would be reported as mistakes.
     check_format(&table).map_err(|problem| source.error_at("format", &problem))?;
     let mut settings = typed(&table).map_err(|(key, problem)| source.error_at(&key, &problem))?;

@@ -29,7 +29,7 @@ fn a_mistake_is_named_with_its_line() {
         ("prey.mouse = {}", "scenario:4: `species.vole.prey.mouse` is not one of the species (vole)"),
         ("looks.male = 'red'", "\"red\" is not a colour"),
         ("flock.min_speed = 99", "`min_speed` is 99"),
-        ("count = ", "scenario:4: "),
+        ("count = ", "scenario:4: this is not valid TOML"),
         ("[species.'=cmd']", "needs a name of up to 40 letters"),
         ("[species.stone]", "`species.stone` eats nothing"),
         ("count = 1\nfounders.at = [[0, 0]]", "which is water, a tree or off the map"),
@@ -56,6 +56,7 @@ fn a_mistaken_change_is_blamed_on_the_change() {
         ("tick=5", "--set tick=5: `tick` is 5, but must be from 0.001 to 1"),
         ("tick", "--set tick: write it as KEY=VALUE"),
         ("seed.x=1", "--set seed.x=1: `seed` is a value"),
+        ("name=", "`name` must be one line"),
         ("format=2", "format 2"),
     ];
     for (change, expected) in cases {
