@@ -14,6 +14,7 @@ pub(super) struct Instincts {
     pub idleness: f32,
     pub lands_at: f32,
     pub roaming: f32,
+    pub roost_spacing: f32,
 }
 
 impl Instincts {
@@ -38,6 +39,7 @@ impl Instincts {
             idleness: read("idleness", 0.2, 1.0)?,
             lands_at: read("lands_at", 0.6, 1.0)?,
             roaming: read("roaming", 60.0, 1e4)?,
+            roost_spacing: read("roost_spacing", 150.0, 1e5)?,
         };
         match table.keys().find(|name| !known.contains(&name.as_str())) {
             Some(unknown) => {

@@ -6,8 +6,8 @@ use ecotone_contract::{
 
 use super::{instincts::Instincts, wanderer::wander};
 
-/// Fliers that drink in the same square of this side wheel over its middle, and so find each other.
-const ROOST_SPACING: f32 = 75.0;
+/// How long a grazer that has lost its plant goes its own way, on average.
+const SCATTER_SECONDS: f32 = 4.0;
 
 pub(crate) struct Reactive {
     instincts: Instincts,
@@ -42,11 +42,12 @@ impl Mind for Reactive {
             thirst: need(self.thirst),
             fatigue: self.fatigue.map(need),
         };
-        (now.escape().or_else(|| now.come_down()).or_else(|| now.finish_errand()))
+        let decision = (now.escape().or_else(|| now.come_down()).or_else(|| now.finish_errand()))
             .or_else(|| now.court())
+            .or_else(|| now.scatter(random))
             .or_else(|| now.meet_needs())
-            .unwrap_or_else(|| now.roam(random))
-            .wake_after(self.instincts.look_seconds)
+            .unwrap_or_else(|| now.roam(random));
+        decision.wake_after(decision.wake_after_seconds.max(self.instincts.look_seconds))
     }
 }
 
@@ -142,6 +143,23 @@ impl Situation<'_> {
         )
     }
 
+    /// All that were beaten to a plant stand on one spot, and would go on in a heap to the next and the next.
+    fn scatter(&self, random: &mut Stream) -> Option<Decision> {
+        self.percept
+            .outcomes
+            .iter()
+            .find(|outcome| outcome.kind == ActionKind::Graze && outcome.status == Status::Gone)?;
+        let walk = Action::at(
+            ActionKind::Walk,
+            Vector::new(random.between(-1.0, 1.0), 0.0, random.between(-1.0, 1.0)),
+        );
+        Some(
+            Decision::act(walk)
+                .wake_after(random.between(0.0, 2.0 * SCATTER_SECONDS))
+                .because("another took its plant", [0.0; 2]),
+        )
+    }
+
     /// The greater need first, and the other if there is nothing for that one.
     fn meet_needs(&self) -> Option<Decision> {
         if self.hunger > self.thirst {
@@ -197,7 +215,8 @@ impl Situation<'_> {
 
     /// A flier in want ranges round its watering place, and a content one joins the flock there.
     fn soar(&self, fatigue: f32, wanting: bool, random: &mut Stream) -> Decision {
-        let (body, Instincts { idleness, roaming, .. }) = (&self.percept.body, self.mind.instincts);
+        let (body, Instincts { idleness, roaming, roost_spacing, .. }) =
+            (&self.percept.body, self.mind.instincts);
         if !self.is(Flags::AIRBORNE) && (fatigue > 0.0 || (!wanting && random.chance(idleness))) {
             return self.rest();
         }
@@ -209,8 +228,11 @@ impl Situation<'_> {
             far_off.unwrap_or_else(|| {
                 home + Vector::new(random.between(-1.0, 1.0), 0.0, random.between(-1.0, 1.0)) * roaming
             })
+        } else if roost_spacing == 0.0 {
+            home
         } else {
-            let middle = |coordinate: f32| ((coordinate / ROOST_SPACING) as i32 as f32 + 0.5) * ROOST_SPACING;
+            // Those that drink in the same square wheel over its middle, and so find each other.
+            let middle = |coordinate: f32| ((coordinate / roost_spacing) as i32 as f32 + 0.5) * roost_spacing;
             Vector::new(middle(home.x), 0.0, middle(home.z))
         };
         if flying_to == Some(point) {

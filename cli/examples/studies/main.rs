@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use crate::trial::{Trial, mean_and_error, median};
 
 /// Seeds below this were used for tuning.
-const FIRST_FRESH_SEED: u64 = 2001;
+const FIRST_FRESH_SEED: u64 = 3001;
 const RABBIT: usize = 1;
 const FOX: usize = 2;
 
