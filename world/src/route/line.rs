@@ -11,7 +11,8 @@ const CORNER_MARGIN: f32 = 0.02;
 /// How much of the way from `from` to `to` is open, from 0 to 1. The tile under `from` counts as open.
 #[inline]
 pub(crate) fn open_share(open: &TileSet, from: Vector, to: Vector) -> f32 {
-    let (mut tile, last) = (Tile::under(from), Tile::under(to));
+    let (first, last) = (Tile::under(from), Tile::under(to));
+    let mut tile = first;
     let way = to - from;
     let (east, north) = (way.x.abs(), way.z.abs());
     let margin = CORNER_MARGIN * (east + north);
@@ -25,7 +26,14 @@ pub(crate) fn open_share(open: &TileSet, from: Vector, to: Vector) -> f32 {
         let both_axes_left = tile.x != last.x && tile.z != last.z;
         let cross_x = if both_axes_left { lead < 0.0 } else { tile.x != last.x };
         let (next, other) = if cross_x { (beside, beyond) } else { (beyond, beside) };
-        if !open.contains(next) || (both_axes_left && lead.abs() < margin && !open.contains(other)) {
+        let grazes_ahead = both_axes_left && lead.abs() < margin && !open.contains(other);
+        // A line that runs almost along an edge may still round to the side that it has left.
+        let grazes_behind = if cross_x {
+            (lead + east).abs() < margin && tile.z != first.z && !open.contains(next.step([0, -step_z]))
+        } else {
+            (lead - north).abs() < margin && tile.x != first.x && !open.contains(next.step([-step_x, 0]))
+        };
+        if !open.contains(next) || grazes_ahead || grazes_behind {
             let share = if cross_x { ahead_x / east } else { ahead_z / north };
             return share.min(0.999);
         }
@@ -37,4 +45,19 @@ pub(crate) fn open_share(open: &TileSet, from: Vector, to: Vector) -> f32 {
 #[inline]
 pub(crate) fn is_clear(open: &TileSet, from: Vector, to: Vector) -> bool {
     open_share(open, from, to) == 1.0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::terrain::Raster;
+
+    #[test]
+    fn a_line_a_hair_from_an_edge_needs_both_sides_open() {
+        let open = TileSet::of(&Raster::filled(30, 30, ()), |tile, ()| tile != Tile::new(25, 25));
+        let (on_edge, just_off) = (25.0, 25_f32.next_down());
+        assert!(!is_clear(&open, Vector::new(21.5, 0.0, on_edge), Vector::new(27.5, 0.0, just_off)));
+        assert!(!is_clear(&open, Vector::new(on_edge, 0.0, 21.5), Vector::new(just_off, 0.0, 27.5)));
+        assert!(is_clear(&open, Vector::new(21.5, 0.0, on_edge), Vector::new(27.5, 0.0, 24.5)));
+    }
 }
