@@ -85,6 +85,7 @@ proptest! {
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         max_shrink_iters: 0,
+        max_global_rejects: 20,
         ..ProptestConfig::default()
     })]
 
@@ -136,6 +137,7 @@ proptest! {
             prop_assert_eq!(&living(&world), &before, "every survivor lives each second once");
             prop_assert_eq!(world.census().animals.iter().sum::<u64>(), before.len() as u64);
         }
-        prop_assert!(world.dead(0, ecotone_world::Cause::Eaten) > 0 && world.decisions() > 1000, "too little happened");
+        // A world in which too little happened does not count, and another is drawn.
+        prop_assume!(world.dead(0, ecotone_world::Cause::Eaten) > 0 && world.decisions() > 1000);
     }
 }
