@@ -31,7 +31,7 @@ impl Roster {
             self.indices.extend(0..boids.len() as u32);
         } else {
             let mut by_id: Vec<(u64, u32)> = boids.iter().map(|boid| boid.id).zip(0..).collect();
-            by_id.sort();
+            by_id.sort_unstable_by_key(|&(id, _)| id);
             if let Some(pair) = by_id.windows(2).find(|pair| pair[0].0 == pair[1].0) {
                 return Err(FlockError::BadBoid { id: pair[0].0, problem: "is in the flock twice" });
             }

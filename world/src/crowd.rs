@@ -1,17 +1,9 @@
 //! A species as others see it. Passes read this while they write the animals, so their order cannot matter.
 
 use ecotone_contract::{ActionKind, AgentId, Flags, Vector};
-use rayon::prelude::*;
-use wide::f32x8;
 
-use crate::{
-    animal::Animal,
-    herd::SHARE,
-    leg::Leg,
-    regions::{NOWHERE, Regions},
-};
+use crate::{animal::Animal, herd::gathered, leg::Leg, locator::Locator};
 
-const LANES: usize = 8;
 /// Most searches end this close to where they start, so they look here first.
 const CLOSE_BY: f32 = 6.0;
 
@@ -42,6 +34,12 @@ impl Presence {
         self.alive & !self.flags.has(Flags::HIDDEN)
     }
 
+    /// A male that is ready to mate. Nobody becomes one between two sorts.
+    #[inline]
+    fn is_suitor(&self) -> bool {
+        self.flags.has(Flags::READY) & !self.flags.has(Flags::FEMALE)
+    }
+
     /// The most that it moves along an axis in a tick.
     #[inline]
     pub fn pace(&self) -> f32 {
@@ -60,12 +58,9 @@ pub(crate) struct Found {
 pub(crate) struct Crowd {
     /// In the order of the herd.
     pub members: Vec<Presence>,
-    regions: Regions,
-    /// The members' indices, region by region.
-    order: Vec<u32>,
-    /// Where each of `order` was when they were sorted, and then [`LANES`] of padding.
-    east: Vec<f32>,
-    north: Vec<f32>,
+    living: Locator,
+    /// Scent carries far, and most of those within its reach are of no interest.
+    suitors: Locator,
     sorted_at: u32,
     /// The greatest [`Presence::pace`] since then.
     pub fastest: f32,
@@ -74,28 +69,28 @@ pub(crate) struct Crowd {
 impl Crowd {
     /// Puts the living into their regions, and returns their indices in that order.
     pub fn sort(&mut self, size: [usize; 2], tick: u32) -> &[u32] {
-        self.regions.resize(size, self.members.len());
-        let survey = |member: &Presence| {
+        let (mut living, mut suitors, mut fastest) =
+            (Vec::with_capacity(self.members.len()), Vec::new(), 0.0);
+        for (index, member) in (0..).zip(&self.members).filter(|(_, member)| member.alive) {
             let place = member.leg.at(tick);
-            (if member.alive { self.regions.key(place) } else { NOWHERE }, [place.x, place.z, member.pace()])
-        };
-        let (mut keys, mut states) = (Vec::new(), Vec::new());
-        self.members.par_iter().with_min_len(SHARE).map(survey).unzip_into_vecs(&mut keys, &mut states);
-        self.order = self.regions.sort(&keys);
-        let places = self.order.par_iter().with_min_len(SHARE).map(|&index| states[index as usize]);
-        places.map(|[x, z, _]| (x, z)).unzip_into_vecs(&mut self.east, &mut self.north);
-        self.east.extend([0.0; LANES]);
-        self.north.extend([0.0; LANES]);
-        self.fastest = states.iter().fold(0.0, |most, &[.., pace]| if pace > most { pace } else { most });
-        self.sorted_at = tick;
-        &self.order
+            living.push((index, [place.x, place.z]));
+            suitors.extend(member.is_suitor().then_some((index, [place.x, place.z])));
+            fastest = if member.pace() > fastest { member.pace() } else { fastest };
+        }
+        self.living.draw_up(size, &living);
+        self.suitors.draw_up(size, &suitors);
+        (self.sorted_at, self.fastest) = (tick, fastest);
+        &self.living.order
     }
 
     /// Drops the dead, and stores the rest in the order that [`Crowd::sort`] has just returned.
     pub fn renumber(&mut self) {
-        self.members =
-            self.order.par_iter().with_min_len(SHARE).map(|&index| self.members[index as usize]).collect();
-        self.order.iter_mut().zip(0..).for_each(|(index, slot)| *index = slot);
+        let mut numbers = vec![0; self.members.len()];
+        self.members = gathered(&self.members, &self.living.order);
+        for (index, number) in self.living.order.iter_mut().zip(0..) {
+            numbers[std::mem::replace(index, number) as usize] = number;
+        }
+        self.suitors.order = gathered(&numbers, &self.suitors.order);
     }
 
     #[inline]
@@ -106,35 +101,27 @@ impl Crowd {
 
     /// Shows `visit` each member within `reach` on the map, whether it can be seen or not.
     #[inline(always)]
-    pub fn each_within(&self, point: Vector, reach: f32, tick: u32, mut visit: impl FnMut(Found, &Presence)) {
-        // Eight at a time, by where they were: only those that may have come within reach are read.
+    pub fn each_within(&self, point: Vector, reach: f32, tick: u32, visit: impl FnMut(Found, &Presence)) {
+        self.each_among(&self.living, point, reach, tick, visit);
+    }
+
+    #[inline(always)]
+    fn each_among(
+        &self,
+        locator: &Locator,
+        point: Vector,
+        reach: f32,
+        tick: u32,
+        mut visit: impl FnMut(Found, &Presence),
+    ) {
         let drift = self.fastest * (tick - self.sorted_at) as f32 + 0.01;
-        let gaps = |all: &[f32], first: usize, from: f32| {
-            let eight = f32x8::from_array(std::array::from_fn(|lane| all[first..first + LANES][lane]));
-            ((eight - from).abs() - drift).fast_max(f32x8::ZERO)
-        };
-        for stretch in self.regions.around(point, reach + drift) {
-            let mut first = stretch.start;
-            // An empty stretch gets one round too, which is cheaper than a branch that guesses wrong.
-            loop {
-                let (east, north) = (gaps(&self.east, first, point.x), gaps(&self.north, first, point.z));
-                let near = (east * east + north * north).simd_le(f32x8::splat(reach * reach)).to_bitmask();
-                let mut lanes = near & ((1 << (stretch.end - first).min(LANES)) - 1);
-                while lanes != 0 {
-                    let index = self.order[first + lanes.trailing_zeros() as usize] as usize;
-                    let member = &self.members[index];
-                    let distance = member.leg.at(tick).ground_distance(point);
-                    if distance <= reach {
-                        visit(Found { distance, index }, member);
-                    }
-                    lanes &= lanes - 1;
-                }
-                first += LANES;
-                if first >= stretch.end {
-                    break;
-                }
+        locator.each_near(point, reach, drift, |index| {
+            let member = &self.members[index];
+            let distance = member.leg.at(tick).ground_distance(point);
+            if distance <= reach {
+                visit(Found { distance, index }, member);
             }
-        }
+        });
     }
 
     /// The nearest `most` within `reach` that can be seen and are `wanted`, nearest first.
@@ -170,9 +157,33 @@ impl Crowd {
         tick: u32,
         wanted: impl Fn(&Presence) -> bool,
     ) -> Option<Found> {
+        self.nearest_among(&self.living, point, widening(reach), tick, wanted)
+    }
+
+    /// The same among the males that are ready to mate.
+    pub fn nearest_suitor(
+        &self,
+        point: Vector,
+        reach: f32,
+        tick: u32,
+        wanted: impl Fn(&Presence) -> bool,
+    ) -> Option<Found> {
+        let reaches = [reach / 2.0, reach].into_iter();
+        self.nearest_among(&self.suitors, point, reaches, tick, |member| member.is_suitor() && wanted(member))
+    }
+
+    #[inline(always)]
+    fn nearest_among(
+        &self,
+        locator: &Locator,
+        point: Vector,
+        reaches: impl Iterator<Item = f32>,
+        tick: u32,
+        wanted: impl Fn(&Presence) -> bool,
+    ) -> Option<Found> {
         let mut best = None;
-        for reach in widening(reach) {
-            self.each_within(point, reach, tick, |found, member| {
+        for reach in reaches {
+            self.each_among(locator, point, reach, tick, |found, member| {
                 if member.is_visible() && wanted(member) && best.is_none_or(|best| found < best) {
                     best = Some(found);
                 }
@@ -195,7 +206,10 @@ impl Crowd {
         tick: u32,
     ) -> Option<(usize, &Presence)> {
         if self.members.get(*hint as usize).is_none_or(|member| member.id != id) {
-            *hint = self.nearest(point, reach, tick, |member| member.id == id)?.index as u32;
+            let is_it = |member: &Presence| member.id == id;
+            // Most that are looked for from afar are suitors.
+            let courted = (reach > 2.0 * CLOSE_BY).then(|| self.nearest_suitor(point, reach, tick, is_it));
+            *hint = courted.flatten().or_else(|| self.nearest(point, reach, tick, is_it))?.index as u32;
         }
         let member = &self.members[*hint as usize];
         (member.is_visible() && member.leg.at(tick).ground_distance(point) <= reach)
@@ -227,18 +241,23 @@ mod tests {
         ) {
             let members = (0..).zip(journeys).map(|(id, ([x0, z0, x1, z1], ticks))| Presence {
                 leg: Leg::between(Vector::new(x0, 0.0, z0), Vector::new(x1, 0.0, z1), 0, ticks),
-                flags: if id % 5 == 0 { Flags::HIDDEN } else { Flags::default() },
+                flags: [Flags::HIDDEN, Flags::READY, Flags::READY | Flags::FEMALE, Flags::default()][id as usize % 4],
                 alive: id % 7 > 0,
                 alarmed: false,
                 id: AgentId(id),
             });
             let (mut crowd, point) = (Crowd { members: members.collect(), ..Crowd::default() }, Vector::new(x, 0.0, z));
             crowd.sort([53, 53], 0);
+            if most % 2 == 0 {
+                crowd.renumber();
+            }
 
             let visible = crowd.members.iter().enumerate().filter(|(_, member)| member.is_visible());
             let measured = visible.map(|(index, member)| Found { distance: member.leg.at(tick).ground_distance(point), index });
             let mut expected: Vec<_> = measured.filter(|found| found.distance <= reach).collect();
             expected.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+            let suitor = expected.iter().find(|found| crowd.members[found.index].is_suitor());
+            prop_assert_eq!(crowd.nearest_suitor(point, reach, tick, |_| true), suitor.copied());
             expected.truncate(most);
             prop_assert_eq!(crowd.nearest(point, reach, tick, |_| true), expected.first().copied());
             prop_assert_eq!(crowd.nearest_few(point, reach, tick, most, |_| true), expected);

@@ -52,6 +52,8 @@ pub(crate) struct Herd {
 
 /// A stretch of a herd that one thread has to itself.
 pub(crate) struct Run<'a> {
+    /// Its place among the runs of all herds.
+    pub number: usize,
     pub species: usize,
     /// The index in the herd of `agents[0]`.
     pub first: usize,
@@ -157,9 +159,6 @@ impl Herd {
 
     /// Keeps the agents that `order` lists, in that order. Nothing may be waiting in a tray.
     pub fn compact(&mut self, order: &[u32]) {
-        fn gathered<T: Copy + Send + Sync>(list: &[T], order: &[u32]) -> Vec<T> {
-            order.par_iter().with_min_len(SHARE).map(|&index| list[index as usize]).collect()
-        }
         (self.due, self.review) = (gathered(&self.due, order), gathered(&self.review, order));
         self.trays.truncate(order.len().div_ceil(RUN));
 
@@ -169,21 +168,28 @@ impl Herd {
         let dropped = (0..).zip(listed).filter_map(|(index, listed)| (!listed).then_some(index));
         let mut sources: Vec<u32> = order.iter().copied().chain(dropped).collect();
         for start in 0..sources.len() {
+            if sources[start] as usize == start {
+                continue;
+            }
             let (held, mut place) = (self.agents[start], start);
             loop {
                 let source = std::mem::replace(&mut sources[place], place as u32) as usize;
                 if source == start {
-                    self.agents[place] = held;
-                    break;
-                } else if source == place {
                     break;
                 }
+                prefetch(&self.agents[sources[source] as usize]);
                 self.agents.copy_within(source..source + 1, place);
                 place = source;
             }
+            self.agents[place] = held;
         }
         self.agents.truncate(order.len());
     }
+}
+
+/// The items of `list` at the indices in `order`.
+pub(crate) fn gathered<T: Copy + Send + Sync>(list: &[T], order: &[u32]) -> Vec<T> {
+    order.par_iter().with_min_len(SHARE).map(|&index| list[index as usize]).collect()
 }
 
 /// Maps `items` in order, on several threads if a world of so many `animals` is worth it.
@@ -209,6 +215,7 @@ pub(crate) fn each_run<T: Send>(herds: &mut [Herd], work: impl Fn(Run) -> T + Sy
         let timers = herd.due.chunks_mut(RUN).zip(herd.review.chunks_mut(RUN));
         let parts = herd.agents.chunks_mut(RUN).zip(timers).zip(&mut herd.trays).enumerate();
         parts.map(move |(run, ((agents, (due, review)), tray))| Run {
+            number: 0,
             species,
             first: run * RUN,
             agents,
@@ -217,7 +224,7 @@ pub(crate) fn each_run<T: Send>(herds: &mut [Herd], work: impl Fn(Run) -> T + Sy
             tray,
         })
     });
-    spread(animals, runs, work)
+    spread(animals, runs.enumerate().map(|(number, run)| Run { number, ..run }), work)
 }
 
 /// Lets everybody see the changes of the last pass.

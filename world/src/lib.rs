@@ -17,6 +17,7 @@ mod genes;
 mod herd;
 mod leg;
 mod life;
+mod locator;
 mod observe;
 mod perceive;
 mod plants;

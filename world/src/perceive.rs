@@ -33,6 +33,7 @@ pub(crate) fn perceive<T>(
     let (Agent { animal, attention }, tick) = (agent, stage.clock.tick);
     let onlooker =
         Onlooker { stage, species, animal, tick, here: animal.leg.at(tick), vision: species.vision(animal) };
+    stage.terrain.landmarks.foresee(Tile::under(onlooker.here));
     let ((needs, need_count), traits) = (species.needs(animal), animal.genome.traits());
     let mut percept = Percept::default();
     (percept.tick, percept.agent, percept.species) = (tick.into(), animal.id, species.id as SpeciesId);
@@ -102,16 +103,9 @@ impl Onlooker<'_> {
         if !self.animal.is(Flags::FEMALE | Flags::READY) {
             return None;
         }
-        self.stage.crowds[self.species.id].nearest(
-            self.here,
-            self.species.senses.scent.max(self.vision),
-            self.tick,
-            |other| {
-                other.flags.has(Flags::READY)
-                    && !other.flags.has(Flags::FEMALE)
-                    && !other.flags.has(Flags::AIRBORNE)
-            },
-        )
+        let reach = self.species.senses.scent.max(self.vision);
+        self.stage.crowds[self.species.id]
+            .nearest_suitor(self.here, reach, self.tick, |other| !other.flags.has(Flags::AIRBORNE))
     }
 
     /// On an islet, a walker cannot get to all that it sees.

@@ -4,9 +4,6 @@ use std::ops::Range;
 
 use ecotone_contract::Vector;
 
-/// The key of something that is to be left out.
-pub(crate) const NOWHERE: u32 = u32::MAX;
-
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Regions {
     /// Regions to a tile, along each axis.
@@ -45,15 +42,14 @@ impl Regions {
     pub fn sort(&mut self, keys: &[u32]) -> Vec<u32> {
         self.starts.clear();
         self.starts.resize(self.across * self.along + 1, 0);
-        let kept = || keys.iter().enumerate().filter(|&(_, &key)| key != NOWHERE);
-        kept().for_each(|(_, &key)| self.starts[key as usize] += 1);
+        keys.iter().for_each(|&key| self.starts[key as usize] += 1);
         let mut total = 0;
         for start in &mut self.starts {
             total += *start;
             *start = total;
         }
         let mut order = vec![0; total as usize];
-        for (index, &key) in kept().rev() {
+        for (index, &key) in keys.iter().enumerate().rev() {
             self.starts[key as usize] -= 1;
             order[self.starts[key as usize] as usize] = index as u32;
         }

@@ -4,8 +4,14 @@ use ecotone_contract::{Flags, Vector};
 use ecotone_flock::{Backend, Boid, Flock, FlockError, Ground, Settings, Space};
 
 use crate::{
-    Scenario, animal::Gait, clock::Clock, conduct::Place, herd::Herd, leg::Leg, species::Species,
-    terrain::Terrain, world::Stage,
+    Scenario,
+    animal::{Animal, Gait},
+    clock::Clock,
+    herd::{Herd, each_run, publish},
+    leg::Leg,
+    species::Species,
+    terrain::Terrain,
+    world::Stage,
 };
 
 /// The side, in tiles, of the blocks whose highest point birds steer over.
@@ -17,8 +23,14 @@ pub(crate) struct Sky {
     /// In one step of the flock.
     ticks: u32,
     boids: Vec<Boid>,
-    /// Of each of `boids`.
-    places: Vec<Place>,
+    /// One for each run of each herd.
+    loans: Vec<Loan>,
+}
+
+/// The animals of one run that are among the boids.
+struct Loan {
+    first_boid: usize,
+    offsets: Vec<u16>,
 }
 
 impl Sky {
@@ -51,7 +63,7 @@ impl Sky {
                 .sum(),
             ..Settings::default()
         })?;
-        Ok(Self { flock, ticks, boids: Vec::new(), places: Vec::new() })
+        Ok(Self { flock, ticks, boids: Vec::new(), loans: Vec::new() })
     }
 
     pub fn adapter(&self) -> &str {
@@ -65,46 +77,71 @@ impl Sky {
             return Ok(());
         }
         self.gather(stage, herds);
+        self.flock.load(&self.boids)?;
         if self.boids.is_empty() {
             return Ok(());
         }
-        self.flock.load(&self.boids)?;
         self.flock.step(stage.clock.tick.into())?;
         self.flock.read(&mut self.boids)?;
-        for (boid, &Place { species, index }) in self.boids.iter().zip(&self.places) {
-            let animal = &mut herds[species].agents[index].animal;
-            if let Gait::Flocking { .. } = animal.gait {
-                let (mut end, tick) = (stage.terrain.confine(boid.position.into()), stage.clock.tick);
-                end.y = end.y.max(stage.terrain.water_level() + LOWEST_FLIGHT);
-                animal.set_out(Leg::between(animal.leg.at(tick), end, tick, self.ticks as f32));
-                stage.crowds[species].update(index, animal);
-            }
-        }
+        self.scatter(stage, herds);
+        publish(herds, &mut stage.crowds);
         Ok(())
     }
 
-    fn gather(&mut self, stage: &Stage, herds: &[Herd]) {
-        self.boids.clear();
-        self.places.clear();
-        for species in stage.species.iter().filter(|species| species.flies()) {
-            let height = (species.flock.min_height + species.flock.max_height) / 2.0;
-            let members = stage.crowds[species.id].members.iter().enumerate();
-            for (index, _) in members.filter(|(_, member)| member.flags.has(Flags::AIRBORNE)) {
-                let animal = &herds[species.id].agents[index].animal;
-                let course = if let Gait::Flocking { course } = animal.gait { course } else { None };
-                self.places.push(Place { species: species.id, index });
-                self.boids.push(Boid {
-                    id: animal.id.0,
-                    kind: species.id as u8,
-                    position: animal.leg.at(stage.clock.tick).into(),
-                    velocity: (animal.leg.velocity * (1.0 / stage.clock.seconds)).into(),
-                    goal: course
-                        .map(|tile| Vector { y: stage.terrain.level(tile) + height, ..tile.centre() }.into()),
-                    speed_factor: species.vigour(animal),
-                    sight_factor: species.keenness(animal),
-                    ..Boid::default()
-                });
+    fn gather(&mut self, stage: &Stage, herds: &mut [Herd]) {
+        let runs = each_run(herds, |run| {
+            let species = &stage.species[run.species];
+            if !species.flies() {
+                return Default::default();
             }
+            let members = &stage.crowds[run.species].members[run.first..][..run.agents.len()];
+            let aloft = (0..).zip(members).filter(|(_, member)| member.flags.has(Flags::AIRBORNE));
+            let offsets: Vec<u16> = aloft.map(|(offset, _)| offset).collect();
+            let boid = |(turn, &offset)| {
+                run.look_ahead(&offsets, turn);
+                as_boid(stage, species, &run.agents[usize::from(offset)].animal)
+            };
+            let boids: Vec<_> = offsets.iter().enumerate().map(boid).collect();
+            (offsets, boids)
+        });
+        self.boids.clear();
+        self.loans.clear();
+        for (offsets, boids) in runs {
+            self.loans.push(Loan { first_boid: self.boids.len(), offsets });
+            self.boids.extend_from_slice(&boids);
         }
+    }
+
+    fn scatter(&self, stage: &Stage, herds: &mut [Herd]) {
+        let (tick, lowest) = (stage.clock.tick, stage.terrain.water_level() + LOWEST_FLIGHT);
+        each_run(herds, |mut run| {
+            let Loan { first_boid, offsets } = &self.loans[run.number];
+            for (turn, (&offset, boid)) in offsets.iter().zip(&self.boids[*first_boid..]).enumerate() {
+                run.look_ahead(offsets, turn);
+                let animal = &mut run.agents[usize::from(offset)].animal;
+                if let Gait::Flocking { .. } = animal.gait {
+                    let mut end = stage.terrain.confine(boid.position.into());
+                    end.y = end.y.max(lowest);
+                    animal.set_out(Leg::between(animal.leg.at(tick), end, tick, self.ticks as f32));
+                    run.changed(offset.into());
+                }
+            }
+        });
+    }
+}
+
+#[inline]
+fn as_boid(stage: &Stage, species: &Species, animal: &Animal) -> Boid {
+    let height = (species.flock.min_height + species.flock.max_height) / 2.0;
+    let course = if let Gait::Flocking { course } = animal.gait { course } else { None };
+    Boid {
+        id: animal.id.0,
+        kind: species.id as u8,
+        position: animal.leg.at(stage.clock.tick).into(),
+        velocity: (animal.leg.velocity * (1.0 / stage.clock.seconds)).into(),
+        goal: course.map(|tile| Vector { y: stage.terrain.level(tile) + height, ..tile.centre() }.into()),
+        speed_factor: species.vigour(animal),
+        sight_factor: species.keenness(animal),
+        ..Boid::default()
     }
 }

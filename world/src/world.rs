@@ -74,7 +74,7 @@ impl World {
         }
         let mut world = Self {
             scenario: scenario.clone(),
-            dens: species.iter().map(|one| Dens::new(one.breeding.territory)).collect(),
+            dens: species.iter().map(|one| Dens::new(one.breeding.territory, terrain.size())).collect(),
             tallies: species
                 .iter()
                 .map(|one| Tally { living: one.count.into(), ..Tally::default() })
@@ -176,20 +176,19 @@ impl World {
 
     /// Takes in the newborn, and redraws the region map.
     pub(crate) fn regroup(&mut self) {
-        let (size, clock) = ([self.stage.terrain.width(), self.stage.terrain.depth()], self.stage.clock);
+        let (size, clock) = (self.stage.terrain.size(), self.stage.clock);
         let compacting = (clock.tick / clock.ticks_in(BEAT_SECONDS)).is_multiple_of(COMPACT_BEATS);
-        let species = self.herds.iter_mut().zip(&mut self.stage.crowds).zip(&mut self.dens);
+        let species = self.herds.iter_mut().zip(&mut self.stage.crowds);
         herd::spread(
             self.tallies.iter().map(|tally| tally.living as usize).sum(),
             species,
-            |((herd, crowd), dens)| {
+            |(herd, crowd)| {
                 herd.enrol(crowd);
                 let order = crowd.sort(size, clock.tick);
                 if compacting {
                     herd.compact(order);
                     crowd.renumber();
                 }
-                dens.survey(herd, size);
             },
         );
         self.directory = None;

@@ -48,6 +48,7 @@ impl Actor<'_> {
         ticks: u32,
         corners: &mut Corners,
     ) -> Option<u32> {
+        self.stage.terrain.foresee(goal);
         let mut next = Ways::over(&self.stage.terrain).next_point(self.here, goal, corners)?;
         let share = pace * ticks as f32 / self.here.ground_distance(next);
         if next == goal && share < 1.0 {
@@ -60,6 +61,7 @@ impl Actor<'_> {
     #[inline]
     fn free_length(&self, direction: Vector, most: f32) -> f32 {
         let ahead = most + CLEARANCE;
+        self.stage.terrain.foresee(self.here + direction * most);
         ahead * open_share(&self.stage.terrain.open, self.here, self.here + direction * ahead) - CLEARANCE
     }
 

@@ -19,7 +19,7 @@ use crate::{
 
 const LONGEST_SLEEP_SECONDS: f32 = 60.0;
 
-/// Where an animal is stored, until the next regrouping.
+/// Where an animal is stored, until the next compaction.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Place {
     pub species: usize,

@@ -2,7 +2,7 @@
 
 use ecotone_contract::Vector;
 
-use crate::{herd::Herd, regions::Regions, terrain::Tile};
+use crate::{regions::Regions, terrain::Tile};
 
 #[derive(Debug)]
 pub(crate) struct Dens {
@@ -15,16 +15,14 @@ pub(crate) struct Dens {
 }
 
 impl Dens {
-    pub fn new(radius: f32) -> Self {
-        Self { radius, regions: Regions::default(), places: Vec::new(), surveyed: 0 }
+    pub fn new(radius: f32, size: [usize; 2]) -> Self {
+        let mut dens = Self { radius, regions: Regions::default(), places: Vec::new(), surveyed: 0 };
+        dens.survey(&[], size);
+        dens
     }
 
     /// Starts afresh from the dens that the living hold.
-    pub fn survey(&mut self, herd: &Herd, size: [usize; 2]) {
-        if self.radius == 0.0 {
-            return;
-        }
-        let held: Vec<_> = herd.living().filter_map(|agent| agent.animal.den).map(Tile::centre).collect();
+    pub fn survey(&mut self, held: &[Vector], size: [usize; 2]) {
         self.regions.resize(size, held.len());
         let keys: Vec<_> = held.iter().map(|&den| self.regions.key(den)).collect();
         self.places = self.regions.sort(&keys).into_iter().map(|index| held[index as usize]).collect();

@@ -3,7 +3,7 @@
 mod breeding;
 mod dens;
 
-use ecotone_contract::{ActionKind, Flags, SpeciesId, Status};
+use ecotone_contract::{ActionKind, Flags, SpeciesId, Status, Vector};
 
 pub(crate) use self::{
     breeding::{conceive, schedule_life},
@@ -16,6 +16,7 @@ use crate::{
     genes::Trait,
     herd::{each_run, publish},
     species::Species,
+    terrain::Tile,
 };
 
 pub(crate) const BEAT_SECONDS: f32 = 1.0;
@@ -23,9 +24,11 @@ pub(crate) const BEAT_SECONDS: f32 = 1.0;
 /// What one run of a herd came to in a beat.
 #[derive(Default)]
 struct Vitals {
+    species: usize,
     burned: u64,
     dying: Vec<(Place, Cause)>,
     mothers: Vec<Place>,
+    dens: Vec<Vector>,
 }
 
 impl World {
@@ -34,7 +37,8 @@ impl World {
         let (clock, dice) = (stage.clock, stage.dice);
         let seconds = clock.ticks_in(BEAT_SECONDS) as f32 * clock.seconds;
         let runs = each_run(&mut self.herds, |mut run| {
-            let (species, mut vitals) = (&stage.species[run.species], Vitals::default());
+            let (species, mut vitals) =
+                (&stage.species[run.species], Vitals { species: run.species, ..Vitals::default() });
             for offset in 0..run.agents.len() {
                 let place = Place { species: run.species, index: run.first + offset };
                 let animal = &mut run.agents[offset].animal;
@@ -45,11 +49,14 @@ impl World {
                 vitals.burned += u64::from(live(species, animal, seconds));
                 if let Some(cause) = cause_of_death(species, animal) {
                     vitals.dying.push((place, cause));
-                } else if breeding::carry(species, animal, seconds) {
+                    continue;
+                }
+                if breeding::carry(species, animal, seconds) {
                     vitals.mothers.push(place);
                 }
                 let ready = breeding::is_ready(species, animal, &dens[run.species], clock.tick);
                 animal.flags.set(Flags::READY, ready);
+                vitals.dens.extend(animal.den.map(Tile::centre));
                 if animal.flags != flags {
                     run.changed(offset);
                 }
@@ -57,13 +64,17 @@ impl World {
             vitals
         });
         publish(&mut self.herds, &mut self.stage.crowds);
-        let mut mothers = Vec::new();
+        let (mut mothers, mut held) = (Vec::new(), vec![Vec::new(); self.herds.len()]);
         for vitals in runs {
             self.ledger.burned += vitals.burned;
             for (place, cause) in vitals.dying {
                 self.ledger.corpses += self.bury(place, cause, None);
             }
             mothers.extend(vitals.mothers);
+            held[vitals.species].extend(vitals.dens);
+        }
+        for (dens, held) in self.dens.iter_mut().zip(held) {
+            dens.survey(&held, self.stage.terrain.size());
         }
         mothers.sort_by_key(|&mother| self.animal(mother).id);
         for mother in mothers {

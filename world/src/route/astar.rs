@@ -22,7 +22,11 @@ pub(crate) struct Search {
     pages_used: Vec<usize>,
     /// The best length so far, shifted past the index in [`AROUND`] of the step that came here.
     nodes: Vec<u64>,
+    /// The tiles to visit whose estimate is the least so far. Most routes need no others.
+    level: Vec<Tile>,
+    /// The rest. They go from `deferred` into the heap only when `level` runs out.
     frontier: BinaryHeap<Reverse<Candidate>>,
+    deferred: Vec<Reverse<Candidate>>,
     path: Vec<Tile>,
 }
 
@@ -51,33 +55,43 @@ impl Search {
     pub fn shortest(&mut self, open: &TileSet, size: [usize; 2], start: Tile, goal: Tile) -> Option<&[Tile]> {
         self.reset(size);
         *self.node(start) = 0;
-        self.frontier.push(Reverse(Candidate::new(0, octile(start, goal), start)));
-        while let Some((estimate, tile)) = self.frontier.pop().map(|Reverse(best)| best.unpack()) {
+        self.level.push(start);
+        let mut least = octile(start, goal);
+        loop {
+            let tile = match self.level.pop() {
+                Some(tile) => tile,
+                None => {
+                    self.frontier.extend(self.deferred.drain(..));
+                    let tile;
+                    (least, tile) = self.frontier.pop()?.0.unpack();
+                    tile
+                }
+            };
             if tile == goal {
                 return Some(self.retrace(start, goal));
             }
             let length = *self.node(tile) >> 3;
-            if length + octile(tile, goal) < estimate {
+            if length + octile(tile, goal) < least {
                 continue;
             }
-            let edges: [bool; 4] = std::array::from_fn(|side| open.contains(tile.step(AROUND[side])));
-            for (way, &offset) in AROUND.iter().enumerate() {
-                let next = tile.step(offset);
-                let (passable, cost) = match way {
-                    0..4 => (edges[way], STRAIGHT),
-                    _ => (edges[way % 4] && edges[(way + 1) % 4] && open.contains(next), DIAGONAL),
-                };
-                if !passable {
-                    continue;
-                }
+            let mut ways = ways_out(open, tile);
+            while ways != 0 {
+                let way = ways.trailing_zeros() as usize;
+                ways &= ways - 1;
+                let (next, length) =
+                    (tile.step(AROUND[way]), length + if way < 4 { STRAIGHT } else { DIAGONAL });
                 let node = self.node(next);
-                if length + cost < *node >> 3 {
-                    *node = (length + cost) << 3 | way as u64;
-                    self.frontier.push(Reverse(Candidate::new(length + cost, octile(next, goal), next)));
+                if length < *node >> 3 {
+                    *node = length << 3 | way as u64;
+                    let left = octile(next, goal);
+                    if length + left == least {
+                        self.level.push(next);
+                    } else {
+                        self.deferred.push(Reverse(Candidate::new(length, left, next)));
+                    }
                 }
             }
         }
-        None
     }
 
     fn reset(&mut self, [width, depth]: [usize; 2]) {
@@ -87,7 +101,9 @@ impl Search {
         self.pages_across = width.div_ceil(PAGE_SIDE);
         self.directory.resize(self.pages_across * depth.div_ceil(PAGE_SIDE), 0);
         self.nodes.clear();
+        self.level.clear();
         self.frontier.clear();
+        self.deferred.clear();
     }
 
     #[inline]
@@ -114,6 +130,17 @@ impl Search {
         self.path.reverse();
         &self.path
     }
+}
+
+/// A bit for each step of [`AROUND`] that can be taken from `tile`.
+#[inline]
+fn ways_out(open: &TileSet, tile: Tile) -> u8 {
+    let window = open.window(tile.step([-1, -1]));
+    let is_open = |way: usize| (window >> (9 + AROUND[way][0] + 8 * AROUND[way][1]) & 1) as u8;
+    let all = (0..8).fold(0, |bits, way| bits | is_open(way) << way);
+    // A diagonal needs the edges on both sides of it.
+    let edges = all & 0xf;
+    all & (edges | (edges & (edges >> 1 | edges << 3)) << 4)
 }
 
 #[inline]

@@ -2,42 +2,53 @@
 
 use ecotone_contract::Vector;
 
-use crate::terrain::{Tile, TileSet};
+use crate::terrain::{EACH_ROW, Tile, TileSet};
 
 /// A line that passes this close to a corner touches the tiles on both sides of it. It is well above the
 /// rounding of a position on the largest map, so no point of a clear line can round into a closed tile.
 const CORNER_MARGIN: f32 = 0.02;
+/// From the middle of a tile to the edge of what touches it.
+const TOUCH: f32 = 0.5 + CORNER_MARGIN;
+
+/// A line is checked in pieces that span at most this along each axis, so that each fits one window of tiles.
+const PIECE: f32 = 6.5;
 
 /// How much of the way from `from` to `to` is open, from 0 to 1. The tile under `from` counts as open.
+///
+/// Closed tiles are few, so each one near the line is tested against it, with no walk from tile to tile.
 #[inline]
 pub(crate) fn open_share(open: &TileSet, from: Vector, to: Vector) -> f32 {
-    let (first, last) = (Tile::under(from), Tile::under(to));
-    let mut tile = first;
-    let way = to - from;
+    let (first, last, way) = (Tile::under(from), Tile::under(to), to - from);
     let (east, north) = (way.x.abs(), way.z.abs());
-    let margin = CORNER_MARGIN * (east + north);
-    let (step_x, step_z) = (if way.x < 0.0 { -1 } else { 1 }, if way.z < 0.0 { -1 } else { 1 });
-    while tile != last {
-        // How far the corner ahead is, along each axis.
-        let ahead_x = (f32::from(tile.x + i16::from(step_x > 0)) - from.x).abs();
-        let ahead_z = (f32::from(tile.z + i16::from(step_z > 0)) - from.z).abs();
-        let lead = ahead_x * north - ahead_z * east;
-        let (beside, beyond) = (tile.step([step_x, 0]), tile.step([0, step_z]));
-        let both_axes_left = tile.x != last.x && tile.z != last.z;
-        let cross_x = if both_axes_left { lead < 0.0 } else { tile.x != last.x };
-        let (next, other) = if cross_x { (beside, beyond) } else { (beyond, beside) };
-        let grazes_ahead = both_axes_left && lead.abs() < margin && !open.contains(other);
-        // A line that runs almost along an edge may still round to the side that it has left.
-        let grazes_behind = if cross_x {
-            (lead + east).abs() < margin && tile.z != first.z && !open.contains(next.step([0, -step_z]))
-        } else {
-            (lead - north).abs() < margin && tile.x != first.x && !open.contains(next.step([-step_x, 0]))
-        };
-        if !open.contains(next) || grazes_ahead || grazes_behind {
-            let share = if cross_x { ahead_x / east } else { ahead_z / north };
-            return share.min(0.999);
+    let share_within = |low: Tile, high: Tile| {
+        let covered =
+            (EACH_ROW * (0xff >> (7 - (high.x - low.x)))) & (u64::MAX >> (8 * (7 - (high.z - low.z))));
+        let (mut closed, mut share) = (covered & !open.window(low), 1.0_f32);
+        while closed != 0 {
+            let bit = closed.trailing_zeros() as i16;
+            let tile = low.step([bit & 7, bit >> 3]);
+            let ahead = tile.centre() - from;
+            let touched = (ahead.x * way.z - ahead.z * way.x).abs() < TOUCH * (east + north);
+            let entry =
+                ((ahead.x * way.x.signum() - TOUCH) / east).max((ahead.z * way.z.signum() - TOUCH) / north);
+            share = share.min(if touched & (tile != first) { entry.clamp(0.0, 0.999) } else { 1.0 });
+            closed &= closed - 1;
         }
-        tile = next;
+        share
+    };
+    let (low, high) = (first.min_each(last), first.max_each(last));
+    if high.x - low.x < 8 && high.z - low.z < 8 {
+        return share_within(low, high);
+    }
+    let (stride, margin) = (way * (PIECE / east.max(north)), Vector::new(0.1, 0.0, 0.1));
+    for piece in 0..=(east.max(north) / PIECE) as u32 {
+        let [start, end] = [piece, piece + 1].map(|count| from + stride * count as f32);
+        let least = Vector::new(start.x.min(end.x), 0.0, start.z.min(end.z)) - margin;
+        let corner = Tile::under(least).max_each(low).min_each(high);
+        let share = share_within(corner, corner.step([7, 7]).min_each(high));
+        if share < 1.0 {
+            return share;
+        }
     }
     1.0
 }

@@ -28,7 +28,7 @@ pub(crate) struct Ways<'a> {
 
 impl<'a> Ways<'a> {
     pub fn over(terrain: &'a Terrain) -> Self {
-        Self { open: &terrain.open, zones: &terrain.zones, size: [terrain.width(), terrain.depth()] }
+        Self { open: &terrain.open, zones: &terrain.zones, size: terrain.size() }
     }
 
     /// Hands `read` a shortest path of tiles, both ends included, if there is one.

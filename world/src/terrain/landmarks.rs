@@ -47,6 +47,11 @@ impl Landmarks {
     }
 
     #[inline]
+    pub fn foresee(&self, tile: Tile) {
+        self.0.foresee(tile);
+    }
+
+    #[inline]
     pub fn nearest(&self, kind: Landmark, tile: Tile) -> Option<Tile> {
         let offset = self.0.get(tile)?[kind as usize];
         (offset != NONE).then(|| tile.step(offset.map(i16::from)))

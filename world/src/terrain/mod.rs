@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::{
     landmarks::Landmark,
-    tile_set::TileSet,
+    tile_set::{EACH_ROW, TileSet},
     tiles::{AROUND, Raster, Tile},
     zones::Zones,
 };
@@ -148,6 +148,10 @@ impl Terrain {
         self.heights.depth
     }
 
+    pub(crate) fn size(&self) -> [usize; 2] {
+        [self.width(), self.depth()]
+    }
+
     /// How many tiles an animal can stand on.
     pub fn open_tiles(&self) -> u64 {
         self.open.len()
@@ -181,6 +185,12 @@ impl Terrain {
     #[inline]
     pub(crate) fn level(&self, tile: Tile) -> f32 {
         (f32::from(self.heights.get(tile).unwrap_or(0)) * HEIGHT_UNIT).max(self.water_level)
+    }
+
+    /// Starts loading the [`Terrain::level`] under `point`, which is seldom in any cache.
+    #[inline]
+    pub(crate) fn foresee(&self, point: Vector) {
+        self.heights.foresee(Tile::under(point));
     }
 
     /// The height of what a bird must clear on a tile.

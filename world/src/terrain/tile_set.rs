@@ -5,6 +5,9 @@ use ecotone_contract::Vector;
 use super::{Raster, Tile};
 use crate::crowd::widening;
 
+/// Times a row of eight bits, that row throughout a patch.
+pub(crate) const EACH_ROW: u64 = 0x0101_0101_0101_0101;
+
 /// A set of tiles, as one 64-bit word for each patch of 8×8, so that a neighbourhood is a few words.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct TileSet {
@@ -41,6 +44,23 @@ impl TileSet {
     #[inline]
     pub fn contains(&self, tile: Tile) -> bool {
         self.place(tile).is_some_and(|(patch, bit)| self.patches[patch] & bit != 0)
+    }
+
+    /// The 8×8 tiles north and east of `corner`, itself included, laid out as a patch is.
+    #[inline]
+    pub fn window(&self, corner: Tile) -> u64 {
+        let patch = |east: i16, north: i16| {
+            let (column, row) = (((corner.x >> 3) + east) as usize, ((corner.z >> 3) + north) as usize);
+            if column < self.across && row < self.along {
+                self.patches[row * self.across + column]
+            } else {
+                0
+            }
+        };
+        let (x, z) = (corner.x & 7, corner.z & 7);
+        let western = EACH_ROW * (0xff >> x);
+        let band = |north| u128::from(patch(0, north) >> x & western | patch(1, north) << (8 - x) & !western);
+        ((band(1) << 64 | band(0)) >> (8 * z)) as u64
     }
 
     #[inline]
@@ -176,6 +196,17 @@ mod tests {
 
     proptest! {
         #![proptest_config(crate::seeded(200))]
+
+        #[test]
+        fn a_window_holds_the_tiles_that_it_covers(
+            members in prop::collection::vec((0..37usize, 0..21usize), 0..400),
+            (x, z) in (-10..40i16, -10..25i16),
+        ) {
+            let mut set = TileSet::empty(37, 21);
+            members.iter().for_each(|&(x, z)| set.insert(Tile::new(x, z)));
+            let expected = (0..64).map(|bit| u64::from(set.contains(Tile { x: x + bit % 8, z: z + bit / 8 })) << bit);
+            prop_assert_eq!(set.window(Tile { x, z }), expected.sum::<u64>());
+        }
 
         #[test]
         fn a_search_finds_what_brute_force_finds(

@@ -3,6 +3,8 @@
 use ecotone_contract::Vector;
 use serde::{Deserialize, Serialize};
 
+use crate::prefetch::prefetch;
+
 /// A column and a row of the map. It may lie off the map.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Tile {
@@ -38,6 +40,18 @@ impl Tile {
         Self { x: self.x + east, z: self.z + north }
     }
 
+    /// The south-west corner of the smallest box round both.
+    #[inline]
+    pub fn min_each(self, other: Self) -> Self {
+        Self { x: self.x.min(other.x), z: self.z.min(other.z) }
+    }
+
+    /// Its north-east corner.
+    #[inline]
+    pub fn max_each(self, other: Self) -> Self {
+        Self { x: self.x.max(other.x), z: self.z.max(other.z) }
+    }
+
     pub fn edge_neighbours(self) -> impl Iterator<Item = Self> {
         AROUND[..4].iter().map(move |&offset| self.step(offset))
     }
@@ -68,6 +82,13 @@ impl<T: Copy> Raster<T> {
     pub fn get(&self, tile: Tile) -> Option<T> {
         let (x, z) = (tile.x as usize, tile.z as usize);
         (x < self.width && z < self.depth).then(|| self.values[z * self.width + x])
+    }
+
+    /// Starts loading a tile's value.
+    #[inline]
+    pub fn foresee(&self, tile: Tile) {
+        let index = (tile.z as usize).wrapping_mul(self.width).wrapping_add(tile.x as usize);
+        self.values.get(index).into_iter().for_each(prefetch);
     }
 
     #[inline]
