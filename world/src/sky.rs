@@ -81,7 +81,7 @@ impl Sky {
         if self.boids.is_empty() {
             return Ok(());
         }
-        self.flock.step(stage.clock.tick.into())?;
+        self.flock.step((stage.clock.tick / self.ticks).into())?;
         self.flock.read(&mut self.boids)?;
         self.scatter(stage, herds);
         publish(herds, &mut stage.crowds);
