@@ -7,7 +7,7 @@ use ecotone_contract::{Host, Mind, SpeciesInfo, WorldInfo};
 use crate::{
     RuntimeError,
     host::{AnyMind, Hosted, Remembering},
-    minds::{Reactive, Wanderer},
+    minds::{Flocker, Reactive, Wanderer},
 };
 
 type Maker = Box<dyn Fn(&WorldInfo, &SpeciesInfo) -> Result<Box<dyn AnyMind>, String> + Send + Sync>;
@@ -18,9 +18,12 @@ pub struct Minds {
 }
 
 impl Minds {
-    /// `reactive`, which flees, feeds, drinks and courts; and `wanderer`, which only roams.
+    /// `reactive`, which flees, feeds, drinks and courts; `wanderer`, which only roams; and `flocker`, for boids.
     pub fn built_in() -> Self {
-        Self { makers: BTreeMap::new() }.with("reactive", Reactive::new).with("wanderer", |_, _| Ok(Wanderer))
+        Self { makers: BTreeMap::new() }
+            .with("reactive", Reactive::new)
+            .with("wanderer", |_, _| Ok(Wanderer))
+            .with("flocker", Flocker::new)
     }
 
     /// Adds or replaces a mind. `make` fits it to one species, or says why it cannot.

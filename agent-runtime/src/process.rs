@@ -30,6 +30,8 @@ pub struct AgentProcess {
     server: String,
     name: String,
     species: Vec<String>,
+    agents: Vec<AgentId>,
+    every_ticks: u32,
     mind: Option<String>,
     threads: NonZeroUsize,
 }
@@ -51,7 +53,15 @@ impl AgentProcess {
     /// species, gives each the mind that the scenario names, and thinks on one thread.
     pub fn new(server: &str) -> Self {
         let name = format!("process {}", std::process::id());
-        Self { server: server.into(), name, species: Vec::new(), mind: None, threads: NonZeroUsize::MIN }
+        Self {
+            server: server.into(),
+            name,
+            species: Vec::new(),
+            agents: Vec::new(),
+            every_ticks: 0,
+            mind: None,
+            threads: NonZeroUsize::MIN,
+        }
     }
 
     /// Names it in the server's log.
@@ -63,6 +73,17 @@ impl AgentProcess {
     pub fn species(mut self, species: &str) -> Self {
         self.species.push(species.into());
         self
+    }
+
+    /// Claims these living agents, from whoever drives them as part of a species.
+    pub fn agents(mut self, agents: impl IntoIterator<Item = AgentId>) -> Self {
+        self.agents.extend(agents);
+        self
+    }
+
+    /// Makes its agents due at each tick that is a multiple of this, as steering needs. 0 leaves them due on events.
+    pub fn every_ticks(self, every_ticks: u32) -> Self {
+        Self { every_ticks, ..self }
     }
 
     /// Gives this mind to all that it drives.
@@ -101,7 +122,10 @@ impl AgentProcess {
             client.describe(v1::DescribeRequest {}).await?.into_inner().world.unwrap_or_default().into();
         let host = || {
             minds.host_some(&world, |species| {
-                let claimed = self.species.is_empty() || self.species.contains(&species.name);
+                // An agent that is claimed by id may be of any species.
+                let claimed = self.species.is_empty()
+                    || !self.agents.is_empty()
+                    || self.species.contains(&species.name);
                 claimed.then(|| self.mind.as_deref().unwrap_or(&species.mind))
             })
         };
@@ -115,7 +139,7 @@ impl AgentProcess {
 
         let (outbox, requests) = mpsc::channel(4);
         let mut answers = Answers { outbox, codes: HashMap::new() };
-        answers.send(play_request::Message::Hello(self.hello())).await;
+        answers.send(play_request::Message::Hello(self.hello(&world))).await;
         let mut responses = client.play(ReceiverStream::new(requests)).await?.into_inner();
         while let Some(response) = responses.message().await? {
             match response.message {
@@ -145,9 +169,19 @@ impl AgentProcess {
         Err(RuntimeError::Lost("it ended the stream without a farewell".into()))
     }
 
-    fn hello(&self) -> v1::Hello {
-        let claim = |species: &String| v1::Claim { species: species.clone(), ..v1::Claim::default() };
-        let claims = self.species.iter().map(claim).collect();
+    fn hello(&self, world: &WorldInfo) -> v1::Hello {
+        let claim = |species: &str, ids| v1::Claim {
+            species: species.into(),
+            ids,
+            every_ticks: self.every_ticks,
+            share: 0.0,
+        };
+        let is_general = self.species.is_empty() && self.agents.is_empty();
+        let all = world.species.iter().map(|species| &species.name).filter(|_| is_general);
+        let mut claims: Vec<_> = self.species.iter().chain(all).map(|name| claim(name, Vec::new())).collect();
+        if !self.agents.is_empty() {
+            claims.push(claim("", self.agents.iter().map(|agent| agent.0).collect()));
+        }
         v1::Hello { protocol_version: PROTOCOL_VERSION, name: self.name.clone(), claims, detached: false }
     }
 }

@@ -42,6 +42,8 @@ pub enum Command {
     Agents(Agents),
     /// Serve the 3D page of a world that is being served
     View(View),
+    /// Change how things fly in a world that is being served
+    Set(Set),
     /// Print a commented scenario file to start from
     New(New),
     /// Validate a scenario, and say what it holds
@@ -91,7 +93,7 @@ pub struct Simulation {
     /// Record into this folder, which must be new or empty
     #[arg(long, value_name = "RUN")]
     pub out: Option<PathBuf>,
-    /// Simulated seconds between recorded samples of populations and traits
+    /// Simulated seconds between recorded samples of populations, traits and flocks
     #[arg(long, value_name = "S", default_value_t = 10.0, value_parser = positive, requires = "out")]
     pub sample_seconds: f64,
 }
@@ -152,7 +154,7 @@ pub struct Agents {
     /// The species to drive [default: all]. Processes that name the same one share it
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub species: Vec<String>,
-    /// The mind to give them: reactive or wanderer [default: the scenario's]
+    /// The mind to give them: reactive, wanderer or flocker [default: the scenario's]
     #[arg(long, value_name = "NAME")]
     pub mind: Option<String>,
     /// Threads to think on
@@ -170,6 +172,16 @@ pub struct View {
     /// Where to serve the page; port 0 picks a free one
     #[arg(long, value_name = "ADDR", default_value = PAGE_ADDRESS, value_parser = address)]
     pub listen: SocketAddr,
+}
+
+#[derive(Args)]
+pub struct Set {
+    /// Such as species.bird.flock.cohesion_weight=2 or sky.wind.gust_speed=3. All are made, or none
+    #[arg(value_name = "KEY=VALUE", required = true)]
+    pub changes: Vec<String>,
+    /// The world server's address
+    #[arg(long, value_name = "ADDR", default_value = SERVER_ADDRESS)]
+    pub server: String,
 }
 
 #[derive(Args)]

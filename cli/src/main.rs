@@ -16,7 +16,7 @@ use tracing_subscriber::{filter::Targets, prelude::*};
 
 use crate::{
     arguments::{Bench, Cli, Command},
-    commands::{agents, bench, demo, report, run, scenarios, serve, view},
+    commands::{agents, bench, demo, report, run, scenarios, serve, set, view},
     output::Output,
 };
 
@@ -37,6 +37,7 @@ fn main() -> ExitCode {
         Command::Serve(arguments) => serve::serve(&arguments, output),
         Command::Agents(arguments) => agents::agents(arguments, output),
         Command::View(arguments) => view::view(&arguments, output),
+        Command::Set(arguments) => set::set(arguments, output),
         Command::New(arguments) => scenarios::new(&arguments, output),
         Command::Check(arguments) => scenarios::check(&arguments, output),
         Command::Report(arguments) => report::report(&arguments, output),

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use ecotone_agent_runtime::Minds;
 use ecotone_contract::Host;
+use ecotone_flock::Backend;
 use ecotone_recording::Recorder;
 use ecotone_world::{Scenario, World};
 
@@ -27,25 +28,26 @@ pub fn in_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     rayon::scope(|_| work())
 }
 
-/// The number of ticks nearest to `seconds`.
-pub fn ticks_in(seconds: f64, world: &World) -> u64 {
-    (seconds / world.info().tick_seconds).round() as u64
-}
-
 /// The world that the flags describe, and its own minds.
 pub fn world(simulation: &Simulation) -> Result<(World, impl Host + use<>)> {
     let scenario = scenario(&simulation.scenario, &simulation.changes)?;
     threads(&simulation.machine)?;
     let world = World::new(&scenario, simulation.machine.backend)?;
     let host = Minds::built_in().host(&world.info())?;
-    if let Some(adapter) = world.adapter() {
-        tracing::debug!("the flock runs on {adapter}");
-    }
     Ok((world, host))
 }
 
+/// Says what computes the flock, unless the flags have said it all.
+pub fn log_backend(machine: &Machine, world: &World) {
+    match world.adapter() {
+        Some(adapter) if adapter != "cpu" => tracing::info!("the flock runs on the GPU adapter {adapter}"),
+        Some(_) if machine.backend == Backend::Auto => tracing::info!("the flock runs on the CPU"),
+        _ => {}
+    }
+}
+
 pub fn last_tick(simulation: &Simulation, world: &World) -> Option<u64> {
-    simulation.ticks.or(simulation.seconds.map(|seconds| ticks_in(seconds, world)))
+    simulation.ticks.or(simulation.seconds.map(|seconds| world.info().ticks_in(seconds)))
 }
 
 pub fn recorder(simulation: &Simulation, world: &World) -> Result<Option<Recorder>> {

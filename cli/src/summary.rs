@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use ecotone_world::{Cause, World};
+use ecotone_world::{Cause, FlockGauge, FlockReading, World};
 use serde_json::{Map, Value, json};
 
 use crate::output::{Output, grouped, table};
@@ -24,7 +24,9 @@ pub fn object<T: Into<Value>>(entries: impl IntoIterator<Item = (String, T)>) ->
 }
 
 pub fn print(world: &World, remote: Remote, elapsed: Duration, output: Output) -> anyhow::Result<()> {
-    let (info, state_hash) = (world.info(), format!("{:016x}", world.state_hash()));
+    let (info, state_hash) = (world.info(), world.state_hash()?.to_string());
+    let flocks = FlockGauge::default().read(world)?;
+    let name = |flock: &FlockReading| info.species[usize::from(flock.species)].name.clone();
     // Rounded, since 3 × 0.1 is not 0.3 in binary.
     let seconds = (world.tick() as f64 * info.tick_seconds * 1e6).round() / 1e6;
     let dead =
@@ -38,6 +40,7 @@ pub fn print(world: &World, remote: Remote, elapsed: Duration, output: Output) -
         "populations": object(populations(world)),
         "births": object(info.species.iter().map(|species| (species.name.clone(), world.born(species.id)))),
         "deaths": object(info.species.iter().map(|species| (species.name.clone(), object(dead(species.id))))),
+        "flocks": object(flocks.iter().map(|flock| (name(flock), flock_json(flock)))),
         "decisions": world.decisions(),
         "remote_decisions": remote.decisions,
         "missed_deadlines": remote.missed_deadlines,
@@ -57,7 +60,14 @@ pub fn print(world: &World, remote: Remote, elapsed: Duration, output: Output) -
         "{}, seed {}: {seconds} s simulated in {ticks} ticks, in {real_seconds:.1} s\n\n",
         info.name, info.seed
     );
-    text += &format!("{}\n{} decisions", table(&rows), grouped(world.decisions()));
+    text += &table(&rows);
+    if !flocks.is_empty() {
+        let headings =
+            ["", "airborne", "polarisation", "dispersion", "clusters", "neighbours"].map(String::from);
+        let rows = flocks.iter().map(|flock| [vec![name(flock)], flock_cells(flock)].concat());
+        text += &format!("\n{}", table(&[headings.into()].into_iter().chain(rows).collect::<Vec<_>>()));
+    }
+    text += &format!("\n{} decisions", grouped(world.decisions()));
     if remote.decisions + remote.missed_deadlines > 0 {
         text += &format!(
             ", {} of them remote; {} missed deadlines",
@@ -66,4 +76,24 @@ pub fn print(world: &World, remote: Remote, elapsed: Duration, output: Output) -
         );
     }
     output.say(&json, &format!("{text}\nstate hash {state_hash}"))
+}
+
+fn flock_json(FlockReading { measures, .. }: &FlockReading) -> Value {
+    json!({
+        "airborne": measures.count,
+        "polarisation": measures.polarisation,
+        "dispersion": measures.dispersion,
+        "clusters": measures.clusters,
+        "mean_neighbours": measures.mean_neighbours,
+    })
+}
+
+fn flock_cells(FlockReading { measures, .. }: &FlockReading) -> Vec<String> {
+    vec![
+        grouped(measures.count as u64),
+        format!("{:.3}", measures.polarisation),
+        format!("{:.1}", measures.dispersion),
+        grouped(measures.clusters as u64),
+        format!("{:.1}", measures.mean_neighbours),
+    ]
 }

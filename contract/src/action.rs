@@ -22,7 +22,7 @@ impl Action {
     /// Stay put.
     pub const REST: Self = Self::at(ActionKind::Rest, Vector::ZERO);
 
-    /// An action that takes a point, or for [`ActionKind::Walk`] a direction.
+    /// An action that takes a point, or for [`ActionKind::Walk`] a direction, or for [`ActionKind::Steer`] a velocity.
     pub const fn at(kind: ActionKind, point: Vector) -> Self {
         Self { id: 0, kind, point, target: AgentId(0) }
     }
@@ -60,6 +60,10 @@ pub enum ActionKind {
     Court,
     /// Fly with the flock, drawn towards `point`, until too tired.
     Fly,
+    /// Fly with the flock, with no point of its own, until too tired.
+    Flock,
+    /// Fly through the air at the velocity `point`, in tiles a second, heeding only its limits, obstacles and borders.
+    Steer,
 }
 
 /// How an action ended. Every action gets exactly one.
@@ -85,7 +89,7 @@ pub enum Status {
     Replaced,
     /// The species cannot do this, or cannot do it to that target.
     Illegal,
-    /// An unknown kind, a number that is not finite, or a direction of length 0.
+    /// An unknown kind, a number that is not finite, a direction of length 0, or a flight beyond a million tiles.
     Invalid,
     /// It reached the world too long after its percept.
     TooLate,

@@ -29,6 +29,13 @@ pub struct WorldInfo {
     pub species: Vec<SpeciesInfo>,
 }
 
+impl WorldInfo {
+    /// The whole number of ticks that is nearest to `seconds`.
+    pub fn ticks_in(&self, seconds: f64) -> u64 {
+        (seconds / self.tick_seconds).round() as u64
+    }
+}
+
 /// A kind of animal, as the scenario defines it.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]

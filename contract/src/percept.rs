@@ -58,6 +58,8 @@ impl fmt::Debug for Percept<'_> {
 pub struct Body<'a> {
     /// Where it is.
     pub position: Vector,
+    /// Over the ground, in tiles a second.
+    pub velocity: Vector,
     /// The unit direction on the ground in which it last moved.
     pub heading: Vector,
     /// Its sex and state.
@@ -92,7 +94,9 @@ pub struct Sighting {
     pub species: SpeciesId,
     /// Where it is.
     pub position: Vector,
-    /// How far it is on the map, ignoring height.
+    /// Over the ground, in tiles a second.
+    pub velocity: Vector,
+    /// How far it is on the map, ignoring height; but between boids, in a straight line.
     pub distance: f32,
     /// Its sex and state.
     pub flags: Flags,

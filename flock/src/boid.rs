@@ -61,6 +61,16 @@ impl Activity {
     }
 }
 
+/// A boid that a step has killed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Death {
+    /// The boid, as it now lies.
+    pub boid: Boid,
+    /// The id of the predator that caught it, unless it died of exhaustion.
+    pub predator: Option<u64>,
+}
+
 impl Default for Boid {
     fn default() -> Self {
         Self {

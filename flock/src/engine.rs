@@ -6,6 +6,7 @@ use crate::cpu::Cpu;
 use crate::gpu::Gpu;
 use crate::lanes::Row;
 use crate::random::mix64;
+use crate::record::Fall;
 use crate::rules::Moment;
 use crate::{Backend, Boid, FlockError, Settings};
 
@@ -113,9 +114,20 @@ impl Engine {
     /// The neighbours that the flockers rule has found since the last load, summed over boids and steps.
     pub fn neighbours(&mut self) -> Result<u64, FlockError> {
         match self {
-            Self::Cpu(cpu) => Ok(cpu.neighbours),
+            Self::Cpu(cpu) => Ok(cpu.news.neighbours),
             Self::Gpu(gpu) => Ok(gpu.neighbours()?.into_iter().map(u64::from).sum()),
         }
+    }
+
+    /// The deaths since the last load or call, in the order of their slots.
+    pub fn take_falls(&mut self) -> Result<Vec<Fall>, FlockError> {
+        let mut falls = match self {
+            Self::Cpu(cpu) => std::mem::take(&mut cpu.news.falls),
+            Self::Gpu(gpu) => gpu.take_falls()?,
+        };
+        falls.sort_unstable();
+        falls.dedup_by_key(|[slot, _]| *slot);
+        Ok(falls)
     }
 
     pub fn state_hash(&mut self) -> Result<u64, FlockError> {

@@ -1,9 +1,9 @@
 //! The flock itself.
 
 use crate::engine::Engine;
-use crate::record::refresh;
+use crate::record::{Fall, refresh};
 use crate::roster::{Roster, admit};
-use crate::{Boid, FlockError, Measures, Settings, measure};
+use crate::{Activity, Boid, Death, FlockError, Measures, Settings, measure};
 
 /// Boids and the means to step them. On a GPU they stay there between steps, and only reading copies them back.
 ///
@@ -106,8 +106,32 @@ impl Flock {
     /// An id was not loaded, or as for [`read`](Self::read).
     pub fn get(&mut self, ids: &[u64]) -> Result<Vec<Boid>, FlockError> {
         let slots: Vec<u32> = ids.iter().map(|&id| self.roster.slot(id)).collect::<Result<_, _>>()?;
-        let mut boids = Vec::with_capacity(ids.len());
-        self.engine.read_some(&slots, |slot, motion, traits| {
+        self.in_slots(&slots)
+    }
+
+    /// The boids that steps have killed since the last call of this, `load` or `configure`, by ascending id. They
+    /// stay in the flock, dead. A GPU copies back no others.
+    ///
+    /// # Errors
+    /// As for [`read`](Self::read).
+    pub fn take_deaths(&mut self) -> Result<Vec<Death>, FlockError> {
+        let falls = self.engine.take_falls()?;
+        if falls.is_empty() {
+            return Ok(Vec::new());
+        }
+        let boids = self.in_slots(&falls.iter().map(|&[slot, _]| slot).collect::<Vec<_>>())?;
+        let id = |slot| self.roster.boids[self.roster.index(slot)].id;
+        let death = |(boid, [_, catcher]): (Boid, Fall)| Death {
+            boid,
+            predator: (boid.activity == Activity::Caught).then(|| id(catcher)),
+        };
+        // An update may have brought one back to life.
+        Ok(boids.into_iter().zip(falls).filter(|(boid, _)| !boid.activity.is_alive()).map(death).collect())
+    }
+
+    fn in_slots(&mut self, slots: &[u32]) -> Result<Vec<Boid>, FlockError> {
+        let mut boids = Vec::with_capacity(slots.len());
+        self.engine.read_some(slots, |slot, motion, traits| {
             let mut boid = self.roster.boids[self.roster.index(slot)];
             refresh(&mut boid, motion, traits);
             boids.push(boid);

@@ -41,7 +41,7 @@ mod space;
 mod vector;
 
 pub use benchmark::{Benchmark, benchmark};
-pub use boid::{Activity, Boid};
+pub use boid::{Activity, Boid, Death};
 pub use error::FlockError;
 pub use flock::Flock;
 pub use kind::Kind;

@@ -135,6 +135,6 @@ fn flockers_count_the_neighbours_that_brute_force_does_on_both_backends() {
         let mut cpu = Cpu::new(&settings);
         cpu.load(&settings, boids.iter());
         cpu.step(&settings, Moment::new(&settings, 0));
-        assert_eq!(cpu.neighbours, u64::from(expected.iter().sum::<u32>()), "seed {seed}");
+        assert_eq!(cpu.news.neighbours, u64::from(expected.iter().sum::<u32>()), "seed {seed}");
     }
 }

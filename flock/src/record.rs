@@ -34,10 +34,15 @@ pub(crate) mod tag {
     pub const EXHAUSTED: u32 = 5;
     /// One of these is set in every activity that is not airborne.
     pub const GROUNDED: u32 = 0b110;
+    /// Set in both activities of the dead.
+    pub const DEAD: u32 = 0b100;
     pub const HAS_GOAL: u32 = 1 << 3;
     pub const STEERED: u32 = 1 << 4;
     pub const KIND_SHIFT: u32 = 8;
 }
+
+/// The slot of a boid that has just died, and then that of the predator, which means nothing unless it was caught.
+pub(crate) type Fall = [u32; 2];
 
 #[inline]
 pub(crate) fn motion_row(boid: &Boid, slot: u32) -> Row {
@@ -158,6 +163,11 @@ impl<L: Lanes> Traits<L> {
     #[inline(always)]
     pub fn is_airborne(&self) -> L {
         self.tag.has(tag::GROUNDED, 0)
+    }
+
+    #[inline(always)]
+    pub fn is_dead(&self) -> L {
+        self.tag.has(tag::DEAD, tag::DEAD)
     }
 
     /// Gives the masked boids this activity.

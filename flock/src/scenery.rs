@@ -69,7 +69,11 @@ pub struct Obstacle {
 }
 
 impl Obstacle {
-    pub(crate) fn validate(&self) -> Result<(), FlockError> {
+    /// Checks every value.
+    ///
+    /// # Errors
+    /// Names the first key that is out of range, and the range.
+    pub fn validate(&self) -> Result<(), FlockError> {
         self.centre.iter().try_for_each(|&at| check("centre", at, -HUGE..=HUGE))?;
         check("radius", self.radius, 0.0..=HUGE)
     }

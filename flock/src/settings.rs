@@ -7,7 +7,10 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{FlockError, HUGE, check};
-use crate::rules::flockers;
+use crate::lanes::Portable;
+use crate::rules::reynolds::wind_at;
+use crate::rules::{Moment, flockers};
+use crate::vector::Vec3;
 use crate::{Boid, Ground, Kind, Obstacle, Space, Wind};
 
 /// What [`Flock::new`](crate::Flock::new) builds.
@@ -78,6 +81,16 @@ impl Settings {
             Some(key) if self.backend == Backend::Gpu => Err(cpu_only(key)),
             _ => Ok(()),
         }
+    }
+
+    /// The velocity of the air at a place, in the step of this tick.
+    #[inline]
+    pub fn wind_at(&self, position: [f32; 3], tick: u64) -> [f32; 3] {
+        let [x, y, z] = match self.wind.gust_speed {
+            0.0 => self.wind.velocity,
+            _ => wind_at(&self.wind, Vec3::<Portable>::splat(position), Moment::new(self, tick)).lane(0),
+        };
+        [x, if self.space.is_flat() { 0.0 } else { y }, z]
     }
 
     /// How far the boids of each group look for each other. Boids flock within their group: under Reynolds's

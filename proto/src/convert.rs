@@ -32,7 +32,7 @@ macro_rules! same_variants {
         }
     };
 }
-same_variants!(ActionKind, ActionKind: Rest Walk GoTo Graze Drink Hunt Flee Hide Court Fly);
+same_variants!(ActionKind, ActionKind: Rest Walk GoTo Graze Drink Hunt Flee Hide Court Fly Flock Steer);
 same_variants!(Status, OutcomeStatus:
     Done Replaced Illegal Invalid TooLate Unreachable Blocked Gone NoWater Missed Exhausted Full Refused NotReady Died Busy);
 
@@ -99,6 +99,7 @@ impl From<&Sighting> for v1::Sighting {
             id: sighting.id.0,
             species: sighting.species.into(),
             position: Some(sighting.position.into()),
+            velocity: Some(sighting.velocity.into()),
             distance: sighting.distance,
             flags: sighting.flags.bits(),
             catchable: sighting.catchable,
@@ -113,7 +114,7 @@ impl From<&v1::Sighting> for Sighting {
         let mut sighting = Self::default();
         (sighting.id, sighting.species) = (AgentId(message.id), species_id(message.species));
         (sighting.position, sighting.distance) = (or_origin(message.position), message.distance);
-        sighting.flags = Flags::from_bits(message.flags);
+        (sighting.velocity, sighting.flags) = (or_origin(message.velocity), Flags::from_bits(message.flags));
         (sighting.catchable, sighting.threat, sighting.mate) =
             (message.catchable, message.threat, message.mate);
         sighting
@@ -128,6 +129,7 @@ impl From<&Percept<'_>> for v1::Percept {
             species: percept.species.into(),
             body: Some(v1::Body {
                 position: Some(body.position.into()),
+                velocity: Some(body.velocity.into()),
                 heading: Some(body.heading.into()),
                 flags: body.flags.bits(),
                 age_seconds: body.age_seconds,
@@ -161,6 +163,7 @@ impl v1::Percept {
         if let Some(told) = &self.body {
             let body = &mut percept.body;
             (body.position, body.heading) = (or_origin(told.position), or_origin(told.heading));
+            body.velocity = or_origin(told.velocity);
             (body.flags, body.age_seconds) = (Flags::from_bits(told.flags), told.age_seconds);
             (body.needs, body.traits) = (&told.needs, &told.traits);
             (body.action, body.last_drink) = (told.action.map(Into::into), told.last_drink.map(Into::into));

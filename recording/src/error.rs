@@ -5,6 +5,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use ecotone_world::WorldError;
+
 /// Why a run could not be recorded or read.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -20,6 +22,9 @@ pub enum RecordingError {
         /// What the system said.
         cause: String,
     },
+    /// The world could not be read.
+    #[error(transparent)]
+    World(#[from] WorldError),
     /// A file is missing, or is not what a recording holds.
     #[error("cannot read {}: {cause}", path.display())]
     Read {
@@ -33,7 +38,7 @@ pub enum RecordingError {
 impl RecordingError {
     /// Whether the user can mend this by naming another folder.
     pub fn is_bad_input(&self) -> bool {
-        !matches!(self, Self::Write { .. })
+        matches!(self, Self::Occupied(_) | Self::Read { .. })
     }
 
     pub(crate) fn writing(path: &Path, cause: impl Display) -> Self {

@@ -54,7 +54,7 @@ impl Manifest {
             scenario: info.name,
             seed: info.seed,
             tick_seconds: info.tick_seconds,
-            adapter: world.adapter().map(Into::into),
+            adapter: world.adapter(),
             species: species
                 .map(|one| SpeciesEntry { name: one.name, colour: format!("#{:06X}", one.looks.male_colour) })
                 .collect(),

@@ -7,7 +7,7 @@ use std::{
 };
 
 use ecotone_contract::{Flags, SpeciesInfo, Vector, WorldInfo};
-use ecotone_world::World;
+use ecotone_world::{FlockGauge, FlockReading, World};
 
 use crate::{Manifest, RecordingError, table::Table};
 
@@ -24,11 +24,14 @@ pub struct Recorder {
     traits: Table,
     births: Table,
     deaths: Table,
+    flocks: Table,
+    changes: Table,
+    gauge: FlockGauge,
 }
 
 impl Recorder {
-    /// Makes the folder, which must be new or empty, and records `world` as it is now. Populations and traits are
-    /// sampled every `sample_seconds` of simulated time.
+    /// Makes the folder, which must be new or empty, and records `world` as it is now. Populations, traits and
+    /// flocks are sampled every `sample_seconds` of simulated time.
     pub fn create(folder: &Path, world: &World, sample_seconds: f64) -> Result<Self, RecordingError> {
         if folder.is_file() || fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()) {
             return Err(RecordingError::Occupied(folder.into()));
@@ -39,13 +42,24 @@ impl Recorder {
 
         let info = world.info();
         let mut birth_columns = vec!["agent", "species", "mother", "father", "sex", "x", "z"];
-        birth_columns
-            .extend(info.species.iter().take(1).flat_map(|species| &species.traits).map(String::as_str));
+        let inherited = info.species.iter().map(|species| &species.traits).max_by_key(|traits| traits.len());
+        birth_columns.extend(inherited.into_iter().flatten().map(String::as_str));
+        let flock_columns = [
+            "species",
+            "airborne",
+            "polarisation",
+            "dispersion",
+            "clusters",
+            "mean_neighbours",
+            "polarisation_sd",
+            "dispersion_sd",
+            "clusters_sd",
+        ];
         let death_columns =
             ["agent", "species", "cause", "killer", "killer_species", "age_seconds", "x", "z"];
         let mut recorder = Self {
             folder: folder.into(),
-            ticks_per_sample: ((sample_seconds / info.tick_seconds).round() as u64).max(1),
+            ticks_per_sample: info.ticks_in(sample_seconds).max(1),
             flushed: Instant::now(),
             populations: Table::create(
                 folder,
@@ -55,6 +69,9 @@ impl Recorder {
             traits: Table::create(folder, "traits.csv", &["species", "trait", "mean", "sd", "min", "max"])?,
             births: Table::create(folder, "births.csv", &birth_columns)?,
             deaths: Table::create(folder, "deaths.csv", &death_columns)?,
+            flocks: Table::create(folder, "flocks.csv", &flock_columns)?,
+            changes: Table::create(folder, "changes.csv", &["change"])?,
+            gauge: FlockGauge::default(),
             info,
         };
         recorder.sample(world)?;
@@ -93,6 +110,7 @@ impl Recorder {
                 place(death.position),
             ))?;
         }
+        world.changes().iter().try_for_each(|change| self.changes.row((when, change)))?;
         if world.tick().is_multiple_of(self.ticks_per_sample) {
             self.sample(world)?;
         }
@@ -106,8 +124,7 @@ impl Recorder {
         }
         self.flush()?;
         let mut manifest = Manifest::of(world);
-        (manifest.ticks, manifest.state_hash) =
-            (Some(world.tick()), Some(format!("{:016x}", world.state_hash())));
+        (manifest.ticks, manifest.state_hash) = (Some(world.tick()), Some(world.state_hash()?.to_string()));
         manifest.write(&self.folder)
     }
 
@@ -128,14 +145,39 @@ impl Recorder {
                 self.traits.row((when, &species.name, name, figures))?;
             }
         }
+        for FlockReading { species, measures, stability, .. } in self.gauge.read(world)? {
+            let [polarisation, dispersion, neighbours] =
+                [measures.polarisation, measures.dispersion, measures.mean_neighbours]
+                    .map(|figure| rounded(figure, 4));
+            let spreads = [stability.polarisation, stability.dispersion, stability.clusters]
+                .map(|figure| rounded(figure, 4));
+            let name = &self.info.species[usize::from(species)].name;
+            self.flocks.row((
+                when,
+                name,
+                measures.count,
+                polarisation,
+                dispersion,
+                measures.clusters,
+                neighbours,
+                spreads,
+            ))?;
+        }
         Ok(())
     }
 
     fn flush(&mut self) -> Result<(), RecordingError> {
         self.flushed = Instant::now();
-        [&mut self.populations, &mut self.traits, &mut self.births, &mut self.deaths]
-            .into_iter()
-            .try_for_each(Table::flush)
+        [
+            &mut self.populations,
+            &mut self.traits,
+            &mut self.births,
+            &mut self.deaths,
+            &mut self.flocks,
+            &mut self.changes,
+        ]
+        .into_iter()
+        .try_for_each(Table::flush)
     }
 }
 

@@ -14,6 +14,7 @@ use crate::{
 
 /// With nothing to wait for, the keeper still reads its mail this often.
 const SLICE: Duration = Duration::from_millis(2);
+const MOST_ORDERS: usize = 64;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
@@ -39,6 +40,8 @@ struct Running {
     publisher: Publisher,
     observer: Observer,
     stopping: bool,
+    /// They wait for the end of the tick, so that every mind decides and acts under the same settings.
+    orders: Vec<Order>,
     done: oneshot::Sender<Result<Finished, ServerError>>,
 }
 
@@ -47,52 +50,53 @@ enum Pause {
     ForMail,
     Until(Instant),
     SliceSpent,
-    Over(Result<(), ServerError>),
+    Over,
 }
 
 impl Running {
-    fn turn(&mut self) -> Pause {
+    fn turn(&mut self) -> Result<Pause, ServerError> {
         let started = Instant::now();
         loop {
+            if self.phase != Phase::AwaitingAnswers {
+                for Order { changes, reply } in self.orders.drain(..) {
+                    _ = reply.send(self.session.set(&changes));
+                }
+            }
             let now = Instant::now();
             match self.phase {
                 Phase::AwaitingAnswers => {
                     // A tick that has begun is finished even when stopping, so that the last state is a whole one.
                     if let (Err(until), false) = (self.session.poll(now), self.stopping) {
-                        return until.map_or(Pause::ForMail, Pause::Until);
+                        return Ok(until.map_or(Pause::ForMail, Pause::Until));
                     }
-                    if let Err(error) = self.session.step() {
-                        return Pause::Over(Err(error.into()));
-                    }
-                    if let Err(error) = (self.observer)(&self.session.world) {
-                        return Pause::Over(Err(ServerError::Observer(error)));
-                    }
-                    self.publisher.after_step(&self.session.world);
+                    self.session.step()?;
+                    (self.observer)(&self.session.world).map_err(ServerError::Observer)?;
+                    self.publisher.after_step(&self.session.world)?;
                     self.phase = Phase::BetweenTicks;
                 }
-                _ if self.stopping => return Pause::Over(Ok(())),
+                _ if self.stopping => return Ok(Pause::Over),
                 Phase::Gathering if self.session.client_count() < self.options.wait_for => {
-                    return Pause::ForMail;
+                    return Ok(Pause::ForMail);
                 }
                 _ if self.options.ticks.is_some_and(|last| self.session.world.tick() >= last) => {
-                    return Pause::Over(Ok(()));
+                    return Ok(Pause::Over);
                 }
-                _ if now - started > SLICE => return Pause::SliceSpent,
+                _ if now - started > SLICE => return Ok(Pause::SliceSpent),
                 _ => {
                     if let Err(until) = self.pace.take_turn(now) {
-                        return Pause::Until(until);
+                        return Ok(Pause::Until(until));
                     }
-                    self.session.ask();
+                    self.session.ask()?;
                     self.phase = Phase::AwaitingAnswers;
                 }
             }
         }
     }
 
-    fn end(mut self, result: Result<(), ServerError>) {
+    fn end(self, result: Result<(), ServerError>) {
         self.publisher.finish(&self.session.world);
-        _ = self.done.send(match result {
-            Ok(()) => Ok(self.session.finish()),
+        _ = self.done.send(match result.and_then(|()| Ok(self.session.world.state_hash()?)) {
+            Ok(state_hash) => Ok(self.session.finish(state_hash)),
             Err(error) => {
                 self.session.abort(&format!("the world failed: {error}"));
                 Err(error)
@@ -118,6 +122,7 @@ impl Keeper {
             publisher,
             observer,
             stopping: false,
+            orders: Vec::new(),
             done,
         };
         Self { running: Some(running), timer: None, wake_posted: false }
@@ -130,19 +135,22 @@ impl Keeper {
             context.cancel_future(timer);
         }
         match running.turn() {
-            Pause::ForMail => {}
-            Pause::Until(time) => {
+            Ok(Pause::ForMail) => {}
+            Ok(Pause::Until(time)) => {
                 self.timer =
                     Some(context.run_later(time.saturating_duration_since(Instant::now()), Self::post_wake));
             }
-            Pause::SliceSpent => self.post_wake(context),
-            Pause::Over(result) => {
-                if let Some(running) = self.running.take() {
-                    running.end(result);
-                }
-                context.stop();
-            }
+            Ok(Pause::SliceSpent) => self.post_wake(context),
+            Ok(Pause::Over) => self.end(Ok(()), context),
+            Err(error) => self.end(Err(error), context),
         }
+    }
+
+    fn end(&mut self, result: Result<(), ServerError>, context: &mut Context<Self>) {
+        if let Some(running) = self.running.take() {
+            running.end(result);
+        }
+        context.stop();
     }
 
     /// Going through the mailbox lets answers that have already come be read before a deadline is judged.
@@ -195,13 +203,20 @@ pub(crate) fn run_is_over() -> Status {
     Status::aborted("the run is over")
 }
 
-/// Everything that the keeper is told and need not answer.
+/// An operator's changes to the settings.
+pub(crate) struct Order {
+    pub changes: Vec<String>,
+    pub reply: oneshot::Sender<Result<v1::Moment, Status>>,
+}
+
+/// Everything that the keeper is told and need not answer at once.
 pub(crate) enum Event {
     Answer(ClientId, v1::Decisions),
     /// With the client's fault, if it did not leave by choice.
     Leave(ClientId, Option<Status>),
     /// The shortest time between frames that any viewer wants, if there are viewers.
     Watched(Option<Duration>),
+    Order(Order),
     Stop,
 }
 
@@ -217,7 +232,17 @@ impl Handler<Event> for Keeper {
         match event {
             Event::Answer(client, answer) => running.session.answer(client, answer),
             Event::Leave(client, fault) => running.session.leave(client, fault),
-            Event::Watched(interval) => running.publisher.watched(interval, &running.session.world),
+            Event::Watched(interval) => {
+                if let Err(error) = running.publisher.watched(interval, &running.session.world) {
+                    return self.end(Err(error.into()), context);
+                }
+            }
+            Event::Order(order) if running.orders.len() < MOST_ORDERS => running.orders.push(order),
+            Event::Order(Order { reply, .. }) => {
+                _ = reply.send(Err(Status::resource_exhausted(format!(
+                    "{MOST_ORDERS} changes are waiting already"
+                ))));
+            }
             Event::Stop => running.stopping = true,
         }
         self.post_wake(context);

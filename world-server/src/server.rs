@@ -11,7 +11,10 @@ use actix::{Actor, Arbiter, Context, System, dev::channel};
 use ecotone_contract::Host;
 use ecotone_proto::{
     DESCRIPTORS, FLOW_WINDOW_BYTES,
-    v1::{agent_service_server::AgentServiceServer, viewer_service_server::ViewerServiceServer},
+    v1::{
+        agent_service_server::AgentServiceServer, operator_service_server::OperatorServiceServer,
+        viewer_service_server::ViewerServiceServer,
+    },
 };
 use ecotone_world::{World, WorldError};
 use tokio::sync::oneshot;
@@ -190,6 +193,7 @@ fn broken(cause: impl ToString) -> ServerError {
 async fn router(services: Services) -> Result<Router, ServerError> {
     let (reporter, health) = tonic_health::server::health_reporter();
     reporter.set_serving::<AgentServiceServer<Services>>().await;
+    reporter.set_serving::<OperatorServiceServer<Services>>().await;
     reporter.set_serving::<ViewerServiceServer<Services>>().await;
     let reflection = || {
         tonic_reflection::server::Builder::configure()
@@ -205,5 +209,6 @@ async fn router(services: Services) -> Result<Router, ServerError> {
         .add_service(reflection().build_v1().map_err(broken)?)
         .add_service(reflection().build_v1alpha().map_err(broken)?)
         .add_service(AgentServiceServer::new(services.clone()))
+        .add_service(OperatorServiceServer::new(services.clone()))
         .add_service(ViewerServiceServer::new(services)))
 }

@@ -9,7 +9,10 @@ use actix::{Addr, Arbiter, ArbiterHandle};
 use ecotone_contract::WorldInfo;
 use ecotone_proto::{
     PROTOCOL_VERSION,
-    v1::{self, agent_service_server::AgentService, play_request, viewer_service_server::ViewerService},
+    v1::{
+        self, agent_service_server::AgentService, operator_service_server::OperatorService, play_request,
+        viewer_service_server::ViewerService,
+    },
 };
 use futures_util::{StreamExt, stream::BoxStream};
 use tokio::sync::oneshot;
@@ -18,11 +21,12 @@ use tonic::{Request, Response, Status, Streaming};
 use crate::{
     client::Outbox,
     connection::Connection,
-    keeper::{Join, Keeper, run_is_over},
+    keeper::{Event, Join, Keeper, Order, run_is_over},
     watch::{FanOut, Subscribe},
 };
 
 const HELLO_PATIENCE: Duration = Duration::from_secs(30);
+const MOST_CHANGES: usize = 256;
 
 /// What names a run and does not change during it.
 #[derive(Clone, Debug)]
@@ -112,5 +116,20 @@ impl ViewerService for Services {
             .await
             .map_err(|_| run_is_over())??;
         Ok(Response::new(messages.map(|message| Ok(v1::WatchResponse { message: Some(message) })).boxed()))
+    }
+}
+
+#[tonic::async_trait]
+impl OperatorService for Services {
+    async fn set(&self, request: Request<v1::SetRequest>) -> Result<Response<v1::SetResponse>, Status> {
+        let v1::SetRequest { protocol_version, changes } = request.into_inner();
+        check_version(protocol_version)?;
+        if !(1..=MOST_CHANGES).contains(&changes.len()) {
+            return Err(Status::invalid_argument(format!("give from 1 to {MOST_CHANGES} changes")));
+        }
+        let (reply, verdict) = oneshot::channel();
+        self.keeper.send(Event::Order(Order { changes, reply })).await.map_err(|_| run_is_over())?;
+        let moment = verdict.await.map_err(|_| run_is_over())??;
+        Ok(Response::new(v1::SetResponse { moment: Some(moment) }))
     }
 }

@@ -10,9 +10,9 @@ use ecotone_proto::{
     PROTOCOL_VERSION,
     v1::{self, NoticeKind, play_response},
 };
-use ecotone_world::{World, WorldError};
+use ecotone_world::{StateHash, World, WorldError};
 use rustc_hash::FxHashSet;
-use tonic::Status;
+use tonic::{Code, Status};
 
 use crate::{
     ClientId, Finished, LOCAL,
@@ -43,7 +43,7 @@ pub(crate) struct Session {
 impl Session {
     pub fn new(world: World, host: Box<dyn Host>, run: Run, deadline: Option<Duration>) -> Self {
         Self {
-            most_lag_ticks: (MOST_LAG_SECONDS / run.world.tick_seconds).round() as u64,
+            most_lag_ticks: world.info().ticks_in(MOST_LAG_SECONDS),
             roster: Roster::new(&world.info()),
             barrier: Barrier::new(deadline),
             clients: BTreeMap::new(),
@@ -122,7 +122,7 @@ impl Session {
     }
 
     /// Sends this tick's percepts, lets the server's own minds decide, and starts the wait.
-    pub fn ask(&mut self) {
+    pub fn ask(&mut self) -> Result<(), WorldError> {
         let host = &self.host;
         let batches = self.world.consult(|remote: &mut Vec<_>, question| {
             if question.controller == LOCAL {
@@ -130,7 +130,7 @@ impl Session {
             }
             remote.push((question.controller, question.handle, v1::Percept::from(question.percept)));
             None
-        });
+        })?;
         for (id, handle, percept) in batches.into_iter().flatten() {
             self.clients.entry(id).and_modify(|client| client.ask(handle, percept));
         }
@@ -139,6 +139,7 @@ impl Session {
             self.clients.iter_mut().filter_map(|(&id, client)| client.flush(&moment).then_some(id)).collect();
         self.barrier.open(moment.tick, &asked, Instant::now());
         self.drop_the_swamped();
+        Ok(())
     }
 
     fn drop_the_swamped(&mut self) {
@@ -213,13 +214,22 @@ impl Session {
         Ok(())
     }
 
+    /// Changes settings between two ticks.
+    pub fn set(&mut self, changes: &[String]) -> Result<v1::Moment, Status> {
+        self.world.set(changes).map_err(|error| {
+            Status::new(
+                if error.is_bad_input() { Code::InvalidArgument } else { Code::Aborted },
+                error.to_string(),
+            )
+        })?;
+        tracing::info!("set {changes:?} at tick {}", self.world.tick());
+        Ok(self.run.moment(self.world.tick()))
+    }
+
     /// Tells every client that the run is over.
-    pub fn finish(mut self) -> Finished {
+    pub fn finish(mut self, state_hash: StateHash) -> Finished {
         let moment = self.run.moment(self.world.tick());
-        let farewell = v1::Farewell {
-            moment: Some(moment.clone()),
-            state_hash: format!("{:016x}", self.world.state_hash()),
-        };
+        let farewell = v1::Farewell { moment: Some(moment.clone()), state_hash: state_hash.to_string() };
         for client in self.clients.values_mut() {
             client.flush(&moment);
             client.send(vec![play_response::Message::Farewell(farewell.clone())]);

@@ -45,7 +45,8 @@ impl World {
     pub fn consult<T: Default + Send>(
         &mut self,
         ask: impl Fn(&mut T, Question) -> Option<Decision> + Sync,
-    ) -> Vec<T> {
+    ) -> Result<Vec<T>, WorldError> {
+        self.fetch_boids_for_percepts()?;
         let stage = &self.stage;
         let batches = each_run(&mut self.herds, |mut run| {
             let (species, tick) = (&stage.species[run.species], stage.clock.tick);
@@ -71,7 +72,7 @@ impl World {
             (batch, decided)
         });
         self.decisions += batches.iter().map(|(_, decided)| decided).sum::<u64>();
-        batches.into_iter().map(|(batch, _)| batch).collect()
+        Ok(batches.into_iter().map(|(batch, _)| batch).collect())
     }
 
     /// Answers a question that was left open; the answer takes effect in the next step. If it is `too_late`, its
@@ -139,7 +140,7 @@ impl World {
 
     /// One whole tick, with `host` deciding for everybody.
     pub fn advance(&mut self, host: &dyn Host) -> Result<(), WorldError> {
-        self.consult(|(): &mut (), question| Some(host.decide(question.percept)));
+        self.consult(|(): &mut (), question| Some(host.decide(question.percept)))?;
         self.step()?;
         self.deaths().iter().for_each(|death| host.forget(death.agent));
         Ok(())

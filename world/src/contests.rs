@@ -56,10 +56,15 @@ impl World {
 
     fn enter(&mut self, hider: Place, burrow: Tile) -> Option<Status> {
         let mut inside = 0;
-        for crowd in &self.stage.crowds {
-            crowd.each_within(burrow.centre(), 0.1, self.stage.clock.tick, |_, other| {
-                inside += u32::from(other.flags.has(Flags::HIDDEN));
-            });
+        for species in self.stage.species.iter().filter(|species| species.uses_burrows) {
+            self.stage.crowds[species.id].each_within(
+                burrow.centre(),
+                0.1,
+                self.stage.clock.tick,
+                |_, other| {
+                    inside += u32::from(other.flags.has(Flags::HIDDEN));
+                },
+            );
         }
         if inside >= self.scenario.settings.terrain.burrow_places {
             return Some(Status::Full);

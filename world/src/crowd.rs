@@ -64,9 +64,15 @@ pub(crate) struct Crowd {
     sorted_at: u32,
     /// The greatest [`Presence::pace`] since then.
     pub fastest: f32,
+    /// Whether distances count height.
+    is_deep: bool,
 }
 
 impl Crowd {
+    pub fn new(is_deep: bool) -> Self {
+        Self { is_deep, ..Self::default() }
+    }
+
     /// Puts the living into their regions, and returns their indices in that order.
     pub fn sort(&mut self, size: [usize; 2], tick: u32) -> &[u32] {
         let (mut living, mut suitors, mut fastest) =
@@ -99,7 +105,7 @@ impl Crowd {
         self.fastest = self.fastest.max(self.members[index].pace());
     }
 
-    /// Shows `visit` each member within `reach` on the map, whether it can be seen or not.
+    /// Shows `visit` each member within `reach`, whether it can be seen or not.
     #[inline(always)]
     pub fn each_within(&self, point: Vector, reach: f32, tick: u32, visit: impl FnMut(Found, &Presence)) {
         self.each_among(&self.living, point, reach, tick, visit);
@@ -117,7 +123,8 @@ impl Crowd {
         let drift = self.fastest * (tick - self.sorted_at) as f32 + 0.01;
         locator.each_near(point, reach, drift, |index| {
             let member = &self.members[index];
-            let distance = member.leg.at(tick).ground_distance(point);
+            let place = member.leg.at(tick);
+            let distance = if self.is_deep { (place - point).length() } else { place.ground_distance(point) };
             if distance <= reach {
                 visit(Found { distance, index }, member);
             }

@@ -16,6 +16,7 @@ pub(crate) enum Purpose {
     Contest = 9,
     Birth = 10,
     Pause = 11,
+    Launch = 12,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -142,6 +142,18 @@ impl Herd {
         self.trays.iter().any(|tray| !tray.replies.is_empty())
     }
 
+    pub fn has_due(&self, tick: u32) -> bool {
+        self.due.iter().min().is_some_and(|&due| due <= tick)
+    }
+
+    /// The indices of the agents that have changed since the last [`publish`].
+    pub fn unpublished(&self) -> impl Iterator<Item = usize> {
+        let trays = self.trays.iter().enumerate();
+        trays.flat_map(|(run, tray)| {
+            tray.unpublished.iter().map(move |&(offset, _)| run * RUN + offset as usize)
+        })
+    }
+
     pub fn living(&self) -> impl Iterator<Item = &Agent> {
         self.agents.iter().filter(|agent| agent.animal.alive)
     }

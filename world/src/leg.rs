@@ -1,7 +1,9 @@
 //! Motion in straight legs. A position is worked out when it is asked for, so walking costs nothing per tick.
 
-use ecotone_contract::Vector;
+use ecotone_contract::{Flags, Vector};
 use serde::{Deserialize, Serialize};
+
+use crate::clock::Clock;
 
 /// Steady motion that stops at `end`. It is reckoned back from there, so that arrivals are exact.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -24,6 +26,14 @@ impl Leg {
         // Not `ceil`: a leg that was measured out as a whole number of ticks must not gain one by rounding.
         let ticks = ((duration + 0.98) as u32).max(1);
         Self { end, velocity: (end - from) * (1.0 / ticks as f32), arrives: tick.saturating_add(ticks) }
+    }
+
+    /// In tiles a second. What is in the air does not stop at the end of a leg.
+    #[inline]
+    pub fn velocity_at(&self, clock: Clock, flags: Flags) -> Vector {
+        let moving = (clock.tick < self.arrives) | flags.has(Flags::AIRBORNE);
+        // Adding zero turns -0 into 0, as the wire would.
+        self.velocity * (f32::from(u8::from(moving)) / clock.seconds) + Vector::ZERO
     }
 
     #[inline]

@@ -36,10 +36,11 @@ pub use crate::{
     attention::Control,
     consult::{Handle, Question},
     error::WorldError,
-    observe::{Census, Specimen},
+    observe::{Census, Specimen, StateHash},
     records::{Birth, Cause, Death, Ledger},
     route::PathBenchmark,
     scenario::Scenario,
+    sky::{FlockGauge, FlockReading},
     terrain::{Terrain, TileView},
     world::World,
 };

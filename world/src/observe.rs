@@ -1,13 +1,15 @@
 //! Reading a world without changing it.
 
-use std::sync::Arc;
+use std::{fmt, sync::Arc};
 
-use ecotone_contract::{AgentId, Figure, Flags, Snapshot, SpeciesId, Vector, WorldInfo};
+use ecotone_contract::{AgentId, Figure, Flags, Snapshot, SpeciesId, WorldInfo};
 use rayon::prelude::*;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{Birth, Cause, Control, Death, Ledger, Scenario, Terrain, World, species::Species};
+use crate::{
+    Birth, Cause, Control, Death, Ledger, Scenario, Terrain, World, WorldError, herd::Herd, species::Species,
+};
 
 /// How many are alive at one tick.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -27,21 +29,30 @@ pub struct Census {
 pub struct Specimen {
     /// Who it is.
     pub id: AgentId,
-    /// Its sex and state.
+    /// Its sex and state. Whether a boid is in the air shows only in a snapshot.
     pub flags: Flags,
-    /// Where it is.
-    pub position: Vector,
-    /// Seconds since its birth.
+    /// Seconds since its birth. Boids do not age.
     pub age_seconds: f32,
     /// Who decides for it.
     pub control: Control,
     traits: [f32; 6],
+    trait_count: usize,
 }
 
 impl Specimen {
     /// Named by `SpeciesInfo::traits`.
     pub fn traits(&self) -> &[f32] {
-        &self.traits
+        &self.traits[..self.trait_count]
+    }
+}
+
+/// Stands for the whole state of a world. It is shown as 16 hexadecimal digits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StateHash(u64);
+
+impl fmt::Display for StateHash {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:016x}", self.0)
     }
 }
 
@@ -66,11 +77,6 @@ impl World {
         &self.stage.terrain
     }
 
-    /// What computes the flock's step, if any species flies.
-    pub fn adapter(&self) -> Option<&str> {
-        self.sky.as_ref().map(|sky| sky.adapter())
-    }
-
     /// The number of steps taken.
     pub fn tick(&self) -> u64 {
         self.stage.clock.tick.into()
@@ -91,6 +97,11 @@ impl World {
         &self.deaths
     }
 
+    /// What [`World::set`] changed just before the last step.
+    pub fn changes(&self) -> &[String] {
+        &self.changes
+    }
+
     /// How many of a species have been born so far.
     pub fn born(&self, species: SpeciesId) -> u64 {
         self.tallies.get(usize::from(species)).map_or(0, |tally| tally.born)
@@ -109,16 +120,26 @@ impl World {
 
     /// The living animals of a species, in no particular order.
     pub fn specimens(&self, species: SpeciesId) -> impl Iterator<Item = Specimen> {
-        self.herds.get(usize::from(species)).into_iter().flat_map(|herd| herd.living()).map(|agent| {
-            Specimen {
-                id: agent.animal.id,
-                flags: agent.animal.flags,
-                position: agent.animal.leg.at(self.stage.clock.tick),
-                age_seconds: agent.animal.age,
-                control: agent.attention.control,
-                traits: agent.animal.genome.traits(),
-            }
+        let herd = self.herds.iter().zip(&self.stage.species).nth(species.into());
+        herd.into_iter().flat_map(|(herd, species)| {
+            herd.living().map(|agent| {
+                let mut flags = agent.animal.flags;
+                flags.set(Flags::AIRBORNE, flags.has(Flags::AIRBORNE) && !species.is_boid());
+                Specimen {
+                    id: agent.animal.id,
+                    flags,
+                    age_seconds: agent.animal.age,
+                    control: agent.attention.control,
+                    traits: agent.animal.genome.traits(),
+                    trait_count: species.trait_count(),
+                }
+            })
         })
+    }
+
+    /// The herds that are not of boids, each with its species.
+    fn animal_herds(&self) -> impl Iterator<Item = (usize, &Herd)> {
+        self.herds.iter().enumerate().filter(|&(species, _)| !self.stage.species[species].is_boid())
     }
 
     /// Where energy has come from and gone to.
@@ -135,12 +156,12 @@ impl World {
         bodies.sum::<u64>() + self.stage.plants.tiles.len() * self.stage.plants.energy
     }
 
-    /// Everything that a watcher sees.
-    pub fn snapshot(&self) -> Snapshot {
+    /// Everything that a watcher sees. It fails only if a GPU does.
+    pub fn snapshot(&self) -> Result<Snapshot, WorldError> {
         let (terrain, tick) = (&self.stage.terrain, self.stage.clock.tick);
         let mut snapshot = Snapshot::default();
-        snapshot.tick = self.tick();
-        for (species, herd) in self.herds.iter().enumerate() {
+        (snapshot.tick, snapshot.figures) = (self.tick(), self.boid_figures()?);
+        for (species, herd) in self.animal_herds() {
             snapshot.figures.extend(herd.living().map(|agent| {
                 let (animal, mut position) = (&agent.animal, agent.animal.leg.at(tick));
                 let ground = terrain.surface(position);
@@ -151,24 +172,25 @@ impl World {
         let number =
             |tile: crate::terrain::Tile| (tile.z as usize * terrain.width() + tile.x as usize) as u32;
         snapshot.plants = self.stage.plants.tiles.tiles().map(number).collect();
-        snapshot
+        Ok(snapshot)
     }
 
-    /// A hash of the whole state: every animal, every plant, the tick and the ledger. It leaves out who decides
+    /// A hash of the whole state: every animal, boid and plant, the tick and the ledger. It leaves out who decides
     /// for whom, and when. Take it after a step and before the next consultation.
-    pub fn state_hash(&self) -> u64 {
-        let herd_hashes = self.herds.iter().map(|herd| {
+    pub fn state_hash(&self) -> Result<StateHash, WorldError> {
+        let herd_hashes = self.animal_herds().map(|(_, herd)| {
             let living = herd.agents.par_iter().with_min_len(4096).filter(|agent| agent.animal.alive);
             living
                 .map_init(Vec::new, |bytes, agent| hash(&agent.animal, bytes))
                 .reduce(|| 0, u64::wrapping_add)
         });
-        let herd_hashes: Vec<_> = herd_hashes.collect();
-        let seed = self.scenario.settings.seed;
-        hash(
-            &(seed, self.tick(), self.next_id, self.ledger, herd_hashes, &self.stage.plants.tiles.patches),
+        let mut herd_hashes: Vec<_> = herd_hashes.collect();
+        herd_hashes.extend(self.sky.boids.as_ref().map(|boids| boids.state_hash()).transpose()?);
+        let (seed, plants) = (self.scenario.settings.seed, &self.stage.plants.tiles.patches);
+        Ok(StateHash(hash(
+            &(seed, self.tick(), self.next_id, self.ledger, herd_hashes, plants),
             &mut Vec::new(),
-        )
+        )))
     }
 }
 

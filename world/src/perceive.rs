@@ -41,7 +41,8 @@ pub(crate) fn perceive<T>(
     let body = &mut percept.body;
     (body.position, body.heading, body.flags, body.age_seconds) =
         (onlooker.here, animal.facing(), animal.flags, animal.age);
-    (body.needs, body.traits) = (&needs[..need_count], &traits);
+    (body.needs, body.traits) = (&needs[..need_count], &traits[..species.trait_count()]);
+    body.velocity = animal.leg.velocity_at(stage.clock, animal.flags);
     body.action = animal.task.map(|task| {
         let mut action = Action::at(task.kind, task.point);
         (action.id, action.target) = (attention.action_id, task.target);
@@ -86,6 +87,7 @@ impl Onlooker<'_> {
         let mut sighting = Sighting::default();
         (sighting.id, sighting.species, sighting.flags) = (other.id, species as SpeciesId, other.flags);
         (sighting.position, sighting.distance) = (other.leg.at(self.tick), distance);
+        sighting.velocity = other.leg.velocity_at(self.stage.clock, other.flags);
         sighting.threat =
             distance <= self.vision && link(&own.hunters, &|link| link.threatens(self.animal.flags));
         sighting.catchable =
@@ -160,7 +162,7 @@ impl Senses for Onlooker<'_> {
     }
 
     fn water(&self) -> Option<Vector> {
-        self.landmark(Landmark::Water)
+        (!self.species.is_boid()).then(|| self.landmark(Landmark::Water))?
     }
 
     fn burrow(&self) -> Option<Vector> {

@@ -73,6 +73,15 @@ impl Deref for Species {
 impl Species {
     pub fn all(scenario: &Settings, terrain: &Terrain) -> Vec<Self> {
         let link = |species, hunter: &SpeciesSettings, prey: &str| {
+            if hunter.boid.is_some() {
+                let quarry = &scenario.species[prey];
+                let hunts = hunter.flock.predator && quarry.boid.is_some() && !quarry.flock.predator;
+                return hunts.then_some(Link {
+                    species,
+                    odds: Odds { adult: 1.0, young: 1.0 },
+                    hunter_flies: true,
+                });
+            }
             let odds = hunter.prey.get(prey).filter(|odds| odds.adult > 0.0 || odds.young > 0.0)?;
             Some(Link { species, odds: odds.clone(), hunter_flies: hunter.flight.is_some() })
         };
@@ -93,7 +102,7 @@ impl Species {
                 mainland_pasture: pasture.as_ref().map(|pasture| pasture.and(range)),
                 pasture,
                 capacity: energy(settings.body.reserve),
-                flesh: energy(settings.body.flesh),
+                flesh: if settings.boid.is_some() { 0 } else { energy(settings.body.flesh) },
             }
         };
         numbered().map(one).collect()
@@ -105,13 +114,16 @@ impl Species {
         info.id = self.id as SpeciesId;
         info.name = self.name.clone();
         info.actions = self.actions.clone();
-        info.needs = ["hunger", "thirst", "urge"].map(String::from).into();
-        info.needs.extend((!self.quarry.is_empty()).then(|| "strain".into()));
-        info.needs.extend(self.flies().then(|| "fatigue".into()));
-        info.traits = Trait::NAMES.map(String::from).into();
+        if !self.is_boid() {
+            info.needs = ["hunger", "thirst", "urge"].map(String::from).into();
+            info.needs.extend((!self.quarry.is_empty()).then(|| "strain".into()));
+        }
+        info.needs.extend((self.flies() || self.is_boid()).then(|| "fatigue".into()));
+        info.traits = Trait::NAMES[..self.trait_count()].iter().map(|&name| name.into()).collect();
         info.eats_plants = self.pasture.is_some();
         (info.prey, info.predators) = (ids(&self.quarry), ids(&self.hunters));
-        info.mind = self.mind.clone();
+        info.mind =
+            self.mind.as_deref().unwrap_or(if self.is_boid() { "flocker" } else { "reactive" }).into();
         info.instincts = self.instincts.clone();
         info.looks.shape = self.looks.shape.name().into();
         (info.looks.male_colour, info.looks.female_colour) = (self.looks.male.0, self.looks.female.0);
@@ -122,6 +134,9 @@ impl Species {
     /// The first so many of the list are the needs that [`Species::info`] names.
     #[inline]
     pub fn needs(&self, animal: &Animal) -> ([f32; 5], usize) {
+        if self.is_boid() {
+            return ([animal.fatigue; 5], 1);
+        }
         let (hunts, flies) = (!self.quarry.is_empty(), self.flies());
         let fourth = if hunts { animal.strain } else { animal.fatigue };
         (
@@ -130,9 +145,25 @@ impl Species {
         )
     }
 
+    /// Of a boid's traits only the first two, speed and vision, do anything.
+    #[inline]
+    pub fn trait_count(&self) -> usize {
+        if self.is_boid() { 2 } else { Trait::NAMES.len() }
+    }
+
+    /// Whether it is an animal with wings.
     #[inline]
     pub fn flies(&self) -> bool {
         self.flight.is_some()
+    }
+
+    #[inline]
+    pub fn is_boid(&self) -> bool {
+        self.boid.is_some()
+    }
+
+    pub fn set_flock(&mut self, flock: ecotone_flock::Kind) {
+        self.settings.flock = flock;
     }
 
     #[inline]
@@ -171,7 +202,8 @@ impl Species {
     /// How near prey must be for it to start a hunt.
     #[inline]
     pub fn detection(&self, animal: &Animal) -> f32 {
-        self.hunting.detection * self.factor(animal, Trait::Vision)
+        let range = if self.is_boid() { self.senses.vision } else { self.hunting.detection };
+        range * self.factor(animal, Trait::Vision)
     }
 
     /// Adds a meal to a reserve, and returns the energy that did not fit.
@@ -183,6 +215,9 @@ impl Species {
 }
 
 fn actions(settings: &SpeciesSettings, hunts: bool) -> Vec<ActionKind> {
+    if settings.boid.is_some() {
+        return vec![ActionKind::Fly, ActionKind::Flock, ActionKind::Steer];
+    }
     let legal = [
         (ActionKind::Rest, true),
         (ActionKind::Walk, true),
@@ -194,6 +229,8 @@ fn actions(settings: &SpeciesSettings, hunts: bool) -> Vec<ActionKind> {
         (ActionKind::Hide, settings.uses_burrows),
         (ActionKind::Court, true),
         (ActionKind::Fly, settings.flight.is_some()),
+        (ActionKind::Flock, settings.flight.is_some()),
+        (ActionKind::Steer, settings.flight.is_some()),
     ];
     legal.into_iter().filter_map(|(kind, legal)| legal.then_some(kind)).collect()
 }

@@ -18,7 +18,7 @@ use crate::{
     life::{BEAT_SECONDS, Dens},
     plants::Plants,
     records::Tally,
-    sky::Sky,
+    sky::{Sky, found_boids},
     species::Species,
 };
 
@@ -45,7 +45,7 @@ pub struct World {
     pub(crate) stage: Stage,
     pub(crate) herds: Vec<Herd>,
     pub(crate) dens: Vec<Dens>,
-    pub(crate) sky: Option<Sky>,
+    pub(crate) sky: Sky,
     pub(crate) next_id: u64,
 
     pub(crate) ledger: Ledger,
@@ -53,6 +53,9 @@ pub struct World {
     pub(crate) decisions: u64,
     pub(crate) births: Vec<Birth>,
     pub(crate) deaths: Vec<Death>,
+    /// The settings that were changed just before the last step, and since.
+    pub(crate) changes: Vec<String>,
+    pub(crate) coming_changes: Vec<String>,
 
     /// Built only when an answer comes after its agent has moved in memory.
     pub(crate) directory: Option<FxHashMap<AgentId, Place>>,
@@ -64,14 +67,15 @@ impl World {
         let settings = &scenario.settings;
         let (terrain, dice) = (Arc::new(Terrain::new(scenario)?), Dice::new(settings.seed));
         let species = Species::all(settings, &terrain);
-        let sky = species.iter().any(Species::flies).then(|| Sky::new(scenario, &species, &terrain, backend));
         let (mut herds, mut next_id) = (Vec::new(), 1);
         for one in &species {
             let mut herd = Herd::default();
-            herd.agents = founders::found(one, &terrain, dice, next_id)?;
+            let found = if one.is_boid() { found_boids } else { founders::found };
+            herd.agents = found(one, &terrain, dice, next_id)?;
             next_id += u64::from(one.count);
             herds.push(herd);
         }
+        let sky = Sky::new(settings, &species, &terrain, &herds, backend)?;
         let mut world = Self {
             scenario: scenario.clone(),
             dens: species.iter().map(|one| Dens::new(one.breeding.territory, terrain.size())).collect(),
@@ -83,17 +87,19 @@ impl World {
                 clock: Clock { tick: 0, seconds: settings.tick as f32 },
                 dice,
                 plants: Plants::new(&settings.plants, &terrain, dice),
-                crowds: species.iter().map(|_| Crowd::default()).collect(),
+                crowds: species.iter().map(|one| Crowd::new(one.is_boid())).collect(),
                 terrain,
                 species,
             },
             herds,
-            sky: sky.transpose()?,
+            sky,
             next_id,
             ledger: Ledger::default(),
             decisions: 0,
             births: Vec::new(),
             deaths: Vec::new(),
+            changes: Vec::new(),
+            coming_changes: Vec::new(),
             directory: None,
         };
         world.ledger.founded = world.living_energy();
@@ -108,12 +114,15 @@ impl World {
         }
         self.births.clear();
         self.deaths.clear();
+        self.changes = std::mem::take(&mut self.coming_changes);
         self.adopt_replies();
+        self.step_boids()?;
         herd::publish(&mut self.herds, &mut self.stage.crowds);
-        if let Some(sky) = &mut self.sky {
-            sky.step(&mut self.stage, &mut self.herds)?;
+        if let Some(fliers) = &mut self.sky.fliers {
+            fliers.step(&mut self.stage, &mut self.herds)?;
         }
         self.stage.clock.tick += 1;
+        self.bury_boids()?;
         self.act();
         if self.stage.clock.strikes(BEAT_SECONDS) {
             self.beat();
@@ -148,7 +157,7 @@ impl World {
     /// Makes prey due when a hunter that could get at it is within its alarm distance.
     fn startle(&mut self) {
         let Stage { species, crowds, clock, .. } = &self.stage;
-        let packs = species.iter().flat_map(|hunter| {
+        let packs = species.iter().filter(|hunter| !hunter.is_boid()).flat_map(|hunter| {
             hunter
                 .quarry
                 .iter()
@@ -178,12 +187,15 @@ impl World {
     pub(crate) fn regroup(&mut self) {
         let (size, clock) = (self.stage.terrain.size(), self.stage.clock);
         let compacting = (clock.tick / clock.ticks_in(BEAT_SECONDS)).is_multiple_of(COMPACT_BEATS);
-        let species = self.herds.iter_mut().zip(&mut self.stage.crowds);
+        let species = self.herds.iter_mut().zip(&mut self.stage.crowds).zip(&self.stage.species);
         herd::spread(
             self.tallies.iter().map(|tally| tally.living as usize).sum(),
             species,
-            |(herd, crowd)| {
+            |((herd, crowd), species)| {
                 herd.enrol(crowd);
+                if species.is_boid() {
+                    return;
+                }
                 let order = crowd.sort(size, clock.tick);
                 if compacting {
                     herd.compact(order);

@@ -1,7 +1,8 @@
 //! The built-in minds. They know only what a remote mind would.
 
+mod flocker;
 mod instincts;
 mod reactive;
 mod wanderer;
 
-pub(crate) use self::{reactive::Reactive, wanderer::Wanderer};
+pub(crate) use self::{flocker::Flocker, reactive::Reactive, wanderer::Wanderer};

@@ -39,7 +39,7 @@ impl Trial {
             if second + SHORTEST_LIFESPAN < seconds + SAMPLE_SECONDS {
                 earlier = arrivals(&world);
             }
-            for _ in 0..(SAMPLE_SECONDS as f64 / info.tick_seconds).round() as u64 {
+            for _ in 0..info.ticks_in(SAMPLE_SECONDS as f64) {
                 world.advance(&host)?;
                 let aged = world.deaths().iter().filter(|death| death.cause == Cause::Age);
                 aged.for_each(|death| ages[usize::from(death.species)] += f64::from(death.age_seconds));

@@ -46,8 +46,7 @@ pub fn ecosystem(arguments: &BenchEcosystem, output: Output) -> Result<()> {
     let mut world = World::new(&scenario, arguments.machine.backend)?;
     let (info, animals) = (world.info(), |world: &World| world.census().animals.iter().sum::<u64>());
     let host = Minds::built_in().host(&info)?;
-    let [warm_up, ticks] =
-        [arguments.warm_up, arguments.seconds].map(|seconds| setup::ticks_in(seconds, &world));
+    let [warm_up, ticks] = [arguments.warm_up, arguments.seconds].map(|seconds| info.ticks_in(seconds));
     let ticks = ticks.max(1);
 
     let (elapsed, decisions, animal_ticks) = setup::in_pool(|| -> Result<_> {
@@ -61,7 +60,7 @@ pub fn ecosystem(arguments: &BenchEcosystem, output: Output) -> Result<()> {
     })?;
     let [decision_rate, tick_rate] = [decisions, animal_ticks].map(|count| count as f64 / elapsed);
     let (multiple, state_hash) =
-        (ticks as f64 * info.tick_seconds / elapsed, format!("{:016x}", world.state_hash()));
+        (ticks as f64 * info.tick_seconds / elapsed, world.state_hash()?.to_string());
     let json = json!({
         "animals": animal_ticks / ticks,
         "width": info.width,

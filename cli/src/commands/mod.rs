@@ -7,4 +7,5 @@ pub mod report;
 pub mod run;
 pub mod scenarios;
 pub mod serve;
+pub mod set;
 pub mod view;

@@ -19,9 +19,10 @@ const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 pub fn run(simulation: &Simulation, output: Output) -> Result<()> {
     let (mut world, host) = setup::world(simulation)?;
     let last_tick =
-        setup::last_tick(simulation, &world).unwrap_or_else(|| setup::ticks_in(DEFAULT_SECONDS, &world));
+        setup::last_tick(simulation, &world).unwrap_or_else(|| world.info().ticks_in(DEFAULT_SECONDS));
     let interrupt = Interrupt::catch()?;
     let mut recorder = setup::recorder(simulation, &world)?;
+    setup::log_backend(&simulation.machine, &world);
     // The bar draws itself only on a terminal.
     let bar = if output.quiet { ProgressBar::hidden() } else { ProgressBar::new(last_tick) };
     bar.set_style(ProgressStyle::with_template("{bar:24} {percent:>3}%  {eta:>3} left  {wide_msg}")?);

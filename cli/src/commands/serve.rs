@@ -64,6 +64,7 @@ impl Hosting<'_> {
             });
         }
         ready()?;
+        setup::log_backend(&self.simulation.machine, &world);
         let started = Instant::now();
         let finished = server.run(world, host, options, interrupt.wait())?;
         if let Some(recorder) = recorder {

@@ -80,6 +80,11 @@ fn a_wrong_claim_or_mind_costs_only_its_sender() {
         2,
         "`yeti` is not one of the species",
     );
-    assert_refused(Path::new("."), &format!("{agents} --mind clever"), 2, "the minds are reactive, wanderer");
+    assert_refused(
+        Path::new("."),
+        &format!("{agents} --mind clever"),
+        2,
+        "the minds are flocker, reactive, wanderer",
+    );
     assert_eq!(Running::start(&agents).finish()["state_hash"], server.finish()["state_hash"]);
 }

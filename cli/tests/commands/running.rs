@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::process::{ECOTONE, Running, ecotone, result, result_in};
 
-fn table(path: &Path) -> Vec<HashMap<String, String>> {
+pub fn table(path: &Path) -> Vec<HashMap<String, String>> {
     csv::Reader::from_path(path).unwrap().deserialize().map(Result::unwrap).collect()
 }
 
@@ -66,7 +66,7 @@ fn the_tables_of_a_run_agree_with_its_summary_and_make_a_report() {
 fn an_interrupted_run_keeps_its_recording() {
     let folder = tempfile::tempdir().unwrap();
     let mut run = Running::spawn(ecotone("run --seconds 1e6 --out . --json").current_dir(&folder));
-    while !folder.path().join("deaths.csv").exists() {
+    while !folder.path().join("changes.csv").exists() {
         assert_eq!(run.child.try_wait().unwrap(), None);
         std::thread::sleep(std::time::Duration::from_millis(20));
     }

@@ -1,6 +1,9 @@
 //! `serve`, `agents` and `demo`.
 
-use crate::process::{Running, result};
+use crate::{
+    process::{Running, ecotone, result},
+    running::table,
+};
 
 const RUN: &str = "meadow --seed 7 --ticks 2000";
 
@@ -46,6 +49,30 @@ fn the_server_steps_its_flock_on_a_gpu() {
     let on_cpu = result("run meadow --backend cpu --ticks 60");
     assert!(served["adapter"].is_string() && served["adapter"] != on_cpu["adapter"]);
     assert_eq!(served["ticks"], 60);
+}
+
+#[test]
+fn a_served_flock_takes_changes_and_records_them_with_its_measures() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = "vicsek --seconds 100";
+    let line =
+        format!("serve {run} --listen 127.0.0.1:0 --wait-for 1 --deadline none --pace max --out . --json");
+    let mut server = Running::spawn(ecotone(&line).current_dir(&folder));
+    let address = server.address();
+    assert_eq!(
+        ecotone(&format!("set sky.rule=flockers --server {address}")).output().unwrap().status.code(),
+        Some(2)
+    );
+    assert_eq!(result(&format!("set sky.vicsek.noise=6 --server {address}"))["tick"], 0);
+    Running::start(&format!("agents --server {address}")).finish();
+
+    let (served, alone) = (server.finish(), result(&format!("run {run} --set sky.vicsek.noise=6")));
+    assert_eq!(served["state_hash"], alone["state_hash"]);
+    let [changes, flocks] = ["changes.csv", "flocks.csv"].map(|file| table(&folder.path().join(file)));
+    assert_eq!((changes.len(), &*changes[0]["tick"], &*changes[0]["change"]), (1, "1", "sky.vicsek.noise=6"));
+    let recorded: f64 = flocks[10]["polarisation"].parse().unwrap();
+    assert!((alone["flocks"]["particle"]["polarisation"].as_f64().unwrap() - recorded).abs() < 1e-4);
+    assert!(recorded < 0.2 && flocks[10]["polarisation_sd"] != "0.0");
 }
 
 #[cfg(target_os = "linux")]

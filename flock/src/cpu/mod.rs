@@ -18,7 +18,7 @@ use crate::record::{Block, Motion, motion_row, slot_of, store_transposed, traits
 use crate::rules::flockers::Flockers;
 use crate::rules::reynolds::Reynolds;
 use crate::rules::vicsek::Aligning;
-use crate::rules::{Kernel, Moment, Scene};
+use crate::rules::{Kernel, Moment, News, Scene};
 use crate::vector::Vec3;
 use crate::{Boid, Rule, Settings};
 
@@ -31,8 +31,8 @@ pub(crate) struct Cpu {
     snapshots: Vec<Snapshot>,
     /// For each slot, its group and its index there; empty until asked for after a step.
     places: Vec<(u8, u32)>,
-    /// The sum over boids and steps of the neighbours that the flockers rule found.
-    pub neighbours: u64,
+    /// Since the last load.
+    pub news: News,
 }
 
 /// Boids that flock together, a row each, in the order of the last snapshot. Rows are padded to whole blocks.
@@ -51,7 +51,7 @@ impl Cpu {
     pub fn new(settings: &Settings) -> Self {
         let (groups, snapshots) =
             settings.group_radii().iter().map(|_| (Group::default(), Snapshot::new(settings.space))).unzip();
-        Self { groups, snapshots, places: Vec::new(), neighbours: 0 }
+        Self { groups, snapshots, places: Vec::new(), news: News::default() }
     }
 
     /// Takes boids in the order of their slots.
@@ -78,7 +78,7 @@ impl Cpu {
             group.keys_are_stale = true;
         }
         self.places.clear();
-        self.neighbours = 0;
+        self.news = News::default();
     }
 
     pub fn step(&mut self, settings: &Settings, moment: Moment) {
@@ -86,12 +86,16 @@ impl Cpu {
         self.places.clear();
         for (index, group) in self.groups.iter_mut().enumerate().filter(|(_, group)| group.count > 0) {
             let scene = Scene { settings, moment, snapshots: &self.snapshots, group: index };
-            self.neighbours += match (settings.rule, settings.space.is_flat()) {
+            let tasks = match (settings.rule, settings.space.is_flat()) {
                 (Rule::Reynolds, _) => group.advance(scene, Reynolds::new(&settings.kinds[index])),
                 (Rule::Flockers, true) => group.advance(scene, Flockers::<true>),
                 (Rule::Flockers, false) => group.advance(scene, Flockers::<false>),
                 (Rule::Vicsek(vicsek), _) => group.advance(scene, Aligning(vicsek)),
             };
+            for news in tasks {
+                self.news.neighbours += news.neighbours;
+                self.news.falls.extend(news.falls);
+            }
         }
     }
 
@@ -145,7 +149,7 @@ impl Cpu {
 }
 
 impl Group {
-    fn advance(&mut self, scene: Scene<'_>, kernel: impl Kernel) -> u64 {
+    fn advance(&mut self, scene: Scene<'_>, kernel: impl Kernel) -> Vec<News> {
         let mut traits = self.traits.as_chunks_mut().0.chunks_mut(BLOCKS_PER_TASK);
         let motion = self.motion.as_chunks_mut().0.chunks_mut(BLOCKS_PER_TASK);
         let keys = self.keys.as_chunks_mut().0.chunks_mut(BLOCKS_PER_TASK);
@@ -155,9 +159,9 @@ impl Group {
         });
         let run = |task| dispatch(scene.settings.simd, task);
         if tasks.len() == 1 {
-            tasks.map(run).sum()
+            tasks.map(run).collect()
         } else {
-            tasks.collect::<Vec<_>>().into_par_iter().with_max_len(1).map(run).sum()
+            tasks.collect::<Vec<_>>().into_par_iter().with_max_len(1).map(run).collect()
         }
     }
 }
@@ -173,26 +177,27 @@ struct Advance<'a, K> {
 }
 
 impl<K: Kernel> Job for Advance<'_, K> {
-    type Output = u64;
+    type Output = News;
 
     #[inline(always)]
-    fn run<L: Lanes>(self) -> u64 {
+    fn run<L: Lanes>(self) -> News {
         let snapshot = self.scene.own();
-        let (mut scratch, mut neighbours) = (Scratch::default(), 0);
+        let (mut scratch, mut news) = (Scratch::default(), News::default());
         for (index, (rows, keys)) in self.motion.iter_mut().zip(self.keys).enumerate() {
             let block = self.first_block + index;
             let mut motion = Motion::<L>::load(&snapshot.motion[block]);
-            neighbours += self.kernel.advance(
+            self.kernel.advance(
                 &self.scene,
                 block,
                 &mut motion,
                 self.traits.get_mut(index),
                 &mut scratch,
+                &mut news,
             );
             *keys = snapshot.grid.keys(motion.position).words();
             store_transposed(motion.fields(), rows);
         }
-        neighbours
+        news
     }
 }
 

@@ -15,12 +15,17 @@ use self::device::Device;
 use self::passes::{BINDINGS, Binding, Pass, TILE};
 use crate::grid::Grid;
 use crate::lanes::Row;
-use crate::record::{motion_row, traits_row};
+use crate::record::{Fall, motion_row, traits_row};
 use crate::rules::Moment;
 use crate::settings::cpu_only;
 use crate::{Backend, Boid, FlockError, Rule, Settings};
 
 const ROW_BYTES: u64 = size_of::<Row>() as u64;
+
+/// The places of the words of `Report` in `common.wgsl`.
+const UNFINISHED: u64 = 0;
+const FALL_COUNT: u64 = 1;
+const ENTRIES: u64 = 2;
 
 /// How many steps may be queued before the host waits for the device.
 const MAX_QUEUED_STEPS: u32 = 32;
@@ -97,7 +102,7 @@ impl Gpu {
         self.upload(Binding::Groups, &groups);
         self.upload(Binding::Motion, &motion);
         self.upload(Binding::Traits, &traits);
-        self.upload(Binding::Report, &vec![0_u32; 1 + motion.len()]);
+        self.upload(Binding::Report, &vec![0_u32; ENTRIES as usize + motion.len() + traits.len()]);
         let (count, tiles) = (u64::from(self.count), u64::from(self.tiles));
         self.reserve(Binding::Counts, 4 * tiles * u64::from(TILE));
         self.reserve(Binding::Starts, 4 * tiles * u64::from(TILE));
@@ -139,7 +144,7 @@ impl Gpu {
         drop(recorder);
         self.device.queue.submit([encoder.finish()]);
         self.queued_steps += 1;
-        if self.queued_steps >= MAX_QUEUED_STEPS { self.finish() } else { self.device.check() }
+        if self.queued_steps >= MAX_QUEUED_STEPS { self.finish().map(drop) } else { self.device.check() }
     }
 
     pub fn read(&mut self, visit: impl FnMut(u32, &Row, Option<&Row>)) -> Result<(), FlockError> {
@@ -157,7 +162,18 @@ impl Gpu {
     /// For each slot, the neighbours that the flockers rule has found since the last load.
     pub fn neighbours(&mut self) -> Result<Vec<u32>, FlockError> {
         self.finish()?;
-        self.fetch_report(1..1 + u64::from(self.count))
+        self.fetch_report(ENTRIES..ENTRIES + u64::from(self.count))
+    }
+
+    /// In no particular order.
+    pub fn take_falls(&mut self) -> Result<Vec<Fall>, FlockError> {
+        let count = self.finish()?.min(self.count);
+        if count == 0 {
+            return Ok(Vec::new());
+        }
+        let words = self.fetch_report(ENTRIES..ENTRIES + 2 * u64::from(count))?;
+        self.device.queue.write_buffer(self.buffer(Binding::Report), 4 * FALL_COUNT, &[0; 4]);
+        Ok(words.as_chunks().0.to_vec())
     }
 
     fn read_runs(
@@ -180,13 +196,13 @@ impl Gpu {
         Ok(())
     }
 
-    /// Waits for the queued steps, and asks whether every one was completed.
-    fn finish(&mut self) -> Result<(), FlockError> {
+    /// Waits for the queued steps, and asks whether every one was completed. Returns how many falls are listed.
+    fn finish(&mut self) -> Result<u32, FlockError> {
         self.queued_steps = 0;
-        if self.fetch_report(0..1)? == [0] {
-            return Ok(());
+        match self.fetch_report(UNFINISHED..ENTRIES)?[..] {
+            [0, falls] => Ok(falls),
+            _ => Err(FlockError::TooCrowded { adapter: self.device.name.clone() }),
         }
-        Err(FlockError::TooCrowded { adapter: self.device.name.clone() })
     }
 
     fn fetch_report(&self, words: Range<u64>) -> Result<Vec<u32>, FlockError> {

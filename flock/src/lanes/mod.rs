@@ -12,6 +12,8 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Sub};
 
 use bytemuck::{Pod, Zeroable};
 
+pub(crate) use self::portable::Portable;
+
 pub(crate) const LANES: usize = 8;
 
 /// Eight words in memory: one field of eight boids, or eight fields of one.
@@ -30,8 +32,8 @@ pub(crate) trait Job {
 pub(crate) fn dispatch<J: Job>(simd: bool, job: J) -> J::Output {
     match simd {
         #[cfg(target_arch = "x86_64")]
-        true => avx2::run(job).unwrap_or_else(J::run::<portable::Portable>),
-        _ => job.run::<portable::Portable>(),
+        true => avx2::run(job).unwrap_or_else(J::run::<Portable>),
+        _ => job.run::<Portable>(),
     }
 }
 

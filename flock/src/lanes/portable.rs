@@ -3,7 +3,7 @@
 use super::{LANES, Lanes, Row};
 
 #[derive(Clone, Copy)]
-pub(super) struct Portable([f32; LANES]);
+pub(crate) struct Portable([f32; LANES]);
 
 /// An array with a value for each lane. Spelt out, it compiles much faster than `array::from_fn`.
 macro_rules! each {

@@ -1,6 +1,6 @@
 //! The rule of krABMaga's flockers benchmark.
 
-use super::{Kernel, Scene};
+use super::{Kernel, News, Scene};
 use crate::cpu::search::Scratch;
 use crate::lanes::Lanes;
 use crate::random::Dice;
@@ -26,7 +26,8 @@ impl<const FLAT: bool> Kernel for Flockers<FLAT> {
         motion: &mut Motion<L>,
         _: Option<&mut Block>,
         scratch: &mut Scratch,
-    ) -> u64 {
+        news: &mut News,
+    ) {
         // A boid meets itself too, which is cheaper to take out afterwards than to test for.
         let (mut pull, mut flow, mut count) = (Vec3::zero(), Vec3::zero(), L::splat(-1.0));
         // Known constants would be broadcast anew for each candidate, which slows the 3D step by 5%.
@@ -58,6 +59,6 @@ impl<const FLAT: bool> Kernel for Flockers<FLAT> {
         motion.velocity = sum.direction_or(random).scale(JUMP);
         motion.position += motion.velocity;
         scene.settings.space.confine(&mut motion.position, &mut motion.velocity);
-        count.max(L::zero()).to_integer().words().iter().map(|&count| u64::from(count)).sum()
+        news.neighbours += count.max(L::zero()).to_integer().words().map(u64::from).iter().sum::<u64>();
     }
 }

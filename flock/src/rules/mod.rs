@@ -11,7 +11,7 @@ use crate::cpu::search::Scratch;
 use crate::cpu::snapshot::Snapshot;
 use crate::lanes::Lanes;
 use crate::random::step_key;
-use crate::record::{Block, Motion};
+use crate::record::{Block, Fall, Motion};
 
 /// The period of the slow turns that flocks make together.
 const WHEEL_SECONDS: f64 = 47.0;
@@ -19,7 +19,6 @@ const WHEEL_SECONDS: f64 = 47.0;
 /// The arithmetic of one rule. All rules share the grid, the sort and the search.
 pub(crate) trait Kernel: Copy + Send {
     /// Moves the boids of one block of the scene's own snapshot, and writes their traits if it has any.
-    /// Returns their number of neighbours if it counts them, or 0.
     fn advance<L: Lanes>(
         &self,
         scene: &Scene<'_>,
@@ -27,7 +26,17 @@ pub(crate) trait Kernel: Copy + Send {
         motion: &mut Motion<L>,
         traits: Option<&mut Block>,
         scratch: &mut Scratch,
-    ) -> u64;
+        news: &mut News,
+    );
+}
+
+/// What steps have to tell, besides where the boids now are.
+#[derive(Default)]
+pub(crate) struct News {
+    /// The neighbours that the flockers rule found, summed over boids and steps.
+    pub neighbours: u64,
+    /// In no particular order.
+    pub falls: Vec<Fall>,
 }
 
 /// All that one group's step reads.

@@ -4,13 +4,13 @@
 
 use super::probe::Probe;
 use super::senses::{Eyes, Senses, Watch};
-use super::{Kernel, Moment, Scene};
+use super::{Kernel, Moment, News, Scene};
 use crate::cpu::search::Scratch;
-use crate::lanes::Lanes;
+use crate::lanes::{LANES, Lanes, each_lane};
 use crate::random::Dice;
 use crate::record::{Block, Motion, Traits, store_transposed, tag};
 use crate::vector::Vec3;
-use crate::{Kind, Settings};
+use crate::{Kind, Settings, Wind};
 
 /// A landing boid this close to the ground has landed.
 const LANDING_HEIGHT: f32 = 0.5;
@@ -38,7 +38,8 @@ impl Kernel for Reynolds {
         motion: &mut Motion<L>,
         trait_rows: Option<&mut Block>,
         scratch: &mut Scratch,
-    ) -> u64 {
+        news: &mut News,
+    ) {
         let (Scene { settings, moment, .. }, traits) = (*scene, Traits::load(&scene.own().traits[block]));
         let eyes = Eyes::new(motion, self.view_threshold);
         let senses = Watch { scene, block, motion, traits: &traits, eyes }.sense(scratch);
@@ -57,7 +58,10 @@ impl Kernel for Reynolds {
         if let Some(rows) = trait_rows {
             store_transposed(flight.traits.fields(), rows);
         }
-        0
+        let died = each_lane(flight.traits.is_dead().unless(traits.is_dead()).bits());
+        for lane in died.filter(|lane| block * LANES + lane < scene.own().count()) {
+            news.falls.push([motion.slot.words()[lane], senses.catcher.words()[lane]]);
+        }
     }
 }
 
@@ -117,7 +121,8 @@ impl<L: Lanes> Flight<'_, L> {
             .max(traits.speed_factor * kind.min_speed)
             .min(traits.speed_factor * kind.max_speed);
         let mut moving = wanted.direction_or(heading) * speed;
-        let mut moved = position + (moving + self.wind()).scale(settings.step_seconds);
+        let wind = wind_at(&settings.wind, position, self.moment);
+        let mut moved = position + (moving + wind).scale(settings.step_seconds);
 
         settings.space.confine(&mut moved, &mut moving);
         if let Some(floor) = self.floor_below(moved) {
@@ -191,14 +196,6 @@ impl<L: Lanes> Flight<'_, L> {
     }
 
     #[inline(always)]
-    fn wind(&self) -> Vec3<L> {
-        let (wind, phase) = (&self.settings.wind, self.moment.gust_phase);
-        let cycles = self.motion.position.scale(1.0 / wind.gust_size);
-        let gust = Vec3::new(wave(cycles.z + phase), L::zero(), wave(cycles.x + phase));
-        Vec3::splat(wind.velocity) + gust.scale(wind.gust_speed)
-    }
-
-    #[inline(always)]
     fn tire(&mut self, mask: L) {
         let Self { settings, kind, traits, motion: Motion { position, .. }, .. } = *self;
         let landing = mask & traits.is(tag::LANDING);
@@ -243,6 +240,13 @@ impl<L: Lanes> Flight<'_, L> {
     fn cruise_speed(&self) -> L {
         self.traits.speed_factor * (0.5 * (self.kind.min_speed + self.kind.max_speed))
     }
+}
+
+#[inline(always)]
+pub(crate) fn wind_at<L: Lanes>(wind: &Wind, position: Vec3<L>, moment: Moment) -> Vec3<L> {
+    let (cycles, phase) = (position.scale(1.0 / wind.gust_size), moment.gust_phase);
+    let gust = Vec3::new(wave(cycles.z + phase), L::zero(), wave(cycles.x + phase));
+    Vec3::splat(wind.velocity) + gust.scale(wind.gust_speed)
 }
 
 /// Like sin(2π·cycles), but made of parabolas, which the CPU and the GPU compute alike.

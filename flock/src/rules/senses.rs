@@ -22,6 +22,8 @@ pub(crate) struct Senses<L> {
     pub threat: Vec3<L>,
     /// For airborne prey, whether a predator is within its catch distance.
     pub caught: L,
+    /// The slot of one such predator.
+    pub catcher: L,
     /// For a predator, the offset to the nearest prey.
     pub prey: Vec3<L>,
 }
@@ -42,7 +44,7 @@ impl<L: Lanes> Watch<'_, L> {
         if self.scene.settings.kinds[self.scene.group].predator {
             senses.prey = self.sense_prey(scratch);
         } else {
-            (senses.threat, senses.caught) = self.sense_predators(scratch);
+            (senses.threat, senses.caught, senses.catcher) = self.sense_predators(scratch);
         }
         senses
     }
@@ -96,16 +98,17 @@ impl<L: Lanes> Watch<'_, L> {
             coincident,
             threat: Vec3::zero(),
             caught: L::zero(),
+            catcher: L::zero(),
             prey: Vec3::zero(),
         }
     }
 
     #[inline(always)]
-    fn sense_predators(&self, scratch: &mut Scratch) -> (Vec3<L>, L) {
+    fn sense_predators(&self, scratch: &mut Scratch) -> (Vec3<L>, L, L) {
         let Self { scene, motion, traits, eyes, .. } = *self;
         let alive = traits.is_airborne() | traits.is(tag::RESTING);
         let alarm = (traits.sight_factor * scene.settings.kinds[scene.group].flee_radius) & alive;
-        let (mut threat, mut caught) = (Vec3::zero(), L::zero());
+        let (mut threat, mut caught, mut catcher) = (Vec3::zero(), L::zero(), L::zero());
         for (kind, predators) in scene.settings.kinds.iter().zip(scene.snapshots) {
             let mut runs = scene.own().runs(self.block);
             while kind.predator
@@ -113,20 +116,21 @@ impl<L: Lanes> Watch<'_, L> {
             {
                 let (alarm, grasp) =
                     (alarm & run, L::splat(kind.catch_distance) & traits.is_airborne() & run);
-                (threat, caught) =
+                (threat, caught, catcher) =
                     predators.near::<L, false>(motion.position, alarm.max(grasp), scratch).fold(
-                        (threat, caught),
+                        (threat, caught, catcher),
                         #[inline(always)]
-                        move |(threat, caught), _, offset, squared| {
+                        move |(threat, caught, catcher), other, offset, squared| {
                             let weight = L::splat(-1.0) / squared.max(L::splat(NEGLIGIBLE_SQUARED));
                             *threat =
                                 offset.mul_add(weight & eyes.see(offset, squared, alarm * alarm), *threat);
-                            *caught = *caught | squared.lt(grasp * grasp);
+                            let seized = squared.lt(grasp * grasp);
+                            (*caught, *catcher) = (*caught | seized, seized.select(other.slot(), *catcher));
                         },
                     );
             }
         }
-        (threat, caught)
+        (threat, caught, catcher)
     }
 
     #[inline(always)]

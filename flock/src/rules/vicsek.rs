@@ -1,6 +1,6 @@
 //! Vicsek's rule: the mean heading in range, a boid's own included, turned by a random angle.
 
-use super::{Kernel, Scene};
+use super::{Kernel, News, Scene};
 use crate::Vicsek;
 use crate::cpu::search::Scratch;
 use crate::lanes::Lanes;
@@ -20,7 +20,8 @@ impl Kernel for Aligning {
         motion: &mut Motion<L>,
         _: Option<&mut Block>,
         scratch: &mut Scratch,
-    ) -> u64 {
+        _: &mut News,
+    ) {
         let (Vicsek { radius, speed, noise }, space) = (self.0, &scene.settings.space);
         let mut flow = Vec3::zero();
         let mut runs = scene.own().runs(block);
@@ -42,7 +43,6 @@ impl Kernel for Aligning {
         motion.velocity = (heading * cosine + side * sine).scale(speed);
         motion.position += motion.velocity.scale(scene.settings.step_seconds);
         space.confine(&mut motion.position, &mut motion.velocity);
-        0
     }
 }
 

@@ -61,3 +61,27 @@ fn a_predator_flushes_resting_prey_and_catches_flying_prey() {
         assert_near(after[3].velocity, [0.0, 8f32.sqrt(), 8f32.sqrt()], backend);
     }
 }
+
+#[test]
+fn each_death_is_told_once_and_names_its_predator() {
+    let settings =
+        sky(&[Kind { fatigue_rate: 0.1, ..inert() }, Kind { catch_distance: 0.5, ..Kind::hawk() }]);
+    let boids = [
+        Boid { fatigue: 0.965, ..boid(90, [0.0, 0.0, 80.0], EAST) },
+        Boid { kind: 1, ..boid(70, [0.0; 3], EAST) },
+        Boid { kind: 1, ..boid(60, [50.0, 0.0, 0.0], EAST) },
+        boid(50, [0.4, 0.0, 0.0], EAST),
+        boid(40, [50.4, 0.0, 0.0], EAST),
+        boid(30, [-50.0, 0.0, 0.0], EAST),
+    ];
+    for backend in BACKENDS {
+        let told: Vec<Vec<_>> = with_flock(backend, &settings, &boids, |flock| {
+            let deaths_after_two_steps = |pair: u64| {
+                fly(flock, 2 * pair..2 * pair + 2);
+                flock.take_deaths().unwrap().iter().map(|death| (death.boid.id, death.predator)).collect()
+            };
+            (0..3).map(deaths_after_two_steps).collect()
+        });
+        assert_eq!(told, [vec![(40, Some(60)), (50, Some(70))], vec![(90, None)], vec![]], "{backend}");
+    }
+}

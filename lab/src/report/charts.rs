@@ -1,11 +1,11 @@
-//! The report's four kinds of chart.
+//! The report's charts.
 
 use maud::{Markup, html};
 
 use super::{
     numbers::{count, duration, grouped},
     plot::{Axis, Plot},
-    results::{Events, Results, Species},
+    results::{Events, MEASURES, Results, Species},
     trace::Sample,
 };
 
@@ -73,6 +73,23 @@ pub(super) fn traits(results: &Results, species: &Species) -> Markup {
                     (name) " "
                     @if let Some(last) = spread.mean.last() { b { (format!("{:.2}", last.value)) } }
                 }
+                (plot.draw(&format!("The {name} of {} over time", species.name), marks))
+            }
+        }
+    }
+}
+
+/// A figure for each measure of a flock.
+pub(super) fn flock(results: &Results, species: &Species) -> Markup {
+    html! {
+        @for (name, trace) in MEASURES.into_iter().zip(&species.flock) {
+            @let peak = trace.peak().map_or(0.0, |peak| peak.value);
+            @let (top, least_step, decimals) = if name == "polarisation" { (1.0, 0.01, 2) } else { (peak, 1.0, 0) };
+            @let up = Axis::new(0.0, top, 4, least_step).rounded();
+            @let plot = Plot { width: 260.0, height: 140.0, across: time(results, 3), up };
+            @let marks = html! { path.line d=(plot.path(points(results, trace.line()))) {} };
+            figure {
+                figcaption { (name) " " @if let Some(last) = trace.last() { b { (grouped(last.value, decimals)) } } }
                 (plot.draw(&format!("The {name} of {} over time", species.name), marks))
             }
         }

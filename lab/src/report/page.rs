@@ -34,6 +34,7 @@ pub(super) fn page(results: &Results) -> Markup {
                 @if results.last_tick > 0 {
                     (populations(results))
                     (predation(results))
+                    (flocks(results))
                     (traits(results))
                     (turnover(results))
                 }
@@ -153,6 +154,21 @@ fn predation(results: &Results) -> Markup {
     let note = "Predators against their prey, for the pairs with the most kills. The line darkens from \
                 the start (○) to the end (●), and is smoothed in a long run.";
     html! { @if !kills.is_empty() { (section("Predators and prey", note, plots)) } }
+}
+
+fn flocks(results: &Results) -> Markup {
+    let flying: Vec<_> = results.animals().iter().filter(|species| !species.flock.is_empty()).collect();
+    let rows = html! {
+        @for species in &flying {
+            div style=(coat(species)) {
+                h3 { (name(species)) }
+                div.quarters.measures { (charts::flock(results, species)) }
+            }
+        }
+    };
+    let note = "Those in the air, over simulated seconds. Polarisation is 1 when all fly the same way, and dispersion \
+                is the standard deviation of the distances between them, in tiles. The figure is the last value.";
+    html! { @if !flying.is_empty() { (section("Flocks", note, rows)) } }
 }
 
 fn traits(results: &Results) -> Markup {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     numbers::round_step,
-    results::{Events, Results, Species, Spread},
+    results::{Events, MEASURES, Results, Species, Spread},
     trace::Trace,
 };
 use crate::{
@@ -18,6 +18,7 @@ use crate::{
 /// About one for every two pixels of a chart.
 const POPULATION_BINS: u64 = 500;
 const TRAIT_BINS: u64 = 80;
+const FLOCK_BINS: u64 = 130;
 const MOST_BARS: f64 = 100.0;
 /// Of traits, and of causes of death. A damaged table could otherwise name a new one in every row.
 const MOST_NAMES: usize = 64;
@@ -35,14 +36,16 @@ pub(super) fn read(folder: &Path) -> Result<Results, LabError> {
     let scenario = fs::read_to_string(&path).map_err(|error| LabError::reading(&path, error))?;
 
     let unfinished = manifest.ticks.is_none();
-    let [populations, traits, births, deaths] = ["populations.csv", "traits.csv", "births.csv", "deaths.csv"]
-        .map(|file| Table { path: folder.join(file), unfinished });
+    let [populations, traits, flocks, births, deaths] =
+        ["populations.csv", "traits.csv", "flocks.csv", "births.csv", "deaths.csv"]
+            .map(|file| Table { path: folder.join(file), unfinished });
     let last_tick = manifest.ticks.map_or_else(|| last_tick_in(&populations), Ok)?;
     let mut results = empty(manifest, scenario.trim_start_matches('\u{feff}').into(), last_tick);
     let places = results.species.iter().enumerate().map(|(place, one)| (one.name.clone(), place)).collect();
     let keys = Keys { places, last_tick, unfinished };
     read_populations(&populations, &keys, &mut results)?;
     read_traits(&traits, &keys, &mut results)?;
+    read_flocks(&flocks, &keys, &mut results)?;
     read_births(&births, &keys, &mut results)?;
     read_deaths(&deaths, &keys, &mut results)?;
     Ok(results)
@@ -62,6 +65,7 @@ fn empty(manifest: Manifest, scenario: String, last_tick: u64) -> Results {
         counts: Trace::new(last_tick, POPULATION_BINS),
         last_seen: None,
         traits: BTreeMap::new(),
+        flock: Vec::new(),
         births: Events::default(),
         deaths: BTreeMap::new(),
     });
@@ -126,6 +130,19 @@ fn read_traits(table: &Table, keys: &Keys, results: &mut Results) -> Result<(), 
         spread.below.add(tick, mean - deviation)?;
         spread.above.add(tick, mean + deviation)
     })
+}
+
+fn read_flocks(table: &Table, keys: &Keys, results: &mut Results) -> Result<(), LabError> {
+    let [airborne, polarisation, dispersion, clusters] = MEASURES;
+    table.scan(
+        ["tick", "species", airborne, polarisation, dispersion, clusters],
+        |[tick, species, measures @ ..]| {
+            let Some((tick, place)) = keys.of(tick, species)? else { return Ok(()) };
+            let traces = &mut results.species[place].flock;
+            traces.resize_with(MEASURES.len(), || Trace::new(keys.last_tick, FLOCK_BINS));
+            traces.iter_mut().zip(measures).try_for_each(|(trace, cell)| trace.add(tick, cell.measure()?))
+        },
+    )
 }
 
 fn read_births(table: &Table, keys: &Keys, results: &mut Results) -> Result<(), LabError> {

@@ -6,6 +6,9 @@ use ecotone_recording::Manifest;
 
 use super::trace::Trace;
 
+/// The columns of `flocks.csv` that are drawn.
+pub(super) const MEASURES: [&str; 4] = ["airborne", "polarisation", "dispersion", "clusters"];
+
 pub(super) struct Results {
     pub manifest: Manifest,
     /// The text of `scenario.toml`.
@@ -32,6 +35,8 @@ pub(super) struct Species {
     /// The tick of the last sample that found any alive, and of the first one after that.
     pub last_seen: Option<(u64, Option<u64>)>,
     pub traits: BTreeMap<usize, Spread>,
+    /// In the order of [`MEASURES`]. Empty unless it flies.
+    pub flock: Vec<Trace>,
     pub births: Events,
     pub deaths: BTreeMap<usize, Events>,
 }

@@ -24,11 +24,18 @@ fn the_summary_and_the_keys_agree_with_the_world() {
     );
     assert_eq!(summary(&page, "rabbit").join("|"), expected);
     assert!(page.contains(&format!("eaten <b>{eaten}</b>")));
-    assert!(page.contains(&format!("{:016x}", run.world.state_hash())));
+    assert!(page.contains(&run.world.state_hash().unwrap().to_string()));
     for chart in ["The number of fox against the number of rabbit", "The vision of rabbit over time"] {
         assert!(page.contains(chart), "{chart}");
     }
     assert!(!page.contains(r#"class="notice""#));
+}
+
+#[test]
+fn only_what_flies_has_its_flock_drawn() {
+    let page = Run::finished(&format!("{WARREN}\n[species.gnat]\ncount = 30\nboid = {{}}"), 20).page();
+    assert!(page.contains("The polarisation of gnat over time") && page.contains("airborne <b>30</b>"));
+    assert!(!page.contains("The polarisation of fox"));
 }
 
 #[test]

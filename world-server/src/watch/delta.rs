@@ -22,26 +22,33 @@ struct Figure {
 pub(super) struct Picture {
     figures: Vec<Figure>,
     plants: Vec<u32>,
-    census: v1::Census,
-    history: Arc<Vec<v1::Census>>,
+    statistics: Statistics,
+}
+
+/// What goes into the last part of a frame.
+#[derive(Debug, Default)]
+pub(crate) struct Statistics {
+    pub census: v1::Census,
+    pub history: Arc<Vec<v1::Census>>,
+    pub flocks: Vec<v1::FlockMeasures>,
 }
 
 impl Picture {
-    pub fn new(snapshot: Snapshot, census: v1::Census, history: Arc<Vec<v1::Census>>) -> Self {
+    pub fn new(snapshot: Snapshot, statistics: Statistics) -> Self {
         let figures = snapshot.figures.into_iter().map(|figure| Figure {
             id: figure.id.0,
             species: figure.species,
             flags: figure.flags.bits(),
             position: <[f32; 3]>::from(figure.position).map(|length| (length / POSITION_UNIT + 0.5) as i32),
         });
-        let mut picture = Self { figures: figures.collect(), plants: snapshot.plants, census, history };
+        let mut picture = Self { figures: figures.collect(), plants: snapshot.plants, statistics };
         picture.figures.sort_unstable_by_key(|figure| figure.id);
         picture.plants.sort_unstable();
         picture
     }
 
     pub fn tick(&self) -> u64 {
-        self.census.tick
+        self.statistics.census.tick
     }
 }
 
@@ -116,8 +123,9 @@ pub(super) fn frames(shown: Option<&Picture>, now: &Picture, moment: &v1::Moment
             removed_gaps,
             sprouted_gaps,
             eaten_gaps,
-            census: last.then(|| now.census.clone()),
-            history: now.history.iter().filter(unseen).cloned().collect(),
+            census: last.then(|| now.statistics.census.clone()),
+            history: now.statistics.history.iter().filter(unseen).cloned().collect(),
+            flocks: if last { now.statistics.flocks.clone() } else { Vec::new() },
         }
     };
     (0..parts).map(frame).collect()

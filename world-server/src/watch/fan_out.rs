@@ -8,14 +8,14 @@ use std::{
 
 use actix::{Actor, ActorFutureExt, AsyncContext, Context, Handler, Message, Recipient, WrapFuture};
 use ecotone_contract::Snapshot;
-use ecotone_proto::v1::{self, watch_response};
+use ecotone_proto::v1::watch_response;
 use ecotone_world::Terrain;
 use tokio::sync::{mpsc, watch};
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::Status;
 
 use super::{
-    delta::{self, Picture},
+    delta::{self, Picture, Statistics},
     scene,
 };
 use crate::{
@@ -60,10 +60,7 @@ impl Actor for FanOut {
 
 pub(crate) struct Publish {
     pub snapshot: Snapshot,
-    pub census: v1::Census,
-    pub history: Arc<Vec<v1::Census>>,
-    /// The run is over.
-    pub last: bool,
+    pub statistics: Statistics,
     pub _receipt: Arc<()>,
 }
 
@@ -76,11 +73,23 @@ impl Handler<Publish> for FanOut {
 
     fn handle(&mut self, news: Publish, _: &mut Context<Self>) {
         if let Some(latest) = self.latest.as_ref().filter(|_| !self.viewers.is_empty()) {
-            latest.send_replace(Some(Arc::new(Picture::new(news.snapshot, news.census, news.history))));
+            latest.send_replace(Some(Arc::new(Picture::new(news.snapshot, news.statistics))));
         }
-        if news.last {
-            self.latest = None;
-        }
+    }
+}
+
+/// The run is over.
+pub(crate) struct Finish;
+
+impl Message for Finish {
+    type Result = ();
+}
+
+impl Handler<Finish> for FanOut {
+    type Result = ();
+
+    fn handle(&mut self, _: Finish, _: &mut Context<Self>) {
+        self.latest = None;
     }
 }
 

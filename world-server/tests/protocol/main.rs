@@ -2,5 +2,6 @@
 
 mod bench;
 mod discovery;
+mod operating;
 mod playing;
 mod watching;

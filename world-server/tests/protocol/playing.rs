@@ -233,5 +233,5 @@ async fn stopping_ends_even_an_endless_wait_with_a_farewell() {
     client.batch().await;
     let (finished, last) = tokio::join!(bench.stop(), async move { client.next().await.unwrap() });
     let play_response::Message::Farewell(farewell) = last else { panic!("{last:?}") };
-    assert_eq!(farewell.state_hash, format!("{:016x}", finished.world.state_hash()));
+    assert_eq!(farewell.state_hash, finished.world.state_hash().unwrap().to_string());
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ecotone_proto::v1::{self, viewer_service_client::ViewerServiceClient, watch_response::Message};
-use ecotone_world::{Scenario, World};
+use ecotone_world::{FlockGauge, Scenario, World};
 use tonic::{Code, Streaming};
 
 use crate::bench::{Bench, options, strip};
@@ -69,7 +69,7 @@ impl Mirror {
     }
 
     fn of(world: &World) -> Self {
-        let (snapshot, terrain) = (world.snapshot(), world.terrain());
+        let (snapshot, terrain) = (world.snapshot().unwrap(), world.terrain());
         let animals = snapshot.figures.iter().map(|one| {
             (
                 one.id.0,
@@ -117,6 +117,19 @@ async fn a_keyframe_and_its_deltas_add_up_to_the_world() {
     let sampled: Vec<_> =
         since_keyframe.iter().flat_map(|frame| &frame.history).map(|sample| sample.tick).collect();
     assert_eq!(sampled, (0..=1000).step_by(10).collect::<Vec<_>>());
+}
+
+#[tokio::test]
+async fn boids_are_shown_and_measured() {
+    let (mirror, frames, world) = watched_run(&Scenario::load("vicsek", &[]).unwrap(), 300).await;
+    assert!(mirror == Mirror::of(&world));
+    let [first, last] = [0, frames.len() - 1].map(|frame| frames[frame].flocks[0]);
+    let measures = FlockGauge::default().read(&world).unwrap()[0].measures;
+    assert_eq!(
+        (last.tick, last.airborne, last.polarisation, last.dispersion, last.clusters),
+        (300, 400, measures.polarisation, measures.dispersion, measures.clusters as u64)
+    );
+    assert!(first.polarisation_sd == 0.0 && last.polarisation_sd > 0.0);
 }
 
 #[tokio::test]

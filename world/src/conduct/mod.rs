@@ -12,6 +12,7 @@ use crate::{
     clock::{Clock, NEVER},
     herd::Agent,
     route::Corners,
+    sky::is_flyable,
     species::Species,
     terrain::Tile,
     world::Stage,
@@ -108,6 +109,10 @@ fn begin(
 ) -> Result<Option<ActionKind>, Status> {
     let mut task = admit(stage, species, animal, action)?;
     let replaced = animal.doing();
+    if species.is_boid() {
+        animal.task = Some(task);
+        return Ok(replaced);
+    }
     if animal.is(Flags::HIDDEN)
         && task.kind == ActionKind::Hide
         && Tile::under(task.point) == Tile::under(animal.leg.end)
@@ -148,6 +153,7 @@ fn admit(stage: &Stage, species: &Species, animal: &Animal, action: Action) -> R
     let mut hint = 0;
     let point = match kind {
         ActionKind::Walk => point.flat().direction().ok_or(Status::Invalid)?,
+        ActionKind::Fly | ActionKind::Steer if !is_flyable(point) => return Err(Status::Invalid),
         ActionKind::Drink if !stage.terrain.is_drinking_spot(tile) => return Err(Status::NoWater),
         ActionKind::Hide if !stage.terrain.burrows.contains(tile) => return Err(Status::Gone),
         ActionKind::Hunt => {

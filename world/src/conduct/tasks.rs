@@ -43,8 +43,8 @@ pub(super) fn may_hunt(
     if species.quarry.iter().any(|link| within(link.species, species.detection(animal) + 1.0)) {
         return Ok(());
     }
-    let mut inedible =
-        (0..stage.crowds.len()).filter(|&other| species.quarry.iter().all(|link| link.species != other));
+    let animals = stage.species.iter().filter(|other| !other.is_boid()).map(|other| other.id);
+    let mut inedible = animals.filter(|&other| species.quarry.iter().all(|link| link.species != other));
     Err(if inedible.any(|other| within(other, species.vision(animal))) {
         Status::Illegal
     } else {
@@ -70,7 +70,7 @@ impl Actor<'_> {
             ActionKind::Hunt => Continue(self.hunt(task)),
             ActionKind::Flee => Continue(self.flee(task.point)),
             ActionKind::Court => Continue(self.court(task)),
-            ActionKind::Fly => Continue(self.fly(task)),
+            ActionKind::Fly | ActionKind::Flock | ActionKind::Steer => Continue(self.fly(task)),
             _ => Continue(Ended(Status::Invalid)),
         };
         let (Break(progress) | Continue(progress)) = progress;
@@ -220,11 +220,13 @@ impl Actor<'_> {
     fn fly(&mut self, task: &mut Task) -> Progress {
         let rested = self.species.flight.as_ref().is_some_and(|flight| self.animal.fatigue <= flight.rested);
         if !self.can_fly() || !(rested || self.is_airborne()) {
-            Ended(Status::Exhausted)
-        } else if self.is_airborne() && self.here.ground_distance(task.point) < WHEELING_RADIUS {
-            Until(self.flock(None))
-        } else {
-            Until(self.fly_towards(task.point))
+            return Ended(Status::Exhausted);
         }
+        let (goal, is_free) = match task.kind {
+            ActionKind::Fly => (task.point, self.here.ground_distance(task.point) < WHEELING_RADIUS),
+            ActionKind::Steer => (self.here + task.point, true),
+            _ => (self.here + self.animal.facing() * WHEELING_RADIUS, true),
+        };
+        Until(if self.is_airborne() && is_free { self.flock(None) } else { self.fly_towards(goal) })
     }
 }

@@ -39,7 +39,7 @@ impl World {
         let runs = each_run(&mut self.herds, |mut run| {
             let (species, mut vitals) =
                 (&stage.species[run.species], Vitals { species: run.species, ..Vitals::default() });
-            for offset in 0..run.agents.len() {
+            for offset in 0..if species.is_boid() { 0 } else { run.agents.len() } {
                 let place = Place { species: run.species, index: run.first + offset };
                 let animal = &mut run.agents[offset].animal;
                 if !animal.alive {

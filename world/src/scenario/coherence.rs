@@ -2,15 +2,18 @@
 
 use super::{
     Settings,
+    air::BoidSettings,
     fauna::SpeciesSettings,
     land::TerrainSettings,
     rules::{Checked, Table, fault},
 };
-use crate::terrain::Class;
+use crate::{sky::is_flyable, terrain::Class};
 
 /// At 8 bytes a tile, the terrain stays under 1 GB.
 const MOST_TILES: u64 = 100_000_000;
 const MOST_SPECIES: usize = 64;
+/// Every bird checks each one at every step.
+const MOST_OBSTACLES: usize = 1024;
 
 pub(super) fn check(settings: &Settings) -> Checked {
     settings.check("")?;
@@ -21,6 +24,9 @@ pub(super) fn check(settings: &Settings) -> Checked {
         return fault("name", "must be one line of 1 to 80 characters");
     }
     terrain(&settings.terrain)?;
+    if settings.sky.obstacles.len() > MOST_OBSTACLES {
+        return fault("sky.obstacles", format!("has more than {MOST_OBSTACLES} entries"));
+    }
     if settings.species.is_empty() {
         return fault("species", "is missing: a scenario needs at least one table such as [species.rabbit]");
     }
@@ -62,16 +68,20 @@ fn species(name: &str, species: &SpeciesSettings, all: &Settings) -> Checked {
         if prey == name {
             return fault(key(&format!(".prey.{prey}")), "is not allowed: a species cannot hunt itself");
         }
-        if !all.species.contains_key(prey) {
+        let Some(quarry) = all.species.get(prey) else {
             let known = all.species.keys().cloned().collect::<Vec<_>>().join(", ");
             return fault(key(&format!(".prey.{prey}")), format!("is not one of the species ({known})"));
+        };
+        if quarry.boid.is_some() {
+            return fault(key(&format!(".prey.{prey}")), "is not allowed: boids are outside the food web");
         }
     }
     if species.grazes.contains(&Class::Water) {
         return fault(key(".grazes"), "lists water, where no plants grow");
     }
-    if species.grazes.is_empty() && species.prey.is_empty() && species.body.upkeep > 0.0 {
-        return fault(key(""), "eats nothing: give it `grazes` or `prey`, or set `body.upkeep = 0`");
+    match &species.boid {
+        Some(settings) => boid(key, settings, species)?,
+        None => animal(key, species)?,
     }
     if species.breeding.newborn_reserve > species.body.reserve {
         return fault(key(".breeding.newborn_reserve"), "is more than `body.reserve` can hold");
@@ -91,6 +101,38 @@ fn species(name: &str, species: &SpeciesSettings, all: &Settings) -> Checked {
     let genes = species.genes.in_order();
     if genes.iter().map(|gene| gene.cost).sum::<f32>() > 0.95 {
         return fault(key(".genes"), "has costs that add up to more than 0.95, which leaves no basal upkeep");
+    }
+    Ok(())
+}
+
+fn animal(key: impl Fn(&str) -> String, species: &SpeciesSettings) -> Checked {
+    if species.grazes.is_empty() && species.prey.is_empty() && species.body.upkeep > 0.0 {
+        return fault(key(""), "eats nothing: give it `grazes` or `prey`, or set `body.upkeep = 0`");
+    }
+    if species.flock.fatigue_rate > 0.0 {
+        return fault(key(".flock.fatigue_rate"), "is for boids; an animal tires by `flight.endurance`");
+    }
+    if species.flock.catch_distance > 0.0 {
+        return fault(key(".flock.catch_distance"), "is for boids; an animal pounces from `hunting.reach`");
+    }
+    Ok(())
+}
+
+fn boid(key: impl Fn(&str) -> String, boid: &BoidSettings, species: &SpeciesSettings) -> Checked {
+    let for_animals = [
+        (".grazes", !species.grazes.is_empty()),
+        (".prey", !species.prey.is_empty()),
+        (".uses_burrows", species.uses_burrows),
+        (".flight", species.flight.is_some()),
+    ];
+    if let Some((name, _)) = for_animals.into_iter().find(|&(_, given)| given) {
+        return fault(key(name), "is for animals, and a species with a `boid` table is not one");
+    }
+    if boid.goal.is_some_and(|goal| !is_flyable(goal.into())) {
+        return fault(key(".boid.goal"), "must be within a million tiles of the map");
+    }
+    if boid.leaders > species.count {
+        return fault(key(".boid.leaders"), format!("is more than `count`, which is {}", species.count));
     }
     Ok(())
 }

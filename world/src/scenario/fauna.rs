@@ -4,13 +4,17 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 
-use super::rules::{Any, Checked, Nested, Span, Table, fault, settings};
+use super::{
+    air::BoidSettings,
+    rules::{Any, Nested, Span, settings},
+};
 use crate::terrain::Class;
 
 settings! {
     struct SpeciesSettings {
         count: u32 = 0 => 0.0..=2e7,
-        mind: String = "reactive".into() => Any,
+        /// Absent: `reactive`, or for boids `flocker`.
+        mind: Option<String> = None => Any,
         grazes: Vec<Class> = Vec::new() => Any,
         uses_burrows: bool = false => Any,
         prey: IndexMap<String, Odds> = IndexMap::new() => Nested,
@@ -19,6 +23,7 @@ settings! {
         breeding: Breeding = Breeding::default() => Nested,
         hunting: Hunting = Hunting::default() => Nested,
         flight: Option<Flight> = None => Nested,
+        boid: Option<BoidSettings> = None => Nested,
         flock: ecotone_flock::Kind = ecotone_flock::Kind::default() => Nested,
         genes: GeneSettings = GeneSettings::default() => Nested,
         founders: Founders = Founders::default() => Nested,
@@ -118,12 +123,6 @@ settings! {
         male: Colour = Colour(0x6F6E6D) => Any,
         female: Colour = Colour(0xD4D4D4) => Any,
         size: f32 = 0.7 => 0.05..=20.0,
-    }
-}
-
-impl Table for ecotone_flock::Kind {
-    fn check(&self, path: &str) -> Checked {
-        self.validate().or_else(|error| fault(path, format!("is not usable: {error}")))
     }
 }
 

@@ -54,11 +54,6 @@ settings! {
         snow: f32 = 0.0 => 0.0..=1.0,
     }
 
-    struct SkySettings {
-        height: f32 = 30.0 => 5.0..=1e4,
-        step_seconds: f32 = 0.2 => 0.001..=1.0,
-    }
-
     struct PlantSettings {
         start: f32 = 0.04 => 0.0..=1.0,
         growth: f32 = 0.002 => 0.0..=1.0,

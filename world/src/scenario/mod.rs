@@ -1,5 +1,6 @@
 //! Scenarios: one TOML file that says what a world holds.
 
+pub(crate) mod air;
 mod coherence;
 pub(crate) mod fauna;
 pub(crate) mod land;
@@ -14,8 +15,9 @@ use std::{
 use indexmap::IndexMap;
 
 use self::{
+    air::SkySettings,
     fauna::SpeciesSettings,
-    land::{PlantSettings, SkySettings, TerrainSettings},
+    land::{PlantSettings, TerrainSettings},
     rules::{Any, Nested, settings},
 };
 use crate::WorldError;
@@ -23,12 +25,16 @@ use crate::WorldError;
 /// The version of the scenario format.
 const FORMAT: u32 = 1;
 
+const SET: &str = "--set ";
+
 const BUILT_IN: &[(&str, &str)] = &[
     ("meadow", include_str!("../../scenarios/meadow.toml")),
     ("rabbits", include_str!("../../scenarios/rabbits.toml")),
     ("overhunt", include_str!("../../scenarios/overhunt.toml")),
     ("famine", include_str!("../../scenarios/famine.toml")),
     ("control", include_str!("../../scenarios/control.toml")),
+    ("murmuration", include_str!("../../scenarios/murmuration.toml")),
+    ("vicsek", include_str!("../../scenarios/vicsek.toml")),
 ];
 
 settings! {
@@ -75,14 +81,14 @@ impl Scenario {
 
     /// Reads a built-in scenario or a file, and applies `changes`, each written `KEY=VALUE`.
     pub fn load(name_or_path: &str, changes: &[String]) -> Result<Self, WorldError> {
-        let settings = read::settings(&Self::text(name_or_path)?, name_or_path, changes)?;
+        let settings = read::settings(&Self::text(name_or_path)?, name_or_path, SET, changes)?;
         let folder = Path::new(name_or_path).parent().map(Path::to_owned).unwrap_or_default();
         Ok(Self { settings, folder })
     }
 
     /// Reads a scenario from its text, and applies `changes` as [`Scenario::load`] does.
     pub fn parse(text: &str, changes: &[String]) -> Result<Self, WorldError> {
-        Ok(Self { settings: read::settings(text, "scenario", changes)?, folder: PathBuf::new() })
+        Ok(Self { settings: read::settings(text, "scenario", SET, changes)?, folder: PathBuf::new() })
     }
 
     /// Its name.
@@ -111,6 +117,30 @@ impl Scenario {
             WorldError::Input(format!("with {animals} animals, `{}` {}", fault.key, fault.problem))
         })?;
         Ok(self)
+    }
+
+    /// The same scenario with `changes`, if they are of the sort that a running world can take.
+    pub(crate) fn changed_in_flight(&self, changes: &[String]) -> Result<Self, WorldError> {
+        let settings = read::settings(&self.resolved()?, "the changes", "", changes)?;
+        let roles = |all: &Settings| all.species.values().map(|one| one.flock.predator).collect::<Vec<_>>();
+        let is_fixed = |change: &&String| {
+            let names: Vec<_> = change.split('=').next().unwrap_or_default().trim().split('.').collect();
+            match names[..] {
+                ["sky", "wind" | "obstacles" | "vicsek" | "search" | "simd", ..] => false,
+                ["species", _, "flock"] | ["species", _, "flock", "predator"] => {
+                    roles(&settings) != roles(&self.settings)
+                }
+                ["species", _, "flock", _] => false,
+                _ => true,
+            }
+        };
+        match changes.iter().find(is_fixed) {
+            Some(change) => Err(WorldError::Input(format!(
+                "{change}: this cannot change during a run. What can is sky.wind, sky.obstacles, sky.vicsek, \
+                 sky.search, sky.simd, and all of species.NAME.flock but `predator`"
+            ))),
+            None => Ok(Self { settings, folder: self.folder.clone() }),
+        }
     }
 
     /// Every setting, defaults included, as TOML that gives the same scenario.

@@ -10,7 +10,13 @@ use toml::{
 use super::{FORMAT, Settings, coherence};
 use crate::WorldError;
 
-pub(super) fn settings(text: &str, origin: &str, changes: &[String]) -> Result<Settings, WorldError> {
+/// A mistake in a change is put down to `flag` and the change.
+pub(super) fn settings(
+    text: &str,
+    origin: &str,
+    flag: &str,
+    changes: &[String],
+) -> Result<Settings, WorldError> {
     let source = Source { text, origin };
     let mut table: Table = text.parse().map_err(|error: toml::de::Error| {
         source.error(error.span(), &format!("this is not valid TOML: {}", error.message()))
@@ -19,14 +25,14 @@ pub(super) fn settings(text: &str, origin: &str, changes: &[String]) -> Result<S
     check_format(&table).map_err(|problem| source.error_at("format", &problem))?;
     let mut settings = typed(&table).map_err(|(key, problem)| source.error_at(&key, &problem))?;
     for change in changes {
-        let blame = |problem: String| WorldError::Input(format!("--set {change}: {problem}"));
+        let blame = |problem: String| WorldError::Input(format!("{flag}{change}: {problem}"));
         apply(&mut table, change).and_then(|()| check_format(&table)).map_err(blame)?;
         settings = typed(&table).map_err(|(_, problem)| blame(problem))?;
     }
     coherence::check(&settings).map_err(|fault| {
         let problem = format!("`{}` {}", fault.key, fault.problem);
         match changes.iter().rfind(|change| change.starts_with(&fault.key)) {
-            Some(change) => WorldError::Input(format!("--set {change}: {problem}")),
+            Some(change) => WorldError::Input(format!("{flag}{change}: {problem}")),
             None => source.error_at(&fault.key, &problem),
         }
     })?;

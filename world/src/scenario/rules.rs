@@ -53,6 +53,12 @@ impl<T: Table> Table for Option<T> {
     }
 }
 
+impl<T: Table> Table for Vec<T> {
+    fn check(&self, path: &str) -> Checked {
+        self.iter().try_for_each(|table| table.check(path))
+    }
+}
+
 impl<T: Table> Table for IndexMap<String, T> {
     fn check(&self, path: &str) -> Checked {
         self.iter().try_for_each(|(name, table)| table.check(&join(path, name)))

@@ -38,21 +38,21 @@ fn hurried(seed: u64, tick: f32, trees: f32) -> Scenario {
 }
 
 /// Anything at all that a client could send.
-fn mischief(percept: &Percept, random: &mut Stream) -> Decision {
+pub fn mischief(percept: &Percept, random: &mut Stream) -> Decision {
     use ActionKind::*;
-    let kinds = [Unknown, Rest, Walk, GoTo, Graze, Drink, Hunt, Flee, Hide, Court, Fly];
+    let kinds = [Unknown, Rest, Walk, GoTo, Graze, Drink, Hunt, Flee, Hide, Court, Fly, Flock, Steer];
     let mut number = || match random.below(24) {
         0 => [f32::NAN, f32::INFINITY, f32::MAX, f32::MIN, 1e-40, 0.0, 3e4, -1e9][random.below(8) as usize],
         1..8 => random.below(54) as f32,
         _ => random.between(-5.0, 58.0),
     };
     let (point, sleep) = (Vector::new(number(), number(), number()), number());
-    let mut action = Action::at(kinds[random.below(11) as usize], point);
+    let mut action = Action::at(kinds[random.below(13) as usize], point);
     action.target = percept.senses.animals().last().map_or(percept.agent, |other| other.id);
     Decision::act(action).wake_after(sleep / 30.0)
 }
 
-fn assert_shortcuts_agree(senses: &dyn Senses) {
+pub fn assert_shortcuts_agree(senses: &dyn Senses) {
     let written = Surroundings::of(senses);
     assert!(written.animals.is_sorted_by_key(|other| other.distance));
     assert_eq!(senses.nearest_plant(), written.nearest_plant());
@@ -68,9 +68,7 @@ fn living(world: &World) -> BTreeMap<AgentId, f32> {
 }
 
 fn assert_everybody_stands_on_open_land(world: &World) {
-    for one in
-        (0..4).flat_map(|species| world.specimens(species)).filter(|one| !one.flags.has(Flags::AIRBORNE))
-    {
+    for one in world.snapshot().unwrap().figures.iter().filter(|one| !one.flags.has(Flags::AIRBORNE)) {
         let tile = world
             .terrain()
             .row(one.position.z.floor() as i32 as usize)
@@ -118,7 +116,7 @@ proptest! {
                 }
                 Some(decision)
             });
-            let asked = asked.concat();
+            let asked = asked.unwrap().concat();
             prop_assert_eq!(asked.len(), BTreeSet::from_iter(&asked).len(), "an agent was asked twice");
             prop_assert!(asked.iter().all(|agent| before.contains_key(agent)), "the dead were asked");
 

@@ -1,7 +1,7 @@
 //! One seed, one history.
 
 use ecotone_contract::Host;
-use ecotone_world::{Control, Scenario};
+use ecotone_world::{Control, Scenario, StateHash};
 
 use crate::stage::{build, owned};
 
@@ -10,11 +10,11 @@ fn meadow(seed: u64, animals: u32) -> Scenario {
     Scenario::load("meadow", &hurry).unwrap().with_seed(seed).grown_to(animals).unwrap()
 }
 
-fn hash_after(scenario: &Scenario, ticks: u32) -> u64 {
+fn hash_after(scenario: &Scenario, ticks: u32) -> StateHash {
     let (mut world, host) = build(scenario);
     (0..ticks).for_each(|_| world.advance(&host).unwrap());
     assert!(world.born(0) > 0);
-    world.state_hash()
+    world.state_hash().unwrap()
 }
 
 #[test]
@@ -49,14 +49,14 @@ fn neither_the_order_of_answers_nor_who_gives_them_matters() {
             (question.controller == 0).then_some(decision)
         });
         _ = world.snapshot();
-        for (handle, controller, decision) in answers.concat().into_iter().rev() {
+        for (handle, controller, decision) in answers.unwrap().concat().into_iter().rev() {
             assert!(!world.submit(handle, controller + 1, decision, false), "another's answer was taken");
             assert!(world.submit(handle, controller, decision, false));
             assert!(!world.submit(handle, controller, decision, false), "a second answer was taken");
         }
         world.step().unwrap();
     }
-    assert_eq!(world.state_hash(), hash_after(&meadow(5, 600), 400));
+    assert_eq!(world.state_hash().unwrap(), hash_after(&meadow(5, 600), 400));
 }
 
 #[test]

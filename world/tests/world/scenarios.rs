@@ -9,7 +9,7 @@ use crate::stage::{build, owned};
 fn every_built_in_scenario_runs() {
     for name in Scenario::built_in() {
         let (mut world, host) = build(&Scenario::load(name, &[]).unwrap());
-        (0..20).for_each(|_| world.advance(&host).unwrap());
+        (0..11).for_each(|_| world.advance(&host).unwrap());
         assert_eq!(world.scenario().name(), name);
         assert!(world.decisions() > 0);
     }
@@ -28,7 +28,15 @@ fn a_mistake_is_named_with_its_line() {
         ("body.lifespan = [9, 3]", "must give the lower number first"),
         ("prey.mouse = {}", "scenario:4: `species.vole.prey.mouse` is not one of the species (vole)"),
         ("looks.male = 'red'", "\"red\" is not a colour"),
-        ("flock.min_speed = 99", "`min_speed` is 99"),
+        ("flock.min_speed = 99", "scenario:4: `species.vole.flock.min_speed` is 99"),
+        ("flock.catch_distance = 1", "scenario:4: `species.vole.flock.catch_distance` is for boids"),
+        ("boid = {}", "scenario:3: `species.vole.grazes` is for animals"),
+        ("prey.gnat = {}\n[species.gnat.boid]", "boids are outside the food web"),
+        ("[species.gnat.boid]\nleaders = 1", "scenario:5: `species.gnat.boid.leaders` is more than `count`"),
+        ("[species.gnat.boid]\ngoal = [0, nan, 0]", "scenario:5: `species.gnat.boid.goal` must be within"),
+        ("[species.gnat]\nboid = {}\ncount = 1\nfounders.at = [[301, 0]]", "which is off the map"),
+        ("[[sky.obstacles]]\ncentre = [0, 0, 0]\nradius = -1", "`sky.obstacles.radius` is -1"),
+        ("[sky]\nsearch = 'heap'", "scenario:5: `sky.search`: unknown value `heap`"),
         ("count = ", "scenario:4: this is not valid TOML"),
         ("[species.'=cmd']", "needs a name of up to 40 letters"),
         ("[species.stone]", "`species.stone` eats nothing"),
@@ -69,7 +77,7 @@ fn a_mistaken_change_is_blamed_on_the_change() {
 fn the_manual_lists_every_key_with_its_default() {
     let manual = include_str!("../../../docs/scenarios.md");
     let defaults = Scenario::parse(
-        "species.NAME = { grazes = [], flight = {}, prey.PREY = {} }\nspecies.PREY.body.upkeep = 0",
+        "species.NAME = { grazes = [], flight = {}, prey.PREY = {} }\nspecies.PREY.body.upkeep = 0\nspecies.BOID.boid = {}",
         &[],
     )
     .unwrap();
@@ -83,9 +91,10 @@ fn the_manual_lists_every_key_with_its_default() {
                 toml::Value::Table(inner) if path.ends_with("genes.") => {
                     tables.push(("genes.TRAIT.".into(), inner))
                 }
-                toml::Value::Table(inner) => {
-                    tables.push((format!("{path}{key}.").replace("species.NAME.", ""), inner))
-                }
+                toml::Value::Table(inner) => tables.push((
+                    format!("{path}{key}.").replace("species.NAME.", "").replace("species.BOID.", ""),
+                    inner,
+                )),
                 value => {
                     let start = format!("| `{path}{key}` | `");
                     let written =

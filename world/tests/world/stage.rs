@@ -50,6 +50,7 @@ pub fn tile(x: u8, z: u8) -> Vector {
 #[derive(Clone, Debug, Default)]
 pub struct Told {
     pub needs: Vec<f32>,
+    pub velocity: Vector,
     pub surroundings: Surroundings,
     /// All that it has been told and no test has taken.
     pub outcomes: Vec<Status>,
@@ -85,7 +86,10 @@ impl Stage {
         all.extend(owned(changes));
         let text =
             format!("terrain.drawing = '''{}'''{CAST}", rows.join("\n").replace(['r', 'f', 'b', 'h'], "."));
-        let world = World::new(&Scenario::parse(&text, &all).unwrap(), Backend::Cpu).unwrap();
+        Self::of(World::new(&Scenario::parse(&text, &all).unwrap(), Backend::Cpu).unwrap())
+    }
+
+    pub fn of(world: World) -> Self {
         let mut stage = Self { world, deaths: Vec::new(), orders: BTreeMap::new(), told: Mutex::default() };
         stage.run(0.1);
         stage
@@ -100,19 +104,22 @@ impl Stage {
     pub fn run(&mut self, seconds: f32) -> &mut Self {
         for _ in 0..(seconds * 10.0).round() as u32 {
             let orders = std::mem::take(&mut self.orders);
-            self.world.consult(|(): &mut (), question| {
-                let (percept, mut told) = (question.percept, self.told.lock().unwrap());
-                let told = told.entry(percept.agent.0).or_default();
-                (told.needs, told.surroundings) =
-                    (percept.body.needs.into(), Surroundings::of(percept.senses));
-                told.outcomes.extend(percept.outcomes.iter().map(|outcome| outcome.status));
-                Some(
-                    orders
-                        .get(&percept.agent.0)
-                        .map_or(Decision::carry_on(), |&action| Decision::act(action))
-                        .wake_after(0.1),
-                )
-            });
+            self.world
+                .consult(|(): &mut (), question| {
+                    let (percept, mut told) = (question.percept, self.told.lock().unwrap());
+                    let told = told.entry(percept.agent.0).or_default();
+                    (told.needs, told.surroundings) =
+                        (percept.body.needs.into(), Surroundings::of(percept.senses));
+                    told.velocity = percept.body.velocity;
+                    told.outcomes.extend(percept.outcomes.iter().map(|outcome| outcome.status));
+                    Some(
+                        orders
+                            .get(&percept.agent.0)
+                            .map_or(Decision::carry_on(), |&action| Decision::act(action))
+                            .wake_after(0.1),
+                    )
+                })
+                .unwrap();
             self.world.step().unwrap();
             self.deaths.extend_from_slice(self.world.deaths());
             assert_eq!(self.world.ledger().balance(), self.world.living_energy());
@@ -133,6 +140,10 @@ impl Stage {
     }
 
     pub fn place(&self, agent: u64) -> Vector {
-        self.animal(agent).position.flat()
+        self.position(agent).flat()
+    }
+
+    pub fn position(&self, agent: u64) -> Vector {
+        self.world.snapshot().unwrap().figures.iter().find(|one| one.id == AgentId(agent)).unwrap().position
     }
 }

@@ -19,7 +19,8 @@ const KIND_SHIFT = 8u;
 struct Seen { position: vec3f, slot: u32, velocity: vec3f, influence: f32 }
 
 struct Place { cell: u32, arrival: u32 }
-struct Report { unfinished: atomic<u32>, neighbours: array<u32> }
+// Under the flockers rule `entries` counts each slot's neighbours. Under Reynolds's it lists each `Fall`.
+struct Report { unfinished: atomic<u32>, falls: atomic<u32>, entries: array<u32> }
 
 // As `Binding` in `passes.rs`.
 @group(0) @binding(0) var<uniform> params: Params;

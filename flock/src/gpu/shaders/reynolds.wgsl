@@ -27,6 +27,13 @@ fn reynolds(invocation: Invocation) {
     }
     motions[own.slot] = own;
     traits[own.slot] = own_traits;
+    if activity() >= CAUGHT {
+        let fall = atomicAdd(&report.falls, 1u);
+        if fall < params.count {
+            report.entries[2u * fall] = own.slot;
+            report.entries[2u * fall + 1u] = senses.catcher;
+        }
+    }
     confirm_finished();
 }
 

@@ -7,6 +7,7 @@ struct Senses {
     coincident: bool,
     threat: vec3f,
     caught: bool,
+    catcher: u32,
     prey: vec3f,
 }
 
@@ -93,6 +94,7 @@ fn sense_predators(group: u32) {
             let squared = dot(offset, offset);
             if sorted[index].influence >= 0.0 {
                 senses.caught |= squared < grasp * grasp;
+                senses.catcher = select(senses.catcher, sorted[index].slot, squared < grasp * grasp);
                 senses.threat -= select(ZERO, offset / max(squared, NEGLIGIBLE_SQUARED), see(offset, squared, alarm * alarm));
             }
         }

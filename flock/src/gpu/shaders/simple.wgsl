@@ -31,7 +31,7 @@ fn flockers(invocation: Invocation) {
     boid.position += boid.velocity;
     confine(&boid);
     motions[boid.slot] = boid;
-    report.neighbours[boid.slot] += count;
+    report.entries[boid.slot] += count;
     confirm_finished();
 }
 

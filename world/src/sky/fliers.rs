@@ -1,25 +1,24 @@
 //! Lends the animals that are in the air to the flock's step.
 
-use ecotone_contract::{Flags, Vector};
-use ecotone_flock::{Backend, Boid, Flock, FlockError, Ground, Settings, Space};
+use ecotone_contract::{ActionKind, Flags, Vector};
+use ecotone_flock::{Backend, Boid, Flock, FlockError};
 
+use super::{Shared, airspace};
 use crate::{
-    Scenario,
     animal::{Animal, Gait},
     clock::Clock,
     herd::{Herd, each_run, publish},
     leg::Leg,
+    scenario::Settings,
     species::Species,
     terrain::Terrain,
     world::Stage,
 };
 
-/// The side, in tiles, of the blocks whose highest point birds steer over.
-const GROUND_CELL: usize = 4;
 const LOWEST_FLIGHT: f32 = 0.3;
 
-pub(crate) struct Sky {
-    flock: Flock,
+pub(crate) struct Fliers {
+    pub(super) flock: Shared,
     /// In one step of the flock.
     ticks: u32,
     boids: Vec<Boid>,
@@ -33,41 +32,12 @@ struct Loan {
     offsets: Vec<u16>,
 }
 
-impl Sky {
-    pub fn new(
-        scenario: &Scenario,
-        species: &[Species],
-        terrain: &Terrain,
-        backend: Backend,
-    ) -> Result<Self, FlockError> {
-        let (width, depth) = (terrain.width().div_ceil(GROUND_CELL), terrain.depth().div_ceil(GROUND_CELL));
-        let mut heights = vec![0.0_f32; width * depth];
-        for tile in terrain.classes.tiles() {
-            let block = &mut heights[tile.z as usize / GROUND_CELL * width + tile.x as usize / GROUND_CELL];
-            *block = block.max(terrain.canopy(tile));
-        }
-        let top = heights.iter().copied().fold(0.0, f32::max) + scenario.settings.sky.height;
-        let clock = Clock { tick: 0, seconds: scenario.settings.tick as f32 };
-        let ticks = clock.ticks_in(scenario.settings.sky.step_seconds);
-        let flock = Flock::new(Settings {
-            space: Space::sky([0.0; 3], [terrain.width() as f32, top, terrain.depth() as f32]),
-            kinds: species.iter().map(|species| species.flock).collect(),
-            ground: Some(Ground { origin: [0.0; 2], width, depth, heights, cell: GROUND_CELL as f32 }),
-            seed: scenario.settings.seed,
-            step_seconds: ticks as f32 * clock.seconds,
-            backend,
-            expected_count: species
-                .iter()
-                .filter(|species| species.flies())
-                .map(|species| species.count as usize)
-                .sum(),
-            ..Settings::default()
-        })?;
-        Ok(Self { flock, ticks, boids: Vec::new(), loans: Vec::new() })
-    }
-
-    pub fn adapter(&self) -> &str {
-        self.flock.adapter()
+impl Fliers {
+    pub(super) fn new(scenario: &Settings, terrain: &Terrain, backend: Backend) -> Result<Self, FlockError> {
+        let mut settings = airspace::of_animals(scenario, terrain, backend);
+        let ticks = Clock { tick: 0, seconds: settings.step_seconds }.ticks_in(scenario.sky.step_seconds);
+        settings.step_seconds *= ticks as f32;
+        Ok(Self { flock: Shared(Flock::new(settings)?.into()), ticks, boids: Vec::new(), loans: Vec::new() })
     }
 
     /// If a step of the flock is due, gives those that are flocking their next legs. The others in the air are only
@@ -76,19 +46,23 @@ impl Sky {
         if !stage.clock.tick.is_multiple_of(self.ticks) {
             return Ok(());
         }
-        self.gather(stage, herds);
-        self.flock.load(&self.boids)?;
+        let step = (stage.clock.tick / self.ticks).into();
+        self.gather(stage, herds, step);
+        let mut flock = self.flock.lock();
+        flock.load(&self.boids)?;
         if self.boids.is_empty() {
             return Ok(());
         }
-        self.flock.step((stage.clock.tick / self.ticks).into())?;
-        self.flock.read(&mut self.boids)?;
+        flock.step(step)?;
+        flock.read(&mut self.boids)?;
         self.scatter(stage, herds);
         publish(herds, &mut stage.crowds);
         Ok(())
     }
 
-    fn gather(&mut self, stage: &Stage, herds: &mut [Herd]) {
+    fn gather(&mut self, stage: &Stage, herds: &mut [Herd], step: u64) {
+        let flock = self.flock.lock();
+        let air = flock.settings();
         let runs = each_run(herds, |run| {
             let species = &stage.species[run.species];
             if !species.flies() {
@@ -99,7 +73,10 @@ impl Sky {
             let offsets: Vec<u16> = aloft.map(|(offset, _)| offset).collect();
             let boid = |(turn, &offset)| {
                 run.look_ahead(&offsets, turn);
-                as_boid(stage, species, &run.agents[usize::from(offset)].animal)
+                let boid = as_boid(stage, species, &run.agents[usize::from(offset)].animal);
+                // A leg is over the ground, and a boid's velocity is through the air.
+                let velocity = Vector::from(boid.velocity) - air.wind_at(boid.position, step).into();
+                Boid { velocity: velocity.into(), ..boid }
             };
             let boids: Vec<_> = offsets.iter().enumerate().map(boid).collect();
             (offsets, boids)
@@ -140,6 +117,11 @@ fn as_boid(stage: &Stage, species: &Species, animal: &Animal) -> Boid {
         position: animal.leg.at(stage.clock.tick).into(),
         velocity: (animal.leg.velocity * (1.0 / stage.clock.seconds)).into(),
         goal: course.map(|tile| Vector { y: stage.terrain.level(tile) + height, ..tile.centre() }.into()),
+        steering: animal
+            .task
+            .as_ref()
+            .filter(|task| task.kind == ActionKind::Steer)
+            .map(|task| task.point.into()),
         speed_factor: species.vigour(animal),
         sight_factor: species.keenness(animal),
         ..Boid::default()

@@ -1,0 +1,88 @@
+//! All that flies. Animals are lent to a flock for each of its steps; boids live in another, and stay there.
+
+mod airspace;
+mod boids;
+mod fliers;
+mod gauge;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use ecotone_contract::Vector;
+use ecotone_flock::{Backend, Flock, FlockError};
+
+pub(crate) use self::boids::found_boids;
+pub use self::gauge::{FlockGauge, FlockReading};
+use self::{boids::Boids, fliers::Fliers};
+use crate::{World, WorldError, herd::Herd, scenario::Settings, species::Species, terrain::Terrain};
+
+/// Whether the flock takes this as a goal or a velocity.
+pub(crate) fn is_flyable(vector: Vector) -> bool {
+    <[f32; 3]>::from(vector).iter().all(|part| part.abs() <= 1e6)
+}
+
+pub(crate) struct Sky {
+    pub fliers: Option<Fliers>,
+    pub boids: Option<Boids>,
+}
+
+/// Reading a flock back from a GPU takes exclusive use of it, and reading a world does not.
+struct Shared(Mutex<Flock>);
+
+impl Shared {
+    fn lock(&self) -> MutexGuard<'_, Flock> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Sky {
+    pub fn new(
+        scenario: &Settings,
+        species: &[Species],
+        terrain: &Terrain,
+        herds: &[Herd],
+        backend: Backend,
+    ) -> Result<Self, FlockError> {
+        let fliers = species.iter().any(Species::flies).then(|| Fliers::new(scenario, terrain, backend));
+        let boids = species
+            .iter()
+            .any(Species::is_boid)
+            .then(|| Boids::new(scenario, species, terrain, herds, backend));
+        Ok(Self { fliers: fliers.transpose()?, boids: boids.transpose()? })
+    }
+
+    /// That of the boids first.
+    fn flocks(&self) -> impl Iterator<Item = &Shared> {
+        let boids = self.boids.iter().map(|boids| &boids.flock);
+        boids.chain(self.fliers.iter().map(|fliers| &fliers.flock))
+    }
+
+    fn configure(&self, scenario: &Settings) -> Result<(), FlockError> {
+        self.flocks().map(Shared::lock).try_for_each(|mut flock| {
+            let settings = airspace::weathered(flock.settings().clone(), scenario);
+            flock.configure(settings)
+        })
+    }
+}
+
+impl World {
+    /// What computes the flock's step, if anything flies: `cpu`, or the name of a GPU adapter.
+    pub fn adapter(&self) -> Option<String> {
+        self.sky.flocks().next().map(|flock| flock.lock().adapter().into())
+    }
+
+    /// Changes how things fly from the next step on. Each change is written `KEY=VALUE`, and if one is refused none
+    /// is made. Call it after a step and before the next consultation.
+    pub fn set(&mut self, changes: &[String]) -> Result<(), WorldError> {
+        let scenario = self.scenario.changed_in_flight(changes)?;
+        if let Err(error) = self.sky.configure(&scenario.settings) {
+            self.sky.configure(&self.scenario.settings)?;
+            return Err(error.into());
+        }
+        for (species, settings) in self.stage.species.iter_mut().zip(scenario.settings.species.values()) {
+            species.set_flock(settings.flock);
+        }
+        self.scenario = scenario;
+        self.coming_changes.extend(changes.iter().map(|change| change.trim().to_owned()));
+        Ok(())
+    }
+}
