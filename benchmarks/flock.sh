@@ -20,21 +20,29 @@ for section in "${sections[@]}"; do
 done
 
 target=${CARGO_TARGET_DIR:-target}
-cargo build --quiet --release --locked -p ecotone-flock --example speed
+cargo build --quiet --release --locked -p ecotone -p ecotone-flock --bin ecotone --example speed
 results=$(mktemp -d)
 trap 'rm -r "$results"' EXIT
-cp "$target/release/examples/speed" "$results/speed"
 
-# Each argument is `peer` or the arguments of the speed example.
+# WORKLOAD COUNT STEPS THREADS METHOD
+run() {
+    local backend=cpu
+    [[ ${5:-} == gpu ]] && backend=gpu
+    local bench=("$target/release/ecotone" bench) flags=(--json --count "${2:-}" --threads "${4:-}" --backend "$backend")
+    case $1 in
+    peer) "$target/benchmarks/release/flockers" 100000 10 ;;
+    2d | 3d) "${bench[@]}" flock --dims "${1%d}" --steps "$3" "${flags[@]}" ;;
+    murmuration) "${bench[@]}" murmuration --warm-up 30 --seconds "$3e-1" "${flags[@]}" ;;
+    *) "$target/release/examples/speed" "$@" ;;
+    esac
+}
+
+# Each argument is `peer`, or the arguments of `run`.
 measure() {
     for ((round = 0; round < ${ROUNDS:-5}; round++)); do
         for workload in "$@"; do
-            if [[ $workload == peer ]]; then
-                "$target/benchmarks/release/flockers" 100000 10
-            else
-                read -ra words <<<"$workload"
-                "$results/speed" "${words[@]}"
-            fi >>"$results/$section $workload"
+            read -ra words <<<"$workload"
+            run "${words[@]}" >>"$results/$section $workload"
         done
     done
 }
@@ -50,7 +58,7 @@ heading() { echo && row "$@" && printf '|---%.0s' "$@" && echo '|'; }
 
 speed() {
     CARGO_TARGET_DIR=$target/benchmarks cargo build --quiet --release --locked --manifest-path benchmarks/Cargo.toml
-    local workloads=(peer {2d\ 100000\ 100,3d\ 100000\ 50,murmuration\ 100000\ 20}\ {1,2}\ grid)
+    local workloads=(peer {2d\ 100000\ 100,3d\ 100000\ 50,murmuration\ 100000\ 50}\ {1,2}\ grid)
     measure "${workloads[@]}"
     heading "100,000 boids" Threads Neighbours "Million boid-steps a second" "Times krABMaga"
     row "krABMaga 2d" 1 "$(neighbours peer)" "$(millions peer)" 1
@@ -99,7 +107,7 @@ gpu() {
     heading "$count boids" Adapter Neighbours "Milliseconds a step"
     for workload in "${workloads[@]}"; do
         row "${workload%% *}" "$(values "$workload" adapter | head -1)" "$(neighbours "$workload")" \
-            "$(ratio "${count}e3" "$(rate "$workload")" 2)"
+            "$(ratio "$(median "$workload" milliseconds_per_step)" 1 2)"
     done
 }
 

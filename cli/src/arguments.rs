@@ -217,7 +217,9 @@ pub enum Bench {
     /// Step boids on a torus, with about 30 neighbours each
     Flock(BenchFlock),
     /// Run `meadow`, grown to many animals at its own density
-    Ecosystem(BenchEcosystem),
+    Ecosystem(BenchWorld),
+    /// Run `murmuration`, grown or shrunk at its own density
+    Murmuration(BenchWorld),
     /// Find the routes of a Moving AI benchmark
     Paths(BenchPaths),
 }
@@ -241,14 +243,14 @@ pub struct BenchFlock {
 }
 
 #[derive(Args)]
-pub struct BenchEcosystem {
-    /// How many animals to start with
+pub struct BenchWorld {
+    /// How many animals or boids to start with
     #[arg(long, value_name = "N", default_value_t = 100_000)]
     pub count: u32,
     /// Simulated seconds to time
     #[arg(long, value_name = "S", default_value_t = 60.0, value_parser = positive)]
     pub seconds: f64,
-    /// Simulated seconds to run first, so that the founders no longer all decide at once
+    /// Simulated seconds to run first, so that flocks form and founders no longer all decide at once
     #[arg(long, value_name = "S", default_value_t = 20.0, value_parser = not_negative)]
     pub warm_up: f64,
     #[command(flatten)]

@@ -43,6 +43,7 @@ fn main() -> ExitCode {
         Command::Report(arguments) => report::report(&arguments, output),
         Command::Bench(Bench::Flock(arguments)) => bench::flock(&arguments, output),
         Command::Bench(Bench::Ecosystem(arguments)) => bench::ecosystem(&arguments, output),
+        Command::Bench(Bench::Murmuration(arguments)) => bench::murmuration(&arguments, output),
         Command::Bench(Bench::Paths(arguments)) => bench::paths(&arguments, output),
     };
     result.map_or_else(|error| failure::report(&error), |()| ExitCode::SUCCESS)

@@ -4,11 +4,11 @@ use std::time::Instant;
 
 use anyhow::Result;
 use ecotone_agent_runtime::Minds;
-use ecotone_world::{PathBenchmark, World};
+use ecotone_world::{FlockGauge, PathBenchmark, World};
 use serde_json::json;
 
 use crate::{
-    arguments::{BenchEcosystem, BenchFlock, BenchPaths},
+    arguments::{BenchFlock, BenchPaths, BenchWorld},
     output::{Output, grouped},
     setup,
 };
@@ -20,47 +20,98 @@ pub fn flock(arguments: &BenchFlock, output: Output) -> Result<()> {
     let &BenchFlock { dims, count, steps, seed, ref machine } = arguments;
     let threads = setup::threads(machine)?;
     let result = setup::in_pool(|| ecotone_flock::benchmark(dims, count, steps, machine.backend, seed))?;
-    let state_hash = format!("{:016x}", result.state_hash);
-    let json = json!({
-        "dims": dims,
-        "count": count,
-        "steps": steps,
-        "threads": threads,
-        "boid_steps_per_second": result.boid_steps_per_second,
-        "mean_neighbours": result.mean_neighbours,
-        "state_hash": state_hash,
-        "adapter": result.adapter,
-    });
-    let (count, speed) = (grouped(count as u64), grouped(result.boid_steps_per_second as u64));
-    let text = format!(
-        "{count} boids in {dims}D on {} (threads: {threads})\n{speed} boid-steps a second, with {:.1} neighbours each\n\
-         state hash {state_hash}",
-        result.adapter, result.mean_neighbours
-    );
-    output.say(&json, &text)
+    let rate = FlockRate {
+        count: count as u64,
+        threads,
+        rate: result.boid_steps_per_second,
+        neighbours: result.mean_neighbours,
+        state_hash: format!("{:016x}", result.state_hash),
+        adapter: result.adapter,
+    };
+    rate.print(&format!("in {dims}D"), output)
 }
 
-pub fn ecosystem(arguments: &BenchEcosystem, output: Output) -> Result<()> {
-    let scenario = setup::scenario("meadow", &arguments.changes)?.grown_to(arguments.count)?;
-    let threads = setup::threads(&arguments.machine)?;
-    let mut world = World::new(&scenario, arguments.machine.backend)?;
-    let (info, animals) = (world.info(), |world: &World| world.census().animals.iter().sum::<u64>());
-    let host = Minds::built_in().host(&info)?;
-    let [warm_up, ticks] = [arguments.warm_up, arguments.seconds].map(|seconds| info.ticks_in(seconds));
-    let ticks = ticks.max(1);
+struct FlockRate {
+    count: u64,
+    threads: usize,
+    /// Boid-steps a second.
+    rate: f64,
+    neighbours: f64,
+    state_hash: String,
+    adapter: String,
+}
 
-    let (elapsed, decisions, animal_ticks) = setup::in_pool(|| -> Result<_> {
-        (0..warm_up).try_for_each(|_| world.advance(&host))?;
-        let (started, decisions_before, mut animal_ticks) = (Instant::now(), world.decisions(), 0);
-        for _ in 0..ticks {
-            animal_ticks += animals(&world);
-            world.advance(&host)?;
-        }
-        Ok((started.elapsed().as_secs_f64(), world.decisions() - decisions_before, animal_ticks))
-    })?;
+impl FlockRate {
+    fn print(self, manner: &str, output: Output) -> Result<()> {
+        let Self { count, threads, rate, neighbours, state_hash, adapter } = self;
+        let step_ms = 1000.0 * count as f64 / rate;
+        let json = json!({
+            "count": count,
+            "threads": threads,
+            "boid_steps_per_second": rate,
+            "milliseconds_per_step": step_ms,
+            "mean_neighbours": neighbours,
+            "peak_megabytes": peak_megabytes(),
+            "state_hash": state_hash,
+            "adapter": adapter,
+        });
+        let [count, rate] = [count, rate as u64].map(grouped);
+        let text = format!(
+            "{count} boids {manner} on {adapter} (threads: {threads})\n{rate} boid-steps a second, or {step_ms:.2} ms a \
+             step, with {neighbours:.1} neighbours each\nstate hash {state_hash}"
+        );
+        output.say(&json, &text)
+    }
+}
+
+/// A scenario that has been run against the clock.
+struct Timed {
+    world: World,
+    threads: usize,
+    ticks: u64,
+    /// In real seconds.
+    elapsed: f64,
+    decisions: u64,
+    animal_ticks: u64,
+}
+
+impl Timed {
+    fn run(scenario: &str, arguments: &BenchWorld) -> Result<Self> {
+        let scenario = setup::scenario(scenario, &arguments.changes)?.grown_to(arguments.count)?;
+        let threads = setup::threads(&arguments.machine)?;
+        let mut world = World::new(&scenario, arguments.machine.backend)?;
+        let info = world.info();
+        let (host, ticks) = (Minds::built_in().host(&info)?, info.ticks_in(arguments.seconds).max(1));
+        setup::in_pool(|| {
+            (0..info.ticks_in(arguments.warm_up)).try_for_each(|_| world.advance(&host))?;
+            let (started, decisions_before, mut animal_ticks) = (Instant::now(), world.decisions(), 0);
+            for _ in 0..ticks {
+                animal_ticks += world.census().animals.iter().sum::<u64>();
+                world.advance(&host)?;
+            }
+            let (elapsed, decisions) =
+                (started.elapsed().as_secs_f64(), world.decisions() - decisions_before);
+            Ok(Self { world, threads, ticks, elapsed, decisions, animal_ticks })
+        })
+    }
+}
+
+pub fn murmuration(arguments: &BenchWorld, output: Output) -> Result<()> {
+    let Timed { world, threads, ticks, elapsed, animal_ticks, .. } = Timed::run("murmuration", arguments)?;
+    let (rate, count, adapter) =
+        (animal_ticks as f64 / elapsed, animal_ticks / ticks, world.adapter().unwrap_or_default());
+    let neighbours =
+        FlockGauge::default().read(&world)?.first().map_or(0.0, |flock| flock.measures.mean_neighbours);
+    let result =
+        FlockRate { count, threads, rate, neighbours, adapter, state_hash: world.state_hash()?.to_string() };
+    result.print("under the full rule", output)
+}
+
+pub fn ecosystem(arguments: &BenchWorld, output: Output) -> Result<()> {
+    let Timed { world, threads, ticks, elapsed, decisions, animal_ticks } = Timed::run("meadow", arguments)?;
+    let (info, state_hash) = (world.info(), world.state_hash()?.to_string());
     let [decision_rate, tick_rate] = [decisions, animal_ticks].map(|count| count as f64 / elapsed);
-    let (multiple, state_hash) =
-        (ticks as f64 * info.tick_seconds / elapsed, world.state_hash()?.to_string());
+    let multiple = ticks as f64 * info.tick_seconds / elapsed;
     let json = json!({
         "animals": animal_ticks / ticks,
         "width": info.width,

@@ -48,14 +48,12 @@ pub fn check(arguments: &Check, output: Output) -> Result<()> {
     );
     text += &format!("  plant: {}\n", grouped(census.plants));
     for (species, &count) in info.species.iter().zip(&census.animals) {
-        let eats =
-            Some(diet(species).join(" and ")).filter(|diet| !diet.is_empty()).unwrap_or("nothing".into());
-        text += &format!(
-            "  {}: {}, eating {eats}, with the {} mind\n",
-            species.name,
-            grouped(count),
-            species.mind
-        );
+        let eats = if diet(species).is_empty() {
+            String::new()
+        } else {
+            format!(", eating {}", diet(species).join(" and "))
+        };
+        text += &format!("  {}: {}{eats}, with the {} mind\n", species.name, grouped(count), species.mind);
     }
     output.say(&json, &text)
 }

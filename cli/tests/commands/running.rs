@@ -90,6 +90,12 @@ fn the_flock_benchmark_has_its_neighbours_on_both_backends() {
 }
 
 #[test]
+fn the_murmuration_benchmark_has_its_neighbours_once_flocks_have_formed() {
+    let figures = result("bench murmuration --count 4000 --seconds 0.5 --warm-up 15");
+    assert!((20.0..45.0).contains(&figures["mean_neighbours"].as_f64().unwrap()), "{figures}");
+}
+
+#[test]
 fn the_ecosystem_benchmark_runs_the_size_that_is_asked_for() {
     let figures = result("bench ecosystem --count 5000 --seconds 2 --warm-up 1");
     let number = |key: &str| figures[key].as_f64().unwrap();

@@ -1,9 +1,8 @@
-//! Times one workload and prints one JSON line. `benchmarks/flock.sh` runs them all.
+//! Times the full rule on flocks that no scenario makes, and prints one JSON line. `benchmarks/flock.sh` runs them all.
 //!
 //!     cargo run --release -p ecotone-flock --example speed -- WORKLOAD COUNT STEPS THREADS METHOD
 //!
-//! WORKLOAD is `2d`, `3d`, `murmuration`, `even`, `clumped` or `ticks`.
-//! METHOD is `grid`, `quadtree`, `kd-tree` or `gpu`; `2d` and `3d` take only the first and the last.
+//! WORKLOAD is `even`, `clumped` or `ticks`. METHOD is `grid`, `quadtree`, `kd-tree` or `gpu`.
 
 mod workloads;
 
@@ -11,7 +10,7 @@ use std::error::Error;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use ecotone_flock::{Backend, Flock, Search, Settings, benchmark};
+use ecotone_flock::{Backend, Flock, Search, Settings};
 
 const USAGE: &str = "the arguments are WORKLOAD COUNT STEPS THREADS METHOD; see the top of this example";
 
@@ -38,12 +37,6 @@ fn run() -> Result<(), Box<dyn Error>> {
         _ => return Err(USAGE.into()),
     };
     let (settings, mut boids) = match workload.as_str() {
-        "2d" | "3d" if search == Search::Grid => {
-            let result = benchmark(if workload == "2d" { 2 } else { 3 }, count, steps, backend, 1)?;
-            report(result.boid_steps_per_second, result.mean_neighbours, result.state_hash, &result.adapter);
-            return Ok(());
-        }
-        "murmuration" => workloads::murmuration(count),
         "even" => workloads::even(count),
         "clumped" => workloads::clumped(count),
         "ticks" => workloads::thin(count),
@@ -69,20 +62,6 @@ fn run() -> Result<(), Box<dyn Error>> {
     flock.get(&[])?;
     let rate = count as f64 * steps as f64 / start.elapsed().as_secs_f64();
     let neighbours = 0.5 * (neighbours_before + flock.measure(None)?.mean_neighbours);
-    report(rate, neighbours, flock.state_hash()?, flock.adapter());
+    println!(r#"{{"boid_steps_per_second":{rate:.0},"mean_neighbours":{neighbours:.2}}}"#);
     Ok(())
-}
-
-fn report(rate: f64, neighbours: f64, hash: u64, adapter: &str) {
-    println!(
-        r#"{{"boid_steps_per_second":{rate:.0},"mean_neighbours":{neighbours:.2},"state_hash":"{hash:016x}","adapter":{adapter:?},"peak_megabytes":{}}}"#,
-        peak_megabytes().map_or("null".into(), |megabytes| megabytes.to_string())
-    );
-}
-
-/// Where Linux's `/proc` says so.
-fn peak_megabytes() -> Option<u64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let kibibytes = status.split("VmHWM:").nth(1)?.split_whitespace().next()?.parse::<u64>().ok()?;
-    Some(kibibytes * 1024 / 1_000_000)
 }

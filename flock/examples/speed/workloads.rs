@@ -1,27 +1,9 @@
 //! Flocks under the full rule.
 
-use ecotone_flock::{Boid, Ground, Kind, Settings, Space, Wind};
+use ecotone_flock::{Boid, Ground, Kind, Settings, Space};
 use fastrand::Rng;
 
 const BIRDS_PER_HAWK: usize = 2000;
-
-/// Birds that tire and hawks that kill, over hills and trees in a gusty wind, with about 30 neighbours each.
-pub fn murmuration(count: usize) -> (Settings, Vec<Boid>) {
-    let side = (count as f32 / 0.5).sqrt();
-    let bird = Kind { min_height: 8.0, max_height: 50.0, fatigue_rate: 0.01, ..Kind::default() };
-    let hawk = Kind { max_height: 50.0, catch_distance: 0.2, ..Kind::hawk() };
-    let settings = Settings {
-        kinds: vec![bird, hawk],
-        wind: Wind { velocity: [0.5, 0.0, 0.0], gust_speed: 1.0, ..Wind::default() },
-        ..landscape(side)
-    };
-    let mut random = Rng::with_seed(1);
-    let boids = scatter(count, |_| {
-        let [x, z] = [(); 2].map(|()| random.f32() * side);
-        [x, hills(x, z) + 8.0 + 32.0 * random.f32(), z]
-    });
-    (settings, boids.map(|boid| Boid { fatigue: 0.5 * random.f32(), ..boid }).collect())
-}
 
 /// A torus filled evenly, with about 30 neighbours each.
 pub fn even(count: usize) -> (Settings, Vec<Boid>) {

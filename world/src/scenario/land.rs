@@ -76,9 +76,9 @@ impl ClassBounds {
         [self.water, self.sand, self.grass, self.mountain]
     }
 
-    /// The first class whose bound `height` does not exceed.
+    /// The first class whose bound `height` does not exceed. A class whose bound is 0 has no tiles.
     pub fn of(&self, height: f32) -> Class {
-        Class::ALL[self.ascending().iter().filter(|&&bound| height > bound).count()]
+        Class::ALL[self.ascending().iter().filter(|&&bound| height > bound || bound == 0.0).count()]
     }
 }
 

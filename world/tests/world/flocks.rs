@@ -45,7 +45,7 @@ fn neither_watching_nor_claiming_nor_setting_the_same_again_changes_a_flock() {
             world.advance(&host).unwrap();
             assert!(world.snapshot().is_ok() && gauge.read(&world).is_ok());
             if tick == 20 {
-                world.set(&owned(&["species.starling.flock.perception=8"])).unwrap();
+                world.set(&owned(&["species.starling.flock.cohesion_weight=0.5"])).unwrap();
             }
         }
         assert_eq!(world.state_hash().unwrap(), hash_after(small(backend, &[]), 40), "{backend}");
@@ -170,6 +170,7 @@ fn a_few_leaders_draw_the_flock_to_a_goal_that_only_they_know() {
             Backend::Cpu,
             &[
                 "species.starling.boid.leaders=40",
+                "species.starling.flock.perception=8",
                 "species.starling.flock.fatigue_rate=0",
                 "species.starling.flock.goal_weight=3",
                 goal,
