@@ -57,7 +57,7 @@ pub fn benchmark(
         let position = [0, 1, 2].map(|axis| (uniform(seed, 3 * id + axis) * side) as f32);
         Boid { id, position: space.admit(position), ..Boid::default() }
     };
-    engine.load(&settings, (0..count as u64).map(boid))?;
+    engine.load(&settings, (0..count as u32).map(|slot| (slot, boid(slot.into()))))?;
     (0..WARM_UP_STEPS).try_for_each(|tick| engine.step(&settings, tick))?;
     let neighbours_before = engine.neighbours()?;
 

@@ -54,11 +54,11 @@ impl Engine {
         Ok(())
     }
 
-    /// Takes boids in the order of their slots.
+    /// Takes boids and their slots, in any order.
     pub fn load(
         &mut self,
         settings: &Settings,
-        boids: impl Iterator<Item: Borrow<Boid>>,
+        boids: impl Iterator<Item = (u32, impl Borrow<Boid>)>,
     ) -> Result<(), FlockError> {
         match self {
             Self::Cpu(cpu) => cpu.load(settings, boids),

@@ -44,7 +44,7 @@ impl Flock {
         self.engine.admit(&settings, boids.len())?;
         self.engine.configure(&settings)?;
         (self.settings, self.roster) = (settings, roster);
-        self.engine.load(&self.settings, self.roster.by_slot())
+        self.engine.load(&self.settings, self.roster.with_slots())
     }
 
     /// Replaces the boids. Those outside the space are moved into it. Ascending ids load fastest.
@@ -54,7 +54,7 @@ impl Flock {
     pub fn load(&mut self, boids: &[Boid]) -> Result<(), FlockError> {
         self.engine.admit(&self.settings, boids.len())?;
         self.roster.replace(boids, &self.settings)?;
-        self.engine.load(&self.settings, self.roster.by_slot())
+        self.engine.load(&self.settings, self.roster.with_slots())
     }
 
     /// Replaces only the boids with these ids, as when a mind steers a few of many.

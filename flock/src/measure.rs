@@ -55,7 +55,7 @@ pub(crate) fn measure(settings: &Settings, boids: &[Boid]) -> Measures {
         return Measures::default();
     }
     let mut cpu = Cpu::new(settings);
-    cpu.load(settings, boids.iter());
+    cpu.load(settings, (0..).zip(boids));
     let (mut clusters, mut links) = (Clusters::new(boids.len()), 0_u64);
     cpu.links(settings, |one, other| {
         clusters.join(one, other);

@@ -102,7 +102,7 @@ fn every_cpu_search_finds_the_neighbours_that_brute_force_does() {
         for search in [Search::Grid, Search::Quadtree, Search::KdTree] {
             (settings.search, settings.simd) = (search, random.u8(..4) != 0);
             let (mut cpu, mut links) = (Cpu::new(&settings), Vec::new());
-            cpu.load(&settings, boids.iter());
+            cpu.load(&settings, (0..).zip(&boids));
             cpu.links(&settings, |boid, neighbour| links.push((boid, neighbour)));
             links.sort_unstable();
             assert!(
@@ -129,11 +129,11 @@ fn flockers_count_the_neighbours_that_brute_force_does_on_both_backends() {
         };
         let expected: Vec<u32> = boids.iter().map(neighbours).collect();
 
-        gpu.load(&settings, boids.iter()).unwrap();
+        gpu.load(&settings, (0..).zip(&boids)).unwrap();
         gpu.step(&settings, Moment::new(&settings, 0)).unwrap();
         assert_eq!(gpu.neighbours().unwrap(), expected, "seed {seed}");
         let mut cpu = Cpu::new(&settings);
-        cpu.load(&settings, boids.iter());
+        cpu.load(&settings, (0..).zip(&boids));
         cpu.step(&settings, Moment::new(&settings, 0));
         assert_eq!(cpu.news.neighbours, u64::from(expected.iter().sum::<u32>()), "seed {seed}");
     }

@@ -53,8 +53,11 @@ impl Roster {
         slot.map(|slot| slot as u32).map_err(|_| FlockError::UnknownBoid(id))
     }
 
-    pub fn by_slot(&self) -> impl Iterator<Item = &Boid> {
-        self.indices.iter().map(|&index| &self.boids[index as usize])
+    /// In the order loaded.
+    pub fn with_slots(&self) -> impl Iterator<Item = (u32, &Boid)> {
+        let mut slots = vec![0; self.indices.len()];
+        self.indices.iter().zip(0..).for_each(|(&index, slot)| slots[index as usize] = slot);
+        slots.into_iter().zip(&self.boids)
     }
 }
 

@@ -54,16 +54,16 @@ impl Cpu {
         Self { groups, snapshots, places: Vec::new(), news: News::default() }
     }
 
-    /// Takes boids in the order of their slots.
-    pub fn load(&mut self, settings: &Settings, boids: impl Iterator<Item: Borrow<Boid>>) {
+    /// Takes boids and their slots. The first sort is quickest if they come region by region.
+    pub fn load(&mut self, settings: &Settings, boids: impl Iterator<Item = (u32, impl Borrow<Boid>)>) {
         for group in &mut self.groups {
             group.motion.clear();
             group.traits.clear();
         }
-        for (slot, boid) in boids.enumerate() {
+        for (slot, boid) in boids {
             let boid = boid.borrow();
             let group = &mut self.groups[settings.group_of(boid)];
-            group.motion.push(motion_row(boid, slot as u32));
+            group.motion.push(motion_row(boid, slot));
             if settings.has_traits() {
                 group.traits.push(traits_row(boid));
             }

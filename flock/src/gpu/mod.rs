@@ -79,12 +79,14 @@ impl Gpu {
     pub fn load(
         &mut self,
         settings: &Settings,
-        boids: impl Iterator<Item: Borrow<Boid>>,
+        boids: impl Iterator<Item = (u32, impl Borrow<Boid>)>,
     ) -> Result<(), FlockError> {
         self.device.check()?;
         let radii = settings.group_radii();
         let (mut motion, mut traits, mut counts) = (Vec::new(), Vec::new(), vec![0; radii.len()]);
-        for (boid, slot) in boids.zip(0..) {
+        let mut boids: Vec<_> = boids.collect();
+        boids.sort_unstable_by_key(|&(slot, _)| slot);
+        for (slot, boid) in boids {
             let boid = boid.borrow();
             counts[settings.group_of(boid)] += 1;
             motion.push(motion_row(boid, slot));
@@ -239,7 +241,7 @@ mod tests {
     fn loaded() -> (Gpu, Settings) {
         let settings = Settings { rule: Rule::Flockers, backend: Backend::Gpu, ..Settings::default() };
         let mut gpu = Gpu::new(&settings).unwrap();
-        gpu.load(&settings, [Boid::default()].into_iter()).unwrap();
+        gpu.load(&settings, [(0, Boid::default())].into_iter()).unwrap();
         (gpu, settings)
     }
 
@@ -251,7 +253,7 @@ mod tests {
         let error = gpu.step(&settings, moment).and_then(|()| gpu.read(|_, _, _| {})).unwrap_err();
         assert!(matches!(error, FlockError::DeviceLost(_)) && !error.is_bad_input(), "{error}");
         assert_eq!(gpu.step(&settings, moment), Err(error.clone()));
-        assert_eq!(gpu.load(&settings, std::iter::empty::<Boid>()), Err(error));
+        assert_eq!(gpu.load(&settings, std::iter::empty::<(u32, Boid)>()), Err(error));
     }
 
     #[test]
