@@ -62,7 +62,7 @@ pub enum ActionKind {
     Fly,
     /// Fly with the flock, with no point of its own, until too tired.
     Flock,
-    /// Fly through the air at the velocity `point`, in tiles a second, heeding only its limits, obstacles and borders.
+    /// Fly through the air at the velocity `point`, in tiles a second, heeding only its limits, obstacles and fatigue.
     Steer,
 }
 

@@ -19,7 +19,7 @@ pub struct Boid {
     pub velocity: [f32; 3],
     /// A place to fly to. A predator with a goal does not hunt.
     pub goal: Option<[f32; 3]>,
-    /// A velocity that a mind asks for. It replaces every urge and the goal; limits, obstacles and borders still apply.
+    /// A velocity that a mind asks for. It replaces every urge and the goal; limits, obstacles and fatigue still apply.
     pub steering: Option<[f32; 3]>,
     /// Scales its kind's speeds.
     pub speed_factor: f32,

@@ -22,6 +22,11 @@ impl Clock {
         self.tick.saturating_add(self.ticks_in(seconds))
     }
 
+    /// In seconds.
+    pub fn elapsed(self) -> f32 {
+        self.tick as f32 * self.seconds
+    }
+
     /// Whether something that happens every `seconds` happens at this tick.
     pub fn strikes(self, seconds: f32) -> bool {
         self.tick.is_multiple_of(self.ticks_in(seconds))

@@ -31,7 +31,7 @@ pub struct Specimen {
     pub id: AgentId,
     /// Its sex and state. Whether a boid is in the air shows only in a snapshot.
     pub flags: Flags,
-    /// Seconds since its birth. Boids do not age.
+    /// Seconds since its birth. Boids are born at the start.
     pub age_seconds: f32,
     /// Who decides for it.
     pub control: Control,
@@ -128,7 +128,11 @@ impl World {
                 Specimen {
                     id: agent.animal.id,
                     flags,
-                    age_seconds: agent.animal.age,
+                    age_seconds: if species.is_boid() {
+                        self.stage.clock.elapsed()
+                    } else {
+                        agent.animal.age
+                    },
                     control: agent.attention.control,
                     traits: agent.animal.genome.traits(),
                     trait_count: species.trait_count(),

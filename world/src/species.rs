@@ -9,6 +9,7 @@ use crate::{
     genes::Trait,
     scenario::{
         Settings,
+        air::BoidRule,
         fauna::{Odds, SpeciesSettings},
     },
     terrain::{Terrain, TileSet},
@@ -96,7 +97,7 @@ impl Species {
                 id,
                 name: name.clone(),
                 settings: settings.clone(),
-                actions: actions(settings, !quarry.is_empty()),
+                actions: actions(settings, !quarry.is_empty(), scenario.sky.rule),
                 quarry,
                 hunters: numbered().filter_map(|(other, (_, hunter))| link(other, hunter, name)).collect(),
                 mainland_pasture: pasture.as_ref().map(|pasture| pasture.and(range)),
@@ -214,9 +215,12 @@ impl Species {
     }
 }
 
-fn actions(settings: &SpeciesSettings, hunts: bool) -> Vec<ActionKind> {
+fn actions(settings: &SpeciesSettings, hunts: bool, rule: BoidRule) -> Vec<ActionKind> {
     if settings.boid.is_some() {
-        return vec![ActionKind::Fly, ActionKind::Flock, ActionKind::Steer];
+        return match rule {
+            BoidRule::Reynolds => vec![ActionKind::Fly, ActionKind::Flock, ActionKind::Steer],
+            _ => vec![ActionKind::Flock],
+        };
     }
     let legal = [
         (ActionKind::Rest, true),

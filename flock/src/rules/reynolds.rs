@@ -15,6 +15,9 @@ use crate::{Kind, Settings, Wind};
 /// A landing boid this close to the ground has landed.
 const LANDING_HEIGHT: f32 = 0.5;
 
+/// The cosine below which a wanted direction counts as straight behind.
+const ABOUT_TURN: f32 = -0.99;
+
 /// Cycles a unit of the wave that makes flocks wheel.
 const WHEEL_FREQUENCY: f32 = 1.0 / 230.0;
 
@@ -99,7 +102,7 @@ impl<L: Lanes> Flight<'_, L> {
 
         let mut urges = self.social_urges() + self.course_urges(heading, to_goal);
         urges.y = urges.y + self.lift(daring);
-        let steering = (traits.aim - velocity).scale(1.0 / settings.step_seconds);
+        urges += self.border_push();
         let probe = Probe {
             settings,
             from: position,
@@ -107,14 +110,14 @@ impl<L: Lanes> Flight<'_, L> {
             reach: daring.min(L::splat(kind.look_ahead)),
             heeds_ground: traits.is(tag::FLYING),
         };
-        let force = settings.space.project(
-            Vec3::select(traits.tag.has(tag::STEERED, 0), urges, steering)
-                + self.border_push()
-                + probe.detour(heading, mask).scale(kind.obstacle_weight),
-        );
-
-        let (strength, most) = (force.length(), L::splat(kind.max_acceleration));
-        let force = Vec3::select(most.lt(strength), force * (most / strength), force);
+        let detour = probe.detour(heading, mask);
+        let steered = traits.tag.has(tag::STEERED | tag::ACTIVITY, tag::STEERED | tag::FLYING);
+        if steered.any() {
+            // A mind has no say while its boid is going round something.
+            let steering = Vec3::select(detour.has_direction(), Vec3::zero(), self.steering(heading));
+            urges = Vec3::select(steered, steering, urges);
+        }
+        let force = self.capped(settings.space.project(urges + detour.scale(kind.obstacle_weight)));
         let wanted = velocity + force.scale(settings.step_seconds);
         let speed = wanted
             .length()
@@ -131,6 +134,22 @@ impl<L: Lanes> Flight<'_, L> {
         }
         self.motion.position = Vec3::select(mask, moved, position);
         self.motion.velocity = Vec3::select(mask, moving, velocity);
+    }
+
+    #[inline(always)]
+    fn capped(&self, force: Vec3<L>) -> Vec3<L> {
+        let (strength, most) = (force.length(), L::splat(self.kind.max_acceleration));
+        Vec3::select(most.lt(strength), force * (most / strength), force)
+    }
+
+    /// The urge to the velocity that a mind asks for.
+    #[inline(always)]
+    fn steering(&self, heading: Vec3<L>) -> Vec3<L> {
+        let Self { settings, kind, traits, motion, .. } = self;
+        let urge = self.capped((traits.aim - motion.velocity).scale(1.0 / settings.step_seconds));
+        // Braking never takes it below its least speed, so it has to be tipped into an about-turn.
+        let reverses = traits.aim.direction_or(heading).dot(heading).lt(L::splat(ABOUT_TURN));
+        urge + self.random.scale(kind.max_acceleration).only(reverses)
     }
 
     #[inline(always)]

@@ -85,3 +85,26 @@ fn each_death_is_told_once_and_names_its_predator() {
         assert_eq!(told, [vec![(40, Some(60)), (50, Some(70))], vec![(90, None)], vec![]], "{backend}");
     }
 }
+
+#[test]
+fn a_steered_boid_turns_about_goes_round_obstacles_and_lands_when_tired() {
+    let obstacles = vec![Obstacle { centre: [-40.0, -30.0, 0.0], radius: 12.0 }];
+    let settings =
+        Settings { obstacles, ..sky(&[Kind { fatigue_rate: 0.05, look_ahead: 14.0, ..Kind::default() }]) };
+    let steered = Boid { steering: Some([-5.0, 0.0, 0.0]), ..boid(0, [0.0, -30.0, 0.0], EAST) };
+    for backend in BACKENDS {
+        let life: Vec<Boid> = with_flock(backend, &settings, &[steered], |flock| {
+            (0..200).map(|tick| fly(flock, tick..tick + 1)[0]).collect()
+        });
+        assert_near(life[25].velocity, [-5.0, 0.0, 0.0], backend);
+        let nearest =
+            life.iter().map(|boid| apart(boid.position, [-40.0, -30.0, 0.0])).fold(f32::MAX, f32::min);
+        assert!(nearest > 12.0, "{backend}: {nearest}");
+        assert!(life[159].position[0] < -55.0, "{backend}: {:?}", life[159]);
+        assert!(
+            life[180].activity == Activity::Landing && life[180].velocity[1] < -3.0,
+            "{backend}: {:?}",
+            life[180]
+        );
+    }
+}

@@ -2,7 +2,7 @@
 
 use super::{
     Settings,
-    air::BoidSettings,
+    air::{BoidRule, BoidSettings},
     fauna::SpeciesSettings,
     land::TerrainSettings,
     rules::{Checked, Table, fault},
@@ -80,7 +80,7 @@ fn species(name: &str, species: &SpeciesSettings, all: &Settings) -> Checked {
         return fault(key(".grazes"), "lists water, where no plants grow");
     }
     match &species.boid {
-        Some(settings) => boid(key, settings, species)?,
+        Some(settings) => boid(key, settings, species, all.sky.rule)?,
         None => animal(key, species)?,
     }
     if species.breeding.newborn_reserve > species.body.reserve {
@@ -118,7 +118,12 @@ fn animal(key: impl Fn(&str) -> String, species: &SpeciesSettings) -> Checked {
     Ok(())
 }
 
-fn boid(key: impl Fn(&str) -> String, boid: &BoidSettings, species: &SpeciesSettings) -> Checked {
+fn boid(
+    key: impl Fn(&str) -> String,
+    boid: &BoidSettings,
+    species: &SpeciesSettings,
+    rule: BoidRule,
+) -> Checked {
     let for_animals = [
         (".grazes", !species.grazes.is_empty()),
         (".prey", !species.prey.is_empty()),
@@ -130,6 +135,9 @@ fn boid(key: impl Fn(&str) -> String, boid: &BoidSettings, species: &SpeciesSett
     }
     if boid.goal.is_some_and(|goal| !is_flyable(goal.into())) {
         return fault(key(".boid.goal"), "must be within a million tiles of the map");
+    }
+    if rule != BoidRule::Reynolds && (boid.goal.is_some() || boid.leaders > 0) {
+        return fault(key(".boid"), "can have a goal or leaders only under `sky.rule = \"reynolds\"`");
     }
     if boid.leaders > species.count {
         return fault(key(".boid.leaders"), format!("is more than `count`, which is {}", species.count));

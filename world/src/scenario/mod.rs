@@ -121,7 +121,7 @@ impl Scenario {
 
     /// The same scenario with `changes`, if they are of the sort that a running world can take.
     pub(crate) fn changed_in_flight(&self, changes: &[String]) -> Result<Self, WorldError> {
-        let settings = read::settings(&self.resolved()?, "the changes", "", changes)?;
+        let settings = read::settings(&self.resolved()?, "", "", changes)?;
         let roles = |all: &Settings| all.species.values().map(|one| one.flock.predator).collect::<Vec<_>>();
         let is_fixed = |change: &&String| {
             let names: Vec<_> = change.split('=').next().unwrap_or_default().trim().split('.').collect();

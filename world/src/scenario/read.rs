@@ -10,7 +10,7 @@ use toml::{
 use super::{FORMAT, Settings, coherence};
 use crate::WorldError;
 
-/// A mistake in a change is put down to `flag` and the change.
+/// A mistake in a change is put down to `flag` and the change. A text that no user wrote has an empty `origin`.
 pub(super) fn settings(
     text: &str,
     origin: &str,
@@ -33,6 +33,7 @@ pub(super) fn settings(
         let problem = format!("`{}` {}", fault.key, fault.problem);
         match changes.iter().rfind(|change| change.starts_with(&fault.key)) {
             Some(change) => WorldError::Input(format!("{flag}{change}: {problem}")),
+            None if origin.is_empty() => WorldError::Input(format!("with these changes, {problem}")),
             None => source.error_at(&fault.key, &problem),
         }
     })?;

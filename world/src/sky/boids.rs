@@ -119,11 +119,15 @@ fn launch(
         position.y = random.between(sky.space.min[1], sky.space.max[1]);
         direction = Vector { y: rise, ..direction * (1.0 - rise * rise).sqrt() };
     }
+    let speed = match sky.rule {
+        Rule::Vicsek(vicsek) => vicsek.speed,
+        _ => (kind.min_speed + kind.max_speed) / 2.0 * species.vigour(animal),
+    };
     Boid {
         id: animal.id.0,
         kind: species.id as u8,
         position: position.into(),
-        velocity: (direction * ((kind.min_speed + kind.max_speed) / 2.0 * species.vigour(animal))).into(),
+        velocity: (direction * speed).into(),
         goal: own_goal(species, index),
         speed_factor: species.vigour(animal),
         sight_factor: species.keenness(animal),
@@ -171,7 +175,9 @@ impl World {
         let deaths = boids.flock.lock().take_deaths()?;
         for death in deaths {
             let Some(place) = self.place_of_boid(death.boid.id) else { continue };
-            self.animal_mut(place).leg = Leg::standing(death.boid.position.into());
+            let age = self.stage.clock.elapsed();
+            let animal = self.animal_mut(place);
+            (animal.leg, animal.age) = (Leg::standing(death.boid.position.into()), age);
             let killer = death.predator.and_then(|id| self.place_of_boid(id));
             self.bury(place, if killer.is_some() { Cause::Eaten } else { Cause::Exhaustion }, killer);
         }
@@ -210,7 +216,8 @@ impl World {
                 let heading = velocity.flat().direction().unwrap_or(Vector::new(1.0, 0.0, 0.0));
                 animal.leg =
                     Leg { end: boid.position.into(), velocity: velocity * clock.seconds, arrives: 0 };
-                (animal.heading, animal.fatigue) = ([heading.x, heading.z], boid.fatigue);
+                (animal.heading, animal.fatigue, animal.age) =
+                    ([heading.x, heading.z], boid.fatigue, clock.elapsed());
                 animal.flags.set(Flags::AIRBORNE, boid.activity.is_airborne());
                 crowd.update(index, animal);
             }

@@ -16,6 +16,8 @@ use crate::{
 };
 
 const LOWEST_FLIGHT: f32 = 0.3;
+/// Above any sky, and within what the flock takes as a goal.
+const HIGHEST_COURSE: f32 = 1e5;
 
 pub(crate) struct Fliers {
     pub(super) flock: Shared,
@@ -109,7 +111,7 @@ impl Fliers {
 
 #[inline]
 fn as_boid(stage: &Stage, species: &Species, animal: &Animal) -> Boid {
-    let height = (species.flock.min_height + species.flock.max_height) / 2.0;
+    let height = ((species.flock.min_height + species.flock.max_height) / 2.0).min(HIGHEST_COURSE);
     let course = if let Gait::Flocking { course } = animal.gait { course } else { None };
     Boid {
         id: animal.id.0,

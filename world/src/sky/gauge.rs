@@ -22,7 +22,7 @@ pub struct FlockReading {
     pub species: SpeciesId,
     /// Of animals, as of their flock's last step.
     pub measures: Measures,
-    /// Over this gauge's readings of the last `sky.stability_seconds`, this one included.
+    /// Over this gauge's readings of the last `sky.stability_seconds`, this one included, that found any in the air.
     pub stability: Stability,
 }
 
@@ -41,7 +41,7 @@ impl FlockGauge {
             let (species, now) = (species.id as SpeciesId, world.tick());
             let measures = flock.lock().measure(Some(species))?;
             window.retain(|&(tick, _)| tick < now && tick + span >= now);
-            window.push_back((now, measures));
+            window.extend((measures.count > 0).then_some((now, measures)));
             let stability =
                 Stability::over(&window.iter().map(|&(_, measures)| measures).collect::<Vec<_>>());
             readings.push(FlockReading { species, measures, stability });

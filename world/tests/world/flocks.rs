@@ -85,6 +85,7 @@ fn a_caught_boid_is_a_death_with_a_killer() {
             for death in world.deaths() {
                 let (killer, species) = death.killer.unwrap();
                 assert_eq!((death.cause, species, death.position), (Cause::Eaten, 1, place(death.agent)));
+                assert!((death.age_seconds - world.tick() as f32 / 10.0).abs() < 1e-3);
                 assert!((place(killer) - death.position).length() < 3.0);
                 deaths.push(death.agent);
             }
@@ -218,6 +219,7 @@ fn a_refused_change_names_its_cause_and_changes_nothing() {
             "species.starling.flock.noise=-1",
             "species.starling.flock.noise=-1: `species.starling.flock.noise` is -1",
         ),
+        ("species.starling.flock.max_speed=2", "with these changes, `species.starling.flock.min_speed` is 3"),
         ("sky.search=kd-tree", "`search` works only on the cpu backend"),
     ];
     for (change, expected) in cases {
@@ -250,6 +252,22 @@ fn an_animal_can_be_steered_too_and_the_wind_carries_it() {
         );
         assert_eq!(FlockGauge::default().read(&stage.world).unwrap()[0].measures.count, 1);
     }
+}
+
+#[test]
+fn the_greatest_heights_that_are_allowed_can_be_flown_towards() {
+    let mut stage = lone_bird(&["species.bird.flock={ min_height = 1e6, max_height = 1e6 }"]);
+    assert!(stage.order(1, Action::at(ActionKind::Fly, Vector::ZERO)).run(6.0).position(1).y > 15.0);
+}
+
+#[test]
+fn only_the_full_rule_can_be_steered() {
+    let mut stage = Stage::of(build(&Scenario::load("vicsek", &[]).unwrap()).0);
+    assert!((stage.told(1).velocity.length() - 0.3).abs() < 1e-4);
+    assert_eq!(
+        stage.order(1, Action::at(ActionKind::Steer, Vector::ZERO)).run(0.2).outcomes(1),
+        [Status::Illegal]
+    );
 }
 
 #[test]

@@ -1,6 +1,7 @@
 // The twin of `rules/reynolds.rs`.
 
 const LANDING_HEIGHT = 0.5;
+const ABOUT_TURN = -0.99;
 const WHEEL_FREQUENCY = 1.0 / 230.0;
 
 @compute @workgroup_size(WORKGROUP)
@@ -51,15 +52,12 @@ fn fly(random: vec3f) {
     let to_goal = project(shortest(own_traits.aim - own.position));
     let daring = select(3e38, 0.5 * length(to_goal), has_goal());
 
-    var force = (own_traits.aim - own.velocity) / params.step_seconds;
-    if (own_traits.tag & STEERED) == 0u {
-        force = social_urges(random) + course_urges(heading, to_goal) + UP * lift(daring);
+    var urges = social_urges(random) + course_urges(heading, to_goal) + UP * lift(daring) + border_push();
+    let way_round = detour(heading, min(daring, kind.look_ahead));
+    if (own_traits.tag & (STEERED | ACTIVITY)) == (STEERED | FLYING) {
+        urges = select(steering(heading, random), ZERO, has_direction(way_round));
     }
-    force = project(force + border_push() + detour(heading, min(daring, kind.look_ahead)) * kind.obstacle_weight);
-
-    if length(force) > kind.max_acceleration {
-        force *= kind.max_acceleration / length(force);
-    }
+    let force = capped(project(urges + way_round * kind.obstacle_weight));
     let wanted = own.velocity + force * params.step_seconds;
     let speed = clamp(length(wanted), kind.min_speed * own_traits.speed_factor, kind.max_speed * own_traits.speed_factor);
     var moved = own;
@@ -72,6 +70,16 @@ fn fly(random: vec3f) {
         own.position.y = floor_below();
         own.velocity.y = abs(own.velocity.y);
     }
+}
+
+fn capped(force: vec3f) -> vec3f {
+    return select(force, force * (kind.max_acceleration / length(force)), length(force) > kind.max_acceleration);
+}
+
+fn steering(heading: vec3f, random: vec3f) -> vec3f {
+    let urge = capped((own_traits.aim - own.velocity) / params.step_seconds);
+    let reverses = dot(direction_or(own_traits.aim, heading), heading) < ABOUT_TURN;
+    return urge + select(ZERO, random * kind.max_acceleration, reverses);
 }
 
 fn social_urges(random: vec3f) -> vec3f {
