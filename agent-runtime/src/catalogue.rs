@@ -1,11 +1,13 @@
 //! Minds by name.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::Path};
 
-use ecotone_contract::{Host, Mind, SpeciesInfo, WorldInfo};
+use ecotone_agentspeak::Sources;
+use ecotone_contract::{AgentId, Host, Mind, SpeciesInfo, WorldInfo};
 
 use crate::{
     RuntimeError,
+    bdi::{self, Bdi},
     host::{AnyMind, Hosted, Remembering},
     minds::{Flocker, Reactive, Wanderer},
 };
@@ -15,15 +17,40 @@ type Maker = Box<dyn Fn(&WorldInfo, &SpeciesInfo) -> Result<Box<dyn AnyMind>, St
 /// The minds that a scenario or a command line can name.
 pub struct Minds {
     makers: BTreeMap<String, Maker>,
+    /// Those in AgentSpeak.
+    programs: BTreeMap<String, Sources>,
+    explained: Vec<AgentId>,
 }
 
 impl Minds {
-    /// `reactive`, which flees, feeds, drinks and courts; `wanderer`, which only roams; and `flocker`, for boids.
+    /// `reactive`, which flees, feeds, drinks and courts; `wanderer`, which only roams; `flocker`, for boids; and in
+    /// AgentSpeak `bdi-rabbit`, `bdi-fox` and `bdi-pack`.
     pub fn built_in() -> Self {
-        Self { makers: BTreeMap::new() }
+        let programs = bdi::SHIPPED.map(|(name, file, text)| (name.into(), Sources::of(file, text))).into();
+        let minds = Self { makers: BTreeMap::new(), programs, explained: Vec::new() };
+        minds
             .with("reactive", Reactive::new)
             .with("wanderer", |_, _| Ok(Wanderer))
             .with("flocker", Flocker::new)
+    }
+
+    /// The text of the AgentSpeak mind of this name.
+    pub fn text(&self, name: &str) -> Option<&str> {
+        self.programs.get(name).map(|sources| sources.files()[0].1.as_str())
+    }
+
+    /// Adds the mind in an AgentSpeak file, with the path as its name.
+    pub fn with_file(mut self, path: &str) -> Result<Self, RuntimeError> {
+        let sources =
+            Sources::read(Path::new(path)).map_err(|errors| RuntimeError::Mind(errors.to_string()))?;
+        self.programs.insert(path.into(), sources);
+        Ok(self)
+    }
+
+    /// Makes the AgentSpeak minds of these agents log each choice of plan. It does not change what they choose.
+    pub fn explaining(mut self, agents: impl IntoIterator<Item = AgentId>) -> Self {
+        self.explained.extend(agents);
+        self
     }
 
     /// Adds or replaces a mind. `make` fits it to one species, or says why it cannot.
@@ -51,16 +78,45 @@ impl Minds {
     ) -> Result<Hosted, RuntimeError> {
         let make = |species: &'a SpeciesInfo| {
             let Some(name) = choose(species) else { return Ok(None) };
-            let maker = self.makers.get(name).ok_or_else(|| {
-                let known = self.makers.keys().cloned().collect::<Vec<_>>().join(", ");
-                format!("there is no mind called `{name}` for `{}`; the minds are {known}", species.name)
-            })?;
-            maker(world, species)
-                .map(Some)
-                .map_err(|why| format!("the {name} mind cannot drive `{}`: {why}", species.name))
+            let made = if let Some(maker) = self.makers.get(name) {
+                maker(world, species)
+            } else if let Some(sources) =
+                self.programs.get(name).cloned().or_else(|| sources_of(species, name))
+            {
+                self.make_bdi(sources, world, species)
+            } else {
+                let known =
+                    self.makers.keys().chain(self.programs.keys()).cloned().collect::<Vec<_>>().join(", ");
+                return Err(format!(
+                    "there is no mind called `{name}` for `{}`; the minds are {known}, and .asl files",
+                    species.name
+                ));
+            };
+            made.map(Some).map_err(|why| format!("the {name} mind cannot drive `{}`: {why}", species.name))
         };
         let minds =
             world.species.iter().map(make).collect::<Result<_, String>>().map_err(RuntimeError::Mind)?;
         Ok(Hosted::new(world.seed, minds))
     }
+
+    fn make_bdi(
+        &self,
+        sources: Sources,
+        world: &WorldInfo,
+        species: &SpeciesInfo,
+    ) -> Result<Box<dyn AnyMind>, String> {
+        let program = bdi::compile_for(sources, &species.needs).map_err(|errors| format!("\n{errors}"))?;
+        program.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
+        Ok(Box::new(Remembering::new(Bdi::new(program, world, species, &self.explained)?)))
+    }
+}
+
+/// The files that came with a world, if they are the mind of this name.
+fn sources_of(species: &SpeciesInfo, name: &str) -> Option<Sources> {
+    let (main, included) = species.mind_files.split_first().filter(|_| species.mind == name)?;
+    Some(
+        included
+            .iter()
+            .fold(Sources::of(&main.name, &main.text), |sources, file| sources.with(&file.name, &file.text)),
+    )
 }

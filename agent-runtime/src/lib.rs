@@ -3,6 +3,7 @@
 //! Implement [`Mind`], add it to a [`Minds`] catalogue, and hand that to an [`AgentProcess`]. `examples/homebody`
 //! in the repository does this in one file.
 
+mod bdi;
 mod catalogue;
 mod error;
 mod herd;
@@ -13,6 +14,7 @@ mod process;
 pub use ecotone_contract::{self as contract, Mind};
 
 pub use crate::{
+    bdi::compile,
     catalogue::Minds,
     error::RuntimeError,
     process::{AgentProcess, Summary},

@@ -6,11 +6,12 @@ use std::{
 };
 
 use actix::{Actor, Addr, Arbiter, System};
-use ecotone_contract::{AgentId, Decision, WorldInfo};
+use ecotone_contract::{AgentId, Decision, Message, WorldInfo};
 use ecotone_proto::{
     PROTOCOL_VERSION,
     v1::{self, agent_service_client::AgentServiceClient, play_request, play_response},
 };
+use prost::Message as _;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 
@@ -19,8 +20,8 @@ use crate::{
     herd::{Herd, Think},
 };
 
-/// At under 70 bytes each, so many decisions stay well within a 4 MiB message.
-const DECISIONS_PER_MESSAGE: usize = 32_768;
+/// With the last decision and new wordings, a message stays within 4 MiB.
+const PART_BYTES: usize = 2 << 20;
 /// The protocol's limit.
 const MOST_REASON_CODES: usize = 4096;
 
@@ -227,21 +228,25 @@ impl Answers {
     async fn answer(&mut self, moment: v1::Moment, mut decisions: &[(AgentId, Decision)], last: bool) {
         let mut more = last || !decisions.is_empty();
         while more {
-            let part;
-            (part, decisions) = decisions.split_at(decisions.len().min(DECISIONS_PER_MESSAGE));
-            more = !decisions.is_empty();
-            let mut message =
-                v1::Decisions { moment: Some(moment.clone()), more: more || !last, ..Default::default() };
-            for (agent, decision) in part {
+            let (mut message, mut bytes) =
+                (v1::Decisions { moment: Some(moment.clone()), ..Default::default() }, 0);
+            while bytes < PART_BYTES
+                && let Some((agent, decision)) = decisions.split_off_first()
+            {
                 let reason = self.code(decision.reason.text, &mut message.reason_texts);
-                message.decisions.push(v1::Decision {
+                let decision = v1::Decision {
                     agent: agent.0,
                     action: decision.action.map(Into::into),
                     wake_after_seconds: decision.wake_after_seconds,
                     reason: reason
                         .map(|code| v1::Reason { code, arguments: decision.reason.arguments.into() }),
-                });
+                    messages: decision.messages.iter().take(Message::MOST_READ).map(Into::into).collect(),
+                };
+                bytes += decision.encoded_len() + 4;
+                message.decisions.push(decision);
             }
+            more = !decisions.is_empty();
+            message.more = more || !last;
             self.send(play_request::Message::Decisions(message)).await;
         }
     }

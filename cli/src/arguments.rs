@@ -8,6 +8,7 @@ use std::{
 };
 
 use clap::{Args, Parser, Subcommand};
+use ecotone_agentspeak::Limits;
 use ecotone_flock::Backend;
 
 pub const SERVER_ADDRESS: &str = "127.0.0.1:7420";
@@ -44,10 +45,12 @@ pub enum Command {
     View(View),
     /// Change how things fly in a world that is being served
     Set(Set),
-    /// Print a commented scenario file to start from
+    /// Print a commented scenario file or a shipped AgentSpeak mind, to start from
     New(New),
-    /// Validate a scenario, and say what it holds
+    /// Validate a scenario or an .asl file, and say what it holds
     Check(Check),
+    /// Run AgentSpeak agents with no world, until none has anything left to do
+    Asl(Asl),
     /// Draw the tables of a recorded run on one HTML page
     Report(Report),
     /// Measure speed
@@ -96,6 +99,34 @@ pub struct Simulation {
     /// Simulated seconds between recorded samples of populations, traits and flocks
     #[arg(long, value_name = "S", default_value_t = 10.0, value_parser = positive, requires = "out")]
     pub sample_seconds: f64,
+    #[command(flatten)]
+    pub reasons: Reasons,
+}
+
+#[derive(Args)]
+pub struct Reasons {
+    /// Log each choice of plan that these agents' AgentSpeak minds make in this process
+    #[arg(long, value_name = "ID,ID", value_delimiter = ',')]
+    pub why: Vec<u64>,
+}
+
+#[derive(Args)]
+pub struct Asl {
+    /// One for each agent, which is named after it
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
+    /// The seed of `.random`
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub seed: u64,
+    /// Stop after this many simulated seconds
+    #[arg(long, value_name = "S", value_parser = not_negative)]
+    pub seconds: Option<f64>,
+    /// Drop an intention that takes this many steps without waiting
+    #[arg(long, value_name = "N", default_value_t = Limits::ALONE.steps)]
+    pub max_steps: u64,
+    /// Explain each choice of plan on standard error
+    #[arg(long)]
+    pub why: bool,
 }
 
 #[derive(Args)]
@@ -154,9 +185,11 @@ pub struct Agents {
     /// The species to drive [default: all]. Processes that name the same one share it
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub species: Vec<String>,
-    /// The mind to give them: reactive, wanderer or flocker [default: the scenario's]
-    #[arg(long, value_name = "NAME")]
+    /// The mind to give them: a built-in one's name or an AgentSpeak file [default: the scenario's]
+    #[arg(long, value_name = "NAME|FILE.asl")]
     pub mind: Option<String>,
+    #[command(flatten)]
+    pub reasons: Reasons,
     /// Threads to think on
     #[arg(long, value_name = "N", default_value = "1", value_parser = threads)]
     pub threads: NonZeroUsize,
@@ -186,7 +219,7 @@ pub struct Set {
 
 #[derive(Args)]
 pub struct New {
-    /// The built-in scenario or the file to start from
+    /// The built-in scenario or mind, or the file, to start from
     #[arg(default_value = "meadow")]
     pub scenario: String,
     /// Print every setting, defaults included, and no comments

@@ -3,6 +3,7 @@
 use std::{io, process::ExitCode};
 
 use ecotone_agent_runtime::RuntimeError;
+use ecotone_agentspeak::Diagnostics;
 use ecotone_flock::FlockError;
 use ecotone_lab::LabError;
 use ecotone_recording::RecordingError;
@@ -14,6 +15,11 @@ use ecotone_world_server::ServerError;
 #[derive(Debug, thiserror::Error)]
 #[error("a child process failed")]
 pub struct AlreadySaid(pub u8);
+
+/// Flags that do not go together.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct BadInput(pub String);
 
 pub fn report(error: &anyhow::Error) -> ExitCode {
     if let Some(AlreadySaid(status)) = error.downcast_ref() {
@@ -28,7 +34,9 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
 }
 
 fn is_bad_input(error: &anyhow::Error) -> bool {
-    error.downcast_ref().is_some_and(WorldError::is_bad_input)
+    error.is::<BadInput>()
+        || error.is::<Diagnostics>()
+        || error.downcast_ref().is_some_and(WorldError::is_bad_input)
         || error.downcast_ref().is_some_and(FlockError::is_bad_input)
         || error.downcast_ref().is_some_and(RuntimeError::is_bad_input)
         || error.downcast_ref().is_some_and(ViewerError::is_bad_input)

@@ -16,7 +16,7 @@ use tracing_subscriber::{filter::Targets, prelude::*};
 
 use crate::{
     arguments::{Bench, Cli, Command},
-    commands::{agents, bench, demo, report, run, scenarios, serve, set, view},
+    commands::{agents, asl, bench, demo, report, run, scenarios, serve, set, view},
     output::Output,
 };
 
@@ -39,6 +39,8 @@ fn main() -> ExitCode {
         Command::View(arguments) => view::view(&arguments, output),
         Command::Set(arguments) => set::set(arguments, output),
         Command::New(arguments) => scenarios::new(&arguments, output),
+        Command::Asl(arguments) => asl::asl(&arguments, output),
+        Command::Check(arguments) if asl::is_source(&arguments.path) => asl::check(&arguments.path, output),
         Command::Check(arguments) => scenarios::check(&arguments, output),
         Command::Report(arguments) => report::report(&arguments, output),
         Command::Bench(Bench::Flock(arguments)) => bench::flock(&arguments, output),

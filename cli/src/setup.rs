@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 use ecotone_agent_runtime::Minds;
-use ecotone_contract::Host;
+use ecotone_contract::{AgentId, Host};
 use ecotone_flock::Backend;
 use ecotone_recording::Recorder;
 use ecotone_world::{Scenario, World};
 
-use crate::arguments::{Changes, Machine, Simulation};
+use crate::arguments::{Changes, Machine, Reasons, Simulation};
 
 pub fn scenario(name_or_path: &str, changes: &Changes) -> Result<Scenario> {
     let scenario = Scenario::load(name_or_path, &changes.set)?;
@@ -28,12 +28,16 @@ pub fn in_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     rayon::scope(|_| work())
 }
 
+pub fn minds(reasons: &Reasons) -> Minds {
+    Minds::built_in().explaining(reasons.why.iter().copied().map(AgentId))
+}
+
 /// The world that the flags describe, and its own minds.
 pub fn world(simulation: &Simulation) -> Result<(World, impl Host + use<>)> {
     let scenario = scenario(&simulation.scenario, &simulation.changes)?;
     threads(&simulation.machine)?;
     let world = World::new(&scenario, simulation.machine.backend)?;
-    let host = Minds::built_in().host(&world.info())?;
+    let host = minds(&simulation.reasons).host(&world.info())?;
     Ok((world, host))
 }
 

@@ -58,6 +58,8 @@ pub struct SpeciesInfo {
     pub predators: Vec<SpeciesId>,
     /// The name of the mind that the scenario gives it.
     pub mind: String,
+    /// If that mind is an AgentSpeak file, it and then the files that it includes.
+    pub mind_files: Vec<MindFile>,
     /// The scenario's settings for that mind.
     pub instincts: BTreeMap<String, f32>,
     /// How to draw it.
@@ -69,6 +71,15 @@ impl SpeciesInfo {
     pub fn need(&self, name: &str) -> Option<usize> {
         self.needs.iter().position(|need| need == name)
     }
+}
+
+/// One file of a mind.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct MindFile {
+    /// Its path from the folder of the mind's main file.
+    pub name: String,
+    /// Its text.
+    pub text: String,
 }
 
 /// How to draw a species.

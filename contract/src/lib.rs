@@ -5,6 +5,7 @@
 
 mod action;
 mod info;
+mod message;
 mod mind;
 mod percept;
 mod random;
@@ -14,7 +15,8 @@ mod space;
 
 pub use crate::{
     action::{Action, ActionKind, Outcome, Status},
-    info::{Looks, SpeciesId, SpeciesInfo, WorldInfo},
+    info::{Looks, MindFile, SpeciesId, SpeciesInfo, WorldInfo},
+    message::{Mail, Message, Recipient, Refusal, Undelivered},
     mind::{Decision, Host, Mind, Reason},
     percept::{AgentId, Body, Flags, Percept, Sighting},
     random::Stream,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Action, AgentId, Percept, Stream};
+use crate::{Action, AgentId, Message, Percept, Stream};
 
 /// The decision logic of a species. One value serves all its animals; what differs between them is their
 /// [`Mind::Memory`].
@@ -27,13 +27,15 @@ pub trait Host: Send + Sync {
 }
 
 /// What one agent does next. The default is to carry on.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Decision {
     /// The new action, or `None` to carry on with the one under way.
     pub action: Option<Action>,
     /// Decide again after this many simulated seconds at the latest, up to 60. 0 means 1 second.
     pub wake_after_seconds: f32,
+    /// What it says.
+    pub messages: Vec<Message>,
     /// Why. It has no effect on the world.
     pub reason: Reason,
 }
@@ -55,6 +57,12 @@ impl Decision {
     #[inline]
     pub fn wake_after(self, seconds: f32) -> Self {
         Self { wake_after_seconds: seconds, ..self }
+    }
+
+    /// Also sends a message.
+    pub fn saying(mut self, message: Message) -> Self {
+        self.messages.push(message);
+        self
     }
 
     /// Gives the reason. `{0}` and `{1}` in `text` stand for the arguments.

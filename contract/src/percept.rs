@@ -4,7 +4,7 @@ use std::{fmt, ops::BitOr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, ActionKind, Outcome, Senses, SpeciesId, Surroundings, Vector};
+use crate::{Action, ActionKind, Mail, Outcome, Senses, SpeciesId, Surroundings, Undelivered, Vector};
 
 /// All that an agent knows of the world at one tick.
 #[derive(Clone, Copy)]
@@ -22,6 +22,10 @@ pub struct Percept<'a> {
     pub senses: &'a dyn Senses,
     /// The actions that have ended since its last percept, oldest first.
     pub outcomes: &'a [Outcome],
+    /// The messages that have come since then: by tick, then by sender's id, then as they were said.
+    pub mail: &'a [Mail],
+    /// Its own messages that nobody got.
+    pub undelivered: &'a [Undelivered],
 }
 
 impl Default for Percept<'_> {
@@ -34,6 +38,8 @@ impl Default for Percept<'_> {
             body: Body::default(),
             senses: Surroundings::EMPTY,
             outcomes: &[],
+            mail: &[],
+            undelivered: &[],
         }
     }
 }
@@ -48,6 +54,8 @@ impl fmt::Debug for Percept<'_> {
             .field("body", &self.body)
             .field("senses", &Surroundings::of(self.senses))
             .field("outcomes", &self.outcomes)
+            .field("mail", &self.mail)
+            .field("undelivered", &self.undelivered)
             .finish()
     }
 }

@@ -2,8 +2,8 @@
 //! does not know becomes `Unknown`, and the world refuses it with an outcome.
 
 use ecotone_contract::{
-    Action, ActionKind, AgentId, Decision, Flags, Outcome, Percept, Sighting, SpeciesId, SpeciesInfo, Status,
-    Surroundings, Vector, WorldInfo,
+    Action, ActionKind, AgentId, Decision, Flags, Message, MindFile, Outcome, Percept, Refusal, Sighting,
+    SpeciesId, SpeciesInfo, Status, Surroundings, Vector, WorldInfo,
 };
 
 use crate::v1;
@@ -35,13 +35,14 @@ macro_rules! same_variants {
 same_variants!(ActionKind, ActionKind: Rest Walk GoTo Graze Drink Hunt Flee Hide Court Fly Flock Steer);
 same_variants!(Status, OutcomeStatus:
     Done Replaced Illegal Invalid TooLate Unreachable Blocked Gone NoWater Missed Exhausted Full Refused NotReady Died Busy);
+same_variants!(Refusal, Refusal: Gone Unheard Full TooLarge TooMany);
 
 fn kind_number(kind: ActionKind) -> i32 {
     v1::ActionKind::from(kind).into()
 }
 
 /// An index too large for a species names none.
-fn species_id(index: u32) -> SpeciesId {
+pub(crate) fn species_id(index: u32) -> SpeciesId {
     index.try_into().unwrap_or(SpeciesId::MAX)
 }
 
@@ -143,6 +144,8 @@ impl From<&Percept<'_>> for v1::Percept {
             water: senses.water().map(Into::into),
             burrow: senses.burrow().map(Into::into),
             outcomes: percept.outcomes.iter().map(Into::into).collect(),
+            mail: percept.mail.iter().map(Into::into).collect(),
+            undelivered: percept.undelivered.iter().map(Into::into).collect(),
         }
     }
 }
@@ -155,8 +158,11 @@ impl v1::Percept {
         surroundings.plants = self.plants.iter().map(|&plant| plant.into()).collect();
         (surroundings.water, surroundings.burrow) = (self.water.map(Into::into), self.burrow.map(Into::into));
         let outcomes: Vec<_> = self.outcomes.iter().map(Into::into).collect();
+        let mail: Vec<_> = self.mail.iter().map(Into::into).collect();
+        let undelivered: Vec<_> = self.undelivered.iter().map(Into::into).collect();
 
         let mut percept = Percept::default();
+        (percept.mail, percept.undelivered) = (&mail, &undelivered);
         (percept.tick, percept.agent, percept.species) =
             (tick, AgentId(self.agent), species_id(self.species));
         (percept.senses, percept.outcomes) = (&surroundings, &outcomes);
@@ -175,7 +181,8 @@ impl v1::Percept {
 impl From<&v1::Decision> for Decision {
     /// The reason stays behind: the world has no use for it.
     fn from(message: &v1::Decision) -> Self {
-        let decision = message.action.map_or_else(Self::carry_on, |action| Self::act(action.into()));
+        let mut decision = message.action.map_or_else(Self::carry_on, |action| Self::act(action.into()));
+        decision.messages = message.messages.iter().take(Message::MOST_READ).map(Into::into).collect();
         decision.wake_after(message.wake_after_seconds)
     }
 }
@@ -219,6 +226,12 @@ impl From<&SpeciesInfo> for v1::Species {
             prey: indices(&info.prey),
             predators: indices(&info.predators),
             mind: info.mind.clone(),
+            mind_files: info
+                .mind_files
+                .iter()
+                .cloned()
+                .map(|MindFile { name, text }| v1::MindFile { name, text })
+                .collect(),
             instincts: info.instincts.clone().into_iter().collect(),
             looks: Some(v1::Looks {
                 shape: info.looks.shape.clone(),
@@ -237,6 +250,8 @@ fn species_info((id, message): (SpeciesId, v1::Species)) -> SpeciesInfo {
     (info.id, info.name, info.mind) = (id, message.name, message.mind);
     (info.needs, info.traits, info.eats_plants) = (message.needs, message.traits, message.eats_plants);
     (info.prey, info.predators) = (ids(message.prey), ids(message.predators));
+    info.mind_files =
+        message.mind_files.into_iter().map(|v1::MindFile { name, text }| MindFile { name, text }).collect();
     info.instincts = message.instincts.into_iter().collect();
     let looks = message.looks.unwrap_or_default();
     (info.looks.shape, info.looks.size) = (looks.shape, looks.size);

@@ -2,6 +2,7 @@
 
 mod connect;
 mod convert;
+mod speech;
 
 pub use crate::connect::{ConnectError, connect};
 

@@ -26,6 +26,8 @@ pub(crate) struct Attention {
     pub control: Control,
     /// Its last percept has not been answered.
     pub awaiting: bool,
+    /// It has an inbox.
+    pub has_mail: bool,
     /// The id that the mind gave the action under way.
     pub action_id: u32,
     /// The tick after its last percept, or 0.
@@ -43,6 +45,7 @@ impl Attention {
         Self {
             control,
             awaiting: false,
+            has_mail: false,
             action_id: 0,
             unseen_from: 0,
             wake_at: 0,

@@ -7,6 +7,7 @@ use crate::{
     conduct::{self, Place},
     herd::each_run,
     perceive::perceive,
+    post::Letter,
 };
 
 /// Finds an agent again when its answer comes.
@@ -50,7 +51,8 @@ impl World {
         let stage = &self.stage;
         let batches = each_run(&mut self.herds, |mut run| {
             let (species, tick) = (&stage.species[run.species], stage.clock.tick);
-            let (mut batch, mut decided) = (T::default(), 0);
+            let (mut batch, mut decided, mut readers, mut letters) =
+                (T::default(), 0, Vec::new(), Vec::new());
             let due = run.due_by(tick);
             for (turn, offset) in due.iter().copied().map(usize::from).enumerate() {
                 run.look_ahead(&due, turn);
@@ -62,17 +64,25 @@ impl World {
                     ask(&mut batch, Question { percept, controller, handle })
                 });
                 agent.attention.tell(tick);
-                decided += u64::from(decision.is_some());
-                if decision.is_some_and(|decision| conduct::adopt(stage, species, agent, &decision, false)) {
-                    run.changed(offset);
-                } else {
+                readers.extend(std::mem::take(&mut agent.attention.has_mail).then_some(agent.animal.id));
+                let Some(decision) = decision else {
                     run.reschedule(offset);
-                }
+                    continue;
+                };
+                decided += 1;
+                let changed = conduct::adopt(stage, species, agent, &decision, false);
+                letters.extend(Letter::of(&agent.animal, species.id, tick, decision.messages));
+                if changed { run.changed(offset) } else { run.reschedule(offset) }
             }
-            (batch, decided)
+            (batch, decided, readers, letters)
         });
-        self.decisions += batches.iter().map(|(_, decided)| decided).sum::<u64>();
-        Ok(batches.into_iter().map(|(batch, _)| batch).collect())
+        let account = |(batch, decided, readers, letters): (T, u64, Vec<AgentId>, Vec<Letter>)| {
+            self.decisions += decided;
+            readers.iter().for_each(|reader| _ = self.stage.post.inboxes.remove(reader));
+            self.stage.post.letters.extend(letters);
+            batch
+        };
+        Ok(batches.into_iter().map(account).collect())
     }
 
     /// Answers a question that was left open; the answer takes effect in the next step. If it is `too_late`, its
@@ -91,21 +101,19 @@ impl World {
     }
 
     fn locate(&mut self, Handle { agent, place }: Handle) -> Option<Place> {
-        let agents = &self.herds.get(place.species)?.agents;
-        let place = if agents.get(place.index).is_some_and(|stored| stored.animal.id == agent) {
-            place
-        } else {
-            let crowds = self.stage.crowds.iter().enumerate();
-            let places = crowds.flat_map(|(species, crowd)| {
-                crowd
-                    .members
-                    .iter()
-                    .enumerate()
-                    .map(move |(index, member)| (member.id, Place { species, index }))
-            });
-            *self.directory.get_or_insert_with(|| places.collect()).get(&agent)?
-        };
-        self.herds[place.species].agents[place.index].animal.alive.then_some(place)
+        match self.herds.get(place.species)?.agents.get(place.index) {
+            Some(stored) if stored.animal.id == agent => stored.animal.alive.then_some(place),
+            _ => self.place_of(agent),
+        }
+    }
+
+    /// Where an agent is stored, if it is alive.
+    pub(crate) fn place_of(&mut self, agent: AgentId) -> Option<Place> {
+        let places = self.stage.crowds.iter().enumerate().flat_map(|(species, crowd)| {
+            crowd.members.iter().enumerate().map(move |(index, member)| (member.id, Place { species, index }))
+        });
+        let place = *self.directory.get_or_insert_with(|| places.collect()).get(&agent)?;
+        self.animal(place).alive.then_some(place)
     }
 
     /// Lets `choose` set the control of each living agent, given its present one. An agent whose question is open
@@ -129,13 +137,22 @@ impl World {
             return;
         }
         let stage = &self.stage;
-        each_run(&mut self.herds, |mut run| {
+        let letters = each_run(&mut self.herds, |mut run| {
+            let mut letters = Vec::new();
             for reply in run.take_replies() {
                 let agent = &mut run.agents[reply.offset];
                 conduct::adopt(stage, &stage.species[run.species], agent, &reply.decision, reply.too_late);
+                letters.extend(Letter::of(
+                    &agent.animal,
+                    run.species,
+                    stage.clock.tick,
+                    reply.decision.messages,
+                ));
                 run.changed(reply.offset);
             }
+            letters
         });
+        self.stage.post.letters.extend(letters.into_iter().flatten());
     }
 
     /// One whole tick, with `host` deciding for everybody.

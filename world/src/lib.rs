@@ -21,6 +21,7 @@ mod locator;
 mod observe;
 mod perceive;
 mod plants;
+mod post;
 mod prefetch;
 mod records;
 mod regions;

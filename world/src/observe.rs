@@ -69,6 +69,10 @@ impl World {
         (info.name, info.seed, info.tick_seconds) = (settings.name.clone(), settings.seed, settings.tick);
         (info.width, info.depth) = (terrain.width() as u32, terrain.depth() as u32);
         info.species = self.stage.species.iter().map(Species::info).collect();
+        info.species
+            .iter_mut()
+            .zip(&self.scenario.minds)
+            .for_each(|(species, files)| species.mind_files = files.clone());
         info
     }
 

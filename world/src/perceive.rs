@@ -38,6 +38,11 @@ pub(crate) fn perceive<T>(
     let mut percept = Percept::default();
     (percept.tick, percept.agent, percept.species) = (tick.into(), animal.id, species.id as SpeciesId);
     (percept.senses, percept.outcomes) = (&onlooker, attention.outcomes());
+    if attention.has_mail
+        && let Some(inbox) = stage.post.inboxes.get(&animal.id)
+    {
+        (percept.mail, percept.undelivered) = (&inbox.mail, &inbox.undelivered);
+    }
     let body = &mut percept.body;
     (body.position, body.heading, body.flags, body.age_seconds) =
         (onlooker.here, animal.facing(), animal.flags, animal.age);

@@ -17,6 +17,7 @@ use crate::{
     herd::{self, Herd},
     life::{BEAT_SECONDS, Dens},
     plants::Plants,
+    post::Post,
     records::Tally,
     sky::{Sky, found_boids},
     species::Species,
@@ -37,6 +38,7 @@ pub(crate) struct Stage {
     pub plants: Plants,
     pub species: Vec<Species>,
     pub crowds: Vec<Crowd>,
+    pub post: Post,
 }
 
 /// A running simulation. A tick is [`World::consult`] and then [`World::step`].
@@ -57,7 +59,7 @@ pub struct World {
     pub(crate) changes: Vec<String>,
     pub(crate) coming_changes: Vec<String>,
 
-    /// Built only when an answer comes after its agent has moved in memory.
+    /// Built only when an agent has to be found by its id, and kept until the next compaction.
     pub(crate) directory: Option<FxHashMap<AgentId, Place>>,
 }
 
@@ -88,6 +90,7 @@ impl World {
                 dice,
                 plants: Plants::new(&settings.plants, &terrain, dice),
                 crowds: species.iter().map(|one| Crowd::new(one.is_boid())).collect(),
+                post: Post::default(),
                 terrain,
                 species,
             },
@@ -130,6 +133,7 @@ impl World {
         if self.stage.clock.strikes(STARTLE_SECONDS) {
             self.startle();
         }
+        self.deliver_mail();
         Ok(())
     }
 
@@ -203,7 +207,7 @@ impl World {
                 }
             },
         );
-        self.directory = None;
+        self.directory.take_if(|_| compacting);
     }
 
     pub(crate) fn animal(&self, place: Place) -> &Animal {

@@ -1,9 +1,9 @@
-//! The settings of the reactive mind, from a species' `instincts` table. `docs/scenarios.md` explains each.
+//! The settings of the built-in minds, from a species' `instincts` table. `docs/scenarios.md` explains each.
 
 use std::collections::BTreeMap;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Instincts {
+pub(crate) struct Instincts {
     pub flight_distance: f32,
     pub desperation: f32,
     pub appetite: f32,
@@ -18,7 +18,19 @@ pub(super) struct Instincts {
 }
 
 impl Instincts {
+    /// Refuses any other key.
     pub fn read(table: &BTreeMap<String, f32>) -> Result<Self, String> {
+        let (instincts, known) = Self::read_known(table)?;
+        match table.keys().find(|name| !known.contains(&name.as_str())) {
+            Some(unknown) => {
+                Err(format!("unknown key `instincts.{unknown}`; the keys here are {}", known.join(", ")))
+            }
+            None => Ok(instincts),
+        }
+    }
+
+    /// Also returns the keys that it looked for.
+    pub fn read_known(table: &BTreeMap<String, f32>) -> Result<(Self, Vec<&'static str>), String> {
         let mut known = Vec::new();
         let mut read = |name: &'static str, default: f32, most: f32| {
             known.push(name);
@@ -41,11 +53,6 @@ impl Instincts {
             roaming: read("roaming", 60.0, 1e4)?,
             roost_spacing: read("roost_spacing", 150.0, 1e5)?,
         };
-        match table.keys().find(|name| !known.contains(&name.as_str())) {
-            Some(unknown) => {
-                Err(format!("unknown key `instincts.{unknown}`; the keys here are {}", known.join(", ")))
-            }
-            None => Ok(instincts),
-        }
+        Ok((instincts, known))
     }
 }

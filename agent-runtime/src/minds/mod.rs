@@ -5,4 +5,9 @@ mod instincts;
 mod reactive;
 mod wanderer;
 
-pub(crate) use self::{flocker::Flocker, reactive::Reactive, wanderer::Wanderer};
+pub(crate) use self::{
+    flocker::Flocker,
+    instincts::Instincts,
+    reactive::Reactive,
+    wanderer::{Wanderer, wander},
+};

@@ -47,7 +47,8 @@ impl Mind for Reactive {
             .or_else(|| now.scatter(random))
             .or_else(|| now.meet_needs())
             .unwrap_or_else(|| now.roam(random));
-        decision.wake_after(decision.wake_after_seconds.max(self.instincts.look_seconds))
+        let sleep = decision.wake_after_seconds.max(self.instincts.look_seconds);
+        decision.wake_after(sleep)
     }
 }
 

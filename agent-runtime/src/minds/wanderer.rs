@@ -15,7 +15,7 @@ impl Mind for Wanderer {
 
 /// Goes on with the chance `straight`, and else veers by an eighth of a turn. When blocked, tries any other way.
 #[inline]
-pub(super) fn wander(percept: &Percept, straight: f32, random: &mut Stream) -> Decision {
+pub(crate) fn wander(percept: &Percept, straight: f32, random: &mut Stream) -> Decision {
     let eighths = if percept.outcomes.iter().any(|outcome| outcome.status == Status::Blocked) {
         1 + random.below(7) as i32
     } else if !random.chance(straight) {

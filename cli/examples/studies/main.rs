@@ -1,10 +1,11 @@
 //! The studies behind `docs/ecology.md`. Each prints a Markdown table, and fails if its claim does not hold.
 //!
-//!     cargo run --release --example studies -- lasting|ablations|reference [FIRST_SEED [SEEDS [SECONDS]]]
+//!     cargo run --release --example studies -- lasting|ablations|reference|minds [FIRST_SEED [SEEDS [SECONDS]]]
 
 mod trial;
 
 use anyhow::{Result, bail, ensure};
+use ecotone_world::Cause;
 use rayon::prelude::*;
 
 use crate::trial::{Trial, mean_and_error, median};
@@ -13,6 +14,7 @@ use crate::trial::{Trial, mean_and_error, median};
 const FIRST_FRESH_SEED: u64 = 3001;
 const RABBIT: usize = 1;
 const FOX: usize = 2;
+const REACTIVE_FOXES: &str = "species.fox.mind=reactive";
 
 /// Each mechanism, and the changes that switch it off.
 const MECHANISMS: &[(&str, &[&str])] = &[
@@ -68,7 +70,8 @@ fn main() -> Result<()> {
         Some("lasting") => lasting(&size),
         Some("ablations") => ablations(&size),
         Some("reference") => reference(&size),
-        _ => bail!("the studies are lasting, ablations and reference"),
+        Some("minds") => minds(&size),
+        _ => bail!("the studies are lasting, ablations, reference and minds"),
     }
 }
 
@@ -95,7 +98,7 @@ fn lasting(size: &Size) -> Result<()> {
 fn ablations(size: &Size) -> Result<()> {
     println!("| Switched off | All lasted | Lost | Fewest foxes | Fewest rabbits |\n|---|---|---|---|---|");
     for (mechanism, changes) in MECHANISMS {
-        let trials = size.trials("meadow", changes, 5, 10_000)?;
+        let trials = size.trials("meadow", &[&[REACTIVE_FOXES], *changes].concat(), 5, 10_000)?;
         let losses = trials[0].names.iter().enumerate().filter_map(|(level, name)| {
             let lost = trials.iter().filter(|trial| !trial.lasted(level)).count();
             (lost > 0).then(|| format!("{name} in {lost}"))
@@ -105,6 +108,30 @@ fn ablations(size: &Size) -> Result<()> {
         let (lasted, losses) =
             (trials.iter().filter(|trial| trial.all_lasted()).count(), losses.collect::<Vec<_>>().join(", "));
         println!("| {mechanism} | {lasted} of {} | {losses} | {foxes} | {rabbits} |", trials.len());
+    }
+    Ok(())
+}
+
+/// The same seeds under each mix of minds.
+fn minds(size: &Size) -> Result<()> {
+    let mixes: [(&str, &[&str]); 3] = [
+        ("Both reactive", &[REACTIVE_FOXES]),
+        ("BDI foxes", &[]),
+        ("BDI rabbits", &[REACTIVE_FOXES, "species.rabbit.mind=bdi-rabbit"]),
+    ];
+    println!(
+        "| Minds | Rabbits | Foxes | Rabbits eaten | Rabbits starved | Foxes starved |\n|---|---|---|---|---|---|"
+    );
+    for (mix, changes) in mixes {
+        let trials = size.trials("meadow", changes, 20, 2_000)?;
+        let cell = |figure: &dyn Fn(&Trial) -> f64| {
+            let (mean, error) = mean_and_error(&trials.iter().map(figure).collect::<Vec<_>>());
+            format!("{mean:.0} ± {error:.0}")
+        };
+        let numbers = [RABBIT, FOX].map(|level| cell(&|trial| trial.range(level)[1]));
+        let deaths = [(RABBIT, Cause::Eaten), (RABBIT, Cause::Hunger), (FOX, Cause::Hunger)]
+            .map(|(level, cause)| cell(&|trial| trial.dead(level, cause)));
+        println!("| {mix} | {} | {} |", numbers.join(" | "), deaths.join(" | "));
     }
     Ok(())
 }

@@ -15,6 +15,8 @@ pub struct Trial {
     /// For each level, every [`SAMPLE_SECONDS`].
     counts: Vec<Vec<f64>>,
     bred_lately: Vec<bool>,
+    /// For each species and each cause.
+    deaths: Vec<Vec<u64>>,
     /// For each species, the mean age of those that died of age.
     pub lifespans: Vec<f64>,
     /// The first species' mean at the end.
@@ -57,6 +59,11 @@ impl Trial {
                 .collect(),
             counts,
             bred_lately: arrivals(&world).into_iter().zip(earlier).map(|(now, then)| now > then).collect(),
+            deaths: info
+                .species
+                .iter()
+                .map(|one| Cause::ALL.iter().map(|&cause| world.dead(one.id, cause)).collect())
+                .collect(),
             lifespans: (0..)
                 .zip(ages)
                 .map(|(species, sum)| sum / world.dead(species, Cause::Age) as f64)
@@ -67,6 +74,10 @@ impl Trial {
 
     pub fn lasted(&self, level: usize) -> bool {
         self.counts[level].last().is_some_and(|&count| count >= VIABLE) && self.bred_lately[level]
+    }
+
+    pub fn dead(&self, level: usize, cause: Cause) -> f64 {
+        self.deaths[level - 1][cause as usize] as f64
     }
 
     pub fn all_lasted(&self) -> bool {

@@ -8,7 +8,7 @@ use ecotone_world::{FlockGauge, PathBenchmark, World};
 use serde_json::json;
 
 use crate::{
-    arguments::{BenchFlock, BenchPaths, BenchWorld},
+    arguments::{BenchFlock, BenchPaths, BenchWorld, Changes},
     output::{Output, grouped},
     setup,
 };
@@ -76,8 +76,10 @@ struct Timed {
 }
 
 impl Timed {
-    fn run(scenario: &str, arguments: &BenchWorld) -> Result<Self> {
-        let scenario = setup::scenario(scenario, &arguments.changes)?.grown_to(arguments.count)?;
+    /// The user's changes come after `usual`.
+    fn run(scenario: &str, usual: &[String], arguments: &BenchWorld) -> Result<Self> {
+        let changes = Changes { set: [usual, &arguments.changes.set].concat(), ..arguments.changes };
+        let scenario = setup::scenario(scenario, &changes)?.grown_to(arguments.count)?;
         let threads = setup::threads(&arguments.machine)?;
         let mut world = World::new(&scenario, arguments.machine.backend)?;
         let info = world.info();
@@ -97,7 +99,8 @@ impl Timed {
 }
 
 pub fn murmuration(arguments: &BenchWorld, output: Output) -> Result<()> {
-    let Timed { world, threads, ticks, elapsed, animal_ticks, .. } = Timed::run("murmuration", arguments)?;
+    let Timed { world, threads, ticks, elapsed, animal_ticks, .. } =
+        Timed::run("murmuration", &[], arguments)?;
     let (rate, count, adapter) =
         (animal_ticks as f64 / elapsed, animal_ticks / ticks, world.adapter().unwrap_or_default());
     let neighbours =
@@ -108,7 +111,8 @@ pub fn murmuration(arguments: &BenchWorld, output: Output) -> Result<()> {
 }
 
 pub fn ecosystem(arguments: &BenchWorld, output: Output) -> Result<()> {
-    let Timed { world, threads, ticks, elapsed, decisions, animal_ticks } = Timed::run("meadow", arguments)?;
+    let Timed { world, threads, ticks, elapsed, decisions, animal_ticks } =
+        Timed::run("meadow", &["species.fox.mind=reactive".into()], arguments)?;
     let (info, state_hash) = (world.info(), world.state_hash()?.to_string());
     let [decision_rate, tick_rate] = [decisions, animal_ticks].map(|count| count as f64 / elapsed);
     let multiple = ticks as f64 * info.tick_seconds / elapsed;

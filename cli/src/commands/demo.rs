@@ -32,7 +32,8 @@ pub fn demo(arguments: Demo, output: Output) -> Result<()> {
     let listen = arguments.listen.unwrap_or_else(usual_page).to_string();
     let interrupt = Interrupt::catch()?;
 
-    let mut viewer = spawn(&["view", "--json", "--server", &address, "--listen", &listen], Stdio::piped())?;
+    let mut viewer =
+        spawn(&["view", "--quiet", "--json", "--server", &address, "--listen", &listen], Stdio::piped())?;
     let page = page_address(&mut viewer)?;
     let mut children = vec![Tether::new(viewer, "viewer", None)];
     let text = format!(
@@ -41,7 +42,12 @@ pub fn demo(arguments: Demo, output: Output) -> Result<()> {
     );
     let ready = || {
         // The first tick waits for this child, so the demo must not wait on if it dies.
-        let agents = spawn(&["agents", "--server", &address, "--name", "demo"], Stdio::null())?;
+        // What minds print, and their reasons, are in its log.
+        let why: Vec<_> =
+            arguments.simulation.reasons.why.iter().map(|agent| format!("--why={agent}")).collect();
+        let mut line = vec!["agents", "--server", &address, "--name", "demo"];
+        line.extend(why.iter().map(String::as_str).chain(output.quiet.then_some("--quiet")));
+        let agents = spawn(&line, Stdio::null())?;
         children.push(Tether::new(agents, "agent process", Some(interrupt.clone())));
         output.say(&json!({ "listening": page, "server": address }), &text)
     };
@@ -53,7 +59,7 @@ pub fn demo(arguments: Demo, output: Output) -> Result<()> {
 
 fn spawn(arguments: &[&str], stdout: Stdio) -> Result<Child> {
     let mut command = Command::new(std::env::current_exe()?);
-    command.args(arguments).args(["--tethered", "--quiet"]).stdin(Stdio::piped()).stdout(stdout);
+    command.args(arguments).arg("--tethered").stdin(Stdio::piped()).stdout(stdout);
     // Ctrl-C reaches only this process, which then ends the others in order.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);

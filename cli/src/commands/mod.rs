@@ -1,6 +1,7 @@
 //! One module for each command, or pair of small ones.
 
 pub mod agents;
+pub mod asl;
 pub mod bench;
 pub mod demo;
 pub mod report;

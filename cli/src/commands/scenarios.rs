@@ -16,7 +16,11 @@ use crate::{
 
 pub fn new(arguments: &New, output: Output) -> Result<()> {
     let name = &arguments.scenario;
-    let text = if arguments.resolved { Scenario::load(name, &[])?.resolved() } else { Scenario::text(name) }?;
+    let text = match Minds::built_in().text(name) {
+        Some(mind) => mind.into(),
+        None if arguments.resolved => Scenario::load(name, &[])?.resolved()?,
+        None => Scenario::text(name)?,
+    };
     output.say(&json!({ "text": text }), &text)
 }
 

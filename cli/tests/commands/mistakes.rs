@@ -84,7 +84,7 @@ fn a_wrong_claim_or_mind_costs_only_its_sender() {
         Path::new("."),
         &format!("{agents} --mind clever"),
         2,
-        "the minds are flocker, reactive, wanderer",
+        "the minds are flocker, reactive, wanderer, bdi-fox",
     );
     assert_eq!(Running::start(&agents).finish()["state_hash"], server.finish()["state_hash"]);
 }

@@ -108,6 +108,8 @@ impl World {
             let mut animal = Animal::new(id, female, genome, mother.leg.at(tick), heading);
             (animal.reserve, animal.last_drink) = (cost - species.flesh, mother.last_drink);
             schedule_life(species, &mut animal, species.factor(&mother, Trait::Gestation), &mut random);
+            let cradle = Place { index: herd.agents.len(), ..place };
+            self.directory.iter_mut().for_each(|directory| _ = directory.insert(id, cradle));
             herd.agents.push(Agent { animal, attention: Attention::new(control) });
             self.births.push(Birth {
                 agent: id,

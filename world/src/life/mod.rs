@@ -104,6 +104,9 @@ impl World {
             outcomes: agent.attention.outcomes().to_vec(),
             control: agent.attention.control,
         });
+        if agent.attention.has_mail {
+            self.stage.post.inboxes.remove(&agent.animal.id);
+        }
         let carcass = agent.animal.stored_energy() + u64::from(species.flesh);
         self.tallies[place.species].living -= 1;
         self.tallies[place.species].dead[cause as usize] += 1;

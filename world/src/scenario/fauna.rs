@@ -55,6 +55,7 @@ settings! {
         vision: f32 = 10.0 => 0.0..=100.0,
         alarm: f32 = 4.0 => 0.0..=100.0,
         scent: f32 = 20.0 => 0.0..=200.0,
+        earshot: f32 = 10.0 => 0.0..=200.0,
         attention: u32 = 3 => 1.0..=64.0,
         remembers_water: bool = true => Any,
     }

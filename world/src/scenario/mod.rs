@@ -4,6 +4,7 @@ pub(crate) mod air;
 mod coherence;
 pub(crate) mod fauna;
 pub(crate) mod land;
+mod minds;
 mod read;
 mod rules;
 
@@ -12,6 +13,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use ecotone_contract::MindFile;
 use indexmap::IndexMap;
 
 use self::{
@@ -33,6 +35,7 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("overhunt", include_str!("../../scenarios/overhunt.toml")),
     ("famine", include_str!("../../scenarios/famine.toml")),
     ("control", include_str!("../../scenarios/control.toml")),
+    ("pack", include_str!("../../scenarios/pack.toml")),
     ("murmuration", include_str!("../../scenarios/murmuration.toml")),
     ("vicsek", include_str!("../../scenarios/vicsek.toml")),
 ];
@@ -57,6 +60,8 @@ pub struct Scenario {
     pub(crate) settings: Settings,
     /// Where the files that it names are looked for.
     pub(crate) folder: PathBuf,
+    /// For each species, the files of its mind.
+    pub(crate) minds: Vec<Vec<MindFile>>,
 }
 
 impl Scenario {
@@ -83,12 +88,16 @@ impl Scenario {
     pub fn load(name_or_path: &str, changes: &[String]) -> Result<Self, WorldError> {
         let settings = read::settings(&Self::text(name_or_path)?, name_or_path, SET, changes)?;
         let folder = Path::new(name_or_path).parent().map(Path::to_owned).unwrap_or_default();
-        Ok(Self { settings, folder })
+        Self::with_files(settings, folder)
     }
 
     /// Reads a scenario from its text, and applies `changes` as [`Scenario::load`] does.
     pub fn parse(text: &str, changes: &[String]) -> Result<Self, WorldError> {
-        Ok(Self { settings: read::settings(text, "scenario", SET, changes)?, folder: PathBuf::new() })
+        Self::with_files(read::settings(text, "scenario", SET, changes)?, PathBuf::new())
+    }
+
+    fn with_files(settings: Settings, folder: PathBuf) -> Result<Self, WorldError> {
+        Ok(Self { minds: minds::read(&settings, &folder)?, settings, folder })
     }
 
     /// Its name.
@@ -139,7 +148,7 @@ impl Scenario {
                 "{change}: this cannot change during a run. What can is sky.wind, sky.obstacles, sky.vicsek, \
                  sky.search, sky.simd, and all of species.NAME.flock but `predator`"
             ))),
-            None => Ok(Self { settings, folder: self.folder.clone() }),
+            None => Ok(Self { settings, folder: self.folder.clone(), minds: self.minds.clone() }),
         }
     }
 
@@ -154,6 +163,9 @@ impl Scenario {
         if let Some(file) = &mut settings.terrain.height_map {
             let source = self.folder.join(std::mem::replace(file, "height-map.png".into()));
             fs::copy(source, folder.join(file))?;
+        }
+        for ((name, species), files) in settings.species.iter_mut().zip(&self.minds) {
+            species.mind = minds::save(name, files, folder)?.or(species.mind.take());
         }
         fs::write(folder.join("scenario.toml"), to_toml(&settings).map_err(io::Error::other)?)
     }

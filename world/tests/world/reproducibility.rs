@@ -44,14 +44,17 @@ fn neither_the_order_of_answers_nor_who_gives_them_matters() {
             answers.extend((question.controller > 0).then_some((
                 question.handle,
                 question.controller,
-                decision,
+                decision.clone(),
             )));
             (question.controller == 0).then_some(decision)
         });
         _ = world.snapshot();
         for (handle, controller, decision) in answers.unwrap().concat().into_iter().rev() {
-            assert!(!world.submit(handle, controller + 1, decision, false), "another's answer was taken");
-            assert!(world.submit(handle, controller, decision, false));
+            assert!(
+                !world.submit(handle, controller + 1, decision.clone(), false),
+                "another's answer was taken"
+            );
+            assert!(world.submit(handle, controller, decision.clone(), false));
             assert!(!world.submit(handle, controller, decision, false), "a second answer was taken");
         }
         world.step().unwrap();

@@ -1,0 +1,232 @@
+//! Minds written in AgentSpeak. `docs/agentspeak.md` is their manual.
+
+mod body;
+mod library;
+mod senses;
+
+use std::{
+    collections::BTreeSet,
+    sync::{
+        Mutex, PoisonError,
+        atomic::{AtomicU32, Ordering},
+    },
+};
+
+use ecotone_agentspeak::{self as asl, Agent, Deliberation, Environment, Limits, Program, Rows, Term};
+use ecotone_contract::{
+    AgentId, Decision, Message, Mind, Percept, Recipient, SpeciesInfo, Stream, WorldInfo,
+};
+
+pub use self::library::compile;
+pub(crate) use self::library::{SHIPPED, compile_for};
+use self::{
+    body::{Engagement, word},
+    senses::Sensorium,
+};
+use crate::minds::Instincts;
+
+/// Of one species in one process. A mistake in a mind is repeated by thousands.
+const MOST_WARNINGS: u32 = 20;
+/// In one decision. After that the body goes on as it was.
+const MOST_BAD_ACTIONS: usize = 16;
+
+pub(crate) struct Bdi {
+    program: Program,
+    sensorium: Sensorium,
+    instincts: Instincts,
+    /// A place in the list of needs, the level above which it raises its desire, and that desire.
+    desires: Vec<(usize, f32, Term)>,
+    /// For each plan.
+    reasons: Vec<&'static str>,
+    explained: Vec<AgentId>,
+    warnings: AtomicU32,
+}
+
+#[derive(Default)]
+pub(crate) struct Brain {
+    agent: Agent,
+    engagement: Option<Engagement>,
+}
+
+impl Bdi {
+    pub fn new(
+        program: Program,
+        world: &WorldInfo,
+        species: &SpeciesInfo,
+        explained: &[AgentId],
+    ) -> Result<Self, String> {
+        let instincts = Instincts::read_known(&species.instincts)?.0;
+        let desire = |(place, need): (usize, &String)| {
+            let level = match need.as_str() {
+                "hunger" => instincts.appetite,
+                "thirst" => instincts.sips_at,
+                "fatigue" => instincts.lands_at,
+                _ => 1_f32.next_down(),
+            };
+            let goal = Term::structure("relieve", [Term::atom(need)]);
+            program.has_plan_for(&goal).then_some((place, level, goal))
+        };
+        Ok(Self {
+            desires: species.needs.iter().enumerate().filter_map(desire).collect(),
+            reasons: program.plan_names().map(lasting).collect(),
+            sensorium: Sensorium::new(world, species),
+            explained: explained.into(),
+            warnings: AtomicU32::new(0),
+            program,
+            instincts,
+        })
+    }
+}
+
+/// A reason's wording lasts as long as the process, so each is kept only once.
+fn lasting(text: String) -> &'static str {
+    static KEPT: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
+    let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
+    let text = kept.get(text.as_str()).copied().unwrap_or_else(|| text.leak());
+    kept.insert(text);
+    text
+}
+
+impl Mind for Bdi {
+    type Memory = Brain;
+
+    fn decide(
+        &self,
+        Brain { agent, engagement }: &mut Brain,
+        percept: &Percept,
+        random: &mut Stream,
+    ) -> Decision {
+        let (now, mut whims) = (self.sensorium.seconds(percept), Stream::keyed(random.bits(), 0, 0, 0));
+        let mut scene = Scene { mind: self, percept, random, said: Vec::new() };
+        let mut turn = agent.turn(&self.program, &Limits::CROWDED, &mut scene);
+        if let Some(result) = engagement.and_then(|engaged| engaged.result(percept, now))
+            && let Some(ended) = engagement.take()
+        {
+            turn.finish_action(ended.ticket, result.err().map(word).as_deref());
+        }
+        for news in percept.undelivered {
+            turn.undelivered(recipient_term(news.to), &news.conversation, &word(news.refusal));
+        }
+        for mail in percept.mail {
+            let Message { performative, content, conversation, .. } = Message::clone(&mail.message);
+            turn.receive(&agent_term(mail.sender), &asl::Message { performative, content, conversation });
+        }
+        turn.run();
+        for (need, level, goal) in &self.desires {
+            if percept.body.needs.get(*need).is_some_and(|need| need > level) {
+                turn.desire(goal);
+            }
+        }
+
+        let mut decision = Decision::carry_on();
+        for _ in 0..MOST_BAD_ACTIONS {
+            turn.run();
+            let under_way = engagement.map(|engaged| engaged.ticket);
+            let Some(request) = turn.agent().request(under_way) else {
+                (decision, *engagement) =
+                    (body::idle(percept).because("no intention needs the body", [0.0; 2]), None);
+                break;
+            };
+            let (ticket, reason) = (request.ticket, self.reasons[request.plan]);
+            if under_way != Some(ticket) {
+                let Some((action, engaged)) =
+                    body::begin(request, percept, now, self.instincts.straight, &mut whims)
+                else {
+                    turn.finish_action(ticket, Some("invalid"));
+                    continue;
+                };
+                (decision.action, *engagement) = (action, Some(engaged));
+            }
+            decision = decision.because(reason, [0.0; 2]);
+            break;
+        }
+        decision.messages = scene.said;
+        let alarms = engagement.and_then(|engaged| engaged.until).into_iter().chain(agent.next_alarm());
+        let sleep = alarms.fold(self.instincts.look_seconds, |sleep, alarm| sleep.min((alarm - now) as f32));
+        decision.wake_after(sleep.max(f32::MIN_POSITIVE))
+    }
+}
+
+fn agent_term(agent: AgentId) -> Term {
+    Term::number(agent.0 as f64)
+}
+
+fn agent_id(term: &Term) -> Option<AgentId> {
+    term.as_number().filter(|&id| id >= 0.0 && id.fract() == 0.0).map(|id| AgentId(id as u64))
+}
+
+fn recipient_term(to: Recipient) -> Term {
+    match to {
+        Recipient::Agent(agent) => agent_term(agent),
+        other => Term::atom(&word(other)),
+    }
+}
+
+/// One animal's environment for one decision.
+struct Scene<'a> {
+    mind: &'a Bdi,
+    percept: &'a Percept<'a>,
+    random: &'a mut Stream,
+    said: Vec<Message>,
+}
+
+impl Scene<'_> {
+    fn label(&self) -> String {
+        format!("[{} at {:.1} s]", self.percept.agent, self.now())
+    }
+}
+
+impl Environment for Scene<'_> {
+    fn name(&self) -> Term {
+        agent_term(self.percept.agent)
+    }
+
+    fn now(&self) -> f64 {
+        self.mind.sensorium.seconds(self.percept)
+    }
+
+    fn random(&mut self) -> f64 {
+        (self.random.bits() >> 11) as f64 / (1_u64 << 53) as f64
+    }
+
+    fn print(&mut self, text: String) {
+        tracing::info!("{} {text}", self.label());
+    }
+
+    fn warn(&mut self, text: String) {
+        let count = |given| (given < MOST_WARNINGS).then_some(given + 1);
+        match self.mind.warnings.fetch_update(Ordering::Relaxed, Ordering::Relaxed, count) {
+            Ok(given) if given + 1 < MOST_WARNINGS => tracing::warn!("{} {text}", self.label()),
+            Ok(_) => tracing::warn!("{} {text} (further warnings of this mind need --verbose)", self.label()),
+            Err(_) => tracing::debug!("{} {text}", self.label()),
+        }
+    }
+
+    fn send(&mut self, to: Option<&Term>, message: asl::Message) -> Result<(), String> {
+        let to = match to.map(|to| (to, to.as_structure())) {
+            None | Some((_, Some(("earshot", [])))) => Recipient::Earshot,
+            Some((_, Some(("kin", [])))) => Recipient::Kin,
+            Some((_, Some(("self", [])))) => Recipient::Agent(self.percept.agent),
+            Some((to, _)) => Recipient::Agent(
+                agent_id(to).ok_or(format!("{to} is not an agent's id, `kin` or `earshot`"))?,
+            ),
+        };
+        if self.said.len() == Message::MOST_WAITING {
+            return Err(format!("it has sent {} messages in one decision", self.said.len()));
+        }
+        self.said.push(Message::new(to, message.performative, message.content).within(message.conversation));
+        Ok(())
+    }
+
+    fn perceive(&mut self, percept: usize, rows: &mut Rows) {
+        self.mind.sensorium.read(percept, self.percept, rows);
+    }
+
+    fn wants_reasons(&self) -> bool {
+        self.mind.explained.contains(&self.percept.agent)
+    }
+
+    fn explain(&mut self, deliberation: Deliberation) {
+        tracing::info!("{} {deliberation}", self.label());
+    }
+}

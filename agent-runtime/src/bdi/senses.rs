@@ -1,0 +1,133 @@
+//! Percepts as beliefs. Each is worked out only when a query or a trigger needs it.
+
+use ecotone_agentspeak::{Rows, Term};
+use ecotone_contract::{Flags, Percept, Sighting, SpeciesInfo, Vector, WorldInfo};
+
+use super::{agent_term, body};
+
+type Reader = fn(&Sensorium, &Percept, &mut Rows);
+
+/// The percepts that every species has. Its needs follow them.
+const PERCEPTS: [(&str, usize, Reader); 21] = [
+    ("at", 2, |_, percept, rows| place(Some(percept.body.position), rows)),
+    ("time", 1, |own, percept, rows| rows.push([Term::number(own.seconds(percept))])),
+    ("age", 1, |_, percept, rows| rows.push([number(percept.body.age_seconds)])),
+    ("species", 1, |own, percept, rows| rows.push([own.species_term(percept.species)])),
+    ("trait", 2, |own, percept, rows| {
+        own.traits
+            .iter()
+            .zip(percept.body.traits)
+            .for_each(|(name, &value)| rows.push([name.clone(), number(value)]));
+    }),
+    ("instinct", 2, |own, _, rows| own.instincts.iter().for_each(|instinct| rows.push(instinct.clone()))),
+    ("doing", 1, |_, percept, rows| {
+        percept.body.doing().into_iter().for_each(|kind| rows.push([Term::atom(body::name(kind))]))
+    }),
+    ("female", 0, |_, percept, rows| flag(Flags::FEMALE, percept, rows)),
+    ("juvenile", 0, |_, percept, rows| flag(Flags::JUVENILE, percept, rows)),
+    ("pregnant", 0, |_, percept, rows| flag(Flags::PREGNANT, percept, rows)),
+    ("ready", 0, |_, percept, rows| flag(Flags::READY, percept, rows)),
+    ("hidden", 0, |_, percept, rows| flag(Flags::HIDDEN, percept, rows)),
+    ("airborne", 0, |_, percept, rows| flag(Flags::AIRBORNE, percept, rows)),
+    ("plant", 2, |_, percept, rows| place(percept.senses.nearest_plant(), rows)),
+    ("water", 2, |_, percept, rows| place(percept.senses.water(), rows)),
+    ("burrow", 2, |_, percept, rows| place(percept.senses.burrow(), rows)),
+    ("last_drink", 2, |_, percept, rows| place(percept.body.last_drink, rows)),
+    ("threat", 4, |_, percept, rows| other(percept.senses.nearest_threat(f32::INFINITY), rows)),
+    ("prey", 4, |_, percept, rows| other(percept.senses.nearest_prey(), rows)),
+    ("mate", 4, |_, percept, rows| other(percept.senses.mate(), rows)),
+    ("animal", 5, |own, percept, rows| {
+        for Sighting { id, species, position, distance, .. } in percept.senses.animals() {
+            rows.push([
+                agent_term(id),
+                own.species_term(species),
+                number(position.x),
+                number(position.z),
+                number(distance),
+            ]);
+        }
+    }),
+];
+
+pub(super) fn signatures(needs: &[String]) -> Vec<(String, usize)> {
+    let shared = PERCEPTS.iter().map(|&(name, arity, _)| (name.to_owned(), arity));
+    shared.chain(needs.iter().map(|need| (need.clone(), 1))).collect()
+}
+
+/// The names that one species' percepts use.
+pub(super) struct Sensorium {
+    tick_seconds: f64,
+    species: Vec<Term>,
+    traits: Vec<Term>,
+    instincts: Vec<[Term; 2]>,
+}
+
+impl Sensorium {
+    pub fn new(world: &WorldInfo, species: &SpeciesInfo) -> Self {
+        Self {
+            tick_seconds: world.tick_seconds,
+            species: world.species.iter().map(|one| Term::atom(&one.name)).collect(),
+            traits: species.traits.iter().map(|name| Term::atom(name)).collect(),
+            instincts: species
+                .instincts
+                .iter()
+                .map(|(name, &value)| [Term::atom(name), number(value)])
+                .collect(),
+        }
+    }
+
+    pub fn seconds(&self, percept: &Percept) -> f64 {
+        // Dividing gives 0.3 for three ticks of 0.1 s, and multiplying does not.
+        percept.tick as f64 / (1.0 / self.tick_seconds)
+    }
+
+    /// `which` is a place in [`signatures`].
+    #[inline]
+    pub fn read(&self, which: usize, percept: &Percept, rows: &mut Rows) {
+        match PERCEPTS.get(which) {
+            Some((.., read)) => read(self, percept, rows),
+            None => percept
+                .body
+                .needs
+                .get(which - PERCEPTS.len())
+                .into_iter()
+                .for_each(|&need| rows.push([number(need)])),
+        }
+    }
+
+    fn species_term(&self, species: u8) -> Term {
+        self.species.get(usize::from(species)).cloned().unwrap_or_else(|| Term::number(species.into()))
+    }
+}
+
+/// To four decimals, which keeps messages and reasons short.
+fn number(value: f32) -> Term {
+    Term::number((f64::from(value) * 1e4 + 0.5_f64.copysign(value.into())) as i64 as f64 / 1e4)
+}
+
+fn flag(flag: Flags, percept: &Percept, rows: &mut Rows) {
+    if percept.body.flags.has(flag) {
+        rows.push([]);
+    }
+}
+
+fn place(point: Option<Vector>, rows: &mut Rows) {
+    point.into_iter().for_each(|point| rows.push([number(point.x), number(point.z)]));
+}
+
+fn other(sighting: Option<Sighting>, rows: &mut Rows) {
+    if let Some(Sighting { id, position, distance, .. }) = sighting {
+        rows.push([agent_term(id), number(position.x), number(position.z), number(distance)]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_manual_names_every_percept_and_action() {
+        let manual = include_str!("../../../docs/agentspeak.md");
+        for (name, arity) in super::signatures(&[]).into_iter().chain(super::body::signatures()) {
+            assert!(manual.contains(&format!("`{name}{}", if arity == 0 { "`" } else { "(" })), "{name}");
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! Events, and the stacks of plans that serve them.
+
+use crate::{
+    limits::Outcome,
+    solver::{Bindings, Mark, Solver},
+    term::{Change, Closed, Term},
+};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Event {
+    pub change: Change,
+    /// One with no source is the agent's own: `source(self)` is added only where something could tell.
+    pub literal: Closed,
+    /// For each of its variables, the one of the plan beneath that is to get its value.
+    pub origins: Vec<u32>,
+}
+
+impl Event {
+    pub fn new(change: Change, literal: Closed) -> Self {
+        Self { change, literal, origins: Vec::new() }
+    }
+
+    pub fn is_goal(&self) -> bool {
+        self.change == Change::Achieve
+    }
+
+    pub fn with_source(&self) -> Closed {
+        match self.literal.term.literal().filter(|literal| !literal.has_source()) {
+            Some(literal) => Closed { term: literal.annotated(source(Term::atom("self"))), ..self.literal },
+            None => self.literal.clone(),
+        }
+    }
+
+    pub fn show(&self) -> String {
+        format!("{}{}", self.change.sign(), self.literal.term)
+    }
+}
+
+pub(crate) fn source(whom: Term) -> Term {
+    Term::structure("source", [whom])
+}
+
+impl Solver<'_> {
+    /// Unifies a pattern with the literal of an event.
+    pub fn fits_goal(&mut self, pattern: &Term, base: u32, event: &Event) -> Outcome<bool> {
+        if self.walk(pattern, base).0.literal().is_some_and(|pattern| pattern.annotations.is_empty()) {
+            self.unify_closed(pattern, base, &event.literal)
+        } else {
+            self.unify_closed(pattern, base, &event.with_source())
+        }
+    }
+}
+
+/// An event that has no intention yet.
+#[derive(Debug)]
+pub(crate) struct Pending {
+    pub event: Event,
+    /// Those of the intention that raised it, so that an endless chain of intentions meets the limit too.
+    pub steps: u64,
+    pub suspended: bool,
+    pub asker: Option<Box<Asker>>,
+}
+
+/// Who is waiting for the answer to a test goal.
+#[derive(Debug)]
+pub(crate) struct Asker {
+    pub name: Term,
+    pub conversation: String,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Intention {
+    pub state: State,
+    pub suspended: bool,
+    /// Of its innermost plan.
+    pub standing: Standing,
+    /// Since it last waited.
+    pub steps: u64,
+    /// The outermost first.
+    pub frames: Vec<Frame>,
+    pub bindings: Bindings,
+    pub loops: Vec<Loop>,
+    pub asker: Option<Box<Asker>>,
+}
+
+/// What a plan has from its label, or else from the plan that it serves.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Standing {
+    pub priority: f32,
+    pub atomic: bool,
+}
+
+#[derive(Debug, Default)]
+pub(crate) enum State {
+    #[default]
+    Ready,
+    /// It waits for an external action. Tickets rise in the order of asking.
+    Acting {
+        action: Term,
+        ticket: u64,
+    },
+    Waiting(Box<Wait>),
+}
+
+#[derive(Debug)]
+pub(crate) struct Wait {
+    pub awaited: Awaited,
+    /// In seconds.
+    pub began: f64,
+    pub until: f64,
+    /// It gets the milliseconds waited, and with it running out of time is no failure.
+    pub elapsed: Option<Term>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Awaited {
+    Time,
+    Event(Change, Term),
+    Condition(Term),
+    Reply { conversation: String, answer: Term },
+}
+
+/// A plan under way.
+#[derive(Debug)]
+pub(crate) struct Frame {
+    pub event: Event,
+    pub plan: u32,
+    /// The place of its next step.
+    pub next: u32,
+    /// Of the plan's variables, which the event's follow.
+    pub base: u32,
+    /// The intention as it was before this plan.
+    pub mark: Mark,
+    pub loops: u32,
+    pub standing: Standing,
+}
+
+#[derive(Debug)]
+pub(crate) struct Loop {
+    /// Each round starts from these bindings.
+    pub mark: Mark,
+    pub solutions: std::vec::IntoIter<Closed>,
+}
+
+impl Intention {
+    #[inline]
+    pub fn is_ready(&self) -> bool {
+        matches!(self.state, State::Ready) && !self.suspended
+    }
+
+    #[inline]
+    pub fn is_over(&self) -> bool {
+        self.frames.is_empty()
+    }
+
+    pub fn awaited(&self) -> Option<&Awaited> {
+        if let State::Waiting(wait) = &self.state { Some(&wait.awaited) } else { None }
+    }
+
+    /// Drops its innermost plan, and all that the plan bound.
+    pub fn pop(&mut self) -> Option<Event> {
+        let frame = self.frames.pop()?;
+        self.bindings.undo(frame.mark);
+        self.loops.truncate(frame.loops as usize);
+        self.standing = frame.standing;
+        Some(frame.event)
+    }
+}

@@ -1,0 +1,90 @@
+//! All that an agent needs from outside.
+
+use smallvec::SmallVec;
+
+use crate::{Deliberation, Term};
+
+/// One agent's surroundings, for the length of a [`Turn`](crate::Turn).
+pub trait Environment {
+    /// What others call the agent.
+    fn name(&self) -> Term;
+
+    /// Simulated seconds since the start.
+    fn now(&self) -> f64;
+
+    /// A number from 0 up to, but never, 1.
+    fn random(&mut self) -> f64;
+
+    /// Takes what `.print` says.
+    fn print(&mut self, text: String);
+
+    /// Takes word of a failure that no plan handled, or of a limit.
+    fn warn(&mut self, text: String);
+
+    /// Sends a message to `to`, or else to all who can hear. An error fails the plan.
+    fn send(&mut self, to: Option<&Term>, message: Message) -> Result<(), String>;
+
+    /// Lists what is now true of a percept, given by its place in [`Vocabulary::percepts`]. It is called only when a
+    /// query needs it, or a plan is triggered by it.
+    fn perceive(&mut self, _percept: usize, _rows: &mut Rows) {}
+
+    /// The names of all agents, where they can be known.
+    fn everybody(&self) -> Option<Vec<Term>> {
+        None
+    }
+
+    /// Ends the run of all agents, if that is allowed.
+    fn stop(&mut self) -> bool {
+        false
+    }
+
+    /// Whether to call [`Environment::explain`]. It changes nothing else.
+    fn wants_reasons(&self) -> bool {
+        false
+    }
+
+    /// Takes an account of one choice of plan.
+    fn explain(&mut self, _deliberation: Deliberation) {}
+}
+
+/// What one agent says to another.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Message {
+    /// Such as `tell`.
+    pub performative: String,
+    /// A term as it is written. Anything else is received as a string.
+    pub content: String,
+    /// A reply repeats it.
+    pub conversation: String,
+}
+
+/// The percepts and actions that an environment has, each as a name and a number of arguments.
+#[derive(Clone, Debug, Default)]
+pub struct Vocabulary {
+    /// They are beliefs with the source `percept`.
+    pub percepts: Vec<(String, usize)>,
+    /// A program that takes any other gets a warning.
+    pub actions: Vec<(String, usize)>,
+}
+
+/// The arguments of each instance of one percept.
+#[derive(Debug, Default)]
+pub struct Rows {
+    count: usize,
+    terms: SmallVec<[Term; 5]>,
+}
+
+impl Rows {
+    /// Adds an instance. All must have the same number of arguments.
+    #[inline]
+    pub fn push<const N: usize>(&mut self, arguments: [Term; N]) {
+        self.count += 1;
+        arguments.into_iter().for_each(|argument| self.terms.push(argument));
+    }
+
+    #[inline]
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &[Term]> {
+        let arity = if self.count > 1 { self.terms.len() / self.count } else { self.terms.len() };
+        (0..self.count).map(move |row| &self.terms[row * arity..][..arity])
+    }
+}

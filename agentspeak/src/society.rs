@@ -1,0 +1,189 @@
+//! Agents with no world. They only print, wait and talk.
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::{Agent, Deliberation, Environment, Limits, Message, Program, Term};
+
+/// How long a message or an external action takes, in seconds.
+const MOMENT: f64 = 0.001;
+/// Of messages that wait for one agent.
+const MOST_MAIL: usize = 100_000;
+
+/// What an agent with no world has to show.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Output {
+    /// From `.print`.
+    Print(String),
+    /// A failure that no plan handled, or a limit.
+    Warning(String),
+    /// An external action. With no world it does nothing, and succeeds.
+    Action(String),
+    /// A choice of plan, if reasons were asked for.
+    Reason(Deliberation),
+}
+
+/// Some agents and their simulated clock, which skips to the next time at which anything happens.
+#[derive(Debug)]
+pub struct Society {
+    seed: u64,
+    limits: Limits,
+    explained: bool,
+    names: Vec<String>,
+    members: Vec<Member>,
+    /// In seconds. `None` once nothing is left to do.
+    now: Option<f64>,
+}
+
+#[derive(Debug)]
+struct Member {
+    program: Program,
+    agent: Agent,
+    draws: u64,
+    inbox: Vec<Post>,
+    /// The ticket of the action that it has asked for.
+    acting: Option<u64>,
+}
+
+#[derive(Debug)]
+enum Post {
+    From(usize, Message),
+    Undelivered(Term, String),
+}
+
+impl Society {
+    /// With nobody in it yet. The seed and an agent's name decide its random numbers.
+    pub fn new(seed: u64, limits: Limits) -> Self {
+        Self { seed, limits, explained: false, names: Vec::new(), members: Vec::new(), now: Some(0.0) }
+    }
+
+    /// Asks for [`Output::Reason`].
+    pub fn explain(&mut self) {
+        self.explained = true;
+    }
+
+    /// Agents take their turns in the order in which they were added.
+    pub fn add(&mut self, name: &str, program: Program) {
+        self.names.push(name.into());
+        self.members.push(Member {
+            program,
+            agent: Agent::default(),
+            draws: 0,
+            inbox: Vec::new(),
+            acting: None,
+        });
+    }
+
+    /// Gives each agent a turn at the present time, and moves the clock on. `show` gets an agent's name and its
+    /// output. Returns false, and does nothing, if nothing is left to do within `seconds` of the start.
+    pub fn step(&mut self, seconds: f64, show: &mut dyn FnMut(&str, Output)) -> bool {
+        let Some(now) = self.now.filter(|&now| now <= seconds) else { return false };
+        let mut sent: Vec<Vec<Post>> = self.members.iter().map(|_| Vec::new()).collect();
+        for (place, member) in self.members.iter_mut().enumerate() {
+            let (names, seed, explained, draws) =
+                (&self.names[..], self.seed, self.explained, &mut member.draws);
+            let mut room =
+                Room { place, names, now, seed, draws, sent: &mut sent, show, explained, stopped: false };
+            let mut turn = member.agent.turn(&member.program, &self.limits, &mut room);
+            member.acting.into_iter().for_each(|ticket| turn.finish_action(ticket, None));
+            for post in member.inbox.drain(..) {
+                match post {
+                    Post::From(sender, message) => turn.receive(&Term::atom(&names[sender]), &message),
+                    Post::Undelivered(to, conversation) => turn.undelivered(to, &conversation, "gone"),
+                }
+            }
+            turn.run();
+            if room.stopped {
+                self.now = None;
+                return true;
+            }
+            let request = member.agent.request(None);
+            member.acting = request.map(|request| request.ticket);
+            request
+                .into_iter()
+                .for_each(|request| show(&names[place], Output::Action(request.action.to_string())));
+        }
+        self.members.iter_mut().zip(sent).for_each(|(member, sent)| member.inbox = sent);
+        let is_busy = self.members.iter().any(|member| member.acting.is_some() || !member.inbox.is_empty());
+        let alarms = self.members.iter().filter_map(|member| member.agent.next_alarm());
+        self.now = alarms
+            .chain(is_busy.then_some(now + MOMENT))
+            .reduce(f64::min)
+            .map(|next| next.max(now.next_up()));
+        true
+    }
+}
+
+/// The environment of one member.
+struct Room<'a> {
+    place: usize,
+    names: &'a [String],
+    now: f64,
+    seed: u64,
+    draws: &'a mut u64,
+    sent: &'a mut [Vec<Post>],
+    show: &'a mut dyn FnMut(&str, Output),
+    explained: bool,
+    stopped: bool,
+}
+
+impl Environment for Room<'_> {
+    fn name(&self) -> Term {
+        Term::atom(&self.names[self.place])
+    }
+
+    fn now(&self) -> f64 {
+        self.now
+    }
+
+    fn random(&mut self) -> f64 {
+        *self.draws += 1;
+        let stream = xxh3_64_with_seed(self.names[self.place].as_bytes(), self.seed);
+        (xxh3_64_with_seed(&self.draws.to_le_bytes(), stream) >> 11) as f64 / (1_u64 << 53) as f64
+    }
+
+    fn print(&mut self, text: String) {
+        (self.show)(&self.names[self.place], Output::Print(text));
+    }
+
+    fn warn(&mut self, text: String) {
+        (self.show)(&self.names[self.place], Output::Warning(text));
+    }
+
+    fn send(&mut self, to: Option<&Term>, message: Message) -> Result<(), String> {
+        if self.sent.iter().any(|waiting| waiting.len() >= MOST_MAIL) {
+            return Err(format!("{MOST_MAIL} messages are waiting for one agent already"));
+        }
+        let Some(to) = to else {
+            let others = self.sent.iter_mut().enumerate().filter(|&(other, _)| other != self.place);
+            others.for_each(|(_, waiting)| waiting.push(Post::From(self.place, message.clone())));
+            return Ok(());
+        };
+        let name = to.plain();
+        match self.names.iter().position(|known| *known == name).or((name == "self").then_some(self.place)) {
+            Some(other) => self.sent[other].push(Post::From(self.place, message)),
+            None => {
+                self.warn(format!("there is no agent called {to} to send to"));
+                self.sent[self.place].push(Post::Undelivered(to.clone(), message.conversation));
+            }
+        }
+        Ok(())
+    }
+
+    fn everybody(&self) -> Option<Vec<Term>> {
+        Some(self.names.iter().map(|name| Term::atom(name)).collect())
+    }
+
+    fn stop(&mut self) -> bool {
+        self.stopped = true;
+        true
+    }
+
+    fn wants_reasons(&self) -> bool {
+        self.explained
+    }
+
+    fn explain(&mut self, deliberation: Deliberation) {
+        (self.show)(&self.names[self.place], Output::Reason(deliberation));
+    }
+}

@@ -1,0 +1,124 @@
+//! Operators and functions. `libm` makes them the same on every machine.
+
+use std::f64::consts;
+
+use super::Solver;
+use crate::{
+    builtin::Function,
+    limits::{Outcome, mistake},
+    term::{Arguments, Compound, Form, Kind, List, Operator, Term},
+};
+
+impl Solver<'_> {
+    /// A number; or if a variable in it has no value yet, the expression, to be worked out when it has.
+    pub(super) fn evaluate(&mut self, expression: &Compound, base: u32) -> Outcome<Term> {
+        let kind = expression.head.kind;
+        if kind == Kind::Function(Function::Count) {
+            return Ok(Term::number(self.count(&expression.arguments[0], base)?));
+        }
+        let mut operands = Arguments::new();
+        for operand in &expression.arguments {
+            operands.push(self.resolve(operand, base)?);
+        }
+        let value = match (kind, &operands[..]) {
+            (Kind::Operator(operator), [Term(Form::Number(left)), Term(Form::Number(right))]) => {
+                Some(operate(operator, *left, *right))
+            }
+            (Kind::Operator(Operator::Negate), [Term(Form::Number(value))]) => Some(-value),
+            (Kind::Function(function), operands) => self.apply(function, operands)?,
+            _ => None,
+        };
+        if let Some(value) = value.filter(|value| value.is_finite()) {
+            return Ok(Term::number(value));
+        }
+        let is_pending = operands.iter().any(|operand| operand.shape().open);
+        let expression = Term::compound(expression.head.clone(), operands, List::EMPTY);
+        if is_pending { Ok(expression) } else { mistake(format!("{expression} has no finite value")) }
+    }
+
+    pub(super) fn count(&mut self, formula: &Term, base: u32) -> Outcome<f64> {
+        let mut count = 0.0;
+        self.attempt(|solver| {
+            solver.solve(formula, base, &mut |_| {
+                count += 1.0;
+                Ok(false)
+            })
+        })?;
+        Ok(count)
+    }
+
+    fn apply(&mut self, function: Function, operands: &[Term]) -> Outcome<Option<f64>> {
+        use Function::*;
+        Ok(match (function, operands) {
+            (Pi, _) => Some(consts::PI),
+            (E, _) => Some(consts::E),
+            (Random, []) => Some(self.environment.random()),
+            (Random, [Term(Form::Number(scale))]) => Some(scale * self.environment.random()),
+            (Length, [term]) => super::lists::length(term).map(|length| length as f64),
+            (_, [Term(Form::Number(x))]) => unary(function, *x),
+            (Min, [Term(Form::Number(x)), Term(Form::Number(y))]) => Some(x.min(*y)),
+            (Max, [Term(Form::Number(x)), Term(Form::Number(y))]) => Some(x.max(*y)),
+            (ArcTan2, [Term(Form::Number(y)), Term(Form::Number(x))]) => Some(libm::atan2(*y, *x)),
+            (Hypot, [Term(Form::Number(x)), Term(Form::Number(y))]) => Some((x * x + y * y).sqrt()),
+            (_, [list]) => {
+                self.spend(list.shape().size as usize)?;
+                let numbers = list.as_items().and_then(|items| items.iter().map(Term::as_number).collect());
+                numbers.and_then(|numbers| statistic(function, numbers))
+            }
+            _ => None,
+        })
+    }
+}
+
+fn operate(operator: Operator, left: f64, right: f64) -> f64 {
+    match operator {
+        Operator::Add => left + right,
+        Operator::Subtract | Operator::Negate => left - right,
+        Operator::Multiply => left * right,
+        Operator::Divide => left / right,
+        // As in Java: on the whole parts, and towards zero.
+        Operator::Quotient => (left as i64).checked_div(right as i64).map_or(f64::NAN, |whole| whole as f64),
+        Operator::Remainder => (left as i64).checked_rem(right as i64).map_or(f64::NAN, |whole| whole as f64),
+        Operator::Power => libm::pow(left, right),
+    }
+}
+
+fn unary(function: Function, x: f64) -> Option<f64> {
+    use Function::*;
+    Some(match function {
+        Abs => x.abs(),
+        Sign if x == 0.0 => 0.0,
+        Sign => x.signum(),
+        Ceiling => libm::ceil(x),
+        Floor => libm::floor(x),
+        Round => libm::floor(x + 0.5),
+        SquareRoot => x.sqrt(),
+        Exp => libm::exp(x),
+        Log => libm::log(x),
+        Sin => libm::sin(x),
+        Cos => libm::cos(x),
+        Tan => libm::tan(x),
+        ArcSin => libm::asin(x),
+        ArcCos => libm::acos(x),
+        ArcTan => libm::atan(x),
+        _ => return None,
+    })
+}
+
+fn statistic(function: Function, mut numbers: Vec<f64>) -> Option<f64> {
+    use Function::*;
+    let (count, sum) = (numbers.len() as f64, numbers.iter().sum::<f64>());
+    numbers.sort_by(f64::total_cmp);
+    match function {
+        Sum => Some(sum),
+        Average | Mean => Some(sum / count),
+        Min => numbers.first().copied(),
+        Max => numbers.last().copied(),
+        Median => Some((numbers.get(numbers.len() / 2)? + numbers[(numbers.len() - 1) / 2]) / 2.0),
+        Deviation => {
+            let squares: f64 = numbers.iter().map(|x| (x - sum / count) * (x - sum / count)).sum();
+            Some((squares / (count - 1.0)).sqrt())
+        }
+        _ => None,
+    }
+}

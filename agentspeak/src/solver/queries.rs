@@ -1,0 +1,124 @@
+//! The internal actions that can be part of a condition, apart from those on lists and strings.
+
+use super::{BOUND, Solver, Then};
+use crate::{
+    builtin::Query,
+    limits::{Outcome, mistake},
+    syntax,
+    term::{Arguments, Form, Term},
+};
+
+impl<'a> Solver<'a> {
+    pub(super) fn query(
+        &mut self,
+        query: Query,
+        name: &str,
+        arguments: &[Term],
+        base: u32,
+        then: Then<'_, 'a>,
+    ) -> Outcome<bool> {
+        use Query::*;
+        // These take formulas, which are not to be worked out beforehand.
+        let (result, place) = match (query, arguments) {
+            (FindAll | SetOf, [template, formula, _]) => {
+                let found = self.find_all(template, formula, base)?;
+                let mut items: Vec<_> = found.into_iter().map(|solution| self.open(solution)).collect();
+                if query == SetOf {
+                    items.sort();
+                    items.dedup();
+                }
+                (self.checked(Term::list(items))?, 2)
+            }
+            (Count, [formula, _]) => (Term::number(self.count(formula, base)?), 1),
+            (Eval, [_, formula]) => {
+                (Term::atom(if self.holds(formula, base)? { "true" } else { "false" }), 0)
+            }
+            (Desire | Intend, [goal]) => return self.each_goal(goal, base, query == Desire, then),
+            _ => {
+                let mut values = Arguments::new();
+                for argument in arguments {
+                    values.push(self.resolve(argument, base)?);
+                }
+                return self.query_values(query, name, &values, then);
+            }
+        };
+        Ok(self.unify(&arguments[place], base, &result, BOUND)? && then(self)?)
+    }
+
+    fn query_values(
+        &mut self,
+        query: Query,
+        name: &str,
+        values: &[Term],
+        then: Then<'_, 'a>,
+    ) -> Outcome<bool> {
+        use Query::*;
+        let holds = match (query, values) {
+            (Print | PrintLine, _) => {
+                self.spend(values.iter().map(|value| 100 + value.shape().size as usize).sum())?;
+                self.environment.print(values.iter().map(Term::plain).collect());
+                true
+            }
+            (Fail, _) => false,
+            (MyName, [name]) => self.gives(name, self.environment.name())?,
+            (AllNames, [names]) => match self.environment.everybody() {
+                Some(everybody) => self.gives(names, Term::list(everybody))?,
+                None => {
+                    return mistake(
+                        "`.all_names` does not work in a world, where an agent knows only its percepts",
+                    );
+                }
+            },
+            (Random, [number]) => {
+                let drawn = Term::number(self.environment.random());
+                self.gives(number, drawn)?
+            }
+            (IsAtom, [term]) => matches!(term.0, Form::Atom(_)),
+            (IsNumber, [term]) => matches!(term.0, Form::Number(_)),
+            (IsString, [term]) => matches!(term.0, Form::Text(_)),
+            (IsList, [term]) => matches!(term.0, Form::List(_)),
+            (IsLiteral, [term]) => term.literal().is_some(),
+            (IsStructure, [term]) => matches!(term.0, Form::Atom(_) | Form::Compound(_) | Form::List(_)),
+            (IsGround, [term]) => self.close(term, BOUND)?.0.variables == 0,
+            (TermToString, [Term(Form::Variable(variable)), Term(Form::Text(text))]) => {
+                self.spend(text.len())?;
+                let Some(parsed) = syntax::term(text) else {
+                    return mistake(format!("{text:?} is not a term"));
+                };
+                let term = self.open(parsed);
+                self.gives(&Term::variable(*variable), term)?
+            }
+            (TermToString, [term, text]) => {
+                self.spend(term.shape().size as usize)?;
+                self.gives(text, Term::text(&term.to_string()))?
+            }
+            (AddAnnotation, [target, annotation, result]) => {
+                self.spend(target.shape().size as usize)?;
+                let add = |term: &Term| {
+                    term.literal().map_or(term.clone(), |literal| literal.annotated(annotation.clone()))
+                };
+                let annotated = target
+                    .as_items()
+                    .map_or_else(|| add(target), |all| Term::list(all.iter().map(add).collect()));
+                self.gives(result, annotated)?
+            }
+            _ => return self.query_sequences(query, name, values, then),
+        };
+        Ok(holds && then(self)?)
+    }
+
+    /// Unifies an argument with a result.
+    pub(super) fn gives(&mut self, argument: &Term, result: Term) -> Outcome<bool> {
+        let result = self.checked(result)?;
+        self.unify(argument, BOUND, &result, BOUND)
+    }
+
+    /// The goals under way, and if `unadopted` also those that wait for a plan.
+    fn each_goal(&mut self, wanted: &Term, base: u32, unadopted: bool, then: Then<'_, 'a>) -> Outcome<bool> {
+        let (agent, own) = (self.agent, self.frames);
+        let frames = own.iter().chain(agent.intentions.iter().flat_map(|intention| &intention.frames));
+        let waiting = agent.events.iter().filter(|_| unadopted).map(|pending| &pending.event);
+        let goals = frames.map(|frame| &frame.event).chain(waiting).filter(|event| event.is_goal());
+        self.first_of(goals, |solver, goal| Ok(solver.fits_goal(wanted, base, goal)? && then(solver)?))
+    }
+}

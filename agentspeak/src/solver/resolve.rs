@@ -1,0 +1,165 @@
+//! Putting values in place of variables, and doing the arithmetic that then can be done.
+
+use super::{BOUND, Solver};
+use crate::{
+    limits::{DEEPEST_TERM, Outcome, mistake, over_limit},
+    term::{Arguments, Closed, Compound, Form, Head, Kind, List, Term},
+};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    /// Every value, and the values within those.
+    Whole,
+    /// Only values with no variable in them, so that the work does not grow with what is bound.
+    Shallow,
+}
+
+impl Solver<'_> {
+    /// The term with all that is known put in. Its base is [`BOUND`].
+    #[inline]
+    pub fn resolve(&mut self, term: &Term, base: u32) -> Outcome<Term> {
+        self.copy(term, base, Reach::Whole)
+    }
+
+    /// A term that means the same under the base [`BOUND`].
+    pub(super) fn rebase(&mut self, term: &Term, base: u32) -> Outcome<Term> {
+        self.copy(term, base, Reach::Shallow)
+    }
+
+    /// A copy that can leave the intention, and the unbound variables for which its own stand.
+    pub fn close(&mut self, term: &Term, base: u32) -> Outcome<(Closed, Vec<u32>)> {
+        let (mut term, mut origins) = (self.resolve(term, base)?, Vec::new());
+        if term.shape().open {
+            term = renumbered(&term, &mut |variable| {
+                let known = origins.iter().position(|&origin| origin == variable);
+                origins.extend(known.is_none().then_some(variable));
+                known.unwrap_or(origins.len() - 1) as u32
+            });
+            self.spend(origins.len() * origins.len() / 16)?;
+        }
+        Ok((Closed { term, variables: origins.len() as u32 }, origins))
+    }
+
+    /// A closed term as one of this intention's, with new variables.
+    pub fn open(&mut self, closed: Closed) -> Term {
+        if closed.variables == 0 {
+            return closed.term;
+        }
+        let base = self.bindings.allocate(closed.variables);
+        renumbered(&closed.term, &mut |variable| variable + base)
+    }
+
+    /// Refuses a term that is too large or too deep.
+    #[inline]
+    pub fn checked(&self, term: Term) -> Outcome<Term> {
+        let shape = term.shape();
+        if shape.size > self.limits.term_size {
+            over_limit(self.limits.term_size, "parts in one term")
+        } else if shape.depth > DEEPEST_TERM {
+            over_limit(DEEPEST_TERM, "terms within one another")
+        } else {
+            Ok(term)
+        }
+    }
+
+    #[inline]
+    fn copy(&mut self, term: &Term, base: u32, reach: Reach) -> Outcome<Term> {
+        match &term.0 {
+            Form::Variable(number) => {
+                let value = self.bindings.value(number + base);
+                match value.0 {
+                    Form::Number(_) | Form::Atom(_) | Form::Text(_) | Form::Variable(_) => Ok(value),
+                    _ if reach == Reach::Shallow => Ok(Term::variable(number + base)),
+                    _ if value.shape().open => self.copy_parts(&value, BOUND, reach),
+                    _ => Ok(value),
+                }
+            }
+            _ if term.shape().open => self.copy_parts(term, base, reach),
+            _ => Ok(term.clone()),
+        }
+    }
+
+    fn copy_parts(&mut self, term: &Term, base: u32, reach: Reach) -> Outcome<Term> {
+        self.spend(1)?;
+        let copy = self.deeper(|solver| match &term.0 {
+            Form::List(list) => Ok(Term(Form::List(solver.copy_list(list, base, reach)?))),
+            Form::Compound(compound) if compound.head.is_arithmetic() => solver.evaluate(compound, base),
+            Form::Compound(compound) if compound.head.kind == Kind::Qualified => {
+                solver.copy_qualified(compound, base)
+            }
+            Form::Compound(compound) => {
+                let mut arguments = Arguments::with_capacity(compound.arguments.len());
+                solver.spend(compound.arguments.len() / 4)?;
+                for argument in &compound.arguments {
+                    arguments.push(solver.copy(argument, base, reach)?);
+                }
+                let annotations = solver.copy_list(&compound.annotations, base, Reach::Whole)?;
+                Ok(Term::compound(compound.head.clone(), arguments, annotations))
+            }
+            _ => Ok(term.clone()),
+        })?;
+        self.checked(copy)
+    }
+
+    fn copy_list(&mut self, list: &List, mut base: u32, reach: Reach) -> Outcome<List> {
+        if list.is_empty() {
+            return Ok(List::EMPTY);
+        }
+        let (mut items, mut rest) = (Vec::new(), list.clone());
+        loop {
+            self.spend(1 + rest.items().len() / 4)?;
+            if items.len() > self.limits.term_size as usize {
+                return over_limit(self.limits.term_size, "parts in one term");
+            }
+            for item in rest.items() {
+                items.push(self.copy(item, base, reach)?);
+            }
+            let Some(tail) = rest.tail() else { return Ok(List::of(items)) };
+            let (next, next_base) = self.walk(tail, base);
+            (rest, base) = match &next.0 {
+                Form::List(next) if reach == Reach::Whole || next.is_empty() => (next.clone(), next_base),
+                _ => return Ok(List::ending(items, Some(self.copy(tail, base, reach)?))),
+            };
+        }
+    }
+
+    /// `X[a]` with `p[b]` for `X` is `p[b,a]`.
+    fn copy_qualified(&mut self, qualified: &Compound, base: u32) -> Outcome<Term> {
+        let (value, added) = (
+            self.resolve(&qualified.arguments[0], base)?,
+            self.copy_list(&qualified.annotations, base, Reach::Whole)?,
+        );
+        let Some(literal) = value.literal() else {
+            return match value.0 {
+                Form::Variable(_) => {
+                    Ok(Term::compound(qualified.head.clone(), [value].into_iter().collect(), added))
+                }
+                _ => mistake(format!("{value} is not a literal, so it can have no annotations and no `~`")),
+            };
+        };
+        let own = literal.annotations.items();
+        self.spend(own.len() * added.items().len() / 4)?;
+        let all =
+            own.iter().chain(added.items().iter().filter(|annotation| !own.contains(annotation))).cloned();
+        let negated = literal.negated != qualified.head.negated;
+        let head = Head::new(Kind::Literal, literal.name.clone(), literal.arguments.len(), negated);
+        Ok(Term::compound(head, literal.arguments.into(), List::ending(all.collect(), added.tail().cloned())))
+    }
+}
+
+/// The depth of a term is limited, so this needs no other guard.
+fn renumbered(term: &Term, number: &mut dyn FnMut(u32) -> u32) -> Term {
+    fn list(list: &List, number: &mut dyn FnMut(u32) -> u32) -> List {
+        let items = list.items().iter().map(|item| renumbered(item, number)).collect();
+        List::ending(items, list.tail().map(|tail| renumbered(tail, number)))
+    }
+    match &term.0 {
+        Form::Variable(variable) => Term::variable(number(*variable)),
+        Form::List(items) if term.shape().open => Term(Form::List(list(items, number))),
+        Form::Compound(compound) if term.shape().open => {
+            let arguments = compound.arguments.iter().map(|argument| renumbered(argument, number)).collect();
+            Term::compound(compound.head.clone(), arguments, list(&compound.annotations, number))
+        }
+        _ => term.clone(),
+    }
+}

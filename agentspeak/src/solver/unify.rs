@@ -1,0 +1,276 @@
+//! Bindings, and unification.
+
+use super::{Solver, Then};
+use crate::{
+    limits::Outcome,
+    term::{Closed, Compound, Form, Head, Kind, List, Literal, Term},
+};
+
+/// The base of terms whose variables are numbered among all of an intention's. No plan or rule gets it.
+pub(crate) const BOUND: u32 = 0;
+
+/// The values of one intention's variables, as a stack.
+#[derive(Debug, Default)]
+pub(crate) struct Bindings {
+    /// Variable n is at n - 1.
+    values: Vec<Option<Term>>,
+    /// The variables that have been bound, in order.
+    trail: Vec<u32>,
+}
+
+/// A state of [`Bindings`] to go back to.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mark {
+    variables: u32,
+    bound: u32,
+}
+
+impl Bindings {
+    /// Adds so many unbound variables, and returns their base.
+    #[inline]
+    pub fn allocate(&mut self, count: u32) -> u32 {
+        let base = self.values.len() as u32 + 1;
+        self.values.resize_with(self.values.len() + count as usize, || None);
+        base
+    }
+
+    #[inline]
+    pub fn mark(&self) -> Mark {
+        Mark { variables: self.values.len() as u32, bound: self.trail.len() as u32 }
+    }
+
+    #[inline]
+    pub fn undo(&mut self, mark: Mark) {
+        while self.trail.len() > mark.bound as usize {
+            let variable = self.trail.pop().unwrap_or(1);
+            self.values[variable as usize - 1] = None;
+        }
+        self.values.truncate(mark.variables as usize);
+    }
+
+    #[inline]
+    pub fn bind(&mut self, variable: u32, value: Term) {
+        self.values[variable as usize - 1] = Some(value);
+        self.trail.push(variable);
+    }
+
+    /// Its value, or the last variable of its chain.
+    #[inline]
+    pub fn value(&self, mut variable: u32) -> Term {
+        loop {
+            match &self.values[variable as usize - 1] {
+                Some(Term(Form::Variable(next))) => variable = *next,
+                Some(value) => return value.clone(),
+                None => return Term::variable(variable),
+            }
+        }
+    }
+}
+
+impl Bindings {
+    /// A term with its values put in, for a person to read. It does no arithmetic, and stops after so many `parts`.
+    pub fn glimpse(&self, term: &Term, parts: &mut u32) -> Term {
+        let term = if let Form::Variable(variable) = term.0 { self.value(variable) } else { term.clone() };
+        *parts = parts.saturating_sub(1);
+        let is_spent = *parts == 0;
+        let mut each =
+            |terms: &[Term]| terms.iter().map(|term| self.glimpse(term, parts)).collect::<Vec<_>>();
+        match &term.0 {
+            _ if !term.shape().open => term,
+            _ if is_spent => Term::atom("..."),
+            Form::Compound(compound) => {
+                let (arguments, annotations) =
+                    (each(&compound.arguments), each(compound.annotations.items()));
+                Term::compound(compound.head.clone(), arguments.into(), List::of(annotations))
+            }
+            Form::List(list) => {
+                let (items, tail) =
+                    (each(list.items()), each(list.tail().map_or(&[], std::slice::from_ref)).pop());
+                match tail {
+                    Some(Term(Form::List(rest))) => {
+                        Term(Form::List(List::ending([&items, rest.items()].concat(), rest.tail().cloned())))
+                    }
+                    tail => Term(Form::List(List::ending(items, tail))),
+                }
+            }
+            _ => term,
+        }
+    }
+}
+
+impl<'a> Solver<'a> {
+    /// The annotations on the left must be among those on the right. If it fails, it may leave bindings to be undone.
+    pub fn unify(&mut self, left: &Term, left_base: u32, right: &Term, right_base: u32) -> Outcome<bool> {
+        let ((left, left_base), (right, right_base)) =
+            (self.walk(left, left_base), self.walk(right, right_base));
+        match (&left.0, &right.0) {
+            (Form::Variable(one), Form::Variable(other)) if one == other => {}
+            // The newer points to the older, which keeps chains short.
+            (Form::Variable(one), Form::Variable(other)) => {
+                self.bindings.bind(*one.max(other), Term::variable(*one.min(other)));
+            }
+            (Form::Variable(variable), _) => self.bind(*variable, &right, right_base)?,
+            (_, Form::Variable(variable)) => self.bind(*variable, &left, left_base)?,
+            (Form::List(_), Form::List(_)) => {
+                return self.deeper(|solver| {
+                    solver.unify_lists(left.into_owned(), left_base, right.into_owned(), right_base)
+                });
+            }
+            (Form::Compound(_), _) | (_, Form::Compound(_)) => {
+                return self.deeper(|solver| solver.unify_compounds(&left, left_base, &right, right_base));
+            }
+            _ => return Ok(left == right),
+        }
+        Ok(true)
+    }
+
+    #[inline]
+    fn bind(&mut self, variable: u32, term: &Term, base: u32) -> Outcome<()> {
+        let value = if base == BOUND || !term.shape().open { term.clone() } else { self.rebase(term, base)? };
+        // `X = X[a]` must not make a loop.
+        if !matches!(value.0, Form::Variable(same) if same == variable) {
+            self.bindings.bind(variable, value);
+        }
+        Ok(())
+    }
+
+    pub fn unify_closed(&mut self, left: &Term, base: u32, right: &Closed) -> Outcome<bool> {
+        let own = self.bindings.allocate(right.variables);
+        self.unify(left, base, &right.term, own)
+    }
+
+    #[inline]
+    pub fn unify_all(
+        &mut self,
+        left: &[Term],
+        left_base: u32,
+        right: &[Term],
+        right_base: u32,
+    ) -> Outcome<bool> {
+        self.spend(left.len() / 4)?;
+        for (left, right) in left.iter().zip(right) {
+            if !self.unify(left, left_base, right, right_base)? {
+                return Ok(false);
+            }
+        }
+        Ok(left.len() == right.len())
+    }
+
+    fn unify_lists(
+        &mut self,
+        mut left: Term,
+        mut left_base: u32,
+        mut right: Term,
+        mut right_base: u32,
+    ) -> Outcome<bool> {
+        while let (Form::List(ours), Form::List(theirs)) = (&left.0, &right.0) {
+            let shared = ours.items().len().min(theirs.items().len());
+            self.spend(1)?;
+            if shared == 0 {
+                return Ok(ours.is_empty() && theirs.is_empty());
+            }
+            if !self.unify_all(&ours.items()[..shared], left_base, &theirs.items()[..shared], right_base)? {
+                return Ok(false);
+            }
+            let rest = |list: &List, base| match list.after(shared) {
+                Term(Form::Variable(number)) => (self.bindings.value(number + base), BOUND),
+                rest => (rest, base),
+            };
+            ((left, left_base), (right, right_base)) = (rest(ours, left_base), rest(theirs, right_base));
+        }
+        self.unify(&left, left_base, &right, right_base)
+    }
+
+    /// At least one is a compound, and neither is a variable.
+    fn unify_compounds(
+        &mut self,
+        left: &Term,
+        left_base: u32,
+        right: &Term,
+        right_base: u32,
+    ) -> Outcome<bool> {
+        self.spend(1)?;
+        if let (Some(left), Some(right)) = (left.literal(), right.literal()) {
+            return self.each_way(left, left_base, right, right_base, &mut |_| Ok(true));
+        }
+        let (left, right) = (self.resolve(left, left_base)?, self.resolve(right, right_base)?);
+        match (left.as_compound(), right.as_compound()) {
+            _ if left.literal().is_some() && right.literal().is_some() => {
+                self.unify(&left, BOUND, &right, BOUND)
+            }
+            (Some(qualified), _) if qualified.head.kind == Kind::Qualified => {
+                let Some(literal) = right.literal() else { return Ok(false) };
+                self.qualify(qualified, literal, &qualified.annotations, literal.annotations)
+            }
+            (_, Some(qualified)) if qualified.head.kind == Kind::Qualified => {
+                let Some(literal) = left.literal() else { return Ok(false) };
+                self.qualify(qualified, literal, literal.annotations, &qualified.annotations)
+            }
+            (Some(ours), Some(theirs)) => Ok(ours.head.name == theirs.head.name
+                && self.unify_all(&ours.arguments, BOUND, &theirs.arguments, BOUND)?),
+            _ => Ok(left == right),
+        }
+    }
+
+    /// Gives the variable of `X[...]` or `~X` the literal, less its annotations.
+    fn qualify(
+        &mut self,
+        qualified: &Compound,
+        literal: Literal,
+        part: &List,
+        whole: &List,
+    ) -> Outcome<bool> {
+        if qualified.head.negated && !literal.negated {
+            return Ok(false);
+        }
+        let (arity, negated) = (literal.arguments.len(), literal.negated && !qualified.head.negated);
+        let head = Head::new(Kind::Literal, literal.name.clone(), arity, negated);
+        let bare = Term::compound(head, literal.arguments.into(), List::EMPTY);
+        Ok(self.unify(&qualified.arguments[0], BOUND, &bare, BOUND)?
+            && self.each_subset(part, BOUND, whole.items(), BOUND, &mut |_| Ok(true))?)
+    }
+
+    /// Calls `then` for each way in which two literals unify. There are several if an annotation fits several.
+    #[inline]
+    pub fn each_way(
+        &mut self,
+        left: Literal,
+        left_base: u32,
+        right: Literal,
+        right_base: u32,
+        then: Then<'_, 'a>,
+    ) -> Outcome<bool> {
+        if !left.has_head_of(&right)
+            || !self.unify_all(left.arguments, left_base, right.arguments, right_base)?
+        {
+            Ok(false)
+        } else if left.annotations.is_empty() {
+            then(self)
+        } else {
+            self.each_subset(left.annotations, left_base, right.annotations.items(), right_base, then)
+        }
+    }
+
+    /// Each way of finding `wanted` among `known`. A tail gets those that are left over.
+    pub fn each_subset(
+        &mut self,
+        wanted: &List,
+        base: u32,
+        known: &[Term],
+        known_base: u32,
+        then: Then<'_, 'a>,
+    ) -> Outcome<bool> {
+        let Some(first) = wanted.items().first() else { return then(self) };
+        self.first_of(known.iter().enumerate(), |solver, (place, candidate)| {
+            if !solver.unify(first, base, candidate, known_base)? {
+                return Ok(false);
+            }
+            let others: Vec<_> = known[..place].iter().chain(&known[place + 1..]).cloned().collect();
+            solver.spend(others.len() / 4)?;
+            solver.deeper(|solver| match wanted.after(1) {
+                Term(Form::List(rest)) => solver.each_subset(&rest, base, &others, known_base, then),
+                tail => Ok(solver.unify(&tail, base, &Term::list(others), known_base)? && then(solver)?),
+            })
+        })
+    }
+}

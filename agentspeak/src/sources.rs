@@ -1,0 +1,110 @@
+//! A program's text: its main file, and those that it includes.
+
+use std::{
+    fs::File,
+    io::Read,
+    path::{Path, PathBuf},
+};
+
+use crate::{Diagnostic, Diagnostics, syntax};
+
+/// Of all files together.
+const MOST_BYTES: u64 = 1_000_000;
+const MOST_FILES: usize = 100;
+
+/// Files by name. A name is relative to the folder of the main file, which comes first.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sources {
+    files: Vec<(String, String)>,
+    /// Only for messages.
+    folder: PathBuf,
+}
+
+impl Sources {
+    /// One file.
+    pub fn of(name: &str, text: &str) -> Self {
+        Self { files: vec![(name.into(), text.into())], folder: PathBuf::new() }
+    }
+
+    /// Adds a file that others may include.
+    pub fn with(mut self, name: &str, text: &str) -> Self {
+        self.files.push((name.into(), text.into()));
+        self
+    }
+
+    /// Reads a file and all that it includes, except under names that start with `$`.
+    pub fn read(path: &Path) -> Result<Self, Diagnostics> {
+        let mut room = MOST_BYTES;
+        let text =
+            read_text(path, &mut room).map_err(|why| Diagnostic::about(&path.to_string_lossy(), why))?;
+        let mut sources = Self::of(&path.file_name().unwrap_or_default().to_string_lossy(), &text);
+        sources.folder = path.parent().unwrap_or(path).into();
+        let mut next = 0;
+        while next < sources.files.len() {
+            for (offset, wanted) in syntax::includes(&sources.files[next].1) {
+                let names = sources.places_of(next, &wanted);
+                let name = names.iter().find(|name| sources.folder.join(name).exists()).unwrap_or(&names[0]);
+                if wanted.starts_with('$') || sources.files.iter().any(|(known, _)| known == name) {
+                    continue;
+                }
+                let text = if wanted.starts_with(['/', '\\']) || wanted.contains(':') {
+                    Err("an include must be a relative path".into())
+                } else if sources.files.len() == MOST_FILES {
+                    Err(format!("a program has at most {MOST_FILES} files"))
+                } else {
+                    read_text(&sources.folder.join(name), &mut room)
+                };
+                let refuse =
+                    |why| sources.diagnostic(next, offset, format!("cannot include {wanted:?}: {why}"));
+                let text = text.map_err(refuse)?;
+                sources.files.push((name.clone(), text));
+            }
+            next += 1;
+        }
+        Ok(sources)
+    }
+
+    /// Each file's name and text, the main one first.
+    pub fn files(&self) -> &[(String, String)] {
+        &self.files
+    }
+
+    /// The file that `wanted` means when the file `from` includes it.
+    pub(crate) fn find(&self, from: usize, wanted: &str) -> Option<usize> {
+        self.places_of(from, wanted)
+            .iter()
+            .find_map(|name| self.files.iter().position(|(known, _)| known == name))
+    }
+
+    /// Beside the including file, or else beside the main one.
+    fn places_of(&self, from: usize, wanted: &str) -> [String; 2] {
+        let folder = self.files[from].0.rsplit_once('/').map_or("", |(folder, _)| folder);
+        [folder, ""].map(|folder| {
+            let mut parts: Vec<&str> = Vec::new();
+            for part in folder.split('/').chain(wanted.split(['/', '\\'])) {
+                match part {
+                    "" | "." => {}
+                    ".." if parts.last().is_some_and(|&last| last != "..") => _ = parts.pop(),
+                    _ => parts.push(part),
+                }
+            }
+            parts.join("/")
+        })
+    }
+
+    pub(crate) fn diagnostic(&self, file: usize, offset: usize, message: impl ToString) -> Diagnostic {
+        let (name, text) = &self.files[file];
+        Diagnostic::at(&self.folder.join(name).to_string_lossy(), text, offset, message)
+    }
+}
+
+fn read_text(path: &Path, room: &mut u64) -> Result<String, String> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(*room + 1).read_to_end(&mut bytes))
+        .map_err(|error| error.to_string())?;
+    *room =
+        room.checked_sub(bytes.len() as u64).ok_or(format!("a program has at most {MOST_BYTES} bytes"))?;
+    // What cannot be decoded does no harm in a comment, and the lexer refuses it anywhere else.
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n"))
+}

@@ -1,0 +1,100 @@
+//! What agents say to each other.
+
+use std::sync::Arc;
+
+use crate::{AgentId, SpeciesId};
+
+/// Something that an agent says. It is in its hearers' mail at the next tick.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Message {
+    /// Who is to hear it.
+    pub to: Recipient,
+    /// `tell`, `untell`, `achieve`, `ask`, or any other word of up to [`Message::LONGEST_LABEL`] bytes.
+    pub performative: String,
+    /// Any text of up to [`Message::LONGEST_CONTENT`] bytes. An AgentSpeak mind reads it as a term.
+    pub content: String,
+    /// Up to [`Message::LONGEST_LABEL`] bytes, which a reply should repeat.
+    pub conversation: String,
+}
+
+impl Message {
+    /// In bytes.
+    pub const LONGEST_LABEL: usize = 64;
+    /// In bytes.
+    pub const LONGEST_CONTENT: usize = 1024;
+    /// How many one agent can send in a simulated second.
+    pub const MOST_PER_SECOND: usize = 32;
+    /// How many wait for one agent, and how many of its own it is told were not delivered.
+    pub const MOST_WAITING: usize = 64;
+    /// Those of one decision that come after so many are dropped unread.
+    pub const MOST_READ: usize = 128;
+
+    /// One that is part of no conversation.
+    pub fn new(to: Recipient, performative: impl Into<String>, content: impl Into<String>) -> Self {
+        Self { to, performative: performative.into(), content: content.into(), conversation: String::new() }
+    }
+
+    /// The same as part of a conversation.
+    pub fn within(self, conversation: impl Into<String>) -> Self {
+        Self { conversation: conversation.into(), ..self }
+    }
+
+    /// Whether a world refuses it for its size.
+    pub fn is_too_large(&self) -> bool {
+        self.content.len() > Self::LONGEST_CONTENT
+            || self.performative.len().max(self.conversation.len()) > Self::LONGEST_LABEL
+    }
+}
+
+/// Who is to hear a message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Recipient {
+    /// One agent, however far away.
+    Agent(AgentId),
+    /// The animals of the sender's species within its earshot.
+    Kin,
+    /// All animals within the sender's earshot.
+    Earshot,
+}
+
+/// A message that has arrived.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mail {
+    /// Who sent it.
+    pub sender: AgentId,
+    /// The sender's species.
+    pub species: SpeciesId,
+    /// What it says.
+    pub message: Arc<Message>,
+}
+
+/// Word to its sender of a message that nobody got.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Undelivered {
+    /// [`Message::to`].
+    pub to: Recipient,
+    /// [`Message::conversation`], or nothing if that was too long.
+    pub conversation: String,
+    /// Why.
+    pub refusal: Refusal,
+}
+
+/// Why nobody got a message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// A reason that this version does not know.
+    Unknown,
+    /// No living agent has that id.
+    Gone,
+    /// Nobody was within earshot.
+    Unheard,
+    /// Too much mail was waiting already.
+    Full,
+    /// See [`Message::is_too_large`].
+    TooLarge,
+    /// See [`Message::MOST_PER_SECOND`].
+    TooMany,
+}

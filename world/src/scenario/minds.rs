@@ -1,0 +1,45 @@
+//! The AgentSpeak files that a scenario names. They are read with it, and travel to agent processes and recordings.
+
+use std::{fs, io, path::Path};
+
+use ecotone_agentspeak::Sources;
+use ecotone_contract::MindFile;
+
+use super::Settings;
+use crate::WorldError;
+
+/// Of all species together, which keeps a world's description within one gRPC message.
+const MOST_BYTES: usize = 2_000_000;
+
+/// For each species, the files of its mind with the main one first; or none if the mind is built in.
+pub(super) fn read(settings: &Settings, folder: &Path) -> Result<Vec<Vec<MindFile>>, WorldError> {
+    let mut all = Vec::new();
+    for (name, species) in &settings.species {
+        let path = species.mind.as_deref().filter(|mind| mind.to_lowercase().ends_with(".asl"));
+        let sources = path.map(|path| Sources::read(&folder.join(path))).transpose();
+        let sources = sources
+            .map_err(|errors| WorldError::Input(format!("the mind of `{name}` cannot be read: {errors}")))?;
+        let files = sources.iter().flat_map(Sources::files);
+        all.push(
+            files.map(|(name, text)| MindFile { name: name.clone(), text: text.clone() }).collect::<Vec<_>>(),
+        );
+    }
+    if all.iter().flatten().map(|file| file.text.len()).sum::<usize>() > MOST_BYTES {
+        return Err(WorldError::Input(format!("the minds' files come to more than {MOST_BYTES} bytes")));
+    }
+    Ok(all)
+}
+
+/// Copies one species' files into `folder`, and returns the path of the main one from there.
+pub(super) fn save(species: &str, files: &[MindFile], folder: &Path) -> io::Result<Option<String>> {
+    // The main file goes deep enough for what it includes from above to stay inside.
+    let climb = files.iter().map(|file| file.name.split('/').take_while(|&part| part == "..").count()).max();
+    let home = format!("minds/{species}/{}", "within/".repeat(climb.unwrap_or(0)));
+    for file in files {
+        let path = folder.join(&home).join(&file.name);
+        fs::create_dir_all(folder.join(&home))?;
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        fs::write(path, &file.text)?;
+    }
+    Ok(files.first().map(|main| home + &main.name))
+}
