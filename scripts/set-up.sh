@@ -16,6 +16,7 @@ fi
 missing=()
 have cc || missing+=(build-essential)
 have npm || missing+=(nodejs npm)
+python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
 find_chromium >/dev/null || missing+=(chromium)
 # Mesa's software adapter runs the real shaders where there is no GPU.
 if [[ "$(uname)" == Linux ]] && ! compgen -G '/usr/share/vulkan/icd.d/lvp_icd*.json' >/dev/null; then

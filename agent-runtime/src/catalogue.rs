@@ -83,7 +83,8 @@ impl Minds {
             } else if let Some(sources) =
                 self.programs.get(name).cloned().or_else(|| sources_of(species, name))
             {
-                self.make_bdi(sources, world, species)
+                Bdi::new(sources, world, species, &self.explained)
+                    .map(|mind| Box::new(Remembering::new(mind)) as _)
             } else {
                 let known =
                     self.makers.keys().chain(self.programs.keys()).cloned().collect::<Vec<_>>().join(", ");
@@ -97,17 +98,6 @@ impl Minds {
         let minds =
             world.species.iter().map(make).collect::<Result<_, String>>().map_err(RuntimeError::Mind)?;
         Ok(Hosted::new(world.seed, minds))
-    }
-
-    fn make_bdi(
-        &self,
-        sources: Sources,
-        world: &WorldInfo,
-        species: &SpeciesInfo,
-    ) -> Result<Box<dyn AnyMind>, String> {
-        let program = bdi::compile_for(sources, &species.needs).map_err(|errors| format!("\n{errors}"))?;
-        program.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
-        Ok(Box::new(Remembering::new(Bdi::new(program, world, species, &self.explained)?)))
     }
 }
 

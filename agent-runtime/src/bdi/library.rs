@@ -17,7 +17,7 @@ pub fn compile(sources: Sources) -> Result<Program, Diagnostics> {
     compile_for(sources, &["hunger", "thirst", "urge", "strain", "fatigue"].map(String::from))
 }
 
-pub(crate) fn compile_for(sources: Sources, needs: &[String]) -> Result<Program, Diagnostics> {
+pub(super) fn compile_for(sources: Sources, needs: &[String]) -> Result<Program, Diagnostics> {
     let library = SHIPPED.iter().map(|&(_, file, text)| (file, text)).chain([("living.asl", LIVING)]);
     let sources =
         library.fold(sources, |sources, (file, text)| sources.with(&format!("$ecotone/{file}"), text));

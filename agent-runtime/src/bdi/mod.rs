@@ -12,13 +12,15 @@ use std::{
     },
 };
 
-use ecotone_agentspeak::{self as asl, Agent, Deliberation, Environment, Limits, Program, Rows, Term};
+use ecotone_agentspeak::{
+    self as asl, Agent, Deliberation, Environment, Limits, Program, Rows, Sources, Term,
+};
 use ecotone_contract::{
     AgentId, Decision, Message, Mind, Percept, Recipient, SpeciesInfo, Stream, WorldInfo,
 };
 
+pub(crate) use self::library::SHIPPED;
 pub use self::library::compile;
-pub(crate) use self::library::{SHIPPED, compile_for};
 use self::{
     body::{Engagement, word},
     senses::Sensorium,
@@ -50,12 +52,16 @@ pub(crate) struct Brain {
 
 impl Bdi {
     pub fn new(
-        program: Program,
+        sources: Sources,
         world: &WorldInfo,
         species: &SpeciesInfo,
         explained: &[AgentId],
     ) -> Result<Self, String> {
-        let instincts = Instincts::read_known(&species.instincts)?.0;
+        let is_named = |key: &str| sources.files().iter().any(|(_, text)| text.contains(key));
+        let instincts = Instincts::read(&species.instincts, is_named)?;
+        let program =
+            library::compile_for(sources, &species.needs).map_err(|errors| format!("\n{errors}"))?;
+        program.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
         let desire = |(place, need): (usize, &String)| {
             let level = match need.as_str() {
                 "hunger" => instincts.appetite,

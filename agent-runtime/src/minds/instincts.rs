@@ -18,19 +18,8 @@ pub(crate) struct Instincts {
 }
 
 impl Instincts {
-    /// Refuses any other key.
-    pub fn read(table: &BTreeMap<String, f32>) -> Result<Self, String> {
-        let (instincts, known) = Self::read_known(table)?;
-        match table.keys().find(|name| !known.contains(&name.as_str())) {
-            Some(unknown) => {
-                Err(format!("unknown key `instincts.{unknown}`; the keys here are {}", known.join(", ")))
-            }
-            None => Ok(instincts),
-        }
-    }
-
-    /// Also returns the keys that it looked for.
-    pub fn read_known(table: &BTreeMap<String, f32>) -> Result<(Self, Vec<&'static str>), String> {
+    /// Refuses any other key, unless the mind `has_use_for` it.
+    pub fn read(table: &BTreeMap<String, f32>, has_use_for: impl Fn(&str) -> bool) -> Result<Self, String> {
         let mut known = Vec::new();
         let mut read = |name: &'static str, default: f32, most: f32| {
             known.push(name);
@@ -53,6 +42,11 @@ impl Instincts {
             roaming: read("roaming", 60.0, 1e4)?,
             roost_spacing: read("roost_spacing", 150.0, 1e5)?,
         };
-        Ok((instincts, known))
+        match table.keys().find(|name| !known.contains(&name.as_str()) && !has_use_for(name)) {
+            Some(unknown) => {
+                Err(format!("unknown key `instincts.{unknown}`; the keys here are {}", known.join(", ")))
+            }
+            None => Ok(instincts),
+        }
     }
 }

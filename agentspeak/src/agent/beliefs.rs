@@ -10,7 +10,7 @@ use crate::{
 
 #[derive(Debug)]
 pub(crate) struct Belief {
-    /// It has at least one source.
+    /// It has a source, or else no annotations at all, which stands for `source(self)` alone.
     pub literal: Closed,
     /// How many rules of its predicate are tried before it.
     pub rank: u32,
@@ -90,7 +90,12 @@ impl Beliefs {
         let too_large = || over_limit(limits.belief_size, "parts in all beliefs");
         if let Some(held) = held {
             held.fades_at = fades_at;
-            let known = held.literal.term.literal().map_or(&[][..], |old| old.annotations.items());
+            if held.literal.is_bare() && new.is_bare() {
+                return Ok(None);
+            }
+            let (old, whole) = (held.literal.with_source(), new.with_source());
+            let literal = whole.term.literal().unwrap_or(literal);
+            let known = old.term.literal().map_or(&[][..], |old| old.annotations.items());
             let added: Vec<_> =
                 literal.annotations.items().iter().filter(|one| !known.contains(one)).cloned().collect();
             if added.is_empty() {

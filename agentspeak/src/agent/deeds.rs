@@ -99,7 +99,7 @@ impl Turn<'_> {
         let (mark, mut solver) = (own.bindings.mark(), self.solver(own));
         solver.spend(1)?;
         let base = solver.bindings.allocate(goal.variables);
-        let fits = event.is_goal() && solver.fits_goal(&goal.term, base, event)?;
+        let fits = event.is_goal() && solver.fits(&goal.term, base, &event.literal)?;
         own.bindings.undo(mark);
         Ok(fits)
     }

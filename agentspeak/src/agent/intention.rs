@@ -24,15 +24,23 @@ impl Event {
         self.change == Change::Achieve
     }
 
-    pub fn with_source(&self) -> Closed {
-        match self.literal.term.literal().filter(|literal| !literal.has_source()) {
-            Some(literal) => Closed { term: literal.annotated(source(Term::atom("self"))), ..self.literal },
-            None => self.literal.clone(),
+    pub fn show(&self) -> String {
+        format!("{}{}", self.change.sign(), self.literal.term)
+    }
+}
+
+impl Closed {
+    /// With `source(self)`, unless it has a source.
+    pub fn with_source(&self) -> Self {
+        match self.term.literal().filter(|literal| !literal.has_source()) {
+            Some(literal) => Self { term: literal.annotated(source(Term::atom("self"))), ..*self },
+            None => self.clone(),
         }
     }
 
-    pub fn show(&self) -> String {
-        format!("{}{}", self.change.sign(), self.literal.term)
+    #[inline]
+    pub fn is_bare(&self) -> bool {
+        self.term.literal().is_some_and(|literal| literal.annotations.is_empty())
     }
 }
 
@@ -41,12 +49,13 @@ pub(crate) fn source(whom: Term) -> Term {
 }
 
 impl Solver<'_> {
-    /// Unifies a pattern with the literal of an event.
-    pub fn fits_goal(&mut self, pattern: &Term, base: u32, event: &Event) -> Outcome<bool> {
+    /// Unifies a pattern with a belief or the literal of an event, either of which may leave `source(self)` unsaid.
+    #[inline]
+    pub fn fits(&mut self, pattern: &Term, base: u32, literal: &Closed) -> Outcome<bool> {
         if self.walk(pattern, base).0.literal().is_some_and(|pattern| pattern.annotations.is_empty()) {
-            self.unify_closed(pattern, base, &event.literal)
+            self.unify_closed(pattern, base, literal)
         } else {
-            self.unify_closed(pattern, base, &event.with_source())
+            self.unify_closed(pattern, base, &literal.with_source())
         }
     }
 }

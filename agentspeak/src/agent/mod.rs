@@ -94,11 +94,6 @@ impl Agent {
             .filter_map(|one| if let State::Waiting(wait) = &one.state { Some(wait.until) } else { None });
         ends.filter(|until| until.is_finite()).chain(self.beliefs.next_fading).reduce(f64::min)
     }
-
-    /// Its beliefs as they are written, apart from percepts.
-    pub fn beliefs(&self) -> Vec<String> {
-        self.beliefs.all().map(|belief| belief.literal.term.to_string()).collect()
-    }
 }
 
 /// An agent at one moment of its environment. Tell it what has happened, and then let it [`run`](Turn::run).
@@ -135,15 +130,23 @@ impl Turn<'_> {
             };
             let is_alone =
                 !self.agent.intentions.iter().any(|other| other.is_ready() || other.awaited().is_some());
-            loop {
+            let began_plan = loop {
+                let height = intention.frames.len();
                 self.guard(&mut intention, Self::step);
-                let keeps_turn = intention.standing.atomic
-                    || (is_alone && self.agent.events.is_empty() && !self.may_be_satisfied);
-                if !keeps_turn || !intention.is_ready() || intention.is_over() {
-                    break;
+                let is_quiet = is_alone && self.agent.events.is_empty() && !self.may_be_satisfied;
+                if !(is_quiet || intention.standing.atomic) || !intention.is_ready() || intention.is_over() {
+                    break intention.frames.len() > height;
                 }
-            }
+            };
+            let (place, gives_way) =
+                (self.agent.intentions.len(), began_plan && !self.agent.events.is_empty());
             self.keep(intention);
+            // In Jason the plan's event would have queued behind those that were waiting.
+            if gives_way {
+                while self.atomic().is_none() && self.take_event() {}
+                let intention = self.agent.intentions.remove(place);
+                self.agent.intentions.extend(intention);
+            }
         }
     }
 

@@ -94,7 +94,7 @@ impl<'a> Turn<'a> {
     /// Puts the first plan that applies on the intention, or else hands the event back.
     pub(super) fn select(&mut self, intention: &mut Intention, event: Event) -> Outcome<Option<Event>> {
         let (program, predicate) = (self.program, self.predicate_of(&event));
-        let with_source = predicate.reads_annotations.then(|| event.with_source());
+        let with_source = predicate.reads_annotations.then(|| event.literal.with_source());
         let (literal, mark) = (with_source.as_ref().unwrap_or(&event.literal), intention.bindings.mark());
         let mut candidates = Vec::new();
         for &number in &predicate.plans[event.change as usize] {

@@ -77,7 +77,7 @@ impl Turn<'_> {
             let others = literal.annotations.items().iter().filter(|one| one.unary("fades").is_none());
             event.literal.term = literal.with_annotations(List::of(others.cloned().collect()));
         }
-        let belief = event.with_source();
+        let belief = if event.literal.is_bare() { event.literal } else { event.literal.with_source() };
         let held = belief.term.literal().and_then(|literal| self.agent.beliefs.under(literal.key()));
         let work = held.map_or(0, |held| held.len() / 16) + belief.term.shape().size as usize;
         self.solver(intention).spend(work)?;
@@ -98,24 +98,28 @@ impl Turn<'_> {
         let mut solver = self.solver(intention);
         let given = solver.resolve(pattern, base)?;
         let Some(literal) = given.literal() else { return mistake(format!("{given} is not a literal")) };
-        let pattern =
-            if literal.has_source() { given.clone() } else { literal.annotated(source(Term::atom("self"))) };
+        let is_bare = literal.annotations.is_empty();
+        let pattern = std::cell::LazyCell::new(|| Closed::from(given.clone()).with_source().term);
         let (mut found, held) = (None, solver.agent.beliefs.under(literal.key()));
         let first = literal.arguments.first().map_or(0, super::first_argument_hash);
         solver.spend(held.map_or(0, |held| held.len() / 16))?;
         let alike = held.into_iter().flatten().enumerate().filter(|(_, belief)| belief.may_start_with(first));
         solver.first_of(alike, |solver, (place, belief)| {
-            found = solver.unify_closed(&pattern, BOUND, &belief.literal)?.then_some(place);
+            let is_plain = is_bare && belief.literal.is_bare();
+            found = solver
+                .fits(if is_plain { &given } else { &pattern }, BOUND, &belief.literal)?
+                .then_some((place, is_plain));
             Ok(found.is_some())
         })?;
-        let Some(place) = found else { return Ok(()) };
-        let annotations = pattern.literal().map_or(List::EMPTY, |pattern| pattern.annotations.clone());
-        let gone = solver.close(&Term::list(annotations.items().into()), BOUND)?.0;
-        let lost = self.agent.beliefs.remove(
-            literal.key(),
-            place,
-            gone.term.as_items().filter(|_| gone.variables == 0),
-        );
+        let Some((place, is_plain)) = found else { return Ok(()) };
+        let annotations = (!is_plain)
+            .then(|| pattern.literal())
+            .flatten()
+            .map(|pattern| pattern.annotations.items().into());
+        let gone = annotations.map(|all| solver.close(&Term::list(all), BOUND)).transpose()?;
+        let gone =
+            gone.as_ref().filter(|(gone, _)| gone.variables == 0).and_then(|(gone, _)| gone.term.as_items());
+        let lost = self.agent.beliefs.remove(literal.key(), place, gone);
         lost.map_or(Ok(()), |lost| self.announce(intention, Event::new(Change::Forgotten, lost), focus))
     }
 
@@ -140,7 +144,7 @@ impl Turn<'_> {
         for belief in solver.agent.beliefs.all() {
             let mark = solver.bindings.mark();
             solver.spend(1)?;
-            fits.push(solver.unify_closed(pattern, base, &belief.literal)?);
+            fits.push(solver.fits(pattern, base, &belief.literal)?);
             solver.bindings.undo(mark);
         }
         let gone: Vec<Closed> = self.agent.beliefs.remove_all(|place, _| fits[place]);

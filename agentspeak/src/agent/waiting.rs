@@ -106,7 +106,7 @@ impl Turn<'_> {
             |turn, intention| {
                 let Some(Awaited::Event(_, pattern)) = intention.awaited() else { return Ok(()) };
                 let (pattern, steps) = (pattern.clone(), intention.steps);
-                if turn.solver(intention).attempt(|solver| solver.fits_goal(&pattern, BOUND, event))? {
+                if turn.solver(intention).attempt(|solver| solver.fits(&pattern, BOUND, &event.literal))? {
                     return turn.end_wait(intention).map(drop);
                 }
                 intention.steps = steps;

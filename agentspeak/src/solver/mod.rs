@@ -191,8 +191,10 @@ impl<'a> Solver<'a> {
                     &predicate.rules[tried..(belief.rank as usize).clamp(tried, predicate.rules.len())];
                 tried += before.len();
                 self.spend(1)?;
+                let whole = (!wanted.annotations.is_empty()).then(|| belief.literal.with_source());
+                let known = whole.as_ref().unwrap_or(&belief.literal);
                 if self.derived(before, wanted, base, then)?
-                    || self.attempt(|solver| solver.each_match(wanted, base, &belief.literal, then))?
+                    || self.attempt(|solver| solver.each_match(wanted, base, known, then))?
                 {
                     return Ok(true);
                 }
@@ -246,7 +248,7 @@ impl<'a> Solver<'a> {
         let beliefs = self.agent.beliefs.all();
         self.deeper(|solver| {
             solver.first_of(beliefs, |solver, belief| {
-                Ok(solver.unify_closed(pattern, base, &belief.literal)? && then(solver)?)
+                Ok(solver.fits(pattern, base, &belief.literal)? && then(solver)?)
             })
         })
     }

@@ -119,6 +119,6 @@ impl<'a> Solver<'a> {
         let frames = own.iter().chain(agent.intentions.iter().flat_map(|intention| &intention.frames));
         let waiting = agent.events.iter().filter(|_| unadopted).map(|pending| &pending.event);
         let goals = frames.map(|frame| &frame.event).chain(waiting).filter(|event| event.is_goal());
-        self.first_of(goals, |solver, goal| Ok(solver.fits_goal(wanted, base, goal)? && then(solver)?))
+        self.first_of(goals, |solver, goal| Ok(solver.fits(wanted, base, &goal.literal)? && then(solver)?))
     }
 }

@@ -1,5 +1,6 @@
 //! The `ecotone` binary, run as its users run it.
 
+mod agentspeak;
 mod mistakes;
 mod process;
 mod running;

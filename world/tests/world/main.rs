@@ -4,6 +4,8 @@ mod actions;
 mod flocks;
 mod invariants;
 mod life;
+mod mail;
+mod minds;
 mod reproducibility;
 mod routes;
 mod scenarios;

@@ -1,0 +1,99 @@
+//! Sources that are refused, and files.
+
+use std::fs;
+
+use ecotone_agentspeak::{Program, Sources, Vocabulary};
+
+use crate::compile;
+
+#[test]
+fn each_mistake_is_shown_in_its_line() {
+    let expected = "a.asl:2:18: expected `;` or `.`, but found `!`\n  2 | +!é <- .print(1) !b.\n    |                  ^\n\
+                    a.asl:3:5: expected `,` or `)`, but found `.`\n  3 | p(1 .\n    |     ^";
+    assert_eq!(compile("// ok\n+!é <- .print(1) !b.\np(1 .\nq.").unwrap_err(), expected);
+}
+
+#[test]
+fn what_jason_has_and_this_lacks_is_refused_by_name() {
+    let cases = [
+        ("ns::b.", "namespaces (`::`) are not supported"),
+        ("+!g <- !a |&| !b.", "fork and join (`|&|`) is not supported"),
+        ("+!g <: done <- true.", "goal conditions"),
+        ("+!g { +b <- true. }", "sub-plans are not supported"),
+        ("^!g[state(S)] <- true.", "goal meta-events"),
+        ("{ begin bdg(x) }", "the directive `begin` is not supported"),
+        ("{ include(\"$jasonJar/templates/x.asl\") }", "Jason's own libraries are not supported"),
+        ("+!g <- .create_agent(b, \"b.asl\").", "Jason's `.create_agent` is not supported"),
+        ("+!g <- .df_register(x).", "Jason's `.df_register` is not supported"),
+        ("+!g <- X = { +!h <- true }.", "plans and rules as terms"),
+        ("+!g <- .send(b, tellHow, \"+!h.\").", "the performative `tellHow` is not supported"),
+        ("@p[all_unifs] +!g.", "the plan annotation `all_unifs`"),
+        ("+!g : .wait(1) <- true.", "`.wait` changes the agent"),
+        ("+!g <- .send(b, tell).", "`.send` has 2 arguments here, but takes 3 to 5"),
+        ("+!g <- 1 + 2.", "neither true nor false"),
+        ("Belief.", "a name starts with a small letter"),
+        ("p(\"open).", "is not closed on its line"),
+        ("/* open", "never closed"),
+        ("p(1e999).", "too large"),
+        ("+!g <- true", "expected `;` or `.`, but the file ends"),
+    ];
+    for (text, expected) in cases {
+        let error = compile(text).expect_err(text);
+        assert!(error.starts_with("a.asl:1:") && error.contains(expected), "{text}: {error}");
+    }
+}
+
+#[test]
+fn an_unknown_action_is_only_a_warning() {
+    let program = compile("+!g <- jia.route(1); dig.").unwrap();
+    let warnings: Vec<_> =
+        program.warnings().iter().map(|warning| (warning.column, warning.message.as_str())).collect();
+    assert_eq!(
+        warnings,
+        [
+            (8, "`jia.route` is not a known internal action, so it will fail"),
+            (22, "there is no action `dig` with 0 arguments")
+        ]
+    );
+}
+
+#[test]
+fn deep_nesting_is_refused_and_great_length_is_not() {
+    for part in ["(", "[", "f(", "not ", "- ", "2 ** ", "1 + ", "[a | ", "a[", "{+a(", "if (a) { "] {
+        let error =
+            compile(&format!("+!g <- X = 1; true & {}", part.repeat(100_000).replacen("if", "a; if", 1)))
+                .unwrap_err();
+        assert!(error.contains("nested more than 100 deep") || part == "{+a(", "{part}: {}", &error[..200]);
+    }
+    let long = format!(
+        "+!g : {} a <- if (a) {{}} {} X = [{} 1].",
+        "a & ".repeat(20_000),
+        "elif (a) {} ".repeat(20_000),
+        "1, ".repeat(20_000)
+    );
+    assert_eq!(compile(&long).unwrap().counts(), [0, 0, 0, 1]);
+}
+
+#[test]
+fn includes_are_found_from_their_file_and_taken_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, bytes: &[u8]| {
+        fs::create_dir_all(folder.path().join(name).parent().unwrap()).unwrap();
+        fs::write(folder.path().join(name), bytes).unwrap();
+    };
+    write(
+        "src/main.asl",
+        b"\xef\xbb\xbf// caf\xe9\r\n{ include(\"inc/b.asl\") }\r\na. { include(\"../d.asl\") }",
+    );
+    write("src/inc/b.asl", b"{ include(\"c.asl\") } { include(\"../main.asl\") } b.");
+    write("src/inc/c.asl", b"{ include(\"inc/b.asl\") } c.");
+    write("d.asl", b"d.");
+    let read =
+        || Program::compile(&Sources::read(&folder.path().join("src/main.asl"))?, &Vocabulary::default());
+    assert_eq!(read().unwrap().counts(), [4, 0, 0, 0]);
+
+    write("src/inc/c.asl", b"\nc(\"caf\xe9\").");
+    assert!(read().unwrap_err().to_string().contains("src/inc/c.asl:2:3: this is not UTF-8"));
+    fs::remove_file(folder.path().join("d.asl")).unwrap();
+    assert!(read().unwrap_err().to_string().contains("main.asl:3:6: cannot include \"../d.asl\""));
+}
