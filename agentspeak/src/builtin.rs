@@ -29,7 +29,7 @@ named! {
         Fail ".fail" 0..=0,
         MyName ".my_name" 1..=1,
         AllNames ".all_names" 1..=1,
-        Random ".random" 1..=1,
+        Random ".random" 1..=2,
         IsAtom ".atom" 1..=1,
         IsNumber ".number" 1..=1,
         IsString ".string" 1..=1,

@@ -8,7 +8,8 @@ pub(crate) const DEEPEST_TERM: u16 = 100;
 #[non_exhaustive]
 pub struct Limits {
     /// The steps that an intention takes without waiting for anything. Each statement, each belief or rule tried and
-    /// each part of a term built is one. What it spawns starts from its count.
+    /// each part of a term built is one. What it spawns starts from its count, or from a quarter of all that the agent
+    /// has taken in this turn if that is more.
     pub steps: u64,
     /// The plans under way in one intention, and the goals under way in one query.
     pub depth: u32,
@@ -51,6 +52,8 @@ pub(crate) enum Trouble {
     Mistake(Box<str>),
     /// It drops the intention.
     Limit(Box<str>),
+    /// A limit reached between two plans, with the event that was in hand.
+    Unframed(Box<(String, Box<str>)>),
 }
 
 pub(crate) type Outcome<T> = Result<T, Trouble>;

@@ -1,5 +1,8 @@
 //! Agents with no world. They only print, wait and talk.
 
+use std::cmp::Ordering;
+
+use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::{Agent, Deliberation, Environment, Limits, Message, Program, Term};
@@ -8,6 +11,8 @@ use crate::{Agent, Deliberation, Environment, Limits, Message, Program, Term};
 const MOMENT: f64 = 0.001;
 /// Of messages that wait for one agent.
 const MOST_MAIL: usize = 100_000;
+/// How often one agent shows the same warning.
+const MOST_REPEATS: u8 = 5;
 
 /// What an agent with no world has to show.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,6 +45,7 @@ struct Member {
     program: Program,
     agent: Agent,
     draws: u64,
+    warned: FxHashMap<String, u8>,
     inbox: Vec<Post>,
     /// The ticket of the action that it has asked for.
     acting: Option<u64>,
@@ -69,6 +75,7 @@ impl Society {
             program,
             agent: Agent::default(),
             draws: 0,
+            warned: FxHashMap::default(),
             inbox: Vec::new(),
             acting: None,
         });
@@ -82,8 +89,19 @@ impl Society {
         for (place, member) in self.members.iter_mut().enumerate() {
             let (names, seed, explained, draws) =
                 (&self.names[..], self.seed, self.explained, &mut member.draws);
-            let mut room =
-                Room { place, names, now, seed, draws, sent: &mut sent, show, explained, stopped: false };
+            let warned = &mut member.warned;
+            let mut room = Room {
+                place,
+                names,
+                now,
+                seed,
+                draws,
+                warned,
+                sent: &mut sent,
+                show,
+                explained,
+                stopped: false,
+            };
             let mut turn = member.agent.turn(&member.program, &self.limits, &mut room);
             member.acting.into_iter().for_each(|ticket| turn.finish_action(ticket, None));
             for post in member.inbox.drain(..) {
@@ -121,6 +139,7 @@ struct Room<'a> {
     now: f64,
     seed: u64,
     draws: &'a mut u64,
+    warned: &'a mut FxHashMap<String, u8>,
     sent: &'a mut [Vec<Post>],
     show: &'a mut dyn FnMut(&str, Output),
     explained: bool,
@@ -147,6 +166,16 @@ impl Environment for Room<'_> {
     }
 
     fn warn(&mut self, text: String) {
+        if self.warned.len() > 1000 {
+            self.warned.clear();
+        }
+        let times = self.warned.entry(text.clone()).or_default();
+        *times = times.saturating_add(1);
+        let text = match (*times).cmp(&MOST_REPEATS) {
+            Ordering::Less => text,
+            Ordering::Equal => format!("this will not be shown again: {text}"),
+            Ordering::Greater => return,
+        };
         (self.show)(&self.names[self.place], Output::Warning(text));
     }
 

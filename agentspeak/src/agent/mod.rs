@@ -14,7 +14,7 @@ use std::collections::VecDeque;
 use self::{
     beliefs::Beliefs,
     intention::{Awaited, Event, Intention, Pending, State},
-    plans::Failure,
+    plans::{Failure, blame},
 };
 pub(crate) use self::{beliefs::first_argument_hash, intention::Frame};
 use crate::{
@@ -26,6 +26,8 @@ use crate::{
 
 /// Sums of seconds are inexact, and must not miss the tick that they mean.
 const CLOCK_SLACK: f64 = 1e-6;
+/// After this many times the limit on steps in one turn, new intentions are dropped as they start.
+const RUNAWAYS_IN_A_TURN: u64 = 4;
 
 /// All that is one agent's own: its beliefs, events and intentions. It must always be given the same program.
 #[derive(Debug, Default)]
@@ -62,8 +64,16 @@ impl Agent {
         environment: &'a mut dyn Environment,
     ) -> Turn<'a> {
         let (now, is_explained) = (environment.now(), environment.wants_reasons());
-        let mut turn =
-            Turn { agent: self, program, limits, environment, now, is_explained, may_be_satisfied: true };
+        let mut turn = Turn {
+            agent: self,
+            program,
+            limits,
+            environment,
+            now,
+            is_explained,
+            may_be_satisfied: true,
+            steps: 0,
+        };
         if !std::mem::replace(&mut turn.agent.started, true) {
             turn.aside(Turn::start);
         }
@@ -106,6 +116,8 @@ pub struct Turn<'a> {
     is_explained: bool,
     /// Whether anything has changed since the conditions that intentions wait for were tried.
     may_be_satisfied: bool,
+    /// Of all its intentions together.
+    steps: u64,
 }
 
 impl Turn<'_> {
@@ -211,7 +223,8 @@ impl Turn<'_> {
         let mut intention = Intention { steps, asker, ..Intention::default() };
         self.guard(&mut intention, |turn, intention| {
             if turn.agent.intentions.len() >= turn.limits.intentions {
-                return over_limit(turn.limits.intentions, "intentions");
+                return over_limit(turn.limits.intentions, "intentions")
+                    .map_err(|limit| blame(intention, &event, None, limit));
             }
             turn.pursue(intention, event)
         });
@@ -224,6 +237,8 @@ impl Turn<'_> {
         self.end_waits_for(&event);
         let has_plan = !self.predicate_of(&event).plans[event.change as usize].is_empty();
         if has_plan || event.is_goal() {
+            // The parent's count bounds a chain of intentions, and the turn's bounds a tree of them.
+            let steps = steps.max(self.steps / RUNAWAYS_IN_A_TURN);
             self.queue(Pending { event, steps, suspended: false, asker: None })
         } else {
             Ok(())

@@ -45,9 +45,11 @@ impl<'a> Turn<'a> {
         intention: &mut Intention,
         work: impl FnOnce(&mut Self, &mut Intention) -> Outcome<()>,
     ) {
+        let before = intention.steps;
         if let Err(trouble) = work(self, intention) {
             self.answer_for(intention, trouble);
         }
+        self.steps += intention.steps.saturating_sub(before);
     }
 
     #[cold]
@@ -56,10 +58,15 @@ impl<'a> Turn<'a> {
             let Err(next) = self.fail(intention, Failure::new("ia_failed", &**message), None) else { return };
             trouble = next;
         }
-        let (Trouble::Limit(why) | Trouble::Mistake(why)) = trouble;
-        let what = intention.frames.first().map_or("a change was refused".into(), |frame| {
-            format!("{} was dropped{}", brief(frame.event.show()), self.whereabouts(intention))
-        });
+        let (what, why) = match trouble {
+            Trouble::Unframed(blamed) => *blamed,
+            Trouble::Limit(why) | Trouble::Mistake(why) => {
+                let dropped = |frame: &Frame| {
+                    format!("{} was dropped{}", brief(frame.event.show()), self.whereabouts(intention))
+                };
+                (intention.frames.first().map_or("a change was refused".into(), dropped), why)
+            }
+        };
         self.environment.warn(format!("{what}: {why}"));
         intention.frames.clear();
     }
@@ -105,7 +112,7 @@ impl<'a> Turn<'a> {
                     self.environment.warn(format!("{} was passed over: {why}", plan.name()));
                     Some(Rejection::Context(plan.context.len()))
                 }
-                verdict => verdict?,
+                verdict => verdict.map_err(|limit| blame(intention, &event, Some(plan), limit))?,
             };
             if self.is_explained {
                 candidates.push(candidate(plan, verdict.as_ref()));
@@ -190,7 +197,8 @@ impl<'a> Turn<'a> {
         loop {
             let standing = intention.standing;
             let Some(goal) = unplanned.take().or_else(|| intention.pop()) else { break };
-            self.solver(intention).spend(1)?;
+            let plan = last_step.map(|(plan, _)| plan);
+            self.solver(intention).spend(1).map_err(|limit| blame(intention, &goal, plan, limit))?;
             if let Some((change, literal)) = goal.change.failure().zip(goal.literal.term.literal()) {
                 let predicate = self.predicate_of(&goal);
                 let term = if predicate.reads_annotations || self.is_explained {
@@ -253,6 +261,18 @@ impl Solver<'_> {
             solver
                 .solve(&condition.formula, base, &mut |solver| solver.meets(context, part + 1, base, reached))
         })
+    }
+}
+
+/// Names the event in a limit, if the intention has no plan left to be named by.
+#[cold]
+pub(super) fn blame(intention: &Intention, event: &Event, plan: Option<&Plan>, trouble: Trouble) -> Trouble {
+    match trouble {
+        Trouble::Limit(why) if intention.is_over() => {
+            let place = plan.map_or(String::new(), |plan| format!(" at {}:{}", plan.file, plan.line));
+            Trouble::Unframed((format!("{} was dropped{place}", brief(event.show())), why).into())
+        }
+        other => other,
     }
 }
 

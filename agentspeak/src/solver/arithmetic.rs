@@ -32,8 +32,13 @@ impl Solver<'_> {
             return Ok(Term::number(value));
         }
         let is_pending = operands.iter().any(|operand| operand.shape().open);
+        let has_string = operands.iter().any(|operand| matches!(operand.0, Form::Text(_)));
         let expression = Term::compound(expression.head.clone(), operands, List::EMPTY);
-        if is_pending { Ok(expression) } else { mistake(format!("{expression} has no finite value")) }
+        match (is_pending, has_string) {
+            (true, _) => Ok(expression),
+            (_, true) => mistake(format!("{expression} needs numbers; `.concat` joins strings")),
+            _ => mistake(format!("{expression} has no finite value")),
+        }
     }
 
     pub(super) fn count(&mut self, formula: &Term, base: u32) -> Outcome<f64> {

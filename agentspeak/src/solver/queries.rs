@@ -73,6 +73,17 @@ impl<'a> Solver<'a> {
                 let drawn = Term::number(self.environment.random());
                 self.gives(number, drawn)?
             }
+            (Random, [options, chosen]) => {
+                let Some(options) = options.as_items() else {
+                    return mistake(
+                        "`.random` with 2 arguments picks from a list; with a count it is not supported",
+                    );
+                };
+                match options.get((self.environment.random() * options.len() as f64) as usize) {
+                    Some(option) => self.gives(chosen, option.clone())?,
+                    None => false,
+                }
+            }
             (IsAtom, [term]) => matches!(term.0, Form::Atom(_)),
             (IsNumber, [term]) => matches!(term.0, Form::Number(_)),
             (IsString, [term]) => matches!(term.0, Form::Text(_)),

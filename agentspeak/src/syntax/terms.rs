@@ -189,12 +189,17 @@ impl Parser<'_> {
                 };
                 return Err((
                     start,
-                    format!("`{name}` has {} arguments here, but takes {wanted}", arguments.len()),
+                    format!(
+                        "`{name}` with {} arguments is not supported: it takes {wanted}",
+                        arguments.len()
+                    ),
                 ));
             }
             (None, None) => {
-                self.warnings
-                    .push((start, format!("`{name}` is not a known internal action, so it will fail")));
+                self.warnings.push((
+                    start,
+                    format!("`{name}` is not a known internal action, so it will fail if it is run"),
+                ));
                 Kind::Unknown
             }
         };

@@ -34,8 +34,26 @@ fn a_runaway_is_dropped_by_name_and_the_others_go_on() {
         let text = format!("!bad. !good. +!good <- .wait(2000); .print(fine). {plans}");
         let lines = society(&[&text, "!go. +!go <- .wait(3000); .print(too)."], Limits::CROWDED, false);
         assert!(lines[0].starts_with("warning: ") && lines[0].ends_with(limit), "{plans}: {lines:?}");
+        assert!(lines[0].contains(" was dropped"), "{plans}: {lines:?}");
         assert_eq!(lines[lines.len() - 2..], ["fine", "b: too"], "{plans}");
     }
+}
+
+#[test]
+fn a_tree_of_intentions_shares_one_budget() {
+    let text = "!bad. !good. +!good <- .wait(5); .print(fine). +!bad <- .print(node); !!bad; !!bad.";
+    let lines = society(&[text], Limits::CROWDED, false);
+    let nodes = lines.iter().filter(|line| *line == "node").count();
+    // Printing costs 100 steps.
+    assert!((1000..5000).contains(&nodes), "{nodes}");
+    assert!(lines.len() - nodes < 20, "warnings repeat");
+    assert_eq!(lines.last().unwrap(), "fine");
+}
+
+#[test]
+fn random_picks_each_item_of_a_list_and_none_of_an_empty_one() {
+    let text = "!go. +!go : not .random([], _) <- .setof(X, .range(_, 1, 50) & .random([a, b, c], X), All); .print(All).";
+    assert_eq!(run(text), "[a,b,c]");
 }
 
 #[test]

@@ -29,7 +29,7 @@ fn what_jason_has_and_this_lacks_is_refused_by_name() {
         ("+!g <- .send(b, tellHow, \"+!h.\").", "the performative `tellHow` is not supported"),
         ("@p[all_unifs] +!g.", "the plan annotation `all_unifs`"),
         ("+!g : .wait(1) <- true.", "`.wait` changes the agent"),
-        ("+!g <- .send(b, tell).", "`.send` has 2 arguments here, but takes 3 to 5"),
+        ("+!g <- .send(b, tell).", "`.send` with 2 arguments is not supported: it takes 3 to 5"),
         ("+!g <- 1 + 2.", "neither true nor false"),
         ("Belief.", "a name starts with a small letter"),
         ("p(\"open).", "is not closed on its line"),
@@ -51,7 +51,7 @@ fn an_unknown_action_is_only_a_warning() {
     assert_eq!(
         warnings,
         [
-            (8, "`jia.route` is not a known internal action, so it will fail"),
+            (8, "`jia.route` is not a known internal action, so it will fail if it is run"),
             (22, "there is no action `dig` with 0 arguments")
         ]
     );
