@@ -1,0 +1,67 @@
+# A world, agent processes and the viewer on one machine. Run deploy/make-secrets first; see docs/deploy.md.
+name: ecotone
+
+x-container: &container
+  image: ecotone:0.1.0
+  pull_policy: never
+  # Agents and the viewer end with their world, and start again with the next.
+  restart: unless-stopped
+  read_only: true
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+
+x-client: &client
+  <<: *container
+  depends_on:
+    world: { condition: service_healthy }
+  environment:
+    ECOTONE_SERVER: world:7420
+    ECOTONE_CA: /run/secrets/tls.crt
+  secrets: [tls.crt]
+
+services:
+  world:
+    <<: *container
+    build: { context: .., dockerfile: deploy/Dockerfile }
+    pull_policy: build
+    entrypoint: [ecotone-serve-into, /runs]
+    command:
+      - meadow
+      - --listen=0.0.0.0:7420
+      - --metrics=0.0.0.0:9420
+      - --tokens=/run/secrets/tokens.toml
+      - --tls-cert=/run/secrets/tls.crt
+      - --tls-key=/run/secrets/tls.key
+    # For `ecotone status` and `ecotone set` inside this container.
+    environment:
+      ECOTONE_SERVER: localhost:7420
+      ECOTONE_CA: /run/secrets/tls.crt
+    env_file: [secrets/operator.env]
+    secrets: [tokens.toml, tls.crt, tls.key]
+    volumes: ["runs:/runs"]
+    ports: ["127.0.0.1:7420:7420"]
+    healthcheck:
+      test: [CMD, ecotone, status]
+      interval: 5s
+      start_period: 60s
+    stop_grace_period: 30s
+
+  agents:
+    <<: *client
+    command: [agents, --reconnect=60]
+    env_file: [secrets/agent.env]
+    deploy: { replicas: 2 }
+
+  viewer:
+    <<: *client
+    command: [view, "--listen=0.0.0.0:7421"]
+    env_file: [secrets/viewer.env]
+    ports: ["127.0.0.1:7421:7421"]
+
+secrets:
+  tokens.toml: { file: secrets/tokens.toml }
+  tls.crt: { file: secrets/tls.crt }
+  tls.key: { file: secrets/tls.key }
+
+volumes:
+  runs:
