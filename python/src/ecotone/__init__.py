@@ -1,0 +1,62 @@
+"""Minds in Python for Ecotone, a distributed multi-agent simulator.
+
+A mind is a function from a `Percept` to a `Decision`, or with `@vectorised` from a `PerceptTable` to a
+`DecisionTable`. `play` connects one to a world, and `LocalWorld` starts a world to connect to.
+"""
+
+from . import act
+from ._decision import Decision
+from ._decision_table import DecisionTable
+from ._enums import ActionKind, Audience, Flag, Refusal, Status
+from ._errors import (
+    BadTokenError,
+    EcotoneError,
+    LocalWorldError,
+    NoFreeAgentError,
+    NotAllowedError,
+    UnreachableError,
+    WrongVersionError,
+)
+from ._local_world import LocalWorld
+from ._mind import Mind, vectorised
+from ._percept import Action, Mail, Outcome, Percept, Sighting, Speech, Undelivered
+from ._percept_table import PerceptTable, Sightings
+from ._play import Summary, describe, play
+from ._vector import Vector
+from ._world import Species, World
+
+__all__ = [
+    "Action",
+    "ActionKind",
+    "Audience",
+    "BadTokenError",
+    "Decision",
+    "DecisionTable",
+    "EcotoneError",
+    "Flag",
+    "LocalWorld",
+    "LocalWorldError",
+    "Mail",
+    "Mind",
+    "NoFreeAgentError",
+    "NotAllowedError",
+    "Outcome",
+    "Percept",
+    "PerceptTable",
+    "Refusal",
+    "Sighting",
+    "Sightings",
+    "Species",
+    "Speech",
+    "Status",
+    "Summary",
+    "Undelivered",
+    "UnreachableError",
+    "Vector",
+    "World",
+    "WrongVersionError",
+    "act",
+    "describe",
+    "play",
+    "vectorised",
+]

@@ -1,0 +1,140 @@
+"""Encodes decisions, in messages that a server will take."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ._decision import Decision
+from ._decision_table import DecisionTable
+from ._enums import ActionKind, Audience
+from ._percept import Action, Speech
+from ._proto import agent_pb2, world_pb2
+from ._records import DECISION, DECISION_STRUCT
+
+log = logging.getLogger("ecotone")
+
+# With one more item of at most 1 MiB, and the framing of many small ones, a part is still under 4 MiB.
+PART_BYTES = 2 << 20
+MOST_REASONS = 4096
+MOST_MESSAGES = 128
+# Longer text is cut to this, which still comes back as TOO_LARGE, so that it cannot cost the whole stream.
+TOO_MANY_CHARACTERS = 1025
+
+_CARRY_ON = Action(ActionKind.NONE)
+_Item = TypeVar("_Item")
+
+
+class Reasons:
+    """The codes of one stream's reasons."""
+
+    def __init__(self) -> None:
+        self._codes = {"": 0}
+        self._unsent: list[tuple[int, str]] = []
+        self._warned = False
+
+    def code(self, reason: str) -> int:
+        code = self._codes.get(reason)
+        if code is not None:
+            return code
+        if len(self._codes) > MOST_REASONS:
+            if not self._warned:
+                log.warning('too many wordings of reasons, so %r is dropped: put "{0}" in place of a number', reason)
+            self._warned = True
+            return 0
+        text = str(reason)[:256].encode(errors="replace").decode()
+        self._codes[reason] = code = len(self._codes)
+        self._unsent.append((code, text))
+        return code
+
+    def take_unsent(self) -> list[tuple[int, str]]:
+        unsent, self._unsent = self._unsent, []
+        return unsent
+
+
+class Answer:
+    """The decisions for one batch. Whatever fails to be added leaves it as it was."""
+
+    def __init__(self, moment: world_pb2.Moment, reasons: Reasons) -> None:
+        self._moment, self._reasons = moment, reasons
+        self._records: list[bytes] = []
+        self._spoken: list[agent_pb2.Decision] = []
+
+    def add(self, agent: int, decision: Decision) -> None:
+        if decision.messages:
+            self._spoken.append(self._message(agent, decision))
+            return
+        action, reason = decision.action or _CARRY_ON, self._reasons.code(decision.reason)
+        numbers = (decision.wake_after_seconds, *decision.reason_arguments, 0.0, 0.0)[:3]
+        self._records.append(
+            DECISION_STRUCT.pack(agent, action.target, *action.point, action.id, *numbers, reason, action.kind)
+        )
+
+    def add_table(self, table: DecisionTable) -> None:
+        spoken = [self._message(int(table._records["agent"][row]), table._decision(row)) for row in table._messages]
+        records = table._records.view(np.uint8).copy().view(DECISION)
+        codes = np.array([self._reasons.code(reason) for reason in table._reasons], np.uint16)
+        records["reason_code"] = codes.take(records["reason_code"])
+        if spoken:
+            records = np.delete(records, list(table._messages))
+        self._records.append(records.tobytes())
+        self._spoken += spoken
+
+    def parts(self) -> list[agent_pb2.Decisions]:
+        table, step = b"".join(self._records), PART_BYTES // DECISION.itemsize * DECISION.itemsize
+        wordings = split(self._reasons.take_unsent(), lambda wording: 4 * len(wording[1]))
+        contents: list[dict[str, Any]] = [
+            *({"reason_texts": dict(group)} for group in wordings),
+            *({"table": table[start : start + step]} for start in range(0, len(table), step)),
+            *({"decisions": group} for group in split(self._spoken, agent_pb2.Decision.ByteSize)),
+        ]
+        parts = [agent_pb2.Decisions(moment=self._moment, more=True, **content) for content in contents or [{}]]
+        parts[-1].more = False
+        return parts
+
+    def _message(self, agent: int, decision: Decision) -> agent_pb2.Decision:
+        message = agent_pb2.Decision(
+            agent=agent,
+            wake_after_seconds=decision.wake_after_seconds,
+            messages=map(_speech, decision.messages[:MOST_MESSAGES]),
+        )
+        if code := self._reasons.code(decision.reason):
+            message.reason.code = code
+            message.reason.arguments.extend(decision.reason_arguments[:2])
+        if (action := decision.action) and action.kind:
+            point = world_pb2.Vector(x=action.point[0], y=action.point[1], z=action.point[2])
+            kind: Any = int(action.kind)
+            message.action.CopyFrom(agent_pb2.Action(id=action.id, kind=kind, point=point, target=action.target))
+        return message
+
+
+def _speech(speech: Speech) -> agent_pb2.Speech:
+    audience: Any = int(speech.to) if isinstance(speech.to, Audience) else 0
+    return agent_pb2.Speech(
+        audience=audience,
+        to=0 if audience else int(speech.to),
+        performative=_text(speech.performative),
+        content=_text(speech.content),
+        conversation=_text(speech.conversation),
+    )
+
+
+def _text(text: object) -> str:
+    if not isinstance(text, str):
+        raise TypeError(f"a message is made of strings, and {text!r:.60} is not one")
+    return text[:TOO_MANY_CHARACTERS]
+
+
+def split(items: Iterable[_Item], size_of: Callable[[_Item], int]) -> Iterator[list[_Item]]:
+    """Groups items so that each group fits in one message."""
+    group: list[_Item] = []
+    size = 0
+    for item in items:
+        group.append(item)
+        size += size_of(item)
+        if size >= PART_BYTES:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group

@@ -1,0 +1,174 @@
+"""gRPC: where a server is, one stream to it, and what its refusals mean."""
+
+from __future__ import annotations
+
+import os
+import queue
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import grpc
+
+from ._batch import Batch
+from ._errors import BadTokenError, EcotoneError, NoFreeAgentError, NotAllowedError, UnreachableError, WrongVersionError
+from ._local_world import LocalWorld
+from ._proto import agent_pb2
+
+PROTOCOL_VERSION = 1
+DEFAULT_ADDRESS = "127.0.0.1:7420"
+SERVICE = "/ecotone.v1.AgentService"
+CONNECT_SECONDS = 10.0
+# A cut link is noticed within the sum of these.
+PING_EVERY_MS = 2_000
+PING_TIMEOUT_MS = 8_000
+
+Event = agent_pb2.Welcome | Batch | agent_pb2.Notice | agent_pb2.Recall | agent_pb2.Farewell
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    address: str
+    tls: bool = False
+    authority_pem: bytes | None = field(default=None, repr=False)
+    token: str = field(default="", repr=False)
+
+    @classmethod
+    def find(cls, server: str | LocalWorld | None, token: str | None, ca: str | os.PathLike[str] | None) -> Endpoint:
+        """Fills in from the environment what is None, except for a local world, which those variables are not about."""
+        environment = {} if isinstance(server, LocalWorld) else os.environ
+        address = server.address if isinstance(server, LocalWorld) else server
+        address = address or environment.get("ECOTONE_SERVER") or DEFAULT_ADDRESS
+        token = (environment.get("ECOTONE_TOKEN", "") if token is None else token).strip()
+        ca = environment.get("ECOTONE_CA") if ca is None else ca
+        if not (token.isascii() and token.isprintable()):
+            raise BadTokenError("a token is made of printable ASCII characters, and this one is not")
+        return cls(
+            address=address.removeprefix("https://").removeprefix("http://").rstrip("/"),
+            tls=bool(ca) or address.startswith("https://"),
+            authority_pem=_read_authority(Path(ca)) if ca else None,
+            token=token,
+        )
+
+    def describe(self, timeout_seconds: float = CONNECT_SECONDS) -> agent_pb2.DescribeResponse:
+        with self.open_channel() as channel:
+            call = channel.unary_unary(
+                f"{SERVICE}/Describe",
+                agent_pb2.DescribeRequest.SerializeToString,
+                agent_pb2.DescribeResponse.FromString,
+            )
+            try:
+                return call(agent_pb2.DescribeRequest(), timeout=timeout_seconds, metadata=self.metadata())
+            except grpc.RpcError as error:
+                raise self.explain(error) from None
+
+    def open_channel(self) -> grpc.Channel:
+        options = {
+            "grpc.keepalive_time_ms": PING_EVERY_MS,
+            "grpc.keepalive_timeout_ms": PING_TIMEOUT_MS,
+            "grpc.http2.ping_timeout_ms": PING_TIMEOUT_MS,
+            "grpc.http2.max_pings_without_data": 0,
+            "grpc.max_receive_message_length": 64 << 20,
+            # A shared connection would bring along the back-off of an earlier failure.
+            "grpc.use_local_subchannel_pool": 1,
+            "grpc.enable_retries": 0,
+            "grpc.enable_http_proxy": int(not self.address.startswith(("127.", "localhost:", "[::1]"))),
+        }
+        if self.tls:
+            credentials = grpc.ssl_channel_credentials(self.authority_pem)
+            return grpc.secure_channel(self.address, credentials, list(options.items()))
+        return grpc.insecure_channel(self.address, list(options.items()))
+
+    def metadata(self) -> tuple[tuple[str, str], ...]:
+        return (("authorization", f"Bearer {self.token}"),) if self.token else ()
+
+    def explain(self, error: grpc.RpcError) -> EcotoneError:
+        details = error.details() or error.code().name
+        match error.code():
+            case grpc.StatusCode.UNAUTHENTICATED:
+                hint = "" if self.token else " (pass token=..., or set ECOTONE_TOKEN)"
+                return BadTokenError(_headed("the world server refused the token", details) + hint)
+            case grpc.StatusCode.PERMISSION_DENIED:
+                return NotAllowedError(_headed("not allowed", details))
+            case grpc.StatusCode.FAILED_PRECONDITION:
+                return WrongVersionError(details)
+            case grpc.StatusCode.ALREADY_EXISTS:
+                return NoFreeAgentError(_headed("no free agent", details))
+            case grpc.StatusCode.ABORTED:
+                return EcotoneError(_headed("the world server ended the stream", details))
+            case code if code in _LINK_FAILURES:
+                return self.unreachable(details.rpartition("last error: ")[2])
+        return EcotoneError(_headed("the world server refused", details))
+
+    def unreachable(self, cause: str) -> UnreachableError:
+        return UnreachableError(
+            f"no world server answers at {self.address} ({cause}): "
+            f"start one with `ecotone serve --listen {self.address}`"
+        )
+
+
+# The server refuses with none of these. A broken link, or something else on the port, may give any of them.
+_LINK_FAILURES = {
+    grpc.StatusCode.UNAVAILABLE,
+    grpc.StatusCode.DEADLINE_EXCEEDED,
+    grpc.StatusCode.CANCELLED,
+    grpc.StatusCode.INTERNAL,
+    grpc.StatusCode.UNKNOWN,
+    grpc.StatusCode.UNIMPLEMENTED,
+}
+
+
+def _headed(heading: str, details: str) -> str:
+    return details if details.startswith(heading) else f"{heading}: {details}"
+
+
+def _read_authority(path: Path) -> bytes:
+    try:
+        pem = path.read_bytes()
+    except OSError as error:
+        raise EcotoneError(f"cannot read the certificate authority {path}: {error.strerror}") from None
+    if b"-----BEGIN CERTIFICATE-----" not in pem:
+        raise EcotoneError(f"{path} holds no PEM certificate")
+    return pem
+
+
+class Stream:
+    """One call of Play. Any thread may send or close."""
+
+    def __init__(self, endpoint: Endpoint, hello: agent_pb2.Hello) -> None:
+        self._endpoint = endpoint
+        self._outbox: queue.SimpleQueue[agent_pb2.PlayRequest | None] = queue.SimpleQueue()
+        self._parts: list[agent_pb2.Percepts] = []
+        self._channel = endpoint.open_channel()
+        hello.protocol_version, hello.tables = PROTOCOL_VERSION, True
+        self.send(hello=hello)
+        play = self._channel.stream_stream(
+            f"{SERVICE}/Play", agent_pb2.PlayRequest.SerializeToString, agent_pb2.PlayResponse.FromString
+        )
+        self._responses: Iterator[agent_pb2.PlayResponse] = play(
+            iter(self._outbox.get, None), metadata=endpoint.metadata()
+        )
+
+    def send(self, **message: Any) -> None:
+        self._outbox.put(agent_pb2.PlayRequest(**message))
+
+    def receive(self) -> Event:
+        try:
+            for response in self._responses:
+                kind = response.WhichOneof("message")
+                if kind == "percepts":
+                    self._parts.append(response.percepts)
+                    if not response.percepts.more:
+                        parts, self._parts = self._parts, []
+                        return Batch(parts)
+                elif kind is not None:
+                    event: Event = getattr(response, kind)
+                    return event
+        except grpc.RpcError as error:
+            raise self._endpoint.explain(error) from None
+        raise self._endpoint.unreachable("the stream ended with no farewell")
+
+    def close(self) -> None:
+        self._outbox.put(None)
+        self._channel.close()

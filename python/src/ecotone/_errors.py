@@ -1,0 +1,29 @@
+"""What can go wrong between a mind and its world."""
+
+
+class EcotoneError(Exception):
+    """The base of this package's errors. It is raised itself for a refusal that has no class of its own."""
+
+
+class UnreachableError(EcotoneError):
+    """No world server answers at the address, or the link was lost and did not come back."""
+
+
+class BadTokenError(EcotoneError):
+    """The server wants a token, and got none or one that it does not know."""
+
+
+class NotAllowedError(EcotoneError):
+    """The token is good, but does not allow this."""
+
+
+class WrongVersionError(EcotoneError):
+    """The server speaks another version of the protocol."""
+
+
+class NoFreeAgentError(EcotoneError):
+    """What was claimed is reserved by other clients, or has died out."""
+
+
+class LocalWorldError(EcotoneError):
+    """The `ecotone` program is missing, refused its scenario, or failed."""

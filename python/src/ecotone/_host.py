@@ -1,0 +1,84 @@
+"""Calls minds, and keeps their faults to themselves."""
+
+import logging
+import traceback
+from collections import Counter
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from ._answer import Answer
+from ._decision import Decision
+from ._decision_table import DecisionTable
+from ._mind import Mind, is_vectorised
+from ._percept_table import PerceptTable
+
+log = logging.getLogger("ecotone")
+
+
+class Host:
+    def __init__(self, minds: Mind | Mapping[str, Mind], raise_errors: bool) -> None:
+        self._minds, self._raise_errors = minds, raise_errors
+        self.decisions = 0
+        self.faults: Counter[tuple[object, ...]] = Counter()
+
+    def decide(self, table: PerceptTable, answer: Answer) -> None:
+        mind = self._minds.get(table.species) if isinstance(self._minds, Mapping) else self._minds
+        if mind is None:
+            return
+        if is_vectorised(mind):
+            self._decide_all(mind, table, answer)
+        else:
+            self._decide_each(mind, table, answer)
+
+    def _decide_each(self, mind: Callable[[Any], object], table: PerceptTable, answer: Answer) -> None:
+        for percept in table:
+            agent = percept.agent
+            try:
+                decision = mind(percept)
+                if decision is None:
+                    decision = _CARRY_ON
+                elif not isinstance(decision, Decision):
+                    raise TypeError(f"a mind returns a Decision or None, and this one returned {decision!r:.80}")
+                answer.add(agent, decision)
+                self.decisions += 1
+            except Exception as error:
+                self._fault(error, f"{table.species} {agent}", table.tick)
+
+    def _decide_all(self, mind: Callable[[Any], object], table: PerceptTable, answer: Answer) -> None:
+        try:
+            decisions = mind(table)
+            if decisions is None:
+                decisions = DecisionTable(table)
+            elif not isinstance(decisions, DecisionTable):
+                raise TypeError(f"a vectorised mind returns a DecisionTable or None, not {decisions!r:.80}")
+            elif not np.array_equal(decisions._records["agent"], table.agent):
+                raise ValueError("the DecisionTable was made for other percepts than these")
+            answer.add_table(decisions)
+            self.decisions += len(table)
+        except Exception as error:
+            others = f" and {len(table) - 1} more" if len(table) > 1 else ""
+            self._fault(error, f"{table.species} {table.agent[0]}{others}", table.tick)
+
+    def _fault(self, error: Exception, who: str, tick: int) -> None:
+        where = f"the mind of {who} failed at tick {tick}"
+        if self._raise_errors:
+            if hasattr(error, "add_note"):
+                error.add_note(where)
+            else:
+                log.error("%s", where)
+            raise error
+        # The first frame is this file's, and of no use to the mind's author.
+        frames = error.__traceback__ and error.__traceback__.tb_next
+        places = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(frames)]
+        fault = (type(error), *places[-1:])
+        self.faults[fault] += 1
+        count = self.faults[fault]
+        if count == 1:
+            log.error("%s, and carries on with its action", where, exc_info=(type(error), error, frames))
+        elif str(count).rstrip("0") == "1":
+            log.error("%s, as %d times by now: %r", where, count, error)
+
+
+_CARRY_ON = Decision()

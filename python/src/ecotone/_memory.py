@@ -1,0 +1,103 @@
+"""Agents' memories, and their journeys between processes. They travel as JSON, which cannot carry code."""
+
+import json
+import logging
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from ._answer import split
+from ._batch import Batch
+from ._proto import agent_pb2, world_pb2
+from ._vector import Vector
+
+log = logging.getLogger("ecotone")
+
+MOST_BYTES = 1 << 20
+# After a reconnection, an agent that has not come back within so many ticks is forgotten.
+RETURN_TICKS = 600
+VECTOR_KEY = "$vector"
+
+
+class Memories:
+    def __init__(self, mind_name: str) -> None:
+        self.by_agent: dict[int, dict[str, Any]] = {}
+        self._format = f"python-json-1 {mind_name}".encode()[:256].decode(errors="ignore")
+        self._history: tuple[str, int] | None = None
+        self._absent: set[int] = set()
+        self._forget_absent_at = 0
+        self._complaints: set[str] = set()
+
+    def join(self, moment: world_pb2.Moment) -> None:
+        """Starts a stream. Ids mean the same only within one history."""
+        if self._history != (moment.run_id, moment.epoch):
+            self.by_agent.clear()
+        self._history = (moment.run_id, moment.epoch)
+        self._absent, self._forget_absent_at = set(self.by_agent), moment.tick + RETURN_TICKS
+
+    def update(self, batch: Batch) -> None:
+        gone = [*batch.released, *(death.agent for death in batch.deaths)]
+        self._absent.difference_update(batch.granted)
+        if self._absent and batch.moment.tick >= self._forget_absent_at:
+            gone += self._absent
+            self._absent = set()
+        for agent in gone:
+            self.by_agent.pop(agent, None)
+        for memory in batch.memories:
+            if memory.mind == self._format:
+                self._take_in(memory)
+
+    def recall(self, agents: Iterable[int]) -> list[agent_pb2.Memories]:
+        encoded = ((agent, self._encode(self.by_agent[agent])) for agent in agents if self.by_agent.get(agent))
+        memories = (agent_pb2.Memory(agent=agent, mind=self._format, data=data) for agent, data in encoded if data)
+        groups = list(split(memories, agent_pb2.Memory.ByteSize)) or [[]]
+        return [agent_pb2.Memories(memories=group, more=group is not groups[-1]) for group in groups]
+
+    def _encode(self, memory: Mapping[str, Any]) -> bytes:
+        portable = {}
+        for key, value in memory.items():
+            try:
+                portable.update(_to_json({key: value}))
+            except (TypeError, RecursionError) as error:
+                self._complain(f"memory[{key!r}] stays behind when its agent moves to another process", error)
+        data = json.dumps(portable, separators=(",", ":")).encode()
+        if len(data) > MOST_BYTES:
+            self._complain("a memory stays behind when its agent moves to another process", "it is over 1 MiB")
+            return b""
+        return data
+
+    def _take_in(self, memory: agent_pb2.Memory) -> None:
+        try:
+            notes = json.loads(memory.data, object_hook=_from_json)
+            if not isinstance(notes, dict):
+                raise TypeError("it is not a JSON object")
+            self.by_agent[memory.agent] = notes
+        except (ValueError, TypeError, OverflowError, RecursionError) as error:
+            self._complain("a memory from another process is ignored", error)
+
+    def _complain(self, what: str, why: object) -> None:
+        if what not in self._complaints and len(self._complaints) < 10:
+            self._complaints.add(what)
+            log.warning("%s: %s", what, why)
+
+
+def _to_json(value: Any) -> Any:
+    """Stricter than `json`, which would quietly turn a key 7 into "7"."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, Vector):
+        return {VECTOR_KEY: [float(number) for number in value]}
+    if isinstance(value, list | tuple):
+        return [_to_json(item) for item in value]
+    if not isinstance(value, dict):
+        raise TypeError(f"JSON has no {type(value).__name__}")
+    if not all(isinstance(key, str) for key in value):
+        raise TypeError("JSON has only strings as keys")
+    return {key: _to_json(item) for key, item in value.items()}
+
+
+def _from_json(value: dict[str, Any]) -> Any:
+    return Vector._make(map(float, value[VECTOR_KEY])) if value.keys() == {VECTOR_KEY} else value
