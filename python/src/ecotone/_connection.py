@@ -51,7 +51,7 @@ class Endpoint:
             token=token,
         )
 
-    def describe(self, timeout_seconds: float = CONNECT_SECONDS) -> agent_pb2.DescribeResponse:
+    def describe(self, timeout_seconds: float | None = None) -> agent_pb2.DescribeResponse:
         with self.open_channel() as channel:
             call = channel.unary_unary(
                 f"{SERVICE}/Describe",
@@ -59,7 +59,9 @@ class Endpoint:
                 agent_pb2.DescribeResponse.FromString,
             )
             try:
-                return call(agent_pb2.DescribeRequest(), timeout=timeout_seconds, metadata=self.metadata())
+                return call(
+                    agent_pb2.DescribeRequest(), timeout=timeout_seconds or CONNECT_SECONDS, metadata=self.metadata()
+                )
             except grpc.RpcError as error:
                 raise self.explain(error) from None
 

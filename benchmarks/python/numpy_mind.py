@@ -1,0 +1,1 @@
+../../examples/python/numpy_mind.py

@@ -1,0 +1,198 @@
+"""The environment."""
+
+import os
+import secrets
+from collections.abc import Mapping
+from copy import deepcopy
+from random import Random
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+from pettingzoo import ParallelEnv
+
+from .._local_world import LocalWorld
+from .._play import describe
+from .._proto import agent_pb2
+from ._episode import Episode, News
+from ._features import feature_names, observe
+from ._moves import ACTION_NAMES, Moves
+from ._rewards import Condition, choose_weights, components, conditions
+from ._roster import OpenRoster, SlotRoster
+
+Observations = dict[str, dict[str, NDArray[Any]]]
+Infos = dict[str, dict[str, Any]]
+Step = tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]
+
+
+class parallel_env(ParallelEnv[str, dict[str, NDArray[Any]], int]):
+    """One species of a scenario, while the world's own minds drive the rest. Each episode is a new local world.
+
+    Args:
+        scenario: A built-in name or a file.
+        species: The one that learns.
+        slots: None drives the whole species, with an agent for each animal. A number drives so many animals through
+            agents that never change, for trainers that cannot follow births and deaths.
+        max_cycles: The steps after which an episode is truncated. It is read at each `reset`.
+        ticks_per_step: How far a step advances the world.
+        rewards: Changes to the weights of "alive", "food", "water", "litter" and "death".
+        settings: Changes to the scenario, as for `LocalWorld`.
+        seed: Decides the worlds of the episodes that `reset` is given no seed for. By default they are random.
+        binary: As for `LocalWorld`.
+    """
+
+    metadata = {"name": "ecotone_v0", "render_modes": []}  # noqa: RUF012
+    render_mode = None
+    action_names: tuple[str, ...] = ACTION_NAMES
+    feature_names: tuple[str, ...]
+    reward_weights: Mapping[str, float]
+    world_seed: int | None = None
+    """The seed of this episode's world. `reset` with it repeats the episode."""
+
+    def __init__(
+        self,
+        scenario: str | os.PathLike[str] = "meadow",
+        species: str = "rabbit",
+        *,
+        slots: int | None = None,
+        max_cycles: int = 1000,
+        ticks_per_step: int = 10,
+        rewards: Mapping[str, float] | None = None,
+        settings: Mapping[str, object] | None = None,
+        seed: int | None = None,
+        binary: str | os.PathLike[str] | None = None,
+    ) -> None:
+        for name, number in {"slots": slots, "max_cycles": max_cycles, "ticks_per_step": ticks_per_step}.items():
+            if number is not None and number < 1:
+                raise ValueError(f"{name} must be at least 1, not {number}")
+        self.max_cycles = max_cycles
+        self.reward_weights = choose_weights(rewards or {})
+        self._scenario, self._settings, self._binary = scenario, dict(settings or {}), binary
+        self._species, self._slots, self._ticks_per_step = species, slots, ticks_per_step
+        # Not seeded until it is used, so that the copies of an unseeded environment differ.
+        self._seeds = None if seed is None else Random(int(seed))
+
+        with self._open_world() as local:
+            world = describe(local)
+        if species not in world.species:
+            raise ValueError(f"{world.name} has no species {species!r}: choose from {', '.join(world.species)}")
+        self._step_seconds = ticks_per_step * world.tick_seconds
+        self.feature_names = feature_names(world.species[species])
+        self._observation_space = spaces.Dict(
+            observation=spaces.Box(-1, 1, (len(self.feature_names),), np.float32),
+            action_mask=spaces.Box(0, 1, (len(ACTION_NAMES),), np.int8),
+        )
+        self._action_spaces: dict[str, spaces.Space[Any]] = {}
+        self._episode: Episode | None = None
+        self._clear()
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        """The same for every agent: "observation" holds `feature_names`, and "action_mask" `action_names`."""
+        return self._observation_space
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        """A place in `action_names`. Each agent has a space of its own, so that it can be seeded."""
+        if agent not in self._action_spaces:
+            self._action_spaces[agent] = spaces.Discrete(len(ACTION_NAMES))
+        return self._action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Observations, Infos]:
+        """Starts a world with this seed, which also decides the worlds of later resets that have none."""
+        self.close()
+        self._clear()
+        if seed is None:
+            self.world_seed = (self._seeds or secrets.SystemRandom()).getrandbits(32)
+        else:
+            self.world_seed, self._seeds = int(seed), Random(int(seed))
+        self._steps_left = self.max_cycles
+        # The limit ends a world that has nobody left to wait for. It lies beyond the last observation.
+        world = self._open_world(self.world_seed, self.max_cycles * self._ticks_per_step + 1)
+        claim = agent_pb2.Claim(species=self._species, count=self._slots, every_ticks=self._ticks_per_step)
+        self._episode = Episode(world, claim)
+        try:
+            observations, _, _, _, infos = self._report(self._episode.start())
+        except BaseException:
+            self.close()
+            raise
+        return observations, infos
+
+    def step(self, actions: Mapping[str, int]) -> Step:
+        """Advances the world. An agent with no action, or a masked one, carries on."""
+        if self._episode is None:
+            raise RuntimeError("no episode is running: call reset() first")
+        animals = self._roster.animals
+        by_animal = {animals[name]: action for name, action in actions.items() if name in animals}
+        chosen = [by_animal.get(animal, 0) for animal in self._conditions]
+        decisions = self._moves.decide(chosen) if self._moves else None
+        self._steps_left -= 1
+        try:
+            return self._report(self._episode.step(decisions))
+        except BaseException:
+            # Part of a step may have been taken, so there is no going on.
+            self.close()
+            raise
+
+    def close(self) -> None:
+        """Ends the episode and its world."""
+        episode, self._episode = self._episode, None
+        self.agents = []
+        if episode is not None:
+            episode.close()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy has the settings and seeds but no episode, and opens its own world at `reset`."""
+        return vars(self) | {"_episode": None, "_moves": None, "_seeds": deepcopy(self._seeds), "_action_spaces": {}}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._clear()
+
+    def _open_world(self, seed: int | None = None, ticks: int | None = None) -> LocalWorld:
+        return LocalWorld(self._scenario, seed=seed, ticks=ticks, settings=self._settings, binary=self._binary)
+
+    def _clear(self) -> None:
+        self._roster = OpenRoster(self._species) if self._slots is None else SlotRoster(self._slots)
+        self._conditions: dict[int, Condition] = {}
+        self._moves: Moves | None = None
+        self._steps_left = 0
+        self.agents = []
+        self.possible_agents = self._roster.everyone
+
+    def _report(self, news: News) -> Step:
+        before, table, is_last = self._conditions, news.table, self._steps_left == 0
+        self._conditions = after = conditions(table) if table else {}
+        self._moves = Moves(table) if table else None
+        seen = {}
+        if table and self._moves:
+            seen = dict(zip(after, zip(observe(table), self._moves.masks(), strict=True), strict=True))
+        # Before the dead are dismissed, so that a slot shows empty for a step between two lives. And not at the
+        # last step, since PettingZoo has no way for an agent to begin and end at once.
+        if not is_last:
+            self._roster.admit(after)
+
+        step: Step = ({}, {}, {}, {}, {})
+        observations, rewards, terminations, truncations, infos = step
+        for name, animal in list(self._roster.animals.items()):
+            earned = components(before.get(animal), after.get(animal), self._step_seconds)
+            features, mask = seen.get(animal) or self._nothing()
+            observations[name] = {"observation": features, "action_mask": mask}
+            rewards[name] = sum([weight * earned[part] for part, weight in self.reward_weights.items()])
+            infos[name] = {"id": animal, "alive": animal in after, "rewards": earned}
+            if animal in news.mothers:
+                infos[name]["mother"] = news.mothers[animal]
+            is_ended = False
+            if earned["death"]:
+                infos[name]["death"] = news.deaths[animal]
+                is_ended = self._roster.dismiss(name)
+            terminations[name] = is_ended or news.over
+            truncations[name] = is_last and not terminations[name]
+
+        self.agents = list(self._roster.animals)
+        if is_last or news.over:
+            self.close()
+        return step
+
+    def _nothing(self) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
+        """What the dead observe. They may only carry on, since a mask must allow something."""
+        return np.zeros(len(self.feature_names), np.float32), np.eye(1, len(ACTION_NAMES), dtype=np.int8)[0]

@@ -1,0 +1,99 @@
+"""One world, advanced a step at a time."""
+
+from dataclasses import dataclass, field
+
+from .._answer import Answer, Reasons
+from .._batch import Batch
+from .._connection import Endpoint, Stream
+from .._decision_table import DecisionTable
+from .._errors import LocalWorldError, UnreachableError
+from .._local_world import LocalWorld
+from .._percept_table import PerceptTable
+from .._proto import agent_pb2
+from .._world import World, read_world
+
+
+@dataclass
+class News:
+    """What one step has brought."""
+
+    table: PerceptTable | None = None
+    """Everyone who is alive at its end."""
+    deaths: dict[int, str] = field(default_factory=dict)
+    mothers: dict[int, int] = field(default_factory=dict)
+    over: bool = False
+    """Nobody is left, and nobody will come."""
+
+
+class Episode:
+    def __init__(self, world: LocalWorld, claim: agent_pb2.Claim) -> None:
+        self._local_world = world
+        self._stream = Stream(Endpoint(world.address), agent_pb2.Hello(name="pettingzoo", claims=[claim]))
+        self._ticks_per_step, self._is_refilled = claim.every_ticks, claim.count > 0
+        self._reasons = Reasons()
+        self._living: set[int] = set()
+        # The world waits at this batch. It may lie beyond this step, if nobody was alive to stop the world sooner.
+        self._held: Batch | None = None
+        self._tick = 0
+        self.world = World()
+
+    def start(self) -> News:
+        return self._run()
+
+    def step(self, decisions: DecisionTable | None) -> News:
+        if self._held and self._held.moment.tick == self._tick:
+            self._answer(self._held, decisions)
+            self._held = None
+        self._tick += self._ticks_per_step
+        return self._run()
+
+    def close(self) -> None:
+        # The world goes first: with no client it would run on at full speed.
+        self._local_world.close()
+        self._stream.close()
+
+    def _run(self) -> News:
+        news = News()
+        while (batch := self._held or self._receive()) is not None:
+            self._held = batch
+            if batch.moment.tick > self._tick:
+                return news
+            news.deaths.update((death.agent, death.cause) for death in batch.deaths)
+            news.mothers.update((birth.agent, birth.mother) for birth in batch.births)
+            self._living.difference_update(batch.released, (death.agent for death in batch.deaths))
+            self._living.update(batch.granted, (birth.agent for birth in batch.births))
+            if batch.moment.tick == self._tick and batch.answer_expected:
+                (news.table,) = batch.tables(self.world, {})
+                return news
+            self._answer(batch, None)
+            self._held = None
+            if not self._living and not self._is_refilled:
+                break
+        news.over = True
+        return news
+
+    def _receive(self) -> Batch | None:
+        while True:
+            try:
+                event = self._stream.receive()
+            except UnreachableError as error:
+                # If the server has failed, this raises with its own words.
+                self._local_world.stop()
+                raise LocalWorldError("the world server stopped in the middle of an episode") from error
+            match event:
+                case Batch():
+                    return event
+                case agent_pb2.Welcome():
+                    self.world = read_world(event.world)
+                case agent_pb2.Farewell():
+                    if event.moment.tick <= self._tick:
+                        raise LocalWorldError("the world server was stopped in the middle of an episode")
+                    return None
+
+    def _answer(self, batch: Batch, decisions: DecisionTable | None) -> None:
+        if batch.answer_expected:
+            answer = Answer(batch.moment, self._reasons)
+            if decisions is not None:
+                answer.add_table(decisions)
+            for part in answer.parts():
+                self._stream.send(decisions=part)
