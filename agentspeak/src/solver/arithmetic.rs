@@ -41,6 +41,13 @@ impl Solver<'_> {
         }
     }
 
+    /// Comparing such an expression is no error, since any terms have an order, but is seldom what was meant.
+    #[cold]
+    pub(super) fn warn_of_unfinished(&mut self, expression: &Term) {
+        let shown: String = expression.to_string().chars().take(120).collect();
+        self.environment.warn(format!("{shown} is not compared as a number: a variable in it has no value"));
+    }
+
     pub(super) fn count(&mut self, formula: &Term, base: u32) -> Outcome<f64> {
         let mut count = 0.0;
         self.attempt(|solver| {

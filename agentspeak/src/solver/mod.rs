@@ -261,7 +261,15 @@ impl<'a> Solver<'a> {
                 let (left, right) = (self.resolve(left, base)?, self.resolve(right, base)?);
                 match (&left.0, &right.0) {
                     (Form::Number(left), Form::Number(right)) => left.total_cmp(right),
-                    _ => self.spend(left.shape().size as usize).map(|()| left.cmp(&right))?,
+                    _ => {
+                        self.spend(left.shape().size as usize)?;
+                        for side in [&left, &right] {
+                            if side.as_compound().is_some_and(|side| side.head.is_arithmetic()) {
+                                self.warn_of_unfinished(side);
+                            }
+                        }
+                        left.cmp(&right)
+                    }
                 }
             }
         };

@@ -1,6 +1,6 @@
 //! Beliefs, rules, goals, plans and directives.
 
-use super::{Parsed, Parser, Token};
+use super::{Lexer, Parsed, Parser, Token};
 use crate::{
     program::{Condition, Plan, Rule},
     term::{Closed, Kind, Term},
@@ -27,7 +27,7 @@ impl Parser<'_> {
         let (clause, end) = match self.token {
             Token::End => return None,
             Token::Symbol("{") => (self.directive(), "}"),
-            Token::Symbol("@" | "+" | "-") => (self.plan(), "."),
+            Token::Symbol("@" | "+" | "-") => (self.plan_or_hint(), "."),
             Token::Symbol("!") => (self.goal(), "."),
             _ => (self.belief(), "."),
         };
@@ -75,6 +75,38 @@ impl Parser<'_> {
         let (start, term) = (self.span.start, self.literal()?);
         let complaint = || (start, "this is a variable; a name starts with a small letter".into());
         term.literal().is_some().then_some(term).ok_or_else(complaint)
+    }
+
+    /// With no full stop a plan runs on into the next clause, and the complaint is about that one.
+    fn plan_or_hint(&mut self) -> Parsed<Clause> {
+        let (line, start) = (self.line(), self.span.start);
+        self.plan().map_err(|(offset, message)| match self.end_before_new_clause(start) {
+            Some(end) => {
+                let line = line as usize + self.text[start..end].matches('\n').count();
+                (offset, format!("{message}; is a full stop missing at the end of line {line}?"))
+            }
+            None => (offset, message),
+        })
+    }
+
+    /// Where the plan at `start` could have ended, if the line in hand looks like the start of another clause.
+    fn end_before_new_clause(&self, start: usize) -> Option<usize> {
+        let plan = &self.text[start..];
+        let line_start = plan[..self.span.start - start].rfind('\n')?;
+        let (mut lexer, mut has_trigger, mut end) = (Lexer::new(plan), false, None);
+        let (first, offset) = loop {
+            let (token, span) = lexer.next();
+            if span.start > line_start {
+                break (token, span.start);
+            }
+            has_trigger |= matches!(token, Token::Symbol("+" | "-"));
+            let can_end =
+                matches!(token, Token::Symbol(")" | "]" | "}")) || !matches!(token, Token::Symbol(_));
+            end = (has_trigger && can_end).then_some(start + span.end);
+        };
+        let indent = |at: usize| at - self.text[..at].trim_end_matches([' ', '\t']).len();
+        let can_start = matches!(first, Token::Word(_) | Token::Symbol("@" | "+" | "-" | "!" | "{" | "~"));
+        end.filter(|_| can_start && indent(start + offset) <= indent(start))
     }
 
     fn plan(&mut self) -> Parsed<Clause> {

@@ -4,13 +4,35 @@ use std::fs;
 
 use ecotone_agentspeak::{Program, Sources, Vocabulary};
 
-use crate::compile;
+use crate::{compile, run};
 
 #[test]
 fn each_mistake_is_shown_in_its_line() {
     let expected = "a.asl:2:18: expected `;` or `.`, but found `!`\n  2 | +!é <- .print(1) !b.\n    |                  ^\n\
                     a.asl:3:5: expected `,` or `)`, but found `.`\n  3 | p(1 .\n    |     ^";
     assert_eq!(compile("// ok\n+!é <- .print(1) !b.\np(1 .\nq.").unwrap_err(), expected);
+}
+
+#[test]
+fn a_missing_full_stop_after_a_plan_is_hinted_at() {
+    let hint = "; is a full stop missing at the end of line 2?";
+    for ending in ["<- !b", "<- dig", "<- X = 1 // why", ": b(1)", "<- if (b) { dig }"] {
+        for next in ["+!b <- dig.", "\n-b : c.", "@label +!b."] {
+            let error = compile(&format!("+!a\n    {ending}\n{next}")).unwrap_err();
+            assert!(error.contains(hint), "{error}");
+        }
+    }
+    for text in ["+!a <- dig\n    !b.", "+!a <-\ndig(1 2).", "@label\n+!a(1 2).", "+!a <- dig;\n!b(1 2)."] {
+        assert!(!compile(text).unwrap_err().contains("full stop"), "{text}");
+    }
+}
+
+#[test]
+fn comparing_arithmetic_on_an_unbound_variable_is_warned_of() {
+    let warning = "warning: (_1 + 1) is not compared as a number: a variable in it has no value";
+    assert_eq!(run("!a. +!a : X + 1 < 5 <- .print(less). +!a <- .print(other)."), format!("{warning}|other"));
+    assert_eq!(run("!a. +!a : 5 < X + 1 <- .print(less)."), format!("{warning}|less"));
+    assert_eq!(run("!a. +!a : Y = X + 1 & X = 1 & Y < 5 & a < Z <- .print(less)."), "less");
 }
 
 #[test]
