@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     builtin::Deed,
-    limits::{Outcome, mistake},
+    limits::{Outcome, mistake, over_limit},
     solver::BOUND,
     term::{Arguments, Closed, Term},
 };
@@ -62,6 +62,10 @@ impl Turn<'_> {
                     if deed == Deed::FailGoal {
                         let mut failing = Intention { steps: own.steps, ..Intention::default() };
                         self.fail(&mut failing, by_order(), Some(event))?;
+                        // `own` is not among the others just now.
+                        if !failing.is_over() && self.agent.intentions.len() + 1 >= self.limits.intentions {
+                            return over_limit(self.limits.intentions, "intentions");
+                        }
                         self.keep(failing);
                     }
                     continue;

@@ -77,6 +77,8 @@ impl Turn<'_> {
                 turn.fail(intention, Failure { reason: Some(Term::atom(why)), ..failure }, None)
             });
         }
+        // A variable of the intention that sent it would mean nothing here.
+        let to = if to.shape().open { Term::text(&to.to_string()) } else { to };
         let news = Term::structure("undelivered", [to, Term::atom(conversation), Term::atom(why)]);
         self.aside(|turn, _| turn.raise(Event::new(Change::Believed, news.into()), 0));
     }

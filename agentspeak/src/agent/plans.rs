@@ -202,9 +202,10 @@ impl<'a> Turn<'a> {
             if let Some((change, literal)) = goal.change.failure().zip(goal.literal.term.literal()) {
                 let predicate = self.predicate_of(&goal);
                 let term = if predicate.reads_annotations || self.is_explained {
-                    literal.with_annotations(List::of(
-                        [literal.annotations.items(), &annotations(&failure, last_step)].concat(),
-                    ))
+                    // A goal that `-!G <- !G` tries again has them already, and must not grow with each try.
+                    let (known, mut new) = (literal.annotations.items(), annotations(&failure, last_step));
+                    new.retain(|one| !known.contains(one));
+                    literal.with_annotations(List::of([known, &new].concat()))
                 } else {
                     goal.literal.term.clone()
                 };
