@@ -82,8 +82,14 @@ impl Rows {
         arguments.into_iter().for_each(|argument| self.terms.push(argument));
     }
 
+    /// `None` unless all are of one length.
+    pub(crate) fn of(rows: Vec<Vec<Term>>) -> Option<Self> {
+        let is_even = rows.iter().all(|row| row.len() == rows[0].len());
+        is_even.then(|| Self { count: rows.len(), terms: rows.into_iter().flatten().collect() })
+    }
+
     #[inline]
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &[Term]> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &[Term]> + Clone {
         let arity = if self.count > 1 { self.terms.len() / self.count } else { self.terms.len() };
         (0..self.count).map(move |row| &self.terms[row * arity..][..arity])
     }

@@ -43,6 +43,11 @@ impl Limits {
         term_size: 1_000,
         belief_size: 10_000,
     };
+
+    /// The events that wait in one agent.
+    pub(crate) fn events(&self) -> usize {
+        self.intentions.max(self.beliefs)
+    }
 }
 
 /// Why a query or a statement could not be finished.

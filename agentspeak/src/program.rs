@@ -1,6 +1,7 @@
 //! A compiled program. Any number of agents can share one.
 
 use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::{
     Diagnostic, Diagnostics, Sources, Vocabulary,
@@ -24,6 +25,9 @@ pub struct Program {
     unnamed: Predicate,
     /// The percepts whose coming and going some plan is triggered by or waits for, and their names.
     pub(crate) watched: Vec<(usize, Name)>,
+    /// A hash of its texts, of how they include each other, and of the percepts. Files' names are no part of it.
+    pub(crate) fingerprint: u64,
+    pub(crate) source_bytes: u64,
     warnings: Vec<Diagnostic>,
 }
 
@@ -124,6 +128,12 @@ impl Plan {
         }
         step == self.body.len()
     }
+
+    /// How many of its loops are under way when this step is next.
+    pub fn loops_around(&self, step: usize) -> usize {
+        let earlier = self.body.iter().take(step + 1);
+        earlier.filter(|top| matches!(top.step, Step::While(_) | Step::For { .. }) && step < top.jump).count()
+    }
 }
 
 impl Program {
@@ -167,6 +177,10 @@ impl Program {
         self.predicates.get(&key).unwrap_or(&self.unnamed)
     }
 
+    fn stamp(&mut self, bytes: &[u8]) {
+        self.fingerprint = xxh3_64_with_seed(bytes, self.fingerprint);
+    }
+
     fn predicate_mut(&mut self, key: Key) -> &mut Predicate {
         self.predicates.entry(key).or_insert_with(|| self.unnamed.clone())
     }
@@ -198,6 +212,8 @@ struct Compiler<'a> {
 impl Compiler<'_> {
     fn file(&mut self, file: usize, depth: usize) {
         let (name, text) = &self.sources.files()[file];
+        self.program.stamp(text.as_bytes());
+        self.program.source_bytes += text.len() as u64;
         let mut parser = Parser::new(text);
         while let Some(clause) = parser.clause().filter(|_| self.errors.len() < MOST_DIAGNOSTICS) {
             let key_of = |head: &Term| head.literal().map_or(0, |head| head.key());
@@ -244,7 +260,9 @@ impl Compiler<'_> {
         if depth == DEEPEST_INCLUDE {
             return Err(format!("includes are nested more than {DEEPEST_INCLUDE} deep"));
         }
-        if !self.included.contains(&file) {
+        let is_new = !self.included.contains(&file);
+        self.program.stamp(&[is_new.into()]);
+        if is_new {
             self.included.push(file);
             self.file(file, depth + 1);
         }
@@ -254,6 +272,7 @@ impl Compiler<'_> {
     fn finish(mut self) -> Program {
         for (percept, (name, arity)) in self.vocabulary.percepts.iter().enumerate() {
             let key = term::key(name, *arity, false);
+            self.program.stamp(format!("{name}/{arity}").as_bytes());
             let predicate = self.program.predicate_mut(key);
             predicate.percept = Some(percept);
             let triggers =

@@ -16,7 +16,7 @@ pub(crate) struct Belief {
     pub rank: u32,
     first: u32,
     /// In seconds.
-    fades_at: f64,
+    pub fades_at: f64,
 }
 
 /// A hash of a number or an atom, which lets a query skip most beliefs unseen. 0 for anything else.
@@ -63,7 +63,7 @@ impl Beliefs {
         self.group(key).map(|group| &self.groups[group])
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &Belief> {
+    pub fn all(&self) -> impl Iterator<Item = &Belief> + Clone {
         self.groups.iter().flatten()
     }
 
@@ -117,17 +117,30 @@ impl Beliefs {
             return too_large();
         }
         (self.count, self.size) = (self.count + 1, self.size + belief.size());
-        let group = group.unwrap_or_else(|| {
-            self.keys.push(literal.key());
-            self.groups.push(VecDeque::with_capacity(1));
-            self.keys.len() - 1
-        });
+        let group = group.unwrap_or_else(|| self.new_group(literal.key()));
         if rank.is_some() {
             self.groups[group].push_back(belief)
         } else {
             self.groups[group].push_front(belief)
         }
         Ok(Some(new))
+    }
+
+    /// Puts back the next of [`Beliefs::all`], if it is a literal and there is room.
+    pub fn restore(&mut self, literal: Closed, rank: u32, fades_at: f64, limits: &Limits) -> Option<()> {
+        let parts = literal.term.literal()?;
+        let (key, first) = (parts.key(), parts.arguments.first().map_or(0, first_argument_hash));
+        let belief = Belief { literal, rank, first, fades_at };
+        (self.count, self.size) = (self.count + 1, self.size + belief.size());
+        let group = self.group(key).unwrap_or_else(|| self.new_group(key));
+        self.groups[group].push_back(belief);
+        (self.count <= limits.beliefs && self.size <= limits.belief_size).then_some(())
+    }
+
+    fn new_group(&mut self, key: Key) -> usize {
+        self.keys.push(key);
+        self.groups.push(VecDeque::with_capacity(1));
+        self.keys.len() - 1
     }
 
     /// Takes these annotations from a belief, and drops it if no source is left; or with `None`, drops it whole.

@@ -4,6 +4,7 @@ mod beliefs;
 mod deeds;
 mod intention;
 mod mail;
+mod memory;
 mod plans;
 mod revision;
 mod steps;
@@ -246,7 +247,7 @@ impl Turn<'_> {
     }
 
     fn queue(&mut self, pending: Pending) -> Outcome<()> {
-        if self.agent.events.len() >= self.limits.intentions.max(self.limits.beliefs) {
+        if self.agent.events.len() >= self.limits.events() {
             return over_limit(self.agent.events.len(), "waiting events");
         }
         self.agent.events.push_back(pending);

@@ -21,11 +21,20 @@ pub(crate) struct Bindings {
 /// A state of [`Bindings`] to go back to.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Mark {
-    variables: u32,
-    bound: u32,
+    pub variables: u32,
+    /// The length of the trail.
+    pub bound: u32,
 }
 
 impl Bindings {
+    pub fn values(&self) -> &[Option<Term>] {
+        &self.values
+    }
+
+    pub fn trail(&self) -> &[u32] {
+        &self.trail
+    }
+
     /// Adds so many unbound variables, and returns their base.
     #[inline]
     pub fn allocate(&mut self, count: u32) -> u32 {

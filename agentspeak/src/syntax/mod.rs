@@ -10,7 +10,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use self::lexer::{Lexer, Token};
-pub(crate) use self::{clauses::Clause, lexer::is_plain_atom};
+pub(crate) use self::{clauses::Clause, lexer::is_plain_atom, terms::built_in};
 use crate::{
     limits::DEEPEST_TERM,
     term::{Change, Closed, Name, Term},

@@ -1,5 +1,7 @@
 //! Formulas and terms, from the operator that binds least to the one that binds most.
 
+use std::ops::RangeInclusive;
+
 use smallvec::smallvec;
 
 use super::{Parsed, Parser, Token};
@@ -26,6 +28,39 @@ const PRODUCTS: [(&str, Operator); 4] = [
     ("div", Operator::Quotient),
     ("mod", Operator::Remainder),
 ];
+
+/// What the parser makes of an operator or an internal action with so many arguments, unless it would refuse it.
+pub(crate) fn built_in(name: &str, arity: usize) -> Option<Kind> {
+    match (name, arity) {
+        ("&", 1..) => Some(Kind::And),
+        ("|", 1..) => Some(Kind::Or),
+        ("not", 1) => Some(Kind::Not),
+        ("-", 1) => Some(Kind::Operator(Operator::Negate)),
+        ("**", 2) => Some(Kind::Operator(Operator::Power)),
+        _ if name.contains('.') && name != "=.." => match meanings(name) {
+            [None, None, None] => Some(Kind::Unknown),
+            all => {
+                all.into_iter().flatten().find(|(_, arities)| arities.contains(&arity)).map(|(kind, _)| kind)
+            }
+        },
+        (_, 2) => {
+            let relations = RELATIONS.iter().map(|&(symbol, relation)| (symbol, Kind::Relation(relation)));
+            let operators =
+                SUMS.iter().chain(&PRODUCTS).map(|&(symbol, operator)| (symbol, Kind::Operator(operator)));
+            relations.chain(operators).find(|(symbol, _)| *symbol == name).map(|(_, kind)| kind)
+        }
+        _ => None,
+    }
+}
+
+/// What a name with a dot can be, and with how many arguments.
+fn meanings(name: &str) -> [Option<(Kind, RangeInclusive<usize>)>; 3] {
+    [
+        Function::named(name).map(|(which, arities)| (Kind::Function(which), arities)),
+        Query::named(name).map(|(which, arities)| (Kind::Query(which), arities)),
+        Deed::named(name).map(|(which, arities)| (Kind::Deed(which), arities)),
+    ]
+}
 
 impl Parser<'_> {
     pub(super) fn formula(&mut self) -> Parsed<Term> {
@@ -173,11 +208,7 @@ impl Parser<'_> {
             return self.complain(format!("Jason's `{name}` is not supported"));
         }
         let arguments = self.arguments()?;
-        let meanings = [
-            Function::named(name).map(|(which, arities)| (Kind::Function(which), arities)),
-            Query::named(name).map(|(which, arities)| (Kind::Query(which), arities)),
-            Deed::named(name).map(|(which, arities)| (Kind::Deed(which), arities)),
-        ];
+        let meanings = meanings(name);
         let fitting = meanings.iter().flatten().find(|(_, arities)| arities.contains(&arguments.len()));
         let kind = match (fitting, meanings.iter().flatten().last()) {
             (Some((kind, _)), _) => *kind,

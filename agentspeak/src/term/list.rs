@@ -42,6 +42,11 @@ impl List {
         self.cells.as_ref().map_or(&[], |cells| &cells.items[self.skipped as usize..])
     }
 
+    /// The items of the list that this is the rest of, and how many of them it skips.
+    pub fn whole(&self) -> (&[Term], u32) {
+        (self.cells.as_ref().map_or(&[], |cells| &cells.items), self.skipped)
+    }
+
     #[inline]
     pub fn tail(&self) -> Option<&Term> {
         self.cells.as_ref()?.tail.as_ref()

@@ -4,6 +4,7 @@ mod goals;
 mod limits;
 mod logic;
 mod mangled;
+mod memory;
 mod mistakes;
 mod talk;
 

@@ -24,18 +24,15 @@ fn pieces(text: &str) -> Vec<&str> {
     chunks.map(|chunk| str::from_utf8(chunk).unwrap()).collect()
 }
 
-#[test]
-fn no_source_makes_it_panic() {
-    let cases = std::env::var("MANGLED_CASES").map_or(5_000, |cases| cases.parse().unwrap());
+/// A source for each seed from 0. Many do not compile.
+pub fn sources() -> impl Iterator<Item = String> {
     let programs = PROGRAMS.map(pieces);
     let stock = [
         programs.concat(),
         vec!["é", "\\", "'", "\"", "1e308", "/*", "\0", "Ⅷ", "[_|_]", "X[Y|Z]", "~X", "(X+1)"],
     ]
     .concat();
-    let (mut limits, mut compiled) = (Limits::CROWDED, 0);
-    (limits.steps, limits.intentions) = (3_000, 8);
-    for seed in 0..cases {
+    (0..).map(move |seed| {
         let mut random = Rng::with_seed(seed);
         let mut parts = programs[random.usize(..8).min(4)].clone();
         for _ in 0..random.usize(1..4) {
@@ -53,7 +50,16 @@ fn no_source_makes_it_panic() {
                 _ => parts[at] = alike.unwrap(),
             }
         }
-        let text = parts.concat();
+        parts.concat()
+    })
+}
+
+#[test]
+fn no_source_makes_it_panic() {
+    let cases = std::env::var("MANGLED_CASES").map_or(5_000, |cases| cases.parse().unwrap());
+    let (mut limits, mut compiled) = (Limits::CROWDED, 0);
+    (limits.steps, limits.intentions) = (3_000, 8);
+    for (seed, text) in (0..cases).zip(sources()) {
         let outcome = std::panic::catch_unwind(|| {
             let mut society = Society::new(seed, limits);
             society.explain();
