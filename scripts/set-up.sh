@@ -17,6 +17,11 @@ missing=()
 have cc || missing+=(build-essential)
 have npm || missing+=(nodejs npm)
 python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
+have openssl || missing+=(openssl)
+# The full tests make network namespaces. Debian keeps `ip` where only root looks.
+if [[ "$(uname)" == Linux && -n "${ECOTONE_FULL:-}" ]] && ! PATH=$PATH:/usr/sbin:/sbin have ip; then
+    missing+=(iproute2)
+fi
 find_chromium >/dev/null || missing+=(chromium)
 # Mesa's software adapter runs the real shaders where there is no GPU.
 if [[ "$(uname)" == Linux ]] && ! compgen -G '/usr/share/vulkan/icd.d/lvp_icd*.json' >/dev/null; then

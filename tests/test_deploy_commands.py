@@ -1,0 +1,94 @@
+"""The command lines, variables, secrets and probes in deploy/ work with today's binary. No container runs."""
+
+import json
+import signal
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from harness.containers import Container, Engine, from_compose, from_kubernetes
+from harness.deployment import Deployment
+from harness.processes import Machine, wait_until
+
+Reader = Callable[[Path], dict[str, Container]]
+
+FETCH = (
+    "import sys, urllib.request as r; print(r.build_opener(r.HTTPCookieProcessor).open(sys.argv[1]).read().decode())"
+)
+
+
+@pytest.fixture(params=["loopback", pytest.param("namespace", marks=pytest.mark.full)])
+def host(request: pytest.FixtureRequest, machine: Machine) -> Any:
+    return machine if request.param == "loopback" else request.getfixturevalue("network").add_host()
+
+
+def fetch(host: Machine, port: int, path: str) -> str:
+    return host.run(sys.executable, "-c", FETCH, f"http://127.0.0.1:{port}{path}")
+
+
+def assert_probes_pass(host: Machine, engine: Engine, container: Container) -> None:
+    for probe in container.probes:
+        if "grpc" in probe:
+            # Like the kubelet, this knows the health service beforehand, and sends neither TLS nor a token.
+            health = "-import-path", Path(__file__).parent / "harness", "-proto", "health.proto"
+            address = f"127.0.0.1:{engine.ports[probe['grpc']['port']]}"
+            answer = host.run("grpcurl", "-plaintext", *health, address, "grpc.health.v1.Health/Check")
+            assert json.loads(answer) == {"status": "SERVING"}
+        elif "httpGet" in probe:
+            fetch(host, engine.ports[probe["httpGet"]["port"]], probe["httpGet"]["path"])
+        else:
+            engine.execute(container, probe["exec"]["command"]).output()
+
+
+@pytest.mark.parametrize("read", [from_compose, from_kubernetes])
+def test_the_containers_work_together_and_the_world_restarts(host: Machine, read: Reader) -> None:
+    deployment = Deployment.make(host)
+    containers = read(deployment.folder)
+    engine = Engine(host, deployment.folder)
+
+    def clients() -> Any:
+        return engine.execute(containers["world"], ["ecotone", "status", "--json"]).last_json()["clients"]
+
+    world = engine.start(containers["world"])
+    leaving, staying = (engine.start(containers["agents"]) for _ in range(2))
+    engine.start(containers["viewer"])
+    wait_until("both replicas decide", lambda: sum(client["decisions"] > 0 for client in clients()) == 2)
+
+    assert containers["world"].probes
+    for container in containers.values():
+        assert_probes_pass(host, engine, container)
+    assert "ecotone_clients 2" in fetch(host, engine.ports[9420], "/metrics")
+    assert "<html" in fetch(host, engine.ports[7421], f"/?token={deployment.token('viewer')}")
+
+    # Scaling down and stopping are both SIGTERM to the container's first process.
+    assert leaving.stop()["decisions"] > 0
+    assert world.stop()["state_hash"] == staying.last_json()["state_hash"]
+
+    crashing = engine.start(containers["world"])
+    crashing.send(signal.SIGKILL)
+    crashing.exit_status()
+    assert engine.start(containers["world"]).stop()["scenario"] == "meadow"
+    assert [any(run.iterdir()) for run in engine.volume.iterdir()] == [True] * 3
+
+
+def test_the_certificate_names_the_world_as_its_clients_do(machine: Machine) -> None:
+    """The test above cannot see this, since it rewrites that name."""
+    deployment = Deployment.make(machine)
+    containers = [*from_compose(deployment.folder).values(), *from_kubernetes(deployment.folder).values()]
+
+    for name in {container.environment["ECOTONE_SERVER"].split(":")[0] for container in containers}:
+        described = machine.run("openssl", "x509", "-noout", "-text", "-in", deployment.secret("tls.crt"))
+        assert f"DNS:{name}," in described
+
+
+def test_secrets_are_private_and_never_overwritten(machine: Machine) -> None:
+    deployment = Deployment.make(machine)
+    tokens = deployment.secret("tokens.toml").read_text()
+
+    assert machine.start(deployment.folder / "make-secrets").exit_status() == 2
+
+    assert deployment.secret("tokens.toml").read_text() == tokens
+    assert (deployment.folder / "secrets").stat().st_mode & 0o077 == 0

@@ -1,0 +1,127 @@
+"""Kubernetes and Compose themselves judge the files in deploy/."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from harness.containers import from_compose
+from harness.deployment import Deployment
+from harness.kubernetes import ControlPlane
+from harness.processes import Machine, Process, wait_until
+
+pytestmark = pytest.mark.full
+
+
+@pytest.fixture(scope="module")
+def plane(tmp_path_factory: pytest.TempPathFactory) -> Iterator[ControlPlane]:
+    """A control plane to which the manifests have been applied, without a warning."""
+    machine = Machine(tmp_path_factory.mktemp("kubernetes"), [])
+    try:
+        plane = ControlPlane(machine)
+        plane.kubectl("apply", "--warnings-as-errors", "--kustomize", machine.folder / "deploy").output()
+        yield plane
+    finally:
+        machine.close()
+
+
+def items(plane: ControlPlane, kind: str, *flags: str) -> Any:
+    return json.loads(plane.kubectl("get", kind, "--output=json", *flags).output())["items"]
+
+
+def wait_for_pods(plane: ControlPlane, **wanted: int) -> None:
+    def components() -> Counter[str]:
+        return Counter(pod["metadata"]["labels"]["app.kubernetes.io/component"] for pod in items(plane, "pods"))
+
+    wait_until(f"the pods are {wanted}", lambda: components() == wanted)
+
+
+def spoil(file: Path, right: str, wrong: str) -> None:
+    assert right in file.read_text()
+    file.write_text(file.read_text().replace(right, wrong))
+
+
+def test_the_pods_are_admitted_as_restricted_and_the_agents_scale(plane: ControlPlane) -> None:
+    wait_for_pods(plane, world=1, agents=3, viewer=1)
+
+    assert [claim["metadata"]["name"] for claim in items(plane, "persistentvolumeclaims")] == ["runs-world-0"]
+    secrets = {secret["metadata"]["name"] for secret in items(plane, "secrets")}
+    for pod in items(plane, "pods"):
+        mounted = {volume["secret"]["secretName"] for volume in pod["spec"]["volumes"] if "secret" in volume}
+        read = {source["secretRef"]["name"] for source in pod["spec"]["containers"][0]["envFrom"]}
+        assert mounted | read <= secrets
+
+    services = items(plane, "services")
+    assert [service["metadata"]["name"] for service in services] == ["viewer", "world"]
+    for service in services:
+        selector = ",".join(f"{label}={value}" for label, value in service["spec"]["selector"].items())
+        (pod,) = items(plane, "pods", f"--selector={selector}")
+        ports = {port["name"]: port["containerPort"] for port in pod["spec"]["containers"][0]["ports"]}
+        assert all(ports[port["targetPort"]] == port["port"] for port in service["spec"]["ports"])
+
+    plane.kubectl("scale", "deployment/agents", "--replicas=8").output()
+    wait_for_pods(plane, world=1, agents=8, viewer=1)
+
+
+def test_the_namespace_refuses_a_pod_that_is_not_restricted(plane: ControlPlane) -> None:
+    wait_until("pods can be made", lambda: items(plane, "serviceaccounts"))
+
+    refusal = plane.kubectl("run", "plain", "--image=ecotone", "--dry-run=server")
+
+    assert refusal.exit_status() != 0
+    assert 'violates PodSecurity "restricted' in refusal.stderr
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "complaint"),
+    [
+        ("livenessProbe:", "livelinessProbe:", "unknown field"),
+        ("grpc: { port: 9420 }", "grpc: { port: 94200 }", "must be between 1 and 65535"),
+        ("runAsNonRoot: true", "runAsNonRoot: false", "would violate PodSecurity"),
+    ],
+)
+def test_a_broken_manifest_is_refused(
+    plane: ControlPlane, machine: Machine, right: str, wrong: str, complaint: str
+) -> None:
+    deploy = Deployment.make(machine).folder
+    spoil(deploy / "kubernetes/world.yaml", right, wrong)
+
+    refusal = plane.kubectl("apply", "--dry-run=server", "--warnings-as-errors", "--kustomize", deploy)
+
+    assert refusal.exit_status() != 0
+    assert complaint in refusal.stderr
+
+
+def compose_config(machine: Machine, deploy: Path) -> Process:
+    # `config` needs no engine, and is kept from any that the user has.
+    apart = {"DOCKER_HOST": f"unix://{machine.folder}/none", "DOCKER_CONFIG": str(machine.folder)}
+    return machine.start(
+        "docker-compose", "--file", deploy / "compose.yaml", "config", "--format=json", environment=apart
+    )
+
+
+def test_compose_reads_its_file_as_the_other_tests_do(machine: Machine) -> None:
+    deploy = Deployment.make(machine).folder
+
+    config = compose_config(machine, deploy)
+
+    services = json.loads(config.output())["services"]
+    assert config.stderr == ""
+    assert services.keys() == {"world", "agents", "viewer"}
+    for name, container in from_compose(deploy).items():
+        assert (services[name].get("entrypoint") or ["ecotone"]) + services[name]["command"] == container.command
+        assert services[name]["environment"] == container.environment
+    assert Path(services["world"]["build"]["context"], services["world"]["build"]["dockerfile"]).is_file()
+
+
+def test_a_broken_compose_file_is_refused(machine: Machine) -> None:
+    deploy = Deployment.make(machine).folder
+    spoil(deploy / "compose.yaml", "healthcheck:", "healthchecks:")
+
+    refusal = compose_config(machine, deploy)
+
+    assert refusal.exit_status() != 0
+    assert "healthchecks" in refusal.stderr
