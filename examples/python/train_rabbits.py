@@ -29,6 +29,8 @@ SMALL_MEADOW = {
     "species.bird.count": 0,
     "species.hawk.count": 0,
 }
+# A litter costs its mother two fills of food, and comes long after the courtship.
+REWARDS = {"litter": 10.0}
 FIRST_TEST_SEED = 1_000_000
 STEPS_PER_UPDATE = 50
 DISCOUNT, TRACE, LEARNING_RATE = 0.98, 0.8, 0.05
@@ -79,7 +81,7 @@ def rollouts(env: parallel_env, policy: Policy, seed: int) -> Iterator[list[Arra
 
 def train(episodes: int, seed: int) -> Array:
     """Actor-critic, with a linear critic, generalised advantages and Adam."""
-    with closing(parallel_env(slots=120, max_cycles=300, settings=SMALL_MEADOW)) as env:
+    with closing(parallel_env(slots=120, max_cycles=300, rewards=REWARDS, settings=SMALL_MEADOW)) as env:
         policy = Policy(np.zeros((len(env.feature_names) + 1, len(env.action_names))), seed)
         critic = np.zeros(len(policy.weights))
         mean, square, updates = np.zeros_like(policy.weights), np.zeros_like(policy.weights), 0
@@ -109,7 +111,7 @@ def train(episodes: int, seed: int) -> Array:
 
 def evaluate(policy: Policy, seed: int, steps: int) -> dict[str, float]:
     """Leaves the whole species to the policy, with nobody replaced."""
-    with closing(parallel_env(max_cycles=steps, settings=SMALL_MEADOW)) as env:
+    with closing(parallel_env(max_cycles=steps, rewards=REWARDS, settings=SMALL_MEADOW)) as env:
         observations, infos = env.reset(seed)
         founders, earned = list(env.agents), dict.fromkeys(env.agents, 0.0)
         while env.agents:
@@ -130,7 +132,7 @@ def main() -> None:
     parser.add_argument("command", choices=["train", "play"])
     parser.add_argument("policy", help="a .npy file")
     parser.add_argument("--seed", type=int, default=0, choices=range(1000), metavar="0..999")
-    parser.add_argument("--episodes", type=int, default=40)
+    parser.add_argument("--episodes", type=int, default=20)
     parser.add_argument("--tests", type=int, default=10, help="how many unseen worlds to compare on")
     parser.add_argument("--test-steps", type=int, default=600)
     options = parser.parse_args()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import queue
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,6 +19,7 @@ from ._proto import agent_pb2
 
 PROTOCOL_VERSION = 1
 DEFAULT_ADDRESS = "127.0.0.1:7420"
+SAME_RELEASE = "install the same release of Ecotone at both ends"
 SERVICE = "/ecotone.v1.AgentService"
 CONNECT_SECONDS = 10.0
 # A cut link is noticed within the sum of these.
@@ -94,7 +96,7 @@ class Endpoint:
             case grpc.StatusCode.PERMISSION_DENIED:
                 return NotAllowedError(_headed("not allowed", details))
             case grpc.StatusCode.FAILED_PRECONDITION:
-                return WrongVersionError(details)
+                return WrongVersionError(f"{details}; {SAME_RELEASE}")
             case grpc.StatusCode.ALREADY_EXISTS:
                 return NoFreeAgentError(_headed("no free agent", details))
             case grpc.StatusCode.ABORTED:
@@ -104,6 +106,13 @@ class Endpoint:
         return EcotoneError(_headed("the world server refused", details))
 
     def unreachable(self, cause: str) -> UnreachableError:
+        if re.search(r"(?i)\b(ssl|tls)|certificate|peer name", cause) and self.tls:
+            return UnreachableError(
+                f"cannot talk to {self.address} ({cause}): check that it uses TLS, with a certificate for this name "
+                "from the authority in ca=... or ECOTONE_CA"
+            )
+        if "socket closed" in cause.lower() and not self.tls:
+            cause += "; if it uses TLS, pass ca=... or set ECOTONE_CA"
         return UnreachableError(
             f"no world server answers at {self.address} ({cause}): "
             f"start one with `ecotone serve --listen {self.address}`"

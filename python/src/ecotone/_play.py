@@ -80,7 +80,7 @@ def play(
     minds = list(mind.values()) if isinstance(mind, Mapping) else [mind]
     if not minds or not all(map(callable, minds)):
         raise TypeError(f"a mind is a callable, or a mapping from species to callables, and not {mind!r:.80}")
-    names = [species] if isinstance(species, str) else list(species)
+    names = [species] if isinstance(species, str) else list(dict.fromkeys(species))
     agents = None if ids is None else [int(agent) for agent in ids]
     _check_claim(names, share, count, agents, every_ticks)
     if isinstance(mind, Mapping) and agents is None:
@@ -135,7 +135,7 @@ def describe(
     if description.protocol_version != _connection.PROTOCOL_VERSION:
         raise WrongVersionError(
             f"the world server at {endpoint.address} speaks protocol version {description.protocol_version}, "
-            f"and this client {_connection.PROTOCOL_VERSION}: upgrade the older one"
+            f"and this client {_connection.PROTOCOL_VERSION}; {_connection.SAME_RELEASE}"
         )
     return read_world(description.world)
 

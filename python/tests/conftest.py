@@ -1,0 +1,19 @@
+import socket
+
+import pytest
+
+
+@pytest.fixture
+def dead_address():
+    """A loopback port that is ours, and on which nothing listens."""
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        yield f"127.0.0.1:{reserved.getsockname()[1]}"
+
+
+@pytest.fixture(autouse=True)
+def no_outside_server(monkeypatch, dead_address):
+    """Keeps a test that names no server away from the default port, and from the developer's own world."""
+    monkeypatch.setenv("ECOTONE_SERVER", dead_address)
+    monkeypatch.delenv("ECOTONE_TOKEN", raising=False)
+    monkeypatch.delenv("ECOTONE_CA", raising=False)
