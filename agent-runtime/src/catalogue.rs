@@ -59,8 +59,9 @@ impl Minds {
         name: &str,
         make: impl Fn(&WorldInfo, &SpeciesInfo) -> Result<M, String> + Send + Sync + 'static,
     ) -> Self {
+        let label = name.to_owned();
         let maker: Maker =
-            Box::new(move |world, species| Ok(Box::new(Remembering::new(make(world, species)?))));
+            Box::new(move |world, species| Ok(Box::new(Remembering::new(&label, make(world, species)?))));
         self.makers.insert(name.into(), maker);
         self
     }
@@ -84,7 +85,7 @@ impl Minds {
                 self.programs.get(name).cloned().or_else(|| sources_of(species, name))
             {
                 Bdi::new(sources, world, species, &self.explained)
-                    .map(|mind| Box::new(Remembering::new(mind)) as _)
+                    .map(|mind| Box::new(Remembering::new(bdi::MEMORY_LABEL, mind)) as _)
             } else {
                 let known =
                     self.makers.keys().chain(self.programs.keys()).cloned().collect::<Vec<_>>().join(", ");

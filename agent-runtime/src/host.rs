@@ -5,7 +5,7 @@ use std::{
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
-use ecotone_contract::{AgentId, Decision, Host, Mind, Percept, Stream};
+use ecotone_contract::{AgentId, Decision, Host, Mind, PackedMemory, Percept, SpeciesId, Stream};
 use rustc_hash::FxHashMap;
 
 /// Memories are spread over this many locks, so that threads seldom meet.
@@ -15,16 +15,21 @@ const SHELVES: usize = 64;
 pub(crate) trait AnyMind: Send + Sync {
     fn decide(&self, percept: &Percept, random: &mut Stream) -> Decision;
     fn forget(&self, agent: AgentId);
+    fn hand_over(&self, agent: AgentId) -> Option<PackedMemory>;
+    fn take_over(&self, agent: AgentId, memory: &PackedMemory);
+    fn is_brief(&self) -> bool;
 }
 
 pub(crate) struct Remembering<M: Mind> {
+    /// Labels its packed memories.
+    name: String,
     mind: M,
     shelves: [Mutex<FxHashMap<AgentId, M::Memory>>; SHELVES],
 }
 
 impl<M: Mind> Remembering<M> {
-    pub fn new(mind: M) -> Self {
-        Self { mind, shelves: std::array::from_fn(|_| Mutex::default()) }
+    pub fn new(name: &str, mind: M) -> Self {
+        Self { name: name.into(), mind, shelves: std::array::from_fn(|_| Mutex::default()) }
     }
 
     fn shelf(&self, agent: AgentId) -> MutexGuard<'_, FxHashMap<AgentId, M::Memory>> {
@@ -49,6 +54,30 @@ impl<M: Mind> AnyMind for Remembering<M> {
             self.shelf(agent).remove(&agent);
         }
     }
+
+    fn hand_over(&self, agent: AgentId) -> Option<PackedMemory> {
+        let memory = self.shelf(agent).remove(&agent)?;
+        let data = catch_unwind(AssertUnwindSafe(|| self.mind.pack(&memory))).ok()??;
+        if data.len() > PackedMemory::LARGEST {
+            tracing::warn!(
+                "agent {agent} passes on without its memory, which at {} bytes is too large",
+                data.len()
+            );
+            return None;
+        }
+        Some(PackedMemory { mind: self.name.clone(), data })
+    }
+
+    fn take_over(&self, agent: AgentId, memory: &PackedMemory) {
+        let unpacked = || catch_unwind(AssertUnwindSafe(|| self.mind.unpack(&memory.data))).ok()?;
+        if let Some(memory) = (memory.mind == self.name).then(unpacked).flatten() {
+            self.shelf(agent).insert(agent, memory);
+        }
+    }
+
+    fn is_brief(&self) -> bool {
+        M::IS_BRIEF
+    }
 }
 
 pub(crate) struct Hosted {
@@ -61,11 +90,20 @@ impl Hosted {
     pub fn new(seed: u64, minds: Vec<Option<Box<dyn AnyMind>>>) -> Self {
         Self { seed, minds }
     }
+
+    #[inline]
+    fn mind(&self, species: SpeciesId) -> Option<&dyn AnyMind> {
+        self.minds.get(usize::from(species))?.as_deref()
+    }
+
+    pub fn is_brief(&self, species: SpeciesId) -> bool {
+        self.mind(species).is_some_and(AnyMind::is_brief)
+    }
 }
 
 impl Host for Hosted {
     fn decide(&self, percept: &Percept) -> Decision {
-        let Some(Some(mind)) = self.minds.get(usize::from(percept.species)) else {
+        let Some(mind) = self.mind(percept.species) else {
             return Decision::carry_on();
         };
         let mut random = Stream::keyed(self.seed, percept.agent.0, percept.tick, 0);
@@ -88,6 +126,14 @@ impl Host for Hosted {
     fn forget(&self, agent: AgentId) {
         self.minds.iter().flatten().for_each(|mind| mind.forget(agent));
     }
+
+    fn hand_over(&self, agent: AgentId) -> Option<PackedMemory> {
+        self.minds.iter().flatten().find_map(|mind| mind.hand_over(agent))
+    }
+
+    fn take_over(&self, agent: AgentId, species: SpeciesId, memory: &PackedMemory) {
+        self.mind(species).inspect(|mind| mind.take_over(agent, memory));
+    }
 }
 
 #[cfg(test)]
@@ -109,7 +155,7 @@ mod tests {
 
     #[test]
     fn each_agent_has_its_own_memory_until_it_is_forgotten_or_panics() {
-        let host = Hosted::new(1, vec![Some(Box::new(Remembering::new(Counter)))]);
+        let host = Hosted::new(1, vec![Some(Box::new(Remembering::new("counter", Counter)))]);
         let count = |agent, tick| {
             let mut percept = Percept::default();
             (percept.agent, percept.tick) = (AgentId(agent), tick);

@@ -6,12 +6,12 @@
 mod bdi;
 mod catalogue;
 mod error;
-mod herd;
 mod host;
 mod minds;
 mod process;
 
 pub use ecotone_contract::{self as contract, Mind};
+pub use ecotone_proto::{ClientError, WorldAddress};
 
 pub use crate::{
     bdi::compile,

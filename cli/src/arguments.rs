@@ -1,6 +1,7 @@
 //! The command line. The comments are its help.
 
 use std::{
+    ffi::OsString,
     net::{SocketAddr, ToSocketAddrs},
     num::NonZeroUsize,
     path::PathBuf,
@@ -10,6 +11,8 @@ use std::{
 use clap::{Args, Parser, Subcommand};
 use ecotone_agentspeak::Limits;
 use ecotone_flock::Backend;
+use ecotone_proto::WorldAddress;
+use ecotone_world_server::Role;
 
 pub const SERVER_ADDRESS: &str = "127.0.0.1:7420";
 pub const PAGE_ADDRESS: &str = "127.0.0.1:7421";
@@ -43,6 +46,10 @@ pub enum Command {
     Agents(Agents),
     /// Serve the 3D page of a world that is being served
     View(View),
+    /// List the agent processes of a world that is being served, and say whom it is waiting for
+    Status(Link),
+    /// Add a token to a file for `serve --tokens`, and print its secret
+    Token(NewToken),
     /// Change how things fly in a world that is being served
     Set(Set),
     /// Print a commented scenario file or a shipped AgentSpeak mind, to start from
@@ -134,6 +141,9 @@ pub struct Timing {
     /// How long a tick waits for agents' answers, in milliseconds, or `none` for ever
     #[arg(long, value_name = "MS|none", default_value = "100", value_parser = deadline)]
     pub deadline: Limit<Duration>,
+    /// Take an agent process for dead when it is silent for this many seconds after a deadline
+    #[arg(long, value_name = "S", default_value = "5", value_parser = duration)]
+    pub patience: Duration,
     /// Simulated seconds to each real one, or `max`
     #[arg(long, value_name = "FACTOR|max", default_value = "1", value_parser = pace)]
     pub pace: Limit<f64>,
@@ -152,6 +162,9 @@ pub struct Demo {
     /// Where to serve the page [default: 127.0.0.1:7421, or any free port if that is taken]
     #[arg(long, value_name = "ADDR", value_parser = address)]
     pub listen: Option<SocketAddr>,
+    /// Serve the page beyond loopback, to anybody
+    #[arg(long)]
+    pub insecure: bool,
 }
 
 #[derive(Args)]
@@ -166,14 +179,72 @@ pub struct Serve {
     /// Wait for this many agent processes before the first tick
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub wait_for: usize,
+    /// Serve Prometheus metrics and gRPC health checks here, with no token and no TLS
+    #[arg(long, value_name = "ADDR", value_parser = address)]
+    pub metrics: Option<SocketAddr>,
+    /// Let in only those who show a token of this file, which `ecotone token` makes
+    #[arg(long, value_name = "FILE", help_heading = "Access")]
+    pub tokens: Option<PathBuf>,
+    /// Speak TLS, with this PEM certificate chain
+    #[arg(long, value_name = "FILE", requires = "tls_key", help_heading = "Access")]
+    pub tls_cert: Option<PathBuf>,
+    /// The certificate's private key, in PEM
+    #[arg(long, value_name = "FILE", requires = "tls_cert", help_heading = "Access")]
+    pub tls_key: Option<PathBuf>,
+    /// Listen beyond loopback with no tokens, so that anybody there can drive, watch and change the world
+    #[arg(long, conflicts_with = "tokens", help_heading = "Access")]
+    pub insecure: bool,
+    #[command(flatten)]
+    pub tether: Tether,
+}
+
+#[derive(Args)]
+pub struct NewToken {
+    /// Whose it is, for the status
+    pub name: String,
+    /// What it may do: agent (drive agents), viewer (watch) or operator (anything)
+    #[arg(long, default_value = "agent")]
+    pub role: Role,
+    /// The species that it may drive [default: all]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub species: Vec<String>,
+    /// The most agents that all its processes together may drive
+    #[arg(long, value_name = "N")]
+    pub most_agents: Option<u32>,
+    /// The file to add it to, which is made if need be
+    #[arg(long, default_value = "tokens.toml")]
+    pub file: PathBuf,
 }
 
 #[derive(Args)]
 pub struct Link {
-    /// The world server's address
-    #[arg(long, value_name = "ADDR", default_value = SERVER_ADDRESS)]
-    pub server: String,
-    /// End when standard input does. The demo's children cannot outlive it this way.
+    /// The world server's address; https://HOST:PORT means TLS with the system's certificate authorities
+    #[arg(long, value_name = "ADDR", env = "ECOTONE_SERVER", default_value = SERVER_ADDRESS)]
+    server: String,
+    /// The secret to show. Other users of this machine can read a command line, but not the variable
+    #[arg(
+        long,
+        value_name = "SECRET",
+        env = "ECOTONE_TOKEN",
+        hide_env_values = true,
+        allow_hyphen_values = true
+    )]
+    token: Option<String>,
+    /// Use TLS, and trust the certificates in this PEM file
+    #[arg(long, value_name = "FILE", env = "ECOTONE_CA")]
+    ca: Option<OsString>,
+}
+
+impl Link {
+    pub fn address(&self) -> WorldAddress {
+        let address = WorldAddress::new(&self.server).token(self.token.as_deref().unwrap_or_default());
+        self.ca.iter().filter(|file| !file.is_empty()).fold(address, WorldAddress::trusting)
+    }
+}
+
+#[derive(Args)]
+pub struct Tether {
+    /// End when standard input does. A child cannot outlive its parent this way.
     #[arg(long, hide = true)]
     pub tethered: bool,
 }
@@ -182,9 +253,20 @@ pub struct Link {
 pub struct Agents {
     #[command(flatten)]
     pub link: Link,
+    #[command(flatten)]
+    pub tether: Tether,
     /// The species to drive [default: all]. Processes that name the same one share it
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub species: Vec<String>,
+    /// Reserve so many of each species, in place of a share. One that dies is replaced
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub count: Option<u32>,
+    /// Decide at every Nth tick; 0 is whenever something happens to the agent
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub every_ticks: u32,
+    /// Try for so many seconds to get a lost server back
+    #[arg(long, value_name = "S", default_value = "10", value_parser = duration)]
+    pub reconnect: Duration,
     /// The mind to give them: a built-in one's name or an AgentSpeak file [default: the scenario's]
     #[arg(long, value_name = "NAME|FILE.asl")]
     pub mind: Option<String>,
@@ -193,7 +275,7 @@ pub struct Agents {
     /// Threads to think on
     #[arg(long, value_name = "N", default_value = "1", value_parser = threads)]
     pub threads: NonZeroUsize,
-    /// Names this process in the server's log
+    /// Names this process in the status. Started again under the same name, it gets its agents back
     #[arg(long)]
     pub name: Option<String>,
 }
@@ -202,9 +284,14 @@ pub struct Agents {
 pub struct View {
     #[command(flatten)]
     pub link: Link,
+    #[command(flatten)]
+    pub tether: Tether,
     /// Where to serve the page; port 0 picks a free one
     #[arg(long, value_name = "ADDR", default_value = PAGE_ADDRESS, value_parser = address)]
     pub listen: SocketAddr,
+    /// Serve the page beyond loopback to anybody, and not only to browsers that open /?token=SECRET
+    #[arg(long)]
+    pub insecure: bool,
 }
 
 #[derive(Args)]
@@ -212,9 +299,8 @@ pub struct Set {
     /// Such as species.bird.flock.cohesion_weight=2 or sky.wind.gust_speed=3. All are made, or none
     #[arg(value_name = "KEY=VALUE", required = true)]
     pub changes: Vec<String>,
-    /// The world server's address
-    #[arg(long, value_name = "ADDR", default_value = SERVER_ADDRESS)]
-    pub server: String,
+    #[command(flatten)]
+    pub link: Link,
 }
 
 #[derive(Args)]
@@ -253,6 +339,8 @@ pub enum Bench {
     Ecosystem(BenchWorld),
     /// Run `murmuration`, grown or shrunk at its own density
     Murmuration(BenchWorld),
+    /// Run the same world as `ecosystem`, with every mind in another process
+    Remote(BenchRemote),
     /// Find the routes of a Moving AI benchmark
     Paths(BenchPaths),
 }
@@ -293,6 +381,21 @@ pub struct BenchWorld {
 }
 
 #[derive(Args)]
+pub struct BenchRemote {
+    #[command(flatten)]
+    pub world: BenchWorld,
+    /// How many agent processes to start
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub clients: u16,
+    /// Have them decide at every Nth tick; 0 is whenever something happens to the agent
+    #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "command")]
+    pub every_ticks: u32,
+    /// Start this, split at spaces, in place of `ecotone agents`. It is to claim every species at $ECOTONE_SERVER
+    #[arg(long, value_name = "PROGRAM ARGS")]
+    pub command: Option<String>,
+}
+
+#[derive(Args)]
 pub struct BenchPaths {
     /// A .map file
     pub map: PathBuf,
@@ -309,6 +412,10 @@ fn not_negative(text: &str) -> Result<f64, &'static str> {
 
 fn positive(text: &str) -> Result<f64, &'static str> {
     not_negative(text).ok().filter(|&number| number > 0.0).ok_or("expected a number above 0")
+}
+
+fn duration(text: &str) -> Result<Duration, &'static str> {
+    Duration::try_from_secs_f64(not_negative(text)?).or(Err("expected fewer seconds"))
 }
 
 fn threads(text: &str) -> Result<NonZeroUsize, &'static str> {

@@ -6,6 +6,7 @@ use ecotone_agent_runtime::RuntimeError;
 use ecotone_agentspeak::Diagnostics;
 use ecotone_flock::FlockError;
 use ecotone_lab::LabError;
+use ecotone_proto::ClientError;
 use ecotone_recording::RecordingError;
 use ecotone_viewer::ViewerError;
 use ecotone_world::WorldError;
@@ -39,6 +40,7 @@ fn is_bad_input(error: &anyhow::Error) -> bool {
         || error.downcast_ref().is_some_and(WorldError::is_bad_input)
         || error.downcast_ref().is_some_and(FlockError::is_bad_input)
         || error.downcast_ref().is_some_and(RuntimeError::is_bad_input)
+        || error.downcast_ref().is_some_and(ClientError::is_bad_input)
         || error.downcast_ref().is_some_and(ViewerError::is_bad_input)
         || error.downcast_ref().is_some_and(ServerError::is_bad_input)
         || error.downcast_ref().is_some_and(RecordingError::is_bad_input)

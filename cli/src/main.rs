@@ -16,7 +16,7 @@ use tracing_subscriber::{filter::Targets, prelude::*};
 
 use crate::{
     arguments::{Bench, Cli, Command},
-    commands::{agents, asl, bench, demo, report, run, scenarios, serve, set, view},
+    commands::{agents, asl, bench, bench_remote, demo, operate, report, run, scenarios, serve, token, view},
     output::Output,
 };
 
@@ -37,7 +37,9 @@ fn main() -> ExitCode {
         Command::Serve(arguments) => serve::serve(&arguments, output),
         Command::Agents(arguments) => agents::agents(arguments, output),
         Command::View(arguments) => view::view(&arguments, output),
-        Command::Set(arguments) => set::set(arguments, output),
+        Command::Set(arguments) => operate::set(arguments, output),
+        Command::Status(link) => operate::status(&link, output),
+        Command::Token(arguments) => token::token(&arguments, output),
         Command::New(arguments) => scenarios::new(&arguments, output),
         Command::Asl(arguments) => asl::asl(&arguments, output),
         Command::Check(arguments) if asl::is_source(&arguments.path) => asl::check(&arguments.path, output),
@@ -46,6 +48,7 @@ fn main() -> ExitCode {
         Command::Bench(Bench::Flock(arguments)) => bench::flock(&arguments, output),
         Command::Bench(Bench::Ecosystem(arguments)) => bench::ecosystem(&arguments, output),
         Command::Bench(Bench::Murmuration(arguments)) => bench::murmuration(&arguments, output),
+        Command::Bench(Bench::Remote(arguments)) => bench_remote::remote(&arguments, output),
         Command::Bench(Bench::Paths(arguments)) => bench::paths(&arguments, output),
     };
     result.map_or_else(|error| failure::report(&error), |()| ExitCode::SUCCESS)

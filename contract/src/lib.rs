@@ -17,7 +17,7 @@ pub use crate::{
     action::{Action, ActionKind, Outcome, Status},
     info::{Looks, MindFile, SpeciesId, SpeciesInfo, WorldInfo},
     message::{Mail, Message, Recipient, Refusal, Undelivered},
-    mind::{Decision, Host, Mind, Reason},
+    mind::{Decision, Host, Mind, PackedMemory, Reason},
     percept::{AgentId, Body, Flags, Percept, Sighting},
     random::Stream,
     scene::{Figure, Snapshot},

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Action, AgentId, Message, Percept, Stream};
+use crate::{Action, AgentId, Message, Percept, SpeciesId, Stream};
 
 /// The decision logic of a species. One value serves all its animals; what differs between them is their
 /// [`Mind::Memory`].
@@ -13,8 +13,36 @@ pub trait Mind: Send + Sync + 'static {
     /// What each animal remembers between decisions. Use `()` for nothing.
     type Memory: Default + Send + Sync + 'static;
 
+    /// Whether it asks its [`Senses`](crate::Senses) for neither `animals` nor `plants`, but only for the nearest.
+    /// A world elsewhere then sends it shorter lists, which is much faster.
+    const IS_BRIEF: bool = false;
+
     /// Chooses what to do. `random` is this animal's own stream for this tick.
     fn decide(&self, memory: &mut Self::Memory, percept: &Percept, random: &mut Stream) -> Decision;
+
+    /// A memory as bytes, to go with an animal that passes to another process. With `None` it starts afresh there.
+    fn pack(&self, _memory: &Self::Memory) -> Option<Vec<u8>> {
+        None
+    }
+
+    /// Undoes [`Mind::pack`]. The bytes come from the network, and may be anything.
+    fn unpack(&self, _bytes: &[u8]) -> Option<Self::Memory> {
+        None
+    }
+}
+
+/// What a mind remembers of one animal, on its way to another host.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PackedMemory {
+    /// The name of the mind. No other mind takes the memory.
+    pub mind: String,
+    /// From [`Mind::pack`].
+    pub data: Vec<u8>,
+}
+
+impl PackedMemory {
+    /// The most bytes of data that a world passes on.
+    pub const LARGEST: usize = 1 << 20;
 }
 
 /// Keeps the minds and memories of many animals, for a world in the same process.
@@ -24,6 +52,12 @@ pub trait Host: Send + Sync {
 
     /// Drops the memory of an agent that has died or passed to another host.
     fn forget(&self, agent: AgentId);
+
+    /// Gives up the memory of an agent that passes to another host, if it has one that packs small enough.
+    fn hand_over(&self, agent: AgentId) -> Option<PackedMemory>;
+
+    /// Takes the memory of an agent that comes from another host, if it is one of this species' mind.
+    fn take_over(&self, agent: AgentId, species: SpeciesId, memory: &PackedMemory);
 }
 
 /// What one agent does next. The default is to carry on.

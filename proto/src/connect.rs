@@ -1,92 +1,214 @@
-//! Reaching a world server, with errors that a person can act on.
+//! Reaching a world server.
 
-use std::{error::Error, time::Duration};
+use std::{error::Error, fmt, io, path::PathBuf, time::Duration};
 
-use tokio::time::{Instant, sleep};
-use tonic::transport::{Channel, Endpoint};
+use tokio::time::{Instant, sleep, timeout};
+use tonic::{
+    Request, Status,
+    metadata::AsciiMetadataValue,
+    service::{Interceptor, interceptor::InterceptedService},
+    transport::{self, Certificate, ClientTlsConfig, Endpoint},
+};
+
+use crate::{
+    ClientError, PROTOCOL_VERSION,
+    error::root_cause,
+    v1::{DescribeRequest, DescribeResponse, agent_service_client::AgentServiceClient},
+};
 
 /// Scripts often start a client in the same breath as its server.
 const PATIENCE: Duration = Duration::from_secs(2);
 const RETRY_AFTER: Duration = Duration::from_millis(100);
+/// A cut link closes nothing, so only a ping that gets no answer shows it.
+const PING_INTERVAL: Duration = Duration::from_secs(5);
+const REPLY_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// Why a world server could not be reached.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum ConnectError {
-    /// The address is not of the form `host:port`.
-    #[error("`{0}` is not a server address: write it as host:port, such as 127.0.0.1:7420")]
-    BadAddress(String),
-    /// Nothing answered.
-    #[error(
-        "no world server answers at {address} ({cause}): start one with `ecotone serve --listen {address}`"
-    )]
-    Unreachable {
-        /// The address as it was given.
-        address: String,
-        /// What the operating system said.
-        cause: String,
-    },
+/// A connection that puts the token on every call.
+pub type Channel = InterceptedService<transport::Channel, Bearer>;
+
+/// Where a world is served, and what it takes to get in.
+#[derive(Clone)]
+pub struct WorldAddress {
+    address: String,
+    token: Option<String>,
+    authority: Option<PathBuf>,
 }
 
-impl ConnectError {
-    /// Whether the address itself is at fault.
-    pub fn is_bad_address(&self) -> bool {
-        matches!(self, Self::BadAddress(_))
+impl WorldAddress {
+    /// `host:port`, or `https://host:port` for TLS with the system's certificate authorities.
+    pub fn new(address: &str) -> Self {
+        Self { address: address.into(), token: None, authority: None }
     }
-}
 
-/// Opens a channel to the server at `host:port`, trying for two seconds.
-pub async fn connect(address: &str) -> Result<Channel, ConnectError> {
-    let endpoint = endpoint(address).ok_or_else(|| ConnectError::BadAddress(address.to_owned()))?;
-    let give_up = Instant::now() + PATIENCE;
-    loop {
-        match endpoint.connect().await {
-            Ok(channel) => return Ok(channel),
-            Err(_) if Instant::now() < give_up => sleep(RETRY_AFTER).await,
-            Err(error) => {
-                return Err(ConnectError::Unreachable {
-                    address: address.to_owned(),
-                    cause: root_cause(&error),
-                });
+    /// Shows the server this secret.
+    pub fn token(self, secret: &str) -> Self {
+        Self { token: Some(secret.trim().into()), ..self }
+    }
+
+    /// The secret that it shows, if any.
+    pub fn secret(&self) -> Option<&str> {
+        self.token.as_deref().filter(|secret| !secret.is_empty())
+    }
+
+    /// Uses TLS, and trusts the certificates in this PEM file alone.
+    pub fn trusting(self, authority: impl Into<PathBuf>) -> Self {
+        Self { authority: Some(authority.into()), ..self }
+    }
+
+    /// Connects, trying for two seconds, and asks what the world holds. That also tests the token and the version.
+    pub async fn connect(&self) -> Result<(Channel, DescribeResponse), ClientError> {
+        let (bearer, endpoint) = (self.bearer()?, self.endpoint()?);
+        let channel = InterceptedService::new(self.dial(&endpoint).await?, bearer);
+        let mut client = AgentServiceClient::new(channel.clone());
+        let described = match timeout(REPLY_TIMEOUT, client.describe(DescribeRequest {})).await {
+            Err(_) => return Err(self.unreachable("it took the connection, and says nothing".into())),
+            Ok(Err(status)) if status.source().is_some() => return Err(self.misunderstood(&status)),
+            Ok(reply) => reply?.into_inner(),
+        };
+        if described.protocol_version != PROTOCOL_VERSION {
+            return Err(ClientError::WrongVersion(format!(
+                "the world server speaks protocol version {}, and this client {PROTOCOL_VERSION}",
+                described.protocol_version
+            )));
+        }
+        Ok((channel, described))
+    }
+
+    async fn dial(&self, endpoint: &Endpoint) -> Result<transport::Channel, ClientError> {
+        let give_up = Instant::now() + PATIENCE;
+        loop {
+            match timeout(REPLY_TIMEOUT, endpoint.connect()).await {
+                Ok(Ok(channel)) => return Ok(channel),
+                Ok(Err(error)) if is_from_tls(&error) => return Err(self.misunderstood(&error)),
+                Ok(Err(_)) if Instant::now() < give_up => sleep(RETRY_AFTER).await,
+                Ok(Err(error)) => return Err(self.unreachable(root_cause(&error))),
+                Err(_) => return Err(self.unreachable("timed out".into())),
             }
         }
     }
-}
 
-fn endpoint(address: &str) -> Option<Endpoint> {
-    let authority = address.strip_prefix("http://").unwrap_or(address).trim_end_matches('/');
-    let (host, port) = authority.rsplit_once(':')?;
-    if host.is_empty() || host.contains(['/', '@']) || port.parse::<u16>().is_err() {
-        return None;
+    fn is_secure(&self) -> bool {
+        self.authority.is_some() || self.address.starts_with("https://")
     }
-    let endpoint = Endpoint::from_shared(format!("http://{authority}")).ok()?;
-    Some(
-        endpoint
-            .connect_timeout(Duration::from_secs(5))
+
+    fn unreachable(&self, cause: String) -> ClientError {
+        ClientError::Unreachable { address: self.address.clone(), cause }
+    }
+
+    fn misunderstood(&self, error: &dyn Error) -> ClientError {
+        let advice = if self.is_secure() {
+            "check that the server uses TLS, that its certificate names this host, and that --ca signed it"
+        } else {
+            "if it is a world server that uses TLS, give its certificate authority with --ca"
+        };
+        ClientError::Handshake { address: self.address.clone(), cause: root_cause(error), advice }
+    }
+
+    fn bearer(&self) -> Result<Bearer, ClientError> {
+        let Some(secret) = self.secret() else {
+            return Ok(Bearer(None));
+        };
+        let value =
+            format!("Bearer {secret}").parse::<AsciiMetadataValue>().ok().filter(|_| secret.is_ascii());
+        let mut value =
+            value.ok_or(ClientError::BadSetting("a token has only printable ASCII characters".into()))?;
+        value.set_sensitive(true);
+        Ok(Bearer(Some(value)))
+    }
+
+    fn endpoint(&self) -> Result<Endpoint, ClientError> {
+        let malformed = || {
+            let address = &self.address;
+            ClientError::BadSetting(format!(
+                "`{address}` is not a server address: write it as host:port, such as 127.0.0.1:7420"
+            ))
+        };
+        let bare = ["http://", "https://"].iter().find_map(|scheme| self.address.strip_prefix(scheme));
+        let bare = bare.unwrap_or(&self.address).trim_end_matches('/');
+        let (host, port) = bare.rsplit_once(':').ok_or_else(malformed)?;
+        if host.is_empty() || host.contains(['/', '@']) || port.parse::<u16>().is_err() {
+            return Err(malformed());
+        }
+        let scheme = if self.is_secure() { "https" } else { "http" };
+        let endpoint = Endpoint::from_shared(format!("{scheme}://{bare}"))
+            .map_err(|_| malformed())?
+            .connect_timeout(PING_INTERVAL)
+            .http2_keep_alive_interval(PING_INTERVAL)
+            .keep_alive_timeout(REPLY_TIMEOUT)
             .tcp_nodelay(true)
             .initial_stream_window_size(crate::FLOW_WINDOW_BYTES)
-            .initial_connection_window_size(crate::FLOW_WINDOW_BYTES),
-    )
+            .initial_connection_window_size(crate::FLOW_WINDOW_BYTES);
+        if !self.is_secure() {
+            return Ok(endpoint);
+        }
+        let tls = self.trust()?.domain_name(host.trim_matches(['[', ']']));
+        endpoint.tls_config(tls).map_err(|error| {
+            ClientError::BadSetting(format!("cannot use TLS with {}: {}", self.address, root_cause(&error)))
+        })
+    }
+
+    fn trust(&self) -> Result<ClientTlsConfig, ClientError> {
+        let Some(path) = &self.authority else { return Ok(ClientTlsConfig::new().with_native_roots()) };
+        let refuse = |why: &dyn fmt::Display| {
+            ClientError::BadSetting(format!(
+                "cannot read the certificate authority {}: {why}",
+                path.display()
+            ))
+        };
+        let text = crate::read_pem(path, "CERTIFICATE").map_err(|why| refuse(&why))?;
+        Ok(ClientTlsConfig::new().ca_certificate(Certificate::from_pem(text)))
+    }
 }
 
-fn root_cause(mut error: &dyn Error) -> String {
-    while let Some(source) = error.source() {
-        error = source;
+/// TLS reports what it cannot accept as invalid data, which no failure of the network is.
+fn is_from_tls(error: &(dyn Error + 'static)) -> bool {
+    std::iter::successors(Some(error), |&error| error.source())
+        .filter_map(|error| error.downcast_ref::<io::Error>())
+        .any(|error| error.kind() == io::ErrorKind::InvalidData)
+}
+
+impl<T: AsRef<str> + ?Sized> From<&T> for WorldAddress {
+    fn from(address: &T) -> Self {
+        Self::new(address.as_ref())
     }
-    error.to_string()
+}
+
+impl fmt::Display for WorldAddress {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.address)
+    }
+}
+
+/// Leaves out the token.
+impl fmt::Debug for WorldAddress {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.address.fmt(formatter)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Bearer(Option<AsciiMetadataValue>);
+
+impl Interceptor for Bearer {
+    fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
+        if let Some(value) = &self.0 {
+            request.metadata_mut().insert("authorization", value.clone());
+        }
+        Ok(request)
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::endpoint;
+    use super::WorldAddress;
 
     #[test]
     fn an_address_needs_a_host_and_a_port() {
         for good in ["127.0.0.1:7420", "localhost:1", "[::1]:7420", "http://localhost:7420/"] {
-            assert!(endpoint(good).is_some(), "{good}");
+            assert!(WorldAddress::new(good).endpoint().is_ok(), "{good}");
         }
         for bad in ["", "7420", ":7420", "localhost", "localhost:99999", "a b:1", "ftp://host:1"] {
-            assert!(endpoint(bad).is_none(), "{bad}");
+            assert!(WorldAddress::new(bad).endpoint().is_err(), "{bad}");
         }
     }
 }

@@ -2,8 +2,8 @@
 //! does not know becomes `Unknown`, and the world refuses it with an outcome.
 
 use ecotone_contract::{
-    Action, ActionKind, AgentId, Decision, Flags, Message, MindFile, Outcome, Percept, Refusal, Sighting,
-    SpeciesId, SpeciesInfo, Status, Surroundings, Vector, WorldInfo,
+    Action, ActionKind, AgentId, Decision, Message, MindFile, Outcome, PackedMemory, Percept, Refusal,
+    Senses, Sighting, SpeciesId, SpeciesInfo, Status, Vector, WorldInfo,
 };
 
 use crate::v1;
@@ -37,7 +37,7 @@ same_variants!(Status, OutcomeStatus:
     Done Replaced Illegal Invalid TooLate Unreachable Blocked Gone NoWater Missed Exhausted Full Refused NotReady Died Busy);
 same_variants!(Refusal, Refusal: Gone Unheard Full TooLarge TooMany);
 
-fn kind_number(kind: ActionKind) -> i32 {
+pub(crate) fn kind_number(kind: ActionKind) -> i32 {
     v1::ActionKind::from(kind).into()
 }
 
@@ -88,12 +88,6 @@ impl From<&Outcome> for v1::Outcome {
     }
 }
 
-impl From<&v1::Outcome> for Outcome {
-    fn from(message: &v1::Outcome) -> Self {
-        Self { action_id: message.action_id, kind: message.kind().into(), status: message.status().into() }
-    }
-}
-
 impl From<&Sighting> for v1::Sighting {
     fn from(sighting: &Sighting) -> Self {
         Self {
@@ -110,21 +104,30 @@ impl From<&Sighting> for v1::Sighting {
     }
 }
 
-impl From<&v1::Sighting> for Sighting {
-    fn from(message: &v1::Sighting) -> Self {
-        let mut sighting = Self::default();
-        (sighting.id, sighting.species) = (AgentId(message.id), species_id(message.species));
-        (sighting.position, sighting.distance) = (or_origin(message.position), message.distance);
-        (sighting.velocity, sighting.flags) = (or_origin(message.velocity), Flags::from_bits(message.flags));
-        (sighting.catchable, sighting.threat, sighting.mate) =
-            (message.catchable, message.threat, message.mate);
-        sighting
+/// What a brief percept holds of the animals in sight, nearest first.
+pub(crate) fn glimpse(senses: &dyn Senses) -> impl Iterator<Item = Sighting> + use<> {
+    let mut seen = [senses.nearest_threat(f32::INFINITY), senses.nearest_prey(), senses.mate()];
+    // One animal can be all three, and only the last of them would be marked as the mate.
+    for (first, second) in [(1, 2), (0, 2), (0, 1)] {
+        if let [Some(kept), Some(same)] = [seen[first], seen[second]]
+            && kept.id == same.id
+        {
+            (seen[first], seen[second]) = (Some(same), None);
+        }
     }
+    seen.sort_by_key(|one| one.map(|one| (one.distance.to_bits(), one.species)));
+    seen.into_iter().flatten()
 }
 
-impl From<&Percept<'_>> for v1::Percept {
-    fn from(percept: &Percept) -> Self {
+impl v1::Percept {
+    /// A percept as a plain message, in full or `brief` as a claim says.
+    pub fn of(percept: &Percept, brief: bool) -> Self {
         let Percept { body, senses, .. } = percept;
+        let (animals, plants) = if brief {
+            (glimpse(*senses).collect(), senses.nearest_plant().into_iter().collect())
+        } else {
+            (senses.animals(), senses.plants())
+        };
         Self {
             agent: percept.agent.0,
             species: percept.species.into(),
@@ -139,8 +142,8 @@ impl From<&Percept<'_>> for v1::Percept {
                 action: body.action.map(Into::into),
                 last_drink: body.last_drink.map(Into::into),
             }),
-            animals: senses.animals().iter().map(Into::into).collect(),
-            plants: senses.plants().into_iter().map(Into::into).collect(),
+            animals: animals.iter().map(Into::into).collect(),
+            plants: plants.into_iter().map(Into::into).collect(),
             water: senses.water().map(Into::into),
             burrow: senses.burrow().map(Into::into),
             outcomes: percept.outcomes.iter().map(Into::into).collect(),
@@ -150,31 +153,15 @@ impl From<&Percept<'_>> for v1::Percept {
     }
 }
 
-impl v1::Percept {
-    /// Shows `read` the percept as a mind takes it. `tick` is that of its batch.
-    pub fn at_tick<T>(&self, tick: u64, read: impl FnOnce(&Percept) -> T) -> T {
-        let mut surroundings = Surroundings::default();
-        surroundings.animals = self.animals.iter().map(Into::into).collect();
-        surroundings.plants = self.plants.iter().map(|&plant| plant.into()).collect();
-        (surroundings.water, surroundings.burrow) = (self.water.map(Into::into), self.burrow.map(Into::into));
-        let outcomes: Vec<_> = self.outcomes.iter().map(Into::into).collect();
-        let mail: Vec<_> = self.mail.iter().map(Into::into).collect();
-        let undelivered: Vec<_> = self.undelivered.iter().map(Into::into).collect();
+impl v1::Memory {
+    /// The memory of one agent.
+    pub fn of(agent: AgentId, PackedMemory { mind, data }: PackedMemory) -> Self {
+        Self { agent: agent.0, species: 0, mind, data }
+    }
 
-        let mut percept = Percept::default();
-        (percept.mail, percept.undelivered) = (&mail, &undelivered);
-        (percept.tick, percept.agent, percept.species) =
-            (tick, AgentId(self.agent), species_id(self.species));
-        (percept.senses, percept.outcomes) = (&surroundings, &outcomes);
-        if let Some(told) = &self.body {
-            let body = &mut percept.body;
-            (body.position, body.heading) = (or_origin(told.position), or_origin(told.heading));
-            body.velocity = or_origin(told.velocity);
-            (body.flags, body.age_seconds) = (Flags::from_bits(told.flags), told.age_seconds);
-            (body.needs, body.traits) = (&told.needs, &told.traits);
-            (body.action, body.last_drink) = (told.action.map(Into::into), told.last_drink.map(Into::into));
-        }
-        read(&percept)
+    /// Whose it is, and what a host takes.
+    pub fn into_parts(self) -> (AgentId, SpeciesId, PackedMemory) {
+        (AgentId(self.agent), species_id(self.species), PackedMemory { mind: self.mind, data: self.data })
     }
 }
 

@@ -2,9 +2,19 @@
 
 mod connect;
 mod convert;
+mod error;
+mod listen;
+mod pem;
 mod speech;
+mod table;
 
-pub use crate::connect::{ConnectError, connect};
+pub use crate::{
+    connect::{Channel, WorldAddress},
+    error::ClientError,
+    listen::{ListenError, listen},
+    pem::read_pem,
+    table::MalformedTable,
+};
 
 /// The generated messages, clients and servers of the package `ecotone.v1`.
 #[allow(

@@ -2,7 +2,7 @@
 
 use std::{io, net::SocketAddr};
 
-use ecotone_proto::ConnectError;
+use ecotone_proto::{ClientError, ListenError};
 
 /// Why a viewer cannot run. Each message is complete without its source.
 #[derive(Debug, thiserror::Error)]
@@ -11,36 +11,31 @@ pub enum ViewerError {
     /// The machine that made this build could not build the page. Holds the cause and the remedy.
     #[error("this build has no viewer page: {0}")]
     NoPage(&'static str),
-    /// The world server's address is malformed, or nothing answers there.
+    /// The world server cannot be reached, or has refused the viewer.
     #[error(transparent)]
-    Connect(#[from] ConnectError),
+    Client(#[from] ClientError),
     /// The page's address cannot be listened on.
-    #[error("cannot serve the page on {address}: {}", explain(cause))]
-    Listen {
-        /// The address that was asked for.
-        address: SocketAddr,
-        /// What the system said.
-        cause: io::Error,
-    },
+    #[error(transparent)]
+    Listen(#[from] ListenError),
+    /// The page's address is beyond loopback, and nothing would protect it.
+    #[error(
+        "other machines could reach {0} and watch the world: give --token, which each browser must then show too, or \
+         --insecure if you trust the network"
+    )]
+    Exposed(SocketAddr),
+    /// Serving broke down.
+    #[error("cannot serve the page: {0}")]
+    Broken(#[from] io::Error),
 }
 
 impl ViewerError {
     /// Whether the caller's arguments are at fault, rather than the state of the machine.
     pub fn is_bad_input(&self) -> bool {
         match self {
-            Self::NoPage(_) => false,
-            Self::Connect(error) => error.is_bad_address(),
-            Self::Listen { cause, .. } => cause.kind() == io::ErrorKind::AddrNotAvailable,
+            Self::NoPage(_) | Self::Broken(_) => false,
+            Self::Client(error) => error.is_bad_input(),
+            Self::Listen(error) => error.is_bad_input(),
+            Self::Exposed(_) => true,
         }
-    }
-}
-
-fn explain(cause: &io::Error) -> String {
-    match cause.kind() {
-        io::ErrorKind::AddrInUse => {
-            "the port is in use. Choose another, or port 0 for any free one".to_owned()
-        }
-        io::ErrorKind::AddrNotAvailable => "this machine has no such address".to_owned(),
-        _ => cause.to_string(),
     }
 }

@@ -6,11 +6,13 @@
 mod error;
 mod guard;
 mod page;
+mod pass;
 mod relay;
 
 use std::{net::SocketAddr, time::Duration};
 
-use axum::{middleware, serve::ListenerExt};
+use axum::{middleware, routing::get, serve::ListenerExt};
+use ecotone_proto::WorldAddress;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
@@ -22,21 +24,28 @@ const FAREWELL: Duration = Duration::from_millis(300);
 /// A viewer that has reached its world server and holds its port.
 #[derive(Debug)]
 pub struct Viewer {
-    server: String,
+    server: WorldAddress,
+    needs_token: bool,
     listener: TcpListener,
     address: SocketAddr,
 }
 
 impl Viewer {
-    /// Checks that this build has the page and that the world server at `server` (`host:port`) answers, and
-    /// listens on `listen`.
-    pub async fn start(server: &str, listen: SocketAddr) -> Result<Self, ViewerError> {
+    /// Checks that this build has the page and that the world server answers, and listens on `listen`. Beyond
+    /// loopback a browser must show the viewer's own token, unless it is `insecure`.
+    pub async fn start(
+        server: impl Into<WorldAddress>,
+        listen: SocketAddr,
+        insecure: bool,
+    ) -> Result<Self, ViewerError> {
         check_page()?;
-        let cannot_listen = |cause| ViewerError::Listen { address: listen, cause };
-        let listener = TcpListener::bind(listen).await.map_err(cannot_listen)?;
-        let address = listener.local_addr().map_err(cannot_listen)?;
-        ecotone_proto::connect(server).await?;
-        Ok(Self { server: server.to_owned(), listener, address })
+        let (server, needs_token) = (server.into(), !insecure && !listen.ip().to_canonical().is_loopback());
+        if needs_token && server.secret().is_none() {
+            return Err(ViewerError::Exposed(listen));
+        }
+        let (listener, address) = ecotone_proto::listen(listen)?;
+        server.connect().await?;
+        Ok(Self { server, needs_token, listener: TcpListener::from_std(listener)?, address })
     }
 
     /// Where the page is served. If port 0 was asked for, this has the port that was picked.
@@ -47,8 +56,12 @@ impl Viewer {
     /// Serves the page until `shutdown` completes. The world server may go and come back in the meantime.
     pub async fn run(self, shutdown: impl Future<Output = ()> + Send + 'static) -> Result<(), ViewerError> {
         let stopping = CancellationToken::new();
-        let app = page::routes()
-            .merge(relay::routes(self.server, stopping.clone()))
+        let mut app = page::routes().merge(relay::routes(self.server.clone(), stopping.clone()));
+        if let Some(secret) = self.server.secret().filter(|_| self.needs_token) {
+            app = app.layer(middleware::from_fn_with_state(secret.into(), pass::demand));
+        }
+        let app = app
+            .route("/healthz", get(async || "ok\n"))
             .layer(middleware::from_fn_with_state(self.address.ip(), guard::admit));
         // Without this option small frames arrive in bursts, which is no reason to refuse a page.
         let listener = self.listener.tap_io(|socket| _ = socket.set_nodelay(true));
@@ -59,7 +72,7 @@ impl Viewer {
             tokio::time::sleep(FAREWELL).await;
         };
         tokio::select! {
-            result = serving => result.map_err(|cause| ViewerError::Listen { address: self.address, cause }),
+            result = serving => Ok(result?),
             () = deadline => Ok(()),
         }
     }

@@ -15,14 +15,14 @@ use axum::{
     routing::get,
 };
 use ecotone_proto::{
-    PROTOCOL_VERSION,
+    ClientError, PROTOCOL_VERSION, WorldAddress,
     v1::{WatchRequest, WatchResponse, viewer_service_client::ViewerServiceClient},
 };
 use futures_util::{StreamExt, stream};
 use prost::Message;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
-use tonic::{Code, Status, Streaming};
+use tonic::{Status, Streaming};
 
 /// Each page holds a connection to the server and its buffers.
 const MOST_PAGES: usize = 64;
@@ -41,7 +41,7 @@ enum Kind {
 }
 
 struct Relay {
-    server: String,
+    server: WorldAddress,
     places: Arc<Semaphore>,
     stopping: CancellationToken,
 }
@@ -51,7 +51,7 @@ struct Subscription {
     _place: OwnedSemaphorePermit,
 }
 
-pub(crate) fn routes(server: String, stopping: CancellationToken) -> Router {
+pub(crate) fn routes(server: WorldAddress, stopping: CancellationToken) -> Router {
     let relay = Relay { server, places: Arc::new(Semaphore::new(MOST_PAGES)), stopping };
     Router::new().route("/watch", get(watch)).with_state(Arc::new(relay))
 }
@@ -73,11 +73,11 @@ async fn subscribe(relay: &Relay) -> Result<Subscription, String> {
         .try_acquire_owned()
         .map_err(|_| format!("this viewer already serves {MOST_PAGES} pages"))?;
     // On a shared connection, a few frozen pages would use up its HTTP/2 window and stall the others.
-    let channel = ecotone_proto::connect(&relay.server).await.map_err(|error| error.to_string())?;
+    let (channel, _) = relay.server.connect().await.map_err(|error| error.to_string())?;
     let request =
         WatchRequest { protocol_version: PROTOCOL_VERSION, max_frames_per_second: FRAMES_PER_SECOND };
     let response =
-        ViewerServiceClient::new(channel).watch(request).await.map_err(|status| explain(&status))?;
+        ViewerServiceClient::new(channel).watch(request).await.map_err(|status| explain(status))?;
     Ok(Subscription { messages: response.into_inner(), _place: place })
 }
 
@@ -86,7 +86,7 @@ async fn next_record(mut subscription: Subscription) -> (Vec<u8>, Option<Subscri
     match subscription.messages.message().await {
         Ok(Some(message)) => (record(Kind::Message, &message.encode_to_vec()), Some(subscription)),
         Ok(None) => (record(Kind::Ended, &[]), None),
-        Err(status) => (record(Kind::Failed, explain(&status).as_bytes()), None),
+        Err(status) => (record(Kind::Failed, explain(status).as_bytes()), None),
     }
 }
 
@@ -95,13 +95,6 @@ fn record(kind: Kind, payload: &[u8]) -> Vec<u8> {
     [&[kind as u8][..], &(payload.len() as u32).to_be_bytes(), payload].concat()
 }
 
-fn explain(status: &Status) -> String {
-    // A status with a source was made here from a transport error, and is worded for programmers.
-    if std::error::Error::source(status).is_some() {
-        "the connection to the world server was lost".to_owned()
-    } else if status.code() == Code::Unimplemented {
-        "the server is not an Ecotone world server".to_owned()
-    } else {
-        format!("the world server says: {}", status.message())
-    }
+fn explain(status: Status) -> String {
+    ClientError::from(status).to_string()
 }

@@ -1,21 +1,29 @@
-//! Decides when a tick may go on. It is handed events and the time, and touches nothing.
+//! Decides when a tick may go on, and who is to be taken for dead. It is handed events and the time, and touches
+//! nothing.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
     time::{Duration, Instant},
 };
 
+use ecotone_proto::v1::ClientState;
+
 use crate::ClientId;
 
 /// After so many missed deadlines in a row, a client is not waited for until it has answered everything.
 const MISSES_FORGIVEN: u32 = 3;
 
+/// Numbers the waits. A tick has one for its percepts, and may have one before that for memories.
+pub(crate) type Round = u64;
+
 #[derive(Debug, Default)]
 struct Seat {
     detached: bool,
     misses: u32,
-    /// Batches that it has been sent and has not answered.
+    /// Rounds in which it was asked, and which it has not answered.
     unanswered: usize,
+    /// While there are any, when it last showed a sign of life.
+    silent_since: Option<Instant>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -30,14 +38,14 @@ pub(crate) enum Verdict {
 pub(crate) struct Barrier {
     deadline: Option<Duration>,
     seats: BTreeMap<ClientId, Seat>,
-    tick: u64,
+    round: Round,
     awaited: BTreeSet<ClientId>,
-    expires: Option<Instant>,
+    opened: Option<Instant>,
 }
 
 impl Barrier {
     pub fn new(deadline: Option<Duration>) -> Self {
-        Self { deadline, seats: BTreeMap::new(), tick: 0, awaited: BTreeSet::new(), expires: None }
+        Self { deadline, seats: BTreeMap::new(), round: 0, awaited: BTreeSet::new(), opened: None }
     }
 
     pub fn join(&mut self, client: ClientId, detached: bool) {
@@ -49,38 +57,79 @@ impl Barrier {
         self.awaited.remove(&client);
     }
 
-    /// Starts the wait for `tick`, at which the `asked` were sent percepts.
-    pub fn open(&mut self, tick: u64, asked: &[ClientId], now: Instant) {
-        self.tick = tick;
-        self.expires = self.deadline.and_then(|deadline| now.checked_add(deadline));
+    /// The round that the next [`Barrier::open`] starts.
+    pub fn next_round(&self) -> Round {
+        self.round + 1
+    }
+
+    /// Starts to wait for the clients that have just been `asked`.
+    pub fn open(&mut self, asked: &[ClientId], now: Instant) {
+        (self.round, self.opened) = (self.next_round(), Some(now));
         for client in asked {
             let Some(seat) = self.seats.get_mut(client) else { continue };
             seat.unanswered += 1;
+            seat.silent_since.get_or_insert(now);
             if !seat.detached && seat.misses < MISSES_FORGIVEN {
                 self.awaited.insert(*client);
             }
         }
     }
 
-    /// Notes the end of a client's answer to a batch that was open.
-    pub fn answered(&mut self, client: ClientId, tick: u64) {
+    /// Notes part of an answer.
+    pub fn heard(&mut self, client: ClientId, now: Instant) {
+        self.seats.entry(client).and_modify(|seat| seat.silent_since = (seat.unanswered > 0).then_some(now));
+    }
+
+    /// Notes the end of a client's answer to a round that was open.
+    pub fn answered(&mut self, client: ClientId, round: Round, now: Instant) {
         let Some(seat) = self.seats.get_mut(&client) else { return };
         seat.unanswered = seat.unanswered.saturating_sub(1);
-        let in_time = tick == self.tick && self.awaited.remove(&client);
+        let in_time = round == self.round && self.awaited.remove(&client);
         if in_time || (seat.misses >= MISSES_FORGIVEN && seat.unanswered == 0) {
             seat.misses = 0;
         }
+        self.heard(client, now);
     }
 
     pub fn poll(&mut self, now: Instant) -> Verdict {
-        if !self.awaited.is_empty() && self.expires.is_none_or(|expires| now < expires) {
-            return Verdict::Wait(self.expires);
+        let expires =
+            self.opened.zip(self.deadline).and_then(|(opened, deadline)| opened.checked_add(deadline));
+        if !self.awaited.is_empty() && expires.is_none_or(|expires| now < expires) {
+            return Verdict::Wait(expires);
         }
         let missed: Vec<_> = std::mem::take(&mut self.awaited).into_iter().collect();
         for client in &missed {
             self.seats.entry(*client).and_modify(|seat| seat.misses += 1);
         }
         Verdict::Go { missed }
+    }
+
+    /// The clients that owe an answer and have been silent for `patience` beyond the deadline, if there is one.
+    pub fn silent(&self, patience: Duration, now: Instant) -> Vec<ClientId> {
+        let Some(limit) = self.deadline.map(|deadline| deadline.saturating_add(patience)) else {
+            return Vec::new();
+        };
+        let is_silent =
+            |seat: &Seat| !seat.detached && seat.silent_since.is_some_and(|since| now - since > limit);
+        self.seats.iter().filter(|(_, seat)| is_silent(seat)).map(|(&client, _)| client).collect()
+    }
+
+    /// How long the present wait has lasted, if anybody is awaited.
+    pub fn waited(&self, now: Instant) -> Duration {
+        self.opened.filter(|_| !self.awaited.is_empty()).map_or(Duration::ZERO, |opened| now - opened)
+    }
+
+    pub fn state(&self, client: ClientId) -> ClientState {
+        match self.seats.get(&client) {
+            _ if self.awaited.contains(&client) => ClientState::Awaited,
+            Some(seat) if seat.detached => ClientState::Detached,
+            Some(seat) if seat.misses >= MISSES_FORGIVEN => ClientState::Behind,
+            _ => ClientState::Ready,
+        }
+    }
+
+    pub fn unanswered(&self, client: ClientId) -> usize {
+        self.seats.get(&client).map_or(0, |seat| seat.unanswered)
     }
 }
 
@@ -105,17 +154,17 @@ mod tests {
     #[test]
     fn it_waits_for_the_asked_but_not_for_the_detached() {
         let (mut barrier, now) = seated(Some(DEADLINE));
-        barrier.open(0, &[1, 3], now);
+        barrier.open(&[1, 3], now);
         assert_eq!(barrier.poll(now), Verdict::Wait(Some(now + DEADLINE)));
-        barrier.answered(1, 0);
+        barrier.answered(1, 1, now);
         assert_eq!(barrier.poll(now), go(&[]));
     }
 
     #[test]
     fn without_a_deadline_only_an_answer_or_a_departure_ends_the_wait() {
         let (mut barrier, now) = seated(None);
-        barrier.open(0, &[1, 2], now);
-        barrier.answered(2, 0);
+        barrier.open(&[1, 2], now);
+        barrier.answered(2, 1, now);
         assert_eq!(barrier.poll(now + Duration::from_secs(86_400)), Verdict::Wait(None));
         barrier.leave(1);
         assert_eq!(barrier.poll(now), go(&[]));
@@ -124,25 +173,25 @@ mod tests {
     #[test]
     fn a_late_answer_does_not_count_for_the_present_tick() {
         let (mut barrier, now) = seated(Some(DEADLINE));
-        barrier.open(0, &[1], now);
+        barrier.open(&[1], now);
         assert_eq!(barrier.poll(now + DEADLINE), go(&[1]));
-        barrier.open(1, &[1], now);
-        barrier.answered(1, 0);
+        barrier.open(&[1], now);
+        barrier.answered(1, 1, now);
         assert!(matches!(barrier.poll(now), Verdict::Wait(_)));
     }
 
     #[test]
     fn three_misses_in_a_row_excuse_a_client_until_it_has_caught_up() {
         let (mut barrier, now) = seated(Some(DEADLINE));
-        for tick in 0..3 {
-            barrier.open(tick, &[1], now);
+        for _ in 0..3 {
+            barrier.open(&[1], now);
             assert_eq!(barrier.poll(now + DEADLINE), go(&[1]));
         }
-        (0..2).for_each(|tick| barrier.answered(1, tick));
-        barrier.open(3, &[1], now);
+        (0..2).for_each(|tick| barrier.answered(1, tick + 1, now));
+        barrier.open(&[1], now);
         assert_eq!(barrier.poll(now), go(&[]));
-        (2..4).for_each(|tick| barrier.answered(1, tick));
-        barrier.open(4, &[1], now);
+        (2..4).for_each(|tick| barrier.answered(1, tick + 1, now));
+        barrier.open(&[1], now);
         assert!(matches!(barrier.poll(now), Verdict::Wait(_)));
     }
 
@@ -150,10 +199,10 @@ mod tests {
     fn an_answer_in_time_clears_the_count_of_misses() {
         let (mut barrier, now) = seated(Some(DEADLINE));
         for tick in 0..9 {
-            barrier.open(tick, &[1], now);
+            barrier.open(&[1], now);
             let in_time = tick % 3 == 2;
             if in_time {
-                barrier.answered(1, tick);
+                barrier.answered(1, tick + 1, now);
             }
             assert_eq!(barrier.poll(now + DEADLINE), if in_time { go(&[]) } else { go(&[1]) });
         }

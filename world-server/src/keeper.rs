@@ -1,14 +1,21 @@
 //! The actor that owns the world, and turns its ticks.
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use actix::{Actor, ActorContext, AsyncContext, Context, Handler, Message, SpawnHandle};
-use ecotone_proto::v1;
+use ecotone_proto::v1::{self, play_request};
 use tokio::sync::oneshot;
 use tonic::Status;
 
 use crate::{
-    ClientId, Finished, Options, ServerError, client::Outbox, pace::Pace, server::Observer, session::Session,
+    ClientId, Finished, Options, ServerError,
+    metrics::{self, Metrics},
+    pace::Pace,
+    server::Observer,
+    session::{Arrival, Session, Waiting},
     watch::Publisher,
 };
 
@@ -39,6 +46,11 @@ struct Running {
     pace: Pace,
     publisher: Publisher,
     observer: Observer,
+    metrics: Arc<Metrics>,
+    /// When the part of the tick that is under way began. It leaves out the wait for the pace.
+    lap: Option<Instant>,
+    /// How long sharing out has taken in this tick.
+    sharing: Duration,
     stopping: bool,
     /// They wait for the end of the tick, so that every mind decides and acts under the same settings.
     orders: Vec<Order>,
@@ -51,6 +63,12 @@ enum Pause {
     Until(Instant),
     SliceSpent,
     Over,
+}
+
+impl From<Waiting> for Pause {
+    fn from(Waiting(until): Waiting) -> Self {
+        until.map_or(Self::ForMail, Self::Until)
+    }
 }
 
 impl Running {
@@ -66,37 +84,57 @@ impl Running {
             match self.phase {
                 Phase::AwaitingAnswers => {
                     // A tick that has begun is finished even when stopping, so that the last state is a whole one.
-                    if let (Err(until), false) = (self.session.poll(now), self.stopping) {
-                        return Ok(until.map_or(Pause::ForMail, Pause::Until));
+                    if let (Err(waiting), false) = (self.session.poll(now), self.stopping) {
+                        return Ok(waiting.into());
                     }
+                    self.end_lap(metrics::Phase::Wait);
                     self.session.step()?;
+                    self.end_lap(metrics::Phase::Act);
                     (self.observer)(&self.session.world).map_err(ServerError::Observer)?;
                     self.publisher.after_step(&self.session.world)?;
-                    self.phase = Phase::BetweenTicks;
+                    self.end_lap(metrics::Phase::Publish);
+                    (self.phase, self.lap) = (Phase::BetweenTicks, None);
                 }
                 _ if self.stopping => return Ok(Pause::Over),
-                Phase::Gathering if self.session.client_count() < self.options.wait_for => {
-                    return Ok(Pause::ForMail);
-                }
+                Phase::Gathering if self.clients_wanted() > 0 => return Ok(Pause::ForMail),
+                Phase::Gathering => self.phase = Phase::BetweenTicks,
                 _ if self.options.ticks.is_some_and(|last| self.session.world.tick() >= last) => {
                     return Ok(Pause::Over);
                 }
                 _ if now - started > SLICE => return Ok(Pause::SliceSpent),
                 _ => {
+                    let began = *self.lap.get_or_insert(now);
+                    if let Err(waiting) = self.session.settle(now) {
+                        return Ok(waiting.into());
+                    }
+                    (self.sharing, self.lap) = (self.sharing + began.elapsed(), None);
                     if let Err(until) = self.pace.take_turn(now) {
                         return Ok(Pause::Until(until));
                     }
-                    self.session.ask()?;
+                    self.metrics.time(metrics::Phase::ShareOut, std::mem::take(&mut self.sharing));
+                    self.lap = Some(Instant::now());
+                    self.session.ask(Instant::now)?;
+                    self.end_lap(metrics::Phase::Perceive);
                     self.phase = Phase::AwaitingAnswers;
                 }
             }
         }
     }
 
+    fn end_lap(&mut self, phase: metrics::Phase) {
+        let now = Instant::now();
+        self.metrics.time(phase, now - self.lap.replace(now).unwrap_or(now));
+    }
+
+    fn clients_wanted(&self) -> usize {
+        let is_gathering = self.phase == Phase::Gathering;
+        if is_gathering { self.options.wait_for.saturating_sub(self.session.client_count()) } else { 0 }
+    }
+
     fn end(self, result: Result<(), ServerError>) {
         self.publisher.finish(&self.session.world);
         _ = self.done.send(match result.and_then(|()| Ok(self.session.world.state_hash()?)) {
-            Ok(state_hash) => Ok(self.session.finish(state_hash)),
+            Ok(state_hash) => Ok(self.session.finish(state_hash, Instant::now())),
             Err(error) => {
                 self.session.abort(&format!("the world failed: {error}"));
                 Err(error)
@@ -111,6 +149,7 @@ impl Keeper {
         options: Options,
         publisher: Publisher,
         observer: Observer,
+        metrics: Arc<Metrics>,
         done: oneshot::Sender<Result<Finished, ServerError>>,
     ) -> Self {
         let pace = Pace::new(session.world.info().tick_seconds, options.pace);
@@ -121,6 +160,9 @@ impl Keeper {
             pace,
             publisher,
             observer,
+            metrics,
+            lap: None,
+            sharing: Duration::ZERO,
             stopping: false,
             orders: Vec::new(),
             done,
@@ -184,7 +226,7 @@ impl Handler<Wake> for Keeper {
     }
 }
 
-pub(crate) struct Join(pub v1::Hello, pub Outbox);
+pub(crate) struct Join(pub Arrival);
 
 impl Message for Join {
     type Result = Result<ClientId, Status>;
@@ -193,9 +235,39 @@ impl Message for Join {
 impl Handler<Join> for Keeper {
     type Result = Result<ClientId, Status>;
 
-    fn handle(&mut self, Join(hello, outbox): Join, context: &mut Context<Self>) -> Self::Result {
+    fn handle(&mut self, Join(arrival): Join, context: &mut Context<Self>) -> Self::Result {
         self.post_wake(context);
-        self.running.as_mut().ok_or_else(run_is_over)?.session.join(hello, outbox)
+        self.running.as_mut().ok_or_else(run_is_over)?.session.join(arrival)
+    }
+}
+
+/// A message from a client. The answer is whether the client is still there.
+pub(crate) struct Heard(pub ClientId, pub Option<play_request::Message>);
+
+impl Message for Heard {
+    type Result = bool;
+}
+
+impl Handler<Heard> for Keeper {
+    type Result = bool;
+
+    fn handle(&mut self, Heard(client, message): Heard, context: &mut Context<Self>) -> bool {
+        self.post_wake(context);
+        self.running.as_mut().is_some_and(|running| running.session.hear(client, message, Instant::now()))
+    }
+}
+
+pub(crate) struct GetStatus;
+
+impl Message for GetStatus {
+    type Result = Option<v1::StatusResponse>;
+}
+
+impl Handler<GetStatus> for Keeper {
+    type Result = Option<v1::StatusResponse>;
+
+    fn handle(&mut self, _: GetStatus, _: &mut Context<Self>) -> Self::Result {
+        self.running.as_ref().map(|running| running.session.status(running.clients_wanted(), Instant::now()))
     }
 }
 
@@ -211,12 +283,13 @@ pub(crate) struct Order {
 
 /// Everything that the keeper is told and need not answer at once.
 pub(crate) enum Event {
-    Answer(ClientId, v1::Decisions),
     /// With the client's fault, if it did not leave by choice.
-    Leave(ClientId, Option<Status>),
+    Gone(ClientId, Option<Status>),
     /// The shortest time between frames that any viewer wants, if there are viewers.
     Watched(Option<Duration>),
     Order(Order),
+    /// The metrics are about to be read.
+    Scrape,
     Stop,
 }
 
@@ -230,8 +303,7 @@ impl Handler<Event> for Keeper {
     fn handle(&mut self, event: Event, context: &mut Context<Self>) {
         let Some(running) = &mut self.running else { return };
         match event {
-            Event::Answer(client, answer) => running.session.answer(client, answer),
-            Event::Leave(client, fault) => running.session.leave(client, fault),
+            Event::Gone(client, fault) => running.session.dismiss(client, fault),
             Event::Watched(interval) => {
                 if let Err(error) = running.publisher.watched(interval, &running.session.world) {
                     return self.end(Err(error.into()), context);
@@ -243,6 +315,7 @@ impl Handler<Event> for Keeper {
                     "{MOST_ORDERS} changes are waiting already"
                 ))));
             }
+            Event::Scrape => return running.metrics.show(&running.session.levels(), running.orders.len()),
             Event::Stop => running.stopping = true,
         }
         self.post_wake(context);

@@ -3,18 +3,27 @@
 //! Three kinds of actor share the work. The keeper owns the world and has a thread to itself. A connection
 //! reads one client's stream. The fan-out turns snapshots into frames, off the world's thread.
 
+mod access;
 mod barrier;
 mod client;
 mod connection;
+mod error;
 mod keeper;
+mod metrics;
 mod pace;
 mod roster;
 mod server;
 mod services;
 mod session;
+mod tokens;
 mod watch;
 
-pub use crate::server::{Finished, Options, Server, ServerError};
+pub use crate::{
+    access::Access,
+    error::ServerError,
+    server::{Finished, Options, Server},
+    tokens::{Role, Token},
+};
 
 /// Numbers a client, from 1. 0 stands for the server's own minds.
 type ClientId = u32;

@@ -1,13 +1,12 @@
 //! Starts the actors and the gRPC server, and stops them.
 
 use std::{
-    error::Error,
-    io,
     net::{SocketAddr, TcpListener},
+    sync::Arc,
     time::Duration,
 };
 
-use actix::{Actor, Arbiter, Context, System, dev::channel};
+use actix::{Actor, Addr, Arbiter, Context, System, dev::channel};
 use ecotone_contract::Host;
 use ecotone_proto::{
     DESCRIPTORS, FLOW_WINDOW_BYTES,
@@ -16,12 +15,15 @@ use ecotone_proto::{
         viewer_service_server::ViewerServiceServer,
     },
 };
-use ecotone_world::{World, WorldError};
+use ecotone_world::World;
 use tokio::sync::oneshot;
-use tonic::transport::server::{Router, TcpIncoming};
+use tonic::{service::Routes, transport::server::TcpIncoming};
 
 use crate::{
+    Access, ServerError,
+    error::AnyError,
     keeper::{Event, Keeper},
+    metrics::{self, Metrics},
     services::{Run, Services},
     session::Session,
     watch::{FanOut, Publisher},
@@ -32,10 +34,9 @@ const FAREWELL: Duration = Duration::from_secs(2);
 /// A peer that answers no ping is gone, though its machine never closed the connection.
 const PING_INTERVAL: Duration = Duration::from_secs(20);
 
-type AnyError = Box<dyn Error + Send + Sync>;
 pub(crate) type Observer = Box<dyn FnMut(&World) -> Result<(), AnyError> + Send>;
 
-/// How a run is conducted. Only `deadline` can change its history, and only if a client misses it.
+/// How a run is conducted. Its history depends on these only if a client misses the deadline.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Options {
@@ -43,6 +44,8 @@ pub struct Options {
     pub wait_for: usize,
     /// How long a tick waits for its answers. `None` is for ever.
     pub deadline: Option<Duration>,
+    /// A client that owes an answer, and is silent for this long after the deadline, is taken for dead.
+    pub patience: Duration,
     /// Simulated seconds to each real one. `None` is as fast as possible.
     pub pace: Option<f64>,
     /// The run ends at this tick.
@@ -51,7 +54,13 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { wait_for: 0, deadline: Some(Duration::from_millis(100)), pace: Some(1.0), ticks: None }
+        Self {
+            wait_for: 0,
+            deadline: Some(Duration::from_millis(100)),
+            patience: Duration::from_secs(5),
+            pace: Some(1.0),
+            ticks: None,
+        }
     }
 }
 
@@ -66,63 +75,32 @@ pub struct Finished {
     pub missed_deadlines: u64,
 }
 
-/// Why a world could not be served.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum ServerError {
-    /// The address cannot be listened on.
-    #[error("cannot listen on {address}: {}", advice(cause))]
-    Listen {
-        /// What was asked for.
-        address: SocketAddr,
-        /// What the system said.
-        cause: io::Error,
-    },
-    /// The world could not go on.
-    #[error(transparent)]
-    World(#[from] WorldError),
-    /// The function that was given to [`Server::observe`] failed.
-    #[error(transparent)]
-    Observer(AnyError),
-    /// The server itself broke down.
-    #[error("the server failed: {0}")]
-    Broken(String),
-}
-
-impl ServerError {
-    /// Whether the user can mend this by changing what they wrote.
-    pub fn is_bad_input(&self) -> bool {
-        match self {
-            Self::Listen { cause, .. } => cause.kind() == io::ErrorKind::AddrNotAvailable,
-            Self::World(error) => error.is_bad_input(),
-            Self::Observer(_) | Self::Broken(_) => false,
-        }
-    }
-}
-
-fn advice(cause: &io::Error) -> String {
-    match cause.kind() {
-        io::ErrorKind::AddrInUse => "the port is in use; choose another, or port 0 for any free one".into(),
-        io::ErrorKind::AddrNotAvailable => "this machine does not have that address".into(),
-        _ => cause.to_string(),
-    }
-}
-
 /// A server that holds its port. Clients that connect now are served once it runs.
 pub struct Server {
     listener: TcpListener,
     address: SocketAddr,
+    access: Access,
+    monitor: Option<TcpListener>,
     observer: Observer,
 }
 
 impl Server {
     /// Takes the port.
-    pub fn bind(address: SocketAddr) -> Result<Self, ServerError> {
-        let bound = TcpListener::bind(address).and_then(|listener| {
-            listener.set_nonblocking(true)?;
-            Ok(Self { address: listener.local_addr()?, listener, observer: Box::new(|_| Ok(())) })
-        });
-        bound.map_err(|cause| ServerError::Listen { address, cause })
+    pub fn bind(address: SocketAddr, access: Access) -> Result<Self, ServerError> {
+        access.check_address(address)?;
+        let (listener, address) = ecotone_proto::listen(address)?;
+        if access.exposes_tokens(address) {
+            tracing::warn!("without --tls-cert, tokens cross the network in the clear");
+        }
+        Ok(Self { listener, address, access, monitor: None, observer: Box::new(|_| Ok(())) })
+    }
+
+    /// Takes a second port for Prometheus metrics and gRPC health checks, which need no token and have no TLS.
+    /// Returns its address.
+    pub fn monitor(&mut self, address: SocketAddr) -> Result<SocketAddr, ServerError> {
+        let (listener, address) = ecotone_proto::listen(address)?;
+        self.monitor = Some(listener);
+        Ok(address)
     }
 
     /// Where it listens. If port 0 was asked for, this has the port that was picked.
@@ -145,32 +123,35 @@ impl Server {
         stop: impl Future<Output = ()> + 'static,
     ) -> Result<Finished, ServerError> {
         System::new().block_on(async {
-            let listener = tokio::net::TcpListener::from_std(self.listener).map_err(broken)?;
             let (run, (done, finished)) = (Run::new(&world.info()), oneshot::channel());
+            let metrics = Metrics::new(run.world.species.iter().map(|species| species.name.as_str()));
             let [world_thread, viewers_thread] = [(); 2].map(|()| Arbiter::new());
 
             // The keeper and the fan-out each need the other's address, so one mailbox is made ahead of its actor.
             let (keeper, mailbox) = channel::channel(16);
-            let keeper = actix::Addr::new(keeper);
+            let keeper = Addr::new(keeper);
             let fan_out = FanOut::new(run.clone(), world.terrain().clone(), keeper.clone().recipient());
             let fan_out = FanOut::start_in_arbiter(&viewers_thread.handle(), |_| fan_out);
             let publisher = Publisher::new(fan_out.clone(), &world);
-            let session = Session::new(world, Box::new(host), run.clone(), options.deadline);
-            world_thread.spawn_fn(move || {
-                Context::with_receiver(mailbox).run(Keeper::new(
-                    session,
-                    options,
-                    publisher,
-                    self.observer,
-                    done,
-                ));
-            });
+            let session = Session::new(world, Box::new(host), run.clone(), &options);
+            let actor = Keeper::new(session, options, publisher, self.observer, metrics.clone(), done);
+            world_thread.spawn_fn(move || _ = Context::with_receiver(mailbox).run(actor));
 
+            if let Some(monitor) = self.monitor {
+                let mut server = tonic::transport::Server::builder().accept_http1(true);
+                tokio::spawn(
+                    server
+                        .add_routes(monitor_routes(metrics.clone(), keeper.clone()).await)
+                        .serve_with_incoming(incoming(monitor)?),
+                );
+            }
             let (close, closed) = oneshot::channel::<()>();
-            let incoming = TcpIncoming::from(listener).with_nodelay(Some(true));
-            let router = router(Services::new(run, keeper.clone(), fan_out)).await?;
-            let serving =
-                tokio::spawn(router.serve_with_incoming_shutdown(incoming, async { _ = closed.await }));
+            let mut server = transport(&self.access)?;
+            let router = server
+                .add_routes(routes(Services::new(run, self.access, keeper.clone(), fan_out, metrics)).await?);
+            let serving = tokio::spawn(
+                router.serve_with_incoming_shutdown(incoming(self.listener)?, async { _ = closed.await }),
+            );
             actix::spawn(async move {
                 stop.await;
                 keeper.do_send(Event::Stop);
@@ -190,25 +171,51 @@ fn broken(cause: impl ToString) -> ServerError {
     ServerError::Broken(cause.to_string())
 }
 
-async fn router(services: Services) -> Result<Router, ServerError> {
+fn incoming(listener: TcpListener) -> Result<TcpIncoming, ServerError> {
+    Ok(TcpIncoming::from(tokio::net::TcpListener::from_std(listener).map_err(broken)?)
+        .with_nodelay(Some(true)))
+}
+
+fn transport(access: &Access) -> Result<tonic::transport::Server, ServerError> {
+    let server = tonic::transport::Server::builder()
+        .initial_stream_window_size(FLOW_WINDOW_BYTES)
+        .initial_connection_window_size(FLOW_WINDOW_BYTES)
+        .http2_keepalive_interval(Some(PING_INTERVAL))
+        .http2_keepalive_timeout(Some(PING_INTERVAL));
+    match access.tls.clone() {
+        Some(tls) => server.tls_config(tls).map_err(broken),
+        None => Ok(server),
+    }
+}
+
+async fn health() -> Routes {
     let (reporter, health) = tonic_health::server::health_reporter();
     reporter.set_serving::<AgentServiceServer<Services>>().await;
     reporter.set_serving::<OperatorServiceServer<Services>>().await;
     reporter.set_serving::<ViewerServiceServer<Services>>().await;
+    Routes::new(health)
+}
+
+async fn routes(services: Services) -> Result<Routes, ServerError> {
     let reflection = || {
         tonic_reflection::server::Builder::configure()
             .register_encoded_file_descriptor_set(DESCRIPTORS)
             .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
     };
-    Ok(tonic::transport::Server::builder()
-        .initial_stream_window_size(FLOW_WINDOW_BYTES)
-        .initial_connection_window_size(FLOW_WINDOW_BYTES)
-        .http2_keepalive_interval(Some(PING_INTERVAL))
-        .http2_keepalive_timeout(Some(PING_INTERVAL))
-        .add_service(health)
+    Ok(health()
+        .await
         .add_service(reflection().build_v1().map_err(broken)?)
         .add_service(reflection().build_v1alpha().map_err(broken)?)
         .add_service(AgentServiceServer::new(services.clone()))
         .add_service(OperatorServiceServer::new(services.clone()))
         .add_service(ViewerServiceServer::new(services)))
+}
+
+async fn monitor_routes(metrics: Arc<Metrics>, keeper: Addr<Keeper>) -> Routes {
+    let page = async move || {
+        _ = keeper.send(Event::Scrape).await;
+        ([("content-type", metrics::CONTENT_TYPE)], metrics.text())
+    };
+    let nothing = async || (axum::http::StatusCode::NOT_FOUND, "The metrics are at /metrics.\n");
+    health().await.into_axum_router().route("/metrics", axum::routing::get(page)).fallback(nothing).into()
 }

@@ -2,6 +2,7 @@
 
 use std::{
     hash::{BuildHasher, RandomState},
+    sync::Arc,
     time::Duration,
 };
 
@@ -14,14 +15,17 @@ use ecotone_proto::{
         viewer_service_server::ViewerService,
     },
 };
-use futures_util::{StreamExt, stream::BoxStream};
+use futures_util::{Stream, StreamExt, TryStreamExt, stream::BoxStream};
 use tokio::sync::oneshot;
 use tonic::{Request, Response, Status, Streaming};
 
 use crate::{
+    Access, Role,
     client::Outbox,
     connection::Connection,
-    keeper::{Event, Join, Keeper, Order, run_is_over},
+    keeper::{Event, GetStatus, Join, Keeper, Order, run_is_over},
+    metrics::{Metrics, Traffic},
+    session::Arrival,
     watch::{FanOut, Subscribe},
 };
 
@@ -47,13 +51,15 @@ impl Run {
 
 pub(crate) fn check_version(version: u32) -> Result<(), Status> {
     let text =
-        format!("this server speaks protocol version {PROTOCOL_VERSION}, and the client speaks {version}");
+        format!("the world server speaks protocol version {PROTOCOL_VERSION}, and this client {version}");
     if version == PROTOCOL_VERSION { Ok(()) } else { Err(Status::failed_precondition(text)) }
 }
 
 #[derive(Clone)]
 pub(crate) struct Services {
     run: Run,
+    access: Access,
+    metrics: Arc<Metrics>,
     keeper: Addr<Keeper>,
     fan_out: Addr<FanOut>,
     /// Where connections live.
@@ -61,8 +67,23 @@ pub(crate) struct Services {
 }
 
 impl Services {
-    pub fn new(run: Run, keeper: Addr<Keeper>, fan_out: Addr<FanOut>) -> Self {
-        Self { run, keeper, fan_out, arbiter: Arbiter::current() }
+    pub fn new(
+        run: Run,
+        access: Access,
+        keeper: Addr<Keeper>,
+        fan_out: Addr<FanOut>,
+        metrics: Arc<Metrics>,
+    ) -> Self {
+        Self { run, access, metrics, keeper, fan_out, arbiter: Arbiter::current() }
+    }
+
+    fn counted<M: prost::Message + 'static>(
+        &self,
+        traffic: Traffic,
+        messages: impl Stream<Item = Result<M, Status>> + Send + 'static,
+    ) -> Response<BoxStream<'static, Result<M, Status>>> {
+        let metrics = self.metrics.clone();
+        Response::new(messages.inspect_ok(move |message| metrics.count(traffic, message)).boxed())
     }
 }
 
@@ -72,9 +93,13 @@ impl AgentService for Services {
 
     async fn describe(
         &self,
-        _: Request<v1::DescribeRequest>,
+        request: Request<v1::DescribeRequest>,
     ) -> Result<Response<v1::DescribeResponse>, Status> {
+        let token = self.access.admit(request.metadata(), None)?;
+        let names = self.run.world.species.iter().map(|species| species.name.clone());
         Ok(Response::new(v1::DescribeResponse {
+            run_id: self.run.id.clone(),
+            allowed_species: token.and_then(|token| token.species.clone()).unwrap_or_else(|| names.collect()),
             protocol_version: PROTOCOL_VERSION,
             world: Some(self.run.world.clone()),
         }))
@@ -84,21 +109,24 @@ impl AgentService for Services {
         &self,
         request: Request<Streaming<v1::PlayRequest>>,
     ) -> Result<Response<Self::PlayStream>, Status> {
+        let token = self.access.admit(request.metadata(), Some(Role::Agent))?;
+        let address = request.remote_addr().map(|address| address.to_string()).unwrap_or_default();
         let mut requests = request.into_inner();
         let first = tokio::time::timeout(HELLO_PATIENCE, requests.message()).await;
         let first = first.map_err(|_| Status::invalid_argument("no Hello came within 30 seconds"))??;
         let Some(play_request::Message::Hello(hello)) = first.and_then(|request| request.message) else {
             return Err(Status::invalid_argument("the first message must be Hello"));
         };
-        let ((outbox, responses), (verdict, joined), keeper) =
-            (Outbox::new(), oneshot::channel(), self.keeper.clone());
+        let ((outbox, responses), (verdict, joined)) = (Outbox::new(), oneshot::channel());
+        let (keeper, metrics, arrival) =
+            (self.keeper.clone(), self.metrics.clone(), Arrival { hello, token, address, outbox });
         // This call is cancelled if the client hangs up, and a client that has joined must not be forgotten.
         self.arbiter.spawn(async move {
-            let client = keeper.send(Join(hello, outbox)).await.unwrap_or_else(|_| Err(run_is_over()));
-            _ = verdict.send(client.map(|client| Connection::start(client, keeper, requests)));
+            let client = keeper.send(Join(arrival)).await.unwrap_or_else(|_| Err(run_is_over()));
+            _ = verdict.send(client.map(|client| Connection::start(client, keeper, metrics, requests)));
         });
         joined.await.map_err(|_| run_is_over())??;
-        Ok(Response::new(responses.boxed()))
+        Ok(self.counted(Traffic::ToAgents, responses))
     }
 }
 
@@ -107,6 +135,7 @@ impl ViewerService for Services {
     type WatchStream = BoxStream<'static, Result<v1::WatchResponse, Status>>;
 
     async fn watch(&self, request: Request<v1::WatchRequest>) -> Result<Response<Self::WatchStream>, Status> {
+        self.access.admit(request.metadata(), Some(Role::Viewer))?;
         let v1::WatchRequest { protocol_version, max_frames_per_second } = request.into_inner();
         check_version(protocol_version)?;
         let rate = if max_frames_per_second == 0 { 20 } else { max_frames_per_second.min(60) };
@@ -115,13 +144,26 @@ impl ViewerService for Services {
             .send(Subscribe(Duration::from_secs(1) / rate))
             .await
             .map_err(|_| run_is_over())??;
-        Ok(Response::new(messages.map(|message| Ok(v1::WatchResponse { message: Some(message) })).boxed()))
+        Ok(self.counted(
+            Traffic::ToViewers,
+            messages.map(|message| Ok(v1::WatchResponse { message: Some(message) })),
+        ))
     }
 }
 
 #[tonic::async_trait]
 impl OperatorService for Services {
+    async fn status(
+        &self,
+        request: Request<v1::StatusRequest>,
+    ) -> Result<Response<v1::StatusResponse>, Status> {
+        self.access.admit(request.metadata(), Some(Role::Viewer))?;
+        check_version(request.get_ref().protocol_version)?;
+        Ok(Response::new(self.keeper.send(GetStatus).await.ok().flatten().ok_or_else(run_is_over)?))
+    }
+
     async fn set(&self, request: Request<v1::SetRequest>) -> Result<Response<v1::SetResponse>, Status> {
+        self.access.admit(request.metadata(), Some(Role::Operator))?;
         let v1::SetRequest { protocol_version, changes } = request.into_inner();
         check_version(protocol_version)?;
         if !(1..=MOST_CHANGES).contains(&changes.len()) {

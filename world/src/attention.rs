@@ -19,6 +19,11 @@ impl Control {
     pub const fn new(controller: u32, every_ticks: u32) -> Self {
         Self { controller, every_ticks }
     }
+
+    /// Under this an agent is never due, though it may still answer an open question. Its news waits.
+    pub const fn held(controller: u32) -> Self {
+        Self::new(controller, NEVER)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -60,6 +65,7 @@ impl Attention {
         match self.control.every_ticks {
             _ if self.awaiting => NEVER,
             0 => self.wake_at,
+            NEVER => NEVER,
             every => self.unseen_from.checked_next_multiple_of(every).unwrap_or(NEVER),
         }
     }

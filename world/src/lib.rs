@@ -43,6 +43,7 @@ pub use crate::{
     scenario::Scenario,
     sky::{FlockGauge, FlockReading},
     terrain::{Terrain, TileView},
+    text::read as read_text,
     world::World,
 };
 

@@ -9,7 +9,7 @@ use crate::WorldError;
 const LARGEST_FILE: u64 = 64 << 20;
 
 /// The text of a file in UTF-8, UTF-16 with a byte-order mark, or Windows-1252, with every line ending as `\n`.
-pub(crate) fn read(path: &Path) -> Result<String, WorldError> {
+pub fn read(path: &Path) -> Result<String, WorldError> {
     let refuse =
         |why: &dyn std::fmt::Display| WorldError::Input(format!("cannot read {}: {why}", path.display()));
     let mut bytes = Vec::new();

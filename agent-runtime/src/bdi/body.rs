@@ -58,6 +58,27 @@ pub(super) struct Engagement {
 }
 
 impl Engagement {
+    /// A byte that is 0 for none, or else 1, or 2 if it is wandering; then the ticket, the action's id, and the end
+    /// or NaN.
+    pub fn pack(engagement: Option<Self>) -> Vec<u8> {
+        let Some(Self { ticket, until, action_id, is_wandering }) = engagement else { return vec![0] };
+        let (kind, until) = ([1 + u8::from(is_wandering)], until.unwrap_or(f64::NAN));
+        [&kind[..], &ticket.to_le_bytes(), &action_id.to_le_bytes(), &until.to_le_bytes()].concat()
+    }
+
+    /// Takes what [`Engagement::pack`] made off the front of `bytes`.
+    pub fn unpack(bytes: &mut &[u8]) -> Option<Option<Self>> {
+        let kind = *bytes.split_off_first().filter(|&&kind| kind <= 2)?;
+        if kind == 0 {
+            return Some(None);
+        }
+        let ticket = u64::from_le_bytes(bytes.split_off(..8)?.try_into().ok()?);
+        let action_id = u32::from_le_bytes(bytes.split_off(..4)?.try_into().ok()?);
+        let until =
+            Some(f64::from_le_bytes(bytes.split_off(..8)?.try_into().ok()?)).filter(|until| !until.is_nan());
+        Some(Some(Self { ticket, until, action_id, is_wandering: kind == 2 }))
+    }
+
     /// How it has ended, if it has.
     pub fn result(self, percept: &Percept, now: f64) -> Option<Result<(), Status>> {
         match percept

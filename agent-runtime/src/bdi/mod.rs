@@ -27,6 +27,8 @@ use self::{
 };
 use crate::minds::Instincts;
 
+/// A packed agent names its own program, so it does not matter what a process calls that.
+pub(crate) const MEMORY_LABEL: &str = "ecotone agentspeak 1";
 /// Of one species in one process. A mistake in a mind is repeated by thousands.
 const MOST_WARNINGS: u32 = 20;
 /// In one decision. After that the body goes on as it was.
@@ -150,6 +152,15 @@ impl Mind for Bdi {
         let alarms = engagement.and_then(|engaged| engaged.until).into_iter().chain(agent.next_alarm());
         let sleep = alarms.fold(self.instincts.look_seconds, |sleep, alarm| sleep.min((alarm - now) as f32));
         decision.wake_after(sleep.max(f32::MIN_POSITIVE))
+    }
+
+    fn pack(&self, brain: &Brain) -> Option<Vec<u8>> {
+        Some([Engagement::pack(brain.engagement), brain.agent.pack(&self.program)].concat())
+    }
+
+    fn unpack(&self, mut bytes: &[u8]) -> Option<Brain> {
+        let engagement = Engagement::unpack(&mut bytes)?;
+        Some(Brain { agent: Agent::unpack(bytes, &self.program, &Limits::CROWDED)?, engagement })
     }
 }
 

@@ -16,6 +16,7 @@ impl Flocker {
 
 impl Mind for Flocker {
     type Memory = ();
+    const IS_BRIEF: bool = true;
 
     fn decide(&self, (): &mut (), percept: &Percept, _: &mut Stream) -> Decision {
         let decision = match percept.body.doing() {

@@ -32,6 +32,7 @@ impl Reactive {
 
 impl Mind for Reactive {
     type Memory = ();
+    const IS_BRIEF: bool = true;
 
     fn decide(&self, (): &mut (), percept: &Percept, random: &mut Stream) -> Decision {
         let need = |index: usize| percept.body.needs.get(index).copied().unwrap_or(0.0);

@@ -7,6 +7,7 @@ pub(crate) struct Wanderer;
 
 impl Mind for Wanderer {
     type Memory = ();
+    const IS_BRIEF: bool = true;
 
     fn decide(&self, (): &mut (), percept: &Percept, random: &mut Stream) -> Decision {
         wander(percept, 0.6, random).because("wandering", [0.0; 2])

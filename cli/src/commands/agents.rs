@@ -1,5 +1,7 @@
 //! `ecotone agents`.
 
+use std::time::Duration;
+
 use ecotone_agent_runtime::AgentProcess;
 use serde_json::json;
 
@@ -12,8 +14,16 @@ use crate::{
 };
 
 pub fn agents(arguments: Agents, output: Output) -> anyhow::Result<()> {
-    let mut process = AgentProcess::new(&arguments.link.server).threads(arguments.threads);
+    let mut process = AgentProcess::new(arguments.link.address())
+        .threads(arguments.threads)
+        .count(arguments.count.unwrap_or(0))
+        .every_ticks(arguments.every_ticks)
+        .reconnect_for(arguments.reconnect);
     process = arguments.species.iter().fold(process, |process, species| process.species(species.trim()));
+    // Its server is the process that holds the tether, and does not come back.
+    if arguments.tether.tethered {
+        process = process.reconnect_for(Duration::ZERO);
+    }
     let mut minds = setup::minds(&arguments.reasons);
     if let Some(mind) = &arguments.mind {
         minds = if asl::is_source(mind) { minds.with_file(mind)? } else { minds };
@@ -22,10 +32,10 @@ pub fn agents(arguments: Agents, output: Output) -> anyhow::Result<()> {
     if let Some(name) = &arguments.name {
         process = process.named(name);
     }
-    let summary = process.run(&minds, Interrupt::catch()?.tethered(arguments.link.tethered).wait())?;
+    let summary = process.run(&minds, Interrupt::catch()?.tethered(arguments.tether.tethered).wait())?;
     let (decisions, missed) = (summary.decisions, summary.missed_deadlines);
     output.say(
-        &json!({ "decisions": decisions, "missed_deadlines": missed, "state_hash": summary.state_hash }),
+        &json!({ "decisions": decisions, "missed_deadlines": missed, "reconnections": summary.reconnections, "state_hash": summary.state_hash }),
         &format!("Made {} decisions, and missed {} deadlines", grouped(decisions), grouped(missed)),
     )
 }

@@ -15,6 +15,7 @@ use crate::{
 
 /// The files give lengths to between four and eight decimals.
 const LENGTH_TOLERANCE: f64 = 1e-3;
+pub const REACTIVE_FOXES: &str = "species.fox.mind=reactive";
 
 pub fn flock(arguments: &BenchFlock, output: Output) -> Result<()> {
     let &BenchFlock { dims, count, steps, seed, ref machine } = arguments;
@@ -75,13 +76,17 @@ struct Timed {
     animal_ticks: u64,
 }
 
+/// A scenario at the size that was asked for, and the number of threads. The user's changes come after `usual`.
+pub fn grown(scenario: &str, usual: &[String], arguments: &BenchWorld) -> Result<(World, usize)> {
+    let changes = Changes { set: [usual, &arguments.changes.set].concat(), ..arguments.changes };
+    let scenario = setup::scenario(scenario, &changes)?.grown_to(arguments.count)?;
+    let threads = setup::threads(&arguments.machine)?;
+    Ok((World::new(&scenario, arguments.machine.backend)?, threads))
+}
+
 impl Timed {
-    /// The user's changes come after `usual`.
     fn run(scenario: &str, usual: &[String], arguments: &BenchWorld) -> Result<Self> {
-        let changes = Changes { set: [usual, &arguments.changes.set].concat(), ..arguments.changes };
-        let scenario = setup::scenario(scenario, &changes)?.grown_to(arguments.count)?;
-        let threads = setup::threads(&arguments.machine)?;
-        let mut world = World::new(&scenario, arguments.machine.backend)?;
+        let (mut world, threads) = grown(scenario, usual, arguments)?;
         let info = world.info();
         let (host, ticks) = (Minds::built_in().host(&info)?, info.ticks_in(arguments.seconds).max(1));
         setup::in_pool(|| {
@@ -112,7 +117,7 @@ pub fn murmuration(arguments: &BenchWorld, output: Output) -> Result<()> {
 
 pub fn ecosystem(arguments: &BenchWorld, output: Output) -> Result<()> {
     let Timed { world, threads, ticks, elapsed, decisions, animal_ticks } =
-        Timed::run("meadow", &["species.fox.mind=reactive".into()], arguments)?;
+        Timed::run("meadow", &[REACTIVE_FOXES.into()], arguments)?;
     let (info, state_hash) = (world.info(), world.state_hash()?.to_string());
     let [decision_rate, tick_rate] = [decisions, animal_ticks].map(|count| count as f64 / elapsed);
     let multiple = ticks as f64 * info.tick_seconds / elapsed;

@@ -8,13 +8,13 @@ use std::{
 };
 
 use anyhow::{Result, anyhow};
-use ecotone_world_server::Server;
+use ecotone_world_server::{Access, Server};
 use serde_json::{Value, json};
 
 use super::serve::Hosting;
 use crate::{
     arguments::{Demo, PAGE_ADDRESS, SERVER_ADDRESS},
-    failure::AlreadySaid,
+    failure::{AlreadySaid, BadInput},
     interrupt::Interrupt,
     output::Output,
     setup,
@@ -24,16 +24,25 @@ const ANY_PORT: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCA
 
 pub fn demo(arguments: Demo, output: Output) -> Result<()> {
     ecotone_viewer::check_page()?;
+    if let Some(listen) = arguments.listen.filter(|listen| !listen.ip().is_loopback() && !arguments.insecure)
+    {
+        return Err(BadInput(format!(
+            "other machines could reach {listen}: give --insecure if they may all watch"
+        ))
+        .into());
+    }
     let (world, host) = setup::world(&arguments.simulation)?;
-    let server = Server::bind(SERVER_ADDRESS.parse()?).or_else(|_| Server::bind(ANY_PORT))?;
+    let bind = |address| Server::bind(address, Access::default());
+    let server = bind(SERVER_ADDRESS.parse()?).or_else(|_| bind(ANY_PORT))?;
     let address = server.local_addr().to_string();
     let usual_page =
         || TcpListener::bind(PAGE_ADDRESS).and_then(|free| free.local_addr()).unwrap_or(ANY_PORT);
     let listen = arguments.listen.unwrap_or_else(usual_page).to_string();
     let interrupt = Interrupt::catch()?;
 
-    let mut viewer =
-        spawn(&["view", "--quiet", "--json", "--server", &address, "--listen", &listen], Stdio::piped())?;
+    let mut line = vec!["view", "--quiet", "--json", "--server", &address, "--listen", &listen];
+    line.extend(arguments.insecure.then_some("--insecure"));
+    let mut viewer = spawn(&line, Stdio::piped())?;
     let page = page_address(&mut viewer)?;
     let mut children = vec![Tether::new(viewer, "viewer", None)];
     let text = format!(
@@ -60,6 +69,8 @@ pub fn demo(arguments: Demo, output: Output) -> Result<()> {
 fn spawn(arguments: &[&str], stdout: Stdio) -> Result<Child> {
     let mut command = Command::new(std::env::current_exe()?);
     command.args(arguments).arg("--tethered").stdin(Stdio::piped()).stdout(stdout);
+    // They are for some other world.
+    command.env_remove("ECOTONE_TOKEN").env_remove("ECOTONE_CA");
     // Ctrl-C reaches only this process, which then ends the others in order.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);

@@ -3,10 +3,12 @@
 pub mod agents;
 pub mod asl;
 pub mod bench;
+pub mod bench_remote;
 pub mod demo;
+pub mod operate;
 pub mod report;
 pub mod run;
 pub mod scenarios;
 pub mod serve;
-pub mod set;
+pub mod token;
 pub mod view;

@@ -8,7 +8,7 @@ use std::{
 use anyhow::Result;
 use ecotone_contract::Host;
 use ecotone_world::World;
-use ecotone_world_server::{Options, Server};
+use ecotone_world_server::{Access, Options, Server};
 use serde_json::json;
 
 use crate::{
@@ -20,9 +20,13 @@ use crate::{
 
 pub fn serve(arguments: &Serve, output: Output) -> Result<()> {
     let (world, host) = setup::world(&arguments.simulation)?;
-    let server = Server::bind(arguments.listen)?;
-    let address = server.local_addr();
+    let mut server = Server::bind(arguments.listen, access(arguments, &world)?)?;
+    let (address, metrics) =
+        (server.local_addr(), arguments.metrics.map(|address| server.monitor(address)).transpose()?);
     let mut text = format!("Serving {} on {address}", world.scenario().name());
+    if let Some(metrics) = metrics {
+        text += &format!(", and http://{metrics}/metrics");
+    }
     if arguments.wait_for > 0 {
         text += &format!("; the first tick waits for agent processes ({})", arguments.wait_for);
     }
@@ -31,8 +35,26 @@ pub fn serve(arguments: &Serve, output: Output) -> Result<()> {
         timing: &arguments.timing,
         wait_for: arguments.wait_for,
     };
-    let announce = || output.say(&json!({ "listening": address }), &text);
-    hosting.run(server, world, host, Interrupt::catch()?, announce, output)
+    let announce = || output.say(&json!({ "listening": address, "metrics": metrics }), &text);
+    hosting.run(
+        server,
+        world,
+        host,
+        Interrupt::catch()?.tethered(arguments.tether.tethered),
+        announce,
+        output,
+    )
+}
+
+fn access(arguments: &Serve, world: &World) -> Result<Access> {
+    let mut access = if arguments.insecure { Access::default().insecure() } else { Access::default() };
+    if let Some(file) = &arguments.tokens {
+        access = access.tokens(file, &world.info())?;
+    }
+    if let (Some(certificate), Some(key)) = (&arguments.tls_cert, &arguments.tls_key) {
+        access = access.tls(certificate, key)?;
+    }
+    Ok(access)
 }
 
 /// What `serve` and `demo` have in common.
@@ -55,6 +77,7 @@ impl Hosting<'_> {
     ) -> Result<()> {
         let mut options = Options::default();
         (options.deadline, options.pace) = (self.timing.deadline.0, self.timing.pace.0);
+        options.patience = self.timing.patience;
         (options.wait_for, options.ticks) = (self.wait_for, setup::last_tick(self.simulation, &world));
         let recorder =
             setup::recorder(self.simulation, &world)?.map(|recorder| Arc::new(Mutex::new(recorder)));

@@ -6,9 +6,9 @@ use serde_json::json;
 use crate::{arguments::View, interrupt::Interrupt, output::Output};
 
 pub fn view(arguments: &View, output: Output) -> anyhow::Result<()> {
-    let interrupt = Interrupt::catch()?.tethered(arguments.link.tethered);
+    let interrupt = Interrupt::catch()?.tethered(arguments.tether.tethered);
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-        let viewer = Viewer::start(&arguments.link.server, arguments.listen).await?;
+        let viewer = Viewer::start(arguments.link.address(), arguments.listen, arguments.insecure).await?;
         let address = viewer.local_addr();
         output.say(
             &json!({ "listening": address }),

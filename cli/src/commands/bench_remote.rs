@@ -1,0 +1,113 @@
+//! `ecotone bench remote`: `bench ecosystem`'s world, with every mind in another process.
+
+use std::{
+    net::Ipv4Addr,
+    process::{Child, Command, Stdio},
+    sync::{Arc, OnceLock},
+    thread,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Result, anyhow, bail};
+use ecotone_agent_runtime::Minds;
+use ecotone_world::World;
+use ecotone_world_server::{Access, Options, Server};
+use serde_json::json;
+
+use super::bench::{REACTIVE_FOXES, grown};
+use crate::{
+    arguments::BenchRemote,
+    interrupt::Interrupt,
+    output::{Output, grouped},
+};
+
+pub fn remote(arguments: &BenchRemote, output: Output) -> Result<()> {
+    let (world, threads) = grown("meadow", &[REACTIVE_FOXES.into()], &arguments.world)?;
+    let (info, clients) = (world.info(), usize::from(arguments.clients));
+    // The first tick also shares out, so it is never timed.
+    let first = info.ticks_in(arguments.world.warm_up).max(1);
+    let ticks = info.ticks_in(arguments.world.seconds).max(1);
+    let mut options = Options::default();
+    (options.wait_for, options.deadline, options.pace, options.ticks) =
+        (clients, None, None, Some(first + ticks));
+
+    let marks = Arc::new([OnceLock::new(), OnceLock::new()]);
+    let marking = marks.clone();
+    let server =
+        Server::bind((Ipv4Addr::LOCALHOST, 0).into(), Access::default())?.observe(move |world: &World| {
+            let mark = [first, first + ticks].iter().position(|&tick| tick == world.tick());
+            mark.inspect(|&mark| _ = marking[mark].set((Instant::now(), world.decisions())));
+            Ok(())
+        });
+    let (address, interrupt) = (server.local_addr().to_string(), Interrupt::catch()?);
+    let children = (0..clients).map(|_| spawn(arguments, &address)).collect::<Result<_>>()?;
+    let watching = interrupt.clone();
+    let watcher = thread::spawn(move || watch(children, &watching));
+    let finished = server.run(world, Minds::built_in().host(&info)?, options, interrupt.wait())?;
+    watcher.join().unwrap_or_else(|_| Err(anyhow!("lost track of the agent processes")))?;
+
+    let [Some((started, before)), Some((ended, after))] = marks.each_ref().map(|mark| mark.get().copied())
+    else {
+        bail!("the run stopped at tick {}, short of its last", finished.world.tick());
+    };
+    if finished.remote_decisions != after {
+        bail!(
+            "the server's own minds made {} decisions: the clients must claim every species",
+            after - finished.remote_decisions
+        );
+    }
+    let (elapsed, decisions) = ((ended - started).as_secs_f64(), after - before);
+    let (rate, tick_rate) = (decisions as f64 / elapsed, ticks as f64 / elapsed);
+    let (animals, state_hash) =
+        (finished.world.census().animals.iter().sum::<u64>(), finished.world.state_hash()?.to_string());
+    let json = json!({
+        "animals": animals,
+        "clients": clients,
+        "threads": threads,
+        "ticks": ticks,
+        "decisions": decisions,
+        "decisions_per_second": rate,
+        "ticks_per_second": tick_rate,
+        "state_hash": state_hash,
+    });
+    let [animals, rate] = [animals, rate as u64].map(grouped);
+    let text = format!(
+        "{animals} animals over gRPC (agent processes: {clients}, threads: {threads})\n{rate} decisions and {tick_rate:.1} \
+         ticks a second\nstate hash {state_hash}"
+    );
+    output.say(&json, &text)
+}
+
+fn spawn(arguments: &BenchRemote, address: &str) -> Result<Child> {
+    let words: Vec<_> = arguments.command.iter().flat_map(|line| line.split_whitespace()).collect();
+    let mut command = Command::new(words.first().map_or_else(std::env::current_exe, |word| Ok(word.into()))?);
+    match words.split_first() {
+        Some((_, rest)) => command.args(rest),
+        None => command.args([
+            "agents",
+            "--quiet",
+            "--tethered",
+            "--every-ticks",
+            &arguments.every_ticks.to_string(),
+        ]),
+    };
+    command
+        .env("ECOTONE_SERVER", address)
+        .env_remove("ECOTONE_CA")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null());
+    command.spawn().map_err(|error| anyhow!("cannot start {}: {error}", command.get_program().display()))
+}
+
+/// Waits for all to end. The first that does stops the world, which may be waiting for it to join.
+fn watch(mut children: Vec<Child>, interrupt: &Interrupt) -> Result<()> {
+    while children.iter_mut().all(|child| matches!(child.try_wait(), Ok(None))) {
+        thread::sleep(Duration::from_millis(200));
+    }
+    interrupt.raise();
+    let statuses = children.iter_mut().map(Child::wait).collect::<Result<Vec<_>, _>>()?;
+    statuses
+        .iter()
+        .find(|status| !status.success())
+        .map_or(Ok(()), |status| Err(anyhow!("an agent process failed ({status})")))
+}

@@ -1,0 +1,120 @@
+//! `ecotone status` and `ecotone set`.
+
+use anyhow::Result;
+use ecotone_proto::{
+    Channel, ClientError, PROTOCOL_VERSION,
+    v1::{
+        ClientState, ClientStatus, SetRequest, StatusRequest, StatusResponse,
+        operator_service_client::OperatorServiceClient,
+    },
+};
+use serde_json::{Value, json};
+
+use crate::{
+    arguments::{Link, Set},
+    output::{Output, grouped, table},
+};
+
+fn call<T>(
+    link: &Link,
+    call: impl AsyncFnOnce(OperatorServiceClient<Channel>) -> Result<T, ClientError>,
+) -> Result<T> {
+    let work = async { call(OperatorServiceClient::new(link.address().connect().await?.0)).await };
+    Ok(tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(work)?)
+}
+
+pub fn set(Set { changes, link }: Set, output: Output) -> Result<()> {
+    let request = SetRequest { protocol_version: PROTOCOL_VERSION, changes };
+    let response = call(&link, async |mut operator| Ok(operator.set(request).await?.into_inner()))?;
+    let tick = response.moment.unwrap_or_default().tick;
+    output.say(&json!({ "tick": tick }), &format!("Changed after tick {}", grouped(tick)))
+}
+
+pub fn status(link: &Link, output: Output) -> Result<()> {
+    let request = StatusRequest { protocol_version: PROTOCOL_VERSION };
+    let status = call(link, async |mut operator| Ok(operator.status(request).await?.into_inner()))?;
+    let tick = status.moment.as_ref().map_or(0, |moment| moment.tick);
+    let awaited: Vec<_> =
+        status.clients.iter().filter(|client| client.state() == ClientState::Awaited).collect();
+    let json = json!({
+        "world": status.world,
+        "tick": tick,
+        "clients_wanted": status.clients_wanted,
+        "waiting_for": awaited.iter().map(|client| &client.name).collect::<Vec<_>>(),
+        "waited_seconds": status.waited_seconds,
+        "deadline_ms": status.deadline_ms,
+        "agents": status.agents,
+        "server_agents": status.server_agents,
+        "missed_deadlines": status.missed_deadlines,
+        "clients": status.clients.iter().map(client_json).collect::<Vec<_>>(),
+    });
+
+    let [tick, agents, own, missed] =
+        [tick, status.agents, status.server_agents, status.missed_deadlines].map(grouped);
+    let deadline = status
+        .deadline_ms
+        .map_or("no deadline".into(), |ms| format!("a deadline of {ms} ms, missed {missed} times"));
+    let mut text = format!(
+        "{} at tick {tick}, with {deadline}\n{agents} agents, of which the server's own minds drive {own}\n{}\n\n",
+        status.world,
+        hold_up(&status, &awaited)
+    );
+    if !status.clients.is_empty() {
+        let headings =
+            ["process", "from", "token", "state", "agents", "decisions", "latency", "worst", "missed"];
+        let rows =
+            [headings.map(String::from).into()].into_iter().chain(status.clients.iter().map(client_cells));
+        text += &table(&rows.collect::<Vec<_>>());
+    }
+    output.say(&json, &text)
+}
+
+fn hold_up(status: &StatusResponse, awaited: &[&ClientStatus]) -> String {
+    let names: Vec<_> = awaited.iter().map(|client| label(client)).collect();
+    match (status.clients_wanted, names.is_empty()) {
+        (0, true) => "The world is waiting for nobody".into(),
+        (0, false) => format!("The world has waited {:.2} s for {}", status.waited_seconds, names.join(", ")),
+        (wanted, _) => format!("The first tick is waiting for more agent processes to join ({wanted})"),
+    }
+}
+
+fn label(client: &ClientStatus) -> String {
+    format!("{} (#{})", client.name, client.id)
+}
+
+fn state(client: &ClientStatus) -> String {
+    client.state().as_str_name().trim_start_matches("CLIENT_STATE_").to_lowercase()
+}
+
+fn client_json(client: &ClientStatus) -> Value {
+    json!({
+        "id": client.id,
+        "name": client.name,
+        "address": client.address,
+        "token": client.token,
+        "state": state(client),
+        "agents": client.agents,
+        "decisions": client.decisions,
+        "missed_deadlines": client.missed_deadlines,
+        "latency_ms": client.latency_ms,
+        "worst_latency_ms": client.worst_latency_ms,
+        "unanswered": client.unanswered,
+    })
+}
+
+fn client_cells(client: &ClientStatus) -> Vec<String> {
+    let [latency, worst] = [client.latency_ms, client.worst_latency_ms].map(|ms| format!("{ms:.1} ms"));
+    let [agents, decisions, missed] = [client.agents, client.decisions, client.missed_deadlines].map(grouped);
+    let token = if client.token.is_empty() { "-" } else { &client.token };
+    vec![
+        label(client),
+        client.address.clone(),
+        token.into(),
+        state(client),
+        agents,
+        decisions,
+        latency,
+        worst,
+        missed,
+    ]
+}

@@ -1,0 +1,90 @@
+//! What can go wrong for a client, in words that a person can act on.
+
+use std::error::Error;
+
+use tonic::{Code, Status};
+
+/// Why a client could not do its work with a world server.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ClientError {
+    /// The address, the token or the certificate file is malformed.
+    #[error("{0}")]
+    BadSetting(String),
+    /// Nothing answered.
+    #[error(
+        "no world server answers at {address} ({cause}): start one with `ecotone serve --listen {address}`"
+    )]
+    Unreachable {
+        /// The address as it was given.
+        address: String,
+        /// What the operating system said.
+        cause: String,
+    },
+    /// Something answered, but the two ends do not agree on TLS, or it is no world server.
+    #[error("cannot talk to {address} ({cause}): {advice}")]
+    Handshake {
+        /// The address as it was given.
+        address: String,
+        /// What went wrong.
+        cause: String,
+        /// What to try.
+        advice: &'static str,
+    },
+    /// The server wants a token, and got none or an unknown one.
+    #[error("the world server refused the token: {0}")]
+    BadToken(String),
+    /// The token does not allow what was asked for.
+    #[error("not allowed: {0}")]
+    NotAllowed(String),
+    /// The two ends speak different versions of the protocol.
+    #[error("{0}; install the same release of Ecotone at both ends")]
+    WrongVersion(String),
+    /// All that was claimed is reserved by others, or has died out.
+    #[error("no free agent: {0}")]
+    NoFreeAgent(String),
+    /// The server found fault with a request.
+    #[error("the world server refused: {0}")]
+    Refused(String),
+    /// The server ended the conversation, and connecting again would not help.
+    #[error("the world server hung up: {0}")]
+    Dropped(String),
+    /// The conversation broke off, and may be taken up again.
+    #[error("lost the world server: {0}")]
+    Lost(String),
+}
+
+impl ClientError {
+    /// Whether the user can mend this by changing what they wrote.
+    pub fn is_bad_input(&self) -> bool {
+        use ClientError::*;
+        matches!(self, BadSetting(_) | BadToken(_) | NotAllowed(_) | WrongVersion(_) | Refused(_))
+    }
+}
+
+impl From<Status> for ClientError {
+    fn from(status: Status) -> Self {
+        // A status with a source was made here from a transport error, and is worded for programmers.
+        if status.source().is_some() {
+            return Self::Lost(format!("the connection closed ({})", root_cause(&status)));
+        }
+        let text = status.message().to_owned();
+        match status.code() {
+            Code::Unauthenticated => Self::BadToken(text),
+            Code::PermissionDenied => Self::NotAllowed(text),
+            Code::FailedPrecondition => Self::WrongVersion(text),
+            Code::AlreadyExists => Self::NoFreeAgent(text),
+            Code::InvalidArgument | Code::NotFound | Code::OutOfRange => Self::Refused(text),
+            Code::Unimplemented => Self::Refused("what listens there is not an Ecotone world".into()),
+            Code::ResourceExhausted | Code::Aborted => Self::Dropped(text),
+            _ => Self::Lost(text),
+        }
+    }
+}
+
+pub(crate) fn root_cause(mut error: &dyn Error) -> String {
+    while let Some(source) = error.source() {
+        error = source;
+    }
+    error.to_string()
+}

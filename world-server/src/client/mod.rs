@@ -1,0 +1,121 @@
+//! What the server keeps for one client: its queue of messages, its news, and what it owes.
+
+mod batch;
+mod news;
+mod outbox;
+
+use std::{
+    collections::{BTreeMap, VecDeque},
+    time::{Duration, Instant},
+};
+
+use ecotone_contract::AgentId;
+use ecotone_proto::v1::{self, play_response};
+use rustc_hash::FxHashSet;
+use tonic::Status;
+
+pub(crate) use self::{
+    batch::Match,
+    news::{Form, Sheet},
+    outbox::Outbox,
+};
+use self::{batch::OpenBatch, news::News, outbox::MOST_BATCHES};
+use crate::barrier::Round;
+
+/// Messages and decisions that a client may send before it has been asked anything.
+const FREE_ITEMS: i64 = 4096;
+/// And for each thing that it is asked. Answering everything twice, a message for each decision, stays within this.
+const ITEMS_PER_QUESTION: i64 = 4;
+/// The protocol's limit.
+const MOST_RECALLED: usize = 1 << 18;
+/// Of the memories that are on their way from one client.
+const MOST_MEMORY_BYTES: usize = 1 << 30;
+
+/// One `Recall` that has not been answered in full.
+pub(crate) struct OpenRecall {
+    pub agents: FxHashSet<AgentId>,
+    /// If it is the last of its round, that round.
+    pub ends: Option<Round>,
+}
+
+pub(crate) struct Client {
+    pub outbox: Outbox,
+    pub form: Form,
+    pub keeps_memory: bool,
+    pub is_leaving: bool,
+    pub news: News,
+    /// By tick.
+    pub batches: BTreeMap<u64, OpenBatch>,
+    /// Oldest first.
+    pub recalls: VecDeque<OpenRecall>,
+    /// How many more bytes of memories it may send for those.
+    pub memory_room: usize,
+    /// All but what the barrier knows.
+    pub status: v1::ClientStatus,
+    /// How many more messages and decisions it may send before that is a flood.
+    credit: i64,
+}
+
+impl Client {
+    pub fn new(status: v1::ClientStatus, form: Form, keeps_memory: bool, outbox: Outbox) -> Self {
+        let (news, batches, recalls) = Default::default();
+        let (is_leaving, memory_room, credit) = (false, MOST_MEMORY_BYTES, FREE_ITEMS);
+        Self { outbox, form, keeps_memory, is_leaving, news, batches, recalls, memory_room, status, credit }
+    }
+
+    /// Why it must be dropped, if it must.
+    pub fn fault(&self) -> Option<Status> {
+        if self.credit < 0 {
+            Some(Status::resource_exhausted("it sent far more than it was asked for"))
+        } else if self.outbox.has_overflowed || self.batches.len() + self.recalls.len() > 4 * MOST_BATCHES {
+            Some(Status::resource_exhausted("it stopped reading or answering its batches"))
+        } else {
+            None
+        }
+    }
+
+    /// Counts a message with so many decisions or memories.
+    pub fn charge(&mut self, items: usize) {
+        self.credit -= 1 + items as i64;
+    }
+
+    pub fn notify(&mut self, kind: v1::NoticeKind, tick: u64, text: String) {
+        self.outbox.send(vec![play_response::Message::Notice(v1::Notice { kind: kind.into(), tick, text })]);
+    }
+
+    /// Sends its news, if it has any. Returns whether an answer is expected, which will be to `round`.
+    pub fn flush(&mut self, moment: &v1::Moment, round: Round, now: Instant) -> bool {
+        let (parts, handles) = std::mem::take(&mut self.news).into_parts(moment);
+        if !parts.is_empty() {
+            self.outbox.send(parts.into_iter().map(play_response::Message::Percepts).collect());
+        }
+        let is_asked = !handles.is_empty();
+        if is_asked {
+            self.credit += ITEMS_PER_QUESTION * (1 + handles.len() as i64);
+            self.batches.insert(moment.tick, OpenBatch::new(round, now, handles));
+        }
+        is_asked
+    }
+
+    pub fn recall(&mut self, agents: &[AgentId], round: Round) {
+        if self.recalls.is_empty() {
+            self.memory_room = MOST_MEMORY_BYTES;
+        }
+        let (mut messages, last) = (Vec::new(), agents.len().div_ceil(MOST_RECALLED));
+        for (agents, number) in agents.chunks(MOST_RECALLED).zip(1..) {
+            self.credit += ITEMS_PER_QUESTION * (1 + agents.len() as i64);
+            let ends = (number == last).then_some(round);
+            self.recalls.push_back(OpenRecall { agents: agents.iter().copied().collect(), ends });
+            let agents = agents.iter().map(|agent| agent.0).collect();
+            messages.push(play_response::Message::Recall(v1::Recall { agents }));
+        }
+        self.outbox.send(messages);
+    }
+
+    pub fn note_latency(&mut self, latency: Duration) {
+        let (status, milliseconds) = (&mut self.status, latency.as_secs_f64() * 1000.0);
+        let weight = if status.latency_ms == 0.0 { 1.0 } else { 1.0 / 16.0 };
+        status.latency_ms += weight * (milliseconds - status.latency_ms);
+        status.worst_latency_ms = status.worst_latency_ms.max(milliseconds);
+    }
+}

@@ -1,0 +1,161 @@
+//! Gathers a client's next batch, and cuts it into messages.
+
+use ecotone_contract::{AgentId, SpeciesId};
+use ecotone_proto::v1;
+use ecotone_world::{Birth, Death, Handle, Question};
+use prost::Message;
+
+/// No item is much larger, so a message stays under gRPC's default limit of 4 MiB. And a client can think about one
+/// part while the next is on its way.
+const PART_BYTES: usize = 1 << 20;
+const ID_BYTES: usize = 10;
+
+/// How a client wants its percepts.
+#[derive(Clone, Debug)]
+pub(crate) struct Form {
+    tables: bool,
+    /// For each species.
+    brief: Vec<bool>,
+}
+
+impl Form {
+    pub fn of(hello: &v1::Hello, world: &v1::WorldInfo) -> Self {
+        let is_brief = |species: &v1::Species| {
+            hello
+                .claims
+                .iter()
+                .any(|claim| claim.brief && (claim.species == species.name || !claim.ids.is_empty()))
+        };
+        Self { tables: hello.tables, brief: world.species.iter().map(is_brief).collect() }
+    }
+}
+
+/// Percepts for one client. Each thread writes its own, and they are joined afterwards.
+#[derive(Default)]
+pub(crate) struct Sheet {
+    handles: Vec<Handle>,
+    plain: Vec<v1::Percept>,
+    /// Each with its size.
+    tables: Vec<(v1::PerceptTable, usize)>,
+}
+
+impl Sheet {
+    #[inline]
+    pub fn write(&mut self, Question { percept, handle, .. }: Question, form: &Form) {
+        let brief = form.brief[usize::from(percept.species)];
+        self.handles.push(handle);
+        if !form.tables {
+            return self.plain.push(v1::Percept::of(percept, brief));
+        }
+        let (table, bytes) = match self.open_table(percept.species.into(), 0) {
+            Some(open) => open,
+            None => self.tables.push_mut(Default::default()),
+        };
+        *bytes += table.push(percept, brief);
+    }
+
+    /// The last table, if it is of this species and has room for so many bytes.
+    fn open_table(&mut self, species: u32, more: usize) -> Option<&mut (v1::PerceptTable, usize)> {
+        self.tables.last_mut().filter(|(table, bytes)| table.species == species && bytes + more < PART_BYTES)
+    }
+
+    fn append(&mut self, other: Self) {
+        self.handles.extend(other.handles);
+        self.plain.extend(other.plain);
+        for (table, size) in other.tables {
+            match self.open_table(table.species, size) {
+                Some((open, bytes)) => {
+                    open.append(table);
+                    *bytes += size;
+                }
+                None => self.tables.push((table, size)),
+            }
+        }
+    }
+}
+
+/// All that a client has not been sent yet.
+#[derive(Default)]
+pub(crate) struct News {
+    events: v1::Percepts,
+    sheet: Sheet,
+}
+
+impl News {
+    pub fn ask(&mut self, sheet: Sheet) {
+        self.sheet.append(sheet);
+    }
+
+    pub fn note_birth(&mut self, birth: &Birth) {
+        let (agent, species, mother, father) =
+            (birth.agent.0, birth.species.into(), birth.mother.0, birth.father.0);
+        self.events.births.push(v1::Birth { agent, species, mother, father });
+    }
+
+    pub fn note_death(&mut self, death: &Death) {
+        self.events.deaths.push(v1::Death {
+            agent: death.agent.0,
+            species: death.species.into(),
+            cause: death.cause.name().into(),
+            killer: death.killer.map_or(0, |(killer, _)| killer.0),
+            outcomes: death.outcomes.iter().map(Into::into).collect(),
+        });
+    }
+
+    pub fn note_release(&mut self, agent: AgentId) {
+        self.events.released.push(agent.0);
+    }
+
+    pub fn note_grant(&mut self, agent: AgentId, species: SpeciesId, memory: Option<v1::Memory>) {
+        self.events.granted.push(agent.0);
+        self.events.memories.extend(memory.map(|memory| v1::Memory { species: species.into(), ..memory }));
+    }
+
+    /// The messages, of which there are none if there is no news, and the agents that they ask about.
+    pub fn into_parts(self, moment: &v1::Moment) -> (Vec<v1::Percepts>, Vec<Handle>) {
+        let Self { events, sheet: Sheet { handles, plain, tables } } = self;
+        if handles.is_empty() && events == v1::Percepts::default() {
+            return (Vec::new(), handles);
+        }
+        let mut parts = Parts { moment, done: Vec::new(), bytes: 0 };
+        events.released.into_iter().for_each(|agent| parts.room_for(ID_BYTES).released.push(agent));
+        events.deaths.into_iter().for_each(|death| parts.room_for(death.encoded_len()).deaths.push(death));
+        events.granted.into_iter().for_each(|agent| parts.room_for(ID_BYTES).granted.push(agent));
+        events.births.into_iter().for_each(|birth| parts.room_for(birth.encoded_len()).births.push(birth));
+        events
+            .memories
+            .into_iter()
+            .for_each(|memory| parts.room_for(memory.encoded_len()).memories.push(memory));
+        plain.into_iter().for_each(|percept| parts.room_for(percept.encoded_len()).percepts.push(percept));
+        tables.into_iter().for_each(|(table, bytes)| parts.room_for(bytes).tables.push(table));
+        if let Some(last) = parts.done.last_mut() {
+            (last.more, last.answer_expected) = (false, !handles.is_empty());
+        }
+        (parts.done, handles)
+    }
+}
+
+/// A batch, being cut into messages.
+struct Parts<'a> {
+    moment: &'a v1::Moment,
+    done: Vec<v1::Percepts>,
+    /// In the last.
+    bytes: usize,
+}
+
+impl Parts<'_> {
+    fn room_for(&mut self, bytes: usize) -> &mut v1::Percepts {
+        const TAG_AND_LENGTH: usize = 4;
+        if self.done.is_empty() || self.bytes + bytes > PART_BYTES {
+            self.done.push(v1::Percepts {
+                moment: Some(self.moment.clone()),
+                more: true,
+                ..Default::default()
+            });
+            self.bytes = 0;
+        }
+        self.bytes += bytes + TAG_AND_LENGTH;
+        let last = self.done.len() - 1;
+        &mut self.done[last]
+    }
+}

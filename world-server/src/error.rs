@@ -1,0 +1,41 @@
+//! What can go wrong for a server.
+
+use std::error::Error;
+
+use ecotone_proto::ListenError;
+use ecotone_world::WorldError;
+
+pub(crate) type AnyError = Box<dyn Error + Send + Sync>;
+
+/// Why a world could not be served.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ServerError {
+    /// The address cannot be listened on.
+    #[error(transparent)]
+    Listen(#[from] ListenError),
+    /// A file of tokens or for TLS is at fault, or the address needs tokens.
+    #[error("{0}")]
+    Access(String),
+    /// The world could not go on.
+    #[error(transparent)]
+    World(#[from] WorldError),
+    /// The function that was given to [`Server::observe`](crate::Server::observe) failed.
+    #[error(transparent)]
+    Observer(AnyError),
+    /// The server itself broke down.
+    #[error("the server failed: {0}")]
+    Broken(String),
+}
+
+impl ServerError {
+    /// Whether the user can mend this by changing what they wrote.
+    pub fn is_bad_input(&self) -> bool {
+        match self {
+            Self::Listen(error) => error.is_bad_input(),
+            Self::Access(_) => true,
+            Self::World(error) => error.is_bad_input(),
+            Self::Observer(_) | Self::Broken(_) => false,
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Remembers which agents the clients that have gone had, for when they come back.
+
+use std::collections::BTreeMap;
+
+use ecotone_contract::AgentId;
+use rustc_hash::FxHashMap;
+
+use super::Identity;
+use crate::ClientId;
+
+const MOST_CLIENTS: usize = 1024;
+/// Of all of them together.
+const MOST_AGENTS: usize = 16 << 20;
+
+#[derive(Debug)]
+struct Departure {
+    identity: Identity,
+    agents: Vec<AgentId>,
+    /// The client that it has come back as.
+    heir: Option<ClientId>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Departures(BTreeMap<ClientId, Departure>);
+
+impl Departures {
+    pub fn note(&mut self, client: ClientId, identity: Identity) {
+        // It may have gone again before it was given what it came back for.
+        let earlier = self.0.extract_if(.., |_, departure| departure.heir == Some(client));
+        let agents = earlier.flat_map(|(_, departure)| departure.agents).collect();
+        self.0.insert(client, Departure { identity, agents, heir: None });
+        while self.0.len() > MOST_CLIENTS
+            || self.0.values().map(|one| one.agents.len()).sum::<usize>() > MOST_AGENTS
+        {
+            self.0.pop_first();
+        }
+    }
+
+    /// Adds an agent to those of `client`, if that has gone.
+    pub fn note_agent(&mut self, client: ClientId, agent: AgentId) {
+        self.0.entry(client).and_modify(|departure| departure.agents.push(agent));
+    }
+
+    /// The client that one with this identity was before.
+    pub fn find(&self, identity: &Identity) -> Option<ClientId> {
+        let newest = |is_it: &dyn Fn(&Identity) -> bool| {
+            self.0.iter().rfind(|(_, one)| one.heir.is_none() && is_it(&one.identity)).map(|(&id, _)| id)
+        };
+        newest(&|old| old.has_key_of(identity)).or_else(|| {
+            newest(&|old| old.has_token_of(identity) && !old.name.is_empty() && old.name == identity.name)
+        })
+    }
+
+    pub fn bequeath(&mut self, client: ClientId, heir: ClientId) {
+        self.0.entry(client).and_modify(|departure| departure.heir = Some(heir));
+    }
+
+    /// The agents of those that have come back, each with the client that is to have it again.
+    pub fn take_returning(&mut self) -> FxHashMap<AgentId, ClientId> {
+        let returned = self.0.extract_if(.., |_, departure| departure.heir.is_some());
+        returned
+            .flat_map(|(_, Departure { agents, heir, .. })| agents.into_iter().zip(heir.into_iter().cycle()))
+            .collect()
+    }
+}

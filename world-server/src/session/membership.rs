@@ -1,0 +1,157 @@
+//! Clients coming and going.
+
+use std::{cell::OnceCell, sync::Arc, time::Instant};
+
+use ecotone_contract::{AgentId, SpeciesId};
+use ecotone_proto::{
+    PROTOCOL_VERSION,
+    v1::{self, play_response},
+};
+use ecotone_world::World;
+use rustc_hash::FxHashMap;
+use tonic::Status;
+
+use super::Session;
+use crate::{
+    ClientId,
+    client::{Client, Form, Outbox},
+    roster::{Identity, Living, NOBODY},
+    services::check_version,
+    tokens::Token,
+};
+
+const MOST_CLIENTS: usize = 1024;
+const LONGEST_NAME: usize = 64;
+const LONGEST_KEY: usize = 64;
+
+/// A client that has been let in, and has said hello.
+pub(crate) struct Arrival {
+    pub hello: v1::Hello,
+    pub token: Option<Arc<Token>>,
+    pub address: String,
+    pub outbox: Outbox,
+}
+
+impl Session {
+    /// Those that are leaving do not count.
+    pub fn client_count(&self) -> usize {
+        self.clients.values().filter(|client| !client.is_leaving).count()
+    }
+
+    pub fn join(&mut self, Arrival { hello, token, address, outbox }: Arrival) -> Result<ClientId, Status> {
+        check_version(hello.protocol_version)?;
+        if hello.key.len() > LONGEST_KEY {
+            return Err(Status::invalid_argument(format!("a key has at most {LONGEST_KEY} bytes")));
+        }
+        // The name ends up on the operator's terminal.
+        let name: String =
+            hello.name.chars().filter(|letter| !letter.is_control()).take(LONGEST_NAME).collect();
+        let token_name = token.as_ref().map(|token| token.name.clone()).unwrap_or_default();
+        let identity = Identity { token, name: name.clone(), key: hello.key.clone() };
+        if let Some(twin) = self.roster.twin_of(&identity) {
+            self.dismiss(twin, Some(Status::aborted("a newer stream has the same key")));
+        }
+        let id = self.last_client + 1;
+        if self.clients.len() >= MOST_CLIENTS || id == NOBODY.controller {
+            return Err(Status::resource_exhausted(format!("the world has {MOST_CLIENTS} clients already")));
+        }
+        self.roster.join(id, identity, &hello.claims, &Population::of(&self.world))?;
+
+        tracing::info!("client {id} ({name:?}) joined at tick {}", self.world.tick());
+        let status = v1::ClientStatus { id, name, address, token: token_name, ..Default::default() };
+        let mut client = Client::new(status, Form::of(&hello, &self.run.world), hello.keeps_memory, outbox);
+        client.outbox.send(vec![play_response::Message::Welcome(v1::Welcome {
+            protocol_version: PROTOCOL_VERSION,
+            moment: Some(self.moment()),
+            world: Some(self.run.world.clone()),
+            deadline_ms: self.deadline_ms(),
+            max_lag_ticks: self.most_lag_ticks as u32,
+        })]);
+        self.last_client = id;
+        self.clients.insert(id, client);
+        self.barrier.join(id, hello.detached);
+        Ok(id)
+    }
+
+    /// Starts a clean leave. The client stays until its agents have passed on.
+    pub(super) fn give_notice(&mut self, id: ClientId, now: Instant) {
+        self.clients.entry(id).and_modify(|client| client.is_leaving = true);
+        self.roster.leave(id);
+        self.see_off(now);
+    }
+
+    /// Ends the streams of the clients that are leaving and have no agents left.
+    pub(super) fn see_off(&mut self, now: Instant) {
+        let is_done = |_: &ClientId, client: &mut Client| client.is_leaving && client.status.agents == 0;
+        for (id, client) in self.clients.extract_if(.., is_done).collect::<Vec<_>>() {
+            tracing::info!("client {id} ({:?}) left at tick {}", client.status.name, self.world.tick());
+            self.barrier.leave(id);
+            self.bid_farewell(client, String::new(), now);
+        }
+    }
+
+    pub(super) fn bid_farewell(&self, mut client: Client, state_hash: String, now: Instant) {
+        client.flush(&self.moment(), 0, now);
+        let farewell = v1::Farewell { moment: Some(self.moment()), state_hash };
+        client.outbox.send(vec![play_response::Message::Farewell(farewell)]);
+    }
+
+    /// Ends a client's stream at once, with `fault` if there is one. Its agents pass on without their memory.
+    pub fn dismiss(&mut self, id: ClientId, fault: Option<Status>) {
+        let Some(Client { status, outbox, keeps_memory, .. }) = self.clients.remove(&id) else { return };
+        let who = format!("client {id} ({:?})", status.name);
+        let loss = match status.agents {
+            agents @ 1.. if keeps_memory => format!("; its {agents} agents pass on without their memory"),
+            _ => String::new(),
+        };
+        match fault {
+            Some(fault) => {
+                tracing::warn!("{who} was dropped at tick {}: {}{loss}", self.world.tick(), fault.message());
+                outbox.fail(fault);
+            }
+            None => tracing::info!("{who} hung up at tick {}{loss}", self.world.tick()),
+        }
+        self.barrier.leave(id);
+        self.roster.leave(id);
+        self.transit.give_up_on(id);
+    }
+
+    pub(super) fn drop_the_faulty(&mut self) {
+        let faults: Vec<_> =
+            self.clients.iter().filter_map(|(&id, client)| Some((id, client.fault()?))).collect();
+        faults.into_iter().for_each(|(id, fault)| self.dismiss(id, Some(fault)));
+    }
+
+    pub(super) fn drop_the_silent(&mut self, now: Instant) {
+        for id in self.barrier.silent(self.patience, now) {
+            let text =
+                format!("it was silent for {:?} after its deadline, and was taken for dead", self.patience);
+            self.dismiss(id, Some(Status::unavailable(text)));
+        }
+    }
+}
+
+/// Few claims are to ids, so the index of them is made only when one is.
+struct Population<'a> {
+    world: &'a World,
+    counts: Vec<u64>,
+    species: OnceCell<FxHashMap<AgentId, SpeciesId>>,
+}
+
+impl<'a> Population<'a> {
+    fn of(world: &'a World) -> Self {
+        Self { world, counts: world.census().animals, species: OnceCell::new() }
+    }
+}
+
+impl Living for Population<'_> {
+    fn count(&self, species: SpeciesId) -> u64 {
+        self.counts[usize::from(species)]
+    }
+
+    fn species_of(&self, agent: AgentId) -> Option<SpeciesId> {
+        let all = (0..self.counts.len() as SpeciesId)
+            .flat_map(|species| self.world.specimens(species).map(move |one| (one.id, species)));
+        self.species.get_or_init(|| all.collect()).get(&agent).copied()
+    }
+}

@@ -1,0 +1,48 @@
+//! What an operator and a monitor are told.
+
+use std::time::Instant;
+
+use ecotone_proto::v1;
+
+use super::Session;
+use crate::metrics::Levels;
+
+impl Session {
+    pub fn status(&self, clients_wanted: usize, now: Instant) -> v1::StatusResponse {
+        let agents = self.world.census().animals.iter().sum();
+        let clients = self.clients.iter().map(|(&id, client)| v1::ClientStatus {
+            state: self.barrier.state(id).into(),
+            unanswered: self.barrier.unanswered(id) as u32,
+            ..client.status.clone()
+        });
+        v1::StatusResponse {
+            moment: Some(self.moment()),
+            world: self.run.world.name.clone(),
+            clients_wanted: clients_wanted as u32,
+            waited_seconds: self.barrier.waited(now).as_secs_f64(),
+            deadline_ms: self.deadline_ms(),
+            agents,
+            server_agents: agents - self.clients.values().map(|client| client.status.agents).sum::<u64>(),
+            missed_deadlines: self.missed_deadlines,
+            clients: clients.collect(),
+        }
+    }
+
+    pub(super) fn deadline_ms(&self) -> Option<u32> {
+        self.deadline.map(|deadline| deadline.as_millis().try_into().unwrap_or(u32::MAX))
+    }
+
+    pub fn levels(&self) -> Levels {
+        Levels {
+            ticks: self.world.tick(),
+            server_decisions: self.world.decisions() - self.remote_decisions,
+            remote_decisions: self.remote_decisions,
+            missed_deadlines: self.missed_deadlines,
+            clients: self.clients.len(),
+            populations: self.world.census().animals,
+            unsent_batches: self.clients.values().map(|client| client.outbox.depth()).sum(),
+            unanswered_batches: self.clients.keys().map(|&id| self.barrier.unanswered(id)).sum(),
+            moving_agents: self.transit.len(),
+        }
+    }
+}
