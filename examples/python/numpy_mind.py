@@ -35,7 +35,7 @@ def animals(we: PerceptTable) -> DecisionTable:
 
     turn = (we.random() - 0.5) * np.where(able, np.float32(1), np.float32(2 * np.pi))
     cos, sin, east, north = np.cos(turn), np.sin(turn), we.heading[:, 0], we.heading[:, 2]
-    onwards = np.stack([east * cos - north * sin, np.zeros_like(east), east * sin + north * cos], axis=1)
+    onwards = np.array([east * cos - north * sin, np.zeros_like(east), east * sin + north * cos]).T
     if ActionKind.FLY in species.actions:
         do.act(ActionKind.FLY, hunger > 0.22, point=we.position + 30 * onwards, because="searching")
         do.act(ActionKind.REST, because="content")

@@ -29,7 +29,7 @@ def test_server_token_and_authority_come_from_the_environment(guarded_world, tmp
     monkeypatch.setenv("ECOTONE_SERVER", guarded_world.address)
     monkeypatch.setenv("ECOTONE_TOKEN", SECRET)
     monkeypatch.setenv("ECOTONE_CA", str(tmp_path / "ca"))
-    assert ecotone.play(idle).decisions == 6
+    assert ecotone.play(idle, brief=True).decisions == 6
 
 
 def test_a_local_world_ignores_the_environment(monkeypatch):

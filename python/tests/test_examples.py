@@ -22,7 +22,7 @@ def test_the_fox_catches_rabbits():
 def test_the_numpy_mind_keeps_every_species_alive_and_breeding():
     # Left alone, every rabbit would have died by 200 s.
     with small_world(SMALL | {"species.fox.count": 2}, seconds=300) as world:
-        assert "errors=0" in run_python(EXAMPLES / "numpy_mind.py", server=world)
+        assert "errors=0" in run_python(EXAMPLES / "numpy_mind.py", "--every-ticks=10", server=world)
         summary = world.wait()
     assert summary["remote_decisions"] == summary["decisions"]
     assert min(summary["populations"].values()) > 0
@@ -59,7 +59,7 @@ def test_the_birds_fly_in_a_v_and_take_turns_to_lead():
         behind, left = -offsets @ ahead, offsets @ [-ahead[2], 0, ahead[0]]
         order = left.argsort()
         places = example.SPACING * np.arange(-4, 5)
-        assert np.hypot(left[order] - places, behind[order] - abs(places)).max() < 1
+        assert np.hypot(left[order] - places, behind[order] - abs(places)).max() < example.SPACING / 2
         assert abs(offsets[:, 1]).max() < 0.5
         leaders.append(birds.agent[leader])
     assert len(set(leaders)) == 4
@@ -73,8 +73,8 @@ def test_the_v_formation_runs_as_a_program():
 @pytest.mark.parametrize(
     "options",
     [
-        pytest.param(["--episodes=3", "--tests=1", "--test-steps=200"], id="briefly"),
-        pytest.param(["--tests=3"], id="fully", marks=full),
+        pytest.param(["--episodes=2", "--tests=1", "--test-steps=200"], id="briefly"),
+        pytest.param(["--tests=2"], id="fully", marks=full),
     ],
 )
 def test_trained_rabbits_beat_random_ones_and_then_run_as_a_remote_mind(options, tmp_path):

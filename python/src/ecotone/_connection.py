@@ -91,7 +91,7 @@ class Endpoint:
         details = error.details() or error.code().name
         match error.code():
             case grpc.StatusCode.UNAUTHENTICATED:
-                hint = "" if self.token else " (pass token=..., or set ECOTONE_TOKEN)"
+                hint = "" if self.token else "; in Python, pass token=..."
                 return BadTokenError(_headed("the world server refused the token", details) + hint)
             case grpc.StatusCode.PERMISSION_DENIED:
                 return NotAllowedError(_headed("not allowed", details))
@@ -102,7 +102,7 @@ class Endpoint:
             case grpc.StatusCode.ABORTED:
                 return EcotoneError(_headed("the world server ended the stream", details))
             case code if code in _LINK_FAILURES:
-                return self.unreachable(details.rpartition("last error: ")[2])
+                return self.unreachable(re.sub(r".*last error: (\w+: ipv[46]:\S+ )?", "", details))
         return EcotoneError(_headed("the world server refused", details))
 
     def unreachable(self, cause: str) -> UnreachableError:

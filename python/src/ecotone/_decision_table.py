@@ -75,7 +75,7 @@ class DecisionTable:
             raise TypeError(f"`where` must be a mask of booleans, not of {mask.dtype}")
         if len(arguments) > 2:
             raise ValueError(f"a reason takes at most two numbers, not {len(arguments)}")
-        rows = (self._undecided & self._column(mask, np.bool_)).nonzero()[0]
+        rows = (self._undecided & (self._column(mask, np.bool_) if mask.ndim else mask)).nonzero()[0]
         if not len(rows):
             return
         if target is not None:
@@ -85,8 +85,8 @@ class DecisionTable:
             points = self._column(point, np.float32, 3)
             rows = rows[~np.isnan(points[:, 0][rows])]
             # Axis by axis is quicker than row by row.
-            for axis in range(3):
-                self.point[:, axis][rows] = points[:, axis][rows]
+            for ours, theirs in zip(self.point.T, points.T, strict=True):
+                ours[rows] = theirs[rows]
         if target is not None:
             self.target[rows] = targets[rows]
         if wake_after is not None:
@@ -123,7 +123,7 @@ class DecisionTable:
             self._records["reason_arguments"][:, place][rows] = self._column(argument, np.float32)[rows]
 
     def _column(self, values: ArrayLike, dtype: DTypeLike, *width: int) -> NDArray[Any]:
-        column, shape = np.asarray(values, dtype), (len(self), *width)
+        column, shape = np.asarray(values, dtype), (len(self._records), *width)
         if column.shape == shape:
             return column
         if column.shape != width:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from hashlib import blake2b
 from math import inf
 from typing import Any
 
@@ -177,8 +178,8 @@ class PerceptTable:
 
     def nearest(self, among: Bools) -> Sightings:
         """For each row, the nearest of the `animals` that the mask picks."""
-        picked = np.flatnonzero(among)
-        rows = self.animal_rows[picked]
+        picked = among.nonzero()[0]
+        rows = self.animal_rows.take(picked)
         starts_row = np.ones(len(rows), np.bool_)
         starts_row[1:] = rows[1:] != rows[:-1]
         first = np.full(len(self), -1)
@@ -211,9 +212,9 @@ class PerceptTable:
 
         So the history does not depend on which agents share a table. Give each use its own `draw`.
         """
-        key = np.random.SeedSequence([self.world.seed, self.tick, draw]).generate_state(1, np.uint64)
+        key = blake2b(b"%d %d %d" % (self.world.seed, self.tick, draw), digest_size=8).digest()
         # SplitMix64, at the agent's place in the stream of that key.
-        bits = self.agent * np.uint64(0x9E3779B97F4A7C15) + key
+        bits = self.agent * np.uint64(0x9E3779B97F4A7C15) + np.frombuffer(key, np.uint64)
         bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
         bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
         return (bits >> np.uint64(40)).astype(np.int32).astype(np.float32) * np.float32(2**-24)

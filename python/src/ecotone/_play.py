@@ -58,7 +58,7 @@ def play(
 
     Args:
         mind: One mind, or one for each species by name.
-        species: What to claim. By default the species that `mind` names, or else all.
+        species: What to claim. By default the species that `mind` names, or else all that the token allows.
         share: The fraction of each species. By default an even split with other clients.
         count: In place of a share, so many of each species. One that dies is replaced.
         ids: In place of species, particular animals.
@@ -90,17 +90,14 @@ def play(
 
     endpoint = Endpoint.find(server, token, ca)
     # This call has a time limit, which a stream cannot have.
-    world = endpoint.describe().world
+    allowed_species = endpoint.describe().allowed_species
     every_ticks = max(map(pace_of, minds)) if every_ticks is None else every_ticks
     if agents is not None:
         claims = [agent_pb2.Claim(ids=agents, every_ticks=every_ticks, brief=brief)]
     else:
-        # No claim at all means whatever the token allows, but cannot carry any terms.
-        if not names and (share or count or every_ticks or brief):
-            names = [each.name for each in world.species]
         claims = [
             agent_pb2.Claim(species=each, share=share, count=count, every_ticks=every_ticks, brief=brief)
-            for each in names
+            for each in names or allowed_species
         ]
 
     mind_name = "+".join(sorted(set(map(name_of, minds))))
