@@ -6,8 +6,7 @@ cd "$(dirname "$0")/.."
 
 cargo build --quiet --release --locked
 cargo build --quiet --release --locked --manifest-path benchmarks/Cargo.toml --target-dir target/benchmarks
-results=$(mktemp -d)
-trap 'rm -r "$results"' EXIT
+source benchmarks/results.sh
 
 # Animals, threads, simulated seconds. Both sizes are timed over the same seconds, in which animals do the same.
 workloads=("100000 1 32" "100000 2 32" "1000000 1 32")
@@ -21,14 +20,12 @@ for ((round = 0; round < ${ROUNDS:-3}; round++)); do
     done
 done
 
-median() { sed -E "s/.*\"$2\":([^,}]*).*/\1/" "$results/$1" | sort -g | awk '{ all[NR] = $1 } END { print all[int((NR + 1) / 2)] }'; }
-
-peer=$(median peer animal_steps_per_second)
+peer=$(figure peer animal_steps_per_second)
 echo "| Model | Animals | Threads | Million decisions a second | Times krABMaga | Times real time | Peak megabytes |"
 echo "|---|---|---|---|---|---|---|"
-awk -v rate="$peer" -v sheep="$(median peer mean_sheep)" -v wolves="$(median peer mean_wolves)" \
+awk -v rate="$peer" -v sheep="$(figure peer mean_sheep)" -v wolves="$(figure peer mean_wolves)" \
     'BEGIN { printf "| krABMaga | %d | 1 | %.2f | 1 | | |\n", sheep + wolves, rate / 1e6 }'
 for workload in "${workloads[@]}"; do
-    for key in animals threads decisions_per_second real_time_multiple peak_megabytes; do median "$workload" "$key"; done |
+    for key in animals threads decisions_per_second real_time_multiple peak_megabytes; do figure "$workload" "$key"; done |
         xargs | awk -v peer="$peer" '{ printf "| Ecotone | %d | %d | %.2f | %.2f | %.1f | %s |\n", $1, $2, $3 / 1e6, $3 / peer, $4, $5 }'
 done

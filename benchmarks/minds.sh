@@ -7,8 +7,7 @@ cd "$(dirname "$0")/.."
 cargo build --quiet --release --locked
 source scripts/python.sh
 "$ECOTONE_PYTHON" -m pip install --quiet mesa==3.3.1 networkx
-results=$(mktemp -d)
-trap 'rm -r "$results"' EXIT
+source benchmarks/results.sh
 
 programs=(subgoals revision queries)
 for ((round = 0; round < ${ROUNDS:-3}; round++)); do
@@ -25,9 +24,6 @@ for ((round = 0; round < ${ROUNDS:-3}; round++)); do
         --set species.bird.count=0 --set species.hawk.count=0 \
         --set species.rabbit.mind=bdi-rabbit --set species.fox.mind=bdi-fox >>"$results/world"
 done
-
-median() { sort -g | awk '{ all[NR] = $1 } END { print all[int((NR + 1) / 2)] }'; }
-figure() { sed -E "s/.*\"$2\": ?([^,}]*).*/\1/" "$results/$1" | median; }
 
 printf '| Program | `agentspeak`, seconds | Ecotone, seconds | Times as fast |\n|---|---|---|---|\n'
 for name in "${programs[@]}"; do

@@ -21,7 +21,7 @@ pub use crate::{error::ViewerError, page::check_page};
 /// How long a shutdown waits for pages to take the end of their streams. A frozen page never does.
 const FAREWELL: Duration = Duration::from_millis(300);
 
-/// A viewer that has reached its world server and holds its port.
+/// A viewer that holds its port.
 #[derive(Debug)]
 pub struct Viewer {
     server: WorldAddress,
@@ -31,9 +31,9 @@ pub struct Viewer {
 }
 
 impl Viewer {
-    /// Checks that this build has the page and that the world server answers, and listens on `listen`. Beyond
+    /// Checks that this build has the page, and listens on `listen`. Call it within a tokio runtime. Beyond
     /// loopback a browser must show the viewer's own token, unless it is `insecure`.
-    pub async fn start(
+    pub fn start(
         server: impl Into<WorldAddress>,
         listen: SocketAddr,
         insecure: bool,
@@ -44,8 +44,12 @@ impl Viewer {
             return Err(ViewerError::Exposed(listen));
         }
         let (listener, address) = ecotone_proto::listen(listen)?;
-        server.connect().await?;
         Ok(Self { server, needs_token, listener: TcpListener::from_std(listener)?, address })
+    }
+
+    /// Checks that the world server answers, and accepts the token.
+    pub async fn check_world(&self) -> Result<(), ViewerError> {
+        Ok(self.server.connect().await.map(drop)?)
     }
 
     /// Where the page is served. If port 0 was asked for, this has the port that was picked.

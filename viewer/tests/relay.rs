@@ -5,7 +5,9 @@ use std::net::{Ipv4Addr, SocketAddr};
 use ecotone_proto::{
     PROTOCOL_VERSION,
     v1::{
-        TerrainRows, WatchRequest, WatchResponse,
+        DescribeRequest, DescribeResponse, PlayRequest, PlayResponse, TerrainRows, WatchRequest,
+        WatchResponse,
+        agent_service_server::{AgentService, AgentServiceServer},
         viewer_service_server::{ViewerService, ViewerServiceServer},
         watch_response,
     },
@@ -20,7 +22,7 @@ use tokio::{
 };
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{
-    Request, Response, Status,
+    Request, Response, Status, Streaming,
     transport::{Server, server::TcpIncoming},
 };
 
@@ -47,11 +49,11 @@ async fn each_page_gets_its_own_stream_and_learns_how_it_ended() {
 
     first_feed.send(Ok(rows(3))).await.unwrap();
     drop(first_feed);
-    second_feed.send(Err(Status::failed_precondition("speak version 2"))).await.unwrap();
+    second_feed.send(Err(Status::resource_exhausted("it is full"))).await.unwrap();
 
     assert_eq!(record(&mut first).await, (0, rows(3).encode_to_vec()));
     assert_eq!(record(&mut first).await, (1, vec![]));
-    assert_eq!(record(&mut second).await, (2, b"the world server says: speak version 2".to_vec()));
+    assert_eq!(record(&mut second).await, (2, b"the world server hung up: it is full".to_vec()));
 }
 
 #[tokio::test]
@@ -77,19 +79,44 @@ async fn a_frozen_page_holds_back_its_own_stream_and_no_other() {
 #[tokio::test]
 async fn a_busy_port_and_a_malformed_address_are_named() {
     let rig = Rig::start().await;
-    let busy = Viewer::start(&rig.server, rig.viewer).await.unwrap_err();
+    let busy = Viewer::start(&rig.server, rig.viewer, false).unwrap_err();
     assert!(busy.to_string().contains(&format!("{}: the port is in use", rig.viewer)), "{busy}");
     assert!(!busy.is_bad_input());
 
-    let malformed = Viewer::start("no port", ANY_PORT).await.unwrap_err();
+    let malformed = Viewer::start("no port", ANY_PORT, false).unwrap().check_world().await.unwrap_err();
     assert!(malformed.to_string().contains("no port"), "{malformed}");
     assert!(malformed.is_bad_input());
+}
+
+#[tokio::test]
+async fn beyond_loopback_a_browser_must_show_the_token() {
+    let (mut rig, anywhere) = (Rig::start().await, SocketAddr::from(([0, 0, 0, 0], 0)));
+    let exposed = Viewer::start(&rig.server, anywhere, false).unwrap_err();
+    assert!(exposed.is_bad_input() && exposed.to_string().contains("--insecure"), "{exposed}");
+
+    let server = ecotone_proto::WorldAddress::new(&rig.server).token("a+secret");
+    let viewer = Viewer::start(server, anywhere, false).unwrap();
+    rig.viewer.set_port(viewer.local_addr().port());
+    tokio::spawn(viewer.run(std::future::pending()));
+    let with_cookie = |value| format!("lab.test\r\nCookie: other=1; ecotone_token={value}");
+    let visits = [
+        ("/healthz", "lab.test".into(), "200 OK"),
+        ("/watch", "lab.test".into(), "403"),
+        ("/?token=a", with_cookie("guess"), "403"),
+        ("/?token=a%2Bsecret", "lab.test".into(), "set-cookie: ecotone_token=a%2Bsecret"),
+        ("/main.js", with_cookie("a%2Bsecret"), "200 OK"),
+    ];
+    for (path, host, expected) in visits {
+        let (head, _) = rig.get(path, &host).await;
+        assert!(head.contains(expected), "{path}: {head}");
+    }
 }
 
 type Feed = mpsc::Sender<Result<WatchResponse, Status>>;
 type Page = BufReader<TcpStream>;
 
 /// Hands the test the sending end of each stream.
+#[derive(Clone)]
 struct ScriptedWorld(mpsc::Sender<Feed>);
 
 #[tonic::async_trait]
@@ -101,6 +128,19 @@ impl ViewerService for ScriptedWorld {
         let (feed, stream) = mpsc::channel(1);
         self.0.send(feed).await.unwrap();
         Ok(Response::new(stream.into()))
+    }
+}
+
+#[tonic::async_trait]
+impl AgentService for ScriptedWorld {
+    type PlayStream = ReceiverStream<Result<PlayResponse, Status>>;
+
+    async fn describe(&self, _: Request<DescribeRequest>) -> Result<Response<DescribeResponse>, Status> {
+        Ok(Response::new(DescribeResponse { protocol_version: PROTOCOL_VERSION, ..Default::default() }))
+    }
+
+    async fn play(&self, _: Request<Streaming<PlayRequest>>) -> Result<Response<Self::PlayStream>, Status> {
+        Err(Status::permission_denied("a viewer drives nobody"))
     }
 }
 
@@ -117,10 +157,11 @@ impl Rig {
         let (new_feeds, feeds) = mpsc::channel(1);
         let incoming = TcpIncoming::bind(ANY_PORT).unwrap().with_nodelay(Some(true));
         let server = incoming.local_addr().unwrap().to_string();
-        let service = ViewerServiceServer::new(ScriptedWorld(new_feeds));
-        tokio::spawn(Server::builder().serve_with_incoming(service, incoming));
+        let world = ScriptedWorld(new_feeds);
+        let router = Server::builder().add_service(AgentServiceServer::new(world.clone()));
+        tokio::spawn(router.add_service(ViewerServiceServer::new(world)).serve_with_incoming(incoming));
 
-        let viewer = Viewer::start(&server, ANY_PORT).await.unwrap_or_else(|error| panic!("{error}"));
+        let viewer = Viewer::start(&server, ANY_PORT, false).unwrap_or_else(|error| panic!("{error}"));
         let address = viewer.local_addr();
         let (stop, stopped) = oneshot::channel();
         let running = tokio::spawn(viewer.run(async { _ = stopped.await }));

@@ -20,6 +20,7 @@ struct Homebody {
 impl Mind for Homebody {
     /// Each one's home, once it has one.
     type Memory = Option<Vector>;
+    const IS_BRIEF: bool = true;
 
     fn decide(&self, home: &mut Option<Vector>, percept: &Percept, random: &mut Stream) -> Decision {
         let Percept { body, senses, .. } = percept;
@@ -46,6 +47,16 @@ impl Mind for Homebody {
             Some(home) if home.ground_distance(body.position) > RANGE => go(ActionKind::GoTo, home),
             _ => go(ActionKind::Walk, body.heading.turned(random.below(8) as i32)).wake_after(3.0),
         }
+    }
+
+    // With these two, a rabbit that passes to another homebody process keeps its home.
+    fn pack(&self, home: &Option<Vector>) -> Option<Vec<u8>> {
+        home.map(|home| [home.x, home.z].map(f32::to_le_bytes).concat())
+    }
+
+    fn unpack(&self, bytes: &[u8]) -> Option<Option<Vector>> {
+        let (&[x, z], []) = bytes.as_chunks() else { return None };
+        Some(Some(Vector::new(f32::from_le_bytes(x), 0.0, f32::from_le_bytes(z))))
     }
 }
 

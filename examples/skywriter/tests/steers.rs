@@ -21,8 +21,10 @@ fn its_twenty_birds_reach_the_ring_and_the_others_do_not() {
     ];
     let world =
         World::new(&Scenario::load("murmuration", &small.map(String::from)).unwrap(), Backend::Cpu).unwrap();
-    let (host, server) =
-        (Minds::built_in().host(&world.info()).unwrap(), Server::bind(([127, 0, 0, 1], 0).into()).unwrap());
+    let (host, server) = (
+        Minds::built_in().host(&world.info()).unwrap(),
+        Server::bind(([127, 0, 0, 1], 0).into(), Default::default()).unwrap(),
+    );
     let example = Command::new(env!("CARGO_BIN_EXE_skywriter")).arg(server.local_addr().to_string()).spawn();
 
     let mut options = Options::default();

@@ -4,12 +4,18 @@ use std::{thread, time::Duration};
 
 use ecotone_agent_runtime::Minds;
 use ecotone_flock::Backend;
-use ecotone_proto::v1::{self, agent_service_client::AgentServiceClient, play_request, play_response};
+use ecotone_proto::{
+    Channel, WorldAddress,
+    v1::{
+        self, agent_service_client::AgentServiceClient, operator_service_client::OperatorServiceClient,
+        play_request, play_response,
+    },
+};
 use ecotone_world::{Scenario, World};
-use ecotone_world_server::{Finished, Options, Server};
+use ecotone_world_server::{Access, Finished, Options, Server};
 use tokio::sync::{mpsc, oneshot};
 use tokio_stream::wrappers::UnboundedReceiverStream;
-use tonic::{Status, Streaming, transport::Channel};
+use tonic::{Status, Streaming};
 
 /// Two rabbits (1 and 2) and a fox (3), on a strip of grass.
 pub fn strip(changes: &[&str]) -> Scenario {
@@ -28,16 +34,23 @@ pub fn options(wait_for: usize, deadline_ms: Option<u64>) -> Options {
 }
 
 pub struct Bench {
-    pub address: String,
+    pub address: WorldAddress,
     stop: oneshot::Sender<()>,
     thread: thread::JoinHandle<Finished>,
 }
 
 impl Bench {
     pub fn start(scenario: &Scenario, options: Options) -> Self {
+        Self::guarded(scenario, options, Access::default())
+    }
+
+    pub fn guarded(scenario: &Scenario, options: Options, access: Access) -> Self {
         let (server, (stop, stopped)) =
-            (Server::bind(([127, 0, 0, 1], 0).into()).unwrap(), oneshot::channel());
-        let (address, world) = (server.local_addr().to_string(), World::new(scenario, Backend::Cpu).unwrap());
+            (Server::bind(([127, 0, 0, 1], 0).into(), access).unwrap(), oneshot::channel());
+        let (address, world) = (
+            WorldAddress::new(&server.local_addr().to_string()),
+            World::new(scenario, Backend::Cpu).unwrap(),
+        );
         let host = Minds::built_in().host(&world.info()).unwrap();
         let thread =
             thread::spawn(move || server.run(world, host, options, async { _ = stopped.await }).unwrap());
@@ -45,7 +58,12 @@ impl Bench {
     }
 
     pub async fn channel(&self) -> Channel {
-        ecotone_proto::connect(&self.address).await.unwrap()
+        self.address.connect().await.unwrap().0
+    }
+
+    pub async fn status(&self) -> v1::StatusResponse {
+        let request = v1::StatusRequest { protocol_version: 1 };
+        OperatorServiceClient::new(self.channel().await).status(request).await.unwrap().into_inner()
     }
 
     pub async fn open(&self, first: play_request::Message) -> Result<Client, Status> {
@@ -76,9 +94,9 @@ impl Bench {
 pub fn hello(claims: &[v1::Claim], detached: bool) -> play_request::Message {
     play_request::Message::Hello(v1::Hello {
         protocol_version: 1,
-        name: "test".into(),
         claims: claims.into(),
         detached,
+        ..Default::default()
     })
 }
 

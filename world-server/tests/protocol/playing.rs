@@ -35,6 +35,17 @@ async fn a_bad_handshake_is_refused_by_name_and_claims_nothing() {
         (hello(&[ids(&[1])], false), Code::AlreadyExists, "agent 1"),
         (hello(&[v1::Claim::default()], false), Code::InvalidArgument, "a species or ids"),
         (hello(&[v1::Claim { share: f32::NAN, ..species("fox", 0) }], false), Code::InvalidArgument, "NaN"),
+        (
+            hello(&[species("fox", 0), species("fox", 1)], false),
+            Code::InvalidArgument,
+            "`fox` is claimed twice",
+        ),
+        (
+            hello(&[v1::Claim { count: 1, share: 0.5, ..species("fox", 0) }], false),
+            Code::InvalidArgument,
+            "at most one of",
+        ),
+        (hello(&[species("fox", u32::MAX)], false), Code::InvalidArgument, "every_ticks is at most"),
         (hello(&vec![species("fox", 0); 257], false), Code::InvalidArgument, "256 claims"),
     ];
     for (first, code, text) in refusals {
@@ -114,13 +125,13 @@ async fn agents_pass_between_clients_as_they_come_and_go() {
     let bench = Bench::start(&strip(&[]), options(1, None));
     let mut first = bench.join(&[species("rabbit", 1)]).await;
     let batch = first.batch().await;
-    assert_eq!(agents_in(&batch), [1, 2]);
+    assert_eq!((agents_in(&batch), &batch.granted[..]), (vec![1, 2], &[1, 2][..]));
 
     let mut second = bench.join(&[ids(&[2])]).await;
-    // The answer for an agent that has passed on is ignored.
+    // It passes on only when the tick is over, so this answer counts.
     let batch = first.turn(&batch, &[order(2, 5, ActionKind::Rest, 0)]).await;
     assert_eq!((agents_in(&batch), &batch.released[..]), (vec![1], &[2][..]));
-    assert_eq!(second.batch().await.percepts[0].body.as_ref().unwrap().action, None);
+    assert_eq!(second.batch().await.percepts[0].body.as_ref().unwrap().action.unwrap().id, 5);
 
     // It leaves without answering, which must not hold the tick.
     drop(second);
@@ -157,7 +168,7 @@ async fn a_wrong_answer_gets_a_notice_and_costs_nothing_else() {
 #[tokio::test]
 async fn a_silent_client_cannot_stall_the_world() {
     let mut options = options(1, Some(20));
-    options.ticks = Some(500);
+    (options.ticks, options.patience) = (Some(500), std::time::Duration::MAX);
     let bench = Bench::start(&strip(&[]), options);
     let mut client = bench.join(&[]).await;
     assert_eq!(agents_in(&client.batch().await), [1, 2, 3]);

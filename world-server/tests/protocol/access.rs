@@ -1,0 +1,146 @@
+//! Tokens and TLS.
+
+use std::path::Path;
+
+use ecotone_flock::Backend;
+use ecotone_proto::{
+    ClientError, WorldAddress,
+    v1::{self, operator_service_client::OperatorServiceClient, viewer_service_client::ViewerServiceClient},
+};
+use ecotone_world::World;
+use ecotone_world_server::{Access, Server, ServerError};
+use tonic::Code;
+
+use crate::bench::{Bench, agents_in, hello, ids, options, species, strip};
+
+const TOKENS: &str = "token = [
+    { name = 'hosts', secret = 'secret-of-the-agent', role = 'agent' },
+    { name = 'class', secret = 'secret-of-the-class', role = 'agent', species = ['rabbit'], most_agents = 1 },
+    { name = 'screen', secret = 'secret-of-the-viewer', role = 'viewer' },
+    { name = 'staff', secret = 'secret-of-the-operator', role = 'operator' },
+]";
+
+fn with_tokens(text: &str) -> Result<Access, ServerError> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, text).unwrap();
+    Access::default().tokens(file.path(), &World::new(&strip(&[]), Backend::Cpu).unwrap().info())
+}
+
+#[tokio::test]
+async fn each_role_may_do_its_own_work_and_no_other() {
+    let mut bench = Bench::guarded(&strip(&[]), options(9, None), with_tokens(TOKENS).unwrap());
+    for wrong in ["", "secret-of-the-agen", "secret-of-the-agents"] {
+        let error = bench.address.clone().token(wrong).connect().await.unwrap_err();
+        assert!(matches!(error, ClientError::BadToken(_)), "{error}");
+    }
+    let roles = [
+        ("agent", [true, false, false, false]),
+        ("viewer", [false, true, true, false]),
+        ("operator", [true; 4]),
+    ];
+    for (role, expected) in roles {
+        bench.address = bench.address.token(&format!("secret-of-the-{role}"));
+        let mut operator = OperatorServiceClient::new(bench.channel().await);
+        let watch = v1::WatchRequest { protocol_version: 1, ..Default::default() };
+        let refusals = [
+            bench.open(hello(&[], false)).await.err(),
+            ViewerServiceClient::new(bench.channel().await).watch(watch).await.err(),
+            operator.status(v1::StatusRequest { protocol_version: 1 }).await.err(),
+            operator
+                .set(v1::SetRequest { protocol_version: 1, changes: vec!["sky.wind.gust_speed=1".into()] })
+                .await
+                .err(),
+        ];
+        let allowed =
+            refusals.map(|refusal| refusal.is_none_or(|status| status.code() != Code::PermissionDenied));
+        assert_eq!(allowed, expected, "{role}");
+    }
+}
+
+#[tokio::test]
+async fn a_token_limits_the_species_and_the_count_of_all_its_clients_together() {
+    let mut bench = Bench::guarded(&strip(&[]), options(1, None), with_tokens(TOKENS).unwrap());
+    bench.address = bench.address.token("secret-of-the-class");
+    assert_eq!(bench.address.connect().await.unwrap().1.allowed_species, ["rabbit"]);
+    for claim in [species("fox", 0), ids(&[3]), ids(&[1, 2]), v1::Claim { count: 2, ..species("rabbit", 0) }]
+    {
+        assert_eq!(bench.open(hello(&[claim], false)).await.err().unwrap().code(), Code::PermissionDenied);
+    }
+    let mut first = bench.join(&[]).await;
+    assert!(matches!(agents_in(&first.batch().await)[..], [1 | 2]));
+    let second = bench.open(hello(&[], false)).await.err().unwrap();
+    assert!(
+        second.code() == Code::AlreadyExists && second.message().contains("its clients have 1"),
+        "{second}"
+    );
+}
+
+#[test]
+fn a_mistake_in_the_tokens_is_named_without_showing_a_secret() {
+    let mistakes = [
+        (TOKENS.replace("'viewer'", "'watcher'"), "line 4: unknown variant `watcher`"),
+        (TOKENS.replace("most_agents", "count"), "unknown field `count`"),
+        (TOKENS.replace("['rabbit']", "['hare']"), "`class` names `hare`"),
+        (TOKENS.replace("secret-of-the-viewer", "short"), "`screen` needs a secret of at least 16"),
+        (
+            TOKENS.replace("of-the-class", "of-the-agent"),
+            "`class` has the name or the secret of an earlier one",
+        ),
+        (TOKENS.replace("agent', role", "agent, role"), "line 2"),
+        (format!("format = 2\n{TOKENS}"), "this is format 2"),
+        (String::new(), "nobody could connect"),
+    ];
+    for (text, expected) in mistakes {
+        let error = with_tokens(&text).unwrap_err();
+        let message = error.to_string();
+        assert!(
+            error.is_bad_input() && message.contains(expected) && !message.contains("secret-of"),
+            "{message}"
+        );
+    }
+}
+
+#[test]
+fn listening_beyond_loopback_needs_tokens_or_a_word() {
+    let error = Server::bind(([0, 0, 0, 0], 0).into(), Access::default()).err().unwrap();
+    assert!(error.is_bad_input() && error.to_string().contains("--tokens FILE"), "{error}");
+}
+
+fn certify(folder: &Path, name: &str) -> [std::path::PathBuf; 2] {
+    let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
+    [("crt", made.cert.pem()), ("key", made.signing_key.serialize_pem())].map(|(ending, text)| {
+        let path = folder.join(name).with_extension(ending);
+        std::fs::write(&path, text).unwrap();
+        path
+    })
+}
+
+#[tokio::test]
+async fn tls_lets_in_only_a_client_that_trusts_the_certificate() {
+    let folder = tempfile::tempdir().unwrap();
+    let ([certificate, key], [other, other_key]) =
+        (certify(folder.path(), "world"), certify(folder.path(), "other"));
+    for (wrong_key, expected) in
+        [(&other_key, "is not an unencrypted key for"), (&other, "no line -----BEGIN PRIVATE KEY")]
+    {
+        let error = Access::default().tls(&certificate, wrong_key).unwrap_err();
+        assert!(error.to_string().contains(expected), "{error}");
+    }
+    let mut bench =
+        Bench::guarded(&strip(&[]), options(1, None), Access::default().tls(&certificate, &key).unwrap());
+    let plain = Bench::start(&strip(&[]), options(1, None));
+    let mismatches: [WorldAddress; 3] = [
+        bench.address.clone(),
+        bench.address.clone().trusting(other),
+        plain.address.clone().trusting(&certificate),
+    ];
+    for address in mismatches {
+        let error = address.connect().await.unwrap_err();
+        assert!(
+            matches!(error, ClientError::Handshake { .. }) && error.to_string().contains("--ca"),
+            "{error}"
+        );
+    }
+    bench.address = bench.address.trusting(certificate);
+    assert_eq!(agents_in(&bench.join(&[]).await.batch().await), [1, 2, 3]);
+}

@@ -1,0 +1,150 @@
+//! Agents passing between clients.
+
+use std::time::Duration;
+
+use ecotone_proto::v1::{self, ClientState, NoticeKind, play_request::Message, play_response};
+use ecotone_world::Scenario;
+use tonic::Code;
+
+use crate::bench::{Bench, Client, agents_in, hello, ids, options, species, strip, tick_of};
+
+fn greeting(name: &str, key: &str, claims: &[v1::Claim]) -> v1::Hello {
+    v1::Hello {
+        protocol_version: 1,
+        name: name.into(),
+        key: key.into(),
+        claims: claims.into(),
+        ..Default::default()
+    }
+}
+
+async fn join(bench: &Bench, hello: v1::Hello) -> Client {
+    bench.open(Message::Hello(hello)).await.unwrap()
+}
+
+fn thousand_rabbits() -> Scenario {
+    let counts = ["rabbit.count=1000", "fox.count=0", "hawk.count=0"].map(|count| format!("species.{count}"));
+    Scenario::load("meadow", &counts).unwrap()
+}
+
+#[tokio::test]
+async fn shares_are_honoured_split_evenly_or_scaled_down() {
+    let cases: [(&[f32], &[usize]); 4] = [
+        (&[0.25], &[250]),
+        (&[0.0, 0.0], &[500, 500]),
+        (&[0.0, 0.6, 0.0], &[200, 600, 200]),
+        (&[1.0, 0.25], &[800, 200]),
+    ];
+    for (shares, expected) in cases {
+        let (bench, mut clients) =
+            (Bench::start(&thousand_rabbits(), options(shares.len(), None)), Vec::new());
+        for &share in shares {
+            clients.push(bench.join(&[v1::Claim { share, ..species("rabbit", 0) }]).await);
+        }
+        for (client, &expected) in clients.iter_mut().zip(expected) {
+            assert_eq!(client.batch().await.granted.len(), expected, "{shares:?}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_newcomer_takes_no_more_agents_from_the_others_than_its_share() {
+    let (bench, claims) = (Bench::start(&thousand_rabbits(), options(3, None)), [species("rabbit", 1)]);
+    let mut clients = [bench.join(&claims).await, bench.join(&claims).await, bench.join(&claims).await];
+    let batches = [clients[0].batch().await, clients[1].batch().await, clients[2].batch().await];
+    let mut newcomer = bench.join(&claims).await;
+    clients.iter().zip(&batches).for_each(|(client, batch)| client.answer(batch, &[]));
+    assert_eq!(newcomer.batch().await.granted.len(), 250);
+    for client in &mut clients {
+        let batch = client.batch().await;
+        assert_eq!((batch.percepts.len(), batch.granted.len()), (250, 0));
+    }
+}
+
+#[tokio::test]
+async fn a_count_reserves_agents_and_replaces_the_dead() {
+    let bench = Bench::start(&strip(&["species.rabbit.body.thirst_seconds=20"]), options(1, None));
+    let one_rabbit = [v1::Claim { count: 1, ..species("rabbit", 0) }];
+    let mut client = bench.join(&one_rabbit).await;
+    let mut batch = client.batch().await;
+    let [first] = batch.granted[..] else { panic!("{batch:?}") };
+
+    let mut second = bench.join(&one_rabbit).await;
+    for claim in [&one_rabbit[0], &species("rabbit", 0), &ids(&[first])] {
+        assert_eq!(
+            bench.open(hello(std::slice::from_ref(claim), false)).await.err().unwrap().code(),
+            Code::AlreadyExists
+        );
+    }
+    second.send(Message::Leave(v1::Leave {}));
+    assert!(
+        matches!(second.next().await.unwrap(), play_response::Message::Farewell(bye) if bye.state_hash.is_empty())
+    );
+
+    // Its own rabbit never drinks, and the server's does.
+    while batch.deaths.is_empty() {
+        batch = client.turn(&batch, &[]).await;
+    }
+    while batch.granted.is_empty() {
+        batch = client.turn(&batch, &[]).await;
+    }
+    assert_eq!(batch.granted, [3 - first]);
+}
+
+#[tokio::test]
+async fn memory_goes_with_its_agent_and_no_tick_passes_meanwhile() {
+    let bench = Bench::start(&strip(&[]), options(1, None));
+    let remembering = |claim| v1::Hello { keeps_memory: true, ..greeting("", "", &[claim]) };
+    let mut old = join(&bench, remembering(species("rabbit", 1))).await;
+    let batch = old.batch().await;
+    let mut new = join(&bench, remembering(ids(&[2]))).await;
+    old.answer(&batch, &[]);
+    assert_eq!(old.next().await.unwrap(), play_response::Message::Recall(v1::Recall { agents: vec![2] }));
+
+    let memory = |agent| v1::Memory { agent, species: 0, mind: "test".into(), data: vec![4, 2] };
+    old.send(Message::Memories(v1::Memories { more: false, memories: vec![memory(1), memory(2)] }));
+    let (kept, taken) = (old.batch().await, new.batch().await);
+    assert_eq!((&kept.released, &old.notices), (&vec![2], &vec![NoticeKind::NotYourAgent]));
+    assert_eq!((tick_of(&taken), agents_in(&taken), taken.memories), (1, vec![2], vec![memory(2)]));
+}
+
+#[tokio::test]
+async fn a_client_that_comes_back_gets_its_own_agents() {
+    let (bench, claims) = (Bench::start(&thousand_rabbits(), options(3, None)), [species("rabbit", 1)]);
+    let mut ann = join(&bench, greeting("ann", "", &claims)).await;
+    let mut bob = join(&bench, greeting("bob", "key", &claims)).await;
+    let mut clock = join(&bench, greeting("clock", "", &claims)).await;
+    let (anns, bobs, batch) = (ann.batch().await.granted, bob.batch().await.granted, clock.batch().await);
+
+    // One has died, and the other's link is cut, which the server cannot know.
+    drop(ann);
+    let mut new_bob = join(&bench, greeting("bob again", "key", &claims)).await;
+    assert_eq!(bob.failure().await.code(), Code::Aborted);
+    let (batch, again) = (clock.turn(&batch, &[]).await, new_bob.batch().await);
+    assert!(again.granted.len() == 500 && bobs.iter().all(|agent| again.granted.contains(agent)));
+
+    let mut new_ann = join(&bench, greeting("ann", "", &claims)).await;
+    clock.answer(&batch, &[]);
+    new_bob.answer(&again, &[]);
+    assert_eq!(new_ann.batch().await.granted, anns);
+}
+
+#[tokio::test]
+async fn a_silent_client_is_named_and_then_taken_for_dead() {
+    let waiting = Bench::start(&strip(&[]), options(1, None));
+    let mut client = join(&waiting, greeting("slow\x1b[2J", "", &[species("fox", 0)])).await;
+    client.batch().await;
+    let status = waiting.status().await;
+    let [listed] = &status.clients[..] else { panic!("{status:?}") };
+    assert_eq!(
+        (&*listed.name, listed.state(), listed.agents, status.server_agents),
+        ("slow[2J", ClientState::Awaited, 1, 2)
+    );
+
+    let mut options = options(1, Some(10));
+    (options.patience, options.pace) = (Duration::from_millis(50), Some(5.0));
+    let bench = Bench::start(&strip(&[]), options);
+    assert_eq!(bench.join(&[]).await.failure().await.code(), Code::Unavailable);
+    let status = bench.status().await;
+    assert_eq!((status.clients.len(), status.server_agents, status.missed_deadlines), (0, 3, 1));
+}

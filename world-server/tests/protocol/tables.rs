@@ -1,0 +1,79 @@
+//! Percepts and decisions as tables, and what a client can do wrong in either form.
+
+use ecotone_proto::v1::{self, ActionKind, OutcomeStatus, play_request::Message};
+use ecotone_world::Scenario;
+use tonic::Code;
+
+use crate::bench::{Bench, ids, options, order, species, strip, tick_of};
+
+/// The first percepts of all of a small meadow, as plain messages.
+async fn first_percepts(tables: bool, brief: bool) -> Vec<v1::Percept> {
+    let small = ["terrain.width=100".into(), "terrain.depth=100".into(), "species.rabbit.count=500".into()];
+    let bench = Bench::start(&Scenario::load("meadow", &small).unwrap(), options(1, None));
+    let claims = ["rabbit", "fox", "bird", "hawk"].map(|name| v1::Claim { brief, ..species(name, 0) }).into();
+    let hello = v1::Hello { protocol_version: 1, claims, tables, ..Default::default() };
+    let batch = bench.open(Message::Hello(hello)).await.unwrap().batch().await;
+    assert!(!batch.more && batch.percepts.is_empty() == tables);
+    let mut percepts = batch.percepts;
+    for table in batch.tables {
+        table.read(0, |_| true, |percept| percepts.push(v1::Percept::of(percept, false))).unwrap();
+    }
+    percepts
+}
+
+#[tokio::test]
+async fn tables_hold_what_plain_percepts_do_and_brief_ones_the_nearest_of_that() {
+    let (full, brief) = (first_percepts(false, false).await, first_percepts(false, true).await);
+    assert_eq!((&first_percepts(true, false).await, &first_percepts(true, true).await), (&full, &brief));
+    let nearest = |percept: &v1::Percept| {
+        let first = |wanted: fn(&v1::Sighting) -> bool| percept.animals.iter().copied().find(wanted);
+        (
+            [first(|one| one.threat), first(|one| one.catchable), first(|one| one.mate)],
+            percept.plants.first().copied(),
+        )
+    };
+    assert!(full.iter().map(nearest).eq(brief.iter().map(nearest)));
+    assert!(brief.iter().all(|percept| percept.animals.len() <= 3 && percept.plants.len() <= 1));
+    assert!(
+        brief.iter().any(|percept| !percept.animals.is_empty())
+            && full.iter().any(|percept| percept.animals.len() > 3)
+    );
+}
+
+#[tokio::test]
+async fn nonsense_in_a_decision_ends_only_that_action() {
+    let bench = Bench::start(&strip(&[]), options(1, None));
+    let mut client = bench.join(&[ids(&[3])]).await;
+    let mut nowhere = order(3, 1, ActionKind::GoTo, 0);
+    (nowhere.action.as_mut().unwrap().point.as_mut().unwrap().x, nowhere.wake_after_seconds) =
+        (f32::NAN, f32::NAN);
+    let mut batch = client.batch().await;
+    for (decision, expected) in
+        [(nowhere, OutcomeStatus::Invalid), (order(3, 2, ActionKind::Hunt, u64::MAX), OutcomeStatus::Gone)]
+    {
+        batch = client.turn(&batch, &[decision]).await;
+        assert_eq!(batch.percepts[0].outcomes[0].status(), expected);
+    }
+    // All ones are NaN as a float, and no kind as a kind.
+    let table = [&3_u64.to_le_bytes()[..], &[0xFF; 40]].concat();
+    client.send(Message::Decisions(v1::Decisions { moment: batch.moment, table, ..Default::default() }));
+    assert_eq!(client.batch().await.percepts[0].outcomes[0].status(), OutcomeStatus::Invalid);
+}
+
+#[tokio::test]
+async fn a_torn_table_an_oversized_message_and_a_flood_cost_only_their_sender() {
+    let tabled = |bytes| v1::Decisions { table: vec![0; bytes], ..Default::default() };
+    let offences = [
+        (tabled(47), Code::InvalidArgument),
+        (tabled(48 * 90_000), Code::OutOfRange),
+        (tabled(48 * 9000), Code::ResourceExhausted),
+    ];
+    for (message, code) in offences {
+        let bench = Bench::start(&strip(&[]), options(2, None));
+        let (offender, mut bystander) = (bench.join(&[ids(&[1])]).await, bench.join(&[ids(&[2])]).await);
+        let batch = bystander.batch().await;
+        offender.send(Message::Decisions(message));
+        assert_eq!(offender.failure().await.code(), code);
+        assert_eq!(tick_of(&bystander.turn(&batch, &[]).await), 1);
+    }
+}
