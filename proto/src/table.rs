@@ -218,15 +218,22 @@ impl v1::PerceptTable {
             .sum()
     }
 
-    /// Adds the percepts of another table of the same species.
-    pub fn append(&mut self, other: Self) {
-        self.bodies.extend_from_slice(&other.bodies);
-        self.needs.extend_from_slice(&other.needs);
-        self.traits.extend_from_slice(&other.traits);
-        self.animals.extend_from_slice(&other.animals);
-        self.plants.extend_from_slice(&other.plants);
-        self.outcomes.extend_from_slice(&other.outcomes);
-        self.inboxes.extend(other.inboxes);
+    /// One table with the percepts of several of the same species.
+    pub fn joined(mut tables: Vec<Self>) -> Self {
+        if tables.len() < 2 {
+            return tables.pop().unwrap_or_default();
+        }
+        let join = |array: fn(&Self) -> &[u8]| tables.iter().map(array).collect::<Vec<_>>().concat();
+        Self {
+            species: tables[0].species,
+            bodies: join(|table| &table.bodies),
+            needs: join(|table| &table.needs),
+            traits: join(|table| &table.traits),
+            animals: join(|table| &table.animals),
+            plants: join(|table| &table.plants),
+            outcomes: join(|table| &table.outcomes),
+            inboxes: tables.into_iter().flat_map(|table| table.inboxes).collect(),
+        }
     }
 
     /// Shows `read` the percept of each agent that is `wanted`. `tick` is that of the batch.

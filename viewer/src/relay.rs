@@ -76,8 +76,7 @@ async fn subscribe(relay: &Relay) -> Result<Subscription, String> {
     let (channel, _) = relay.server.connect().await.map_err(|error| error.to_string())?;
     let request =
         WatchRequest { protocol_version: PROTOCOL_VERSION, max_frames_per_second: FRAMES_PER_SECOND };
-    let response =
-        ViewerServiceClient::new(channel).watch(request).await.map_err(|status| explain(status))?;
+    let response = ViewerServiceClient::new(channel).watch(request).await.map_err(explain)?;
     Ok(Subscription { messages: response.into_inner(), _place: place })
 }
 

@@ -56,7 +56,7 @@ impl Access {
             return Ok(());
         }
         Err(ServerError::Access(format!(
-            "other machines could reach {address} and do as they like with the world: give --tokens FILE (`ecotone \
+            "other machines could reach {address}, and nothing would keep them out: give --tokens FILE (`ecotone \
              token` makes one), or --insecure if you trust the network"
         )))
     }

@@ -98,6 +98,7 @@ impl Server {
     /// Takes a second port for Prometheus metrics and gRPC health checks, which need no token and have no TLS.
     /// Returns its address.
     pub fn monitor(&mut self, address: SocketAddr) -> Result<SocketAddr, ServerError> {
+        self.access.check_address(address)?;
         let (listener, address) = ecotone_proto::listen(address)?;
         self.monitor = Some(listener);
         Ok(address)

@@ -8,6 +8,7 @@ use crate::{
     herd::each_run,
     perceive::perceive,
     post::Letter,
+    prefetch::prefetch,
 };
 
 /// Finds an agent again when its answer comes.
@@ -98,6 +99,15 @@ impl World {
         self.herds[species].post(index, decision, too_late);
         self.decisions += 1;
         true
+    }
+
+    /// A hint that the answer to this question is about to be submitted. It changes nothing.
+    #[inline]
+    pub fn expect(&self, Handle { place, .. }: Handle) {
+        self.herds
+            .get(place.species)
+            .and_then(|herd| herd.agents.get(place.index))
+            .inspect(|&agent| prefetch(agent));
     }
 
     fn locate(&mut self, Handle { agent, place }: Handle) -> Option<Place> {

@@ -148,7 +148,7 @@ impl<'a> Link<'a> {
         let responses = AgentServiceClient::new(channel).play(ReceiverStream::new(requests)).await;
         let mut responses = responses.map_err(ClientError::from)?.into_inner();
         loop {
-            let give_up = async { sleep_until(self.leaving_until?).await.into() };
+            let give_up = sleep_until(self.leaving_until.unwrap_or_else(Instant::now));
             let response = tokio::select! {
                 response = responses.message() => response.map_err(ClientError::from)?,
                 () = &mut self.stop, if self.leaving_until.is_none() => {
@@ -156,7 +156,7 @@ impl<'a> Link<'a> {
                     answers.send(play_request::Message::Leave(v1::Leave {})).await;
                     continue;
                 }
-                Some(()) = give_up => {
+                () = give_up, if self.leaving_until.is_some() => {
                     tracing::warn!("the world did not take its agents back within {LONGEST_LEAVE:?}; their memory is lost");
                     return Ok(());
                 }

@@ -57,6 +57,12 @@ impl OpenBatch {
         }
     }
 
+    /// The question that is likely to be answered some decisions from now.
+    #[inline]
+    pub fn ahead(&self) -> Option<Handle> {
+        self.handles.get(self.cursor + 12).copied()
+    }
+
     pub fn void(&mut self, agents: &FxHashSet<AgentId>) {
         for (handle, standing) in self.handles.iter().zip(&mut self.standings) {
             if *standing == Standing::Open && agents.contains(&handle.agent()) {

@@ -47,31 +47,37 @@ impl Sheet {
         if !form.tables {
             return self.plain.push(v1::Percept::of(percept, brief));
         }
-        let (table, bytes) = match self.open_table(percept.species.into(), 0) {
+        let is_open = |(table, bytes): &&mut (v1::PerceptTable, usize)| {
+            table.species == u32::from(percept.species) && *bytes < PART_BYTES
+        };
+        let (table, bytes) = match self.tables.last_mut().filter(is_open) {
             Some(open) => open,
             None => self.tables.push_mut(Default::default()),
         };
         *bytes += table.push(percept, brief);
     }
 
-    /// The last table, if it is of this species and has room for so many bytes.
-    fn open_table(&mut self, species: u32, more: usize) -> Option<&mut (v1::PerceptTable, usize)> {
-        self.tables.last_mut().filter(|(table, bytes)| table.species == species && bytes + more < PART_BYTES)
-    }
-
     fn append(&mut self, other: Self) {
         self.handles.extend(other.handles);
         self.plain.extend(other.plain);
-        for (table, size) in other.tables {
-            match self.open_table(table.species, size) {
-                Some((open, bytes)) => {
-                    open.append(table);
-                    *bytes += size;
-                }
-                None => self.tables.push((table, size)),
-            }
-        }
+        self.tables.extend(other.tables);
     }
+}
+
+/// Joins neighbours of one species, up to the size of a part: a vectorised mind pays for each table.
+fn enlarged(tables: Vec<(v1::PerceptTable, usize)>) -> impl Iterator<Item = (v1::PerceptTable, usize)> {
+    let mut tables = tables.into_iter().peekable();
+    std::iter::from_fn(move || {
+        let (first, mut bytes) = tables.next()?;
+        let (species, mut group) = (first.species, vec![first]);
+        while let Some((table, size)) =
+            tables.next_if(|(table, size)| table.species == species && bytes + size < PART_BYTES)
+        {
+            bytes += size;
+            group.push(table);
+        }
+        Some((v1::PerceptTable::joined(group), bytes))
+    })
 }
 
 /// All that a client has not been sent yet.
@@ -127,7 +133,7 @@ impl News {
             .into_iter()
             .for_each(|memory| parts.room_for(memory.encoded_len()).memories.push(memory));
         plain.into_iter().for_each(|percept| parts.room_for(percept.encoded_len()).percepts.push(percept));
-        tables.into_iter().for_each(|(table, bytes)| parts.room_for(bytes).tables.push(table));
+        enlarged(tables).for_each(|(table, bytes)| parts.room_for(bytes).tables.push(table));
         if let Some(last) = parts.done.last_mut() {
             (last.more, last.answer_expected) = (false, !handles.is_empty());
         }

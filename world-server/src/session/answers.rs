@@ -46,6 +46,7 @@ impl Session {
         let too_late = self.world.tick() - tick > self.most_lag_ticks;
         let (mut taken, mut strangers) = (0, Vec::new());
         for (agent, decision) in decisions {
+            batch.ahead().inspect(|&handle| self.world.expect(handle));
             match batch.answer(agent) {
                 Match::Open(handle) => taken += u64::from(self.world.submit(handle, id, decision, too_late)),
                 Match::Void => {}

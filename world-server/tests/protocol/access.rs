@@ -104,6 +104,8 @@ fn a_mistake_in_the_tokens_is_named_without_showing_a_secret() {
 fn listening_beyond_loopback_needs_tokens_or_a_word() {
     let error = Server::bind(([0, 0, 0, 0], 0).into(), Access::default()).err().unwrap();
     assert!(error.is_bad_input() && error.to_string().contains("--tokens FILE"), "{error}");
+    let mut local = Server::bind(([127, 0, 0, 1], 0).into(), Access::default()).unwrap();
+    assert!(matches!(local.monitor(([0, 0, 0, 0], 0).into()), Err(ServerError::Access(_))));
 }
 
 fn certify(folder: &Path, name: &str) -> [std::path::PathBuf; 2] {

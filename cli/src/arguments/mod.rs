@@ -1,18 +1,16 @@
 //! The command line. The comments are its help.
 
-use std::{
-    ffi::OsString,
-    net::{SocketAddr, ToSocketAddrs},
-    num::NonZeroUsize,
-    path::PathBuf,
-    time::Duration,
-};
+mod values;
+
+use std::{ffi::OsString, net::SocketAddr, num::NonZeroUsize, path::PathBuf, time::Duration};
 
 use clap::{Args, Parser, Subcommand};
 use ecotone_agentspeak::Limits;
 use ecotone_flock::Backend;
 use ecotone_proto::WorldAddress;
 use ecotone_world_server::Role;
+
+use self::values::{address, deadline, duration, not_negative, pace, positive, threads};
 
 pub const SERVER_ADDRESS: &str = "127.0.0.1:7420";
 pub const PAGE_ADDRESS: &str = "127.0.0.1:7421";
@@ -401,48 +399,4 @@ pub struct BenchPaths {
     pub map: PathBuf,
     /// A .scen file of queries on that map
     pub scen: PathBuf,
-}
-
-fn not_negative(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|number: &f64| number.is_finite() && *number >= 0.0)
-        .ok_or("expected a number from 0 up")
-}
-
-fn positive(text: &str) -> Result<f64, &'static str> {
-    not_negative(text).ok().filter(|&number| number > 0.0).ok_or("expected a number above 0")
-}
-
-fn duration(text: &str) -> Result<Duration, &'static str> {
-    Duration::try_from_secs_f64(not_negative(text)?).or(Err("expected fewer seconds"))
-}
-
-fn threads(text: &str) -> Result<NonZeroUsize, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|count: &NonZeroUsize| count.get() <= 1024)
-        .ok_or("expected a whole number from 1 to 1024")
-}
-
-fn deadline(text: &str) -> Result<Limit<Duration>, &'static str> {
-    match text.parse::<u32>() {
-        _ if text == "none" => Ok(Limit(None)),
-        Ok(milliseconds) => Ok(Limit(Some(Duration::from_millis(milliseconds.into())))),
-        Err(_) => Err("expected a whole number of milliseconds, or `none`"),
-    }
-}
-
-fn pace(text: &str) -> Result<Limit<f64>, &'static str> {
-    if text == "max" {
-        Ok(Limit(None))
-    } else {
-        positive(text).map(Some).map(Limit).or(Err("expected a number above 0, or `max`"))
-    }
-}
-
-fn address(text: &str) -> Result<SocketAddr, &'static str> {
-    let found: Vec<_> = text.to_socket_addrs().into_iter().flatten().collect();
-    // "localhost" has two addresses, and more clients try the IPv4 one.
-    found.into_iter().min_by_key(SocketAddr::is_ipv6).ok_or("expected host:port, such as 127.0.0.1:7420")
 }
