@@ -136,6 +136,7 @@ impl WorldAddress {
             .http2_keep_alive_interval(PING_INTERVAL)
             .keep_alive_timeout(REPLY_TIMEOUT)
             .tcp_nodelay(true)
+            .max_frame_size(crate::FRAME_BYTES)
             .initial_stream_window_size(crate::FLOW_WINDOW_BYTES)
             .initial_connection_window_size(crate::FLOW_WINDOW_BYTES);
         if !self.is_secure() {

@@ -35,3 +35,6 @@ pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descrip
 
 /// The HTTP/2 flow-control window that both ends use. The default of 64 KiB would stall every large batch.
 pub const FLOW_WINDOW_BYTES: u32 = 4 << 20;
+
+/// The largest HTTP/2 frame that both ends accept. The default of 16 KiB costs a system call for each.
+pub const FRAME_BYTES: u32 = 256 << 10;

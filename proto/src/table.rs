@@ -236,6 +236,11 @@ impl v1::PerceptTable {
         }
     }
 
+    /// How many percepts it holds.
+    pub fn count(&self) -> usize {
+        self.bodies.len() / size_of::<BodyRecord>()
+    }
+
     /// Shows `read` the percept of each agent that is `wanted`. `tick` is that of the batch.
     pub fn read(
         &self,

@@ -9,7 +9,7 @@ use std::{
 use actix::{Actor, Addr, Arbiter, Context, System, dev::channel};
 use ecotone_contract::Host;
 use ecotone_proto::{
-    DESCRIPTORS, FLOW_WINDOW_BYTES,
+    DESCRIPTORS, FLOW_WINDOW_BYTES, FRAME_BYTES,
     v1::{
         agent_service_server::AgentServiceServer, operator_service_server::OperatorServiceServer,
         viewer_service_server::ViewerServiceServer,
@@ -181,6 +181,7 @@ fn transport(access: &Access) -> Result<tonic::transport::Server, ServerError> {
     let server = tonic::transport::Server::builder()
         .initial_stream_window_size(FLOW_WINDOW_BYTES)
         .initial_connection_window_size(FLOW_WINDOW_BYTES)
+        .max_frame_size(FRAME_BYTES)
         .http2_keepalive_interval(Some(PING_INTERVAL))
         .http2_keepalive_timeout(Some(PING_INTERVAL));
     match access.tls.clone() {

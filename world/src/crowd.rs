@@ -167,6 +167,12 @@ impl Crowd {
         self.nearest_among(&self.living, point, widening(reach), tick, wanted)
     }
 
+    /// The same where there is seldom any, so that looking close by first would be looking twice.
+    #[inline(always)]
+    pub fn nearest_rare(&self, point: Vector, reach: f32, tick: u32) -> Option<Found> {
+        self.nearest_among(&self.living, point, std::iter::once(reach), tick, |_| true)
+    }
+
     /// The same among the males that are ready to mate.
     pub fn nearest_suitor(
         &self,

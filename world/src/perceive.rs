@@ -187,7 +187,7 @@ impl Senses for Onlooker<'_> {
         let reach = (within >= 0.0).then(|| within.min(self.vision))?;
         self.nearest_along(&self.species.hunters, |link| {
             link.threatens(self.animal.flags)
-                .then(|| self.stage.crowds[link.species].nearest(self.here, reach, self.tick, |_| true))?
+                .then(|| self.stage.crowds[link.species].nearest_rare(self.here, reach, self.tick))?
         })
     }
 

@@ -129,7 +129,9 @@ impl Handler<Think> for Herd {
 
     fn handle(&mut self, Think(batch): Think, _: &mut Context<Self>) -> Self::Result {
         self.take_news(&batch);
-        let (tick, mut decisions) = (batch.moment.as_ref().map_or(0, |moment| moment.tick), Vec::new());
+        let tick = batch.moment.as_ref().map_or(0, |moment| moment.tick);
+        let percepts: usize = batch.tables.iter().map(v1::PerceptTable::count).sum();
+        let mut decisions = Vec::with_capacity(percepts / self.herds as usize);
         for table in &batch.tables {
             table.read(
                 tick,

@@ -5,9 +5,9 @@ use ecotone_proto::v1;
 use ecotone_world::{Birth, Death, Handle, Question};
 use prost::Message;
 
-/// No item is much larger, so a message stays under gRPC's default limit of 4 MiB. And a client can think about one
-/// part while the next is on its way.
-const PART_BYTES: usize = 1 << 20;
+/// No item is much over 1 MiB, so a message stays under gRPC's default limit of 4 MiB. And a client can think about one
+/// part, which fits its cache, while the next is on its way.
+const PART_BYTES: usize = 256 << 10;
 const ID_BYTES: usize = 10;
 
 /// How a client wants its percepts.

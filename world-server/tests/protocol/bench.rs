@@ -157,12 +157,21 @@ impl Client {
         }
     }
 
+    /// The next batch, with its parts joined.
+    pub async fn whole_batch(&mut self) -> v1::Percepts {
+        let mut whole = self.batch().await;
+        while std::mem::take(&mut whole.more) {
+            prost::Message::merge(&mut whole, &*prost::Message::encode_to_vec(&self.batch().await)).unwrap();
+        }
+        whole
+    }
+
     /// Answers with `decisions`, and returns the next batch.
     pub async fn turn(&mut self, batch: &v1::Percepts, decisions: &[v1::Decision]) -> v1::Percepts {
         if batch.answer_expected {
             self.answer(batch, decisions);
         }
-        self.batch().await
+        self.whole_batch().await
     }
 
     /// Reads on until the server ends the stream with an error.

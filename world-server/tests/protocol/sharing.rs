@@ -42,7 +42,7 @@ async fn shares_are_honoured_split_evenly_or_scaled_down() {
             clients.push(bench.join(&[v1::Claim { share, ..species("rabbit", 0) }]).await);
         }
         for (client, &expected) in clients.iter_mut().zip(expected) {
-            assert_eq!(client.batch().await.granted.len(), expected, "{shares:?}");
+            assert_eq!(client.whole_batch().await.granted.len(), expected, "{shares:?}");
         }
     }
 }
@@ -51,12 +51,13 @@ async fn shares_are_honoured_split_evenly_or_scaled_down() {
 async fn a_newcomer_takes_no_more_agents_from_the_others_than_its_share() {
     let (bench, claims) = (Bench::start(&thousand_rabbits(), options(3, None)), [species("rabbit", 1)]);
     let mut clients = [bench.join(&claims).await, bench.join(&claims).await, bench.join(&claims).await];
-    let batches = [clients[0].batch().await, clients[1].batch().await, clients[2].batch().await];
+    let batches =
+        [clients[0].whole_batch().await, clients[1].whole_batch().await, clients[2].whole_batch().await];
     let mut newcomer = bench.join(&claims).await;
     clients.iter().zip(&batches).for_each(|(client, batch)| client.answer(batch, &[]));
-    assert_eq!(newcomer.batch().await.granted.len(), 250);
+    assert_eq!(newcomer.whole_batch().await.granted.len(), 250);
     for client in &mut clients {
-        let batch = client.batch().await;
+        let batch = client.whole_batch().await;
         assert_eq!((batch.percepts.len(), batch.granted.len()), (250, 0));
     }
 }
@@ -66,7 +67,7 @@ async fn a_count_reserves_agents_and_replaces_the_dead() {
     let bench = Bench::start(&strip(&["species.rabbit.body.thirst_seconds=20"]), options(1, None));
     let one_rabbit = [v1::Claim { count: 1, ..species("rabbit", 0) }];
     let mut client = bench.join(&one_rabbit).await;
-    let mut batch = client.batch().await;
+    let mut batch = client.whole_batch().await;
     let [first] = batch.granted[..] else { panic!("{batch:?}") };
 
     let mut second = bench.join(&one_rabbit).await;
@@ -96,14 +97,14 @@ async fn memory_goes_with_its_agent_and_no_tick_passes_meanwhile() {
     let bench = Bench::start(&strip(&[]), options(1, None));
     let remembering = |claim| v1::Hello { keeps_memory: true, ..greeting("", "", &[claim]) };
     let mut old = join(&bench, remembering(species("rabbit", 1))).await;
-    let batch = old.batch().await;
+    let batch = old.whole_batch().await;
     let mut new = join(&bench, remembering(ids(&[2]))).await;
     old.answer(&batch, &[]);
     assert_eq!(old.next().await.unwrap(), play_response::Message::Recall(v1::Recall { agents: vec![2] }));
 
     let memory = |agent| v1::Memory { agent, species: 0, mind: "test".into(), data: vec![4, 2] };
     old.send(Message::Memories(v1::Memories { more: false, memories: vec![memory(1), memory(2)] }));
-    let (kept, taken) = (old.batch().await, new.batch().await);
+    let (kept, taken) = (old.whole_batch().await, new.whole_batch().await);
     assert_eq!((&kept.released, &old.notices), (&vec![2], &vec![NoticeKind::NotYourAgent]));
     assert_eq!((tick_of(&taken), agents_in(&taken), taken.memories), (1, vec![2], vec![memory(2)]));
 }
@@ -114,26 +115,27 @@ async fn a_client_that_comes_back_gets_its_own_agents() {
     let mut ann = join(&bench, greeting("ann", "", &claims)).await;
     let mut bob = join(&bench, greeting("bob", "key", &claims)).await;
     let mut clock = join(&bench, greeting("clock", "", &claims)).await;
-    let (anns, bobs, batch) = (ann.batch().await.granted, bob.batch().await.granted, clock.batch().await);
+    let (anns, bobs, batch) =
+        (ann.whole_batch().await.granted, bob.whole_batch().await.granted, clock.whole_batch().await);
 
     // One has died, and the other's link is cut, which the server cannot know.
     drop(ann);
     let mut new_bob = join(&bench, greeting("bob again", "key", &claims)).await;
     assert_eq!(bob.failure().await.code(), Code::Aborted);
-    let (batch, again) = (clock.turn(&batch, &[]).await, new_bob.batch().await);
+    let (batch, again) = (clock.turn(&batch, &[]).await, new_bob.whole_batch().await);
     assert!(again.granted.len() == 500 && bobs.iter().all(|agent| again.granted.contains(agent)));
 
     let mut new_ann = join(&bench, greeting("ann", "", &claims)).await;
     clock.answer(&batch, &[]);
     new_bob.answer(&again, &[]);
-    assert_eq!(new_ann.batch().await.granted, anns);
+    assert_eq!(new_ann.whole_batch().await.granted, anns);
 }
 
 #[tokio::test]
 async fn a_silent_client_is_named_and_then_taken_for_dead() {
     let waiting = Bench::start(&strip(&[]), options(1, None));
     let mut client = join(&waiting, greeting("slow\x1b[2J", "", &[species("fox", 0)])).await;
-    client.batch().await;
+    client.whole_batch().await;
     let status = waiting.status().await;
     let [listed] = &status.clients[..] else { panic!("{status:?}") };
     assert_eq!(

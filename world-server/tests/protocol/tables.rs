@@ -12,8 +12,8 @@ async fn first_percepts(tables: bool, brief: bool) -> Vec<v1::Percept> {
     let bench = Bench::start(&Scenario::load("meadow", &small).unwrap(), options(1, None));
     let claims = ["rabbit", "fox", "bird", "hawk"].map(|name| v1::Claim { brief, ..species(name, 0) }).into();
     let hello = v1::Hello { protocol_version: 1, claims, tables, ..Default::default() };
-    let batch = bench.open(Message::Hello(hello)).await.unwrap().batch().await;
-    assert!(!batch.more && batch.percepts.is_empty() == tables);
+    let batch = bench.open(Message::Hello(hello)).await.unwrap().whole_batch().await;
+    assert_eq!(batch.percepts.is_empty(), tables);
     let mut percepts = batch.percepts;
     for table in batch.tables {
         table.read(0, |_| true, |percept| percepts.push(v1::Percept::of(percept, false))).unwrap();
