@@ -16,7 +16,12 @@
 +!patrol <- wander(1); !patrol.
 
 // A tree or a shore is in the way home.
--!patrol <- wander(1); wander(1); wander(1); !patrol.
+-!patrol[outcome(blocked)] <- !sidestep; !patrol.
+// The action came too late, or this mind has taken over in the middle of a meal.
+-!patrol <- .wait(500); !patrol.
+
++!sidestep <- wander(1); wander(1); wander(1).
+-!sidestep.
 
 @hunt[priority(2)]
 +!relieve(hunger) : not doing(drink) & not doing(court) & prey(Prey, X, Z, _) <- !chase(Prey, X, Z, 1).

@@ -8,7 +8,11 @@ desperate :- (hunger(Level) | thirst(Level)) & Level > 0.85.
 
 @roam
 +!roam <- wander(1); !roam.
--!roam <- rest(1); !roam.
+-!roam <- !pause; !roam.
+
+// Over a slow link even a rest can fail, which must not be the end of roaming.
++!pause <- rest(1).
+-!pause.
 
 @graze[priority(2)]
 +!relieve(hunger) : not doing(drink) & plant(X, Z) <- !eat(X, Z).

@@ -121,3 +121,23 @@ fn a_pack_shares_out_its_hunts_and_rabbits_heed_warnings() {
     assert!(said("tell").count() > 10 && began("+!take_cover", ActionKind::Hide));
     assert!(began("@stalk", ActionKind::GoTo) && began("@turn_back", ActionKind::Walk));
 }
+
+#[test]
+fn a_fox_that_is_taken_over_in_the_middle_of_a_meal_goes_on_to_patrol() {
+    let text = "terrain.drawing = '~....................'
+        species.rabbit = { count = 1, grazes = ['grass'], body.speed = 0.1, founders.at = [[9.5, 0.5]] }
+        [species.fox]
+        count = 1
+        prey.rabbit = { adult = 1, young = 1 }
+        body = { upkeep = 0.01, reserve = 100, thirst_seconds = 10000 }
+        founders = { at = [[10.5, 0.5]], age = [0.2, 0.2], hunger = [0.3, 0.3], thirst = [0, 0], urge = [0, 0] }";
+    let (mut world, reactive) = build(&Scenario::parse(text, &[]).unwrap());
+    while world.census().animals[0] > 0 {
+        world.advance(&reactive).unwrap();
+        assert!(world.tick() < 100, "the rabbit got away");
+    }
+    let (_, bdi) = build(&Scenario::parse(text, &owned(&["species.fox.mind=bdi-fox"])).unwrap());
+    let mut run = (world, bdi);
+    story(&mut run, 300);
+    assert!(story(&mut run, 100).contains(&"Walk".into()));
+}
