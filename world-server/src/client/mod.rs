@@ -34,6 +34,7 @@ const MOST_MEMORY_BYTES: usize = 1 << 30;
 /// One `Recall` that has not been answered in full.
 pub(crate) struct OpenRecall {
     pub agents: FxHashSet<AgentId>,
+    pub sent: Instant,
     /// If it is the last of its round, that round.
     pub ends: Option<Round>,
 }
@@ -97,7 +98,7 @@ impl Client {
         is_asked
     }
 
-    pub fn recall(&mut self, agents: &[AgentId], round: Round) {
+    pub fn recall(&mut self, agents: &[AgentId], round: Round, now: Instant) {
         if self.recalls.is_empty() {
             self.memory_room = MOST_MEMORY_BYTES;
         }
@@ -105,7 +106,7 @@ impl Client {
         for (agents, number) in agents.chunks(MOST_RECALLED).zip(1..) {
             self.credit += ITEMS_PER_QUESTION * (1 + agents.len() as i64);
             let ends = (number == last).then_some(round);
-            self.recalls.push_back(OpenRecall { agents: agents.iter().copied().collect(), ends });
+            self.recalls.push_back(OpenRecall { agents: agents.iter().copied().collect(), sent: now, ends });
             let agents = agents.iter().map(|agent| agent.0).collect();
             messages.push(play_response::Message::Recall(v1::Recall { agents }));
         }

@@ -63,12 +63,21 @@ impl Roster {
             }
         }
         self.keep_to_limit(&mut member, reservations.len(), living)?;
-        if reservations.is_empty() && member.wants.iter().all(|want| self.free(want.species, living) == 0) {
+        // One that claims by id alone may come back for their young.
+        let had =
+            forerunner.filter(|_| member.wants.is_empty()).map_or(&[][..], |old| self.departures.agents(old));
+        let awaited: Vec<_> =
+            had.iter().filter_map(|&agent| self.free_species_of(agent, living).ok()).collect();
+        if reservations.is_empty()
+            && awaited.is_empty()
+            && member.wants.iter().all(|want| self.free(want.species, living) == 0)
+        {
             return Err(Status::already_exists(self.why_none_is_free(&member, living)));
         }
 
         member.wants.iter().for_each(|want| self.disturb(want.species, Unrest::Balancing));
         reservations.values().for_each(|reservation| self.disturb(reservation.species, Unrest::Placing));
+        awaited.into_iter().for_each(|species| self.disturb(species, Unrest::Placing));
         self.reserved.extend(reservations);
         self.members.insert(client, member);
         forerunner.inspect(|&forerunner| self.departures.bequeath(forerunner, client));

@@ -16,6 +16,8 @@ const MOST_AGENTS: usize = 16 << 20;
 struct Departure {
     identity: Identity,
     agents: Vec<AgentId>,
+    /// Counts departures. Clients are numbered as they join, and the first to join may be the last to go.
+    number: u64,
     /// The client that it has come back as.
     heir: Option<ClientId>,
 }
@@ -24,15 +26,17 @@ struct Departure {
 pub(super) struct Departures(BTreeMap<ClientId, Departure>);
 
 impl Departures {
-    pub fn note(&mut self, client: ClientId, identity: Identity) {
+    pub fn note(&mut self, client: ClientId, identity: Identity, reserved: Vec<AgentId>) {
         // It may have gone again before it was given what it came back for.
         let earlier = self.0.extract_if(.., |_, departure| departure.heir == Some(client));
-        let agents = earlier.flat_map(|(_, departure)| departure.agents).collect();
-        self.0.insert(client, Departure { identity, agents, heir: None });
+        let agents = earlier.flat_map(|(_, departure)| departure.agents).chain(reserved).collect();
+        let number = self.0.values().map(|one| one.number + 1).max().unwrap_or(0);
+        self.0.insert(client, Departure { identity, agents, number, heir: None });
         while self.0.len() > MOST_CLIENTS
             || self.0.values().map(|one| one.agents.len()).sum::<usize>() > MOST_AGENTS
         {
-            self.0.pop_first();
+            let oldest = self.0.values().map(|one| one.number).min();
+            self.0.retain(|_, one| Some(one.number) != oldest);
         }
     }
 
@@ -41,10 +45,23 @@ impl Departures {
         self.0.entry(client).and_modify(|departure| departure.agents.push(agent));
     }
 
+    pub fn agents(&self, client: ClientId) -> &[AgentId] {
+        self.0.get(&client).map_or(&[], |departure| &departure.agents)
+    }
+
+    pub fn identities(&self) -> impl Iterator<Item = (ClientId, &Identity)> {
+        self.0.iter().map(|(&client, departure)| (client, &departure.identity))
+    }
+
     /// The client that one with this identity was before.
     pub fn find(&self, identity: &Identity) -> Option<ClientId> {
         let newest = |is_it: &dyn Fn(&Identity) -> bool| {
-            self.0.iter().rfind(|(_, one)| one.heir.is_none() && is_it(&one.identity)).map(|(&id, _)| id)
+            self.0
+                .iter()
+                .rfind(|(_, one)| {
+                    one.heir.is_none() && one.identity.claims == identity.claims && is_it(&one.identity)
+                })
+                .map(|(&id, _)| id)
         };
         newest(&|old| old.has_key_of(identity)).or_else(|| {
             newest(&|old| old.has_token_of(identity) && !old.name.is_empty() && old.name == identity.name)

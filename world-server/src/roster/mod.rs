@@ -23,6 +23,8 @@ pub(crate) struct Identity {
     pub token: Option<Arc<Token>>,
     pub name: String,
     pub key: String,
+    /// A hash of the species and the ids that it claims.
+    pub claims: u64,
 }
 
 impl Identity {
@@ -105,21 +107,25 @@ impl Roster {
         }
     }
 
-    /// The member whose place a client with this identity takes.
-    pub fn twin_of(&self, identity: &Identity) -> Option<ClientId> {
-        self.members.iter().find(|(_, member)| member.identity.has_key_of(identity)).map(|(&id, _)| id)
+    /// The clients whose place one with this identity takes. One that has withdrawn its claims may still have a stream.
+    pub fn twins_of(&self, identity: &Identity) -> Vec<ClientId> {
+        let all = self
+            .members
+            .iter()
+            .map(|(&id, member)| (id, &member.identity))
+            .chain(self.departures.identities());
+        all.filter(|(_, other)| other.has_key_of(identity)).map(|(id, _)| id).collect()
     }
 
     /// Withdraws a client's claims. Its agents stay where they are until the next [`Roster::share_out`].
     pub fn leave(&mut self, client: ClientId) {
         let Some(member) = self.members.remove(&client) else { return };
         let freed = self.reserved.extract_if(|_, reservation| reservation.control.controller == client);
-        for species in
-            freed.map(|(_, freed)| freed.species).chain(member.wants.iter().map(|want| want.species))
-        {
+        let (agents, species): (Vec<_>, Vec<_>) = freed.map(|(agent, freed)| (agent, freed.species)).unzip();
+        for species in species.into_iter().chain(member.wants.iter().map(|want| want.species)) {
             self.unrest[usize::from(species)] = Unrest::Balancing;
         }
-        self.departures.note(client, member.identity);
+        self.departures.note(client, member.identity, agents);
     }
 
     /// Returns whether the newborn stays with its mother's controller. If not, it is to be shown to the next
@@ -132,10 +138,15 @@ impl Roster {
         control: Control,
     ) -> bool {
         let reservation = self.reserved.get(&mother).copied();
-        let is_limited = |member: &Member| member.identity.most_agents().is_some();
+        let is_limited = |control: Control| {
+            self.members
+                .get(&control.controller)
+                .is_some_and(|member| member.identity.most_agents().is_some())
+        };
         let stays = control != Control::held(control.controller)
-            && !reservation.is_some_and(|reservation| reservation.is_counted)
-            && !self.members.get(&control.controller).is_some_and(is_limited);
+            && !reservation
+                .is_some_and(|reservation| reservation.is_counted || is_limited(reservation.control))
+            && !is_limited(control);
         match reservation {
             _ if !stays => self.disturb(species, Unrest::Placing),
             Some(reservation) => _ = self.reserved.insert(agent, reservation),

@@ -114,7 +114,7 @@ impl Session {
             let Some(client) = self.clients.get_mut(id) else { continue };
             // What it is asked for may still be among its news.
             client.flush(&moment, round, now);
-            client.recall(agents, round);
+            client.recall(agents, round, now);
         }
         self.barrier.open(&recalls.into_keys().collect::<Vec<_>>(), now);
         self.transit.recalled_at = Some(moment.tick);

@@ -1,6 +1,6 @@
 //! Clients coming and going.
 
-use std::{cell::OnceCell, sync::Arc, time::Instant};
+use std::{cell::OnceCell, hash::BuildHasher, sync::Arc, time::Instant};
 
 use ecotone_contract::{AgentId, SpeciesId};
 use ecotone_proto::{
@@ -8,7 +8,7 @@ use ecotone_proto::{
     v1::{self, play_response},
 };
 use ecotone_world::World;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use tonic::Status;
 
 use super::Session;
@@ -47,8 +47,14 @@ impl Session {
         let name: String =
             hello.name.chars().filter(|letter| !letter.is_control()).take(LONGEST_NAME).collect();
         let token_name = token.as_ref().map(|token| token.name.clone()).unwrap_or_default();
-        let identity = Identity { token, name: name.clone(), key: hello.key.clone() };
-        if let Some(twin) = self.roster.twin_of(&identity) {
+        let claimed: Vec<_> = hello.claims.iter().map(|claim| (&claim.species, &claim.ids)).collect();
+        let identity = Identity {
+            token,
+            name: name.clone(),
+            key: hello.key.clone(),
+            claims: FxBuildHasher.hash_one(claimed),
+        };
+        for twin in self.roster.twins_of(&identity) {
             self.dismiss(twin, Some(Status::aborted("a newer stream has the same key")));
         }
         let id = self.last_client + 1;
@@ -127,6 +133,17 @@ impl Session {
             let text =
                 format!("it was silent for {:?} after its deadline, and was taken for dead", self.patience);
             self.dismiss(id, Some(Status::unavailable(text)));
+        }
+        // Agents are held until their memory comes, so one that answers all else must not sit on a recall.
+        let Some(limit) = self.deadline.map(|deadline| deadline.saturating_add(self.patience)) else {
+            return;
+        };
+        let is_overdue =
+            |client: &Client| client.recalls.front().is_some_and(|recall| now - recall.sent > limit);
+        let overdue: Vec<_> =
+            self.clients.iter().filter(|(_, client)| is_overdue(client)).map(|(&id, _)| id).collect();
+        for id in overdue {
+            self.dismiss(id, Some(Status::unavailable(format!("it left a Recall unanswered for {limit:?}"))));
         }
     }
 }

@@ -150,3 +150,45 @@ async fn a_silent_client_is_named_and_then_taken_for_dead() {
     let status = bench.status().await;
     assert_eq!((status.clients.len(), status.server_agents, status.missed_deadlines), (0, 3, 1));
 }
+
+#[tokio::test]
+async fn a_client_cannot_hold_agents_by_ignoring_a_recall() {
+    let mut options = options(1, Some(10));
+    (options.patience, options.pace) = (Duration::from_millis(50), Some(5.0));
+    let bench = Bench::start(&strip(&[]), options);
+    let mut client =
+        join(&bench, v1::Hello { detached: true, keeps_memory: true, ..greeting("", "", &[]) }).await;
+    client.whole_batch().await;
+    client.send(Message::Leave(v1::Leave {}));
+    assert!(client.failure().await.message().contains("Recall"));
+    assert_eq!(bench.status().await.server_agents, 3);
+}
+
+#[tokio::test]
+async fn a_namesake_with_other_claims_inherits_nothing() {
+    let bench = Bench::start(&strip(&[]), options(2, None));
+    let mut old = join(&bench, greeting("x", "", &[species("rabbit", 1)])).await;
+    let mut clock = bench.join(&[ids(&[3])]).await;
+    let (_, batch) = (old.whole_batch().await, clock.whole_batch().await);
+    drop(old);
+    let batch = clock.turn(&batch, &[]).await;
+    let mut new = join(&bench, greeting("x", "", &[ids(&[1])])).await;
+    clock.answer(&batch, &[]);
+    assert_eq!(new.whole_batch().await.granted, [1]);
+}
+
+#[tokio::test]
+async fn the_same_key_ends_a_stream_that_is_leaving() {
+    let bench = Bench::start(&strip(&[]), options(1, None));
+    let hello = v1::Hello { keeps_memory: true, ..greeting("", "key", &[species("rabbit", 1)]) };
+    let mut old = join(&bench, hello.clone()).await;
+    let batch = old.whole_batch().await;
+    old.send(Message::Leave(v1::Leave {}));
+    old.answer(&batch, &[]);
+    assert!(matches!(old.next().await.unwrap(), play_response::Message::Recall(_)));
+    let mut new = join(&bench, hello).await;
+    assert_eq!(
+        (old.failure().await.code(), agents_in(&new.whole_batch().await)),
+        (Code::Aborted, vec![1, 2])
+    );
+}
