@@ -141,7 +141,7 @@ def _supervise(crew: list[_Process], restarts: int, leaving: Leaving) -> None:
             except ray.exceptions.RayActorError as loss:
                 if loss.actor_init_failed:
                     raise EcotoneError(f"{process.name} cannot start: does every node have ecotone?") from loss
-                if process.restarts >= restarts:
+                if max(process.restarts, process.false_starts) >= restarts:
                     raise EcotoneError(f"{process.name} was lost, and has no restart left of {restarts}") from loss
                 log.warning("%s was lost, and starts again: %s", process.name, str(loss).splitlines()[-1])
                 process.restart()
@@ -176,7 +176,7 @@ class _Process:
     def __init__(self, job: _Job, resources: dict[str, float]) -> None:
         self._job, self._resources = job, resources
         self.name: str = job.terms["name"]
-        self.restarts = 0
+        self.restarts = self.false_starts = 0
         self._start()
 
     def _start(self) -> None:
@@ -189,7 +189,12 @@ class _Process:
 
     def restart(self) -> None:
         self.end()
-        self.restarts += 1
+        # Ray takes some seconds to learn that a node is dead, and may place a replacement on it meanwhile.
+        try:
+            ray.get(self.node)
+            self.restarts += 1
+        except ray.exceptions.RayActorError:
+            self.false_starts += 1
         self._start()
 
     def warn_if_unplaced(self) -> None:
