@@ -104,11 +104,8 @@ impl Barrier {
         Verdict::Go { missed }
     }
 
-    /// The clients that owe an answer and have been silent for `patience` beyond the deadline, if there is one.
-    pub fn silent(&self, patience: Duration, now: Instant) -> Vec<ClientId> {
-        let Some(limit) = self.deadline.map(|deadline| deadline.saturating_add(patience)) else {
-            return Vec::new();
-        };
+    /// The clients that owe an answer and have been silent for more than `limit`.
+    pub fn silent(&self, limit: Duration, now: Instant) -> Vec<ClientId> {
         let is_silent =
             |seat: &Seat| !seat.detached && seat.silent_since.is_some_and(|since| now - since > limit);
         self.seats.iter().filter(|(_, seat)| is_silent(seat)).map(|(&client, _)| client).collect()

@@ -129,15 +129,15 @@ impl Session {
     }
 
     pub(super) fn drop_the_silent(&mut self, now: Instant) {
-        for id in self.barrier.silent(self.patience, now) {
+        let Some(limit) = self.deadline.map(|deadline| deadline.saturating_add(self.patience)) else {
+            return;
+        };
+        for id in self.barrier.silent(limit, now) {
             let text =
                 format!("it was silent for {:?} after its deadline, and was taken for dead", self.patience);
             self.dismiss(id, Some(Status::unavailable(text)));
         }
         // Agents are held until their memory comes, so one that answers all else must not sit on a recall.
-        let Some(limit) = self.deadline.map(|deadline| deadline.saturating_add(self.patience)) else {
-            return;
-        };
         let is_overdue =
             |client: &Client| client.recalls.front().is_some_and(|recall| now - recall.sent > limit);
         let overdue: Vec<_> =
