@@ -1,0 +1,135 @@
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpListener;
+use std::time::Instant;
+
+use opentelemetry_proto::tonic::collector::trace::v1::ExportTraceServiceRequest;
+use opentelemetry_proto::tonic::common::v1::any_value::Value;
+use prost::Message;
+
+use super::*;
+
+const ENDPOINT: &str = "OTEL_EXPORTER_OTLP_ENDPOINT";
+const PROTOCOL: &str = "OTEL_EXPORTER_OTLP_PROTOCOL";
+
+fn start(variables: &[(&str, &str)]) -> Result<Telemetry, TelemetryError> {
+    let lookup =
+        |wanted: &str| variables.iter().find(|(name, _)| *name == wanted).map(|pair| pair.1.to_owned());
+    Telemetry::from_variables("test", &lookup)
+}
+
+/// A collector that never answers, unless it is given to `receive`.
+fn listen() -> (TcpListener, String) {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    (listener, url)
+}
+
+fn receive(listener: TcpListener) -> ExportTraceServiceRequest {
+    let mut stream = BufReader::new(listener.accept().unwrap().0);
+    let head: Vec<_> =
+        stream.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
+    assert_eq!(head[0], "POST /v1/traces HTTP/1.1");
+    let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")).unwrap();
+    let mut body = vec![0; length.parse().unwrap()];
+    stream.read_exact(&mut body).unwrap();
+    stream.get_mut().write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 0\r\n\r\n").unwrap();
+    ExportTraceServiceRequest::decode(&*body).unwrap()
+}
+
+/// Drops it, and counts the spans that did not arrive.
+fn finish(telemetry: Telemetry) -> usize {
+    let delivery = telemetry.pipeline.as_ref().unwrap().1.clone();
+    drop(telemetry);
+    delivery.lost()
+}
+
+#[test]
+fn spans_arrive_as_one_trace() {
+    let (listener, url) = listen();
+    let collector = std::thread::spawn(|| receive(listener));
+    let telemetry = start(&[(ENDPOINT, &url)]).unwrap();
+    let tick = telemetry.tracer().root("tick");
+    let wait = tick.child("wait");
+    let mut cognize = telemetry.tracer().continued("cognize", &wait.traceparent());
+    cognize.number("small", 7);
+    cognize.number("large", u64::MAX);
+    drop((tick, wait, cognize));
+    assert_eq!(finish(telemetry), 0);
+
+    let request = collector.join().unwrap();
+    let [tick, wait, cognize] = &request.resource_spans[0].scope_spans[0].spans[..] else {
+        panic!("{request:?}")
+    };
+    assert!(tick.parent_span_id.is_empty());
+    assert_eq!((&wait.trace_id, &wait.parent_span_id), (&tick.trace_id, &tick.span_id));
+    assert_eq!((&cognize.trace_id, &cognize.parent_span_id), (&tick.trace_id, &wait.span_id));
+    let values: Vec<_> = cognize.attributes.iter().filter_map(|pair| pair.value.clone()?.value).collect();
+    assert_eq!(values, [Value::IntValue(7), Value::StringValue(u64::MAX.to_string())]);
+}
+
+#[test]
+fn tracing_is_off_unless_asked_for() {
+    let (_listener, url) = listen();
+    let disabled = [(ENDPOINT, &*url), ("OTEL_SDK_DISABLED", "TRUE")];
+    let no_exporter = [(ENDPOINT, &*url), ("OTEL_TRACES_EXPORTER", "none")];
+    for variables in [&[][..], &[(ENDPOINT, "")], &disabled, &no_exporter] {
+        let tracer = start(variables).unwrap().tracer();
+        assert!(!tracer.is_on());
+        assert_eq!(tracer.always("tick").child("act").traceparent(), "");
+    }
+}
+
+#[test]
+fn only_a_sampled_parent_is_continued() {
+    let (_listener, url) = listen();
+    let telemetry = start(&[(ENDPOINT, &url)]).unwrap();
+    let unsampled = format!("00-{}-{}-00", "1".repeat(32), "2".repeat(16));
+    let zero = format!("00-{}-{}-01", "0".repeat(32), "2".repeat(16));
+    for traceparent in ["", "00-é-x-01", &unsampled, &zero] {
+        assert!(!telemetry.tracer().continued("cognize", traceparent).is_recording(), "{traceparent}");
+    }
+}
+
+#[test]
+fn sampling_admits_what_it_says() {
+    let admitted = |sampling: sampling::Sampling| (0..10_000).filter(|_| sampling.admits()).count();
+    assert_eq!(admitted(sampling::Sampling::Share(0.0)), 0);
+    assert_eq!(admitted(sampling::Sampling::Share(1.0)), 10_000);
+    assert!((2_000..3_000).contains(&admitted(sampling::Sampling::Share(0.25))));
+    let started = Instant::now();
+    let paced = admitted(sampling::Sampling::Paced(None.into())) as u128;
+    assert!((1..=1 + started.elapsed().as_millis() / 100).contains(&paced));
+}
+
+#[tokio::test]
+async fn a_bad_variable_is_named() {
+    let (_listener, url) = listen();
+    for bad in [
+        (ENDPOINT, "localhost:4318"),
+        (ENDPOINT, "http://localhost:99999"),
+        (ENDPOINT, "http://me:secret@localhost"),
+        (PROTOCOL, "http/json"),
+        ("OTEL_TRACES_EXPORTER", "zipkin"),
+        ("OTEL_TRACES_SAMPLER", "xray"),
+        ("OTEL_TRACES_SAMPLER_ARG", "1.5"),
+        ("OTEL_EXPORTER_OTLP_TIMEOUT", "10s"),
+        ("OTEL_EXPORTER_OTLP_CERTIFICATE", "Cargo.toml"),
+        ("OTEL_BSP_MAX_QUEUE_SIZE", "0"),
+    ] {
+        let error = start(&[bad, (ENDPOINT, &url), ("OTEL_TRACES_SAMPLER", "traceidratio")]).unwrap_err();
+        assert_eq!(error.variable, bad.0);
+        assert!(!error.cause.contains("secret"));
+    }
+}
+
+#[tokio::test]
+async fn a_hanging_collector_costs_spans_and_blocks_nothing() {
+    for protocol in ["http/protobuf", "grpc"] {
+        let (_listener, url) = listen();
+        let telemetry = start(&[(ENDPOINT, &url), (PROTOCOL, protocol)]).unwrap();
+        let started = Instant::now();
+        (0..5_000).for_each(|_| drop(telemetry.tracer().always("tick")));
+        assert_eq!(finish(telemetry), 5_000);
+        assert!(started.elapsed() < Duration::from_secs(9), "it waited for an export to time out");
+    }
+}
