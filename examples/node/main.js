@@ -2,6 +2,7 @@
 // ECOTONE_TOKEN gives a token, and ECOTONE_CA the file of a certificate to trust, which turns TLS on.
 
 import { readFileSync } from "node:fs";
+import { performance } from "node:perf_hooks";
 import process from "node:process";
 import { fileURLToPath, URL } from "node:url";
 import grpc from "@grpc/grpc-js";
@@ -41,6 +42,7 @@ stream.write({ hello: { protocolVersion: 1, name: "node-fox", claims: [{ species
 let species = [];
 /** @type {Decision[]} */
 let decisions = [];
+let thinkingMs = 0;
 const done = { meals: 0, drinks: 0 };
 
 stream.on("data", (/** @type {PlayResponse} */ { welcome, percepts: batch, notice, farewell }) => {
@@ -52,6 +54,7 @@ stream.on("data", (/** @type {PlayResponse} */ { welcome, percepts: batch, notic
   }
   if (!batch) return;
 
+  const began = performance.now();
   for (const percept of batch.percepts) {
     for (const { kind, status } of percept.outcomes) {
       if (status === "OUTCOME_STATUS_DONE" && kind === "ACTION_KIND_HUNT") done.meals++;
@@ -64,10 +67,13 @@ stream.on("data", (/** @type {PlayResponse} */ { welcome, percepts: batch, notic
       wakeAfterSeconds: 0.5,
     });
   }
+  // With this, `ecotone explain` can tell a slow mind from a slow link.
+  thinkingMs += performance.now() - began;
   // A large batch comes in parts, and only the last one asks for the answer.
   if (batch.answerExpected) {
-    stream.write({ decisions: { moment: batch.moment, decisions } });
+    stream.write({ decisions: { moment: batch.moment, decisions, thinkingMs } });
     decisions = [];
+    thinkingMs = 0;
   }
 });
 

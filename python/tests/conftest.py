@@ -1,3 +1,4 @@
+import os
 import socket
 
 import pytest
@@ -17,3 +18,10 @@ def no_outside_server(monkeypatch, dead_address):
     monkeypatch.setenv("ECOTONE_SERVER", dead_address)
     monkeypatch.delenv("ECOTONE_TOKEN", raising=False)
     monkeypatch.delenv("ECOTONE_CA", raising=False)
+    for name in [name for name in os.environ if name.startswith("OTEL_")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True)
+def no_stray_recordings(monkeypatch, tmp_path):
+    monkeypatch.setenv("ECOTONE_RUNS", str(tmp_path / "runs"))

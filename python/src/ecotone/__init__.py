@@ -1,7 +1,8 @@
 """Minds in Python for Ecotone, a distributed multi-agent simulator.
 
 A mind is a function from a `Percept` to a `Decision`, or with `@vectorised` from a `PerceptTable` to a
-`DecisionTable`. `play` connects one to a world, and `LocalWorld` starts a world to connect to.
+`DecisionTable`. `play` connects one to a world, and `LocalWorld` starts a world to connect to. `Life` feeds
+a mind what a recorded agent perceived.
 """
 
 from . import act
@@ -17,11 +18,13 @@ from ._errors import (
     UnreachableError,
     WrongVersionError,
 )
+from ._life import Death, Life, Retake
 from ._local_world import LocalWorld
 from ._mind import Mind, vectorised
 from ._percept import Action, Mail, Outcome, Percept, Sighting, Speech, Undelivered
 from ._percept_table import PerceptTable, Sightings
 from ._play import Summary, describe, play
+from ._turn import Turn
 from ._vector import Vector
 from ._world import Species, World
 
@@ -30,10 +33,12 @@ __all__ = [
     "ActionKind",
     "Audience",
     "BadTokenError",
+    "Death",
     "Decision",
     "DecisionTable",
     "EcotoneError",
     "Flag",
+    "Life",
     "LocalWorld",
     "LocalWorldError",
     "Mail",
@@ -44,12 +49,14 @@ __all__ = [
     "Percept",
     "PerceptTable",
     "Refusal",
+    "Retake",
     "Sighting",
     "Sightings",
     "Species",
     "Speech",
     "Status",
     "Summary",
+    "Turn",
     "Undelivered",
     "UnreachableError",
     "Vector",

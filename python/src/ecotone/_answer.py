@@ -81,7 +81,7 @@ class Answer:
         self._records.append(records.tobytes())
         self._spoken += spoken
 
-    def parts(self) -> list[agent_pb2.Decisions]:
+    def parts(self, thinking_ms: float | None = None) -> list[agent_pb2.Decisions]:
         table, step = b"".join(self._records), PART_BYTES // DECISION.itemsize * DECISION.itemsize
         wordings = split(self._reasons.take_unsent(), lambda wording: 4 * len(wording[1]))
         contents: list[dict[str, Any]] = [
@@ -89,24 +89,33 @@ class Answer:
             *({"table": table[start : start + step]} for start in range(0, len(table), step)),
             *({"decisions": group} for group in split(self._spoken, agent_pb2.Decision.ByteSize)),
         ]
-        parts = [agent_pb2.Decisions(moment=self._moment, more=True, **content) for content in contents or [{}]]
+        parts = [
+            agent_pb2.Decisions(moment=self._moment, more=True, thinking_ms=thinking_ms, **content)
+            for content in contents or [{}]
+        ]
         parts[-1].more = False
         return parts
 
     def _message(self, agent: int, decision: Decision) -> agent_pb2.Decision:
-        message = agent_pb2.Decision(
-            agent=agent,
-            wake_after_seconds=decision.wake_after_seconds,
-            messages=map(_speech, decision.messages[:MOST_MESSAGES]),
-        )
+        message = decision_message(agent, decision)
         if code := self._reasons.code(decision.reason):
             message.reason.code = code
             message.reason.arguments.extend(decision.reason_arguments[:2])
-        if (action := decision.action) and action.kind:
-            point = world_pb2.Vector(x=action.point[0], y=action.point[1], z=action.point[2])
-            kind: Any = int(action.kind)
-            message.action.CopyFrom(agent_pb2.Action(id=action.id, kind=kind, point=point, target=action.target))
         return message
+
+
+def decision_message(agent: int, decision: Decision) -> agent_pb2.Decision:
+    """Without its reason, whose code is a stream's own."""
+    message = agent_pb2.Decision(
+        agent=agent,
+        wake_after_seconds=decision.wake_after_seconds,
+        messages=map(_speech, decision.messages[:MOST_MESSAGES]),
+    )
+    if (action := decision.action) and action.kind:
+        point = world_pb2.Vector(x=action.point[0], y=action.point[1], z=action.point[2])
+        kind: Any = int(action.kind)
+        message.action.CopyFrom(agent_pb2.Action(id=action.id, kind=kind, point=point, target=action.target))
+    return message
 
 
 def _speech(speech: Speech) -> agent_pb2.Speech:

@@ -13,6 +13,7 @@ from ._host import Host
 from ._leaving import Leaving
 from ._memory import Memories
 from ._proto import agent_pb2
+from ._tracing import Tracing
 from ._world import World, read_world
 
 log = logging.getLogger("ecotone")
@@ -23,10 +24,16 @@ QUIET_SECONDS = 10.0
 
 class Client:
     def __init__(
-        self, endpoint: Endpoint, hello: agent_pb2.Hello, host: Host, memories: Memories, leaving: Leaving
+        self,
+        endpoint: Endpoint,
+        hello: agent_pb2.Hello,
+        host: Host,
+        memories: Memories,
+        leaving: Leaving,
+        tracing: Tracing,
     ) -> None:
         self._endpoint, self._hello = endpoint, hello
-        self._host, self._memories, self._leaving = host, memories, leaving
+        self._host, self._memories, self._leaving, self._tracing = host, memories, leaving, tracing
         self._world = World()
         self._quiet_until: dict[int, float] = {}
         self.welcomes = 0
@@ -101,9 +108,10 @@ class Client:
         self._memories.update(batch)
         if batch.answer_expected:
             answer = Answer(batch.moment, reasons)
-            for table in batch.tables(self._world, self._memories.by_agent):
-                self._host.decide(table, answer)
-            for part in answer.parts():
+            with self._tracing.cognize(batch):
+                for table in batch.tables(self._world, self._memories.by_agent):
+                    self._host.decide(table, answer)
+            for part in answer.parts(thinking_ms=1000 * (time.perf_counter() - batch.arrived_at)):
                 stream.send(decisions=part)
 
     def _heed(self, notice: agent_pb2.Notice) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import queue
 import re
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -61,11 +62,17 @@ class Endpoint:
                 agent_pb2.DescribeResponse.FromString,
             )
             try:
-                return call(
+                description: agent_pb2.DescribeResponse = call(
                     agent_pb2.DescribeRequest(), timeout=timeout_seconds or CONNECT_SECONDS, metadata=self.metadata()
                 )
             except grpc.RpcError as error:
                 raise self.explain(error) from None
+        if description.protocol_version != PROTOCOL_VERSION:
+            raise WrongVersionError(
+                f"the world server at {self.address} speaks protocol version {description.protocol_version}, "
+                f"and this client {PROTOCOL_VERSION}; {SAME_RELEASE}"
+            )
+        return description
 
     def open_channel(self) -> grpc.Channel:
         options = {
@@ -150,36 +157,44 @@ class Stream:
     def __init__(self, endpoint: Endpoint, hello: agent_pb2.Hello) -> None:
         self._endpoint = endpoint
         self._outbox: queue.SimpleQueue[agent_pb2.PlayRequest | None] = queue.SimpleQueue()
-        self._parts: list[agent_pb2.Percepts] = []
+        self._inbox: queue.SimpleQueue[Event | Exception] = queue.SimpleQueue()
         self._channel = endpoint.open_channel()
         hello.protocol_version, hello.tables = PROTOCOL_VERSION, True
         self.send(hello=hello)
         play = self._channel.stream_stream(
             f"{SERVICE}/Play", agent_pb2.PlayRequest.SerializeToString, agent_pb2.PlayResponse.FromString
         )
-        self._responses: Iterator[agent_pb2.PlayResponse] = play(
-            iter(self._outbox.get, None), metadata=endpoint.metadata()
-        )
+        responses = play(iter(self._outbox.get, None), metadata=endpoint.metadata())
+        # Reading goes on while minds think, so that a batch's wait behind earlier ones is not blamed on the link.
+        threading.Thread(target=self._read, args=[responses], name="ecotone-read", daemon=True).start()
 
     def send(self, **message: Any) -> None:
         self._outbox.put(agent_pb2.PlayRequest(**message))
 
     def receive(self) -> Event:
-        try:
-            for response in self._responses:
-                kind = response.WhichOneof("message")
-                if kind == "percepts":
-                    self._parts.append(response.percepts)
-                    if not response.percepts.more:
-                        parts, self._parts = self._parts, []
-                        return Batch(parts)
-                elif kind is not None:
-                    event: Event = getattr(response, kind)
-                    return event
-        except grpc.RpcError as error:
-            raise self._endpoint.explain(error) from None
-        raise self._endpoint.unreachable("the stream ended with no farewell")
+        event = self._inbox.get()
+        if isinstance(event, Exception):
+            # For any later call too.
+            self._inbox.put(event)
+            raise event
+        return event
 
     def close(self) -> None:
         self._outbox.put(None)
         self._channel.close()
+
+    def _read(self, responses: Iterator[agent_pb2.PlayResponse]) -> None:
+        parts: list[agent_pb2.Percepts] = []
+        try:
+            for response in responses:
+                kind = response.WhichOneof("message")
+                if kind == "percepts":
+                    parts.append(response.percepts)
+                    if not response.percepts.more:
+                        self._inbox.put(Batch(parts))
+                        parts = []
+                elif kind is not None:
+                    self._inbox.put(getattr(response, kind))
+            self._inbox.put(self._endpoint.unreachable("the stream ended with no farewell"))
+        except Exception as error:
+            self._inbox.put(self._endpoint.explain(error) if isinstance(error, grpc.RpcError) else error)

@@ -49,7 +49,8 @@ class LocalWorld:
         wait_for: How many clients must join before the first tick.
         deadline_ms: How long a tick waits for answers. None is for ever.
         pace: Simulated seconds to each real one. None is as fast as it can.
-        arguments: More flags for `ecotone serve`, such as `["--out", "run"]`.
+        out: A new or empty folder to record the run into. None records nothing.
+        arguments: More flags for `ecotone serve`, such as `["--threads", "1"]`.
         binary: The `ecotone` program. By default ECOTONE_BIN, or else the one on the PATH.
 
     Raises:
@@ -70,6 +71,7 @@ class LocalWorld:
         wait_for: int = 1,
         deadline_ms: int | None = None,
         pace: float | None = None,
+        out: str | os.PathLike[str] | None = None,
         arguments: Sequence[str | os.PathLike[str]] = (),
         binary: str | os.PathLike[str] | None = None,
     ) -> None:
@@ -81,11 +83,15 @@ class LocalWorld:
             "wait-for": wait_for,
             "deadline": "none" if deadline_ms is None else deadline_ms,
             "pace": "max" if pace is None else pace,
+            "out": None if out is None else os.fspath(out),
         }
-        command = [_find_binary(binary), "serve", "--tethered", "--json", "--quiet"]
+        command = [find_binary(binary), "serve", "--tethered", "--json", "--quiet"]
         command += [f"--{flag}={value}" for flag, value in flags.items() if value is not None]
         command += [f"--set={key}={_toml(value)}" for key, value in (settings or {}).items()]
-        command += [*(os.fspath(argument) for argument in arguments), "--", os.fspath(scenario)]
+        command += [os.fspath(argument) for argument in arguments]
+        if not any(word.partition("=")[0] in ("--out", "--keep-mb", "--no-record") for word in command):
+            command.append("--no-record")
+        command += ["--", os.fspath(scenario)]
 
         # A file, because a pipe that nobody reads would in time block the server.
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
@@ -146,7 +152,7 @@ class LocalWorld:
             raise LocalWorldError(f"this is not the `ecotone` program: it printed {line!r:.80}") from None
 
 
-def _find_binary(binary: str | os.PathLike[str] | None) -> str:
+def find_binary(binary: str | os.PathLike[str] | None) -> str:
     wanted = os.fspath(binary or os.environ.get("ECOTONE_BIN") or "ecotone")
     if found := shutil.which(wanted):
         return found

@@ -31,7 +31,8 @@ class Memories:
 
     def join(self, moment: world_pb2.Moment) -> None:
         """Starts a stream. Ids mean the same only within one history."""
-        if self._history != (moment.run_id, moment.epoch):
+        if self.by_agent and self._history != (moment.run_id, moment.epoch):
+            log.warning("the world was resumed or started anew, so every memory is forgotten")
             self.by_agent.clear()
         self._history = (moment.run_id, moment.epoch)
         self._absent, self._forget_absent_at = set(self.by_agent), moment.tick + RETURN_TICKS

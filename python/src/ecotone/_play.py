@@ -4,18 +4,18 @@ import os
 import secrets
 import socket
 from collections.abc import Iterable, Mapping
+from contextlib import closing
 from dataclasses import dataclass
 
-from . import _connection
 from ._client import Client
 from ._connection import Endpoint
-from ._errors import WrongVersionError
 from ._host import Host
 from ._leaving import Leaving, StopEvent
 from ._local_world import LocalWorld
 from ._memory import Memories
 from ._mind import Mind, name_of, pace_of
 from ._proto import agent_pb2
+from ._tracing import Tracing
 from ._world import World, read_world
 
 
@@ -108,9 +108,9 @@ def play(
         keeps_memory=True,
         key=secrets.token_hex(16),
     )
-    host, leaving = Host(mind, raise_errors), Leaving(stop)
-    client = Client(endpoint, hello, host, Memories(mind_name), leaving)
-    with leaving.on_signals():
+    host, leaving, tracing = Host(mind, raise_errors), Leaving(stop), Tracing(hello.name)
+    client = Client(endpoint, hello, host, Memories(mind_name), leaving, tracing)
+    with closing(tracing), leaving.on_signals():
         state_hash = client.run(reconnect_seconds)
     return Summary(
         tick=client.tick,
@@ -127,14 +127,7 @@ def describe(
     server: str | LocalWorld | None = None, *, token: str | None = None, ca: str | os.PathLike[str] | None = None
 ) -> World:
     """Asks a server what its world holds, without claiming anything. Arguments and errors are those of `play`."""
-    endpoint = Endpoint.find(server, token, ca)
-    description = endpoint.describe()
-    if description.protocol_version != _connection.PROTOCOL_VERSION:
-        raise WrongVersionError(
-            f"the world server at {endpoint.address} speaks protocol version {description.protocol_version}, "
-            f"and this client {_connection.PROTOCOL_VERSION}; {_connection.SAME_RELEASE}"
-        )
-    return read_world(description.world)
+    return read_world(Endpoint.find(server, token, ca).describe().world)
 
 
 def _check_claim(

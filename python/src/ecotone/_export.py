@@ -1,0 +1,86 @@
+"""Sends spans to an OTLP collector, which may be down."""
+
+import atexit
+import logging
+import threading
+from collections.abc import Sequence
+
+from opentelemetry import trace
+from opentelemetry.sdk.resources import OTELResourceDetector, Resource
+from opentelemetry.sdk.trace import ReadableSpan, TracerProvider
+from opentelemetry.sdk.trace.export import BatchSpanProcessor, SpanExporter, SpanExportResult
+from opentelemetry.sdk.trace.sampling import ParentBased
+
+log = logging.getLogger("ecotone")
+
+FLUSH_SECONDS = 2.0
+# These log every retry, and a full queue.
+NOISY_LOGGERS = ["opentelemetry.exporter.otlp", "opentelemetry.sdk._shared_internal", "opentelemetry.sdk.trace.export"]
+
+
+class Export(SpanExporter):
+    """Sets the global provider, so that a mind's own spans go the same way. A thread of the SDK's does the sending."""
+
+    def __init__(self, protocol: str, endpoint: str) -> None:
+        self._exporter = _exporter(protocol)
+        self._is_working = True
+        self._complaint = _Complaint(endpoint)
+        resource = Resource.create({"service.name": "ecotone-python"}).merge(OTELResourceDetector().detect())
+        # The SDK's own shutdown would wait 30 s for a collector that hangs.
+        self._provider = TracerProvider(resource=resource, shutdown_on_exit=False)
+        # The server has chosen which ticks to trace.
+        self._provider.sampler = ParentBased(self._provider.sampler)
+        self._provider.add_span_processor(BatchSpanProcessor(self))
+        for logger in map(logging.getLogger, NOISY_LOGGERS):
+            logger.addHandler(self._complaint)
+            logger.propagate = False
+        trace.set_tracer_provider(self._provider)
+        atexit.register(self.flush)
+
+    def export(self, spans: Sequence[ReadableSpan]) -> SpanExportResult:
+        result = self._exporter.export(spans)
+        self._is_working = result == SpanExportResult.SUCCESS
+        return result
+
+    def shutdown(self) -> None:
+        self._exporter.shutdown()
+
+    def flush(self) -> None:
+        """Waits a short while for the spans to be sent, unless the last try failed."""
+        if not self._is_working:
+            return
+        # `force_flush` ignores its time limit.
+        flusher = threading.Thread(target=self._provider.force_flush, name="ecotone-flush", daemon=True)
+        flusher.start()
+        flusher.join(FLUSH_SECONDS)
+        if flusher.is_alive():
+            self._is_working = False
+            self._complaint.make(f"no answer within {FLUSH_SECONDS:g} s")
+
+
+class _Complaint(logging.Handler):
+    """Passes on the first of the SDK's warnings."""
+
+    def __init__(self, endpoint: str) -> None:
+        super().__init__(logging.WARNING)
+        self._endpoint, self._is_made = endpoint, False
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.make(record.getMessage())
+
+    def make(self, cause: str) -> None:
+        if not self._is_made:
+            self._is_made = True
+            log.warning("cannot send spans to the collector at %s, so some may be lost: %s", self._endpoint, cause)
+
+
+def _exporter(protocol: str) -> SpanExporter:
+    if protocol == "http/protobuf":
+        from opentelemetry.exporter.otlp.proto.http import trace_exporter as http
+
+        return http.OTLPSpanExporter()
+    if protocol == "grpc":
+        from opentelemetry.exporter.otlp.proto.grpc import trace_exporter as grpc
+
+        return grpc.OTLPSpanExporter()
+    raise ValueError(f"the protocol must be http/protobuf or grpc, not {protocol}")

@@ -1,0 +1,96 @@
+"""One recorded percept, and what came of it."""
+
+from dataclasses import dataclass
+
+from ._batch import read_bounce, read_mail
+from ._decision import Decision
+from ._enums import ActionKind, Audience, Flag, Status
+from ._percept import Action, Outcome, Percept, Sighting, Speech
+from ._proto import agent_pb2, explain_pb2, world_pb2
+from ._records import Records
+from ._rows import pack_percepts
+from ._vector import Vector
+from ._world import World
+
+
+@dataclass(frozen=True, kw_only=True)
+class Turn:
+    """One recorded percept, and what came of it."""
+
+    tick: int
+    percept: Percept
+    """Its `memory` is empty: a recording does not hold that."""
+    controller: str
+    """The name of the client that decided, or of the server's own mind."""
+    decision: Decision | None
+    """None if no answer ever came."""
+    reason: str
+    """With its numbers filled in."""
+    late_ticks: int
+    """How far the world had gone on when the answer came."""
+    outcome: Outcome | None
+    """How the action ended. None if there was none, or if the recording ends first."""
+
+
+def read_turn(turn: explain_pb2.Turn, percept: Percept) -> Turn:
+    return Turn(
+        tick=turn.tick,
+        percept=percept,
+        controller=turn.controller.name,
+        decision=_decision(turn.decision) if turn.HasField("decision") else None,
+        reason=turn.reason,
+        late_ticks=max(turn.answered_at_tick - turn.tick, 0),
+        outcome=_outcome(turn.outcome) if turn.HasField("outcome") else None,
+    )
+
+
+def read_records(message: agent_pb2.Percept, world: World, species: str) -> Records:
+    """The percept as a client would have got it."""
+    body, names, kind = message.body, list(world.species), world.species[species]
+    percept = Percept(
+        agent=message.agent,
+        position=_vector(body.position),
+        velocity=_vector(body.velocity),
+        heading=_vector(body.heading),
+        flags=Flag(body.flags),
+        age_seconds=body.age_seconds,
+        needs=dict(zip(kind.needs, body.needs, strict=True)),
+        traits=dict(zip(kind.traits, body.traits, strict=True)),
+        action=_action(body.action),
+        animals=[_sighting(seen, names) for seen in message.animals],
+        plants=[_vector(plant) for plant in message.plants],
+        water=_vector(message.water) if message.HasField("water") else None,
+        burrow=_vector(message.burrow) if message.HasField("burrow") else None,
+        last_drink=_vector(body.last_drink) if body.HasField("last_drink") else None,
+        outcomes=[_outcome(outcome) for outcome in message.outcomes],
+        mail=tuple(read_mail(mail, names) for mail in message.mail),
+        undelivered=tuple(map(read_bounce, message.undelivered)),
+    )
+    return pack_percepts([percept], world, kind)
+
+
+def _decision(message: agent_pb2.Decision) -> Decision:
+    speeches = (
+        Speech(Audience(said.audience) or said.to, said.content, said.performative, said.conversation)
+        for said in message.messages
+    )
+    return Decision(_action(message.action), message.wake_after_seconds, messages=tuple(speeches))
+
+
+def _action(message: agent_pb2.Action) -> Action | None:
+    if not message.kind:
+        return None
+    return Action(ActionKind(message.kind), _vector(message.point), message.target, message.id)
+
+
+def _outcome(message: agent_pb2.Outcome) -> Outcome:
+    return Outcome(ActionKind(message.kind), Status(message.status), message.action_id)
+
+
+def _sighting(seen: agent_pb2.Sighting, names: list[str]) -> Sighting:
+    position, velocity, roles = _vector(seen.position), _vector(seen.velocity), (seen.catchable, seen.threat, seen.mate)
+    return Sighting(seen.id, names[seen.species], position, velocity, seen.distance, Flag(seen.flags), *roles)
+
+
+def _vector(message: world_pb2.Vector) -> Vector:
+    return Vector(message.x, message.y, message.z)
