@@ -1,13 +1,18 @@
 //! Minds by name.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+    sync::Arc,
+};
 
-use ecotone_agentspeak::Sources;
-use ecotone_contract::{AgentId, Host, Mind, SpeciesInfo, WorldInfo};
+use ecotone_agentspeak::{Deliberation, Sources};
+use ecotone_contract::{AgentId, Host, Mind, Percept, SpeciesId, SpeciesInfo, WorldInfo};
+use ecotone_proto::v1;
 
 use crate::{
     RuntimeError,
-    bdi::{self, Bdi},
+    bdi::{self, Bdi, Voice},
     host::{AnyMind, Hosted, Remembering},
     minds::{Flocker, Reactive, Wanderer},
 };
@@ -19,7 +24,9 @@ pub struct Minds {
     makers: BTreeMap<String, Maker>,
     /// Those in AgentSpeak.
     programs: BTreeMap<String, Sources>,
-    explained: Vec<AgentId>,
+    /// The makers that are not Ecotone's own.
+    foreign: BTreeSet<String>,
+    voice: Voice,
 }
 
 impl Minds {
@@ -27,11 +34,12 @@ impl Minds {
     /// AgentSpeak `bdi-rabbit`, `bdi-fox` and `bdi-pack`.
     pub fn built_in() -> Self {
         let programs = bdi::SHIPPED.map(|(name, file, text)| (name.into(), Sources::of(file, text))).into();
-        let minds = Self { makers: BTreeMap::new(), programs, explained: Vec::new() };
-        minds
-            .with("reactive", Reactive::new)
-            .with("wanderer", |_, _| Ok(Wanderer))
-            .with("flocker", Flocker::new)
+        let minds =
+            Self { makers: BTreeMap::new(), programs, foreign: BTreeSet::new(), voice: Voice::default() }
+                .with("reactive", Reactive::new)
+                .with("wanderer", |_, _| Ok(Wanderer))
+                .with("flocker", Flocker::new);
+        Self { foreign: BTreeSet::new(), ..minds }
     }
 
     /// The text of the AgentSpeak mind of this name.
@@ -49,7 +57,14 @@ impl Minds {
 
     /// Makes the AgentSpeak minds of these agents log each choice of plan. It does not change what they choose.
     pub fn explaining(mut self, agents: impl IntoIterator<Item = AgentId>) -> Self {
-        self.explained.extend(agents);
+        self.voice.explained.extend(agents);
+        self
+    }
+
+    /// Keeps AgentSpeak minds out of the log, as suits a past that is thought through again. `listener` gets the
+    /// choices of plan that [`Minds::explaining`] asks for.
+    pub fn overheard(mut self, listener: impl Fn(&Percept, Deliberation) + Send + Sync + 'static) -> Self {
+        self.voice.listener = Some(Arc::new(listener));
         self
     }
 
@@ -63,12 +78,34 @@ impl Minds {
         let maker: Maker =
             Box::new(move |world, species| Ok(Box::new(Remembering::new(&label, make(world, species)?))));
         self.makers.insert(name.into(), maker);
+        self.foreign.insert(name.into());
         self
     }
 
     /// Gives every species the mind that its scenario names, for a world in this process.
     pub fn host(&self, world: &WorldInfo) -> Result<impl Host + use<>, RuntimeError> {
         self.host_some(world, |species| Some(&species.mind))
+    }
+
+    /// The same for some species. The others always carry on.
+    pub fn host_for(
+        &self,
+        world: &WorldInfo,
+        wanted: &[SpeciesId],
+    ) -> Result<impl Host + use<>, RuntimeError> {
+        self.host_some(world, |species| wanted.contains(&species.id).then_some(&species.mind))
+    }
+
+    /// What another Ecotone needs to run the mind of this name, if any can.
+    pub(crate) fn describe(&self, name: &str, species: SpeciesId) -> Option<v1::KnownMind> {
+        let is_shipped = bdi::SHIPPED.iter().any(|&(shipped, ..)| shipped == name);
+        let files = self.programs.get(name).filter(|_| !is_shipped).into_iter().flat_map(Sources::files);
+        let files = files.cloned().map(|(name, text)| v1::MindFile { name, text }).collect();
+        (!self.foreign.contains(name)).then(|| v1::KnownMind {
+            species: species.into(),
+            name: name.into(),
+            files,
+        })
     }
 
     /// `choose` names the mind of each species that is to be hosted.
@@ -84,7 +121,7 @@ impl Minds {
             } else if let Some(sources) =
                 self.programs.get(name).cloned().or_else(|| sources_of(species, name))
             {
-                Bdi::new(sources, world, species, &self.explained)
+                Bdi::new(sources, world, species, &self.voice)
                     .map(|mind| Box::new(Remembering::new(bdi::MEMORY_LABEL, mind)) as _)
             } else {
                 let known =

@@ -16,6 +16,7 @@ pub(crate) trait AnyMind: Send + Sync {
     fn decide(&self, percept: &Percept, random: &mut Stream) -> Decision;
     fn forget(&self, agent: AgentId);
     fn hand_over(&self, agent: AgentId) -> Option<PackedMemory>;
+    fn memories(&self) -> Vec<(AgentId, PackedMemory)>;
     fn take_over(&self, agent: AgentId, memory: &PackedMemory);
     fn is_brief(&self) -> bool;
 }
@@ -34,6 +35,18 @@ impl<M: Mind> Remembering<M> {
 
     fn shelf(&self, agent: AgentId) -> MutexGuard<'_, FxHashMap<AgentId, M::Memory>> {
         self.shelves[agent.0 as usize % SHELVES].lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn pack(&self, agent: AgentId, memory: &M::Memory) -> Option<PackedMemory> {
+        let data = catch_unwind(AssertUnwindSafe(|| self.mind.pack(memory))).ok()??;
+        if data.len() > PackedMemory::LARGEST {
+            tracing::warn!(
+                "the memory of agent {agent}, at {} bytes, is too large to pass on or to save",
+                data.len()
+            );
+            return None;
+        }
+        Some(PackedMemory { mind: self.name.clone(), data })
     }
 }
 
@@ -57,15 +70,16 @@ impl<M: Mind> AnyMind for Remembering<M> {
 
     fn hand_over(&self, agent: AgentId) -> Option<PackedMemory> {
         let memory = self.shelf(agent).remove(&agent)?;
-        let data = catch_unwind(AssertUnwindSafe(|| self.mind.pack(&memory))).ok()??;
-        if data.len() > PackedMemory::LARGEST {
-            tracing::warn!(
-                "agent {agent} passes on without its memory, which at {} bytes is too large",
-                data.len()
-            );
-            return None;
+        self.pack(agent, &memory)
+    }
+
+    fn memories(&self) -> Vec<(AgentId, PackedMemory)> {
+        let mut all = Vec::new();
+        for shelf in &self.shelves {
+            let shelf = shelf.lock().unwrap_or_else(PoisonError::into_inner);
+            all.extend(shelf.iter().filter_map(|(&agent, memory)| Some((agent, self.pack(agent, memory)?))));
         }
-        Some(PackedMemory { mind: self.name.clone(), data })
+        all
     }
 
     fn take_over(&self, agent: AgentId, memory: &PackedMemory) {
@@ -129,6 +143,14 @@ impl Host for Hosted {
 
     fn hand_over(&self, agent: AgentId) -> Option<PackedMemory> {
         self.minds.iter().flatten().find_map(|mind| mind.hand_over(agent))
+    }
+
+    fn memories(&self) -> Vec<(AgentId, SpeciesId, PackedMemory)> {
+        let of_species = |species| {
+            let memories = self.mind(species).map(AnyMind::memories).unwrap_or_default();
+            memories.into_iter().map(move |(agent, memory)| (agent, species, memory))
+        };
+        (0..=SpeciesId::MAX).take(self.minds.len()).flat_map(of_species).collect()
     }
 
     fn take_over(&self, agent: AgentId, species: SpeciesId, memory: &PackedMemory) {

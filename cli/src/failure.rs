@@ -8,6 +8,7 @@ use ecotone_flock::FlockError;
 use ecotone_lab::LabError;
 use ecotone_proto::ClientError;
 use ecotone_recording::RecordingError;
+use ecotone_telemetry::TelemetryError;
 use ecotone_viewer::ViewerError;
 use ecotone_world::WorldError;
 use ecotone_world_server::ServerError;
@@ -36,6 +37,7 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
 
 fn is_bad_input(error: &anyhow::Error) -> bool {
     error.is::<BadInput>()
+        || error.is::<TelemetryError>()
         || error.is::<Diagnostics>()
         || error.downcast_ref().is_some_and(WorldError::is_bad_input)
         || error.downcast_ref().is_some_and(FlockError::is_bad_input)

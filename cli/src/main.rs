@@ -16,7 +16,10 @@ use tracing_subscriber::{filter::Targets, prelude::*};
 
 use crate::{
     arguments::{Bench, Cli, Command},
-    commands::{agents, asl, bench, bench_remote, demo, operate, report, run, scenarios, serve, token, view},
+    commands::{
+        agents, asl, bench, bench_remote, compare, demo, explain, operate, report, revive, run, scenarios,
+        serve, token, view,
+    },
     output::Output,
 };
 
@@ -44,6 +47,11 @@ fn main() -> ExitCode {
         Command::Asl(arguments) => asl::asl(&arguments, output),
         Command::Check(arguments) if asl::is_source(&arguments.path) => asl::check(&arguments.path, output),
         Command::Check(arguments) => scenarios::check(&arguments, output),
+        Command::Explain(arguments) => explain::explain(&arguments, output),
+        Command::Replay(arguments) => compare::replay(&arguments, output),
+        Command::Resume(arguments) => revive::resume(&arguments, output),
+        Command::Fork(arguments) => revive::fork(&arguments, output),
+        Command::Diff(arguments) => compare::diff(&arguments, output),
         Command::Report(arguments) => report::report(&arguments, output),
         Command::Bench(Bench::Flock(arguments)) => bench::flock(&arguments, output),
         Command::Bench(Bench::Ecosystem(arguments)) => bench::ecosystem(&arguments, output),

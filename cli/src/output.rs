@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::Value;
 
 #[derive(Clone, Copy)]
@@ -16,6 +17,13 @@ impl Output {
         let mut out = io::stdout().lock();
         if self.json { writeln!(out, "{json}") } else { writeln!(out, "{}", text.trim_end()) }?;
         Ok(out.flush()?)
+    }
+
+    /// It draws itself only on a terminal, and goes when it is dropped.
+    pub fn progress_bar(self) -> anyhow::Result<ProgressBar> {
+        let bar = if self.quiet { ProgressBar::hidden() } else { ProgressBar::no_length() };
+        let style = ProgressStyle::with_template("{bar:24} {percent:>3}%  {eta:>3} left  {wide_msg}")?;
+        Ok(bar.with_style(style).with_finish(ProgressFinish::AndClear))
     }
 }
 
@@ -33,7 +41,7 @@ pub fn table(rows: &[Vec<String>]) -> String {
             (0, width) => format!("{cell:<width$}"),
             (_, width) => format!("{cell:>width$}"),
         });
-        format!("  {}\n", cells.collect::<Vec<_>>().join("   "))
+        format!("  {}\n", cells.collect::<Vec<_>>().join("   ").trim_end())
     };
     rows.iter().map(line).collect()
 }

@@ -1,13 +1,23 @@
 //! From flags to a world that is ready to run.
 
-use anyhow::Result;
-use ecotone_agent_runtime::Minds;
-use ecotone_contract::{AgentId, Host};
-use ecotone_flock::Backend;
-use ecotone_recording::Recorder;
-use ecotone_world::{Scenario, World};
+use std::{
+    fs, io,
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+};
 
-use crate::arguments::{Changes, Machine, Reasons, Simulation};
+use anyhow::{Result, anyhow};
+use ecotone_agent_runtime::Minds;
+use ecotone_contract::AgentId;
+use ecotone_flock::Backend;
+use ecotone_recording::Plan;
+use ecotone_telemetry::Telemetry;
+use ecotone_world::{Scenario, World};
+use ecotone_world_server::LiveWorld;
+
+use crate::arguments::{Changes, Keeping, Reasons, Scrutiny, Simulation};
+
+const LONGEST_FOLDER_NAME: usize = 40;
 
 pub fn scenario(name_or_path: &str, changes: &Changes) -> Result<Scenario> {
     let scenario = Scenario::load(name_or_path, &changes.set)?;
@@ -18,8 +28,8 @@ pub fn scenario(name_or_path: &str, changes: &Changes) -> Result<Scenario> {
 }
 
 /// Sizes the pool that all passes run on, and returns its size.
-pub fn threads(machine: &Machine) -> Result<usize> {
-    rayon::ThreadPoolBuilder::new().num_threads(machine.threads.map_or(0, Into::into)).build_global()?;
+pub fn threads(threads: Option<NonZeroUsize>) -> Result<usize> {
+    rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, Into::into)).build_global()?;
     Ok(rayon::current_num_threads())
 }
 
@@ -32,29 +42,90 @@ pub fn minds(reasons: &Reasons) -> Minds {
     Minds::built_in().explaining(reasons.why.iter().copied().map(AgentId))
 }
 
-/// The world that the flags describe, and its own minds.
-pub fn world(simulation: &Simulation) -> Result<(World, impl Host + use<>)> {
-    let scenario = scenario(&simulation.scenario, &simulation.changes)?;
-    threads(&simulation.machine)?;
-    let world = World::new(&scenario, simulation.machine.backend)?;
-    let host = minds(&simulation.reasons).host(&world.info())?;
-    Ok((world, host))
+/// It must outlive the world that it traces.
+pub fn telemetry() -> Result<Telemetry> {
+    Ok(Telemetry::from_env("ecotone-world")?)
 }
 
-/// Says what computes the flock, unless the flags have said it all.
-pub fn log_backend(machine: &Machine, world: &World) {
+pub fn traced(world: LiveWorld, telemetry: &Telemetry, scrutiny: &Scrutiny) -> LiveWorld {
+    if !scrutiny.trace_agents.is_empty() && !telemetry.tracer().is_on() {
+        tracing::warn!("--trace-agents does nothing, since OTEL_EXPORTER_OTLP_ENDPOINT names no collector");
+    }
+    world.traced(telemetry.tracer(), scrutiny.trace_agents.iter().copied().map(AgentId))
+}
+
+/// The world that the flags describe, with its own minds.
+pub fn world(simulation: &Simulation, telemetry: &Telemetry) -> Result<LiveWorld> {
+    let (scenario, backend) =
+        (scenario(&simulation.scenario, &simulation.changes)?, simulation.machine.backend);
+    threads(simulation.machine.threads)?;
+    let world = World::new(&scenario, backend)?;
+    let host = minds(&simulation.scrutiny.reasons).host(&world.info())?;
     match world.adapter() {
         Some(adapter) if adapter != "cpu" => tracing::info!("the flock runs on the GPU adapter {adapter}"),
-        Some(_) if machine.backend == Backend::Auto => tracing::info!("the flock runs on the CPU"),
+        Some(_) if backend == Backend::Auto => tracing::info!("the flock runs on the CPU"),
         _ => {}
     }
+    Ok(traced(LiveWorld::new(world, host), telemetry, &simulation.scrutiny))
 }
 
 pub fn last_tick(simulation: &Simulation, world: &World) -> Option<u64> {
     simulation.ticks.or(simulation.seconds.map(|seconds| world.info().ticks_in(seconds)))
 }
 
-pub fn recorder(simulation: &Simulation, world: &World) -> Result<Option<Recorder>> {
-    let create = |folder| Recorder::create(folder, world, simulation.sample_seconds);
-    Ok(simulation.out.as_deref().map(create).transpose()?)
+/// Records into `--out`. Without that a server, which has `keeping`, records into a folder of its own choice.
+pub fn record(
+    world: LiveWorld,
+    simulation: &Simulation,
+    keeping: Option<&Keeping>,
+    last_tick: Option<u64>,
+) -> Result<LiveWorld> {
+    let mut plan = Plan::default();
+    (plan.sample_seconds, plan.checkpoint_seconds) =
+        (simulation.sample_seconds, simulation.checkpoint_seconds);
+    plan.last_tick = last_tick;
+    if let Some(folder) = &simulation.out {
+        return Ok(world.record(folder, plan, None)?);
+    }
+    let Some(Keeping { runs, keep_mb, .. }) = keeping.filter(|keeping| !keeping.no_record) else {
+        return Ok(world);
+    };
+    let plain = |letter: char| if letter.is_alphanumeric() { letter } else { '-' };
+    let name: String = world.scenario().name().chars().map(plain).take(LONGEST_FOLDER_NAME).collect();
+    let name = if name.is_empty() { "run" } else { &name };
+    match numbered_folder(&runs.join(name)) {
+        Ok(folder) => {
+            tracing::info!(
+                "recording into {}, which keeps the last {keep_mb} MB of its log",
+                folder.display()
+            );
+            plan.keep_bytes = Some(keep_mb * 1_000_000);
+            Ok(world.record(&folder, plan, None)?)
+        }
+        Err(error) => {
+            tracing::warn!("{error}, so the run is not recorded; --runs names another place");
+            Ok(world)
+        }
+    }
+}
+
+/// Makes the first of `STEM-1`, `STEM-2` and so on that does not exist.
+pub fn numbered_folder(stem: &Path) -> Result<PathBuf> {
+    let mut number = 0;
+    loop {
+        number += 1;
+        let mut folder = stem.as_os_str().to_owned();
+        folder.push(format!("-{number}"));
+        let made = stem.parent().map_or(Ok(()), fs::create_dir_all).map(|()| fs::create_dir(&folder));
+        match made {
+            Ok(Ok(())) => return Ok(folder.into()),
+            Ok(Err(error)) if error.kind() == io::ErrorKind::AlreadyExists => {}
+            Ok(Err(error)) | Err(error) => return Err(anyhow!("cannot make {}: {error}", folder.display())),
+        }
+    }
+}
+
+/// Where a world is recorded, for a person or a script.
+pub fn run_folder(world: &LiveWorld) -> Option<String> {
+    world.recorder().map(|recorder| recorder.folder().to_string_lossy().into())
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{AgentId, Vector};
 
 /// A lasting action: it goes on, tick after tick, until it ends or a new one replaces it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Action {
     /// Any number. The [`Outcome`] repeats it.
@@ -66,8 +66,19 @@ pub enum ActionKind {
     Steer,
 }
 
+impl ActionKind {
+    /// Its name in logs, explanations and AgentSpeak, such as `go_to`.
+    pub fn name(self) -> &'static str {
+        const NAMES: [&str; 13] = [
+            "unknown", "rest", "walk", "go_to", "graze", "drink", "hunt", "flee", "hide", "court", "fly",
+            "flock", "steer",
+        ];
+        NAMES[self as usize]
+    }
+}
+
 /// How an action ended. Every action gets exactly one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Outcome {
     /// The [`Action::id`].
     pub action_id: u32,
@@ -78,7 +89,7 @@ pub struct Outcome {
 }
 
 /// The ways in which an action ends. One that is refused outright leaves the action under way alone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Status {
     /// A status that this version does not know.
@@ -115,4 +126,30 @@ pub enum Status {
     Died,
     /// The agent is in the middle of a meal.
     Busy,
+}
+
+impl Status {
+    /// Its name in logs, explanations and AgentSpeak, such as `too_late`.
+    pub fn name(self) -> &'static str {
+        const NAMES: [&str; 17] = [
+            "unknown",
+            "done",
+            "replaced",
+            "illegal",
+            "invalid",
+            "too_late",
+            "unreachable",
+            "blocked",
+            "gone",
+            "no_water",
+            "missed",
+            "exhausted",
+            "full",
+            "refused",
+            "not_ready",
+            "died",
+            "busy",
+        ];
+        NAMES[self as usize]
+    }
 }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use crate::ActionKind;
 
 /// An index into [`WorldInfo::species`].
@@ -74,7 +76,7 @@ impl SpeciesInfo {
 }
 
 /// One file of a mind.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MindFile {
     /// Its path from the folder of the mind's main file.
     pub name: String,

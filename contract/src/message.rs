@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{AgentId, SpeciesId};
 
 /// Something that an agent says. It is in its hearers' mail at the next tick.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Message {
     /// Who is to hear it.
@@ -48,7 +50,7 @@ impl Message {
 }
 
 /// Who is to hear a message.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Recipient {
     /// One agent, however far away.
@@ -60,7 +62,7 @@ pub enum Recipient {
 }
 
 /// A message that has arrived.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mail {
     /// Who sent it.
     pub sender: AgentId,
@@ -71,7 +73,7 @@ pub struct Mail {
 }
 
 /// Word to its sender of a message that nobody got.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Undelivered {
     /// [`Message::to`].
     pub to: Recipient,
@@ -82,7 +84,7 @@ pub struct Undelivered {
 }
 
 /// Why nobody got a message.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Refusal {
     /// A reason that this version does not know.

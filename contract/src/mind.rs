@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Action, AgentId, Message, Percept, SpeciesId, Stream};
 
 /// The decision logic of a species. One value serves all its animals; what differs between them is their
@@ -32,7 +34,7 @@ pub trait Mind: Send + Sync + 'static {
 }
 
 /// What a mind remembers of one animal, on its way to another host.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PackedMemory {
     /// The name of the mind. No other mind takes the memory.
     pub mind: String,
@@ -55,6 +57,9 @@ pub trait Host: Send + Sync {
 
     /// Gives up the memory of an agent that passes to another host, if it has one that packs small enough.
     fn hand_over(&self, agent: AgentId) -> Option<PackedMemory>;
+
+    /// A copy of every memory that packs small enough, in no particular order.
+    fn memories(&self) -> Vec<(AgentId, SpeciesId, PackedMemory)>;
 
     /// Takes the memory of an agent that comes from another host, if it is one of this species' mind.
     fn take_over(&self, agent: AgentId, species: SpeciesId, memory: &PackedMemory);
@@ -116,9 +121,16 @@ pub struct Reason {
     pub arguments: [f32; 2],
 }
 
+impl Reason {
+    /// A wording with its arguments filled in.
+    pub fn fill(text: &str, arguments: [f32; 2]) -> String {
+        let [first, second] = arguments.map(|argument| format!("{argument:.2}"));
+        text.replace("{0}", &first).replace("{1}", &second)
+    }
+}
+
 impl fmt::Display for Reason {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [first, second] = self.arguments.map(|argument| format!("{argument:.2}"));
-        formatter.write_str(&self.text.replace("{0}", &first).replace("{1}", &second))
+        formatter.write_str(&Self::fill(self.text, self.arguments))
     }
 }

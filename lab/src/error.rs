@@ -5,7 +5,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use ecotone_recording::RecordingError;
+use ecotone_recording::{Recording, RecordingError};
+use ecotone_world::WorldError;
 
 /// Why a run cannot be studied. Each message is complete without its source.
 #[derive(Debug, thiserror::Error)]
@@ -14,6 +15,9 @@ pub enum LabError {
     /// A file is missing, or is not what a recording holds.
     #[error(transparent)]
     Recording(#[from] RecordingError),
+    /// The recording holds no such agent, tick or the like.
+    #[error("{0}")]
+    NotFound(String),
     /// One row of a table is wrong.
     #[error("{}, line {line}: {problem}", path.display())]
     Row {
@@ -26,13 +30,27 @@ pub enum LabError {
     },
 }
 
+impl From<WorldError> for LabError {
+    fn from(error: WorldError) -> Self {
+        Self::Recording(error.into())
+    }
+}
+
 impl LabError {
     /// Whether the user can mend this by naming another folder or correcting a file.
     pub fn is_bad_input(&self) -> bool {
         match self {
             Self::Recording(error) => error.is_bad_input(),
-            Self::Row { .. } => true,
+            Self::NotFound(_) | Self::Row { .. } => true,
         }
+    }
+
+    /// Reads the last segment.
+    pub(crate) fn check_tick(recording: &Recording, tick: u64) -> Result<(), Self> {
+        let (first, last) = (recording.first_tick(), recording.last_tick()?);
+        let problem =
+            || format!("there is no tick {tick} in this recording, which goes from {first} to {last}");
+        if (first..=last).contains(&tick) { Ok(()) } else { Err(Self::NotFound(problem())) }
     }
 
     pub(crate) fn reading(path: &Path, cause: impl Display) -> Self {

@@ -1,7 +1,19 @@
-//! Experiments with Ecotone runs, and reports on them.
+//! Experiments with Ecotone runs: replaying, reviving, comparing, explaining and reporting on them.
 
+mod diff;
 mod error;
+mod explain;
+mod replay;
 mod report;
+mod revival;
 mod table;
+mod understudies;
 
-pub use crate::{error::LabError, report::report};
+pub use crate::{
+    diff::{Comparison, Divergence, diff},
+    error::LabError,
+    explain::{Explainer, deaths, decision, life, life_file},
+    replay::{Replayed, replay},
+    report::report,
+    revival::{Revival, Revived},
+};

@@ -165,12 +165,29 @@ impl v1::Memory {
     }
 }
 
+impl v1::Decision {
+    /// An agent's decision, without its reason.
+    pub fn of(agent: AgentId, decision: &Decision) -> Self {
+        Self {
+            agent: agent.0,
+            action: decision.action.map(Into::into),
+            wake_after_seconds: decision.wake_after_seconds,
+            reason: None,
+            messages: decision.messages.iter().take(Message::MOST_READ).map(Into::into).collect(),
+        }
+    }
+}
+
 impl From<&v1::Decision> for Decision {
-    /// The reason stays behind: the world has no use for it.
+    /// Of the reason only the arguments come along, since its wording is sent apart.
     fn from(message: &v1::Decision) -> Self {
         let mut decision = message.action.map_or_else(Self::carry_on, |action| Self::act(action.into()));
         decision.messages = message.messages.iter().take(Message::MOST_READ).map(Into::into).collect();
-        decision.wake_after(message.wake_after_seconds)
+        let argument =
+            |place| message.reason.as_ref().and_then(|reason| reason.arguments.get(place).copied());
+        decision
+            .wake_after(message.wake_after_seconds)
+            .because("", [0, 1].map(|place| argument(place).unwrap_or(0.0)))
     }
 }
 

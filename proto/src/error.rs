@@ -74,7 +74,7 @@ impl From<Status> for ClientError {
             Code::PermissionDenied => Self::NotAllowed(text),
             Code::FailedPrecondition => Self::WrongVersion(text),
             Code::AlreadyExists => Self::NoFreeAgent(text),
-            Code::InvalidArgument | Code::NotFound | Code::OutOfRange => Self::Refused(text),
+            Code::InvalidArgument | Code::NotFound | Code::OutOfRange | Code::DataLoss => Self::Refused(text),
             Code::Unimplemented => Self::Refused("what listens there is not an Ecotone world".into()),
             Code::ResourceExhausted | Code::Aborted => Self::Dropped(text),
             _ => Self::Lost(text),

@@ -30,6 +30,13 @@ pub mod v1 {
 /// The version that both ends state in the handshake.
 pub const PROTOCOL_VERSION: u32 = 1;
 
+/// What a server answers to the version that a client states.
+pub fn check_version(version: u32) -> Result<(), tonic::Status> {
+    let text =
+        format!("the world server speaks protocol version {PROTOCOL_VERSION}, and this client {version}");
+    if version == PROTOCOL_VERSION { Ok(()) } else { Err(tonic::Status::failed_precondition(text)) }
+}
+
 /// The encoded `FileDescriptorSet` of the protocol, for reflection.
 pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
 

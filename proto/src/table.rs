@@ -349,14 +349,10 @@ impl v1::Decisions {
         // In a table the unknown kind would mean to carry on, and the action would get no outcome.
         let is_unknown = decision.action.is_some_and(|action| action.kind == ActionKind::Unknown);
         if is_unknown || !decision.messages.is_empty() {
-            let spoken = decision.messages.iter().take(ecotone_contract::Message::MOST_READ);
+            let reason = v1::Reason { code: reason_code.into(), arguments: reason_arguments.into() };
             let decision = v1::Decision {
-                agent: agent.0,
-                action: decision.action.map(Into::into),
-                wake_after_seconds,
-                reason: (reason_code != 0)
-                    .then(|| v1::Reason { code: reason_code.into(), arguments: reason_arguments.into() }),
-                messages: spoken.map(Into::into).collect(),
+                reason: (reason_code != 0).then_some(reason),
+                ..v1::Decision::of(agent, decision)
             };
             return self.decisions.push_mut(decision).encoded_len();
         }
@@ -379,17 +375,21 @@ impl v1::Decisions {
         self.decisions.len() + self.table.len() / size_of::<DecisionRecord>()
     }
 
-    /// Its decisions in both forms. Reasons stay behind: the world has no use for them.
-    pub fn read(&self) -> Result<impl Iterator<Item = (AgentId, Decision)>, MalformedTable> {
+    /// Its decisions in both forms, each with the code that stands for its reason's wording.
+    pub fn read(&self) -> Result<impl Iterator<Item = (AgentId, Decision, u16)>, MalformedTable> {
         if !self.table.len().is_multiple_of(size_of::<DecisionRecord>()) {
             return Err(MalformedTable);
         }
         let tabled = records::<DecisionRecord>(&self.table).map(|record| {
             let mut decision = Decision::carry_on().wake_after(record.wake_after_seconds);
             decision.action = action(record.action_id, record.action_kind, record.point, record.target);
-            (AgentId(record.agent), decision)
+            (AgentId(record.agent), decision.because("", record.reason_arguments), record.reason_code)
         });
-        Ok(tabled.chain(self.decisions.iter().map(|decision| (AgentId(decision.agent), decision.into()))))
+        let plain = self.decisions.iter().map(|decision| {
+            let code = decision.reason.as_ref().and_then(|reason| reason.code.try_into().ok());
+            (AgentId(decision.agent), decision.into(), code.unwrap_or(0))
+        });
+        Ok(tabled.chain(plain))
     }
 }
 

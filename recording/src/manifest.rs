@@ -1,11 +1,19 @@
 //! `run.json`: what a folder is a recording of.
 
-use std::{fs, path::Path};
+use std::{
+    collections::BTreeMap,
+    fs::{self, File},
+    hash::{BuildHasher, RandomState},
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
 
-use ecotone_world::World;
+use ecotone_flock::Backend;
+use ecotone_world::{RULES_VERSION, Scenario, World, read_text};
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
-use crate::RecordingError;
+use crate::{RecordingError, writer::write_whole};
 
 const FILE: &str = "run.json";
 /// The version of the folder's layout and tables.
@@ -18,20 +26,68 @@ pub struct Manifest {
     format: u32,
     /// The version of Ecotone that made it.
     pub version: String,
+    /// The version of the rules that it ran under.
+    pub rules_version: u32,
+    /// Names the run on the wire.
+    pub run_id: String,
+    /// 1, and one more for each time that it was resumed.
+    pub epoch: u32,
     /// The name of the scenario.
     pub scenario: String,
     /// The seed.
     pub seed: u64,
     /// The simulated seconds in one tick.
     pub tick_seconds: f64,
+    /// The backend that computes the flock as it was computed.
+    pub backend: Backend,
     /// What computed the flock's step, if anything flew.
     pub adapter: Option<String>,
     /// The animals, in the scenario's order.
     pub species: Vec<SpeciesEntry>,
+    /// How it is recorded.
+    #[serde(flatten)]
+    pub plan: Plan,
+    /// Where it branched off, if it is a fork.
+    pub forked_from: Option<Origin>,
+    /// The hash of the scenario and of each file that it names, by their paths within the folder.
+    files: BTreeMap<String, String>,
     /// The last tick. Absent while the run goes on, and if it was killed.
     pub ticks: Option<u64>,
     /// The hash of the last state, in hexadecimal. Absent when `ticks` is.
     pub state_hash: Option<String>,
+}
+
+/// How a run is to be recorded.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Plan {
+    /// Simulated seconds between samples of populations, traits and flocks.
+    pub sample_seconds: f64,
+    /// Simulated seconds between checkpoints.
+    pub checkpoint_seconds: f64,
+    /// The oldest segments are dropped to keep the log and the checkpoints within this.
+    pub keep_bytes: Option<u64>,
+    /// Where the run is to end, if anywhere.
+    pub last_tick: Option<u64>,
+}
+
+impl Default for Plan {
+    fn default() -> Self {
+        Self { sample_seconds: 10.0, checkpoint_seconds: 30.0, keep_bytes: None, last_tick: None }
+    }
+}
+
+/// Where a fork branched off.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    /// The folder of the other run, as it was given.
+    pub run: String,
+    /// Its [`Manifest::run_id`].
+    pub run_id: String,
+    /// The last tick that they share.
+    pub tick: u64,
+    /// What was changed, each as `KEY=VALUE`.
+    pub changes: Vec<String>,
 }
 
 /// One species of a recording.
@@ -45,22 +101,61 @@ pub struct SpeciesEntry {
 }
 
 impl Manifest {
-    pub(crate) fn of(world: &World) -> Self {
+    /// `copies` are the files that the scenario has saved in `folder`. They are made safe here.
+    pub(crate) fn new(
+        world: &World,
+        plan: Plan,
+        forked_from: Option<Origin>,
+        folder: &Path,
+        copies: &[String],
+    ) -> Result<Self, RecordingError> {
+        let mut files = BTreeMap::new();
+        for name in copies {
+            let path = folder.join(name);
+            let synced = File::options().append(true).open(&path).and_then(|file| file.sync_data());
+            synced.map_err(|error| RecordingError::writing(&path, error))?;
+            files.insert(name.clone(), content_hash(path)?);
+        }
         let info = world.info();
         let species = info.species.into_iter();
-        Self {
+        Ok(Self {
             format: FORMAT,
             version: env!("CARGO_PKG_VERSION").into(),
+            rules_version: RULES_VERSION,
+            run_id: Self::new_run_id(),
+            epoch: 1,
             scenario: info.name,
             seed: info.seed,
             tick_seconds: info.tick_seconds,
+            backend: world.backend(),
             adapter: world.adapter(),
             species: species
                 .map(|one| SpeciesEntry { name: one.name, colour: format!("#{:06X}", one.looks.male_colour) })
                 .collect(),
+            plan,
+            forked_from,
+            files,
             ticks: None,
             state_hash: None,
+        })
+    }
+
+    /// One that no other run has. It says nothing about the history.
+    pub fn new_run_id() -> String {
+        // The hasher's keys come from the operating system.
+        format!("{:016x}", RandomState::new().hash_one(std::process::id()))
+    }
+
+    /// The scenario in `folder` with `changes`, unless its files have been edited.
+    pub(crate) fn scenario_in(&self, folder: &Path, changes: &[String]) -> Result<Scenario, RecordingError> {
+        for (name, hash) in &self.files {
+            if content_hash(folder.join(name))? != *hash {
+                let cause = "it has been changed since the run was recorded. To change a setting or a mind, put it \
+                             back and use `ecotone fork`";
+                return Err(RecordingError::reading(&folder.join(name), cause));
+            }
         }
+        Ok(Scenario::load(&folder.join("scenario.toml").to_string_lossy(), changes)?)
     }
 
     /// Reads the manifest of the recording in `folder`.
@@ -71,9 +166,8 @@ impl Manifest {
         }
         let path = folder.join(FILE);
         let refuse = |cause: String| RecordingError::reading(&path, cause);
-        let text = fs::read_to_string(&path)
-            .map_err(|error| refuse(format!("{error}; is this a folder that --out made?")))?;
-        let text = text.trim_start_matches('\u{feff}');
+        fs::metadata(&path).map_err(|error| refuse(format!("{error}; is this the folder of a run?")))?;
+        let text = &read_text(&path)?;
         let Versioned { format } = serde_json::from_str(text).map_err(|error| refuse(error.to_string()))?;
         if format != FORMAT {
             return Err(refuse(format!("it is in format {format}, and this Ecotone reads format {FORMAT}")));
@@ -81,13 +175,21 @@ impl Manifest {
         serde_json::from_str(text).map_err(|error| refuse(error.to_string()))
     }
 
-    /// Replaces the file in one move, so that a crash leaves the old one or the new.
     pub(crate) fn write(&self, folder: &Path) -> Result<(), RecordingError> {
-        let (path, draft) = (folder.join(FILE), folder.join("run.json.new"));
-        let text =
-            serde_json::to_string_pretty(self).map_err(|error| RecordingError::writing(&path, error))?;
-        fs::write(&draft, text + "\n")
-            .and_then(|()| fs::rename(&draft, &path))
-            .map_err(|error| RecordingError::writing(&path, error))
+        write_whole(&folder.join(FILE), |file| {
+            file.write_all((serde_json::to_string_pretty(self).map_err(io::Error::other)? + "\n").as_bytes())
+        })
     }
+}
+
+/// Of a text, however it is encoded and its lines end: version control and editors change those.
+fn content_hash(path: PathBuf) -> Result<String, RecordingError> {
+    let bytes = match path.extension() {
+        _ if !path.is_file() => return Err(RecordingError::reading(&path, "there is no such file")),
+        Some(kind) if kind == "png" => {
+            fs::read(&path).map_err(|error| RecordingError::reading(&path, error))?
+        }
+        _ => read_text(&path)?.lines().map(str::trim_end).collect::<Vec<_>>().join("\n").trim().into(),
+    };
+    Ok(format!("{:016x}", xxh3_64(&bytes)))
 }

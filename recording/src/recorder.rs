@@ -1,228 +1,237 @@
-//! Streams a run's tables to disk. It holds no rows, so its memory does not grow.
+//! Records a run as it goes. Its memory does not grow with the run.
 
 use std::{
-    fs,
-    path::{Path, PathBuf},
+    fs::{self, File},
+    path::Path,
     time::{Duration, Instant},
 };
 
-use ecotone_contract::{Flags, SpeciesInfo, Vector, WorldInfo};
-use ecotone_world::{FlockGauge, FlockReading, World};
+use ecotone_contract::Host;
+use ecotone_world::World;
+use rustc_hash::FxHashMap;
 
-use crate::{Manifest, RecordingError, table::Table};
+use crate::{
+    Audience, Cast, Entry, Manifest, OWN_MINDS, Origin, Plan, Playback, RecordingError, Sheet,
+    checkpoint::Checkpoint,
+    codec::put,
+    recording::Files,
+    tables::{self, Tables},
+    writer::{Job, Segment, Writer, write_segment},
+};
 
 /// The tables on disk are never much older than this.
-const FLUSH_INTERVAL: Duration = Duration::from_secs(1);
+const TABLES_INTERVAL: Duration = Duration::from_millis(50);
+const LARGEST_IDLE_PAGE: usize = 16 << 20;
 
-/// Records one run into one folder.
+/// Records one run into one folder. It must be told of everything that is done to the world, in order.
 pub struct Recorder {
-    folder: PathBuf,
-    info: WorldInfo,
-    ticks_per_sample: u64,
-    flushed: Instant,
-    populations: Table,
-    traits: Table,
-    births: Table,
-    deaths: Table,
-    flocks: Table,
-    changes: Table,
-    gauge: FlockGauge,
+    files: Files,
+    manifest: Manifest,
+    tables: Tables,
+    tables_sent: Instant,
+    ticks_per_checkpoint: u64,
+    cast: Cast,
+    /// Of the own minds' wordings.
+    codes: FxHashMap<&'static str, u16>,
+    /// The entries since the last step.
+    page: Vec<u8>,
+    tick: u64,
+    writer: Writer,
+    /// After the writer, so that it is dropped last.
+    _lock: Option<File>,
 }
 
 impl Recorder {
-    /// Makes the folder, which must be new or empty, and records `world` as it is now. Populations, traits and
-    /// flocks are sampled every `sample_seconds` of simulated time.
-    pub fn create(folder: &Path, world: &World, sample_seconds: f64) -> Result<Self, RecordingError> {
+    /// Makes the folder, which must be new or empty, and records `world` as it is now, which must be before or
+    /// just after a step. `host` has its own minds.
+    pub fn create(
+        folder: &Path,
+        world: &World,
+        host: &dyn Host,
+        plan: Plan,
+        origin: Option<Origin>,
+    ) -> Result<Self, RecordingError> {
+        let (files, failed) = (Files(folder.into()), |error| RecordingError::writing(folder, error));
         if folder.is_file() || fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()) {
             return Err(RecordingError::Occupied(folder.into()));
         }
-        fs::create_dir_all(folder).map_err(|error| RecordingError::writing(folder, error))?;
-        world.scenario().save_in(folder).map_err(|error| RecordingError::writing(folder, error))?;
-        Manifest::of(world).write(folder)?;
+        fs::create_dir_all(folder).map_err(failed)?;
+        // Of two runs that start in one folder at once, only one gets past this.
+        fs::create_dir(files.log_folder()).map_err(|error| match error.kind() {
+            std::io::ErrorKind::AlreadyExists => RecordingError::Occupied(folder.into()),
+            _ => failed(error),
+        })?;
+        let lock = files.lock()?;
+        let copies = world.scenario().save_in(folder).map_err(failed)?;
+        let manifest = Manifest::new(world, plan, origin, folder, &copies)?;
 
-        let info = world.info();
-        let mut birth_columns = vec!["agent", "species", "mother", "father", "sex", "x", "z"];
-        let inherited = info.species.iter().map(|species| &species.traits).max_by_key(|traits| traits.len());
-        birth_columns.extend(inherited.into_iter().flatten().map(String::as_str));
-        let flock_columns = [
-            "species",
-            "airborne",
-            "polarisation",
-            "dispersion",
-            "clusters",
-            "mean_neighbours",
-            "polarisation_sd",
-            "dispersion_sd",
-            "clusters_sd",
-        ];
-        let death_columns =
-            ["agent", "species", "cause", "killer", "killer_species", "age_seconds", "x", "z"];
-        let mut recorder = Self {
-            folder: folder.into(),
-            ticks_per_sample: info.ticks_in(sample_seconds).max(1),
-            flushed: Instant::now(),
-            populations: Table::create(
-                folder,
-                "populations.csv",
-                &["species", "count", "females", "juveniles"],
-            )?,
-            traits: Table::create(folder, "traits.csv", &["species", "trait", "mean", "sd", "min", "max"])?,
-            births: Table::create(folder, "births.csv", &birth_columns)?,
-            deaths: Table::create(folder, "deaths.csv", &death_columns)?,
-            flocks: Table::create(folder, "flocks.csv", &flock_columns)?,
-            changes: Table::create(folder, "changes.csv", &["change"])?,
-            gauge: FlockGauge::default(),
-            info,
-        };
-        recorder.sample(world)?;
-        recorder.flush()?;
-        Ok(recorder)
+        let mut tables = Tables::starting(world, plan.sample_seconds)?;
+        tables::create(folder, tables.take_rows())?;
+        write_segment(&files, &segment(world, host, &tables, &Cast::default())?)?;
+        // Last, since it is what makes the folder a run.
+        manifest.write(folder)?;
+        Self::start(files, manifest, tables, Cast::default(), world, Some(lock))
     }
 
-    /// Records what the last step brought. Call it after every step.
-    pub fn record(&mut self, world: &World) -> Result<(), RecordingError> {
-        let when = self.when(world);
-        let name = |species: u8| &self.info.species[usize::from(species)].name;
-        let place = |position: Vector| [position.x, position.z].map(|length| rounded(length.into(), 2));
-        for birth in world.births() {
-            let (ids, sex) = ((birth.mother.0, birth.father.0), if birth.female { "female" } else { "male" });
-            let traits: Vec<_> = birth.traits.iter().map(|&value| rounded(value.into(), 4)).collect();
-            self.births.row((
-                when,
-                birth.agent.0,
-                name(birth.species),
-                ids,
-                sex,
-                place(birth.position),
-                traits,
-            ))?;
-        }
-        for death in world.deaths() {
-            let killer = death.killer.map(|(agent, species)| (agent.0, name(species))).unzip();
-            let (cause, age) = (death.cause.name(), rounded(death.age_seconds.into(), 1));
-            self.deaths.row((
-                when,
-                death.agent.0,
-                name(death.species),
-                cause,
-                killer,
-                age,
-                place(death.position),
-            ))?;
-        }
-        world.changes().iter().try_for_each(|change| self.changes.row((when, change)))?;
-        if world.tick().is_multiple_of(self.ticks_per_sample) {
-            self.sample(world)?;
-        }
-        if self.flushed.elapsed() > FLUSH_INTERVAL { self.flush() } else { Ok(()) }
-    }
-
-    /// Takes a last sample, and marks the recording as whole.
-    pub fn finish(&mut self, world: &World) -> Result<(), RecordingError> {
-        if !world.tick().is_multiple_of(self.ticks_per_sample) {
-            self.sample(world)?;
-        }
-        self.flush()?;
-        let mut manifest = Manifest::of(world);
-        (manifest.ticks, manifest.state_hash) = (Some(world.tick()), Some(world.state_hash()?.to_string()));
-        manifest.write(&self.folder)
-    }
-
-    fn when(&self, world: &World) -> (u64, f64) {
-        (world.tick(), rounded(world.tick() as f64 * self.info.tick_seconds, 6))
-    }
-
-    fn sample(&mut self, world: &World) -> Result<(), RecordingError> {
-        let when = self.when(world);
-        self.populations.row((when, "plant", world.census().plants, "", ""))?;
-        for species in &self.info.species {
-            let Survey { count, females, juveniles, spreads } = Survey::of(world, species);
-            self.populations.row((when, &species.name, count, females, juveniles))?;
-            for (name, spread) in species.traits.iter().zip(spreads).filter(|_| count > 0) {
-                let mean = spread.sum / count as f64;
-                let deviation = (spread.squares / count as f64 - mean * mean).max(0.0).sqrt();
-                let figures = [mean, deviation, spread.least, spread.most].map(|figure| rounded(figure, 4));
-                self.traits.row((when, &species.name, name, figures))?;
+    /// Plays a recording that was [claimed](crate::Recording::claim) to its end, drops its torn tail, and goes on
+    /// recording there until `last_tick` says, given the tick reached. Nothing is changed unless all of it plays.
+    /// Returns the world too, and the cast that the run had come to.
+    pub fn resume(
+        mut playback: Playback,
+        audience: &mut impl Audience,
+        last_tick: impl FnOnce(&World) -> Option<u64>,
+    ) -> Result<(Self, World, Cast), RecordingError> {
+        let (recording, from) = (playback.recording, playback.world.tick());
+        let (files, mut manifest) = (recording.files().clone(), recording.manifest().clone());
+        let gauge = std::mem::take(&mut playback.gauge);
+        let mut tables = Tables::continuing(&playback.world, manifest.plan.sample_seconds, gauge);
+        while let Some(page) = playback.play_page(audience)? {
+            if page.tick < playback.world.tick() {
+                tables.record(&playback.world)?;
             }
         }
-        for FlockReading { species, measures, stability, .. } in self.gauge.read(world)? {
-            let [polarisation, dispersion, neighbours] =
-                [measures.polarisation, measures.dispersion, measures.mean_neighbours]
-                    .map(|figure| rounded(figure, 4));
-            let spreads = [stability.polarisation, stability.dispersion, stability.clusters]
-                .map(|figure| rounded(figure, 4));
-            let name = &self.info.species[usize::from(species)].name;
-            self.flocks.row((
-                when,
-                name,
-                measures.count,
-                polarisation,
-                dispersion,
-                measures.clusters,
-                neighbours,
-                spreads,
-            ))?;
+        let Playback { world, cast, log, .. } = playback;
+        let lock = recording.lock.as_ref().map(File::try_clone).transpose();
+        let lock = lock.map_err(|error| RecordingError::writing(&files.0, error))?;
+
+        // The tables may be ahead of the log or behind it, but they were safe up to the checkpoint.
+        let cuts = tables.cuts(&files.0, from, recording.first_tick())?;
+        (manifest.ticks, manifest.state_hash, manifest.plan.last_tick) = (None, None, last_tick(&world));
+        manifest.epoch = manifest.epoch.saturating_add(1);
+        manifest.write(&files.0)?;
+        for (path, length) in
+            cuts.into_iter().chain(log.torn_tail().map(|tail| (tail.path.clone(), tail.offset)))
+        {
+            let cut = File::options().write(true).open(&path).and_then(|file| file.set_len(length));
+            cut.map_err(|error| RecordingError::writing(&path, error))?;
         }
-        Ok(())
+        let mut recorder = Self::start(files, manifest, tables, cast.clone(), &world, lock)?;
+        recorder.send_rows()?;
+        recorder.note(Entry::Resumed);
+        Ok((recorder, world, cast))
     }
 
-    fn flush(&mut self) -> Result<(), RecordingError> {
-        self.flushed = Instant::now();
-        [
-            &mut self.populations,
-            &mut self.traits,
-            &mut self.births,
-            &mut self.deaths,
-            &mut self.flocks,
-            &mut self.changes,
-        ]
-        .into_iter()
-        .try_for_each(Table::flush)
+    fn start(
+        files: Files,
+        manifest: Manifest,
+        tables: Tables,
+        cast: Cast,
+        world: &World,
+        lock: Option<File>,
+    ) -> Result<Self, RecordingError> {
+        Ok(Self {
+            writer: Writer::start(files.clone(), world.tick(), manifest.plan.keep_bytes)?,
+            ticks_per_checkpoint: world.info().ticks_in(manifest.plan.checkpoint_seconds).max(1),
+            tables_sent: Instant::now(),
+            codes: FxHashMap::default(),
+            page: blank_page(world.tick(), 0),
+            tick: world.tick(),
+            _lock: lock,
+            files,
+            manifest,
+            tables,
+            cast,
+        })
     }
-}
 
-fn rounded(value: f64, decimals: i32) -> f64 {
-    (value * 10_f64.powi(decimals)).round() / 10_f64.powi(decimals)
-}
+    /// Where it records.
+    pub fn folder(&self) -> &Path {
+        &self.files.0
+    }
 
-/// One species at one tick.
-struct Survey {
-    count: u64,
-    females: u64,
-    juveniles: u64,
-    /// For each trait.
-    spreads: Vec<Spread>,
-}
+    /// What it records.
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
 
-#[derive(Clone, Copy)]
-struct Spread {
-    sum: f64,
-    squares: f64,
-    least: f64,
-    most: f64,
-}
+    /// The last tick that is safe on disk.
+    pub fn durable_tick(&self) -> u64 {
+        self.writer.durable_tick()
+    }
 
-impl Survey {
-    fn of(world: &World, species: &SpeciesInfo) -> Self {
-        let empty = Spread { sum: 0.0, squares: 0.0, least: f64::MAX, most: f64::MIN };
-        let mut survey =
-            Self { count: 0, females: 0, juveniles: 0, spreads: vec![empty; species.traits.len()] };
-        for specimen in world.specimens(species.id) {
-            survey.count += 1;
-            survey.females += u64::from(specimen.flags.has(Flags::FEMALE));
-            survey.juveniles += u64::from(specimen.flags.has(Flags::JUVENILE));
-            for (spread, value) in
-                survey.spreads.iter_mut().zip(specimen.traits().iter().copied().map(f64::from))
-            {
-                let Spread { sum, squares, least, most } = *spread;
-                *spread = Spread {
-                    sum: sum + value,
-                    squares: squares + value * value,
-                    least: least.min(value),
-                    most: most.max(value),
-                };
+    /// Logs anything but percepts, a step, a head or an end.
+    pub fn note(&mut self, entry: Entry) {
+        // Clients can keep coming and going while the world stands still. The next step reports any failure.
+        if matches!(entry, Entry::Joined(..)) && self.page.len() > LARGEST_IDLE_PAGE {
+            _ = self.send_page(self.tick);
+        }
+        self.cast.apply(&entry);
+        put(&mut self.page, entry);
+    }
+
+    /// Logs one consultation.
+    pub fn note_percepts(&mut self, mut sheets: Vec<Sheet>) {
+        sheets.retain(|sheet| !sheet.is_empty());
+        sheets.iter_mut().for_each(|sheet| sheet.seal(|text| self.code_of(text)));
+        self.note(Entry::Percepts(sheets));
+    }
+
+    /// 0 is no reason, which is also what the wordings beyond the 65,535th get.
+    fn code_of(&mut self, text: &'static str) -> u16 {
+        match (self.codes.get(text), u16::try_from(self.codes.len() + 1)) {
+            (Some(&code), _) => code,
+            (None, Ok(code)) if !text.is_empty() => {
+                self.note(Entry::Wording { client: OWN_MINDS, code, text: text.into() });
+                *self.codes.entry(text).or_insert(code)
             }
+            _ => 0,
         }
-        survey
     }
+
+    /// Records what a step has brought, once `host` has forgotten the dead. Returns whether it took a checkpoint.
+    pub fn note_step(&mut self, world: &World, host: &dyn Host) -> Result<bool, RecordingError> {
+        let (births, meals, deaths) = (world.births().into(), world.meals().into(), world.deaths().into());
+        self.note(Entry::Step { births, meals, deaths });
+        self.send_page(world.tick())?;
+        self.tables.record(world)?;
+        let is_checkpoint = world.tick().is_multiple_of(self.ticks_per_checkpoint);
+        if is_checkpoint || self.tables_sent.elapsed() > TABLES_INTERVAL {
+            self.send_rows()?;
+        }
+        if is_checkpoint {
+            self.writer.send(Job::Segment(segment(world, host, &self.tables, &self.cast)?))?;
+        }
+        Ok(is_checkpoint)
+    }
+
+    /// Takes a last sample, waits until everything is safe, and marks the recording as whole.
+    pub fn finish(mut self, world: &World) -> Result<(), RecordingError> {
+        let state_hash = world.state_hash()?;
+        self.note(Entry::End { state_hash });
+        self.send_page(world.tick())?;
+        self.tables.finish(world)?;
+        self.send_rows()?;
+        self.writer.close()?;
+        (self.manifest.ticks, self.manifest.state_hash) = (Some(world.tick()), Some(state_hash.to_string()));
+        self.manifest.write(&self.files.0)
+    }
+
+    /// `tick` is the one that the page leads to.
+    fn send_page(&mut self, tick: u64) -> Result<(), RecordingError> {
+        let next = blank_page(tick, self.page.len() / 8 * 9);
+        self.tick = tick;
+        self.writer.send(Job::Page(std::mem::replace(&mut self.page, next), tick))
+    }
+
+    fn send_rows(&mut self) -> Result<(), RecordingError> {
+        self.tables_sent = Instant::now();
+        self.writer.send(Job::Rows(self.tables.take_rows()))
+    }
+}
+
+fn blank_page(tick: u64, capacity: usize) -> Vec<u8> {
+    let mut page = Vec::with_capacity(capacity);
+    put(&mut page, tick);
+    page
+}
+
+fn segment(world: &World, host: &dyn Host, tables: &Tables, cast: &Cast) -> Result<Segment, RecordingError> {
+    let (mut checkpoint, mut head, mut memories) = (Vec::new(), blank_page(world.tick(), 0), host.memories());
+    memories.sort_unstable_by_key(|&(agent, ..)| agent);
+    put(&mut checkpoint, Checkpoint { world: world.save()?, memories, gauge: tables.gauge.clone() });
+    put(
+        &mut head,
+        Entry::Head { state_hash: world.state_hash()?, next_id: world.next_id(), cast: cast.clone() },
+    );
+    Ok(Segment { tick: world.tick(), checkpoint, head })
 }

@@ -1,11 +1,8 @@
 //! What can go wrong for a server.
 
-use std::error::Error;
-
 use ecotone_proto::ListenError;
+use ecotone_recording::RecordingError;
 use ecotone_world::WorldError;
-
-pub(crate) type AnyError = Box<dyn Error + Send + Sync>;
 
 /// Why a world could not be served.
 #[derive(Debug, thiserror::Error)]
@@ -20,9 +17,9 @@ pub enum ServerError {
     /// The world could not go on.
     #[error(transparent)]
     World(#[from] WorldError),
-    /// The function that was given to [`Server::observe`](crate::Server::observe) failed.
+    /// The run could not be recorded any further.
     #[error(transparent)]
-    Observer(AnyError),
+    Recording(#[from] RecordingError),
     /// The server itself broke down.
     #[error("the server failed: {0}")]
     Broken(String),
@@ -35,7 +32,7 @@ impl ServerError {
             Self::Listen(error) => error.is_bad_input(),
             Self::Access(_) => true,
             Self::World(error) => error.is_bad_input(),
-            Self::Observer(_) | Self::Broken(_) => false,
+            Self::Recording(_) | Self::Broken(_) => false,
         }
     }
 }

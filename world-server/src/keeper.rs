@@ -90,7 +90,7 @@ impl Running {
                     self.end_lap(metrics::Phase::Wait);
                     self.session.step()?;
                     self.end_lap(metrics::Phase::Act);
-                    (self.observer)(&self.session.world).map_err(ServerError::Observer)?;
+                    (self.observer)(&self.session.world);
                     self.publisher.after_step(&self.session.world)?;
                     self.end_lap(metrics::Phase::Publish);
                     (self.phase, self.lap) = (Phase::BetweenTicks, None);
@@ -134,7 +134,7 @@ impl Running {
     fn end(self, result: Result<(), ServerError>) {
         self.publisher.finish(&self.session.world);
         _ = self.done.send(match result.and_then(|()| Ok(self.session.world.state_hash()?)) {
-            Ok(state_hash) => Ok(self.session.finish(state_hash, Instant::now())),
+            Ok(state_hash) => self.session.finish(state_hash, Instant::now()),
             Err(error) => {
                 self.session.abort(&format!("the world failed: {error}"));
                 Err(error)

@@ -9,6 +9,7 @@ mod client;
 mod connection;
 mod error;
 mod keeper;
+mod live;
 mod metrics;
 mod pace;
 mod roster;
@@ -21,10 +22,11 @@ mod watch;
 pub use crate::{
     access::Access,
     error::ServerError,
-    server::{Finished, Options, Server},
+    live::{Finished, LiveWorld},
+    server::{Options, Server},
     tokens::{Role, Token},
 };
 
 /// Numbers a client, from 1. 0 stands for the server's own minds.
 type ClientId = u32;
-const LOCAL: ClientId = 0;
+const LOCAL: ClientId = ecotone_recording::OWN_MINDS;

@@ -7,21 +7,21 @@ use std::{
 };
 
 use actix::{Actor, Addr, Arbiter, Context, System, dev::channel};
-use ecotone_contract::Host;
 use ecotone_proto::{
     DESCRIPTORS, FLOW_WINDOW_BYTES, FRAME_BYTES,
     v1::{
-        agent_service_server::AgentServiceServer, operator_service_server::OperatorServiceServer,
+        agent_service_server::AgentServiceServer,
+        explain_service_server::{ExplainService, ExplainServiceServer},
+        operator_service_server::OperatorServiceServer,
         viewer_service_server::ViewerServiceServer,
     },
 };
 use ecotone_world::World;
 use tokio::sync::oneshot;
-use tonic::{service::Routes, transport::server::TcpIncoming};
+use tonic::{Request, service::Routes, transport::server::TcpIncoming};
 
 use crate::{
-    Access, ServerError,
-    error::AnyError,
+    Access, Finished, LiveWorld, Role, ServerError,
     keeper::{Event, Keeper},
     metrics::{self, Metrics},
     services::{Run, Services},
@@ -34,7 +34,7 @@ const FAREWELL: Duration = Duration::from_secs(2);
 /// A peer that answers no ping is gone, though its machine never closed the connection.
 const PING_INTERVAL: Duration = Duration::from_secs(20);
 
-pub(crate) type Observer = Box<dyn FnMut(&World) -> Result<(), AnyError> + Send>;
+pub(crate) type Observer = Box<dyn FnMut(&World) + Send>;
 
 /// How a run is conducted. Its history depends on these only if a client misses the deadline.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,17 +64,6 @@ impl Default for Options {
     }
 }
 
-/// A run that has ended.
-#[non_exhaustive]
-pub struct Finished {
-    /// The world in its last state.
-    pub world: World,
-    /// How many of its decisions came from clients.
-    pub remote_decisions: u64,
-    /// How often a tick went on without an answer that it had waited for.
-    pub missed_deadlines: u64,
-}
-
 /// A server that holds its port. Clients that connect now are served once it runs.
 pub struct Server {
     listener: TcpListener,
@@ -82,6 +71,8 @@ pub struct Server {
     access: Access,
     monitor: Option<TcpListener>,
     observer: Observer,
+    /// The services that others have built.
+    extras: Routes,
 }
 
 impl Server {
@@ -92,7 +83,14 @@ impl Server {
         if access.exposes_tokens(address) {
             tracing::warn!("without --tls-cert, tokens cross the network in the clear");
         }
-        Ok(Self { listener, address, access, monitor: None, observer: Box::new(|_| Ok(())) })
+        Ok(Self {
+            listener,
+            address,
+            access,
+            monitor: None,
+            observer: Box::new(|_| ()),
+            extras: Routes::default(),
+        })
     }
 
     /// Takes a second port for Prometheus metrics and gRPC health checks, which need no token and have no TLS.
@@ -109,22 +107,28 @@ impl Server {
         self.address
     }
 
-    /// Shows `observer` the world after every step, on the world's thread. An error from it ends the run.
-    pub fn observe(self, observer: impl FnMut(&World) -> Result<(), AnyError> + Send + 'static) -> Self {
+    /// Shows `observer` the world after every step, on the world's thread.
+    pub fn observe(self, observer: impl FnMut(&World) + Send + 'static) -> Self {
         Self { observer: Box::new(observer), ..self }
     }
 
-    /// Blocks until the run ends, or until `stop` completes. `host` decides for the agents that no client has
-    /// claimed. Do not call it from async code.
+    /// Serves explanations too, to those who may watch.
+    pub fn explaining(self, service: impl ExplainService) -> Self {
+        let access = self.access.clone();
+        let admit =
+            move |request: Request<()>| access.admit(request.metadata(), Some(Role::Viewer)).map(|_| request);
+        Self { extras: Routes::new(ExplainServiceServer::with_interceptor(service, admit)), ..self }
+    }
+
+    /// Blocks until the run ends, or until `stop` completes. Do not call it from async code.
     pub fn run(
         self,
-        world: World,
-        host: impl Host + 'static,
+        world: LiveWorld,
         options: Options,
         stop: impl Future<Output = ()> + 'static,
     ) -> Result<Finished, ServerError> {
         System::new().block_on(async {
-            let (run, (done, finished)) = (Run::new(&world.info()), oneshot::channel());
+            let (run, (done, finished)) = (Run::of(&world), oneshot::channel());
             let metrics = Metrics::new(run.world.species.iter().map(|species| species.name.as_str()));
             let [world_thread, viewers_thread] = [(); 2].map(|()| Arbiter::new());
 
@@ -134,7 +138,7 @@ impl Server {
             let fan_out = FanOut::new(run.clone(), world.terrain().clone(), keeper.clone().recipient());
             let fan_out = FanOut::start_in_arbiter(&viewers_thread.handle(), |_| fan_out);
             let publisher = Publisher::new(fan_out.clone(), &world);
-            let session = Session::new(world, Box::new(host), run.clone(), &options);
+            let session = Session::new(world, run.clone(), &options);
             let actor = Keeper::new(session, options, publisher, self.observer, metrics.clone(), done);
             world_thread.spawn_fn(move || _ = Context::with_receiver(mailbox).run(actor));
 
@@ -148,8 +152,10 @@ impl Server {
             }
             let (close, closed) = oneshot::channel::<()>();
             let mut server = transport(&self.access)?;
-            let router = server
-                .add_routes(routes(Services::new(run, self.access, keeper.clone(), fan_out, metrics)).await?);
+            let router = server.add_routes(
+                routes(self.extras, Services::new(run, self.access, keeper.clone(), fan_out, metrics))
+                    .await?,
+            );
             let serving = tokio::spawn(
                 router.serve_with_incoming_shutdown(incoming(self.listener)?, async { _ = closed.await }),
             );
@@ -190,21 +196,21 @@ fn transport(access: &Access) -> Result<tonic::transport::Server, ServerError> {
     }
 }
 
-async fn health() -> Routes {
+async fn with_health(routes: Routes) -> Routes {
     let (reporter, health) = tonic_health::server::health_reporter();
     reporter.set_serving::<AgentServiceServer<Services>>().await;
     reporter.set_serving::<OperatorServiceServer<Services>>().await;
     reporter.set_serving::<ViewerServiceServer<Services>>().await;
-    Routes::new(health)
+    routes.add_service(health)
 }
 
-async fn routes(services: Services) -> Result<Routes, ServerError> {
+async fn routes(extras: Routes, services: Services) -> Result<Routes, ServerError> {
     let reflection = || {
         tonic_reflection::server::Builder::configure()
             .register_encoded_file_descriptor_set(DESCRIPTORS)
             .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
     };
-    Ok(health()
+    Ok(with_health(extras)
         .await
         .add_service(reflection().build_v1().map_err(broken)?)
         .add_service(reflection().build_v1alpha().map_err(broken)?)
@@ -219,5 +225,10 @@ async fn monitor_routes(metrics: Arc<Metrics>, keeper: Addr<Keeper>) -> Routes {
         ([("content-type", metrics::CONTENT_TYPE)], metrics.text())
     };
     let nothing = async || (axum::http::StatusCode::NOT_FOUND, "The metrics are at /metrics.\n");
-    health().await.into_axum_router().route("/metrics", axum::routing::get(page)).fallback(nothing).into()
+    with_health(Routes::default())
+        .await
+        .into_axum_router()
+        .route("/metrics", axum::routing::get(page))
+        .fallback(nothing)
+        .into()
 }

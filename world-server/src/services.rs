@@ -1,15 +1,10 @@
 //! The gRPC services. They check what comes in, and hand it to the actors.
 
-use std::{
-    hash::{BuildHasher, RandomState},
-    sync::Arc,
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use actix::{Addr, Arbiter, ArbiterHandle};
-use ecotone_contract::WorldInfo;
 use ecotone_proto::{
-    PROTOCOL_VERSION,
+    PROTOCOL_VERSION, check_version,
     v1::{
         self, agent_service_server::AgentService, operator_service_server::OperatorService, play_request,
         viewer_service_server::ViewerService,
@@ -20,7 +15,7 @@ use tokio::sync::oneshot;
 use tonic::{Request, Response, Status, Streaming};
 
 use crate::{
-    Access, Role,
+    Access, LiveWorld, Role,
     client::Outbox,
     connection::Connection,
     keeper::{Event, GetStatus, Join, Keeper, Order, run_is_over},
@@ -36,23 +31,18 @@ const MOST_CHANGES: usize = 256;
 #[derive(Clone, Debug)]
 pub(crate) struct Run {
     id: String,
+    epoch: u32,
     pub world: v1::WorldInfo,
 }
 
 impl Run {
-    pub fn new(world: &WorldInfo) -> Self {
-        Self { id: format!("{:016x}", RandomState::new().hash_one(std::process::id())), world: world.into() }
+    pub fn of(world: &LiveWorld) -> Self {
+        Self { id: world.run_id.clone(), epoch: world.epoch, world: (&world.info()).into() }
     }
 
     pub fn moment(&self, tick: u64) -> v1::Moment {
-        v1::Moment { run_id: self.id.clone(), epoch: 1, tick }
+        v1::Moment { run_id: self.id.clone(), epoch: self.epoch, tick }
     }
-}
-
-pub(crate) fn check_version(version: u32) -> Result<(), Status> {
-    let text =
-        format!("the world server speaks protocol version {PROTOCOL_VERSION}, and this client {version}");
-    if version == PROTOCOL_VERSION { Ok(()) } else { Err(Status::failed_precondition(text)) }
 }
 
 #[derive(Clone)]
@@ -99,6 +89,7 @@ impl AgentService for Services {
         let names = self.run.world.species.iter().map(|species| species.name.clone());
         Ok(Response::new(v1::DescribeResponse {
             run_id: self.run.id.clone(),
+            epoch: self.run.epoch,
             allowed_species: token.and_then(|token| token.species.clone()).unwrap_or_else(|| names.collect()),
             protocol_version: PROTOCOL_VERSION,
             world: Some(self.run.world.clone()),

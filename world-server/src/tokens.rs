@@ -151,7 +151,7 @@ impl File {
         };
         // Before anything else, since another format's keys would be reported as mistakes.
         match text.parse::<toml::Table>().map_err(explain)?.get("format").and_then(toml::Value::as_integer) {
-            Some(format) if format != FORMAT.into() => {
+            Some(format) if format != i64::from(FORMAT) => {
                 Err(refuse(path, &format!("this is format {format}; Ecotone reads format {FORMAT}")))
             }
             _ => toml::from_str(&text).map_err(explain),

@@ -1,11 +1,12 @@
 //! Who decides for an animal, and when. None of this is in the state hash.
 
 use ecotone_contract::{ActionKind, Outcome, Status};
+use serde::{Deserialize, Serialize};
 
 use crate::clock::NEVER;
 
 /// Who decides for an animal. The newborn inherit their mother's.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Control {
     /// Any number that the caller likes. Founders start with 0.
@@ -26,7 +27,7 @@ impl Control {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Attention {
     pub control: Control,
     /// Its last percept has not been answered.
@@ -57,6 +58,10 @@ impl Attention {
             outcomes,
             outcome_count: 0,
         }
+    }
+
+    pub fn is_sound(&self) -> bool {
+        usize::from(self.outcome_count) <= self.outcomes.len()
     }
 
     /// The tick from which the agent is due.
@@ -95,8 +100,11 @@ impl Attention {
 
     #[inline]
     pub fn report(&mut self, action_id: u32, kind: ActionKind, status: Status) {
-        self.outcomes[usize::from(self.outcome_count)] = Outcome { action_id, kind, status };
-        self.outcome_count += 1;
+        // Only a forged checkpoint can leave no room.
+        if let Some(slot) = self.outcomes.get_mut(usize::from(self.outcome_count)) {
+            *slot = Outcome { action_id, kind, status };
+            self.outcome_count += 1;
+        }
         if status != Status::Replaced {
             self.wake_at = 0;
         }

@@ -20,6 +20,11 @@ pub struct Handle {
 }
 
 impl Handle {
+    /// One for any agent. It is slower to use than the one that came with a question.
+    pub fn of(agent: AgentId) -> Self {
+        Self { agent, place: Place { species: 0, index: 0 } }
+    }
+
     /// Whose it is.
     pub fn agent(&self) -> AgentId {
         self.agent

@@ -1,9 +1,9 @@
 //! Settles bids, one at a time, in an order drawn from the seed.
 
-use ecotone_contract::{AgentId, Flags, Status, Stream};
+use ecotone_contract::{AgentId, Flags, SpeciesId, Status, Stream};
 
 use crate::{
-    Cause, World,
+    Cause, Meal, World,
     animal::{Animal, Phase},
     conduct::{self, Bid, Place},
     dice::Purpose,
@@ -41,16 +41,19 @@ impl World {
         self.refresh(place);
     }
 
-    fn feed(&mut self, place: Place, meal: u64) {
+    fn feed(&mut self, place: Place, meal: u64, prey: Option<Place>) {
+        let prey = prey.map(|prey| (self.animal(prey).id, prey.species as SpeciesId));
         let animal = &mut self.herds[place.species].agents[place.index].animal;
-        self.ledger.wasted += self.stage.species[place.species].feed(animal, meal);
+        let wasted = self.stage.species[place.species].feed(animal, meal);
+        self.ledger.wasted += wasted;
+        self.meals.push(Meal { agent: animal.id, prey, energy: (meal - wasted) as u32 });
     }
 
     fn graze(&mut self, grazer: Place, tile: Tile) -> Status {
         if !self.stage.plants.pluck(tile) {
             return Status::Gone;
         }
-        self.feed(grazer, self.stage.plants.energy);
+        self.feed(grazer, self.stage.plants.energy, None);
         Status::Done
     }
 
@@ -87,7 +90,7 @@ impl World {
         let carcass = self.bury(prey, Cause::Eaten, Some(hunter));
         let meal = (carcass as f64 * assimilation) as u64;
         self.ledger.wasted += carcass - meal;
-        self.feed(hunter, meal);
+        self.feed(hunter, meal, Some(prey));
         let next_tick = self.stage.clock.tick + 1;
         let animal = self.animal_mut(hunter);
         animal.review = next_tick;

@@ -9,6 +9,9 @@ pub enum WorldError {
     /// Something that the user wrote is wrong. The text says what and where.
     #[error("{0}")]
     Input(String),
+    /// A saved world is not one that its scenario could have led to. The text says what is wrong with it.
+    #[error("{0}")]
+    Unsound(String),
     /// The flock's backend failed.
     #[error(transparent)]
     Flock(#[from] FlockError),
@@ -21,7 +24,7 @@ impl WorldError {
     /// Whether the user can mend this by changing what they wrote.
     pub fn is_bad_input(&self) -> bool {
         match self {
-            Self::Input(_) => true,
+            Self::Input(_) | Self::Unsound(_) => true,
             Self::Flock(error) => error.is_bad_input(),
             Self::OutOfTicks => false,
         }

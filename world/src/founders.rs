@@ -5,7 +5,6 @@ use ecotone_contract::{AgentId, Flags, Stream, Vector};
 use crate::{
     Control, WorldError,
     animal::Animal,
-    attention::Attention,
     dice::{Dice, Purpose},
     genes::Genome,
     herd::Agent,
@@ -76,7 +75,7 @@ pub(crate) fn found(
             .landmarks
             .nearest(Landmark::Water, Tile::under(place))
             .filter(|_| species.senses.remembers_water);
-        Ok(Agent { animal, attention: Attention::new(Control::default()) })
+        Ok(Agent::new(animal, Control::default()))
     };
     (0..species.count).map(founder).collect::<Result<_, String>>().map_err(WorldError::Input)
 }

@@ -2,13 +2,15 @@
 
 use ecotone_contract::Decision;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     animal::Animal,
-    attention::Attention,
+    attention::{Attention, Control},
     clock::NEVER,
     crowd::{Crowd, Presence},
     prefetch::prefetch,
+    records::{Spending, Statement},
 };
 
 /// Herds are worked on in runs of this many. Results do not depend on it.
@@ -18,10 +20,11 @@ const FEWEST_IN_PARALLEL: usize = 8192;
 /// The least that one thread takes of a pass that does little for each animal.
 pub(crate) const SHARE: usize = 8192;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Agent {
     pub animal: Animal,
     pub attention: Attention,
+    pub spending: Spending,
 }
 
 /// A decision that came from outside a pass, and waits for the next step.
@@ -121,6 +124,15 @@ fn expired(timers: &[u32], tick: u32) -> Vec<u16> {
 }
 
 impl Agent {
+    pub fn new(animal: Animal, control: Control) -> Self {
+        Self { animal, attention: Attention::new(control), spending: Spending::default() }
+    }
+
+    pub fn statement(&self) -> Statement {
+        let Spending { burned, given_to_young } = self.spending;
+        Statement { stored: self.animal.stored_energy(), burned, given_to_young }
+    }
+
     #[inline]
     fn timers(&self) -> (u32, u32) {
         if self.animal.alive { (self.attention.due(), self.animal.review) } else { (NEVER, NEVER) }

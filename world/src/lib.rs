@@ -11,6 +11,7 @@ mod consult;
 mod contests;
 mod crowd;
 mod dice;
+mod difference;
 mod error;
 mod founders;
 mod genes;
@@ -26,6 +27,7 @@ mod prefetch;
 mod records;
 mod regions;
 mod route;
+mod saved;
 mod scenario;
 mod sky;
 mod species;
@@ -36,16 +38,22 @@ mod world;
 pub use crate::{
     attention::Control,
     consult::{Handle, Question},
+    difference::Difference,
     error::WorldError,
     observe::{Census, Specimen, StateHash},
-    records::{Birth, Cause, Death, Ledger},
+    records::{Birth, Cause, Death, Ledger, Meal, Statement},
     route::PathBenchmark,
+    saved::SavedWorld,
     scenario::Scenario,
     sky::{FlockGauge, FlockReading},
     terrain::{Terrain, TileView},
     text::read as read_text,
     world::World,
 };
+
+/// Rises whenever some scenario, seed and decisions come to give another history. A recording is simulated again only
+/// under the rules that made it.
+pub const RULES_VERSION: u32 = 1;
 
 /// The same cases on every run.
 #[cfg(test)]

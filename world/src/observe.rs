@@ -4,11 +4,12 @@ use std::{fmt, sync::Arc};
 
 use ecotone_contract::{AgentId, Figure, Flags, Snapshot, SpeciesId, WorldInfo};
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
-    Birth, Cause, Control, Death, Ledger, Scenario, Terrain, World, WorldError, herd::Herd, species::Species,
+    Birth, Cause, Control, Death, Ledger, Meal, Scenario, Statement, Terrain, World, WorldError, herd::Herd,
+    species::Species,
 };
 
 /// How many are alive at one tick.
@@ -35,6 +36,8 @@ pub struct Specimen {
     pub age_seconds: f32,
     /// Who decides for it.
     pub control: Control,
+    /// Its energy.
+    pub statement: Statement,
     traits: [f32; 6],
     trait_count: usize,
 }
@@ -47,7 +50,7 @@ impl Specimen {
 }
 
 /// Stands for the whole state of a world. It is shown as 16 hexadecimal digits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct StateHash(u64);
 
 impl fmt::Display for StateHash {
@@ -96,6 +99,21 @@ impl World {
         &self.births
     }
 
+    /// What was eaten in the last step.
+    pub fn meals(&self) -> &[Meal] {
+        &self.meals
+    }
+
+    /// The id that the next to be born will have.
+    pub fn next_id(&self) -> AgentId {
+        AgentId(self.next_id)
+    }
+
+    /// The most that the reserve of one of a species holds, in the units of [`Ledger`].
+    pub fn capacity(&self, species: SpeciesId) -> Option<u32> {
+        self.stage.species.get(usize::from(species)).filter(|one| !one.is_boid()).map(|one| one.capacity)
+    }
+
     /// Those that died in the last step.
     pub fn deaths(&self) -> &[Death] {
         &self.deaths
@@ -138,6 +156,7 @@ impl World {
                         agent.animal.age
                     },
                     control: agent.attention.control,
+                    statement: agent.statement(),
                     traits: agent.animal.genome.traits(),
                     trait_count: species.trait_count(),
                 }
@@ -146,7 +165,7 @@ impl World {
     }
 
     /// The herds that are not of boids, each with its species.
-    fn animal_herds(&self) -> impl Iterator<Item = (usize, &Herd)> {
+    pub(crate) fn animal_herds(&self) -> impl Iterator<Item = (usize, &Herd)> {
         self.herds.iter().enumerate().filter(|&(species, _)| !self.stage.species[species].is_boid())
     }
 
@@ -202,7 +221,7 @@ impl World {
     }
 }
 
-fn hash(value: &impl Serialize, bytes: &mut Vec<u8>) -> u64 {
+pub(crate) fn hash(value: &impl Serialize, bytes: &mut Vec<u8>) -> u64 {
     bytes.clear();
     bincode::serde::encode_into_std_write(value, bytes, bincode::config::standard())
         .expect("numbers and lists always encode into memory");

@@ -30,7 +30,7 @@ pub(crate) fn perceive<T>(
     agent: &Agent,
     read: impl FnOnce(&Percept) -> T,
 ) -> T {
-    let (Agent { animal, attention }, tick) = (agent, stage.clock.tick);
+    let (Agent { animal, attention, .. }, tick) = (agent, stage.clock.tick);
     let onlooker =
         Onlooker { stage, species, animal, tick, here: animal.leg.at(tick), vision: species.vision(animal) };
     stage.terrain.landmarks.foresee(Tile::under(onlooker.here));

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ecotone_contract::{AgentId, Mail, Message, Recipient, Refusal, SpeciesId, Undelivered, Vector};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::{World, animal::Animal, conduct::Place, life::BEAT_SECONDS};
 
@@ -14,10 +15,10 @@ pub(crate) struct Post {
     /// What has been said since the last step.
     pub letters: Vec<Letter>,
     /// How many each has sent in this second.
-    sent: FxHashMap<AgentId, usize>,
+    pub sent: FxHashMap<AgentId, usize>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Inbox {
     pub mail: Vec<Mail>,
     pub undelivered: Vec<Undelivered>,

@@ -1,12 +1,12 @@
-//! What a world accounts for: births, deaths and energy.
+//! What a world accounts for: births, meals, deaths and energy.
 
 use ecotone_contract::{AgentId, Outcome, SpeciesId, Vector};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Control;
 
 /// An animal was born.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Birth {
     /// Who.
@@ -25,10 +25,44 @@ pub struct Birth {
     pub traits: Vec<f32>,
     /// Who decides for it.
     pub control: Control,
+    /// The energy that it starts with, in the units of [`Ledger`].
+    pub reserve: u32,
+}
+
+/// An animal ate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Meal {
+    /// Who.
+    pub agent: AgentId,
+    /// Whom, and of which species, unless it was a plant.
+    pub prey: Option<(AgentId, SpeciesId)>,
+    /// What went into its reserve, in the units of [`Ledger`].
+    pub energy: u32,
+}
+
+/// One animal's energy at one tick, in the units of [`Ledger`]. Between two statements, `stored` changes by its
+/// meals less what the other two have risen by.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Statement {
+    /// Its reserve, and what it has put aside for a litter.
+    pub stored: u64,
+    /// On staying alive, in all its life.
+    pub burned: u64,
+    /// On the litters that it has borne.
+    pub given_to_young: u64,
+}
+
+/// An animal's running totals. They change nothing, and are not in the state hash.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Spending {
+    pub burned: u64,
+    pub given_to_young: u64,
 }
 
 /// An animal died.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Death {
     /// Who.
@@ -47,10 +81,12 @@ pub struct Death {
     pub outcomes: Vec<Outcome>,
     /// Who decided for it.
     pub control: Control,
+    /// Its energy at the end.
+    pub statement: Statement,
 }
 
 /// What an animal can die of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Cause {
     /// Its reserve ran out.
@@ -77,7 +113,7 @@ impl Cause {
 
 /// Where all energy has come from and gone to, in thousandths of a scenario's unit. What has come and not gone
 /// is in the living: see [`World::living_energy`](crate::World::living_energy).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Ledger {
     /// In the first plants and animals.
@@ -102,7 +138,7 @@ impl Ledger {
 }
 
 /// The running totals of one species.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Tally {
     pub living: u64,
     pub born: u64,

@@ -7,7 +7,7 @@ use ecotone_flock::Backend;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Birth, Death, Ledger, Scenario, Terrain, WorldError,
+    Birth, Death, Ledger, Meal, Scenario, Terrain, WorldError,
     animal::Animal,
     clock::Clock,
     conduct::{self, Place},
@@ -28,7 +28,7 @@ const STARTLE_SECONDS: f32 = 0.5;
 /// Herds are put back in the order of their regions this often. In between, only an index of them is.
 const COMPACT_BEATS: u32 = 16;
 /// Leaves room for the longest action to end before the count overflows.
-const LAST_TICK: u32 = u32::MAX / 16 * 15;
+pub(crate) const LAST_TICK: u32 = u32::MAX / 16 * 15;
 
 /// All that a pass may read while it changes animals.
 pub(crate) struct Stage {
@@ -54,6 +54,7 @@ pub struct World {
     pub(crate) tallies: Vec<Tally>,
     pub(crate) decisions: u64,
     pub(crate) births: Vec<Birth>,
+    pub(crate) meals: Vec<Meal>,
     pub(crate) deaths: Vec<Death>,
     /// The settings that were changed just before the last step, and since.
     pub(crate) changes: Vec<String>,
@@ -100,6 +101,7 @@ impl World {
             ledger: Ledger::default(),
             decisions: 0,
             births: Vec::new(),
+            meals: Vec::new(),
             deaths: Vec::new(),
             changes: Vec::new(),
             coming_changes: Vec::new(),
@@ -116,6 +118,7 @@ impl World {
             return Err(WorldError::OutOfTicks);
         }
         self.births.clear();
+        self.meals.clear();
         self.deaths.clear();
         self.changes = std::mem::take(&mut self.coming_changes);
         self.adopt_replies();

@@ -33,10 +33,6 @@ pub(super) fn signatures() -> Vec<(String, usize)> {
     ACTIONS.iter().map(|&(name, _, arity)| (name.into(), arity)).collect()
 }
 
-pub(super) fn name(kind: ActionKind) -> &'static str {
-    ACTIONS.iter().find(|action| action.1 == kind).map_or("unknown", |action| action.0)
-}
-
 /// The name of a variant as an atom: `NoWater` is `no_water`.
 pub(super) fn word(variant: impl Debug) -> String {
     let mut word = String::new();

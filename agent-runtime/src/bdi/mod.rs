@@ -3,6 +3,7 @@
 mod body;
 mod library;
 mod senses;
+mod voice;
 
 use std::{
     collections::BTreeSet,
@@ -16,15 +17,15 @@ use ecotone_agentspeak::{
     self as asl, Agent, Deliberation, Environment, Limits, Program, Rows, Sources, Term,
 };
 use ecotone_contract::{
-    AgentId, Decision, Message, Mind, Percept, Recipient, SpeciesInfo, Stream, WorldInfo,
+    AgentId, Decision, Message, Mind, Percept, Recipient, SpeciesInfo, Status, Stream, WorldInfo,
 };
 
-pub(crate) use self::library::SHIPPED;
 pub use self::library::compile;
 use self::{
     body::{Engagement, word},
     senses::Sensorium,
 };
+pub(crate) use self::{library::SHIPPED, voice::Voice};
 use crate::minds::Instincts;
 
 /// A packed agent names its own program, so it does not matter what a process calls that.
@@ -42,7 +43,7 @@ pub(crate) struct Bdi {
     desires: Vec<(usize, f32, Term)>,
     /// For each plan.
     reasons: Vec<&'static str>,
-    explained: Vec<AgentId>,
+    voice: Voice,
     warnings: AtomicU32,
 }
 
@@ -57,13 +58,17 @@ impl Bdi {
         sources: Sources,
         world: &WorldInfo,
         species: &SpeciesInfo,
-        explained: &[AgentId],
+        voice: &Voice,
     ) -> Result<Self, String> {
         let is_named = |key: &str| sources.files().iter().any(|(_, text)| text.contains(key));
         let instincts = Instincts::read(&species.instincts, is_named)?;
         let program =
             library::compile_for(sources, &species.needs).map_err(|errors| format!("\n{errors}"))?;
-        program.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
+        program
+            .warnings()
+            .iter()
+            .filter(|_| voice.is_logged())
+            .for_each(|warning| tracing::warn!("{warning}"));
         let desire = |(place, need): (usize, &String)| {
             let level = match need.as_str() {
                 "hunger" => instincts.appetite,
@@ -78,7 +83,7 @@ impl Bdi {
             desires: species.needs.iter().enumerate().filter_map(desire).collect(),
             reasons: program.plan_names().map(lasting).collect(),
             sensorium: Sensorium::new(world, species),
-            explained: explained.into(),
+            voice: voice.clone(),
             warnings: AtomicU32::new(0),
             program,
             instincts,
@@ -110,7 +115,7 @@ impl Mind for Bdi {
         if let Some(result) = engagement.and_then(|engaged| engaged.result(percept, now))
             && let Some(ended) = engagement.take()
         {
-            turn.finish_action(ended.ticket, result.err().map(word).as_deref());
+            turn.finish_action(ended.ticket, result.err().map(Status::name));
         }
         for news in percept.undelivered {
             turn.undelivered(recipient_term(news.to), &news.conversation, &word(news.refusal));
@@ -207,10 +212,15 @@ impl Environment for Scene<'_> {
     }
 
     fn print(&mut self, text: String) {
-        tracing::info!("{} {text}", self.label());
+        if self.mind.voice.is_logged() {
+            tracing::info!("{} {text}", self.label());
+        }
     }
 
     fn warn(&mut self, text: String) {
+        if !self.mind.voice.is_logged() {
+            return;
+        }
         let count = |given| (given < MOST_WARNINGS).then_some(given + 1);
         match self.mind.warnings.fetch_update(Ordering::Relaxed, Ordering::Relaxed, count) {
             Ok(given) if given + 1 < MOST_WARNINGS => tracing::warn!("{} {text}", self.label()),
@@ -240,10 +250,13 @@ impl Environment for Scene<'_> {
     }
 
     fn wants_reasons(&self) -> bool {
-        self.mind.explained.contains(&self.percept.agent)
+        self.mind.voice.explained.contains(&self.percept.agent)
     }
 
     fn explain(&mut self, deliberation: Deliberation) {
-        tracing::info!("{} {deliberation}", self.label());
+        match &self.mind.voice.listener {
+            Some(listener) => listener(self.percept, deliberation),
+            None => tracing::info!("{} {deliberation}", self.label()),
+        }
     }
 }

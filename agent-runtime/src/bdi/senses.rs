@@ -3,7 +3,7 @@
 use ecotone_agentspeak::{Rows, Term};
 use ecotone_contract::{Flags, Percept, Sighting, SpeciesInfo, Vector, WorldInfo};
 
-use super::{agent_term, body};
+use super::agent_term;
 
 type Reader = fn(&Sensorium, &Percept, &mut Rows);
 
@@ -21,7 +21,7 @@ const PERCEPTS: [(&str, usize, Reader); 21] = [
     }),
     ("instinct", 2, |own, _, rows| own.instincts.iter().for_each(|instinct| rows.push(instinct.clone()))),
     ("doing", 1, |_, percept, rows| {
-        percept.body.doing().into_iter().for_each(|kind| rows.push([Term::atom(body::name(kind))]))
+        percept.body.doing().into_iter().for_each(|kind| rows.push([Term::atom(kind.name())]))
     }),
     ("female", 0, |_, percept, rows| flag(Flags::FEMALE, percept, rows)),
     ("juvenile", 0, |_, percept, rows| flag(Flags::JUVENILE, percept, rows)),

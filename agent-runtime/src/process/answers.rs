@@ -1,5 +1,7 @@
 //! The way back to the server.
 
+use std::time::Duration;
+
 use ecotone_contract::{AgentId, Decision};
 use ecotone_proto::v1::{self, play_request::Message};
 use prost::Message as _;
@@ -32,6 +34,7 @@ impl Answers {
         &mut self,
         moment: Option<v1::Moment>,
         decisions: impl Iterator<Item = &(AgentId, Decision)>,
+        thought: Duration,
         last: bool,
     ) {
         let mut decisions = decisions.peekable();
@@ -44,12 +47,17 @@ impl Answers {
                 bytes += message.push(*agent, decision, code);
             }
             more = decisions.peek().is_some();
-            message.more = more || !last;
+            (message.more, message.thinking_ms) = (more || !last, Some(thought.as_secs_f32() * 1000.0));
             self.send(Message::Decisions(message)).await;
         }
     }
 
-    pub async fn remember(&mut self, memories: impl Iterator<Item = v1::Memory>) {
+    /// Sends `memories` in parts, which `wrap` makes into messages given whether more follow.
+    pub async fn remember(
+        &mut self,
+        memories: impl Iterator<Item = v1::Memory>,
+        wrap: fn(bool, Vec<v1::Memory>) -> Message,
+    ) {
         let (mut memories, mut more) = (memories.peekable(), true);
         while more {
             let (mut part, mut bytes) = (Vec::new(), 0);
@@ -57,7 +65,7 @@ impl Answers {
                 bytes += part.push_mut(memory).encoded_len();
             }
             more = memories.peek().is_some();
-            self.send(Message::Memories(v1::Memories { more, memories: part })).await;
+            self.send(wrap(more, part)).await;
         }
     }
 

@@ -46,6 +46,10 @@ impl Herds {
         Ok(self.ask(Recall(recall.agents.into())).await?.into_iter().flatten())
     }
 
+    pub async fn copy(&self) -> Result<impl Iterator<Item = v1::Memory>, RuntimeError> {
+        Ok(self.ask(CopyAll).await?.into_iter().flatten())
+    }
+
     /// After a reconnection, when it is not known which agents will come back.
     pub async fn stray(&self) -> Result<(), RuntimeError> {
         self.ask(Stray).await.map(drop)
@@ -156,6 +160,26 @@ impl Handler<Recall> for Herd {
     fn handle(&mut self, Recall(agents): Recall, _: &mut Context<Self>) -> Self::Result {
         let own = agents.iter().copied().map(AgentId).filter(|&agent| self.owns(agent));
         own.filter_map(|agent| Some(v1::Memory::of(agent, self.host.hand_over(agent)?))).collect()
+    }
+}
+
+#[derive(Clone)]
+struct CopyAll;
+
+impl Message for CopyAll {
+    type Result = Vec<v1::Memory>;
+}
+
+impl Handler<CopyAll> for Herd {
+    type Result = Vec<v1::Memory>;
+
+    fn handle(&mut self, _: CopyAll, _: &mut Context<Self>) -> Self::Result {
+        let held = self.host.memories().into_iter().filter(|(agent, ..)| self.held.contains(agent));
+        held.map(|(agent, species, memory)| v1::Memory {
+            species: species.into(),
+            ..v1::Memory::of(agent, memory)
+        })
+        .collect()
     }
 }
 

@@ -12,6 +12,8 @@ use ecotone_proto::{
     Channel, ClientError, PROTOCOL_VERSION,
     v1::{self, agent_service_client::AgentServiceClient, play_request, play_response::Message},
 };
+use ecotone_telemetry::{Span, Tracer};
+use prost::Message as _;
 use tokio::{
     sync::mpsc,
     time::{Instant, sleep, sleep_until},
@@ -24,10 +26,21 @@ use crate::{Minds, RuntimeError};
 const RETRY_AFTER: Duration = Duration::from_millis(200);
 /// A world that waits for another client for ever never gets to let this one go.
 const LONGEST_LEAVE: Duration = Duration::from_secs(20);
+/// Of the minds' files, which leaves the rest of a Hello room within 4 MiB.
+const MOST_MIND_BYTES: usize = 3 << 20;
+
+/// The work on a batch, which may come in parts.
+#[derive(Default)]
+struct Thought {
+    span: Span,
+    percepts: u64,
+    took: Duration,
+}
 
 /// The minds for one run.
 struct Crew {
-    run_id: String,
+    /// Its id and its epoch. Memories from before a resume may be of ticks that were lost.
+    run: (String, u32),
     hello: v1::Hello,
     herds: Herds,
 }
@@ -36,6 +49,7 @@ pub(super) struct Link<'a> {
     process: &'a AgentProcess,
     minds: &'a Minds,
     arbiters: &'a [Arbiter],
+    tracer: Tracer,
     stop: Pin<&'a mut dyn Future<Output = ()>>,
     summary: Summary,
     /// When the connection was lost, if it has been and has not been made again.
@@ -50,6 +64,7 @@ impl<'a> Link<'a> {
         process: &'a AgentProcess,
         minds: &'a Minds,
         arbiters: &'a [Arbiter],
+        tracer: Tracer,
         stop: Pin<&'a mut dyn Future<Output = ()>>,
     ) -> Self {
         let summary = Summary::default();
@@ -57,6 +72,7 @@ impl<'a> Link<'a> {
             process,
             minds,
             arbiters,
+            tracer,
             stop,
             summary,
             lost_at: None,
@@ -94,7 +110,7 @@ impl<'a> Link<'a> {
             () = &mut self.stop => return Ok(()),
         };
         // Minds are made before anything is claimed, so that a mistake here never holds up the world.
-        let crew = match crew.take().filter(|crew| crew.run_id == described.run_id) {
+        let crew = match crew.take().filter(|crew| crew.run == (described.run_id.clone(), described.epoch)) {
             Some(same) => crew.insert(same),
             None => crew.insert(self.muster(described)?),
         };
@@ -106,13 +122,19 @@ impl<'a> Link<'a> {
         let (process, world) = (self.process, WorldInfo::from(described.world.unwrap_or_default()));
         let is_general = process.species.is_empty() && process.agents.is_empty();
         let names = if is_general { &described.allowed_species } else { &process.species };
-        let host = || {
-            self.minds.host_some(&world, |species| {
-                // An agent that is claimed by id may be of any species.
-                let is_claimed = !process.agents.is_empty() || names.contains(&species.name);
-                is_claimed.then(|| process.mind.as_deref().unwrap_or(&species.mind))
-            })
+        let mind_of = |species: &SpeciesInfo| {
+            // An agent that is claimed by id may be of any species.
+            let is_claimed = !process.agents.is_empty() || names.contains(&species.name);
+            is_claimed
+                .then(|| process.mind.as_deref().unwrap_or(&world.species[usize::from(species.id)].mind))
         };
+        let host = || self.minds.host_some(&world, mind_of);
+        let known =
+            world.species.iter().filter_map(|species| self.minds.describe(mind_of(species)?, species.id));
+        let mut room = MOST_MIND_BYTES;
+        let minds = known
+            .filter(|mind| room.checked_sub(mind.encoded_len()).map(|left| room = left).is_some())
+            .collect();
         let (sample, every_ticks) = (host()?, process.every_ticks);
         let is_brief = |species: &SpeciesInfo| sample.is_brief(species.id);
         let claim = |name: &String| v1::Claim {
@@ -135,10 +157,15 @@ impl<'a> Link<'a> {
             detached: false,
             tables: true,
             keeps_memory: true,
+            minds,
             // The hasher's keys come from the operating system.
             key: [0, 1].map(|half| format!("{:016x}", RandomState::new().hash_one(half))).concat(),
         };
-        Ok(Crew { run_id: described.run_id, hello, herds: Herds::start(self.arbiters, host)? })
+        Ok(Crew {
+            run: (described.run_id, described.epoch),
+            hello,
+            herds: Herds::start(self.arbiters, host)?,
+        })
     }
 
     async fn converse(&mut self, channel: Channel, crew: &Crew) -> Result<(), RuntimeError> {
@@ -147,6 +174,7 @@ impl<'a> Link<'a> {
         answers.send(play_request::Message::Hello(crew.hello.clone())).await;
         let responses = AgentServiceClient::new(channel).play(ReceiverStream::new(requests)).await;
         let mut responses = responses.map_err(ClientError::from)?.into_inner();
+        let mut thought = None;
         loop {
             let give_up = sleep_until(self.leaving_until.unwrap_or_else(Instant::now));
             let response = tokio::select! {
@@ -172,13 +200,16 @@ impl<'a> Link<'a> {
                     self.summary.reconnections += u64::from(self.lost_at.take().is_some());
                     self.has_joined = true;
                 }
-                Some(Message::Percepts(batch)) => {
-                    let (moment, last) = (batch.moment.clone(), batch.answer_expected);
-                    let decisions = crew.herds.think(batch).await?;
-                    self.summary.decisions += decisions.iter().map(Vec::len).sum::<usize>() as u64;
-                    answers.decide(moment, decisions.iter().flatten(), last).await;
+                Some(Message::Percepts(batch)) => self.think(batch, &mut thought, crew, &mut answers).await?,
+                Some(Message::Recall(recall)) => {
+                    let wrap =
+                        |more, memories| play_request::Message::Memories(v1::Memories { more, memories });
+                    answers.remember(crew.herds.recall(recall).await?, wrap).await;
                 }
-                Some(Message::Recall(recall)) => answers.remember(crew.herds.recall(recall).await?).await,
+                Some(Message::CopyRequest(_)) => {
+                    let wrap = |more, memories| play_request::Message::Copies(v1::Copies { more, memories });
+                    answers.remember(crew.herds.copy().await?, wrap).await;
+                }
                 Some(Message::Notice(notice)) => self.heed(&notice),
                 Some(Message::Farewell(farewell)) => {
                     self.summary.state_hash = Some(farewell.state_hash).filter(|hash| !hash.is_empty());
@@ -187,6 +218,37 @@ impl<'a> Link<'a> {
                 None => {}
             }
         }
+    }
+
+    /// Answers one part of a batch. `earlier` is the work on the parts before it.
+    async fn think(
+        &mut self,
+        part: v1::Percepts,
+        earlier: &mut Option<Thought>,
+        crew: &Crew,
+        answers: &mut Answers,
+    ) -> Result<(), RuntimeError> {
+        let (moment, more, is_last, started) =
+            (part.moment.clone(), part.more, part.answer_expected, Instant::now());
+        let mut thought = earlier.take().unwrap_or_else(|| Thought {
+            span: self.tracer.continued("cognize", &part.traceparent),
+            ..Thought::default()
+        });
+        let decisions = crew.herds.think(part).await?;
+        let (count, took) =
+            (decisions.iter().map(Vec::len).sum::<usize>() as u64, thought.took + started.elapsed());
+        (thought.percepts, thought.took) = (thought.percepts + count, took);
+        self.summary.decisions += count;
+        if more {
+            *earlier = Some(thought);
+        } else {
+            thought.span.number("ecotone.tick", moment.as_ref().map_or(0, |moment| moment.tick));
+            thought.span.number("ecotone.percepts", thought.percepts);
+            thought.span.text("ecotone.process", &self.process.name);
+            drop(thought);
+        }
+        answers.decide(moment, decisions.iter().flatten(), took, is_last).await;
+        Ok(())
     }
 
     fn heed(&mut self, notice: &v1::Notice) {

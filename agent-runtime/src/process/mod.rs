@@ -9,6 +9,7 @@ use std::{num::NonZeroUsize, pin::pin, time::Duration};
 use actix::{Arbiter, System};
 use ecotone_contract::AgentId;
 use ecotone_proto::WorldAddress;
+use ecotone_telemetry::Telemetry;
 
 use self::link::Link;
 use crate::{Minds, RuntimeError};
@@ -103,11 +104,12 @@ impl AgentProcess {
     }
 
     /// Blocks until the world's run ends. When `stop` completes it hands its agents back, with their memory, and
-    /// returns. Do not call it from async code.
+    /// returns. It traces if the standard `OTEL_*` variables say so. Do not call it from async code.
     pub fn run(self, minds: &Minds, stop: impl Future<Output = ()>) -> Result<Summary, RuntimeError> {
+        let telemetry = Telemetry::from_env("ecotone-agents")?;
         System::new().block_on(async {
             let arbiters: Vec<_> = (1..self.threads.get()).map(|_| Arbiter::new()).collect();
-            let result = Link::new(&self, minds, &arbiters, pin!(stop)).run().await;
+            let result = Link::new(&self, minds, &arbiters, telemetry.tracer(), pin!(stop)).run().await;
             arbiters.iter().for_each(|arbiter| _ = arbiter.stop());
             result
         })

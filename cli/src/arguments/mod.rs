@@ -1,5 +1,7 @@
 //! The command line. The comments are its help.
 
+mod bench;
+mod recordings;
 mod values;
 
 use std::{ffi::OsString, net::SocketAddr, num::NonZeroUsize, path::PathBuf, time::Duration};
@@ -11,6 +13,10 @@ use ecotone_proto::WorldAddress;
 use ecotone_world_server::Role;
 
 use self::values::{address, deadline, duration, not_negative, pace, positive, threads};
+pub use self::{
+    bench::{Bench, BenchFlock, BenchPaths, BenchRemote, BenchWorld},
+    recordings::{Diff, Explain, Fork, Onward, Replay},
+};
 
 pub const SERVER_ADDRESS: &str = "127.0.0.1:7420";
 pub const PAGE_ADDRESS: &str = "127.0.0.1:7421";
@@ -56,6 +62,16 @@ pub enum Command {
     Check(Check),
     /// Run AgentSpeak agents with no world, until none has anything left to do
     Asl(Asl),
+    /// List a run's deaths, tell an agent's life, or show one of its decisions
+    Explain(Explain),
+    /// Simulate a recorded run again with no minds, and verify it
+    Replay(Replay),
+    /// Go on with a recorded run, after a stop or a crash
+    Resume(Onward),
+    /// Branch off a recorded run with another mind, setting or seed
+    Fork(Fork),
+    /// Say where two recorded runs first differ, and compare how they end
+    Diff(Diff),
     /// Draw the tables of a recorded run on one HTML page
     Report(Report),
     /// Measure speed
@@ -102,10 +118,37 @@ pub struct Simulation {
     #[arg(long, value_name = "RUN")]
     pub out: Option<PathBuf>,
     /// Simulated seconds between recorded samples of populations, traits and flocks
-    #[arg(long, value_name = "S", default_value_t = 10.0, value_parser = positive, requires = "out")]
+    #[arg(long, value_name = "S", default_value_t = 10.0, value_parser = positive)]
     pub sample_seconds: f64,
+    /// Simulated seconds between recorded checkpoints. Fewer make explanations quicker and recordings larger
+    #[arg(long, value_name = "S", default_value_t = 30.0, value_parser = positive)]
+    pub checkpoint_seconds: f64,
+    #[command(flatten)]
+    pub scrutiny: Scrutiny,
+}
+
+/// How a server records without `--out`.
+#[derive(Args)]
+pub struct Keeping {
+    /// Without --out, record into a new folder in this one
+    #[arg(long, value_name = "DIR", env = "ECOTONE_RUNS", default_value = "runs")]
+    pub runs: PathBuf,
+    /// Without --out, drop the oldest of the log and the checkpoints beyond this many megabytes
+    #[arg(long, value_name = "MB", default_value_t = 1000, conflicts_with = "out")]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=1 << 40))]
+    pub keep_mb: u64,
+    /// Record nothing. The run can then be neither explained nor resumed
+    #[arg(long, conflicts_with_all = ["out", "keep_mb"])]
+    pub no_record: bool,
+}
+
+#[derive(Args)]
+pub struct Scrutiny {
     #[command(flatten)]
     pub reasons: Reasons,
+    /// Give each decision of these agents an OpenTelemetry span
+    #[arg(long, value_name = "ID,ID", value_delimiter = ',')]
+    pub trace_agents: Vec<u64>,
 }
 
 #[derive(Args)]
@@ -156,6 +199,8 @@ pub struct Demo {
     #[command(flatten)]
     pub simulation: Simulation,
     #[command(flatten)]
+    pub keeping: Keeping,
+    #[command(flatten)]
     pub timing: Timing,
     /// Where to serve the page [default: 127.0.0.1:7421, or any free port if that is taken]
     #[arg(long, value_name = "ADDR", value_parser = address)]
@@ -170,10 +215,18 @@ pub struct Serve {
     #[command(flatten)]
     pub simulation: Simulation,
     #[command(flatten)]
-    pub timing: Timing,
+    pub keeping: Keeping,
     /// Where to listen; port 0 picks a free one
     #[arg(long, value_name = "ADDR", default_value = SERVER_ADDRESS, value_parser = address)]
     pub listen: SocketAddr,
+    #[command(flatten)]
+    pub serving: Serving,
+}
+
+#[derive(Args)]
+pub struct Serving {
+    #[command(flatten)]
+    pub timing: Timing,
     /// Wait for this many agent processes before the first tick
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub wait_for: usize,
@@ -327,76 +380,4 @@ pub struct Report {
     /// The file to write [default: report.html in that folder]
     #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
-}
-
-#[derive(Subcommand)]
-pub enum Bench {
-    /// Step boids on a torus, with about 30 neighbours each
-    Flock(BenchFlock),
-    /// Run `meadow`, grown to many animals at its own density
-    Ecosystem(BenchWorld),
-    /// Run `murmuration`, grown or shrunk at its own density
-    Murmuration(BenchWorld),
-    /// Run the same world as `ecosystem`, with every mind in another process
-    Remote(BenchRemote),
-    /// Find the routes of a Moving AI benchmark
-    Paths(BenchPaths),
-}
-
-#[derive(Args)]
-pub struct BenchFlock {
-    /// 2 or 3
-    #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u8).range(2..=3))]
-    pub dims: u8,
-    /// How many boids
-    #[arg(long, value_name = "N", default_value_t = 100_000)]
-    pub count: usize,
-    /// How many steps to time
-    #[arg(long, value_name = "N", default_value_t = 100)]
-    pub steps: u64,
-    /// The seed
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    pub seed: u64,
-    #[command(flatten)]
-    pub machine: Machine,
-}
-
-#[derive(Args)]
-pub struct BenchWorld {
-    /// How many animals or boids to start with
-    #[arg(long, value_name = "N", default_value_t = 100_000)]
-    pub count: u32,
-    /// Simulated seconds to time
-    #[arg(long, value_name = "S", default_value_t = 60.0, value_parser = positive)]
-    pub seconds: f64,
-    /// Simulated seconds to run first, so that flocks form and founders no longer all decide at once
-    #[arg(long, value_name = "S", default_value_t = 20.0, value_parser = not_negative)]
-    pub warm_up: f64,
-    #[command(flatten)]
-    pub changes: Changes,
-    #[command(flatten)]
-    pub machine: Machine,
-}
-
-#[derive(Args)]
-pub struct BenchRemote {
-    #[command(flatten)]
-    pub world: BenchWorld,
-    /// How many agent processes to start
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1024))]
-    pub clients: u16,
-    /// Have them decide at every Nth tick; 0 is whenever something happens to the agent
-    #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "command")]
-    pub every_ticks: u32,
-    /// Start this, split at spaces, in place of `ecotone agents`. It is to claim every species at $ECOTONE_SERVER
-    #[arg(long, value_name = "PROGRAM ARGS")]
-    pub command: Option<String>,
-}
-
-#[derive(Args)]
-pub struct BenchPaths {
-    /// A .map file
-    pub map: PathBuf,
-    /// A .scen file of queries on that map
-    pub scen: PathBuf,
 }

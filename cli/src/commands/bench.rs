@@ -4,7 +4,9 @@ use std::time::Instant;
 
 use anyhow::Result;
 use ecotone_agent_runtime::Minds;
+use ecotone_recording::Plan;
 use ecotone_world::{FlockGauge, PathBenchmark, World};
+use ecotone_world_server::LiveWorld;
 use serde_json::json;
 
 use crate::{
@@ -19,7 +21,7 @@ pub const REACTIVE_FOXES: &str = "species.fox.mind=reactive";
 
 pub fn flock(arguments: &BenchFlock, output: Output) -> Result<()> {
     let &BenchFlock { dims, count, steps, seed, ref machine } = arguments;
-    let threads = setup::threads(machine)?;
+    let threads = setup::threads(machine.threads)?;
     let result = setup::in_pool(|| ecotone_flock::benchmark(dims, count, steps, machine.backend, seed))?;
     let rate = FlockRate {
         count: count as u64,
@@ -77,25 +79,32 @@ struct Timed {
 }
 
 /// A scenario at the size that was asked for, and the number of threads. The user's changes come after `usual`.
-pub fn grown(scenario: &str, usual: &[String], arguments: &BenchWorld) -> Result<(World, usize)> {
+pub fn grown(scenario: &str, usual: &[String], arguments: &BenchWorld) -> Result<(LiveWorld, usize)> {
     let changes = Changes { set: [usual, &arguments.changes.set].concat(), ..arguments.changes };
     let scenario = setup::scenario(scenario, &changes)?.grown_to(arguments.count)?;
-    let threads = setup::threads(&arguments.machine)?;
-    Ok((World::new(&scenario, arguments.machine.backend)?, threads))
+    let threads = setup::threads(arguments.machine.threads)?;
+    let world = World::new(&scenario, arguments.machine.backend)?;
+    let host = Minds::built_in().host(&world.info())?;
+    let mut world = LiveWorld::new(world, host);
+    if let Some(folder) = &arguments.out {
+        world = world.record(folder, Plan::default(), None)?;
+    }
+    Ok((world, threads))
 }
 
 impl Timed {
     fn run(scenario: &str, usual: &[String], arguments: &BenchWorld) -> Result<Self> {
         let (mut world, threads) = grown(scenario, usual, arguments)?;
         let info = world.info();
-        let (host, ticks) = (Minds::built_in().host(&info)?, info.ticks_in(arguments.seconds).max(1));
+        let ticks = info.ticks_in(arguments.seconds).max(1);
         setup::in_pool(|| {
-            (0..info.ticks_in(arguments.warm_up)).try_for_each(|_| world.advance(&host))?;
+            (0..info.ticks_in(arguments.warm_up)).try_for_each(|_| world.advance())?;
             let (started, decisions_before, mut animal_ticks) = (Instant::now(), world.decisions(), 0);
             for _ in 0..ticks {
                 animal_ticks += world.census().animals.iter().sum::<u64>();
-                world.advance(&host)?;
+                world.advance()?;
             }
+            let world = world.finish()?.world;
             let (elapsed, decisions) =
                 (started.elapsed().as_secs_f64(), world.decisions() - decisions_before);
             Ok(Self { world, threads, ticks, elapsed, decisions, animal_ticks })

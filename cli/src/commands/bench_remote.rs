@@ -9,7 +9,6 @@ use std::{
 };
 
 use anyhow::{Result, anyhow, bail};
-use ecotone_agent_runtime::Minds;
 use ecotone_world::World;
 use ecotone_world_server::{Access, Options, Server};
 use serde_json::json;
@@ -37,13 +36,12 @@ pub fn remote(arguments: &BenchRemote, output: Output) -> Result<()> {
         Server::bind((Ipv4Addr::LOCALHOST, 0).into(), Access::default())?.observe(move |world: &World| {
             let mark = [first, first + ticks].iter().position(|&tick| tick == world.tick());
             mark.inspect(|&mark| _ = marking[mark].set((Instant::now(), world.decisions())));
-            Ok(())
         });
     let (address, interrupt) = (server.local_addr().to_string(), Interrupt::catch()?);
     let children = (0..clients).map(|_| spawn(arguments, &address)).collect::<Result<_>>()?;
     let watching = interrupt.clone();
     let watcher = thread::spawn(move || watch(children, &watching));
-    let finished = server.run(world, Minds::built_in().host(&info)?, options, interrupt.wait())?;
+    let finished = server.run(world, options, interrupt.wait())?;
     watcher.join().unwrap_or_else(|_| Err(anyhow!("lost track of the agent processes")))?;
 
     let [Some((started, before)), Some((ended, after))] = marks.each_ref().map(|mark| mark.get().copied())

@@ -11,7 +11,7 @@ use anyhow::{Result, anyhow};
 use ecotone_world_server::{Access, Server};
 use serde_json::{Value, json};
 
-use super::serve::Hosting;
+use super::serve;
 use crate::{
     arguments::{Demo, PAGE_ADDRESS, SERVER_ADDRESS},
     failure::{AlreadySaid, BadInput},
@@ -31,7 +31,8 @@ pub fn demo(arguments: Demo, output: Output) -> Result<()> {
         ))
         .into());
     }
-    let (world, host) = setup::world(&arguments.simulation)?;
+    let (simulation, telemetry) = (&arguments.simulation, setup::telemetry()?);
+    let world = setup::world(simulation, &telemetry)?;
     let bind = |address| Server::bind(address, Access::default());
     let server = bind(SERVER_ADDRESS.parse()?).or_else(|_| bind(ANY_PORT))?;
     let address = server.local_addr().to_string();
@@ -49,19 +50,20 @@ pub fn demo(arguments: Demo, output: Output) -> Result<()> {
         "Open http://{page}/ to watch {}.\nAgent processes can join at {address}. Press Ctrl-C to stop.",
         world.scenario().name()
     );
-    let ready = || {
+    let last_tick = setup::last_tick(simulation, &world);
+    let result = setup::record(world, simulation, Some(&arguments.keeping), last_tick).and_then(|world| {
         // The first tick waits for this child, so the demo must not wait on if it dies.
         // What minds print, and their reasons, are in its log.
         let why: Vec<_> =
-            arguments.simulation.reasons.why.iter().map(|agent| format!("--why={agent}")).collect();
+            simulation.scrutiny.reasons.why.iter().map(|agent| format!("--why={agent}")).collect();
         let mut line = vec!["agents", "--server", &address, "--name", "demo"];
         line.extend(why.iter().map(String::as_str).chain(output.quiet.then_some("--quiet")));
         let agents = spawn(&line, Stdio::null())?;
         children.push(Tether::new(agents, "agent process", Some(interrupt.clone())));
-        output.say(&json!({ "listening": page, "server": address }), &text)
-    };
-    let hosting = Hosting { simulation: &arguments.simulation, timing: &arguments.timing, wait_for: 1 };
-    let result = hosting.run(server, world, host, interrupt.clone(), ready, output);
+        output
+            .say(&json!({ "listening": page, "server": address, "run": setup::run_folder(&world) }), &text)?;
+        serve::host(server, world, serve::options(&arguments.timing, 1, last_tick), interrupt.clone(), output)
+    });
     interrupt.raise();
     children.into_iter().map(Tether::release).fold(result, Result::and)
 }

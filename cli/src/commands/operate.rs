@@ -15,30 +15,33 @@ use crate::{
     output::{Output, grouped, table},
 };
 
-fn call<T>(
-    link: &Link,
-    call: impl AsyncFnOnce(OperatorServiceClient<Channel>) -> Result<T, ClientError>,
-) -> Result<T> {
-    let work = async { call(OperatorServiceClient::new(link.address().connect().await?.0)).await };
+/// Connects, and makes one call.
+pub fn call<T>(link: &Link, call: impl AsyncFnOnce(Channel) -> Result<T, ClientError>) -> Result<T> {
+    let work = async { call(link.address().connect().await?.0).await };
     Ok(tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(work)?)
 }
 
 pub fn set(Set { changes, link }: Set, output: Output) -> Result<()> {
     let request = SetRequest { protocol_version: PROTOCOL_VERSION, changes };
-    let response = call(&link, async |mut operator| Ok(operator.set(request).await?.into_inner()))?;
+    let response = call(&link, async |channel| {
+        Ok(OperatorServiceClient::new(channel).set(request).await?.into_inner())
+    })?;
     let tick = response.moment.unwrap_or_default().tick;
     output.say(&json!({ "tick": tick }), &format!("Changed after tick {}", grouped(tick)))
 }
 
 pub fn status(link: &Link, output: Output) -> Result<()> {
     let request = StatusRequest { protocol_version: PROTOCOL_VERSION };
-    let status = call(link, async |mut operator| Ok(operator.status(request).await?.into_inner()))?;
+    let status = call(link, async |channel| {
+        Ok(OperatorServiceClient::new(channel).status(request).await?.into_inner())
+    })?;
     let tick = status.moment.as_ref().map_or(0, |moment| moment.tick);
     let awaited: Vec<_> =
         status.clients.iter().filter(|client| client.state() == ClientState::Awaited).collect();
     let json = json!({
         "world": status.world,
         "tick": tick,
+        "durable_tick": status.durable_tick,
         "clients_wanted": status.clients_wanted,
         "waiting_for": awaited.iter().map(|client| &client.name).collect::<Vec<_>>(),
         "waited_seconds": status.waited_seconds,
@@ -54,8 +57,12 @@ pub fn status(link: &Link, output: Output) -> Result<()> {
     let deadline = status
         .deadline_ms
         .map_or("no deadline".into(), |ms| format!("a deadline of {ms} ms, missed {missed} times"));
+    let durable = status
+        .durable_tick
+        .map(|tick| format!(" (safe on disk up to {})", grouped(tick)))
+        .unwrap_or_default();
     let mut text = format!(
-        "{} at tick {tick}, with {deadline}\n{agents} agents, of which the server's own minds drive {own}\n{}\n\n",
+        "{} at tick {tick}{durable}, with {deadline}\n{agents} agents, of which the server's own minds drive {own}\n{}\n\n",
         status.world,
         hold_up(&status, &awaited)
     );

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use ecotone_world::World;
-use indicatif::{ProgressBar, ProgressStyle};
+use ecotone_world_server::LiveWorld;
 
 use crate::{
     arguments::Simulation,
@@ -13,39 +13,40 @@ use crate::{
     setup, summary,
 };
 
-const DEFAULT_SECONDS: f64 = 1000.0;
+/// How long a run with no ports goes on, unless it is told.
+pub const DEFAULT_SECONDS: f64 = 1000.0;
 const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 
 pub fn run(simulation: &Simulation, output: Output) -> Result<()> {
-    let (mut world, host) = setup::world(simulation)?;
+    let telemetry = setup::telemetry()?;
+    let world = setup::world(simulation, &telemetry)?;
     let last_tick =
         setup::last_tick(simulation, &world).unwrap_or_else(|| world.info().ticks_in(DEFAULT_SECONDS));
     let interrupt = Interrupt::catch()?;
-    let mut recorder = setup::recorder(simulation, &world)?;
-    setup::log_backend(&simulation.machine, &world);
-    // The bar draws itself only on a terminal.
-    let bar = if output.quiet { ProgressBar::hidden() } else { ProgressBar::new(last_tick) };
-    bar.set_style(ProgressStyle::with_template("{bar:24} {percent:>3}%  {eta:>3} left  {wide_msg}")?);
+    headless(setup::record(world, simulation, None, Some(last_tick))?, last_tick, &interrupt, output)
+}
 
-    let started = Instant::now();
-    let result = setup::in_pool(|| -> Result<()> {
+/// Runs a world with its own minds, and prints its summary.
+pub fn headless(mut world: LiveWorld, last_tick: u64, interrupt: &Interrupt, output: Output) -> Result<()> {
+    let (bar, first_tick, started) = (output.progress_bar()?, world.tick(), Instant::now());
+    bar.set_length(last_tick - first_tick);
+    setup::in_pool(|| -> Result<()> {
         let mut drawn = started;
         while world.tick() < last_tick && !interrupt.is_raised() {
-            world.advance(&host)?;
-            recorder.iter_mut().try_for_each(|recorder| recorder.record(&world))?;
+            world.advance()?;
             if drawn.elapsed() > REDRAW_INTERVAL {
                 drawn = Instant::now();
                 bar.set_message(headcounts(&world));
-                bar.set_position(world.tick());
+                bar.set_position(world.tick() - first_tick);
             }
         }
         Ok(())
-    });
-    bar.finish_and_clear();
-    result?;
-    recorder.iter_mut().try_for_each(|recorder| recorder.finish(&world))?;
-    summary::print(&world, summary::Remote::default(), started.elapsed(), output)?;
-    anyhow::ensure!(world.tick() == last_tick, "interrupted at tick {} of {last_tick}", world.tick());
+    })?;
+    drop(bar);
+    let (run, finished) = (setup::run_folder(&world), world.finish()?);
+    summary::print(&finished, run, started.elapsed(), output)?;
+    let tick = finished.world.tick();
+    anyhow::ensure!(tick == last_tick, "interrupted at tick {tick} of {last_tick}");
     Ok(())
 }
 

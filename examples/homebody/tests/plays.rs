@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use ecotone_agent_runtime::Minds;
 use ecotone_flock::Backend;
 use ecotone_world::{Scenario, World};
-use ecotone_world_server::{Options, Server};
+use ecotone_world_server::{LiveWorld, Options, Server};
 
 #[test]
 fn homebodies_feed_themselves_and_breed() {
@@ -21,7 +21,7 @@ fn homebodies_feed_themselves_and_breed() {
     // By 250 s, a rabbit that neither ate nor drank would be dead.
     let mut options = Options::default();
     (options.wait_for, options.deadline, options.pace, options.ticks) = (1, None, None, Some(2500));
-    let finished = server.run(world, host, options, std::future::pending()).unwrap();
+    let finished = server.run(LiveWorld::new(world, host), options, std::future::pending()).unwrap();
     let said = example.unwrap().wait_with_output().unwrap().stdout;
     assert_eq!(String::from_utf8(said).unwrap(), format!("made {} decisions\n", finished.remote_decisions));
     assert!(finished.world.census().animals[0] > founders / 2 && finished.world.born(0) > 0);

@@ -8,7 +8,7 @@ use ecotone_agent_runtime::{
 };
 use ecotone_flock::Backend;
 use ecotone_world::{Scenario, World};
-use ecotone_world_server::{Options, Server};
+use ecotone_world_server::{LiveWorld, Options, Server};
 
 #[test]
 fn its_twenty_birds_reach_the_ring_and_the_others_do_not() {
@@ -29,7 +29,7 @@ fn its_twenty_birds_reach_the_ring_and_the_others_do_not() {
 
     let mut options = Options::default();
     (options.wait_for, options.deadline, options.pace, options.ticks) = (1, None, None, Some(300));
-    let finished = server.run(world, host, options, std::future::pending()).unwrap();
+    let finished = server.run(LiveWorld::new(world, host), options, std::future::pending()).unwrap();
     assert!(example.unwrap().wait().unwrap().success());
     assert_eq!(finished.remote_decisions, 20 * 300);
     let on_ring = |bird: &&Figure| {

@@ -11,7 +11,7 @@ use std::{
 
 use ecotone_contract::AgentId;
 use ecotone_proto::v1::{self, play_response};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tonic::Status;
 
 pub(crate) use self::{
@@ -30,6 +30,9 @@ const ITEMS_PER_QUESTION: i64 = 4;
 const MOST_RECALLED: usize = 1 << 18;
 /// Of the memories that are on their way from one client.
 const MOST_MEMORY_BYTES: usize = 1 << 30;
+/// The protocol's limits.
+const MOST_WORDINGS: usize = 4096;
+const LONGEST_WORDING: usize = 256;
 
 /// One `Recall` that has not been answered in full.
 pub(crate) struct OpenRecall {
@@ -51,6 +54,12 @@ pub(crate) struct Client {
     pub recalls: VecDeque<OpenRecall>,
     /// How many more bytes of memories it may send for those.
     pub memory_room: usize,
+    /// Whether it answers `CopyRequest`.
+    pub gives_copies: bool,
+    /// The tick of the one that it has not answered in full, and how many more bytes it may send for it.
+    pub open_copies: Option<(u64, usize)>,
+    /// Of its reasons, by code.
+    pub wordings: FxHashMap<u16, String>,
     /// All but what the barrier knows.
     pub status: v1::ClientStatus,
     /// How many more messages and decisions it may send before that is a flood.
@@ -59,9 +68,23 @@ pub(crate) struct Client {
 
 impl Client {
     pub fn new(status: v1::ClientStatus, form: Form, keeps_memory: bool, outbox: Outbox) -> Self {
-        let (news, batches, recalls) = Default::default();
+        let (news, batches, recalls, gives_copies, open_copies, wordings) = Default::default();
         let (is_leaving, memory_room, credit) = (false, MOST_MEMORY_BYTES, FREE_ITEMS);
-        Self { outbox, form, keeps_memory, is_leaving, news, batches, recalls, memory_room, status, credit }
+        Self {
+            outbox,
+            form,
+            keeps_memory,
+            is_leaving,
+            news,
+            batches,
+            recalls,
+            memory_room,
+            gives_copies,
+            open_copies,
+            wordings,
+            status,
+            credit,
+        }
     }
 
     /// Why it must be dropped, if it must.
@@ -111,6 +134,24 @@ impl Client {
             messages.push(play_response::Message::Recall(v1::Recall { agents }));
         }
         self.outbox.send(messages);
+    }
+
+    /// Unless it gives none, or has not answered the last time.
+    pub fn ask_for_copies(&mut self, tick: u64) {
+        if self.gives_copies && self.open_copies.is_none() {
+            self.credit += ITEMS_PER_QUESTION * (1 + self.status.agents as i64);
+            self.open_copies = Some((tick, MOST_MEMORY_BYTES));
+            self.outbox.send(vec![play_response::Message::CopyRequest(v1::CopyRequest {})]);
+        }
+    }
+
+    /// Returns the code and what is kept of the wording, if it is new and there is room for it.
+    pub fn learn_wording(&mut self, code: u32, text: &str) -> Option<(u16, &str)> {
+        let is_new = |code: &u16| {
+            *code != 0 && self.wordings.len() < MOST_WORDINGS && !self.wordings.contains_key(code)
+        };
+        let code = code.try_into().ok().filter(is_new)?;
+        Some((code, self.wordings.entry(code).or_insert(text.chars().take(LONGEST_WORDING).collect())))
     }
 
     pub fn note_latency(&mut self, latency: Duration) {

@@ -1,6 +1,6 @@
 //! Gathers a client's next batch, and cuts it into messages.
 
-use ecotone_contract::{AgentId, SpeciesId};
+use ecotone_contract::{AgentId, PackedMemory, SpeciesId};
 use ecotone_proto::v1;
 use ecotone_world::{Birth, Death, Handle, Question};
 use prost::Message;
@@ -15,7 +15,7 @@ const ID_BYTES: usize = 10;
 pub(crate) struct Form {
     tables: bool,
     /// For each species.
-    brief: Vec<bool>,
+    pub brief: Vec<bool>,
 }
 
 impl Form {
@@ -88,7 +88,8 @@ pub(crate) struct News {
 }
 
 impl News {
-    pub fn ask(&mut self, sheet: Sheet) {
+    pub fn ask(&mut self, sheet: Sheet, traceparent: &str) {
+        traceparent.clone_into(&mut self.events.traceparent);
         self.sheet.append(sheet);
     }
 
@@ -112,9 +113,11 @@ impl News {
         self.events.released.push(agent.0);
     }
 
-    pub fn note_grant(&mut self, agent: AgentId, species: SpeciesId, memory: Option<v1::Memory>) {
+    pub fn note_grant(&mut self, agent: AgentId, species: SpeciesId, memory: Option<PackedMemory>) {
         self.events.granted.push(agent.0);
-        self.events.memories.extend(memory.map(|memory| v1::Memory { species: species.into(), ..memory }));
+        self.events.memories.extend(
+            memory.map(|memory| v1::Memory { species: species.into(), ..v1::Memory::of(agent, memory) }),
+        );
     }
 
     /// The messages, of which there are none if there is no news, and the agents that they ask about.
@@ -123,7 +126,7 @@ impl News {
         if handles.is_empty() && events == v1::Percepts::default() {
             return (Vec::new(), handles);
         }
-        let mut parts = Parts { moment, done: Vec::new(), bytes: 0 };
+        let mut parts = Parts { moment, traceparent: &events.traceparent, done: Vec::new(), bytes: 0 };
         events.released.into_iter().for_each(|agent| parts.room_for(ID_BYTES).released.push(agent));
         events.deaths.into_iter().for_each(|death| parts.room_for(death.encoded_len()).deaths.push(death));
         events.granted.into_iter().for_each(|agent| parts.room_for(ID_BYTES).granted.push(agent));
@@ -144,6 +147,7 @@ impl News {
 /// A batch, being cut into messages.
 struct Parts<'a> {
     moment: &'a v1::Moment,
+    traceparent: &'a str,
     done: Vec<v1::Percepts>,
     /// In the last.
     bytes: usize,
@@ -156,6 +160,7 @@ impl Parts<'_> {
             self.done.push(v1::Percepts {
                 moment: Some(self.moment.clone()),
                 more: true,
+                traceparent: self.traceparent.into(),
                 ..Default::default()
             });
             self.bytes = 0;

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use ecotone_contract::Decision;
 use ecotone_proto::v1::{self, NoticeKind, play_request::Message};
+use ecotone_recording::{Answers, Entry};
 use tonic::Status;
 
 use super::Session;
@@ -17,12 +18,14 @@ impl Session {
         client.charge(match &message {
             Some(Message::Decisions(answer)) => answer.count(),
             Some(Message::Memories(answer)) => answer.memories.len(),
+            Some(Message::Copies(answer)) => answer.memories.len(),
             _ => 0,
         });
         let mut fault = client.fault();
         match message.filter(|_| fault.is_none()) {
             Some(Message::Decisions(answer)) => fault = self.take_decisions(id, &answer, now).err(),
             Some(Message::Memories(answer)) => self.take_memories(id, answer, now),
+            Some(Message::Copies(answer)) => self.take_copies(id, answer),
             Some(Message::Leave(_)) => self.give_notice(id, now),
             Some(Message::Hello(_)) => fault = Some(Status::invalid_argument("it sent a second Hello")),
             None => {}
@@ -36,6 +39,11 @@ impl Session {
     fn take_decisions(&mut self, id: ClientId, answer: &v1::Decisions, now: Instant) -> Result<(), Status> {
         let decisions = answer.read().map_err(|error| Status::invalid_argument(error.to_string()))?;
         let Some(client) = self.clients.get_mut(&id) else { return Ok(()) };
+        for (&code, text) in &answer.reason_texts {
+            if let Some((code, text)) = client.learn_wording(code, text) {
+                self.world.note(|| Entry::Wording { client: id, code, text: text.into() });
+            }
+        }
         let tick = answer.moment.as_ref().map_or(0, |moment| moment.tick);
         let is_of_this_run = answer.moment == Some(self.run.moment(tick));
         let Some(batch) = client.batches.get_mut(&tick).filter(|_| is_of_this_run) else {
@@ -43,12 +51,17 @@ impl Session {
             client.notify(NoticeKind::StaleAnswer, tick, text);
             return Ok(());
         };
-        let too_late = self.world.tick() - tick > self.most_lag_ticks;
-        let (mut taken, mut strangers) = (0, Vec::new());
-        for (agent, decision) in decisions {
+        let (mut answers, mut strangers) = (Answers::default(), Vec::new());
+        (answers.client, answers.asked_at) = (id, tick);
+        answers.too_late = self.world.tick() - tick > self.most_lag_ticks;
+        answers.latency_ms = (now - batch.sent).as_secs_f32() * 1000.0;
+        answers.thinking_ms =
+            answer.thinking_ms.filter(|ms| ms.is_finite()).map(|ms| ms.clamp(0.0, answers.latency_ms));
+        for (agent, decision, code) in decisions {
+            let wording = || client.wordings.get(&code).map_or("", String::as_str);
             batch.ahead().inspect(|&handle| self.world.expect(handle));
             match batch.answer(agent) {
-                Match::Open(handle) => taken += u64::from(self.world.submit(handle, id, decision, too_late)),
+                Match::Open(handle) => self.world.submit(&mut answers, handle, (decision, code), wording),
                 Match::Void => {}
                 Match::Nothing => strangers.push(agent),
             }
@@ -60,11 +73,11 @@ impl Session {
             client.note_latency(now - batch.sent);
             self.barrier.answered(id, batch.round, now);
             for handle in batch.into_unanswered() {
-                taken += u64::from(self.world.submit(handle, id, Decision::carry_on(), false));
+                self.world.submit(&mut answers, handle, (Decision::carry_on(), 0), || "");
             }
         }
-        client.status.decisions += taken;
-        self.remote_decisions += taken;
+        client.status.decisions += u64::from(answers.count);
+        self.world.close_answers(answers);
         if let Some(first) = strangers.first() {
             let count = strangers.len();
             let text =

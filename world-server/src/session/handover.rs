@@ -5,8 +5,9 @@
 
 use std::{collections::BTreeMap, time::Instant};
 
-use ecotone_contract::{AgentId, Flags, PackedMemory, SpeciesId};
+use ecotone_contract::{AgentId, Flags, PackedMemory};
 use ecotone_proto::v1::{self, NoticeKind};
+use ecotone_recording::Entry;
 use ecotone_world::Control;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -16,14 +17,14 @@ use crate::{
     roster::{NOBODY, Resident},
 };
 
-const LONGEST_MIND_NAME: usize = 256;
+pub(super) const LONGEST_MIND_NAME: usize = 256;
 
 struct Move {
     from: ClientId,
     to: Control,
     /// Its memory has been asked for, and has not come.
     is_recalled: bool,
-    memory: Option<v1::Memory>,
+    memory: Option<PackedMemory>,
 }
 
 /// The agents that are between two controllers.
@@ -135,7 +136,7 @@ impl Session {
                 refused += 1;
             } else if let Some(moving) = self.transit.moves.get_mut(&agent) {
                 client.memory_room -= bytes;
-                moving.memory = Some(memory);
+                moving.memory = Some(memory.into_parts().2);
             }
         }
         self.barrier.heard(id, now);
@@ -168,31 +169,36 @@ impl Session {
             client.flush(&moment, 0, now);
             client.batches.values_mut().for_each(|batch| batch.void(agents));
         }
-        let (clients, host) = (&mut self.clients, &self.host);
-        let mut pass_on = |agent, species: SpeciesId, Move { from, to, mut memory, .. }| {
-            match clients.get_mut(&from) {
+        // By way of nobody, so that an open question lapses even if the agent ends up where it started.
+        let mut passing = Vec::new();
+        self.world.assign(|agent, species, before| {
+            arrived.remove(&agent).map_or(before, |moving| {
+                passing.push((agent, species, moving));
+                NOBODY
+            })
+        });
+        let (mut controls, mut moves) = (FxHashMap::default(), Vec::new());
+        for (agent, species, Move { from, mut to, mut memory, .. }) in passing {
+            match self.clients.get_mut(&from) {
                 Some(client) => {
                     client.status.agents -= 1;
                     client.news.note_release(agent);
                 }
-                None => memory = memory.or(host.hand_over(agent).map(|own| v1::Memory::of(agent, own))),
+                None => memory = memory.or(self.world.hand_over(agent)),
             }
-            let Some(client) = clients.get_mut(&to.controller) else {
-                memory.into_iter().for_each(|memory| host.take_over(agent, species, &memory.into_parts().2));
+            if let Some(client) = self.clients.get_mut(&to.controller) {
+                memory.take_if(|_| !client.keeps_memory);
+                client.status.agents += 1;
+                client.news.note_grant(agent, species, memory.clone());
+            } else {
+                memory.iter().for_each(|memory| self.world.take_over(agent, species, memory));
                 // A client that has gone since the share-out has left the species to be shared out again.
-                return Control::new(LOCAL, 0);
-            };
-            client.status.agents += 1;
-            client.news.note_grant(agent, species, memory.filter(|_| client.keeps_memory));
-            to
-        };
-        let mut controls = FxHashMap::default();
-        self.world.assign(|agent, species, before| {
-            let Some(moving) = arrived.remove(&agent) else { return before };
-            controls.insert(agent, pass_on(agent, species, moving));
-            NOBODY
-        });
-        // By way of nobody, so that an open question lapses even if the agent ends up where it started.
+                to = Control::new(LOCAL, 0);
+            }
+            controls.insert(agent, to);
+            moves.push((agent, species, to.controller, memory));
+        }
         self.world.assign(|agent, _, before| controls.get(&agent).copied().unwrap_or(before));
+        self.world.note(|| Entry::Moved(moves));
     }
 }

@@ -2,11 +2,12 @@
 
 use std::{cell::OnceCell, hash::BuildHasher, sync::Arc, time::Instant};
 
-use ecotone_contract::{AgentId, SpeciesId};
+use ecotone_contract::{AgentId, MindFile, SpeciesId};
 use ecotone_proto::{
-    PROTOCOL_VERSION,
+    PROTOCOL_VERSION, check_version,
     v1::{self, play_response},
 };
+use ecotone_recording::{Entry, KnownMind, Process};
 use ecotone_world::World;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use tonic::Status;
@@ -16,7 +17,6 @@ use crate::{
     ClientId,
     client::{Client, Form, Outbox},
     roster::{Identity, Living, NOBODY},
-    services::check_version,
     tokens::Token,
 };
 
@@ -64,8 +64,14 @@ impl Session {
         self.roster.join(id, identity, &hello.claims, &Population::of(&self.world))?;
 
         tracing::info!("client {id} ({name:?}) joined at tick {}", self.world.tick());
+        let (form, minds) = (Form::of(&hello, &self.run.world), known_minds(hello.minds));
         let status = v1::ClientStatus { id, name, address, token: token_name, ..Default::default() };
-        let mut client = Client::new(status, Form::of(&hello, &self.run.world), hello.keeps_memory, outbox);
+        let mut client = Client::new(status, form, hello.keeps_memory, outbox);
+        client.gives_copies = !minds.is_empty();
+        let (v1::ClientStatus { name, address, .. }, brief) =
+            (client.status.clone(), client.form.brief.clone());
+        let process = Process { name, address, deadline_ms: self.deadline_ms(), brief, minds };
+        self.world.note(|| Entry::Joined(id, process));
         client.outbox.send(vec![play_response::Message::Welcome(v1::Welcome {
             protocol_version: PROTOCOL_VERSION,
             moment: Some(self.moment()),
@@ -92,6 +98,7 @@ impl Session {
         for (id, client) in self.clients.extract_if(.., is_done).collect::<Vec<_>>() {
             tracing::info!("client {id} ({:?}) left at tick {}", client.status.name, self.world.tick());
             self.barrier.leave(id);
+            self.world.note(|| Entry::Left { client: id, fault: None, memory_lost: false });
             self.bid_farewell(client, String::new(), now);
         }
     }
@@ -110,6 +117,8 @@ impl Session {
             agents @ 1.. if keeps_memory => format!("; its {agents} agents pass on without their memory"),
             _ => String::new(),
         };
+        let why = fault.as_ref().map_or("it hung up", Status::message).to_owned();
+        self.world.note(|| Entry::Left { client: id, fault: Some(why), memory_lost: !loss.is_empty() });
         match fault {
             Some(fault) => {
                 tracing::warn!("{who} was dropped at tick {}: {}{loss}", self.world.tick(), fault.message());
@@ -146,6 +155,14 @@ impl Session {
             self.dismiss(id, Some(Status::unavailable(format!("it left a Recall unanswered for {limit:?}"))));
         }
     }
+}
+
+fn known_minds(minds: Vec<v1::KnownMind>) -> Vec<KnownMind> {
+    let known = |v1::KnownMind { species, name, files }| {
+        let files = files.into_iter().map(|v1::MindFile { name, text }| MindFile { name, text }).collect();
+        Some(KnownMind { species: species.try_into().ok()?, name, files })
+    };
+    minds.into_iter().filter_map(known).take(SpeciesId::MAX.into()).collect()
 }
 
 /// Few claims are to ids, so the index of them is made only when one is.

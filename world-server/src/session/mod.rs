@@ -5,6 +5,7 @@
 //! and go between any two of those.
 
 mod answers;
+mod copies;
 mod handover;
 mod membership;
 #[cfg(test)]
@@ -16,16 +17,16 @@ use std::{
     time::{Duration, Instant},
 };
 
-use ecotone_contract::Host;
 use ecotone_proto::v1::{self, NoticeKind};
-use ecotone_world::{StateHash, World, WorldError};
+use ecotone_recording::Entry;
+use ecotone_world::{StateHash, WorldError};
 use rustc_hash::FxHashMap;
 use tonic::{Code, Status};
 
 use self::handover::Transit;
 pub(crate) use self::membership::Arrival;
 use crate::{
-    ClientId, Finished, LOCAL, Options,
+    ClientId, Finished, LOCAL, LiveWorld, Options, ServerError,
     barrier::{Barrier, Verdict},
     client::{Client, Sheet},
     roster::Roster,
@@ -41,8 +42,7 @@ const TOP_UP_SECONDS: f64 = 1.0;
 pub(crate) struct Waiting(pub Option<Instant>);
 
 pub(crate) struct Session {
-    pub world: World,
-    host: Box<dyn Host>,
+    pub world: LiveWorld,
     run: Run,
     deadline: Option<Duration>,
     patience: Duration,
@@ -53,12 +53,10 @@ pub(crate) struct Session {
     transit: Transit,
     clients: BTreeMap<ClientId, Client>,
     last_client: ClientId,
-    remote_decisions: u64,
-    missed_deadlines: u64,
 }
 
 impl Session {
-    pub fn new(world: World, host: Box<dyn Host>, run: Run, options: &Options) -> Self {
+    pub fn new(world: LiveWorld, run: Run, options: &Options) -> Self {
         let info = world.info();
         Self {
             deadline: options.deadline,
@@ -70,10 +68,7 @@ impl Session {
             transit: Transit::default(),
             clients: BTreeMap::new(),
             last_client: LOCAL,
-            remote_decisions: 0,
-            missed_deadlines: 0,
             world,
-            host,
             run,
         }
     }
@@ -84,18 +79,15 @@ impl Session {
 
     /// Sends this tick's percepts, lets the server's own minds decide, and starts the wait.
     pub fn ask(&mut self, clock: impl FnOnce() -> Instant) -> Result<(), WorldError> {
-        let host = &self.host;
         let forms: FxHashMap<_, _> = self.clients.iter().map(|(&id, client)| (id, &client.form)).collect();
         let sheets = self.world.consult(|sheets: &mut FxHashMap<ClientId, Sheet>, question| {
             // The server's minds also stand in for a client that has gone since the last share-out.
-            let Some(form) = forms.get(&question.controller) else {
-                return Some(host.decide(question.percept));
-            };
-            sheets.entry(question.controller).or_default().write(question, form);
-            None
+            let form = forms.get(&question.controller);
+            form.map(|form| sheets.entry(question.controller).or_default().write(question, form)).is_some()
         })?;
+        let traceparent = self.world.begin_wait();
         for (id, sheet) in sheets.into_iter().flatten() {
-            self.clients.entry(id).and_modify(|client| client.news.ask(sheet));
+            self.clients.entry(id).and_modify(|client| client.news.ask(sheet, &traceparent));
         }
         let (moment, round, now) = (self.moment(), self.barrier.next_round(), clock());
         let asked: Vec<_> = self
@@ -115,8 +107,9 @@ impl Session {
             Verdict::Go { missed } => missed,
         };
         let tick = self.world.tick();
-        self.missed_deadlines += missed.len() as u64;
         for id in missed {
+            self.world.missed_deadlines += 1;
+            self.world.note(|| Entry::Missed(id));
             let Some(client) = self.clients.get_mut(&id) else { continue };
             client.status.missed_deadlines += 1;
             client.notify(
@@ -128,8 +121,10 @@ impl Session {
         Ok(())
     }
 
-    pub fn step(&mut self) -> Result<(), WorldError> {
-        self.world.step()?;
+    pub fn step(&mut self) -> Result<(), ServerError> {
+        if self.world.step()? {
+            self.ask_for_copies();
+        }
         for birth in self.world.births() {
             if !self.roster.note_birth(birth.agent, birth.species, birth.mother, birth.control) {
                 self.transit.note_foundling(birth.agent);
@@ -141,12 +136,9 @@ impl Session {
         for death in self.world.deaths() {
             self.roster.note_death(death.agent);
             let controller = self.transit.note_death(death.agent).unwrap_or(death.control.controller);
-            match self.clients.get_mut(&controller) {
-                Some(client) => {
-                    client.status.agents -= 1;
-                    client.news.note_death(death);
-                }
-                None => self.host.forget(death.agent),
+            if let Some(client) = self.clients.get_mut(&controller) {
+                client.status.agents -= 1;
+                client.news.note_death(death);
             }
         }
         if self.world.tick().is_multiple_of(self.top_up_ticks) {
@@ -168,15 +160,11 @@ impl Session {
     }
 
     /// Tells every client that the run is over.
-    pub fn finish(mut self, state_hash: StateHash, now: Instant) -> Finished {
+    pub fn finish(mut self, state_hash: StateHash, now: Instant) -> Result<Finished, ServerError> {
         for client in std::mem::take(&mut self.clients).into_values() {
             self.bid_farewell(client, state_hash.to_string(), now);
         }
-        Finished {
-            world: self.world,
-            remote_decisions: self.remote_decisions,
-            missed_deadlines: self.missed_deadlines,
-        }
+        self.world.finish()
     }
 
     /// Tells every client why the world cannot go on.

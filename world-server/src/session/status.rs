@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use ecotone_proto::v1;
+use ecotone_recording::Recorder;
 
 use super::Session;
 use crate::metrics::Levels;
@@ -23,8 +24,9 @@ impl Session {
             deadline_ms: self.deadline_ms(),
             agents,
             server_agents: agents - self.clients.values().map(|client| client.status.agents).sum::<u64>(),
-            missed_deadlines: self.missed_deadlines,
+            missed_deadlines: self.world.missed_deadlines,
             clients: clients.collect(),
+            durable_tick: self.world.recorder().map(Recorder::durable_tick),
         }
     }
 
@@ -35,9 +37,9 @@ impl Session {
     pub fn levels(&self) -> Levels {
         Levels {
             ticks: self.world.tick(),
-            server_decisions: self.world.decisions() - self.remote_decisions,
-            remote_decisions: self.remote_decisions,
-            missed_deadlines: self.missed_deadlines,
+            server_decisions: self.world.decisions() - self.world.remote_decisions,
+            remote_decisions: self.world.remote_decisions,
+            missed_deadlines: self.world.missed_deadlines,
             clients: self.clients.len(),
             populations: self.world.census().animals,
             unsent_batches: self.clients.values().map(|client| client.outbox.depth()).sum(),

@@ -12,7 +12,7 @@ use ecotone_proto::{
     },
 };
 use ecotone_world::{Scenario, World};
-use ecotone_world_server::{Access, Finished, Options, Server};
+use ecotone_world_server::{Access, Finished, LiveWorld, Options, Server};
 use tokio::sync::{mpsc, oneshot};
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::{Status, Streaming};
@@ -52,8 +52,9 @@ impl Bench {
             World::new(scenario, Backend::Cpu).unwrap(),
         );
         let host = Minds::built_in().host(&world.info()).unwrap();
-        let thread =
-            thread::spawn(move || server.run(world, host, options, async { _ = stopped.await }).unwrap());
+        let thread = thread::spawn(move || {
+            server.run(LiveWorld::new(world, host), options, async { _ = stopped.await }).unwrap()
+        });
         Self { address, stop, thread }
     }
 

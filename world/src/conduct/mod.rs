@@ -82,7 +82,7 @@ pub(crate) fn adopt(
     decision: &Decision,
     too_late: bool,
 ) -> bool {
-    let Agent { animal, attention } = agent;
+    let Agent { animal, attention, .. } = agent;
     let asked = decision.wake_after_seconds;
     attention.awaiting = false;
     attention.wake_by(stage.clock.after(if asked > 0.0 { asked.min(LONGEST_SLEEP_SECONDS) } else { 1.0 }));
@@ -186,7 +186,12 @@ pub(crate) fn review(stage: &Stage, species: &Species, agent: &mut Agent) -> Opt
 }
 
 /// Ends the action under way, if there is one.
-pub(crate) fn end(stage: &Stage, species: &Species, Agent { animal, attention }: &mut Agent, status: Status) {
+pub(crate) fn end(
+    stage: &Stage,
+    species: &Species,
+    Agent { animal, attention, .. }: &mut Agent,
+    status: Status,
+) {
     if let Some(task) = animal.task.take() {
         attention.report(attention.action_id, task.kind, status);
         animal.review = Actor::new(stage, species, animal).halt();

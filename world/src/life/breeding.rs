@@ -6,7 +6,6 @@ use super::Dens;
 use crate::{
     Birth, World,
     animal::{Animal, Pregnancy, energy},
-    attention::Attention,
     conduct::Place,
     dice::Purpose,
     genes::{Genome, Trait},
@@ -42,6 +41,11 @@ fn cost_of_newborn(species: &Species) -> u32 {
     energy(species.breeding.newborn_reserve) + species.flesh
 }
 
+/// The most that a mother puts aside for a litter of this size.
+pub(crate) fn price_of_litter(species: &Species, litter: u8) -> u32 {
+    if species.breeding.paid { u32::from(litter).saturating_mul(cost_of_newborn(species)) } else { 0 }
+}
+
 pub(crate) fn conceive(species: &Species, mother: &mut Animal, father: &mut Animal, random: &mut Stream) {
     let [fewest, most] = species.breeding.litter;
     mother.pregnancy = Some(Pregnancy {
@@ -63,7 +67,7 @@ pub(crate) fn conceive(species: &Species, mother: &mut Animal, father: &mut Anim
 pub(super) fn carry(species: &Species, mother: &mut Animal, seconds: f32) -> bool {
     let Some(mut pregnancy) = mother.pregnancy else { return false };
     if species.breeding.paid {
-        let price = u32::from(pregnancy.litter) * cost_of_newborn(species);
+        let price = price_of_litter(species, pregnancy.litter);
         let instalment = (price as f32 * seconds / gestation_seconds(species, mother)) as u32;
         let kept_back = (species.capacity as f32 * (1.0 - species.breeding.funding_limit)) as u32;
         let paid = instalment
@@ -83,7 +87,8 @@ impl World {
     pub(super) fn deliver(&mut self, place: Place) {
         let (species, herd, tick) =
             (&self.stage.species[place.species], &mut self.herds[place.species], self.stage.clock.tick);
-        let Agent { animal: mother, attention } = &mut herd.agents[place.index];
+        let Agent { animal: mother, attention, spending } = &mut herd.agents[place.index];
+        let stored = mother.stored_energy();
         let Some(pregnancy) = mother.pregnancy.take() else { return };
         let cost = cost_of_newborn(species);
         let litter = if species.breeding.paid {
@@ -93,6 +98,7 @@ impl World {
             self.ledger.gifted += u64::from(pregnancy.litter) * u64::from(cost);
             pregnancy.litter.into()
         };
+        spending.given_to_young += stored - mother.stored_energy();
         let [shortest, longest] = species.breeding.pause;
         mother.pauses_until =
             mother.age + self.stage.dice.stream(mother.id.0, tick, Purpose::Pause).between(shortest, longest);
@@ -110,7 +116,7 @@ impl World {
             schedule_life(species, &mut animal, species.factor(&mother, Trait::Gestation), &mut random);
             let cradle = Place { index: herd.agents.len(), ..place };
             self.directory.iter_mut().for_each(|directory| _ = directory.insert(id, cradle));
-            herd.agents.push(Agent { animal, attention: Attention::new(control) });
+            herd.agents.push(Agent::new(animal, control));
             self.births.push(Birth {
                 agent: id,
                 species: place.species as SpeciesId,
@@ -120,6 +126,7 @@ impl World {
                 position: animal.leg.end,
                 traits: genome.traits().into(),
                 control,
+                reserve: animal.reserve,
             });
         }
         self.tallies[place.species].living += u64::from(litter);

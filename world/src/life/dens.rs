@@ -10,7 +10,7 @@ pub(crate) struct Dens {
     radius: f32,
     regions: Regions,
     /// Region by region as of the last survey, and then those founded since.
-    places: Vec<Vector>,
+    pub places: Vec<Vector>,
     surveyed: usize,
 }
 

@@ -6,7 +6,7 @@ mod dens;
 use ecotone_contract::{ActionKind, Flags, SpeciesId, Status, Vector};
 
 pub(crate) use self::{
-    breeding::{conceive, schedule_life},
+    breeding::{conceive, price_of_litter, schedule_life},
     dens::Dens,
 };
 use crate::{
@@ -14,7 +14,7 @@ use crate::{
     animal::{Animal, Phase, energy},
     conduct::{self, Place},
     genes::Trait,
-    herd::{each_run, publish},
+    herd::{Agent, each_run, publish},
     species::Species,
     terrain::Tile,
 };
@@ -41,12 +41,14 @@ impl World {
                 (&stage.species[run.species], Vitals { species: run.species, ..Vitals::default() });
             for offset in 0..if species.is_boid() { 0 } else { run.agents.len() } {
                 let place = Place { species: run.species, index: run.first + offset };
-                let animal = &mut run.agents[offset].animal;
+                let Agent { animal, spending, .. } = &mut run.agents[offset];
                 if !animal.alive {
                     continue;
                 }
                 let flags = animal.flags;
-                vitals.burned += u64::from(live(species, animal, seconds));
+                let burned = u64::from(live(species, animal, seconds));
+                vitals.burned += burned;
+                spending.burned += burned;
                 if let Some(cause) = cause_of_death(species, animal) {
                     vitals.dying.push((place, cause));
                     continue;
@@ -103,6 +105,7 @@ impl World {
             position: agent.animal.leg.at(self.stage.clock.tick),
             outcomes: agent.attention.outcomes().to_vec(),
             control: agent.attention.control,
+            statement: agent.statement(),
         });
         if agent.attention.has_mail {
             self.stage.post.inboxes.remove(&agent.animal.id);

@@ -90,6 +90,10 @@ pub(crate) struct Corners {
 }
 
 impl Corners {
+    pub fn is_sound(&self, is_on_map: impl Fn(Tile) -> bool) -> bool {
+        usize::from(self.left) <= self.tiles.len() && self.tiles.into_iter().all(is_on_map)
+    }
+
     fn take(&mut self) -> Option<Tile> {
         self.left = self.left.checked_sub(1)?;
         let [first, second, third, fourth] = self.tiles;

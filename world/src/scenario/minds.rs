@@ -30,8 +30,8 @@ pub(super) fn read(settings: &Settings, folder: &Path) -> Result<Vec<Vec<MindFil
     Ok(all)
 }
 
-/// Copies one species' files into `folder`, and returns the path of the main one from there.
-pub(super) fn save(species: &str, files: &[MindFile], folder: &Path) -> io::Result<Option<String>> {
+/// Copies one species' files into `folder`, and returns their paths from there.
+pub(super) fn save(species: &str, files: &[MindFile], folder: &Path) -> io::Result<Vec<String>> {
     // The main file goes deep enough for what it includes from above to stay inside.
     let climb = files.iter().map(|file| file.name.split('/').take_while(|&part| part == "..").count()).max();
     let home = format!("minds/{species}/{}", "within/".repeat(climb.unwrap_or(0)));
@@ -41,5 +41,5 @@ pub(super) fn save(species: &str, files: &[MindFile], folder: &Path) -> io::Resu
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
         fs::write(path, &file.text)?;
     }
-    Ok(files.first().map(|main| home + &main.name))
+    Ok(files.iter().map(|file| format!("{home}{}", file.name)).collect())
 }

@@ -1,6 +1,7 @@
 //! Scenarios: one TOML file that says what a world holds.
 
 pub(crate) mod air;
+mod changes;
 mod coherence;
 pub(crate) mod fauna;
 pub(crate) mod land;
@@ -128,46 +129,27 @@ impl Scenario {
         Ok(self)
     }
 
-    /// The same scenario with `changes`, if they are of the sort that a running world can take.
-    pub(crate) fn changed_in_flight(&self, changes: &[String]) -> Result<Self, WorldError> {
-        let settings = read::settings(&self.resolved()?, "", "", changes)?;
-        let roles = |all: &Settings| all.species.values().map(|one| one.flock.predator).collect::<Vec<_>>();
-        let is_fixed = |change: &&String| {
-            let names: Vec<_> = change.split('=').next().unwrap_or_default().trim().split('.').collect();
-            match names[..] {
-                ["sky", "wind" | "obstacles" | "vicsek" | "search" | "simd", ..] => false,
-                ["species", _, "flock"] | ["species", _, "flock", "predator"] => {
-                    roles(&settings) != roles(&self.settings)
-                }
-                ["species", _, "flock", _] => false,
-                _ => true,
-            }
-        };
-        match changes.iter().find(is_fixed) {
-            Some(change) => Err(WorldError::Input(format!(
-                "{change}: this cannot change during a run. What can is sky.wind, sky.obstacles, sky.vicsek, \
-                 sky.search, sky.simd, and all of species.NAME.flock but `predator`"
-            ))),
-            None => Ok(Self { settings, folder: self.folder.clone(), minds: self.minds.clone() }),
-        }
-    }
-
     /// Every setting, defaults included, as TOML that gives the same scenario.
     pub fn resolved(&self) -> Result<String, WorldError> {
         to_toml(&self.settings)
     }
 
-    /// Writes `scenario.toml` into `folder`, resolved, and copies the files that it names beside it.
-    pub fn save_in(&self, folder: &Path) -> io::Result<()> {
-        let mut settings = self.settings.clone();
+    /// Writes `scenario.toml` into `folder`, resolved, and copies the files that it names beside it. Returns the
+    /// paths of them all from there.
+    pub fn save_in(&self, folder: &Path) -> io::Result<Vec<String>> {
+        let (mut settings, mut written) = (self.settings.clone(), vec![String::from("scenario.toml")]);
         if let Some(file) = &mut settings.terrain.height_map {
             let source = self.folder.join(std::mem::replace(file, "height-map.png".into()));
-            fs::copy(source, folder.join(file))?;
+            fs::write(folder.join(&file), fs::read(source)?)?;
+            written.push(file.clone());
         }
         for ((name, species), files) in settings.species.iter_mut().zip(&self.minds) {
-            species.mind = minds::save(name, files, folder)?.or(species.mind.take());
+            let paths = minds::save(name, files, folder)?;
+            species.mind = paths.first().cloned().or(species.mind.take());
+            written.extend(paths);
         }
-        fs::write(folder.join("scenario.toml"), to_toml(&settings).map_err(io::Error::other)?)
+        fs::write(folder.join(&written[0]), to_toml(&settings).map_err(io::Error::other)?)?;
+        Ok(written)
     }
 }
 

@@ -14,7 +14,6 @@ use super::{Shared, airspace};
 use crate::{
     Cause, Control, World, WorldError,
     animal::Animal,
-    attention::Attention,
     conduct::Place,
     dice::{Dice, Purpose},
     genes::Genome,
@@ -54,7 +53,7 @@ pub(crate) fn found_boids(
         let (id, heading) = (AgentId(first_id + u64::from(number)), Vector::new(east, 0.0, north));
         let mut animal = Animal::new(id, number.is_multiple_of(2), genome, Vector::new(x, 0.0, z), heading);
         animal.flags.set(Flags::JUVENILE, false);
-        Agent { animal, attention: Attention::new(Control::default()) }
+        Agent::new(animal, Control::default())
     };
     Ok((0..species.count).map(founder).collect())
 }
@@ -83,7 +82,7 @@ impl Boids {
     }
 
     /// In the order of [`members`].
-    fn read(&self) -> Result<Vec<Boid>, FlockError> {
+    pub fn read(&self) -> Result<Vec<Boid>, FlockError> {
         let mut boids = Vec::new();
         self.flock.lock().read(&mut boids)?;
         Ok(boids)
@@ -91,7 +90,10 @@ impl Boids {
 }
 
 /// The agents of all boids, the dead included, by ascending id.
-fn members<'a>(species: &'a [Species], herds: &'a [Herd]) -> impl Iterator<Item = (Place, &'a Agent)> {
+pub(super) fn members<'a>(
+    species: &'a [Species],
+    herds: &'a [Herd],
+) -> impl Iterator<Item = (Place, &'a Agent)> {
     species.iter().filter(|one| one.is_boid()).flat_map(|one| {
         herds[one.id]
             .agents

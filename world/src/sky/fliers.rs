@@ -23,7 +23,8 @@ pub(crate) struct Fliers {
     pub(super) flock: Shared,
     /// In one step of the flock.
     ticks: u32,
-    boids: Vec<Boid>,
+    /// As of the last step of the flock.
+    pub(super) boids: Vec<Boid>,
     /// One for each run of each herd.
     loans: Vec<Loan>,
 }

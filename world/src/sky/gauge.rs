@@ -4,11 +4,12 @@ use std::collections::VecDeque;
 
 use ecotone_contract::SpeciesId;
 use ecotone_flock::{Measures, Stability};
+use serde::{Deserialize, Serialize};
 
 use crate::{World, WorldError};
 
 /// Remembers its recent readings, which is what stability is worked out from. It never changes the world.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct FlockGauge {
     /// For each species, ticks and what was measured at them, oldest first.
     windows: Vec<VecDeque<(u64, Measures)>>,
@@ -40,7 +41,7 @@ impl FlockGauge {
             };
             let (species, now) = (species.id as SpeciesId, world.tick());
             let measures = flock.lock().measure(Some(species))?;
-            window.retain(|&(tick, _)| tick < now && tick + span >= now);
+            window.retain(|&(tick, _)| tick < now && now - tick <= span);
             window.extend((measures.count > 0).then_some((now, measures)));
             let stability =
                 Stability::over(&window.iter().map(|&(_, measures)| measures).collect::<Vec<_>>());

@@ -8,7 +8,8 @@ mod gauge;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use ecotone_contract::Vector;
-use ecotone_flock::{Backend, Flock, FlockError};
+use ecotone_flock::{Backend, Boid, Flock, FlockError};
+use serde::{Deserialize, Serialize};
 
 pub(crate) use self::boids::found_boids;
 pub use self::gauge::{FlockGauge, FlockReading};
@@ -23,6 +24,14 @@ pub(crate) fn is_flyable(vector: Vector) -> bool {
 pub(crate) struct Sky {
     pub fliers: Option<Fliers>,
     pub boids: Option<Boids>,
+}
+
+/// What the two flocks hold.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct SavedSky {
+    pub boids: Vec<Boid>,
+    /// Only measures read these, since each step of their flock loads it afresh.
+    fliers: Vec<Boid>,
 }
 
 /// Reading a flock back from a GPU takes exclusive use of it, and reading a world does not.
@@ -50,6 +59,33 @@ impl Sky {
         Ok(Self { fliers: fliers.transpose()?, boids: boids.transpose()? })
     }
 
+    pub fn save(&self) -> Result<SavedSky, FlockError> {
+        Ok(SavedSky {
+            boids: self.boids.as_ref().map(Boids::read).transpose()?.unwrap_or_default(),
+            fliers: self.fliers.as_ref().map(|fliers| fliers.boids.clone()).unwrap_or_default(),
+        })
+    }
+
+    /// `herds` must have been restored already.
+    pub fn restore(
+        &mut self,
+        saved: SavedSky,
+        species: &[Species],
+        herds: &[Herd],
+    ) -> Result<(), WorldError> {
+        let agents = boids::members(species, herds)
+            .map(|(place, agent)| (agent.animal.id.0, place.species, agent.animal.alive));
+        if !agents.eq(saved.boids.iter().map(|boid| (boid.id, boid.kind.into(), boid.activity.is_alive()))) {
+            return Err(WorldError::Unsound("its flock and its boids' agents disagree".into()));
+        }
+        self.boids.iter().try_for_each(|boids| boids.flock.lock().load(&saved.boids))?;
+        if let Some(fliers) = &mut self.fliers {
+            fliers.flock.lock().load(&saved.fliers)?;
+            fliers.boids = saved.fliers;
+        }
+        Ok(())
+    }
+
     /// That of the boids first.
     fn flocks(&self) -> impl Iterator<Item = &Shared> {
         let boids = self.boids.iter().map(|boids| &boids.flock);
@@ -68,6 +104,16 @@ impl World {
     /// What computes the flock's step, if anything flies: `cpu`, or the name of a GPU adapter.
     pub fn adapter(&self) -> Option<String> {
         self.sky.flocks().next().map(|flock| flock.lock().adapter().into())
+    }
+
+    /// The backend that computes the flocks as they are computed now. It is `Auto` if only some are on a GPU.
+    pub fn backend(&self) -> Backend {
+        let on_gpu: Vec<_> = self.sky.flocks().map(|flock| flock.lock().is_gpu()).collect();
+        match (on_gpu.contains(&true), on_gpu.contains(&false)) {
+            (false, _) => Backend::Cpu,
+            (true, false) => Backend::Gpu,
+            (true, true) => Backend::Auto,
+        }
     }
 
     /// Changes how things fly from the next step on. Each change is written `KEY=VALUE`, and if one is refused none

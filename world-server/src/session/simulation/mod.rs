@@ -4,6 +4,7 @@ mod peer;
 
 use std::{
     collections::BTreeMap,
+    path::Path,
     sync::{Arc, Mutex},
     time::{Duration, Instant},
 };
@@ -12,11 +13,12 @@ use ecotone_agent_runtime::Minds;
 use ecotone_contract::{Action, ActionKind, AgentId, Decision, Mind, Percept, Stream, Vector};
 use ecotone_flock::Backend;
 use ecotone_proto::v1;
+use ecotone_recording::{Plan, Playback, Recording};
 use ecotone_world::{Scenario, StateHash, World};
 
 use self::peer::Peer;
 use super::{Session, Waiting};
-use crate::{Options, services::Run};
+use crate::{LiveWorld, Options, services::Run};
 
 const DEADLINE: Duration = Duration::from_millis(100);
 const PATIENCE: Duration = Duration::from_millis(600);
@@ -78,13 +80,20 @@ struct Trial {
 }
 
 impl Trial {
-    fn new(scenario: &Scenario, seed: u64, has_faults: bool) -> Self {
+    fn new(scenario: &Scenario, seed: u64, has_faults: bool, folder: Option<&Path>) -> Self {
         let (world, thoughts) = (World::new(scenario, Backend::Cpu).unwrap(), Thoughts::default());
         let shared = thoughts.clone();
         let minds = Minds::built_in().with("counter", move |_, _| Ok(Counter(shared.clone())));
         let (info, options) =
             (world.info(), Options { deadline: Some(DEADLINE), patience: PATIENCE, ..Options::default() });
-        let session = Session::new(world, Box::new(minds.host(&info).unwrap()), Run::new(&info), &options);
+        let mut world = LiveWorld::new(world, minds.host(&info).unwrap());
+        if let Some(folder) = folder {
+            let mut plan = Plan::default();
+            plan.checkpoint_seconds = 1.3;
+            world = world.record(folder, plan, None).unwrap();
+        }
+        let run = Run::of(&world);
+        let session = Session::new(world, run, &options);
         let (random, now) = (Stream::keyed(seed, 0, 0, 0), Instant::now());
         Self { session, minds, thoughts, peers: Vec::new(), random, now, has_faults }
     }
@@ -190,7 +199,7 @@ fn schedules(has_faults: bool) -> impl Iterator<Item = (u64, StateHash, Session)
     let count = if std::env::var_os("ECOTONE_FULL").is_some() { 10_000 } else { 1000 };
     let scenario = Scenario::parse(SCENARIO, &[]).unwrap();
     (0..count).map(move |seed| {
-        let trial = std::panic::AssertUnwindSafe(Trial::new(&scenario, seed, has_faults));
+        let trial = std::panic::AssertUnwindSafe(Trial::new(&scenario, seed, has_faults, None));
         let (hash, session) =
             std::panic::catch_unwind(|| { trial }.0.run()).unwrap_or_else(|_| panic!("seed {seed}"));
         (seed, hash, session)
@@ -198,9 +207,9 @@ fn schedules(has_faults: bool) -> impl Iterator<Item = (u64, StateHash, Session)
 }
 
 fn history_without_clients() -> StateHash {
-    let Trial { session: Session { mut world, host, .. }, .. } =
-        Trial::new(&Scenario::parse(SCENARIO, &[]).unwrap(), 0, false);
-    (0..STORMY_TICKS + CALM_TICKS).for_each(|_| world.advance(&*host).unwrap());
+    let Trial { session: Session { mut world, .. }, .. } =
+        Trial::new(&Scenario::parse(SCENARIO, &[]).unwrap(), 0, false, None);
+    (0..STORMY_TICKS + CALM_TICKS).for_each(|_| world.advance().unwrap());
     assert!(world.born(0) > 0 && world.census().animals[0] < 14 + world.born(0), "no birth, or no death");
     world.state_hash().unwrap()
 }
@@ -209,8 +218,8 @@ fn history_without_clients() -> StateHash {
 fn however_clients_join_and_leave_the_history_is_that_of_one_process() {
     let (alone, mut remote_decisions) = (history_without_clients(), 0);
     for (seed, hash, session) in schedules(false) {
-        assert_eq!((hash, session.missed_deadlines), (alone, 0), "seed {seed}");
-        remote_decisions += session.remote_decisions;
+        assert_eq!((hash, session.world.missed_deadlines), (alone, 0), "seed {seed}");
+        remote_decisions += session.world.remote_decisions;
     }
     assert!(remote_decisions > 100_000, "{remote_decisions}");
 }
@@ -219,6 +228,30 @@ fn however_clients_join_and_leave_the_history_is_that_of_one_process() {
 fn through_deaths_freezes_cuts_delays_and_duplicates_no_agent_is_lost_or_driven_twice() {
     let alone = history_without_clients();
     let disturbed =
-        schedules(true).filter(|(_, hash, session)| *hash != alone && session.missed_deadlines > 0);
+        schedules(true).filter(|(_, hash, session)| *hash != alone && session.world.missed_deadlines > 0);
     assert!(disturbed.count() > 500);
+}
+
+#[test]
+fn whatever_went_wrong_its_recording_replays_from_every_checkpoint() {
+    let (scenario, mut missed) = (Scenario::parse(SCENARIO, &[]).unwrap(), 0);
+    for seed in 0..if std::env::var_os("ECOTONE_FULL").is_some() { 1500 } else { 100 } {
+        let folder = tempfile::tempdir().unwrap();
+        let (hash, session) = Trial::new(&scenario, seed, true, Some(folder.path())).run();
+        let finished = session.finish(hash, Instant::now()).unwrap();
+        let recording = Recording::open(folder.path()).unwrap();
+        assert_eq!(recording.checkpoints(), [0, 13, 26, 39]);
+        for &tick in recording.checkpoints() {
+            let mut playback = Playback::open(&recording, tick).unwrap();
+            playback.play_to(u64::MAX, &mut ()).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+            assert_eq!(playback.world().state_hash().unwrap(), hash, "seed {seed}");
+            let cast = playback.cast();
+            assert_eq!(
+                (cast.remote_decisions, cast.missed_deadlines),
+                (finished.remote_decisions, finished.missed_deadlines)
+            );
+        }
+        missed += finished.missed_deadlines;
+    }
+    assert!(missed > 100, "{missed}");
 }

@@ -46,7 +46,16 @@ impl Peer {
     pub fn new(number: usize, claims: Vec<v1::Claim>, host: Box<dyn Host>) -> Self {
         let (name, key) = (format!("peer {number}"), format!("key {number}"));
         let (protocol_version, tables, keeps_memory, detached) = (PROTOCOL_VERSION, true, true, false);
-        let hello = v1::Hello { protocol_version, name, claims, detached, tables, keeps_memory, key };
+        let hello = v1::Hello {
+            protocol_version,
+            name,
+            claims,
+            detached,
+            tables,
+            keeps_memory,
+            key,
+            minds: Vec::new(),
+        };
         let latency = Duration::from_millis(10 * (number as u64 % 3));
         Self { hello, host, wire: None, latency, frozen_until: None, is_cut: false, repeats: false }
     }

@@ -1,0 +1,22 @@
+//! Where AgentSpeak minds' prints, warnings and choices of plan go.
+
+use std::sync::Arc;
+
+use ecotone_agentspeak::Deliberation;
+use ecotone_contract::{AgentId, Percept};
+
+pub(crate) type Listener = Arc<dyn Fn(&Percept, Deliberation) + Send + Sync>;
+
+#[derive(Clone, Default)]
+pub(crate) struct Voice {
+    /// The agents that report each choice of plan.
+    pub explained: Vec<AgentId>,
+    /// If there is one it gets those reports, and nothing is logged.
+    pub listener: Option<Listener>,
+}
+
+impl Voice {
+    pub fn is_logged(&self) -> bool {
+        self.listener.is_none()
+    }
+}

@@ -1,0 +1,85 @@
+//! The flags of the benchmarks.
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+
+use super::{
+    Changes, Machine,
+    values::{not_negative, positive},
+};
+
+#[derive(Subcommand)]
+pub enum Bench {
+    /// Step boids on a torus, with about 30 neighbours each
+    Flock(BenchFlock),
+    /// Run `meadow`, grown to many animals at its own density
+    Ecosystem(BenchWorld),
+    /// Run `murmuration`, grown or shrunk at its own density
+    Murmuration(BenchWorld),
+    /// Run the same world as `ecosystem`, with every mind in another process
+    Remote(BenchRemote),
+    /// Find the routes of a Moving AI benchmark
+    Paths(BenchPaths),
+}
+
+#[derive(Args)]
+pub struct BenchFlock {
+    /// 2 or 3
+    #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u8).range(2..=3))]
+    pub dims: u8,
+    /// How many boids
+    #[arg(long, value_name = "N", default_value_t = 100_000)]
+    pub count: usize,
+    /// How many steps to time
+    #[arg(long, value_name = "N", default_value_t = 100)]
+    pub steps: u64,
+    /// The seed
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub seed: u64,
+    #[command(flatten)]
+    pub machine: Machine,
+}
+
+#[derive(Args)]
+pub struct BenchWorld {
+    /// How many animals or boids to start with
+    #[arg(long, value_name = "N", default_value_t = 100_000)]
+    pub count: u32,
+    /// Simulated seconds to time
+    #[arg(long, value_name = "S", default_value_t = 60.0, value_parser = positive)]
+    pub seconds: f64,
+    /// Simulated seconds to run first, so that flocks form and founders no longer all decide at once
+    #[arg(long, value_name = "S", default_value_t = 20.0, value_parser = not_negative)]
+    pub warm_up: f64,
+    /// Record into this folder, and count the time that takes
+    #[arg(long, value_name = "RUN")]
+    pub out: Option<PathBuf>,
+    #[command(flatten)]
+    pub changes: Changes,
+    #[command(flatten)]
+    pub machine: Machine,
+}
+
+#[derive(Args)]
+pub struct BenchRemote {
+    #[command(flatten)]
+    pub world: BenchWorld,
+    /// How many agent processes to start
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub clients: u16,
+    /// Have them decide at every Nth tick; 0 is whenever something happens to the agent
+    #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "command")]
+    pub every_ticks: u32,
+    /// Start this, split at spaces, in place of `ecotone agents`. It is to claim every species at $ECOTONE_SERVER
+    #[arg(long, value_name = "PROGRAM ARGS")]
+    pub command: Option<String>,
+}
+
+#[derive(Args)]
+pub struct BenchPaths {
+    /// A .map file
+    pub map: PathBuf,
+    /// A .scen file of queries on that map
+    pub scen: PathBuf,
+}

@@ -1,0 +1,103 @@
+//! The flags of the commands that work on recordings.
+
+use std::{net::SocketAddr, num::NonZeroUsize, path::PathBuf};
+
+use clap::{ArgGroup, Args};
+use ecotone_flock::Backend;
+
+use super::{
+    Changes, Link, Scrutiny, Serving,
+    values::{address, not_negative, threads},
+};
+
+#[derive(Args)]
+pub struct Replay {
+    /// The folder of a recorded run
+    pub run: PathBuf,
+    /// Threads to compute on [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = threads)]
+    pub threads: Option<NonZeroUsize>,
+}
+
+/// How a run goes on from a recording.
+#[derive(Args)]
+#[command(group(
+    ArgGroup::new("served")
+        .multiple(true)
+        .args(["deadline", "patience", "pace", "wait_for", "metrics", "tokens", "tls_cert", "insecure"])
+        .requires("listen")
+))]
+pub struct Onward {
+    #[command(flatten)]
+    pub from: Replay,
+    /// Go on for this many more ticks [default: to where the run was to end]
+    #[arg(long, value_name = "N", conflicts_with = "seconds")]
+    pub ticks: Option<u64>,
+    /// Go on for this many more simulated seconds
+    #[arg(long, value_name = "S", value_parser = not_negative)]
+    pub seconds: Option<f64>,
+    #[command(flatten)]
+    pub scrutiny: Scrutiny,
+    /// Serve the world here, as `serve` does. Without this its own minds drive everybody, as fast as they can
+    #[arg(long, value_name = "ADDR", value_parser = address)]
+    pub listen: Option<SocketAddr>,
+    #[command(flatten)]
+    pub serving: Serving,
+}
+
+#[derive(Args)]
+pub struct Fork {
+    /// The last tick that the fork shares with the run
+    #[arg(long, value_name = "T")]
+    pub tick: u64,
+    /// Record into this folder, which must be new or empty [default: RUN-fork-N]
+    #[arg(long, value_name = "NEW")]
+    pub out: Option<PathBuf>,
+    #[command(flatten)]
+    pub changes: Changes,
+    /// Give a species another mind: a built-in one's name or an AgentSpeak file; may be repeated
+    #[arg(long, value_name = "SPECIES=MIND")]
+    pub mind: Vec<String>,
+    /// What computes the flock: auto, cpu or gpu [default: as in the run]
+    #[arg(long)]
+    pub backend: Option<Backend>,
+    #[command(flatten)]
+    pub onward: Onward,
+}
+
+#[derive(Args)]
+pub struct Diff {
+    /// The folder of a recorded run
+    #[arg(value_name = "A")]
+    pub one: PathBuf,
+    /// The folder of another
+    #[arg(value_name = "B")]
+    pub other: PathBuf,
+}
+
+#[derive(Args)]
+pub struct Explain {
+    /// The folder of a recorded run. Without one, the world at --server is asked
+    pub run: Option<PathBuf>,
+    /// Tell this agent's life. Without this, deaths are listed
+    #[arg(long, value_name = "ID")]
+    pub agent: Option<u64>,
+    /// Show its last decision at or before this tick
+    #[arg(long, value_name = "T", requires = "agent")]
+    pub tick: Option<u64>,
+    /// Write all that it perceived and chose to this new file, for Python's `ecotone.Life`
+    #[arg(long, value_name = "FILE", requires_all = ["agent", "run"], conflicts_with = "tick")]
+    pub save: Option<PathBuf>,
+    /// List only the deaths of this species
+    #[arg(long, value_name = "NAME", conflicts_with = "agent")]
+    pub species: Option<String>,
+    /// List only the deaths of this cause: hunger, thirst, age, eaten or exhaustion
+    #[arg(long, conflicts_with = "agent")]
+    pub cause: Option<String>,
+    /// How many deaths to list
+    #[arg(long, value_name = "N", default_value_t = 20, conflicts_with = "agent")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    pub most: u32,
+    #[command(flatten)]
+    pub link: Link,
+}

@@ -1,0 +1,137 @@
+//! `ecotone replay` and `ecotone diff`.
+
+use anyhow::Result;
+use ecotone_lab::{Comparison, Divergence, LabError, Replayed};
+use ecotone_recording::{Recording, RecordingError};
+use ecotone_world::{Cause, World};
+use serde_json::json;
+
+use crate::{
+    arguments::{Diff, Replay},
+    output::{Output, grouped, table},
+    setup, summary,
+};
+
+const MOST_SETTINGS_SHOWN: usize = 12;
+
+pub fn replay(arguments: &Replay, output: Output) -> Result<()> {
+    setup::threads(arguments.threads)?;
+    let bar = output.progress_bar()?;
+    let show = |done, all| {
+        bar.set_length(all);
+        bar.set_position(done);
+    };
+    let replayed = setup::in_pool(|| ecotone_lab::replay(&arguments.run, show));
+    drop(bar);
+    if let (Err(error @ LabError::Recording(RecordingError::Diverged { tick, .. })), true) =
+        (&replayed, output.json)
+    {
+        output.say(
+            &json!({ "ticks": tick, "state_hash": null, "verified": false, "problem": error.to_string() }),
+            "",
+        )?;
+    }
+    let Replayed { first_tick, last_tick, state_hash, hashes_checked, .. } = replayed?;
+    let json = json!({
+        "first_tick": first_tick,
+        "ticks": last_tick,
+        "state_hash": state_hash.to_string(),
+        "verified": true,
+        "hashes_checked": hashes_checked,
+    });
+    let [first, last, hashes] = [first_tick, last_tick, hashes_checked].map(grouped);
+    let text = format!(
+        "Verified ticks {first} to {last}: every birth, meal and death is as recorded, and so is every hash \
+         ({hashes})\nstate hash {state_hash}"
+    );
+    output.say(&json, &text)
+}
+
+pub fn diff(arguments: &Diff, output: Output) -> Result<()> {
+    let runs = [Recording::open(&arguments.one)?, Recording::open(&arguments.other)?];
+    let Comparison { first_tick, outcomes, divergence, .. } =
+        setup::in_pool(|| ecotone_lab::diff(runs.each_ref()))?;
+    let settings = outcomes[0].scenario().differences(outcomes[1].scenario());
+    let (last_tick, info) = (outcomes[0].tick(), outcomes[0].info());
+    let species = |divergence: &Divergence| {
+        let species = divergence.difference.agent.map(|(_, species)| usize::from(species));
+        species.and_then(|species| info.species.get(species)).map(|species| species.name.clone())
+    };
+    let json = json!({
+        "identical": divergence.is_none(),
+        "first_tick": first_tick,
+        "ticks": last_tick,
+        "settings": summary::object(settings.iter().map(|[key, one, other]| (key.clone(), json!([one, other])))),
+        "first_difference": divergence.as_ref().map(|first| json!({
+            "tick": first.tick,
+            "agent": first.difference.agent.map(|(agent, _)| agent.0),
+            "species": species(first),
+            "field": first.difference.field,
+            "values": first.difference.values,
+            "decisions": first.decisions,
+        })),
+        "outcomes": outcomes.iter().map(summary::outcome).collect::<Result<Vec<_>>>()?,
+    });
+
+    let mut text = format!("A is {}, and B is {}.\n", arguments.one.display(), arguments.other.display());
+    for [key, one, other] in settings.iter().take(MOST_SETTINGS_SHOWN) {
+        text += &format!("  {key} is {one} in A, and {other} in B\n");
+    }
+    if settings.len() > MOST_SETTINGS_SHOWN {
+        text += &format!("  and {} more settings differ\n", settings.len() - MOST_SETTINGS_SHOWN);
+    }
+    text += &match &divergence {
+        Some(divergence) => parting(divergence, species(divergence)),
+        None => format!("\nTheir worlds are the same from tick {first_tick} to {last_tick}.\n"),
+    };
+    output.say(
+        &json,
+        &format!("{text}\nAt tick {last_tick}, the last that both reach:\n{}", side_by_side(&outcomes)),
+    )
+}
+
+fn parting(Divergence { tick, difference, decisions, .. }: &Divergence, species: Option<String>) -> String {
+    let whose = difference
+        .agent
+        .map_or("the world".into(), |(agent, _)| format!("{} {agent}", species.unwrap_or("agent".into())));
+    let mut text = format!("\nThey first differ at tick {tick}, in `{}` of {whose}:\n", difference.field);
+    for (side, value) in ["A", "B"].iter().zip(&difference.values) {
+        text += &format!("  {side}  {value}\n");
+    }
+    if decisions.iter().any(Option::is_some) {
+        text += "Its last decision before that:\n";
+        for (side, decision) in ["A", "B"].iter().zip(decisions) {
+            text += &format!(
+                "  {side}  {}\n",
+                decision.as_deref().unwrap_or("is from before this recording starts")
+            );
+        }
+    }
+    text
+}
+
+fn side_by_side(worlds: &[World; 2]) -> String {
+    let mut figures: Vec<(String, [u64; 2])> = Vec::new();
+    for (side, world) in worlds.iter().enumerate() {
+        let mut note = |name: String, count| match figures.iter_mut().find(|(known, _)| *known == name) {
+            Some((_, counts)) => counts[side] = count,
+            None => figures.push_mut((name, [0; 2])).1[side] = count,
+        };
+        let census = world.census();
+        note("plants".into(), census.plants);
+        for (species, alive) in world.info().species.iter().zip(census.animals) {
+            note(format!("{}: alive", species.name), alive);
+            note(format!("{}: born", species.name), world.born(species.id));
+            for &cause in Cause::ALL {
+                let how = if cause == Cause::Eaten { "" } else { "died of " };
+                note(format!("{}: {how}{}", species.name, cause.name()), world.dead(species.id, cause));
+            }
+        }
+    }
+    let rows = figures.into_iter().filter(|(name, counts)| *counts != [0; 2] || name.ends_with("alive"));
+    let rows = rows.map(|(name, [one, other])| {
+        let change = if one == other { String::new() } else { format!("{:+}", other as i64 - one as i64) };
+        vec![name, grouped(one), grouped(other), change]
+    });
+    table(&[["", "A", "B", ""].map(String::from).into()].into_iter().chain(rows).collect::<Vec<_>>())
+}

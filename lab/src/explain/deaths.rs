@@ -1,0 +1,84 @@
+//! The deaths of a run, to choose from.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use ecotone_proto::v1;
+use ecotone_recording::Recording;
+use ecotone_world::Cause;
+
+use super::words::{Clock, count};
+use crate::{LabError, table::Table};
+
+const USUAL: usize = 20;
+const MOST: usize = 10_000;
+
+/// Lists the latest deaths whose lives the log still holds.
+pub fn deaths(
+    recording: &Recording,
+    request: &v1::ListDeathsRequest,
+) -> Result<v1::ListDeathsResponse, LabError> {
+    let manifest = recording.manifest();
+    check("species", &request.species, manifest.species.iter().map(|one| one.name.as_str()).collect())?;
+    check("cause", &request.cause, Cause::ALL.iter().map(|cause| cause.name()).collect())?;
+    let most = if request.most == 0 { USUAL } else { MOST.min(request.most as usize) };
+
+    let (mut latest, mut totals) = (VecDeque::new(), BTreeMap::<String, BTreeMap<String, u64>>::new());
+    let table = Table { path: recording.folder().join("deaths.csv"), unfinished: manifest.ticks.is_none() };
+    let columns = ["tick", "agent", "species", "cause", "killer", "killer_species", "age_seconds"];
+    table.scan(columns, |[tick, agent, species, cause, killer, killer_species, age]| {
+        let is_asked = |wanted: &str, text| wanted.is_empty() || wanted == text;
+        if tick.whole()? <= recording.first_tick()
+            || !is_asked(&request.species, species.text)
+            || !is_asked(&request.cause, cause.text)
+        {
+            return Ok(());
+        }
+        *totals.entry(species.text.into()).or_default().entry(cause.text.into()).or_default() += 1;
+        if latest.len() == most {
+            latest.pop_front();
+        }
+        latest.push_back(v1::Demise {
+            agent: agent.whole()?,
+            species: species.text.into(),
+            tick: tick.whole()?,
+            cause: cause.text.into(),
+            killer: if killer.text.is_empty() { 0 } else { killer.whole()? },
+            killer_species: killer_species.text.into(),
+            age_seconds: age.measure()? as f32,
+        });
+        Ok(())
+    })?;
+
+    let (clock, total) = (Clock(manifest.tick_seconds), totals.values().flat_map(BTreeMap::values).sum());
+    let mut lines = vec![format!("{} since {}.", count(total, "death"), clock.at(recording.first_tick()))];
+    for (species, causes) in totals {
+        let causes: Vec<_> = causes.iter().map(|(cause, number)| format!("{number} {cause}")).collect();
+        lines.push(format!("  {species}: {}", causes.join(", ")));
+    }
+    if total > 0 {
+        lines.push(format!("\nThe last {}:", latest.len()));
+        lines.push(format!("  {:>8}  {:<10}  {:>8}  {:>8}  cause", "agent", "species", "tick", "age"));
+        for death @ v1::Demise { agent, species, tick, age_seconds, .. } in &latest {
+            lines.push(format!(
+                "  {agent:>8}  {species:<10}  {tick:>8}  {age_seconds:>6.0} s  {}",
+                manner(death)
+            ));
+        }
+        lines.push("\nAdd --agent ID for a life, or --species and --cause to list others.".into());
+    }
+    Ok(v1::ListDeathsResponse { text: lines.join("\n"), deaths: latest.into(), total })
+}
+
+fn manner(death: &v1::Demise) -> String {
+    match death.killer {
+        0 => death.cause.clone(),
+        killer => format!("eaten by {} {killer}", death.killer_species),
+    }
+}
+
+fn check(what: &str, name: &str, known: Vec<&str>) -> Result<(), LabError> {
+    if name.is_empty() || known.contains(&name) {
+        return Ok(());
+    }
+    Err(LabError::NotFound(format!("there is no {what} {name:?}; there are {}", known.join(", "))))
+}

@@ -1,0 +1,177 @@
+//! One agent's life, in figures.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ecotone_contract::{ActionKind, AgentId, Flags, SpeciesId, Status, WorldInfo};
+use ecotone_proto::v1;
+use ecotone_recording::{Playback, Recording};
+use ecotone_world::{Specimen, Statement, World};
+
+use super::{
+    life_text,
+    trail::{Trail, delays},
+    verdict,
+};
+use crate::LabError;
+
+/// Of each list in a life.
+const MOST_LISTED: usize = 1000;
+
+/// Tells an agent's life, as far as the recording holds it. That needs neither its rules nor its adapter.
+pub fn life(recording: &Recording, agent: AgentId) -> Result<v1::ExplainLifeResponse, LabError> {
+    tell(recording, agent).map(|(life, ..)| life)
+}
+
+pub(super) fn tell(
+    recording: &Recording,
+    agent: AgentId,
+) -> Result<(v1::ExplainLifeResponse, Trail, WorldInfo), LabError> {
+    let from = recording.checkpoint_before_birth(agent)?;
+    let start = Playback::open(recording, from)?.into_world();
+    let (info, resident) = (start.info(), find(&start, agent));
+    let trail = Trail::follow(recording, agent, from, |_| resident.is_none() && agent < start.next_id())?;
+    let (species, first_tick, female, traits, opening) = match (&trail.birth, &resident) {
+        (Some((tick, birth)), _) => {
+            let mut opening = Statement::default();
+            opening.stored = birth.reserve.into();
+            (birth.species, *tick, birth.female, &birth.traits[..], opening)
+        }
+        (_, Some((species, one))) => {
+            (*species, from, one.flags.has(Flags::FEMALE), one.traits(), one.statement)
+        }
+        _ if agent.0 > 0 && agent < start.next_id() => {
+            return Err(LabError::NotFound(format!(
+                "agent {agent} died before tick {from}, where this recording starts"
+            )));
+        }
+        _ => return Err(LabError::NotFound(format!("there is no agent {agent} in this recording"))),
+    };
+    let name = |species: SpeciesId| {
+        info.species.get(usize::from(species)).map_or("animal", |one| &one.name).to_owned()
+    };
+    let kind = info.species.get(usize::from(species)).cloned().unwrap_or_default();
+    let meals = trail.meals.iter().map(|&(tick, meal)| v1::Meal {
+        tick,
+        food: meal.prey.map_or("plant".into(), |(_, species)| name(species)),
+        prey: meal.prey.map_or(0, |(prey, _)| prey.0),
+        energy: units(meal.energy.into()),
+    });
+    let answers = || trail.turns.iter().filter_map(|turn| turn.answer.as_ref());
+    let mut life = v1::ExplainLifeResponse {
+        text: String::new(),
+        agent: agent.0,
+        species: kind.name.clone(),
+        female,
+        first_tick,
+        last_tick: trail.last_tick,
+        mother: trail.birth.as_ref().map_or(0, |(_, birth)| birth.mother.0),
+        father: trail.birth.as_ref().map_or(0, |(_, birth)| birth.father.0),
+        genes: kind.traits.iter().cloned().zip(traits.iter().copied()).collect(),
+        children: last_listed(trail.children.iter().map(|child| child.0)),
+        controllers: last_listed(trail.tenures.iter().map(|tenure| tenure.message(&kind.mind))),
+        meals: last_listed(meals),
+        energy: match start.capacity(species) {
+            Some(capacity) => ledger(recording, agent, &trail, opening, capacity)?,
+            None => None,
+        },
+        hunting: Some(hunting(&trail)),
+        decisions: answers().count() as u64,
+        setbacks: setbacks(&trail),
+        delays: Some(delays(&trail.turns, info.tick_seconds)),
+        messages_sent: answers().map(|answer| answer.decision.messages.len() as u64).sum(),
+        death: trail.death.as_ref().map(|(tick, death)| v1::Demise {
+            agent: agent.0,
+            species: kind.name.clone(),
+            tick: *tick,
+            cause: death.cause.name().into(),
+            killer: death.killer.map_or(0, |(killer, _)| killer.0),
+            killer_species: death.killer.map(|(_, species)| name(species)).unwrap_or_default(),
+            age_seconds: death.age_seconds,
+        }),
+        verdict: verdict::of(&trail, first_tick, &kind, info.tick_seconds),
+    };
+    life.text = life_text::of(&life, &trail, &kind, info.tick_seconds);
+    Ok((life, trail, info))
+}
+
+fn find(world: &World, agent: AgentId) -> Option<(SpeciesId, Specimen)> {
+    let species = (0..=SpeciesId::MAX).take(world.census().animals.len());
+    species
+        .into_iter()
+        .find_map(|species| Some((species, world.specimens(species).find(|one| one.id == agent)?)))
+}
+
+fn last_listed<T>(all: impl ExactSizeIterator<Item = T>) -> Vec<T> {
+    let skipped = all.len().saturating_sub(MOST_LISTED);
+    all.skip(skipped).collect()
+}
+
+/// From the thousandths in which a world counts.
+fn units(energy: u64) -> f64 {
+    energy as f64 / 1000.0
+}
+
+/// That of the living closes at the end of the recording, or at its last checkpoint if it cannot be simulated again.
+fn ledger(
+    recording: &Recording,
+    agent: AgentId,
+    trail: &Trail,
+    opening: Statement,
+    capacity: u32,
+) -> Result<Option<v1::EnergyLedger>, LabError> {
+    let (closing_tick, closing) = match &trail.death {
+        Some((tick, death)) => (*tick, death.statement),
+        None => {
+            let mut playback = Playback::open(recording, trail.last_tick)?;
+            if playback.check_able().is_ok() {
+                playback.play_to(trail.last_tick, &mut ())?;
+            }
+            let Some((_, specimen)) = find(playback.world(), agent) else { return Ok(None) };
+            (playback.world().tick(), specimen.statement)
+        }
+    };
+    let meals = trail.meals.iter().filter(|&&(tick, _)| tick <= closing_tick);
+    Ok(Some(v1::EnergyLedger {
+        opening: units(opening.stored),
+        eaten: units(meals.map(|(_, meal)| u64::from(meal.energy)).sum()),
+        burned: units(closing.burned.saturating_sub(opening.burned)),
+        given_to_young: units(closing.given_to_young.saturating_sub(opening.given_to_young)),
+        closing: units(closing.stored),
+        closing_tick,
+        capacity: units(capacity.into()),
+    }))
+}
+
+fn hunting(trail: &Trail) -> v1::Hunting {
+    let prey = || trail.turns.iter().filter_map(|turn| turn.glance.prey);
+    let hunts = || {
+        trail.turns.iter().filter(|turn| turn.action().is_some_and(|action| action.kind == ActionKind::Hunt))
+    };
+    let ended = |ways: &[Status]| {
+        hunts().filter(|turn| turn.outcome.is_some_and(|(_, outcome)| ways.contains(&outcome.status))).count()
+            as u64
+    };
+    v1::Hunting {
+        sightings: prey().count() as u64,
+        prey_seen: prey().collect::<BTreeSet<_>>().len() as u64,
+        hunts: hunts().count() as u64,
+        kills: trail.meals.iter().filter(|(_, meal)| meal.prey.is_some()).count() as u64,
+        misses: ended(&[Status::Missed]),
+        escapes: ended(&[Status::Gone, Status::Unreachable, Status::Exhausted]),
+    }
+}
+
+fn setbacks(trail: &Trail) -> Vec<v1::Setback> {
+    let mut all = BTreeMap::<_, v1::Setback>::new();
+    for (tick, outcome) in trail.turns.iter().filter_map(|turn| turn.outcome) {
+        if !matches!(outcome.status, Status::Done | Status::Replaced | Status::Died) {
+            let (action, status) = (outcome.kind.name(), outcome.status.name());
+            let setback = all.entry((action, status)).or_default();
+            let (count, last_tick) = (setback.count + 1, setback.last_tick.max(tick));
+            *setback = v1::Setback { action: action.into(), outcome: status.into(), count, last_tick };
+        }
+    }
+    let mut all: Vec<_> = all.into_values().collect();
+    all.sort_by_key(|setback| std::cmp::Reverse(setback.count));
+    all
+}

@@ -1,0 +1,23 @@
+//! Why an agent did what it did. Each answer is a message of `explain.proto`, with the same in plain words in it.
+//!
+//! A life is read from the log alone. A percept and a mind's plans come from simulating the ticks since the last
+//! checkpoint again.
+
+mod deaths;
+mod decision;
+mod decision_text;
+mod life;
+mod life_text;
+mod rehearsal;
+mod service;
+mod trail;
+mod verdict;
+mod words;
+
+pub(crate) use self::decision::choice_at;
+pub use self::{
+    deaths::deaths,
+    decision::{decision, life_file},
+    life::life,
+    service::Explainer,
+};

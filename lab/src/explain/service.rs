@@ -1,0 +1,92 @@
+//! Explanations over gRPC, for a run that is still being recorded.
+
+use std::{path::PathBuf, sync::mpsc, thread};
+
+use ecotone_contract::AgentId;
+use ecotone_proto::{
+    check_version,
+    v1::{self, explain_service_server::ExplainService},
+};
+use ecotone_recording::{Recording, RecordingError};
+use tokio::sync::oneshot;
+use tonic::{Request, Response, Status};
+
+use crate::LabError;
+
+const MOST_WAITING: usize = 16;
+
+type Job = Box<dyn FnOnce() + Send>;
+
+/// Answers from a run's folder, one call at a time on a thread of its own, so that the world keeps its threads.
+pub struct Explainer {
+    folder: Option<PathBuf>,
+    jobs: mpsc::SyncSender<Job>,
+}
+
+impl Explainer {
+    /// With no folder, it tells each caller that the world is not recorded.
+    pub fn new(folder: Option<PathBuf>) -> Self {
+        let (jobs, queue) = mpsc::sync_channel::<Job>(MOST_WAITING);
+        thread::spawn(move || {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build();
+            pool.into_iter().for_each(|_pool| queue.iter().for_each(|job| job()));
+        });
+        Self { folder, jobs }
+    }
+
+    async fn answer<T: Send + 'static>(
+        &self,
+        protocol_version: u32,
+        work: impl FnOnce(&Recording) -> Result<T, LabError> + Send + 'static,
+    ) -> Result<Response<T>, Status> {
+        check_version(protocol_version)?;
+        let unrecorded =
+            || Status::failed_precondition("this world is not recorded, so it cannot be explained");
+        let (folder, (reply, answer)) = (self.folder.clone().ok_or_else(unrecorded)?, oneshot::channel());
+        let job = move || {
+            if !reply.is_closed() {
+                _ = reply.send(
+                    Recording::open(&folder).map_err(Into::into).and_then(|recording| work(&recording)),
+                );
+            }
+        };
+        self.jobs
+            .try_send(Box::new(job))
+            .map_err(|_| Status::resource_exhausted("too many explanations are waiting"))?;
+        match answer.await.map_err(|_| Status::internal("the explanation broke off"))? {
+            Ok(answer) => Ok(Response::new(answer)),
+            Err(LabError::NotFound(problem)) => Err(Status::not_found(problem)),
+            Err(error @ LabError::Recording(RecordingError::World(_))) => {
+                Err(Status::internal(error.to_string()))
+            }
+            Err(error) => Err(Status::data_loss(error.to_string())),
+        }
+    }
+}
+
+#[tonic::async_trait]
+impl ExplainService for Explainer {
+    async fn list_deaths(
+        &self,
+        request: Request<v1::ListDeathsRequest>,
+    ) -> Result<Response<v1::ListDeathsResponse>, Status> {
+        let request = request.into_inner();
+        self.answer(request.protocol_version, move |recording| super::deaths(recording, &request)).await
+    }
+
+    async fn explain_life(
+        &self,
+        request: Request<v1::ExplainLifeRequest>,
+    ) -> Result<Response<v1::ExplainLifeResponse>, Status> {
+        let v1::ExplainLifeRequest { protocol_version, agent } = request.into_inner();
+        self.answer(protocol_version, move |recording| super::life(recording, AgentId(agent))).await
+    }
+
+    async fn explain_decision(
+        &self,
+        request: Request<v1::ExplainDecisionRequest>,
+    ) -> Result<Response<v1::ExplainDecisionResponse>, Status> {
+        let v1::ExplainDecisionRequest { protocol_version, agent, tick } = request.into_inner();
+        self.answer(protocol_version, move |recording| super::decision(recording, AgentId(agent), tick)).await
+    }
+}

@@ -1,0 +1,113 @@
+//! Reads a log page by page, from one segment into the next.
+
+use std::{fmt, path::PathBuf};
+
+use super::{Entry, Page};
+use crate::{
+    Recording, RecordingError,
+    codec::{Malformed, take},
+    frames::{self, Frames, damaged},
+};
+
+/// Bytes at the end of the last segment that are not a whole page, as a crash leaves them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TornTail {
+    /// The segment's log.
+    pub path: PathBuf,
+    /// Where the last whole page ends.
+    pub offset: u64,
+    /// How many come after that.
+    pub bytes: u64,
+}
+
+impl fmt::Display for TornTail {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} ends in a torn tail of {} bytes", self.path.display(), self.bytes)
+    }
+}
+
+/// A reader of a recording's log. Whatever it yields is whole and in order.
+pub struct Log<'a> {
+    recording: &'a Recording,
+    /// Of the segments after the one that is being read.
+    later: &'a [u64],
+    /// `None` at the end.
+    frames: Option<Frames>,
+    /// That of the next page.
+    tick: u64,
+    is_at_head: bool,
+    torn_tail: Option<TornTail>,
+}
+
+impl<'a> Log<'a> {
+    pub(crate) fn new(
+        recording: &'a Recording,
+        first: u64,
+        later: &'a [u64],
+    ) -> Result<Self, RecordingError> {
+        let frames = Some(Frames::open(recording.files().log(first), frames::LOG)?);
+        Ok(Self { recording, later, frames, tick: first, is_at_head: true, torn_tail: None })
+    }
+
+    /// The tick that the pages so far lead to.
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// Known once the end has been reached. While a run goes on, it is the page that is being written.
+    pub fn torn_tail(&self) -> Option<&TornTail> {
+        self.torn_tail.as_ref()
+    }
+
+    /// `None` at the end.
+    pub fn next_page(&mut self) -> Result<Option<Page>, RecordingError> {
+        while let Some(frames) = &mut self.frames {
+            let start = frames.offset;
+            if let Some(payload) = frames.next()? {
+                let page = read_page(&payload).map_err(|error| damaged(&frames.path, start, error))?;
+                let has_head = matches!(page.entries.first(), Some(Entry::Head { .. }));
+                if page.tick != self.tick || has_head != std::mem::take(&mut self.is_at_head) {
+                    let problem =
+                        format!("a page of tick {} is out of place at tick {}", page.tick, self.tick);
+                    return Err(damaged(&frames.path, start, problem));
+                }
+                self.tick += u64::from(matches!(page.entries.last(), Some(Entry::Step { .. })));
+                return Ok(Some(page));
+            }
+            // A log gets its name only once it has its head, and a successor only once it is safe on disk.
+            if self.is_at_head || (frames.is_torn() && !self.later.is_empty()) {
+                return Err(frames.damaged("a page is cut short, or its checksum is wrong"));
+            }
+            let Some(&next) = self.later.split_off_first() else {
+                let (path, offset, bytes) =
+                    (frames.path.clone(), frames.offset, frames.length - frames.offset);
+                (self.torn_tail, self.frames) =
+                    ((bytes > 0).then_some(TornTail { path, offset, bytes }), None);
+                break;
+            };
+            if next != self.tick {
+                return Err(frames
+                    .damaged(format!("it ends at tick {}, and the next log starts at {next}", self.tick)));
+            }
+            (*frames, self.is_at_head) = (Frames::open(self.recording.files().log(next), frames::LOG)?, true);
+        }
+        Ok(None)
+    }
+}
+
+fn read_page(mut bytes: &[u8]) -> Result<Page, Malformed> {
+    let mut page = Page { tick: take::<u32>(&mut bytes)?.into(), entries: Vec::new() };
+    while !bytes.is_empty() {
+        match page.entries.push_mut(take(&mut bytes)?) {
+            Entry::Step { .. } if !bytes.is_empty() => return Err(Malformed),
+            Entry::Percepts(sheets) => {
+                sheets.iter().flat_map(|sheet| sheet.read(0)).try_for_each(|row| row.map(drop))?
+            }
+            Entry::Answers(answers) if answers.asked_at > page.tick => return Err(Malformed),
+            Entry::Answers(answers) => answers.read().try_for_each(|row| row.map(drop))?,
+            _ => {}
+        }
+    }
+    Ok(page)
+}

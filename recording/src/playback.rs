@@ -1,0 +1,189 @@
+//! Simulating a recording again, with its recorded decisions in place of minds.
+
+use ecotone_contract::{AgentId, Percept};
+use ecotone_flock::Backend;
+use ecotone_world::{FlockGauge, Handle, RULES_VERSION, StateHash, World, WorldError};
+use rustc_hash::FxHashMap;
+
+use crate::{
+    Cast, Entry, Log, Memory, Page, Recording, RecordingError, Sheet, checkpoint::Checkpoint, frames,
+};
+
+/// Is shown a playback as it goes. `()` looks away.
+pub trait Audience: Sync {
+    /// Before each entry takes effect.
+    fn entry(&mut self, _entry: &Entry) {}
+
+    /// Each percept, and the client that got it. Called from several threads at once.
+    fn percept(&self, _percept: &Percept, _client: u32) {}
+}
+
+impl Audience for () {}
+
+/// A world that follows a recording, and fails at the first sign that it no longer does.
+pub struct Playback<'a> {
+    pub(crate) recording: &'a Recording,
+    pub(crate) log: Log<'a>,
+    pub(crate) world: World,
+    pub(crate) cast: Cast,
+    /// As of the checkpoint, as are the memories.
+    pub(crate) gauge: FlockGauge,
+    memories: Vec<Memory>,
+    /// Why it cannot go beyond its checkpoint, if it cannot.
+    refusal: Option<String>,
+    hashes_checked: u64,
+}
+
+impl<'a> Playback<'a> {
+    /// Starts at [`Recording::checkpoint_by`] this tick. That works under any rules and on any machine.
+    pub fn open(recording: &'a Recording, tick: u64) -> Result<Self, RecordingError> {
+        let (manifest, tick) = (recording.manifest(), recording.checkpoint_by(tick));
+        let ((state_hash, _, cast), path) = (recording.head(tick)?, recording.files().checkpoint(tick));
+        let scenario = manifest.scenario_in(recording.folder(), &cast.changes)?;
+        let restore = |backend| {
+            let Checkpoint { world, memories, gauge } = Checkpoint::read(path.clone())?;
+            Ok::<_, RecordingError>(
+                World::restore(&scenario, backend, world).map(|world| (world, memories, gauge)),
+            )
+        };
+        // There may be no GPU here.
+        let restored = match restore(manifest.backend)? {
+            Err(WorldError::Flock(_)) if manifest.backend != Backend::Cpu => restore(Backend::Cpu)?,
+            restored => restored,
+        };
+        let unsound = |problem: String| frames::damaged(&path, frames::CHECKPOINT.len() as u64, problem);
+        let (world, memories, gauge) = restored.map_err(|error| unsound(error.to_string()))?;
+
+        let [there, here] = [manifest.adapter.clone(), world.adapter()].map(Option::unwrap_or_default);
+        let refusal = if manifest.rules_version != RULES_VERSION {
+            Some(format!(
+                "it was made under rules version {} by Ecotone {}, and this one has version {RULES_VERSION}",
+                manifest.rules_version, manifest.version
+            ))
+        } else if there != here || manifest.backend != world.backend() {
+            Some(format!("its flock ran on the adapter `{there}`, and here it would run on `{here}`"))
+        } else {
+            None
+        };
+        if world.tick() != tick || (refusal.is_none() && world.state_hash()? != state_hash) {
+            return Err(unsound("it is not the state that its log starts from".into()));
+        }
+        let log = recording.log(tick)?;
+        Ok(Self { recording, log, world, cast, gauge, memories, refusal, hashes_checked: 0 })
+    }
+
+    /// The world so far.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// The same, to keep.
+    pub fn into_world(self) -> World {
+        self.world
+    }
+
+    /// Who is taking part.
+    pub fn cast(&self) -> &Cast {
+        &self.cast
+    }
+
+    /// What the world's own minds remembered at the checkpoint that it started from.
+    pub fn memories(&self) -> &[Memory] {
+        &self.memories
+    }
+
+    /// How many recorded hashes it has met, and matched.
+    pub fn hashes_checked(&self) -> u64 {
+        self.hashes_checked
+    }
+
+    /// Fails if the rules or the adapter are not the recording's, so that it cannot go beyond its checkpoint.
+    pub fn check_able(&self) -> Result<(), RecordingError> {
+        let refuse = |why: &String| RecordingError::Unrepeatable {
+            folder: self.recording.folder().into(),
+            why: why.clone(),
+        };
+        self.refusal.iter().map(refuse).next().map_or(Ok(()), Err)
+    }
+
+    /// Goes on to just after the step that leads to `tick`, or else to the end.
+    pub fn play_to(&mut self, tick: u64, audience: &mut impl Audience) -> Result<(), RecordingError> {
+        while self.world.tick() < tick && self.play_page(audience)?.is_some() {}
+        Ok(())
+    }
+
+    /// Plays the next page and returns it, or `None` at the end.
+    pub fn play_page(&mut self, audience: &mut impl Audience) -> Result<Option<Page>, RecordingError> {
+        self.check_able()?;
+        let Some(page) = self.log.next_page()? else { return Ok(None) };
+        for entry in &page.entries {
+            audience.entry(entry);
+            self.cast.apply(entry);
+            if let Some(sign) = self.play(entry, audience)? {
+                let folder = self.recording.folder().into();
+                return Err(RecordingError::Diverged { folder, tick: self.world.tick(), sign });
+            }
+        }
+        Ok(Some(page))
+    }
+
+    /// Returns what shows that the world has left its recording, if anything does.
+    fn play(&mut self, entry: &Entry, audience: &impl Audience) -> Result<Option<String>, WorldError> {
+        let world = &mut self.world;
+        match entry {
+            Entry::Head { state_hash, .. } | Entry::End { state_hash } => {
+                return self.check_hash(*state_hash);
+            }
+            Entry::Set(changes) => world.set(changes)?,
+            Entry::Assigned(controls) => {
+                let controls: FxHashMap<_, _> = controls.iter().copied().collect();
+                world.assign(|agent, _, before| controls.get(&agent).copied().unwrap_or(before));
+            }
+            Entry::Percepts(sheets) => return consult(world, sheets, audience),
+            Entry::Answers(answers) => {
+                for (agent, choice) in answers.choices() {
+                    if !world.submit(Handle::of(agent), answers.client, choice.decision, answers.too_late) {
+                        return Ok(Some(format!("agent {agent} is answered, and was not asked")));
+                    }
+                }
+            }
+            Entry::Step { births, meals, deaths } => {
+                world.step()?;
+                if (world.births(), world.meals(), world.deaths()) != (births, meals, deaths) {
+                    return Ok(Some("its births, meals or deaths are not those recorded".into()));
+                }
+            }
+            _ => {}
+        }
+        Ok(None)
+    }
+
+    fn check_hash(&mut self, recorded: StateHash) -> Result<Option<String>, WorldError> {
+        let hash = self.world.state_hash()?;
+        self.hashes_checked += u64::from(hash == recorded);
+        Ok((hash != recorded).then(|| format!("its state hash is {hash}, and the recorded one {recorded}")))
+    }
+}
+
+fn consult(
+    world: &mut World,
+    sheets: &[Sheet],
+    audience: &impl Audience,
+) -> Result<Option<String>, WorldError> {
+    let glances = sheets.iter().flat_map(|sheet| sheet.glances(world.tick()));
+    let recorded: FxHashMap<_, _> = glances.map(|one| (one.agent, (one.client, one.choice))).collect();
+    let batches = world.consult(|(met, stranger): &mut (usize, Option<AgentId>), question| {
+        let Some((client, choice)) = recorded.get(&question.percept.agent) else {
+            *stranger = Some(question.percept.agent);
+            return None;
+        };
+        *met += 1;
+        audience.percept(question.percept, *client);
+        choice.as_ref().map(|choice| choice.decision.clone())
+    })?;
+    let met: usize = batches.iter().map(|(met, _)| met).sum();
+    Ok(match batches.iter().find_map(|(_, stranger)| *stranger) {
+        Some(agent) => Some(format!("agent {agent} is due, and was not in the recording")),
+        None => (met != recorded.len()).then(|| format!("{met} agents are due, and {} were", recorded.len())),
+    })
+}

@@ -1,0 +1,229 @@
+//! The rows of a run's CSV tables.
+
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+use ecotone_contract::{Flags, SpeciesInfo, Vector, WorldInfo};
+use ecotone_world::{FlockGauge, FlockReading, World};
+
+use crate::{
+    RecordingError,
+    table::{Table, length_before},
+    writer::write_whole,
+};
+
+/// The first [`SAMPLED`] have rows for each sample, and the others for each event.
+pub(crate) const FILES: [&str; 6] =
+    ["populations.csv", "traits.csv", "flocks.csv", "births.csv", "deaths.csv", "changes.csv"];
+const SAMPLED: usize = 3;
+
+/// The rows that have not been taken yet.
+#[derive(Default)]
+pub(crate) struct Tables {
+    info: WorldInfo,
+    ticks_per_sample: u64,
+    /// The tick of the last sample, if it was taken here.
+    sampled_at: Option<u64>,
+    populations: Table,
+    traits: Table,
+    flocks: Table,
+    births: Table,
+    deaths: Table,
+    changes: Table,
+    pub gauge: FlockGauge,
+}
+
+/// Makes the files, given the first rows of each.
+pub(crate) fn create(folder: &Path, rows: Vec<Vec<u8>>) -> Result<(), RecordingError> {
+    FILES
+        .iter()
+        .zip(rows)
+        .try_for_each(|(name, rows)| write_whole(&folder.join(name), |file| file.write_all(&rows)))
+}
+
+impl Tables {
+    /// With the headers, and a first sample.
+    pub fn starting(world: &World, sample_seconds: f64) -> Result<Self, RecordingError> {
+        let mut tables = Self::continuing(world, sample_seconds, FlockGauge::default());
+        let inherited = tables.info.species.iter().map(|species| &species.traits).max_by_key(|all| all.len());
+        let births = format!(
+            "agent species mother father sex x z {}",
+            inherited.map_or(String::new(), |all| all.join(" "))
+        );
+        let columns = [
+            "species count females juveniles",
+            "species trait mean sd min max",
+            "species airborne polarisation dispersion clusters mean_neighbours polarisation_sd dispersion_sd clusters_sd",
+            &births,
+            "agent species cause killer killer_species age_seconds x z",
+            "change",
+        ];
+        for (table, columns) in tables.all().into_iter().zip(columns) {
+            table.row(("tick", "seconds", columns.split_whitespace().collect::<Vec<_>>()));
+        }
+        tables.sample(world)?;
+        Ok(tables)
+    }
+
+    /// For the ticks after a checkpoint, which has the gauge.
+    pub fn continuing(world: &World, sample_seconds: f64, gauge: FlockGauge) -> Self {
+        let info = world.info();
+        Self { ticks_per_sample: info.ticks_in(sample_seconds).max(1), info, gauge, ..Self::default() }
+    }
+
+    /// In the order of [`FILES`].
+    fn all(&mut self) -> [&mut Table; 6] {
+        let Self { populations, traits, flocks, births, deaths, changes, .. } = self;
+        [populations, traits, flocks, births, deaths, changes]
+    }
+
+    pub fn take_rows(&mut self) -> Vec<Vec<u8>> {
+        self.all().map(Table::take).into()
+    }
+
+    /// Each file, and the length at which it is as it was at a checkpoint: without any last sample that was taken
+    /// because the run stopped there.
+    pub fn cuts(
+        &self,
+        folder: &Path,
+        checkpoint: u64,
+        first_tick: u64,
+    ) -> Result<Vec<(PathBuf, u64)>, RecordingError> {
+        let was_sampled = checkpoint == first_tick || checkpoint.is_multiple_of(self.ticks_per_sample);
+        let cut = |(place, name)| {
+            let path = folder.join(name);
+            let length = length_before(&path, checkpoint + u64::from(was_sampled || place >= SAMPLED));
+            length.map_err(|error| RecordingError::reading(&path, error)).map(|length| (path, length))
+        };
+        FILES.into_iter().enumerate().map(cut).collect()
+    }
+
+    /// Adds what the last step brought.
+    pub fn record(&mut self, world: &World) -> Result<(), RecordingError> {
+        let when = self.when(world);
+        let name = |species: u8| &self.info.species[usize::from(species)].name;
+        let place = |position: Vector| [position.x, position.z].map(|length| rounded(length.into(), 2));
+        for birth in world.births() {
+            let (ids, sex) = ((birth.mother.0, birth.father.0), if birth.female { "female" } else { "male" });
+            let traits: Vec<_> = birth.traits.iter().map(|&value| rounded(value.into(), 4)).collect();
+            self.births.row((
+                when,
+                birth.agent.0,
+                name(birth.species),
+                ids,
+                sex,
+                place(birth.position),
+                traits,
+            ));
+        }
+        for death in world.deaths() {
+            let killer = death.killer.map(|(agent, species)| (agent.0, name(species))).unzip();
+            let (cause, age) = (death.cause.name(), rounded(death.age_seconds.into(), 1));
+            self.deaths.row((
+                when,
+                death.agent.0,
+                name(death.species),
+                cause,
+                killer,
+                age,
+                place(death.position),
+            ));
+        }
+        world.changes().iter().for_each(|change| self.changes.row((when, change)));
+        if world.tick().is_multiple_of(self.ticks_per_sample) { self.sample(world) } else { Ok(()) }
+    }
+
+    /// Takes a last sample, unless this tick has one.
+    pub fn finish(&mut self, world: &World) -> Result<(), RecordingError> {
+        let has_one =
+            world.tick().is_multiple_of(self.ticks_per_sample) || self.sampled_at == Some(world.tick());
+        if has_one { Ok(()) } else { self.sample(world) }
+    }
+
+    fn when(&self, world: &World) -> (u64, f64) {
+        (world.tick(), rounded(world.tick() as f64 * self.info.tick_seconds, 6))
+    }
+
+    fn sample(&mut self, world: &World) -> Result<(), RecordingError> {
+        let when = self.when(world);
+        self.populations.row((when, "plant", world.census().plants, "", ""));
+        self.sampled_at = Some(world.tick());
+        for species in &self.info.species {
+            let Survey { count, females, juveniles, spreads } = Survey::of(world, species);
+            self.populations.row((when, &species.name, count, females, juveniles));
+            for (name, spread) in species.traits.iter().zip(spreads).filter(|_| count > 0) {
+                let mean = spread.sum / count as f64;
+                let deviation = (spread.squares / count as f64 - mean * mean).max(0.0).sqrt();
+                let figures = [mean, deviation, spread.least, spread.most].map(|figure| rounded(figure, 4));
+                self.traits.row((when, &species.name, name, figures));
+            }
+        }
+        for FlockReading { species, measures, stability, .. } in self.gauge.read(world)? {
+            let [polarisation, dispersion, neighbours] =
+                [measures.polarisation, measures.dispersion, measures.mean_neighbours]
+                    .map(|figure| rounded(figure, 4));
+            let spreads = [stability.polarisation, stability.dispersion, stability.clusters]
+                .map(|figure| rounded(figure, 4));
+            let name = &self.info.species[usize::from(species)].name;
+            self.flocks.row((
+                when,
+                name,
+                measures.count,
+                polarisation,
+                dispersion,
+                measures.clusters,
+                neighbours,
+                spreads,
+            ));
+        }
+        Ok(())
+    }
+}
+
+fn rounded(value: f64, decimals: i32) -> f64 {
+    (value * 10_f64.powi(decimals)).round() / 10_f64.powi(decimals)
+}
+
+/// One species at one tick.
+struct Survey {
+    count: u64,
+    females: u64,
+    juveniles: u64,
+    /// For each trait.
+    spreads: Vec<Spread>,
+}
+
+#[derive(Clone, Copy)]
+struct Spread {
+    sum: f64,
+    squares: f64,
+    least: f64,
+    most: f64,
+}
+
+impl Survey {
+    fn of(world: &World, species: &SpeciesInfo) -> Self {
+        let empty = Spread { sum: 0.0, squares: 0.0, least: f64::MAX, most: f64::MIN };
+        let mut survey =
+            Self { count: 0, females: 0, juveniles: 0, spreads: vec![empty; species.traits.len()] };
+        for specimen in world.specimens(species.id) {
+            survey.count += 1;
+            survey.females += u64::from(specimen.flags.has(Flags::FEMALE));
+            survey.juveniles += u64::from(specimen.flags.has(Flags::JUVENILE));
+            for (spread, value) in
+                survey.spreads.iter_mut().zip(specimen.traits().iter().copied().map(f64::from))
+            {
+                let Spread { sum, squares, least, most } = *spread;
+                *spread = Spread {
+                    sum: sum + value,
+                    squares: squares + value * value,
+                    least: least.min(value),
+                    most: most.max(value),
+                };
+            }
+        }
+        survey
+    }
+}

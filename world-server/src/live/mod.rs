@@ -1,0 +1,233 @@
+//! A world that is running, with its own minds. Whatever is done to it passes through here, and so is recorded and
+//! traced in the order in which the world saw it.
+
+mod traces;
+
+use std::{ops::Deref, path::Path};
+
+use ecotone_contract::{AgentId, Decision, Host, PackedMemory, SpeciesId};
+use ecotone_recording::{
+    Answers, Cast, Entry, Manifest, Memory, Origin, Plan, Recorder, RecordingError, Sheet,
+};
+use ecotone_telemetry::Tracer;
+use ecotone_world::{Control, Handle, Question, World, WorldError};
+use rustc_hash::FxHashMap;
+
+use self::traces::{Sighted, Traces};
+use crate::{LOCAL, ServerError};
+
+/// A world, its own minds, and whatever records and traces it. Turn it with [`LiveWorld::advance`], or hand it to a
+/// [`Server`](crate::Server).
+pub struct LiveWorld {
+    world: World,
+    host: Box<dyn Host>,
+    recorder: Option<Recorder>,
+    traces: Traces,
+    /// What the clients of an earlier run remembered. It waits for new ones until the first step.
+    heirlooms: FxHashMap<AgentId, PackedMemory>,
+    pub(crate) run_id: String,
+    pub(crate) epoch: u32,
+    pub(crate) remote_decisions: u64,
+    pub(crate) missed_deadlines: u64,
+}
+
+/// A run that has ended.
+#[non_exhaustive]
+pub struct Finished {
+    /// The world in its last state.
+    pub world: World,
+    /// How many of its decisions came from clients.
+    pub remote_decisions: u64,
+    /// How often a tick went on without an answer that it had waited for.
+    pub missed_deadlines: u64,
+}
+
+impl Deref for LiveWorld {
+    type Target = World;
+
+    fn deref(&self) -> &World {
+        &self.world
+    }
+}
+
+impl LiveWorld {
+    /// `host` decides for the agents that no client has claimed.
+    pub fn new(world: World, host: impl Host + 'static) -> Self {
+        Self {
+            world,
+            host: Box::new(host),
+            recorder: None,
+            traces: Traces::default(),
+            heirlooms: FxHashMap::default(),
+            run_id: Manifest::new_run_id(),
+            epoch: 1,
+            remote_decisions: 0,
+            missed_deadlines: 0,
+        }
+    }
+
+    /// Starts a recording. Call it before the first tick.
+    pub fn record(self, folder: &Path, plan: Plan, origin: Option<Origin>) -> Result<Self, RecordingError> {
+        let recorder = Recorder::create(folder, &self.world, &*self.host, plan, origin)?;
+        Ok(self.recorded_by(recorder, &Cast::default()))
+    }
+
+    /// Goes on with a recording, which had come to `cast`.
+    pub fn recorded_by(self, recorder: Recorder, cast: &Cast) -> Self {
+        let Manifest { run_id, epoch, .. } = recorder.manifest().clone();
+        let Cast { remote_decisions, missed_deadlines, .. } = *cast;
+        Self { recorder: Some(recorder), run_id, epoch, remote_decisions, missed_deadlines, ..self }
+    }
+
+    /// For a world that comes from a recording: gives every agent to its own minds, with what was remembered of it.
+    pub fn reclaiming(mut self, memories: Vec<Memory>) -> Self {
+        let mut moves = Vec::new();
+        self.assign(|agent, species, before| {
+            moves.extend((before.controller != LOCAL).then_some((agent, species, LOCAL, None)));
+            Control::default()
+        });
+        memories.iter().for_each(|(agent, species, memory)| self.host.take_over(*agent, *species, memory));
+        let mut memories: FxHashMap<_, _> =
+            memories.into_iter().map(|(agent, _, memory)| (agent, memory)).collect();
+        for (agent, _, _, memory) in &mut moves {
+            *memory = memories.remove(agent);
+            self.heirlooms.extend(memory.clone().map(|memory| (*agent, memory)));
+        }
+        self.note(|| Entry::Moved(moves));
+        self
+    }
+
+    /// Traces its ticks, and each decision of the `chosen`.
+    pub fn traced(self, tracer: Tracer, chosen: impl IntoIterator<Item = AgentId>) -> Self {
+        Self { traces: Traces::new(tracer, chosen), ..self }
+    }
+
+    /// What records it, if anything does.
+    pub fn recorder(&self) -> Option<&Recorder> {
+        self.recorder.as_ref()
+    }
+
+    /// One whole tick, with its own minds deciding for everybody.
+    pub fn advance(&mut self) -> Result<(), ServerError> {
+        self.consult(|(): &mut (), _| false)?;
+        self.step().map(drop)
+    }
+
+    /// Ends the run, once its recording is safe.
+    pub fn finish(self) -> Result<Finished, ServerError> {
+        let Self { world, recorder, remote_decisions, missed_deadlines, .. } = self;
+        recorder.map(|recorder| recorder.finish(&world)).transpose()?;
+        Ok(Finished { world, remote_decisions, missed_deadlines })
+    }
+
+    /// Logs something that the world itself does not see.
+    pub(crate) fn note(&mut self, entry: impl FnOnce() -> Entry) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.note(entry());
+        }
+    }
+
+    /// As [`World::consult`]. The own minds answer each question that `send` does not take.
+    pub(crate) fn consult<T: Default + Send>(
+        &mut self,
+        send: impl Fn(&mut T, Question) -> bool + Sync,
+    ) -> Result<Vec<T>, WorldError> {
+        self.traces.begin_tick(&self.run_id, self.world.tick());
+        let (host, traces, is_recorded) = (&self.host, &self.traces, self.recorder.is_some());
+        let batches =
+            self.world.consult(|(sent, sheet, sighted): &mut (T, Sheet, Vec<Sighted>), question| {
+                let percept = question.percept;
+                let decision = (!send(sent, question)).then(|| host.decide(percept));
+                match &decision {
+                    Some(decision) if is_recorded => sheet.decided(percept, decision),
+                    None if is_recorded => sheet.sent(percept, question.controller),
+                    _ => {}
+                }
+                if traces.is_chosen(percept.agent) {
+                    sighted.push(Sighted::of(percept, &decision));
+                }
+                decision
+            })?;
+        let (sent, sheets, sighted): (Vec<_>, Vec<_>, Vec<_>) = batches.into_iter().collect();
+        sighted.into_iter().flatten().for_each(|sighted| self.traces.perceived(sighted));
+        if let Some(recorder) = &mut self.recorder {
+            recorder.note_percepts(sheets);
+        }
+        Ok(sent)
+    }
+
+    /// Starts the wait for clients, and returns its trace context or nothing.
+    pub(crate) fn begin_wait(&mut self) -> String {
+        self.traces.begin_phase("wait").traceparent()
+    }
+
+    /// As [`World::submit`], for one decision of a message. [`LiveWorld::close_answers`] must follow them all.
+    #[inline]
+    pub(crate) fn submit<'a>(
+        &mut self,
+        answers: &mut Answers,
+        handle: Handle,
+        (decision, reason_code): (Decision, u16),
+        wording: impl FnOnce() -> &'a str,
+    ) {
+        let (agent, client, too_late) = (handle.agent(), answers.client, answers.too_late);
+        let traced = self.traces.is_chosen(agent).then(|| decision.clone());
+        let mut submit = |decision| self.world.submit(handle, client, decision, too_late);
+        let is_taken = if self.recorder.is_some() {
+            answers.offer(agent, decision, reason_code, submit)
+        } else {
+            let is_taken = submit(decision);
+            answers.count += u32::from(is_taken);
+            is_taken
+        };
+        if let Some(decision) = traced.filter(|_| is_taken) {
+            self.traces.decided(agent, &decision, wording(), self.world.tick() - answers.asked_at);
+        }
+    }
+
+    pub(crate) fn close_answers(&mut self, answers: Answers) {
+        self.remote_decisions += u64::from(answers.count);
+        if answers.count > 0 {
+            self.note(|| Entry::Answers(answers));
+        }
+    }
+
+    /// As [`World::assign`].
+    pub(crate) fn assign(&mut self, mut choose: impl FnMut(AgentId, SpeciesId, Control) -> Control) {
+        let mut changed = Vec::new();
+        self.world.assign(|agent, species, before| {
+            let control = choose(agent, species, before);
+            changed.extend((control != before).then_some((agent, control)));
+            control
+        });
+        self.note(|| Entry::Assigned(changed));
+    }
+
+    /// What is remembered here of an agent that passes to a client.
+    pub(crate) fn hand_over(&mut self, agent: AgentId) -> Option<PackedMemory> {
+        let own = self.host.hand_over(agent);
+        self.heirlooms.remove(&agent).or(own)
+    }
+
+    pub(crate) fn take_over(&self, agent: AgentId, species: SpeciesId, memory: &PackedMemory) {
+        self.host.take_over(agent, species, memory);
+    }
+
+    /// As [`World::set`].
+    pub(crate) fn set(&mut self, changes: &[String]) -> Result<(), WorldError> {
+        self.world.set(changes)?;
+        self.note(|| Entry::Set(changes.into()));
+        Ok(())
+    }
+
+    /// Returns whether a checkpoint was taken.
+    pub(crate) fn step(&mut self) -> Result<bool, ServerError> {
+        self.traces.begin_phase("act");
+        self.world.step()?;
+        self.heirlooms = FxHashMap::default();
+        self.world.deaths().iter().for_each(|death| self.host.forget(death.agent));
+        self.traces.end_tick(self.world.deaths());
+        let noted = self.recorder.as_mut().map(|recorder| recorder.note_step(&self.world, &*self.host));
+        Ok(noted.transpose()?.unwrap_or(false))
+    }
+}

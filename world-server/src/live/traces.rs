@@ -1,0 +1,123 @@
+//! The spans of ticks, and of chosen agents' decisions. `docs/tracing.md` lists them.
+
+use ecotone_contract::{Action, AgentId, Decision, Outcome, Percept, Reason};
+use ecotone_telemetry::{Span, Tracer};
+use ecotone_world::Death;
+use rustc_hash::FxHashMap;
+
+/// A chosen agent's percept, on its way out of a parallel pass.
+pub(super) struct Sighted {
+    agent: AgentId,
+    tick: u64,
+    outcomes: Vec<Outcome>,
+    decision: Option<Decision>,
+}
+
+impl Sighted {
+    #[cold]
+    pub fn of(percept: &Percept, decision: &Option<Decision>) -> Self {
+        let Percept { agent, tick, outcomes, .. } = *percept;
+        Self { agent, tick, outcomes: outcomes.into(), decision: decision.clone() }
+    }
+}
+
+/// The open spans of one chosen agent.
+#[derive(Default)]
+struct Thread {
+    /// Of the percept that awaits its answer.
+    question: Option<Span>,
+    /// Of the actions whose outcomes it has not been told, oldest first. There are at most two.
+    actions: Vec<(Action, Span)>,
+}
+
+impl Thread {
+    fn conclude(&mut self, outcomes: &[Outcome]) {
+        for outcome in outcomes {
+            let is_it =
+                |(action, _): &(Action, _)| (action.id, action.kind) == (outcome.action_id, outcome.kind);
+            if let Some(place) = self.actions.iter().position(is_it) {
+                self.actions.remove(place).1.text("ecotone.outcome", outcome.status.name());
+            }
+        }
+    }
+}
+
+impl Drop for Thread {
+    fn drop(&mut self) {
+        self.question.iter_mut().for_each(|span| span.text("ecotone.outcome", "unanswered"));
+        self.actions.iter_mut().for_each(|(_, span)| span.text("ecotone.outcome", "unfinished"));
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Traces {
+    tracer: Tracer,
+    chosen: FxHashMap<AgentId, Thread>,
+    phase: Span,
+    tick: Span,
+}
+
+impl Traces {
+    pub fn new(tracer: Tracer, chosen: impl IntoIterator<Item = AgentId>) -> Self {
+        let chosen = chosen.into_iter().filter(|_| tracer.is_on()).map(|agent| (agent, Thread::default()));
+        Self { chosen: chosen.collect(), tracer, ..Self::default() }
+    }
+
+    #[inline]
+    pub fn is_chosen(&self, agent: AgentId) -> bool {
+        !self.chosen.is_empty() && self.chosen.contains_key(&agent)
+    }
+
+    pub fn begin_tick(&mut self, run_id: &str, tick: u64) {
+        self.tick = self.tracer.root("tick");
+        self.tick.text("ecotone.run_id", run_id);
+        self.tick.number("ecotone.tick", tick);
+        self.begin_phase("perceive");
+    }
+
+    /// Ends the one before.
+    pub fn begin_phase(&mut self, name: &'static str) -> &Span {
+        self.phase = Span::default();
+        self.phase = self.tick.child(name);
+        &self.phase
+    }
+
+    pub fn end_tick(&mut self, deaths: &[Death]) {
+        for death in deaths {
+            self.chosen.remove(&death.agent).iter_mut().for_each(|thread| thread.conclude(&death.outcomes));
+        }
+        self.phase = Span::default();
+        self.tick = Span::default();
+    }
+
+    pub fn perceived(&mut self, Sighted { agent, tick, outcomes, decision }: Sighted) {
+        let Some(thread) = self.chosen.get_mut(&agent) else { return };
+        thread.conclude(&outcomes);
+        let mut span = if self.tick.is_recording() {
+            self.tick.child("decision")
+        } else {
+            self.tracer.always("decision")
+        };
+        span.number("ecotone.agent", agent.0);
+        span.number("ecotone.tick", tick);
+        // A question lapses when its agent changes hands.
+        thread
+            .question
+            .replace(span)
+            .iter_mut()
+            .for_each(|lapsed| lapsed.text("ecotone.outcome", "unanswered"));
+        decision.inspect(|decision| self.decided(agent, decision, decision.reason.text, 0));
+    }
+
+    pub fn decided(&mut self, agent: AgentId, decision: &Decision, wording: &str, lag_ticks: u64) {
+        let Some(thread) = self.chosen.get_mut(&agent) else { return };
+        let Some(mut span) = thread.question.take() else { return };
+        span.text("ecotone.action", decision.action.map_or("carry_on", |action| action.kind.name()));
+        span.text("ecotone.reason", Reason::fill(wording, decision.reason.arguments));
+        span.number("ecotone.lag_ticks", lag_ticks);
+        match decision.action {
+            Some(action) => thread.actions.push((action, span)),
+            None => span.text("ecotone.outcome", "none"),
+        }
+    }
+}

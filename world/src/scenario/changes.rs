@@ -1,0 +1,93 @@
+//! Changing the scenario of a world that has begun, and telling two scenarios apart.
+
+use std::{collections::BTreeMap, path::Path};
+
+use toml::Value;
+
+use super::{SET, Scenario, Settings, fauna::SpeciesSettings, minds, read};
+use crate::WorldError;
+
+impl Scenario {
+    /// The same scenario with `changes`, if they are of the sort that a running world can take.
+    pub(crate) fn changed_in_flight(&self, changes: &[String]) -> Result<Self, WorldError> {
+        let settings = read::settings(&self.resolved()?, "", "", changes)?;
+        let is_fixed = |change: &&String| match key(change)[..] {
+            ["sky", "wind" | "obstacles" | "vicsek" | "search" | "simd", ..] => false,
+            ["species", _, "flock"] | ["species", _, "flock", "predator"] => {
+                differ(&settings, &self.settings, |species| species.flock.predator)
+            }
+            ["species", _, "flock", _] => false,
+            _ => true,
+        };
+        match changes.iter().find(is_fixed) {
+            Some(change) => Err(WorldError::Input(format!(
+                "{change}: this cannot change during a run. What can is sky.wind, sky.obstacles, sky.vicsek, \
+                 sky.search, sky.simd, and all of species.NAME.flock but `predator`"
+            ))),
+            None => Ok(Self { settings, folder: self.folder.clone(), minds: self.minds.clone() }),
+        }
+    }
+
+    /// The same scenario with `changes`, if they leave the map and the bodies that are on it as they are. Another
+    /// seed keeps the map. The file of a new mind is looked for from the current folder.
+    pub(crate) fn branched(&self, changes: &[String]) -> Result<Self, WorldError> {
+        let mut settings = read::settings(&self.resolved()?, "", SET, changes)?;
+        let is_fixed = |change: &&String| match key(change)[..] {
+            ["terrain", "burrow_places"] => false,
+            ["terrain" | "tick", ..] | ["plants", "start"] => true,
+            ["sky"] | ["sky", "rule" | "dimensions" | "wraps" | "height"] => true,
+            ["species"] | ["species", _] | ["species", _, "count" | "founders" | "boid", ..] => true,
+            ["species", _, "flight", ..] => differ(&settings, &self.settings, |one| one.flight.is_some()),
+            _ => false,
+        };
+        if let Some(change) = changes.iter().find(is_fixed) {
+            return Err(WorldError::Input(format!(
+                "{SET}{change}: a fork keeps the map, the sky's shape, the tick, the founders and which species there \
+                 are and fly. To change this, start a new run"
+            )));
+        }
+        if settings.seed != self.settings.seed {
+            settings.terrain.seed.get_or_insert(self.settings.seed);
+        }
+        let is_new = |name: &str| changes.iter().any(|change| key(change) == ["species", name, "mind"]);
+        let mut newcomers = settings.clone();
+        newcomers.species.iter_mut().filter(|(name, _)| !is_new(name)).for_each(|(_, one)| one.mind = None);
+        let both = minds::read(&newcomers, Path::new(""))?.into_iter().zip(&self.minds);
+        let minds = both.zip(settings.species.keys());
+        let minds = minds.map(|((new, old), name)| if is_new(name) { new } else { old.clone() }).collect();
+        Ok(Self { settings, folder: self.folder.clone(), minds })
+    }
+
+    /// Each setting that differs in `other`: its key, and then its two values as TOML or as `absent`.
+    pub fn differences(&self, other: &Self) -> Vec<[String; 3]> {
+        let mut all = BTreeMap::<String, [Option<String>; 2]>::new();
+        for (side, scenario) in [self, other].into_iter().enumerate() {
+            let mut pending =
+                Vec::from_iter(Value::try_from(&scenario.settings).map(|root| (String::new(), root)));
+            while let Some((path, value)) = pending.pop() {
+                match value {
+                    Value::Table(table) => pending.extend(
+                        table.into_iter().map(|(key, value)| (super::rules::join(&path, &key), value)),
+                    ),
+                    // Most settings are f32, whose f64 has a tail of digits.
+                    Value::Float(number) => {
+                        all.entry(path).or_default()[side] = Some((number as f32).to_string())
+                    }
+                    value => all.entry(path).or_default()[side] = Some(value.to_string()),
+                }
+            }
+        }
+        let shown = |value: Option<String>| value.unwrap_or("absent".into());
+        let differing = all.into_iter().filter(|(_, [ours, theirs])| ours != theirs);
+        differing.map(|(key, [ours, theirs])| [key, shown(ours), shown(theirs)]).collect()
+    }
+}
+
+/// The names in the key of `KEY=VALUE`.
+fn key(change: &str) -> Vec<&str> {
+    change.split('=').next().unwrap_or_default().trim().split('.').collect()
+}
+
+fn differ(one: &Settings, other: &Settings, aspect: fn(&SpeciesSettings) -> bool) -> bool {
+    !one.species.values().map(aspect).eq(other.species.values().map(aspect))
+}
