@@ -1,8 +1,10 @@
 """Leaving, reconnecting, and what becomes of memory."""
 
 import json
+import os
 import pickle
 import signal
+import subprocess
 import threading
 from contextlib import closing
 
@@ -109,6 +111,27 @@ def test_a_client_that_loses_its_link_gets_its_agents_back_with_their_memory(mis
     assert summary.reconnections >= 1
     assert len(tally.counts) == 3
     assert sum(count for _, count in tally.counts.values()) == summary.decisions
+
+
+def test_a_client_plays_on_in_a_resumed_world_and_forgets_its_memories(tmp_path, caplog):
+    tally, run = Tally(), tmp_path / "run"
+    # Its claim also names fox 9, which starves at once.
+    settings = ETERNAL | {"species.fox.count": 1, "species.fox.founders.hunger": [1, 1]}
+    with small_world(settings, pace=10, out=run) as world:
+        playing = in_thread(ecotone.play, tally, ids=[1, 9], server=world, every_ticks=1, reconnect_seconds=PATIENCE)
+        wait_until(lambda: command("status", "--server", world.address)["durable_tick"] > 20)
+        world._process.kill()
+    flags = ["--listen", world.address, "--ticks=5", "--wait-for=1", "--deadline=none", "--pace=max"]
+    resumed = command("resume", run, *flags)
+    summary = playing.result(PATIENCE)
+    assert (summary.reconnections, summary.deaths, summary.state_hash) == (1, {"hunger": 1}, resumed["state_hash"])
+    assert tally.counts[1] == (summary.tick - 1, 5)
+    assert "every memory is forgotten" in caplog.text
+
+
+def command(*words):
+    program = [os.environ["ECOTONE_BIN"], *words, "--json"]
+    return json.loads(subprocess.check_output(program, timeout=PATIENCE).splitlines()[-1])
 
 
 @pytest.mark.parametrize("seconds", [0, 0.6])

@@ -20,11 +20,18 @@ def is_running(pid):
 
 def test_settings_of_every_type_reach_the_world(tmp_path):
     settings = CALM | {"name": 'a "quoted" 🐇', "terrain.island": False, "species.rabbit.looks": {"size": 0.5}}
-    with small_world(settings, seed=5, seconds=1, wait_for=0, arguments=["--out", tmp_path / "run"]) as world:
+    with small_world(settings, seed=5, seconds=1, wait_for=0, out=tmp_path / "run") as world:
         summary = world.wait()
     assert (summary["scenario"], summary["seed"], summary["ticks"]) == ('a "quoted" 🐇', 5, 10)
     assert summary["populations"]["rabbit"] == 8
     assert any((tmp_path / "run").iterdir())
+
+
+def test_a_world_records_only_when_asked(tmp_path):
+    for arguments in ([], ["--out", tmp_path / "asked"]):
+        with small_world(CALM, ticks=1, wait_for=0, arguments=arguments) as world:
+            world.wait()
+    assert [folder.name for folder in tmp_path.iterdir()] == ["asked"]
 
 
 def test_a_world_can_be_stopped_early():

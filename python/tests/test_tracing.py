@@ -118,7 +118,9 @@ def test_a_programs_own_provider_is_used(collector):
 @pytest.mark.parametrize("protocol", ["http/protobuf"])
 @pytest.mark.parametrize("fault", ["dead", "hanging"])
 @pytest.mark.parametrize("client_protocol", ["http/protobuf", "grpc"])
-def test_a_collector_that_is_down_is_reported_once(collector, client_protocol, fault, monkeypatch):
+@pytest.mark.usefixtures("collector")
+def test_a_collector_that_is_down_is_reported_once(client_protocol, fault, monkeypatch):
+    """The server has one that works."""
     with small_world(CALM, ticks=20) as world, socket.socket() as port:
         port.bind(("127.0.0.1", 0))
         if fault == "hanging":

@@ -36,6 +36,8 @@ class Client:
         self._host, self._memories, self._leaving, self._tracing = host, memories, leaving, tracing
         self._world = World()
         self._quiet_until: dict[int, float] = {}
+        self._epoch = 0
+        self._living_ids = {agent for claim in hello.claims for agent in claim.ids}
         self.welcomes = 0
         self.tick = 0
         self.missed_deadlines = 0
@@ -65,10 +67,14 @@ class Client:
             if (remaining := give_up_at - time.monotonic()) <= 0:
                 raise error from None
             try:
-                self._endpoint.describe(min(max(remaining, 1.0), CONNECT_SECONDS))
-                return
+                description = self._endpoint.describe(min(max(remaining, 1.0), CONNECT_SECONDS))
             except UnreachableError as again:
                 error = again
+                continue
+            # A resumed server does not know this client, and would refuse a claim that names the dead.
+            if description.epoch > self._epoch and self._living_ids:
+                self._hello.claims[0].ids[:] = sorted(self._living_ids)
+            return
 
     def _converse(self, stream: Stream) -> str | None:
         reasons = Reasons()
@@ -95,6 +101,7 @@ class Client:
 
     def _join(self, welcome: agent_pb2.Welcome) -> None:
         self._world, self.tick = read_world(welcome.world), welcome.moment.tick
+        self._epoch = welcome.moment.epoch
         self._memories.join(welcome.moment)
         if self.welcomes:
             log.warning("rejoined %s at tick %d", self._world.name, self.tick)
@@ -105,6 +112,7 @@ class Client:
     def _answer(self, batch: Batch, reasons: Reasons, stream: Stream) -> None:
         self.tick = batch.moment.tick
         self.deaths.update(death.cause for death in batch.deaths)
+        self._living_ids.difference_update(death.agent for death in batch.deaths)
         self._memories.update(batch)
         if batch.answer_expected:
             answer = Answer(batch.moment, reasons)

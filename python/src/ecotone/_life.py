@@ -143,17 +143,16 @@ class Life:
         return PerceptTable(self._records[place], self.world, self.species, tick, {self.agent: memory})
 
     def _memories(self, count: int) -> Iterator[dict[str, Any]]:
-        """The memory for each of the first turns. It follows the agent between clients unless it was lost on the way.
-
-        The server's own minds have another, and a client that they stood in for still has its own when it is back.
-        """
+        """The memory for each of the first turns. It passes between clients, and stays with one whose link fails."""
         held: dict[str, dict[str, Any]] = {}
         tenures, before = list(reversed(self._file.life.controllers)), explain_pb2.Tenure()
         for turn in self._file.turns[:count]:
             while tenures and tenures[-1].from_tick <= turn.tick:
                 tenure = tenures.pop()
-                if before.client and tenure.client and not tenure.memory_lost:
-                    held[tenure.name] = held.pop(before.name, {})
+                if not before.fault:
+                    memory = held.pop(before.name, {})
+                    if before.client and tenure.client and not tenure.memory_lost:
+                        held[tenure.name] = memory
                 before = tenure
             yield held.setdefault(turn.controller.name, {})
 
@@ -192,6 +191,8 @@ def _parse(data: bytes) -> explain_pb2.LifeFile:
     # A cut between two turns leaves a valid message.
     if len(file.turns) < file.life.decisions:
         raise EcotoneError(f"it is cut short: it has {len(file.turns)} of {file.life.decisions} decisions")
+    if not all(turn.HasField("percept") for turn in file.turns):
+        raise EcotoneError("it lacks percepts: extract it with the version of Ecotone, and any GPU, that made the run")
     return file
 
 
