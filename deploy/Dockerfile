@@ -20,7 +20,7 @@ RUN apt-get update \
     && useradd --uid 10001 --user-group --no-create-home ecotone \
     && install --directory --owner ecotone --group ecotone /runs
 COPY --from=build /source/target/release/ecotone /usr/local/bin/ecotone
-COPY deploy/ecotone-serve-into /usr/local/bin/ecotone-serve-into
+ENV ECOTONE_RUNS=/runs
 # By number, so that Kubernetes can see that it is not root.
 USER 10001:10001
 WORKDIR /runs

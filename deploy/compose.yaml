@@ -1,4 +1,5 @@
-# A world, agent processes and the viewer on one machine. Run deploy/make-secrets first; see docs/deploy.md.
+# A world, agent processes, the viewer and a trace viewer on one machine.
+# Run deploy/make-secrets first; see docs/deploy.md.
 name: ecotone
 
 x-container: &container
@@ -14,26 +15,31 @@ x-client: &client
   <<: *container
   depends_on:
     world: { condition: service_healthy }
-  environment:
+  environment: &access
     ECOTONE_SERVER: world:7420
     ECOTONE_CA: /run/secrets/tls.crt
   secrets: [tls.crt]
+
+x-tracing: &tracing
+  OTEL_EXPORTER_OTLP_ENDPOINT: http://traces:4318
 
 services:
   world:
     <<: *container
     build: { context: .., dockerfile: deploy/Dockerfile }
     pull_policy: build
-    entrypoint: [ecotone-serve-into, /runs]
     command:
+      - serve
       - meadow
       - --listen=0.0.0.0:7420
       - --metrics=0.0.0.0:9420
       - --tokens=/run/secrets/tokens.toml
       - --tls-cert=/run/secrets/tls.crt
       - --tls-key=/run/secrets/tls.key
-    # For `ecotone status` and `ecotone set` inside this container.
     environment:
+      <<: *tracing
+      ECOTONE_RUNS: /runs
+      # For `ecotone status` and `ecotone set` inside this container.
       ECOTONE_SERVER: localhost:7420
       ECOTONE_CA: /run/secrets/tls.crt
     env_file: [secrets/operator.env]
@@ -49,6 +55,8 @@ services:
   agents:
     <<: *client
     command: [agents, --reconnect=60]
+    environment:
+      <<: [*access, *tracing]
     env_file: [secrets/agent.env]
     deploy: { replicas: 2 }
 
@@ -57,6 +65,14 @@ services:
     command: [view, "--listen=0.0.0.0:7421"]
     env_file: [secrets/viewer.env]
     ports: ["127.0.0.1:7421:7421"]
+
+  # Jaeger keeps traces in memory, and asks for no token. Nothing waits for it.
+  traces:
+    <<: *container
+    image: jaegertracing/jaeger:2.19.0
+    pull_policy: missing
+    mem_limit: 2g
+    ports: ["127.0.0.1:16686:16686"]
 
 secrets:
   tokens.toml: { file: secrets/tokens.toml }

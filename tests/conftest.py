@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from harness.collector import Collector
 from harness.network import Network
 from harness.processes import Machine
 
@@ -19,6 +20,13 @@ def machine(tmp_path: Path) -> Iterator[Machine]:
     machine = Machine(tmp_path, [])
     yield machine
     machine.close()
+
+
+@pytest.fixture
+def collector() -> Iterator[Collector]:
+    collector = Collector()
+    yield collector
+    collector.close()
 
 
 @pytest.fixture

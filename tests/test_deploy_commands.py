@@ -9,6 +9,7 @@ from typing import Any
 
 import pytest
 
+from harness.collector import Collector
 from harness.containers import Container, Engine, from_compose, from_kubernetes
 from harness.deployment import Deployment
 from harness.processes import Machine, wait_until
@@ -44,10 +45,10 @@ def assert_probes_pass(host: Machine, engine: Engine, container: Container) -> N
 
 
 @pytest.mark.parametrize("read", [from_compose, from_kubernetes])
-def test_the_containers_work_together_and_the_world_restarts(host: Machine, read: Reader) -> None:
+def test_the_containers_work_together_and_the_world_restarts(host: Machine, collector: Collector, read: Reader) -> None:
     deployment = Deployment.make(host)
     containers = read(deployment.folder)
-    engine = Engine(host, deployment.folder)
+    engine = Engine(host, collector.listen())
 
     def clients() -> Any:
         return engine.execute(containers["world"], ["ecotone", "status", "--json"]).last_json()["clients"]
@@ -66,6 +67,9 @@ def test_the_containers_work_together_and_the_world_restarts(host: Machine, read
     # Scaling down and stopping are both SIGTERM to the container's first process.
     assert leaving.stop()["decisions"] > 0
     assert world.stop()["state_hash"] == staying.last_json()["state_hash"]
+    # A namespace has a loopback of its own, on which no collector listens.
+    if read is from_compose and not host.entry:
+        assert {span.service for span in collector.spans} == {"ecotone-world", "ecotone-agents"}
 
     crashing = engine.start(containers["world"])
     crashing.send(signal.SIGKILL)

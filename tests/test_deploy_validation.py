@@ -110,7 +110,8 @@ def test_compose_reads_its_file_as_the_other_tests_do(machine: Machine) -> None:
 
     services = json.loads(config.output())["services"]
     assert config.stderr == ""
-    assert services.keys() == {"world", "agents", "viewer"}
+    assert services.keys() == {"world", "agents", "viewer", "traces"}
+    assert {port["host_ip"] for service in services.values() for port in service.get("ports", [])} == {"127.0.0.1"}
     for name, container in from_compose(deploy).items():
         assert (services[name].get("entrypoint") or ["ecotone"]) + services[name]["command"] == container.command
         assert services[name]["environment"] == container.environment

@@ -32,16 +32,17 @@ spec:
       containers:
         - name: world
           image: ecotone
-          command: [ecotone-serve-into, /runs]
           args:
+            - serve
             - meadow
             - --listen=0.0.0.0:7420
             - --metrics=0.0.0.0:9420
             - --tokens=/secrets/tokens.toml
             - --tls-cert=/secrets/tls.crt
             - --tls-key=/secrets/tls.key
-          # For `ecotone status` and `ecotone set` inside this container.
           env:
+            - { name: ECOTONE_RUNS, value: /runs }
+            # For `ecotone status` and `ecotone set` inside this container.
             - { name: ECOTONE_SERVER, value: "localhost:7420" }
             - { name: ECOTONE_CA, value: /secrets/tls.crt }
           envFrom:

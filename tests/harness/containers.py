@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -32,9 +31,12 @@ def image_entrypoint(deploy: Path) -> list[str]:
 
 
 def from_compose(deploy: Path) -> dict[str, Container]:
+    """Ecotone's own containers, which leaves out the trace viewer."""
     compose = yaml.safe_load((deploy / "compose.yaml").read_text())
     containers = {}
     for name, service in compose["services"].items():
+        if not service["image"].startswith("ecotone:"):
+            continue
         (env_file,) = service["env_file"]
         mounts: dict[str, Path | None] = {volume.split(":")[1]: None for volume in service.get("volumes", [])}
         mounts |= {f"/run/secrets/{key}": deploy / compose["secrets"][key]["file"] for key in service["secrets"]}
@@ -90,13 +92,12 @@ def _from_pod(pod: dict[str, Any], secrets: dict[str, Any], deploy: Path) -> Con
 class Engine:
     """Stands in for a container engine. It rewrites mounted paths and addresses, adds --json, and changes no more."""
 
-    def __init__(self, machine: Machine, deploy: Path) -> None:
+    def __init__(self, machine: Machine, collector_url: str) -> None:
         self._machine = machine
+        self._collector_url = collector_url
         self._programs = machine.folder / "bin"
         self._programs.mkdir()
         (self._programs / "ecotone").symlink_to(ECOTONE)
-        for source, target in re.findall(r"^COPY deploy/(\S+) (\S+)$", (deploy / "Dockerfile").read_text(), re.M):
-            shutil.copy(deploy / source, self._programs / Path(target).name)
         self.volume = machine.folder / "volume"
         self.volume.mkdir()
         # From each port that a container has listened on to the free one that it got.
@@ -123,6 +124,8 @@ class Engine:
         elif re.fullmatch(r"0\.0\.0\.0:\d+", value):
             # Only in a namespace can it listen on every address, and so meet the rules for doing that.
             value = "0.0.0.0:0" if self._machine.entry else "127.0.0.1:0"
+        elif value == "http://traces:4318":
+            value = self._collector_url
         elif address := re.fullmatch(r"(?:world|localhost):(\d+)", value):
             # The world's own `start` comes before its port is known, and does not read this variable.
             value = f"localhost:{self.ports.get(int(address[1]), 0)}"

@@ -104,12 +104,13 @@ class Machine:
     entry: Sequence[str] = ()
 
     def start(self, *words: Word, environment: Mapping[str, Word] | None = None) -> Process:
-        # The user's own server, token and proxies must not reach a test.
+        # The user's own server, token, collector and proxies must not reach a test.
         variables = {
             name: value
             for name, value in os.environ.items()
-            if not name.startswith("ECOTONE_") and not name.lower().endswith("_proxy")
+            if not name.startswith(("ECOTONE_", "OTEL_")) and not name.lower().endswith("_proxy")
         }
+        variables["ECOTONE_RUNS"] = str(self.folder / "runs")
         variables |= {name: str(value) for name, value in (environment or {}).items()}
         stem = f"{len(self.started):03}-{Path(str(words[0])).name}"
         self.started.append(Process([*self.entry, *TETHER, *map(str, words)], variables, self.folder, stem))
