@@ -61,11 +61,6 @@ pub fn world(simulation: &Simulation, telemetry: &Telemetry) -> Result<LiveWorld
     threads(simulation.machine.threads)?;
     let world = World::new(&scenario, backend)?;
     let host = minds(&simulation.scrutiny.reasons).host(&world.info())?;
-    match world.adapter() {
-        Some(adapter) if adapter != "cpu" => tracing::info!("the flock runs on the GPU adapter {adapter}"),
-        Some(_) if backend == Backend::Auto => tracing::info!("the flock runs on the CPU"),
-        _ => {}
-    }
     Ok(traced(LiveWorld::new(world, host), telemetry, &simulation.scrutiny))
 }
 
@@ -73,8 +68,24 @@ pub fn last_tick(simulation: &Simulation, world: &World) -> Option<u64> {
     simulation.ticks.or(simulation.seconds.map(|seconds| world.info().ticks_in(seconds)))
 }
 
+/// The last thing that can refuse a run. Starts its recording, and says what computes its flock.
+pub fn begin(
+    world: LiveWorld,
+    simulation: &Simulation,
+    keeping: Option<&Keeping>,
+    last_tick: Option<u64>,
+) -> Result<LiveWorld> {
+    let world = recorded(world, simulation, keeping, last_tick)?;
+    match world.adapter() {
+        Some(adapter) if adapter != "cpu" => tracing::info!("the flock runs on the GPU adapter {adapter}"),
+        Some(_) if simulation.machine.backend == Backend::Auto => tracing::info!("the flock runs on the CPU"),
+        _ => {}
+    }
+    Ok(world)
+}
+
 /// Records into `--out`. Without that a server, which has `keeping`, records into a folder of its own choice.
-pub fn record(
+fn recorded(
     world: LiveWorld,
     simulation: &Simulation,
     keeping: Option<&Keeping>,

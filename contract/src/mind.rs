@@ -122,9 +122,10 @@ pub struct Reason {
 }
 
 impl Reason {
-    /// A wording with its arguments filled in.
+    /// A wording with its arguments filled in: a whole number as it is, and any other to two decimals.
     pub fn fill(text: &str, arguments: [f32; 2]) -> String {
-        let [first, second] = arguments.map(|argument| format!("{argument:.2}"));
+        let shown = |number: f32| format!("{number:.*}", if number.fract() == 0.0 { 0 } else { 2 });
+        let [first, second] = arguments.map(shown);
         text.replace("{0}", &first).replace("{1}", &second)
     }
 }

@@ -126,7 +126,7 @@ mod tests {
     #[test]
     fn the_manual_names_every_percept_and_action() {
         let manual = include_str!("../../../docs/agentspeak.md");
-        for (name, arity) in super::signatures(&[]).into_iter().chain(super::body::signatures()) {
+        for (name, arity) in super::signatures(&[]).into_iter().chain(crate::bdi::body::signatures()) {
             assert!(manual.contains(&format!("`{name}{}", if arity == 0 { "`" } else { "(" })), "{name}");
         }
     }

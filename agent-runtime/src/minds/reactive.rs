@@ -206,7 +206,7 @@ impl Situation<'_> {
     fn roam(&self, random: &mut Stream) -> Decision {
         let Instincts { straight, idleness, sips_at, .. } = self.mind.instincts;
         let wanting = self.is_hungry() || self.thirst > sips_at;
-        let why = if wanting { "searching, with hunger at {0} and thirst at {1}" } else { "content" };
+        let why = if wanting { "searching, with hunger at {0} and thirst at {1}" } else { "it is content" };
         let decision = match self.fatigue {
             Some(fatigue) => self.soar(fatigue, wanting, random),
             None if !wanting && random.chance(idleness) => self.rest(),

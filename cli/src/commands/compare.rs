@@ -41,8 +41,8 @@ pub fn replay(arguments: &Replay, output: Output) -> Result<()> {
     });
     let [first, last, hashes] = [first_tick, last_tick, hashes_checked].map(grouped);
     let text = format!(
-        "Verified ticks {first} to {last}: every birth, meal and death is as recorded, and so is every hash \
-         ({hashes})\nstate hash {state_hash}"
+        "Verified ticks {first} to {last}: every birth, meal and death is as recorded, as are the state hashes \
+         ({hashes} of them)\nstate hash {state_hash}"
     );
     output.say(&json, &text)
 }

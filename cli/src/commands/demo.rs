@@ -51,7 +51,7 @@ pub fn demo(arguments: Demo, output: Output) -> Result<()> {
         world.scenario().name()
     );
     let last_tick = setup::last_tick(simulation, &world);
-    let result = setup::record(world, simulation, Some(&arguments.keeping), last_tick).and_then(|world| {
+    let result = setup::begin(world, simulation, Some(&arguments.keeping), last_tick).and_then(|world| {
         // The first tick waits for this child, so the demo must not wait on if it dies.
         // What minds print, and their reasons, are in its log.
         let why: Vec<_> =

@@ -23,7 +23,7 @@ pub fn run(simulation: &Simulation, output: Output) -> Result<()> {
     let last_tick =
         setup::last_tick(simulation, &world).unwrap_or_else(|| world.info().ticks_in(DEFAULT_SECONDS));
     let interrupt = Interrupt::catch()?;
-    headless(setup::record(world, simulation, None, Some(last_tick))?, last_tick, &interrupt, output)
+    headless(setup::begin(world, simulation, None, Some(last_tick))?, last_tick, &interrupt, output)
 }
 
 /// Runs a world with its own minds, and prints its summary.

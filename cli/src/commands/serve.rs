@@ -20,7 +20,7 @@ pub fn serve(arguments: &Serve, output: Output) -> Result<()> {
     let world = setup::world(simulation, &telemetry)?;
     let ports = Ports::bind(arguments.listen, &arguments.serving, &world.info())?;
     let last_tick = setup::last_tick(simulation, &world);
-    ports.serve(setup::record(world, simulation, Some(&arguments.keeping), last_tick)?, last_tick, output)
+    ports.serve(setup::begin(world, simulation, Some(&arguments.keeping), last_tick)?, last_tick, output)
 }
 
 /// A server that has its ports. They are taken before anything is recorded, since they may be refused.

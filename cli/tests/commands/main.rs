@@ -1,8 +1,11 @@
 //! The `ecotone` binary, run as its users run it.
 
 mod agentspeak;
+mod crashes;
+mod explaining;
 mod machines;
 mod mistakes;
 mod process;
+mod recordings;
 mod running;
 mod serving;

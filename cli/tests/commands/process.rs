@@ -2,18 +2,29 @@
 
 use std::{
     io::{BufRead, BufReader, Lines},
-    path::Path,
+    path::{Path, PathBuf},
     process::{Child, ChildStdout, Command, Stdio},
+    sync::LazyLock,
 };
 
 use serde_json::Value;
 
 pub const ECOTONE: &str = env!("CARGO_BIN_EXE_ecotone");
 
+/// Where servers record by default. What earlier test runs left there is cleared.
+fn default_runs() -> &'static Path {
+    static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("runs");
+        _ = std::fs::remove_dir_all(&folder);
+        folder
+    });
+    &FOLDER
+}
+
 /// `line` is split at spaces.
 pub fn ecotone(line: &str) -> Command {
     let mut command = Command::new(ECOTONE);
-    command.args(line.split_whitespace());
+    command.args(line.split_whitespace()).env("ECOTONE_RUNS", default_runs());
     command
 }
 
@@ -26,6 +37,13 @@ pub fn result_in(folder: &Path, line: &str) -> Value {
     Running::spawn(ecotone(line).arg("--json").current_dir(folder)).finish()
 }
 
+/// The exit status, the standard output and the standard error of a command.
+pub fn outputs_in(folder: &Path, line: &str) -> (i32, String, String) {
+    let output = ecotone(line).current_dir(folder).output().unwrap();
+    let [out, log] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    (output.status.code().unwrap(), out, log)
+}
+
 /// A process that ends with the test, however that goes.
 pub struct Running {
     pub child: Child,
@@ -35,6 +53,10 @@ pub struct Running {
 impl Running {
     pub fn start(line: &str) -> Self {
         Self::spawn(ecotone(line).args(["--json", "--quiet"]))
+    }
+
+    pub fn start_in(folder: &Path, line: &str) -> Self {
+        Self::spawn(ecotone(line).args(["--json", "--quiet"]).current_dir(folder))
     }
 
     pub fn spawn(command: &mut Command) -> Self {

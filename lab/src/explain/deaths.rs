@@ -50,7 +50,11 @@ pub fn deaths(
     })?;
 
     let (clock, total) = (Clock(manifest.tick_seconds), totals.values().flat_map(BTreeMap::values).sum());
-    let mut lines = vec![format!("{} since {}.", count(total, "death"), clock.at(recording.first_tick()))];
+    let noun = format!("{} death", request.species);
+    let cause =
+        if request.cause.is_empty() { String::new() } else { format!(" with the cause `{}`", request.cause) };
+    let mut lines =
+        vec![format!("{}{cause} since {}.", count(total, noun.trim()), clock.at(recording.first_tick()))];
     for (species, causes) in totals {
         let causes: Vec<_> = causes.iter().map(|(cause, number)| format!("{number} {cause}")).collect();
         lines.push(format!("  {species}: {}", causes.join(", ")));

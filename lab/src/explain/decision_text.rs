@@ -79,7 +79,7 @@ impl Scene<'_> {
             ),
         ];
         for outcome in self.turn.glance.outcomes.iter().flatten() {
-            lines.push(format!("ended      {}: {}", outcome.kind.name(), words::outcome(outcome.status)));
+            lines.push(format!("just ended {}: {}", outcome.kind.name(), words::outcome(outcome.status)));
         }
         lines
     }
@@ -134,8 +134,10 @@ impl Scene<'_> {
             lines.push(format!("It said to {to}: {}", speech(message)));
         }
         if turn.glance.client != 0 {
-            let thought =
-                answer.thinking_ms.map(|ms| format!(", of which {ms:.1} ms was thought")).unwrap_or_default();
+            let thought = answer
+                .thinking_ms
+                .map(|ms| format!(", of which its mind thought for {ms:.1} ms"))
+                .unwrap_or_default();
             let timing = if turn.is_late() {
                 format!("missed its deadline by {}", count(waited, "tick"))
             } else {

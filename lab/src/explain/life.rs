@@ -9,6 +9,7 @@ use ecotone_world::{Specimen, Statement, World};
 
 use super::{
     life_text,
+    rehearsal::rehearse,
     trail::{Trail, delays},
     verdict,
 };
@@ -44,7 +45,11 @@ pub(super) fn tell(
                 "agent {agent} died before tick {from}, where this recording starts"
             )));
         }
-        _ => return Err(LabError::NotFound(format!("there is no agent {agent} in this recording"))),
+        _ => {
+            return Err(LabError::NotFound(format!(
+                "there is no agent {agent} in this recording; without --agent, its deaths are listed"
+            )));
+        }
     };
     let name = |species: SpeciesId| {
         info.species.get(usize::from(species)).map_or("animal", |one| &one.name).to_owned()
@@ -56,6 +61,7 @@ pub(super) fn tell(
         prey: meal.prey.map_or(0, |(prey, _)| prey.0),
         energy: units(meal.energy.into()),
     });
+    let warnings = warnings(recording, agent, &trail, first_tick)?;
     let answers = || trail.turns.iter().filter_map(|turn| turn.answer.as_ref());
     let mut life = v1::ExplainLifeResponse {
         text: String::new(),
@@ -88,7 +94,7 @@ pub(super) fn tell(
             killer_species: death.killer.map(|(_, species)| name(species)).unwrap_or_default(),
             age_seconds: death.age_seconds,
         }),
-        verdict: verdict::of(&trail, first_tick, &kind, info.tick_seconds),
+        verdict: verdict::of(&trail, first_tick, &warnings, &kind, info.tick_seconds),
     };
     life.text = life_text::of(&life, &trail, &kind, info.tick_seconds);
     Ok((life, trail, info))
@@ -99,6 +105,26 @@ fn find(world: &World, agent: AgentId) -> Option<(SpeciesId, Specimen)> {
     species
         .into_iter()
         .find_map(|species| Some((species, world.specimens(species).find(|one| one.id == agent)?)))
+}
+
+/// The ticks in its last moments at which an animal saw its killer. The log does not say, so there are none if the
+/// recording cannot be simulated again.
+fn warnings(
+    recording: &Recording,
+    agent: AgentId,
+    trail: &Trail,
+    first_tick: u64,
+) -> Result<Vec<u64>, LabError> {
+    let Some((died, (killer, _))) =
+        trail.death.as_ref().and_then(|(tick, death)| Some((*tick, death.killer?)))
+    else {
+        return Ok(Vec::new());
+    };
+    let since = verdict::last_moments(died, first_tick, recording.manifest().tick_seconds);
+    let percepts = rehearse(recording, agent, trail, since..=died - 1)?.percepts.split_off(&since);
+    let warned =
+        percepts.into_iter().filter(|(_, percept)| percept.animals.iter().any(|other| other.id == killer.0));
+    Ok(warned.map(|(tick, _)| tick).collect())
 }
 
 fn last_listed<T>(all: impl ExactSizeIterator<Item = T>) -> Vec<T> {

@@ -70,6 +70,7 @@ fn family(life: &v1::ExplainLifeResponse, trail: &Trail, species: &SpeciesInfo) 
     let genes = species.traits.iter().filter_map(|name| Some(format!("{name} {:.2}", life.genes.get(name)?)));
     let young: Vec<_> = last(&life.children, MOST_CHILDREN_SHOWN).iter().map(u64::to_string).collect();
     let young = match trail.children.len() {
+        0 if life.death.is_none() => "It has no young so far.".into(),
         0 => "It had no young.".into(),
         all if all > young.len() => format!("It had {all} young, most recently {}.", young.join(", ")),
         all => format!("It had {all} young: {}.", young.join(", ")),
@@ -90,13 +91,18 @@ fn controllers(life: &v1::ExplainLifeResponse, clock: Clock) -> Vec<String> {
     }
     lines.extend(life.delays.iter().filter(|delays| delays.percepts_sent > 0).map(|delays| {
         let sent = count(delays.percepts_sent, "percept");
+        let refused = match delays.too_late {
+            0 => String::new(),
+            actions => format!(", with {} refused as too late", count(actions, "action")),
+        };
+        let latency = words::latency(delays);
+        let is_news = life.verdict.as_ref().is_none_or(|verdict| !verdict.text.contains(&latency));
         match delays.missed_deadlines {
             0 => format!("It missed no deadline in {sent}."),
             missed => format!(
-                "It missed the deadline for {missed} of {sent}, waited {:.1} s in all, and had {} refused as too late.{}",
+                "It missed the deadline for {missed} of {sent}, and waited {:.1} s in all{refused}.{}",
                 delays.waiting_seconds,
-                count(delays.too_late, "action"),
-                words::latency(delays),
+                if is_news { &latency } else { "" },
             ),
         }
     }));
@@ -136,10 +142,14 @@ fn hunting(hunting: &v1::Hunting) -> String {
     }
     let seen =
         format!("It saw prey in {} ({})", count(sightings, "percept"), count(prey_seen, "different animal"));
+    let rest = match hunts.saturating_sub(kills + misses + escapes) {
+        0 => String::new(),
+        rest => format!(", {rest} refused or cut short"),
+    };
     match hunts {
         0 => format!("{seen}, and never hunted."),
         _ => format!(
-            "{seen}, and started {}: {kills} caught, {misses} missed, {escapes} got away.",
+            "{seen}, and chose {}: {kills} caught, {misses} missed, {escapes} got away{rest}.",
             count(hunts, "hunt")
         ),
     }
@@ -163,7 +173,7 @@ fn decisions(life: &v1::ExplainLifeResponse, trail: &Trail) -> Vec<String> {
     };
     let mut lines = vec![format!("It made {}{said}.", count(life.decisions, "decision"))];
     if !trail.turns.is_empty() {
-        lines[0] += " Add --tick T to see one in full. The last were:";
+        lines[0] += " Add --tick T to see one in full. Its last percepts led to:";
     }
     for turn in last(&trail.turns, MOST_SHOWN) {
         let outcome = turn.outcome.map(|(_, outcome)| format!("; {}", words::outcome(outcome.status)));

@@ -50,7 +50,7 @@ pub(super) struct Tenure {
     /// Empty for the world's own minds.
     pub process: Process,
     pub memory_lost: bool,
-    /// Once its client has gone, and not by choice: why, and whether memories went with it.
+    /// Once its client has gone without handing it over: why, and whether memories went with it.
     pub fault: Option<(String, bool)>,
 }
 
@@ -123,6 +123,16 @@ impl Trail {
                 let tenure = self.tenures.last_mut().filter(|tenure| tenure.client == client);
                 tenure.into_iter().for_each(|tenure| tenure.fault = Some((why.clone(), memory_lost)));
             }
+            Entry::Resumed => {
+                if let Some(tenure) = self.tenures.last_mut().filter(|tenure| tenure.client != OWN_MINDS) {
+                    tenure.fault.get_or_insert((
+                        "the run stopped, and was resumed".into(),
+                        tenure.process.minds.is_empty(),
+                    ));
+                    // A client forgets when the epoch rises.
+                    tenure.process.key_hash = None;
+                }
+            }
             Entry::Step { births, meals, deaths } => {
                 let tick = tick + 1;
                 self.last_tick = tick;
@@ -154,10 +164,12 @@ impl Trail {
         let (tick, client, choice) = (self.last_tick, glance.client, glance.choice.take());
         let (process, last) = (cast.processes.get(&client), self.tenures.last());
         // Clients are numbered afresh when a run is resumed.
-        let address = process.map_or("", |process| &process.address);
-        if last.is_none_or(|last| last.client != client || last.process.address != address) {
-            let memory_lost = last.and_then(|last| last.fault.as_ref()).is_some_and(|&(_, lost)| lost);
+        if last.is_none_or(|last| last.client != client || last.fault.is_some()) {
             let process = process.cloned().unwrap_or_default();
+            let is_back =
+                |last: &Tenure| process.key_hash.is_some() && process.key_hash == last.process.key_hash;
+            let memory_lost =
+                last.is_some_and(|last| matches!(last.fault, Some((_, true))) && !is_back(last));
             self.tenures.push(Tenure { from_tick: tick, client, process, memory_lost, fault: None });
         }
         let tenure = self.tenures.len() - 1;

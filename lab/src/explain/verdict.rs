@@ -21,6 +21,10 @@ const WAITING_SHARE: f64 = 3.0;
 const LONGEST_NAP_SECONDS: f64 = 10.0;
 /// A sudden death is judged on so long before it.
 const LAST_MOMENTS_SECONDS: f64 = 3.0;
+/// Prey that saw its hunter in so many of those percepts had time to act.
+const FEWEST_WARNINGS: usize = 2;
+/// The intent of an agent with no action.
+const NOTHING: ActionKind = ActionKind::Unknown;
 
 /// Hunger or thirst.
 struct Need {
@@ -59,10 +63,16 @@ fn verdict(blame: &str, text: String) -> v1::Verdict {
     v1::Verdict { blame: blame.into(), text }
 }
 
-/// `None` while it lives.
+/// Where the stretch starts on which a sudden death is judged.
+pub(super) fn last_moments(died: u64, first_tick: u64, tick_seconds: f64) -> u64 {
+    died.saturating_sub((LAST_MOMENTS_SECONDS / tick_seconds) as u64).max(first_tick)
+}
+
+/// `None` while it lives. `warnings` are the ticks in its last moments at which it saw its killer.
 pub(super) fn of(
     trail: &Trail,
     first_tick: u64,
+    warnings: &[u64],
     species: &SpeciesInfo,
     tick_seconds: f64,
 ) -> Option<v1::Verdict> {
@@ -88,8 +98,7 @@ pub(super) fn of(
             stretch(content_until(&HUNGER).max(last_meal)).privation(&HUNGER)
         }
         Cause::Thirst => stretch(content_until(&THIRST)).privation(&THIRST),
-        _ => stretch(died.saturating_sub((LAST_MOMENTS_SECONDS / tick_seconds) as u64).max(first_tick))
-            .mishap(),
+        _ => stretch(last_moments(*died, first_tick, tick_seconds)).mishap(warnings),
     })
 }
 
@@ -97,7 +106,7 @@ pub(super) fn of(
 fn intent(turn: &Turn) -> Option<ActionKind> {
     turn.answer
         .as_ref()
-        .map(|_| turn.action().map(|action| action.kind).or(turn.glance.doing).unwrap_or(ActionKind::Rest))
+        .map(|_| turn.action().map(|action| action.kind).or(turn.glance.doing).unwrap_or(NOTHING))
 }
 
 /// The commonest choices among `turns`, each with the last reason given for it.
@@ -107,8 +116,12 @@ fn choices(turns: &[&Turn]) -> String {
     let phrase = |(kind, times): (&str, u64)| {
         let last = turns.iter().rfind(|turn| intent(turn).map(ActionKind::name) == Some(kind));
         let reason = last.and_then(|turn| turn.answer.as_ref()).map_or("", |answer| &answer.reason);
-        let reason = if reason.is_empty() { String::new() } else { format!(" ({reason:?})") };
-        format!("{kind} {}{reason}", count(times, "time"))
+        let reason = if reason.is_empty() { String::new() } else { format!(" (last because {reason:?})") };
+        format!(
+            "{} {}{reason}",
+            if kind == NOTHING.name() { "do nothing" } else { kind },
+            words::times(times)
+        )
     };
     common.map(phrase).collect::<Vec<_>>().join(", ")
 }
@@ -135,7 +148,7 @@ impl Stretch<'_> {
             tally(endings().map(words::outcome)).into_iter().map(|(how, times)| format!("{times} × {how}"));
         let attempts = format!(
             "It set out for {thing} {}: {}.",
-            count(tries.len(), "time"),
+            words::times(tries.len()),
             ends.collect::<Vec<_>>().join("; ")
         );
         let sightings = format!(
@@ -147,21 +160,18 @@ impl Stretch<'_> {
 
         let has_passed_up = taken.len() * CHANCES_PER_TRY < chances.len();
         let hold_up = self.hold_up(mostly(&[Status::TooLate]));
-        let logic = |evidence: String| {
-            verdict("logic", format!("Its mind's logic is to blame. {evidence}{}", self.punctuality()))
-        };
         let nap_seconds = self.ticks() as f64 * self.clock.0 / self.turns.len().max(1) as f64;
         match hold_up {
             _ if has_passed_up && (chances.len() >= FEWEST_CHANCES || hold_up.is_none()) => {
-                logic(format!("{sightings} Instead it chose to {}.", choices(&passed)))
+                self.logic(format!("{sightings} Instead it chose to {}.", choices(&passed)))
             }
             Some(held) if tries.is_empty() => held,
             Some(held) => verdict(&held.blame, format!("{} {attempts}", held.text)),
             None if mostly(&[Status::Illegal, Status::Invalid, Status::NoWater, Status::Replaced]) => {
-                logic(attempts)
+                self.logic(attempts)
             }
             None if nap_seconds > LONGEST_NAP_SECONDS && self.turns.len() > 1 => {
-                logic(format!("It asked to look about only every {nap_seconds:.0} s or so. {sightings}"))
+                self.logic(format!("It asked to look about only every {nap_seconds:.0} s or so. {sightings}"))
             }
             None if !tries.is_empty() || !taken.is_empty() => {
                 let attempts = if tries.is_empty() { "" } else { &attempts };
@@ -169,11 +179,14 @@ impl Stretch<'_> {
                 verdict("chance", text.trim_end().to_owned() + &self.punctuality())
             }
             None if !needy.is_empty()
-                && needy
-                    .iter()
-                    .all(|turn| matches!(intent(turn), Some(ActionKind::Rest | ActionKind::Hide))) =>
+                && needy.iter().all(|turn| {
+                    matches!(intent(turn), Some(NOTHING | ActionKind::Rest | ActionKind::Hide))
+                }) =>
             {
-                logic(format!("It saw no {thing}, and never went to look: it chose to {}.", choices(&needy)))
+                self.logic(format!(
+                    "It saw no {thing}, and never went to look: it chose to {}.",
+                    choices(&needy)
+                ))
             }
             None => {
                 let span = self.clock.span(self.ticks());
@@ -190,8 +203,17 @@ impl Stretch<'_> {
         }
     }
 
-    fn mishap(&self) -> v1::Verdict {
+    fn mishap(&self, warnings: &[u64]) -> v1::Verdict {
         self.hold_up(false).unwrap_or_else(|| {
+            let warned: Vec<_> = self.turns.iter().filter(|turn| warnings.contains(&turn.tick) && turn.answer.is_some()).collect();
+            let has_fled = self.turns.iter().any(|turn| matches!(intent(turn), Some(ActionKind::Flee | ActionKind::Hide)));
+            if warned.len() >= FEWEST_WARNINGS && !has_fled {
+                let (span, percepts) = (self.clock.span(self.ticks()), count(warned.len(), "percept"));
+                return self.logic(format!(
+                    "In its last {span}, {percepts} showed its killer, and it neither fled nor hid. It chose to {}.",
+                    choices(&warned)
+                ));
+            }
             let last = self.trail.turns.iter().rfind(|turn| turn.answer.is_some());
             let last = last.map(|turn| {
                 format!(
@@ -200,8 +222,18 @@ impl Stretch<'_> {
                     words::choice(turn)
                 )
             });
-            verdict("chance", format!("It was not kept waiting for its mind.{}", last.unwrap_or_default()))
+            verdict(
+                "chance",
+                format!(
+                    "Nothing points to a fault, and it was not kept waiting for its mind.{}",
+                    last.unwrap_or_default()
+                ),
+            )
         })
+    }
+
+    fn logic(&self, evidence: String) -> v1::Verdict {
+        verdict("logic", format!("Its mind's logic is to blame. {evidence}{}", self.punctuality()))
     }
 
     /// A sentence on whether a remote mind's answers came in time.
@@ -236,11 +268,11 @@ impl Stretch<'_> {
             ("network", "The network is to blame")
         };
         let deadline =
-            tenure.process.deadline_ms.map(|ms| format!(" The world waits {ms} ms.")).unwrap_or_default();
+            tenure.process.deadline_ms.map(|ms| format!(" The deadline is {ms} ms.")).unwrap_or_default();
         let unsure = timed.mean_thinking_ms.is_none().then_some(
             " The process never said how long it thinks, so it may be that which is slow or stuck.",
         );
-        let fault = tenure.fault.as_ref().map(|(why, _)| format!(" The process was dropped: {why}."));
+        let fault = tenure.fault.as_ref().map(|(why, _)| format!(" The process was lost: {why}."));
         Some(verdict(
             blame,
             format!(

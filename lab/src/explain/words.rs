@@ -29,6 +29,10 @@ pub(super) fn count(number: impl TryInto<u64>, noun: &str) -> String {
     }
 }
 
+pub(super) fn times(number: impl TryInto<u64>) -> String {
+    Some(count(number, "time")).filter(|phrase| phrase != "1 time").unwrap_or("once".into())
+}
+
 pub(super) fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
@@ -45,12 +49,12 @@ pub(super) fn tally<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<(T, u64)>
 
 pub(super) fn place(point: impl Into<Vector>) -> String {
     let Vector { x, z, .. } = point.into();
-    format!("({x:.1}, {z:.1})")
+    format!("({x:.1}, {z:.1})").replace("-0.0", "0.0")
 }
 
 pub(super) fn action(Action { kind, point, target, .. }: Action) -> String {
     match kind {
-        ActionKind::Hunt | ActionKind::Court => format!("{} {target}", kind.name()),
+        ActionKind::Hunt | ActionKind::Court => format!("{} agent {target}", kind.name()),
         ActionKind::Rest | ActionKind::Flock | ActionKind::Unknown => kind.name().into(),
         ActionKind::Walk => format!("walk in the direction {}", place(point)),
         ActionKind::Flee => format!("flee from {}", place(point)),
@@ -67,7 +71,7 @@ pub(super) fn outcome(status: Status) -> &'static str {
         Status::Replaced => "a newer action took its place",
         Status::Illegal => "refused, as the species cannot do that, or not to that target",
         Status::Invalid => "refused, as it made no sense",
-        Status::TooLate => "refused, as it reached the world too late",
+        Status::TooLate => "refused, as the answer came too late",
         Status::Unreachable => "no route led there",
         Status::Blocked => "an obstacle was in the way",
         Status::Gone => "what it was after was gone",
@@ -85,7 +89,7 @@ pub(super) fn outcome(status: Status) -> &'static str {
 
 /// What its mind chose and why, in one line.
 pub(super) fn choice(turn: &Turn) -> String {
-    let Some(answer) = &turn.answer else { return "no answer came".into() };
+    let Some(answer) = &turn.answer else { return "no answer had come".into() };
     let deed = match (turn.action(), turn.glance.doing) {
         (Some(chosen), _) => action(chosen),
         (None, Some(doing)) => format!("carry on ({})", doing.name()),

@@ -70,6 +70,8 @@ pub struct Process {
     pub name: String,
     /// Where it connects from.
     pub address: String,
+    /// The same for a process that has reconnected, and so still has its memories. `None` if it gave no key.
+    pub key_hash: Option<u64>,
     /// How long the world waits for it, unless that is for ever.
     pub deadline_ms: Option<u32>,
     /// For each species, whether it gets brief percepts.

@@ -70,7 +70,8 @@ impl Session {
         client.gives_copies = !minds.is_empty();
         let (v1::ClientStatus { name, address, .. }, brief) =
             (client.status.clone(), client.form.brief.clone());
-        let process = Process { name, address, deadline_ms: self.deadline_ms(), brief, minds };
+        let key_hash = (!hello.key.is_empty()).then(|| FxBuildHasher.hash_one(&hello.key));
+        let process = Process { name, address, key_hash, deadline_ms: self.deadline_ms(), brief, minds };
         self.world.note(|| Entry::Joined(id, process));
         client.outbox.send(vec![play_response::Message::Welcome(v1::Welcome {
             protocol_version: PROTOCOL_VERSION,

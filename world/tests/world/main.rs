@@ -8,6 +8,7 @@ mod mail;
 mod minds;
 mod reproducibility;
 mod routes;
+mod saving;
 mod scenarios;
 mod stage;
 mod terrain;

@@ -2,11 +2,11 @@
 
 use std::fs;
 
-use ecotone_agent_runtime::Minds;
 use ecotone_flock::Backend;
 use ecotone_lab::{LabError, report};
-use ecotone_recording::Recorder;
+use ecotone_recording::Plan;
 use ecotone_world::{Scenario, World};
+use ecotone_world_server::LiveWorld;
 use tempfile::TempDir;
 
 pub const TABLES: [&str; 4] = ["populations.csv", "traits.csv", "births.csv", "deaths.csv"];
@@ -38,24 +38,29 @@ pub struct Run {
 
 impl Run {
     pub fn finished(scenario: &str, ticks: u64) -> Self {
-        let (run, mut recorder) = Self::going(scenario, ticks);
-        recorder.finish(&run.world).unwrap();
+        let (run, world) = Self::going(scenario, ticks);
+        world.finish().unwrap();
         run
     }
 
-    /// Samples every second tick. Dropping the recorder leaves the run as if it was killed between two rows.
-    pub fn going(scenario: &str, ticks: u64) -> (Self, Recorder) {
-        let folder = TempDir::new().unwrap();
-        let mut world = World::new(&Scenario::parse(scenario, &[]).unwrap(), Backend::Cpu).unwrap();
-        let host = Minds::built_in().host(&world.info()).unwrap();
-        let mut recorder = Recorder::create(folder.path(), &world, world.info().tick_seconds * 2.0).unwrap();
-        let mut counts = vec![world.census().animals];
+    /// Samples every second tick. Dropping the live world leaves the run as if it was killed between two rows.
+    pub fn going(scenario: &str, ticks: u64) -> (Self, LiveWorld) {
+        let (folder, scenario) = (TempDir::new().unwrap(), Scenario::parse(scenario, &[]).unwrap());
+        let (live, mut plan) = (crate::runs::live(&scenario), Plan::default());
+        // The last checkpoint sends the last rows on their way.
+        (plan.sample_seconds, plan.checkpoint_seconds) =
+            (live.info().tick_seconds * 2.0, live.info().tick_seconds * 20.0);
+        let mut live = live.record(folder.path(), plan, None).unwrap();
+        let mut counts = vec![live.census().animals];
         for _ in 0..ticks {
-            world.advance(&host).unwrap();
-            recorder.record(&world).unwrap();
-            counts.push(world.census().animals);
+            live.advance().unwrap();
+            counts.push(live.census().animals);
         }
-        (Self { folder, world, counts }, recorder)
+        while live.recorder().unwrap().durable_tick() < ticks {
+            std::thread::sleep(std::time::Duration::from_millis(10));
+        }
+        let world = World::restore(&scenario, Backend::Cpu, live.save().unwrap()).unwrap();
+        (Self { folder, world, counts }, live)
     }
 
     pub fn report(&self) -> Result<String, LabError> {

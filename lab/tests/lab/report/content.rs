@@ -2,7 +2,7 @@
 
 use ecotone_world::Cause;
 
-use crate::support::{Run, WARREN, summary};
+use super::support::{Run, WARREN, summary};
 
 #[test]
 fn the_summary_and_the_keys_agree_with_the_world() {

@@ -1,6 +1,6 @@
 //! Recordings that are unfinished, were saved again, or are wrong.
 
-use crate::support::{Run, TABLES, WARREN, summary};
+use super::support::{Run, TABLES, WARREN, summary};
 
 const UNFINISHED: &str = "This run is still going, or was killed.";
 
@@ -97,7 +97,7 @@ fn a_wrong_file_is_named() {
         ("populations.csv", "4,2.0,fox", "3,1.5,fox", "\"fox\" has none for the last tick, 4"),
         ("births.csv", "tick,", "tick,\r", "the lines do not end in line feeds"),
         ("run.json", "0.5", "0", "`tick_seconds` is 0.0"),
-        ("run.json", "\"seed\"", "seed", "line 5"),
+        ("run.json", "\"seed\"", "seed", "line 8"),
     ];
     for (file, old, new, problem) in faults {
         let original = run.edit(file, |text| text.replace(old, new));

@@ -1,0 +1,132 @@
+//! Runs that are killed, damaged, or out of disk.
+
+use std::{
+    fs,
+    process::Command,
+    thread::sleep,
+    time::{Duration, Instant},
+};
+
+use ecotone_contract::Stream;
+use serde_json::Value;
+use tempfile::tempdir;
+
+use crate::{
+    process::{ECOTONE, Running, ecotone, outputs_in, result_in},
+    recordings::{PACK, assert_same_tables},
+};
+
+/// `None` if the server has gone.
+fn durable_tick(address: &str) -> Option<u64> {
+    let output = ecotone(&format!("status --json --server {address}")).output().unwrap();
+    serde_json::from_slice::<Value>(&output.stdout).ok()?["durable_tick"].as_u64()
+}
+
+#[test]
+fn a_server_that_is_killed_again_and_again_resumes_each_time_to_the_history_of_an_unbroken_run() {
+    let kills = if std::env::var_os("ECOTONE_FULL").is_some() { 50 } else { 8 };
+    let (folder, mut random) = (tempdir().unwrap(), Stream::keyed(7, 0, 0, 0));
+    let run =
+        format!("{PACK} --checkpoint-seconds 2 --sample-seconds 3").replace("--checkpoint-seconds 12", "");
+    let (mut line, mut durable, mut reached) = (format!("serve {run} --out killed"), 0, 0);
+    for kill in 0..kills {
+        let mut server = Running::start_in(
+            folder.path(),
+            &format!("{line} --listen 127.0.0.1:0 --pace 20 --deadline none"),
+        );
+        let first = server.line();
+        let address = first["listening"].as_str().unwrap();
+        reached = first["tick"].as_u64().unwrap();
+        assert!(
+            reached >= durable,
+            "tick {durable} was reported as durable, and kill {kill} resumed from {reached}"
+        );
+        // Half the time the minds are in another process, whose memories must come back too.
+        let _agents =
+            random.chance(0.5).then(|| Running::start(&format!("agents --server {address} --reconnect 0")));
+        if random.chance(0.8) {
+            sleep(Duration::from_millis(random.below(700).into()));
+            durable = durable_tick(address).unwrap();
+        }
+        sleep(Duration::from_micros(random.below(40_000).into()));
+        server.child.kill().unwrap();
+        line = "resume killed".into();
+    }
+    assert!(durable > 0 && reached > 0);
+    let resumed = result_in(folder.path(), "resume killed --ticks 50");
+    let straight =
+        result_in(folder.path(), &format!("run {run} --ticks {} --out straight", resumed["ticks"]));
+    assert_eq!(resumed["state_hash"], straight["state_hash"]);
+    assert_same_tables(&folder.path().join("killed"), &folder.path().join("straight"));
+    assert_eq!(result_in(folder.path(), "replay killed")["state_hash"], straight["state_hash"]);
+}
+
+#[test]
+fn a_run_that_is_still_going_is_not_resumed_and_its_processes_come_back_when_it_is() {
+    let folder = tempdir().unwrap();
+    let lockstep = "--deadline none --pace 10 --wait-for 1";
+    let mut server =
+        Running::start_in(folder.path(), &format!("serve {PACK} --out run --listen 127.0.0.1:0 {lockstep}"));
+    let address = server.address();
+    let agents = Running::start(&format!("agents --server {address} --reconnect 120"));
+    let started = Instant::now();
+    while durable_tick(&address).unwrap() < 130 {
+        assert!(started.elapsed() < Duration::from_secs(120));
+        sleep(Duration::from_millis(50));
+    }
+    let (status, _, log) = outputs_in(folder.path(), "resume run");
+    assert!(status == 2 && log.contains("still being recorded"), "{log}");
+    drop(server);
+
+    let resumed = result_in(folder.path(), &format!("resume run --ticks 100 --listen {address} {lockstep}"));
+    let straight = result_in(folder.path(), &format!("run {PACK} --ticks {}", resumed["ticks"]));
+    assert_eq!(
+        (&resumed["state_hash"], &resumed["remote_decisions"]),
+        (&straight["state_hash"], &straight["decisions"])
+    );
+    assert_eq!(agents.finish()["reconnections"], 1);
+}
+
+#[test]
+fn a_torn_tail_is_dropped_with_a_message_and_other_damage_is_named_and_left_alone() {
+    let folder = tempdir().unwrap();
+    let whole = result_in(folder.path(), &format!("run {PACK} --ticks 300 --out run"));
+    let [middle, last] = [120, 240].map(|tick| folder.path().join(format!("run/log/{tick:010}.log")));
+    let (good, tail) = (fs::read(&middle).unwrap(), fs::read(&last).unwrap());
+    let mut bad = good.clone();
+    bad[good.len() / 2] ^= 1;
+    fs::write(&middle, bad).unwrap();
+    fs::write(&last, &tail[..tail.len() / 2]).unwrap();
+    for command in ["replay", "resume"] {
+        let (status, _, log) = outputs_in(folder.path(), &format!("{command} run"));
+        assert!(status == 2 && log.contains("0000000120.log is damaged at byte"), "{log}");
+    }
+    assert_eq!(fs::read(&last).unwrap().len(), tail.len() / 2);
+    assert_eq!(result_in(folder.path(), "fork run --tick 245 --ticks 55")["state_hash"], whole["state_hash"]);
+
+    fs::write(&middle, good).unwrap();
+    let (status, _, log) = outputs_in(folder.path(), "replay run");
+    assert!(status == 2 && log.contains("ended cleanly at tick 300, but"), "{log}");
+    let (status, out, log) = outputs_in(folder.path(), "resume run");
+    assert!(
+        status == 0 && log.contains("torn tail") && out.contains(whole["state_hash"].as_str().unwrap()),
+        "{log}"
+    );
+    assert_eq!(result_in(folder.path(), "replay run")["ticks"], 300);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_disk_that_takes_no_more_stops_the_run_cleanly() {
+    let folder = tempdir().unwrap();
+    let straight = result_in(folder.path(), "run meadow --ticks 400");
+    for (name, command) in [("ran", "run"), ("served", "serve --listen 127.0.0.1:0 --pace max")] {
+        // A limit on the size of files fails a write part of the way through, as a full disk does, and needs no root.
+        let script = format!("ulimit -f 1500; exec \"$0\" {command} --ticks 400 --out {name}");
+        let output = Command::new("sh").args(["-c", &script, ECOTONE]).current_dir(&folder).output().unwrap();
+        let log = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.code() == Some(1) && log.contains("0000000000.log: File too large"), "{log}");
+        assert!(log.contains(&format!("`ecotone resume {name}`")), "{log}");
+        assert_eq!(result_in(folder.path(), &format!("resume {name}"))["state_hash"], straight["state_hash"]);
+    }
+}
