@@ -127,6 +127,9 @@ def test_a_client_plays_on_in_a_resumed_world_and_forgets_its_memories(tmp_path,
     assert (summary.reconnections, summary.deaths, summary.state_hash) == (1, {"hunger": 1}, resumed["state_hash"])
     assert tally.counts[1] == (summary.tick - 1, 5)
     assert "every memory is forgotten" in caplog.text
+    again = Tally()
+    list(ecotone.Life.load(run, 1).replay(again))
+    assert again.counts[1] == tally.counts[1]
 
 
 def command(*words):

@@ -43,7 +43,7 @@ def assert_counts_on(life, mind):
     assert not any(retake.changed for retake in retakes)
     for retake in retakes:
         if retake.turn.decision:
-            assert retake.turn.reason.removesuffix(".00") == f"turn {retake.decision.action.id}"
+            assert retake.turn.reason == f"turn {retake.decision.action.id}"
     assert retakes[-1].decision.action.id == len(retakes)
     return retakes
 
@@ -136,6 +136,15 @@ def test_memory_does_not_outlast_a_leave(tmp_path):
         world.stop()
     retakes = Life.load(tmp_path / "run", 1).replay(counter)
     assert {retake.changed for retake in retakes if retake.turn.controller == "pupil"} == {False}
+
+
+@pytest.mark.parametrize("form", [lambda mind: mind, ecotone.vectorised], ids=["plain", "vectorised"])
+def test_an_exception_is_recorded_as_the_reason(form, tmp_path):
+    with small_world(CALM, ticks=1, out=tmp_path / "run") as world:
+        ecotone.play(form(lambda me: me.needs["love"]), server=world)
+        world.wait()
+    (turn,) = Life.load(tmp_path / "run", 1).turns
+    assert (turn.decision.action, turn.reason) == (None, "its mind raised KeyError")
 
 
 def test_a_bad_agent_or_folder_is_named(tmp_path):

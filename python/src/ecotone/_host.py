@@ -11,6 +11,7 @@ import numpy as np
 from ._answer import Answer
 from ._decision import Decision
 from ._decision_table import DecisionTable
+from ._enums import ActionKind
 from ._mind import Mind, is_vectorised
 from ._percept_table import PerceptTable
 
@@ -45,6 +46,7 @@ class Host:
                 self.decisions += 1
             except Exception as error:
                 self._fault(error, f"{table.species} {agent}", table.tick)
+                answer.add(agent, _CARRY_ON.because(_excuse(error)))
 
     def _decide_all(self, mind: Callable[[Any], object], table: PerceptTable, answer: Answer) -> None:
         try:
@@ -60,6 +62,9 @@ class Host:
         except Exception as error:
             others = f" and {len(table) - 1} more" if len(table) > 1 else ""
             self._fault(error, f"{table.species} {table.agent[0]}{others}", table.tick)
+            decisions = DecisionTable(table)
+            decisions.act(ActionKind.NONE, because=_excuse(error))
+            answer.add_table(decisions)
 
     def _fault(self, error: Exception, who: str, tick: int) -> None:
         where = f"the mind of {who} failed at tick {tick}"
@@ -79,6 +84,11 @@ class Host:
             log.error("%s, and carries on with its action", where, exc_info=(type(error), error, frames))
         elif str(count).rstrip("0") == "1":
             log.error("%s, as %d times by now: %r", where, count, error)
+
+
+def _excuse(error: Exception) -> str:
+    """So that the recording does not pass off a fault as a choice."""
+    return f"its mind raised {type(error).__name__}"
 
 
 _CARRY_ON = Decision()

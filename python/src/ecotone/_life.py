@@ -27,6 +27,8 @@ from ._turn import Turn, read_records, read_turn
 from ._world import World, read_world
 
 FORMAT = 1
+# The `Tenure.fault` that marks a new epoch, at which every client forgets.
+RESUMED = "the run stopped, and was resumed"
 
 
 @dataclass(frozen=True)
@@ -149,7 +151,9 @@ class Life:
         for turn in self._file.turns[:count]:
             while tenures and tenures[-1].from_tick <= turn.tick:
                 tenure = tenures.pop()
-                if not before.fault:
+                if before.fault == RESUMED:
+                    held.clear()
+                elif not before.fault:
                     memory = held.pop(before.name, {})
                     if before.client and tenure.client and not tenure.memory_lost:
                         held[tenure.name] = memory
