@@ -26,7 +26,7 @@ for ((round = 0; round < ${ROUNDS:-5}; round++)); do
         ecotone bench ecosystem --threads $threads >>"$results/plain $threads"
         ecotone bench ecosystem --threads $threads --out "$results/large" >>"$results/recorded $threads"
         du -sk "$results/large" | cut -f1 >>"$results/kibibytes"
-        ((threads == 2)) && timed large explain "$results/large" --agent 80000 --tick 550
+        ((threads == 2)) && timed "large tick" explain "$results/large" --agent 80000 --tick 550
         rm -r "$results/large"
     done
     for tick in "${ticks[@]}"; do
@@ -44,5 +44,5 @@ for tick in "${ticks[@]}"; do
     echo "$(du -sk "$results/long" | cut -f1) $tick $(median <"$results/tick $tick")" |
         awk '{ printf "| `meadow` | %.1f | %d | %.2f |\n", $1 * 1.024e-3 * 60 / 4000, $2, $3 }'
 done
-echo "$(median <"$results/kibibytes") $(median <"$results/large")" |
+echo "$(median <"$results/kibibytes") $(median <"$results/large tick")" |
     awk '{ printf "| 100,000 animals | %.0f | 550 | %.2f |\n", $1 * 1.024e-3 * 60 / 80, $2 }'

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ecotone_recording::{Playback, Recording, RecordingError};
+use ecotone_recording::{Playback, Recording, RecordingError, TornTail};
 use ecotone_world::StateHash;
 
 use crate::LabError;
@@ -29,12 +29,7 @@ pub fn replay(folder: &Path, mut progress: impl FnMut(u64, u64)) -> Result<Repla
     let mut playback = Playback::open(&recording, first_tick)?;
     playback.check_able()?;
     let (torn_tail, last_tick) = (recording.verify()?, recording.last_tick()?);
-    if let Some(ticks) = manifest.ticks.filter(|&ticks| ticks != last_tick || torn_tail.is_some()) {
-        let tail = torn_tail.map(|tail| format!(", and {tail}")).unwrap_or_default();
-        let problem =
-            format!("the run ended cleanly at tick {ticks}, but its log leads to tick {last_tick}{tail}");
-        return Err(LabError::reading(folder, problem));
-    }
+    check_whole(&recording, torn_tail.as_ref())?;
     torn_tail.inspect(|tail| tracing::warn!("{tail}, which is left out"));
     while playback.play_page(&mut ())?.is_some() {
         progress(playback.world().tick() - first_tick, last_tick - first_tick);
@@ -47,4 +42,17 @@ pub fn replay(folder: &Path, mut progress: impl FnMut(u64, u64)) -> Result<Repla
         return Err(RecordingError::Diverged { folder: folder.into(), tick: last_tick, sign }.into());
     }
     Ok(Replayed { first_tick, last_tick, state_hash, hashes_checked: playback.hashes_checked() })
+}
+
+/// Fails if a run that ended cleanly has lost the end of its log since.
+pub(crate) fn check_whole(recording: &Recording, torn_tail: Option<&TornTail>) -> Result<(), LabError> {
+    let Some(ticks) = recording.manifest().ticks else { return Ok(()) };
+    let last_tick = recording.last_tick()?;
+    if ticks == last_tick && torn_tail.is_none() {
+        return Ok(());
+    }
+    let tail = torn_tail.map(|tail| format!(", and {tail}")).unwrap_or_default();
+    let problem =
+        format!("the run ended cleanly at tick {ticks}, but its log leads to tick {last_tick}{tail}");
+    Err(LabError::reading(recording.folder(), problem))
 }

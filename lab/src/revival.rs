@@ -6,7 +6,7 @@ use ecotone_flock::Backend;
 use ecotone_recording::{Cast, Memory, Playback, Recorder, Recording};
 use ecotone_world::World;
 
-use crate::{LabError, understudies::Understudies};
+use crate::{LabError, replay::check_whole, understudies::Understudies};
 
 /// A world that is ready to go on.
 #[non_exhaustive]
@@ -33,6 +33,9 @@ impl<'a> Revival<'a> {
     /// Checks every file of a recording that was [claimed](Recording::claim).
     pub fn of(recording: &'a Recording) -> Result<Self, LabError> {
         let torn_tail = recording.verify()?;
+        if torn_tail.is_none() {
+            check_whole(recording, None)?;
+        }
         let (playback, understudies) = Understudies::start(recording, u64::MAX, silent_minds(), None)?;
         playback.check_able()?;
         torn_tail.inspect(|tail| tracing::warn!("{tail}, which is dropped"));
@@ -62,11 +65,11 @@ impl Revived {
         changes: &[String],
         backend: Option<Backend>,
     ) -> Result<Self, LabError> {
-        if !(recording.first_tick()..=recording.checkpoints().last().copied().unwrap_or(0)).contains(&tick) {
-            LabError::check_tick(recording, tick)?;
-        }
         let (mut playback, mut understudies) = Understudies::start(recording, tick, silent_minds(), None)?;
         playback.play_to(tick, &mut understudies)?;
+        if playback.world().tick() != tick {
+            LabError::check_tick(recording, tick)?;
+        }
         let world = playback.world().branch(changes, backend.unwrap_or(playback.world().backend()))?;
         Ok(Self { world, memories: understudies.memories(), cast: playback.cast().clone() })
     }

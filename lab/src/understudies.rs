@@ -16,6 +16,8 @@ pub(crate) struct Understudies {
     only: Option<AgentId>,
     /// By client, for those whose minds Ecotone knows.
     hosts: BTreeMap<u32, Box<dyn Host>>,
+    /// What has passed to the world's own minds since the last step. They may have had no use for it.
+    heirlooms: BTreeMap<AgentId, Memory>,
 }
 
 impl Understudies {
@@ -34,7 +36,13 @@ impl Understudies {
             copies = Copies::of(recording, checkpoint)?;
         }
         let playback = Playback::open(recording, checkpoint)?;
-        let mut all = Self { minds, info: playback.world().info(), only, hosts: BTreeMap::new() };
+        let mut all = Self {
+            minds,
+            info: playback.world().info(),
+            only,
+            hosts: BTreeMap::new(),
+            heirlooms: BTreeMap::new(),
+        };
         all.hosts.extend(all.minds.host(&all.info).ok().map(|host| (OWN_MINDS, Box::new(host) as _)));
         playback.cast().processes.iter().for_each(|(&client, process)| all.understudy(client, process));
         playback.memories().iter().for_each(|memory| all.teach(OWN_MINDS, memory));
@@ -50,7 +58,7 @@ impl Understudies {
 
     /// All that they remember.
     pub fn memories(&self) -> Vec<Memory> {
-        self.hosts.values().flat_map(|host| host.memories()).collect()
+        self.hosts.values().flat_map(|host| host.memories()).chain(self.heirlooms.values().cloned()).collect()
     }
 
     fn understudy(&mut self, client: u32, process: &Process) {
@@ -71,7 +79,8 @@ impl Understudies {
         host.inspect(|host| host.take_over(*agent, *species, memory));
     }
 
-    fn forget(&self, agent: AgentId) {
+    fn forget(&mut self, agent: AgentId) {
+        self.heirlooms.remove(&agent);
         self.hosts.values().for_each(|host| host.forget(agent));
     }
 }
@@ -85,10 +94,18 @@ impl Audience for Understudies {
             Entry::Moved(moves) => {
                 for (agent, species, client, memory) in moves {
                     self.forget(*agent);
-                    memory.iter().for_each(|memory| self.teach(*client, &(*agent, *species, memory.clone())));
+                    let Some(memory) = memory.clone().map(|memory| (*agent, *species, memory)) else {
+                        continue;
+                    };
+                    self.teach(*client, &memory);
+                    self.heirlooms
+                        .extend((*client == OWN_MINDS && self.only.is_none()).then_some((*agent, memory)));
                 }
             }
-            Entry::Step { deaths, .. } => deaths.iter().for_each(|death| self.forget(death.agent)),
+            Entry::Step { deaths, .. } => {
+                self.heirlooms.clear();
+                deaths.iter().for_each(|death| self.forget(death.agent));
+            }
             _ => {}
         }
     }

@@ -31,7 +31,7 @@ impl Checkpoint<'static> {
 /// The file's one frame.
 pub(crate) fn payload(path: PathBuf) -> Result<Vec<u8>, RecordingError> {
     let mut frames = Frames::open(path, frames::CHECKPOINT)?;
-    match frames.next()? {
+    match frames.next(|| "the checkpoint".into())? {
         Some(_) if frames.is_torn() => Err(frames.damaged("it goes on after its end")),
         Some(payload) => Ok(payload),
         None => Err(frames.damaged("it is cut short, or its checksum is wrong")),

@@ -32,7 +32,7 @@ impl Flavor for Appender<'_> {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn put(bytes: &mut Vec<u8>, value: impl Serialize) {
     postcard::serialize_with_flavor(&value, Appender(bytes)).expect("numbers and lists always encode");
 }

@@ -84,7 +84,8 @@ impl Recorder {
         let (recording, from) = (playback.recording, playback.world.tick());
         let (files, mut manifest) = (recording.files().clone(), recording.manifest().clone());
         let gauge = std::mem::take(&mut playback.gauge);
-        let mut tables = Tables::continuing(&playback.world, manifest.plan.sample_seconds, gauge);
+        let first_tick = manifest.forked_from.as_ref().map_or(0, |origin| origin.tick);
+        let mut tables = Tables::continuing(&playback.world, first_tick, manifest.plan.sample_seconds, gauge);
         while let Some(page) = playback.play_page(audience)? {
             if page.tick < playback.world.tick() {
                 tables.record(&playback.world)?;
@@ -95,7 +96,7 @@ impl Recorder {
         let lock = lock.map_err(|error| RecordingError::writing(&files.0, error))?;
 
         // The tables may be ahead of the log or behind it, but they were safe up to the checkpoint.
-        let cuts = tables.cuts(&files.0, from, recording.first_tick())?;
+        let cuts = tables.cuts(&files.0, from)?;
         (manifest.ticks, manifest.state_hash, manifest.plan.last_tick) = (None, None, last_tick(&world));
         manifest.epoch = manifest.epoch.saturating_add(1);
         manifest.write(&files.0)?;

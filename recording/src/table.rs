@@ -30,21 +30,28 @@ impl Table {
     }
 }
 
-/// The length of the header and of the whole rows of the ticks before `tick`.
+/// Where the last whole row of a tick before `tick` ends, or else the header. Whatever damage lies before that stays.
 pub(crate) fn length_before(path: &Path, tick: u64) -> io::Result<u64> {
-    let (mut file, mut line) = (BufReader::new(File::open(path)?), Vec::new());
-    let (mut length, mut kept, mut is_quoting) = (0, 0, false);
-    while file.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
-        let digits = line.iter().skip_while(|&&byte| byte == b'"').take_while(|byte| byte.is_ascii_digit());
-        let first_cell = digits.map(|&digit| char::from(digit)).collect::<String>().parse::<u64>();
+    let (mut file, mut line, mut length, mut kept) = (BufReader::new(File::open(path)?), Vec::new(), 0, 0);
+    while file.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)? > 0 {
+        let first_cell = line.split(|&byte| byte == b',').next().and_then(|cell| str::from_utf8(cell).ok());
+        let is_early = first_cell
+            .and_then(|cell| cell.trim_matches('"').parse::<u64>().ok())
+            .is_some_and(|row| row < tick);
         // A power cut can leave zeros in place of the last rows.
-        if line.contains(&0) || (!is_quoting && first_cell.is_ok_and(|row| row >= tick)) {
+        let is_whole = line.ends_with(b"\n") && !line.contains(&0);
+        if length == 0
+            && !(is_whole && first_cell.is_some_and(|cell| cell.trim_matches(['"', '\u{feff}']) == "tick"))
+        {
             break;
         }
-        is_quoting ^= line.iter().filter(|&&byte| byte == b'"').count() % 2 == 1;
         length += line.len() as u64;
-        kept = if is_quoting { kept } else { length };
+        if is_whole && (is_early || kept == 0) {
+            kept = length;
+        }
         line.clear();
     }
-    if kept == 0 { Err(io::Error::other("it has no header in UTF-8")) } else { Ok(kept) }
+    let problem =
+        "it does not start with the column `tick`, in UTF-8 with commas, so rows cannot be added to it";
+    if kept == 0 { Err(io::Error::other(problem)) } else { Ok(kept) }
 }

@@ -24,8 +24,8 @@ const SAMPLED: usize = 3;
 pub(crate) struct Tables {
     info: WorldInfo,
     ticks_per_sample: u64,
-    /// The tick of the last sample, if it was taken here.
-    sampled_at: Option<u64>,
+    /// Where the tables start. It has a sample, whatever tick it is.
+    first_tick: u64,
     populations: Table,
     traits: Table,
     flocks: Table,
@@ -46,7 +46,7 @@ pub(crate) fn create(folder: &Path, rows: Vec<Vec<u8>>) -> Result<(), RecordingE
 impl Tables {
     /// With the headers, and a first sample.
     pub fn starting(world: &World, sample_seconds: f64) -> Result<Self, RecordingError> {
-        let mut tables = Self::continuing(world, sample_seconds, FlockGauge::default());
+        let mut tables = Self::continuing(world, world.tick(), sample_seconds, FlockGauge::default());
         let inherited = tables.info.species.iter().map(|species| &species.traits).max_by_key(|all| all.len());
         let births = format!(
             "agent species mother father sex x z {}",
@@ -68,9 +68,15 @@ impl Tables {
     }
 
     /// For the ticks after a checkpoint, which has the gauge.
-    pub fn continuing(world: &World, sample_seconds: f64, gauge: FlockGauge) -> Self {
+    pub fn continuing(world: &World, first_tick: u64, sample_seconds: f64, gauge: FlockGauge) -> Self {
         let info = world.info();
-        Self { ticks_per_sample: info.ticks_in(sample_seconds).max(1), info, gauge, ..Self::default() }
+        Self {
+            ticks_per_sample: info.ticks_in(sample_seconds).max(1),
+            first_tick,
+            info,
+            gauge,
+            ..Self::default()
+        }
     }
 
     /// In the order of [`FILES`].
@@ -85,13 +91,8 @@ impl Tables {
 
     /// Each file, and the length at which it is as it was at a checkpoint: without any last sample that was taken
     /// because the run stopped there.
-    pub fn cuts(
-        &self,
-        folder: &Path,
-        checkpoint: u64,
-        first_tick: u64,
-    ) -> Result<Vec<(PathBuf, u64)>, RecordingError> {
-        let was_sampled = checkpoint == first_tick || checkpoint.is_multiple_of(self.ticks_per_sample);
+    pub fn cuts(&self, folder: &Path, checkpoint: u64) -> Result<Vec<(PathBuf, u64)>, RecordingError> {
+        let was_sampled = self.is_sampled(checkpoint);
         let cut = |(place, name)| {
             let path = folder.join(name);
             let length = length_before(&path, checkpoint + u64::from(was_sampled || place >= SAMPLED));
@@ -131,15 +132,17 @@ impl Tables {
                 place(death.position),
             ));
         }
-        world.changes().iter().for_each(|change| self.changes.row((when, change)));
-        if world.tick().is_multiple_of(self.ticks_per_sample) { self.sample(world) } else { Ok(()) }
+        world.changes().iter().for_each(|change| self.changes.row((when, change.replace(['\r', '\n'], " "))));
+        if self.is_sampled(world.tick()) { self.sample(world) } else { Ok(()) }
     }
 
     /// Takes a last sample, unless this tick has one.
     pub fn finish(&mut self, world: &World) -> Result<(), RecordingError> {
-        let has_one =
-            world.tick().is_multiple_of(self.ticks_per_sample) || self.sampled_at == Some(world.tick());
-        if has_one { Ok(()) } else { self.sample(world) }
+        if self.is_sampled(world.tick()) { Ok(()) } else { self.sample(world) }
+    }
+
+    fn is_sampled(&self, tick: u64) -> bool {
+        tick == self.first_tick || tick.is_multiple_of(self.ticks_per_sample)
     }
 
     fn when(&self, world: &World) -> (u64, f64) {
@@ -149,7 +152,6 @@ impl Tables {
     fn sample(&mut self, world: &World) -> Result<(), RecordingError> {
         let when = self.when(world);
         self.populations.row((when, "plant", world.census().plants, "", ""));
-        self.sampled_at = Some(world.tick());
         for species in &self.info.species {
             let Survey { count, females, juveniles, spreads } = Survey::of(world, species);
             self.populations.row((when, &species.name, count, females, juveniles));

@@ -22,6 +22,8 @@ use crate::{
 /// With nothing to wait for, the keeper still reads its mail this often.
 const SLICE: Duration = Duration::from_millis(2);
 const MOST_ORDERS: usize = 64;
+/// Whatever the patience, so that a stop comes well within the grace that cluster engines give.
+const LONGEST_STOP: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
@@ -51,7 +53,8 @@ struct Running {
     lap: Option<Instant>,
     /// How long sharing out has taken in this tick.
     sharing: Duration,
-    stopping: bool,
+    /// Once it has been told to stop, how long the open tick may still wait for its answers.
+    stopping: Option<Instant>,
     /// They wait for the end of the tick, so that every mind decides and acts under the same settings.
     orders: Vec<Order>,
     done: oneshot::Sender<Result<Finished, ServerError>>,
@@ -84,8 +87,11 @@ impl Running {
             match self.phase {
                 Phase::AwaitingAnswers => {
                     // A tick that has begun is finished even when stopping, so that the last state is a whole one.
-                    if let (Err(waiting), false) = (self.session.poll(now), self.stopping) {
-                        return Ok(waiting.into());
+                    if let Err(Waiting(until)) = self.session.poll(now) {
+                        if self.stopping.is_none_or(|latest| now < latest) {
+                            return Ok(Waiting(until.into_iter().chain(self.stopping).min()).into());
+                        }
+                        tracing::warn!("the last tick goes on without the answers that it was waiting for");
                     }
                     self.end_lap(metrics::Phase::Wait);
                     self.session.step()?;
@@ -95,7 +101,7 @@ impl Running {
                     self.end_lap(metrics::Phase::Publish);
                     (self.phase, self.lap) = (Phase::BetweenTicks, None);
                 }
-                _ if self.stopping => return Ok(Pause::Over),
+                _ if self.stopping.is_some() => return Ok(Pause::Over),
                 Phase::Gathering if self.clients_wanted() > 0 => return Ok(Pause::ForMail),
                 Phase::Gathering => self.phase = Phase::BetweenTicks,
                 _ if self.options.ticks.is_some_and(|last| self.session.world.tick() >= last) => {
@@ -163,7 +169,7 @@ impl Keeper {
             metrics,
             lap: None,
             sharing: Duration::ZERO,
-            stopping: false,
+            stopping: None,
             orders: Vec::new(),
             done,
         };
@@ -316,7 +322,9 @@ impl Handler<Event> for Keeper {
                 ))));
             }
             Event::Scrape => return running.metrics.show(&running.session.levels(), running.orders.len()),
-            Event::Stop => running.stopping = true,
+            Event::Stop => {
+                running.stopping = Some(Instant::now() + running.options.patience.min(LONGEST_STOP))
+            }
         }
         self.post_wake(context);
     }

@@ -49,7 +49,8 @@ pub fn fork(arguments: &Fork, output: Output) -> Result<()> {
     let (host, stage) = (setup::minds(&onward.scrutiny.reasons).host(&info)?, Stage::set(onward, &info)?);
 
     let (mut plan, run_id) = (recording.manifest().plan, recording.manifest().run_id.clone());
-    let end_of_run = Some(recording.last_tick()?).filter(|&end| end > tick);
+    // The end of the run may be damaged, which is one reason to fork it.
+    let end_of_run = recording.last_tick().ok().or(plan.last_tick).filter(|&end| end > tick);
     (plan.keep_bytes, plan.last_tick) = (None, last_tick(onward, &world, end_of_run));
     let origin = Origin { run: onward.from.run.to_string_lossy().into(), run_id, tick, changes };
     let folder = match &arguments.out {

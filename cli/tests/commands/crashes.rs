@@ -13,7 +13,7 @@ use tempfile::tempdir;
 
 use crate::{
     process::{ECOTONE, Running, ecotone, outputs_in, result_in},
-    recordings::{PACK, assert_same_tables},
+    recordings::{LOCKSTEP, PACK, assert_same_tables},
 };
 
 /// `None` if the server has gone.
@@ -87,6 +87,28 @@ fn a_run_that_is_still_going_is_not_resumed_and_its_processes_come_back_when_it_
     assert_eq!(agents.finish()["reconnections"], 1);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_server_that_is_stopped_while_it_waits_takes_the_answers_first() {
+    use rustix::process::{Pid, Signal, kill_process};
+    let folder = tempdir().unwrap();
+    let mut server =
+        Running::start_in(folder.path(), &format!("serve {PACK} --out run --wait-for 1 {LOCKSTEP}"));
+    let address = server.address();
+    let agents = Running::start(&format!("agents --server {address}"));
+    while durable_tick(&address).unwrap() == 0 {}
+    let signal = |signal| kill_process(Pid::from_child(&agents.child), signal).unwrap();
+    signal(Signal::STOP);
+    sleep(Duration::from_millis(200));
+    server.interrupt();
+    sleep(Duration::from_millis(200));
+    signal(Signal::CONT);
+    server.finish();
+    let resumed = result_in(folder.path(), "resume run --ticks 50");
+    let straight = result_in(folder.path(), &format!("run {PACK} --ticks {}", resumed["ticks"]));
+    assert_eq!(resumed["state_hash"], straight["state_hash"]);
+}
+
 #[test]
 fn a_torn_tail_is_dropped_with_a_message_and_other_damage_is_named_and_left_alone() {
     let folder = tempdir().unwrap();
@@ -105,6 +127,20 @@ fn a_torn_tail_is_dropped_with_a_message_and_other_damage_is_named_and_left_alon
     assert_eq!(result_in(folder.path(), "fork run --tick 245 --ticks 55")["state_hash"], whole["state_hash"]);
 
     fs::write(&middle, good).unwrap();
+    fs::rename(&last, last.with_extension("away")).unwrap();
+    let (status, _, log) = outputs_in(folder.path(), "resume run");
+    assert!(status == 2 && log.contains("ended cleanly at tick 300, but its log leads to tick 240"), "{log}");
+    let mut holed = tail.clone();
+    holed[tail.len() / 2..][..100].fill(0);
+    fs::write(&last, holed).unwrap();
+    assert_eq!(result_in(folder.path(), "fork run --tick 245")["state_hash"], whole["state_hash"]);
+
+    // Damage to a table's earlier rows costs no others.
+    let table = folder.path().join("run/traits.csv");
+    let mut rows = fs::read(&table).unwrap();
+    (rows[100], rows[300]) = (0, b'"');
+    fs::write(&table, &rows).unwrap();
+    fs::rename(last.with_extension("away"), &last).unwrap();
     let (status, _, log) = outputs_in(folder.path(), "replay run");
     assert!(status == 2 && log.contains("ended cleanly at tick 300, but"), "{log}");
     let (status, out, log) = outputs_in(folder.path(), "resume run");
@@ -113,6 +149,7 @@ fn a_torn_tail_is_dropped_with_a_message_and_other_damage_is_named_and_left_alon
         "{log}"
     );
     assert_eq!(result_in(folder.path(), "replay run")["ticks"], 300);
+    assert!(fs::read(&table).unwrap() == rows);
 }
 
 #[cfg(unix)]

@@ -62,6 +62,7 @@ fn what_an_agent_process_remembered_comes_back_to_the_next_or_to_the_worlds_own_
     // The world's own foxes cannot take these memories, which wait for the next process.
     let foxes = "--species fox --mind mine.asl";
     serve(&format!("serve {PACK} --ticks 200 --out foreign"), foxes);
+    here("resume foreign --ticks 0");
     let (resumed, straight) =
         (serve("resume foreign --ticks 200", foxes), serve(&format!("serve {PACK} --ticks 400"), foxes));
     assert_same_end(&resumed, &straight);
@@ -124,6 +125,12 @@ fn a_fork_is_the_same_until_something_is_changed_and_diff_says_what() {
         json!([160, 81, "reserve"])
     );
     assert!((156..=160).contains(&firsts[2]["tick"].as_u64().unwrap()));
+
+    here("fork run --tick 55 --ticks 0 --out still");
+    here("resume still --ticks 0");
+    assert_eq!(fs::read_to_string(folder.path().join("still/populations.csv")).unwrap().lines().count(), 4);
+    let life = here("explain still --agent 81");
+    assert!(life["text"].as_str().unwrap().contains("It did not eat in this recording."), "{life}");
 
     for (line, complaint) in [
         ("fork run --tick 401", "goes from 0 to 400"),

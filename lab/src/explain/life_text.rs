@@ -16,6 +16,11 @@ fn last<T>(all: &[T], most: usize) -> &[T] {
     &all[all.len().saturating_sub(most)..]
 }
 
+/// Whether the recording starts in the middle of it.
+fn is_partial(life: &v1::ExplainLifeResponse) -> bool {
+    life.mother == 0 && life.first_tick > 0
+}
+
 pub(super) fn of(
     life: &v1::ExplainLifeResponse,
     trail: &Trail,
@@ -51,7 +56,10 @@ fn outline(life: &v1::ExplainLifeResponse, clock: Clock) -> Vec<String> {
     );
     let start = match (life.mother, life.first_tick) {
         (0, 0) => format!("{who} was one of the founders."),
-        (0, tick) => format!("{who} was alive at {}, where this recording starts.", clock.at(tick)),
+        (0, tick) => format!(
+            "{who} was alive at {}, where this recording starts. All counts are from then.",
+            clock.at(tick)
+        ),
         (mother, tick) => {
             format!("{who} was born at {} to mother {mother} and father {}.", clock.at(tick), life.father)
         }
@@ -70,6 +78,7 @@ fn family(life: &v1::ExplainLifeResponse, trail: &Trail, species: &SpeciesInfo) 
     let genes = species.traits.iter().filter_map(|name| Some(format!("{name} {:.2}", life.genes.get(name)?)));
     let young: Vec<_> = last(&life.children, MOST_CHILDREN_SHOWN).iter().map(u64::to_string).collect();
     let young = match trail.children.len() {
+        0 if is_partial(life) => "It had no young in this recording.".into(),
         0 if life.death.is_none() => "It has no young so far.".into(),
         0 => "It had no young.".into(),
         all if all > young.len() => format!("It had {all} young, most recently {}.", young.join(", ")),
@@ -112,6 +121,7 @@ fn controllers(life: &v1::ExplainLifeResponse, clock: Clock) -> Vec<String> {
 fn meals(life: &v1::ExplainLifeResponse, trail: &Trail, clock: Clock) -> Vec<String> {
     let heading = match trail.meals.len() {
         _ if life.energy.is_none() && life.meals.is_empty() => return Vec::new(),
+        0 if is_partial(life) => "It did not eat in this recording.".into(),
         0 => "It never ate.".into(),
         all if all > MOST_SHOWN => format!("It had {all} meals. The last {MOST_SHOWN}:"),
         all => format!("It had {}:", count(all, "meal")),
@@ -138,7 +148,7 @@ fn ledger(energy: &v1::EnergyLedger, first_tick: u64) -> Vec<String> {
 fn hunting(hunting: &v1::Hunting) -> String {
     let v1::Hunting { sightings, prey_seen, hunts, kills, misses, escapes } = *hunting;
     if sightings + hunts == 0 {
-        return "It never saw any prey.".into();
+        return "It saw no prey.".into();
     }
     let seen =
         format!("It saw prey in {} ({})", count(sightings, "percept"), count(prey_seen, "different animal"));
@@ -147,7 +157,7 @@ fn hunting(hunting: &v1::Hunting) -> String {
         rest => format!(", {rest} refused or cut short"),
     };
     match hunts {
-        0 => format!("{seen}, and never hunted."),
+        0 => format!("{seen}, and did not hunt."),
         _ => format!(
             "{seen}, and chose {}: {kills} caught, {misses} missed, {escapes} got away{rest}.",
             count(hunts, "hunt")

@@ -170,18 +170,26 @@ impl Stretch<'_> {
             None if mostly(&[Status::Illegal, Status::Invalid, Status::NoWater, Status::Replaced]) => {
                 self.logic(attempts)
             }
-            None if nap_seconds > LONGEST_NAP_SECONDS && self.turns.len() > 1 => {
+            None if nap_seconds > LONGEST_NAP_SECONDS => {
                 self.logic(format!("It asked to look about only every {nap_seconds:.0} s or so. {sightings}"))
+            }
+            None if needy.len() < FEWEST_CHANCES && tries.is_empty() => {
+                let percepts = count(needy.len(), "percept");
+                verdict(
+                    "unknown",
+                    format!(
+                        "There is too little to go on: this recording has {percepts} in which it was {adjective}."
+                    ),
+                )
             }
             None if !tries.is_empty() || !taken.is_empty() => {
                 let attempts = if tries.is_empty() { "" } else { &attempts };
                 let text = format!("Its mind tried, and was unlucky. {sightings} {attempts}");
                 verdict("chance", text.trim_end().to_owned() + &self.punctuality())
             }
-            None if !needy.is_empty()
-                && needy.iter().all(|turn| {
-                    matches!(intent(turn), Some(NOTHING | ActionKind::Rest | ActionKind::Hide))
-                }) =>
+            None if needy
+                .iter()
+                .all(|turn| matches!(intent(turn), Some(NOTHING | ActionKind::Rest | ActionKind::Hide))) =>
             {
                 self.logic(format!(
                     "It saw no {thing}, and never went to look: it chose to {}.",
@@ -193,11 +201,7 @@ impl Stretch<'_> {
                 let text = format!(
                     "It found no {thing}: none was in sight while it was {adjective} in its last {span}."
                 );
-                let search = if needy.is_empty() {
-                    String::new()
-                } else {
-                    format!(" It chose to {}.", choices(&needy))
-                };
+                let search = format!(" It chose to {}.", choices(&needy));
                 verdict("scarcity", text + &search + &self.punctuality())
             }
         }
@@ -262,16 +266,17 @@ impl Stretch<'_> {
         let (late, life) = (delays(self.turns, self.clock.0), delays(&self.trail.turns, self.clock.0));
         let timed = if late.mean_latency_ms > 0.0 { &late } else { &life };
         let allowed = tenure.process.deadline_ms.map_or(timed.mean_latency_ms / 2.0, f64::from);
-        let (blame, culprit) = if timed.mean_thinking_ms.is_some_and(|thinking| thinking > allowed) {
+        let (blame, culprit) = if timed.mean_latency_ms == 0.0 {
+            ("network", "Its answers stopped coming, so the link was cut or the process was stuck")
+        } else if timed.mean_thinking_ms.is_some_and(|thinking| thinking > allowed) {
             ("slow_mind", "Its mind was too slow")
         } else {
             ("network", "The network is to blame")
         };
         let deadline =
             tenure.process.deadline_ms.map(|ms| format!(" The deadline is {ms} ms.")).unwrap_or_default();
-        let unsure = timed.mean_thinking_ms.is_none().then_some(
-            " The process never said how long it thinks, so it may be that which is slow or stuck.",
-        );
+        let unsure = (timed.mean_latency_ms > 0.0 && timed.mean_thinking_ms.is_none())
+            .then_some(" The process never said how long it thinks, so it may be that which is slow.");
         let fault = tenure.fault.as_ref().map(|(why, _)| format!(" The process was lost: {why}."));
         Some(verdict(
             blame,

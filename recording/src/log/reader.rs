@@ -64,7 +64,7 @@ impl<'a> Log<'a> {
     pub fn next_page(&mut self) -> Result<Option<Page>, RecordingError> {
         while let Some(frames) = &mut self.frames {
             let start = frames.offset;
-            if let Some(payload) = frames.next()? {
+            if let Some(payload) = frames.next(|| format!("the page after tick {}", self.tick))? {
                 let page = read_page(&payload).map_err(|error| damaged(&frames.path, start, error))?;
                 let has_head = matches!(page.entries.first(), Some(Entry::Head { .. }));
                 if page.tick != self.tick || has_head != std::mem::take(&mut self.is_at_head) {

@@ -109,10 +109,14 @@ impl Sheet {
             self.rows.reserve(8192);
         }
         let (rows, doing) = (&mut self.rows, body.doing().unwrap_or(ActionKind::Unknown));
-        put(rows, (percept.agent, (hunger * 255.0) as u8, (thirst * 255.0) as u8, doing, bits, client));
+        // Field by field, since serde's tuples are not inlined. A small enum is one byte.
+        put(rows, percept.agent);
+        rows.extend_from_slice(&[(hunger * 255.0) as u8, (thirst * 255.0) as u8, doing as u8, bits]);
+        put(rows, client);
         prey.inspect(|prey| put(rows, prey));
         for outcome in outcomes.iter().take(2) {
-            put(rows, (age(percept.tick, outcome.action_id), outcome.kind, outcome.status));
+            put(rows, age(percept.tick, outcome.action_id));
+            rows.extend_from_slice(&[outcome.kind as u8, outcome.status as u8]);
         }
     }
 
@@ -252,15 +256,17 @@ fn put_choice(bytes: &mut Vec<u8>, tick: u64, decision: &Decision, reason_code: 
         )
         | bit(ARGUMENTS, reason.arguments.map(f32::to_bits) != [0; 2])
         | bit(MESSAGES, !messages.is_empty());
-    put(bytes, (bits, reason_code));
+    bytes.push(bits);
+    put(bytes, reason_code);
     let has = |part: u8| bits & part != 0;
-    has(ACTS).then(|| put(bytes, (kind, age(tick, id))));
-    has(TILE).then(|| put(bytes, tile));
-    has(POINT).then(|| put(bytes, point));
+    has(ACTS).then(|| bytes.push(kind as u8));
+    has(ACTS).then(|| put(bytes, age(tick, id)));
+    has(TILE).then(|| tile.map(|part| put(bytes, part)));
+    has(POINT).then(|| bytes.extend_from_slice(<[f32; 3]>::from(point).map(f32::to_le_bytes).as_flattened()));
     has(TARGET).then(|| put(bytes, target));
     has(WAKE_TENTHS).then(|| put(bytes, tenths));
     has(WAKE_SECONDS).then(|| put(bytes, wake));
-    has(ARGUMENTS).then(|| put(bytes, reason.arguments));
+    has(ARGUMENTS).then(|| bytes.extend_from_slice(reason.arguments.map(f32::to_le_bytes).as_flattened()));
     has(MESSAGES).then(|| put(bytes, &messages[..messages.len().min(Message::MOST_READ)]));
 }
 

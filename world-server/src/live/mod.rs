@@ -23,8 +23,9 @@ pub struct LiveWorld {
     host: Box<dyn Host>,
     recorder: Option<Recorder>,
     traces: Traces,
-    /// What the clients of an earlier run remembered. It waits for new ones until the first step.
-    heirlooms: FxHashMap<AgentId, PackedMemory>,
+    /// What was remembered in an earlier run. The own minds may have no use for it, so it waits for clients until the
+    /// first step.
+    heirlooms: FxHashMap<AgentId, (SpeciesId, PackedMemory)>,
     pub(crate) run_id: String,
     pub(crate) epoch: u32,
     pub(crate) remote_decisions: u64,
@@ -68,7 +69,12 @@ impl LiveWorld {
 
     /// Starts a recording. Call it before the first tick.
     pub fn record(self, folder: &Path, plan: Plan, origin: Option<Origin>) -> Result<Self, RecordingError> {
-        let recorder = Recorder::create(folder, &self.world, &*self.host, plan, origin)?;
+        let mut recorder = Recorder::create(folder, &self.world, &*self.host, plan, origin)?;
+        let heirlooms = self
+            .heirlooms
+            .iter()
+            .map(|(&agent, (species, memory))| (agent, *species, LOCAL, Some(memory.clone())));
+        recorder.note(Entry::Moved(heirlooms.collect()));
         Ok(self.recorded_by(recorder, &Cast::default()))
     }
 
@@ -87,11 +93,10 @@ impl LiveWorld {
             Control::default()
         });
         memories.iter().for_each(|(agent, species, memory)| self.host.take_over(*agent, *species, memory));
-        let mut memories: FxHashMap<_, _> =
-            memories.into_iter().map(|(agent, _, memory)| (agent, memory)).collect();
+        self.heirlooms =
+            memories.into_iter().map(|(agent, species, memory)| (agent, (species, memory))).collect();
         for (agent, _, _, memory) in &mut moves {
-            *memory = memories.remove(agent);
-            self.heirlooms.extend(memory.clone().map(|memory| (*agent, memory)));
+            *memory = self.heirlooms.get(agent).map(|(_, memory)| memory.clone());
         }
         self.note(|| Entry::Moved(moves));
         self
@@ -206,7 +211,7 @@ impl LiveWorld {
     /// What is remembered here of an agent that passes to a client.
     pub(crate) fn hand_over(&mut self, agent: AgentId) -> Option<PackedMemory> {
         let own = self.host.hand_over(agent);
-        self.heirlooms.remove(&agent).or(own)
+        self.heirlooms.remove(&agent).map(|(_, memory)| memory).or(own)
     }
 
     pub(crate) fn take_over(&self, agent: AgentId, species: SpeciesId, memory: &PackedMemory) {
