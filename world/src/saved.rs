@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use ecotone_contract::{AgentId, Message, Vector};
+use ecotone_contract::{ActionKind, AgentId, Message, Vector};
 use ecotone_flock::Backend;
 use serde::{Deserialize, Serialize};
 
@@ -196,6 +196,7 @@ fn is_possible(animal: &Animal, species: &Species, terrain: &Terrain, tick: u32)
             .iter()
             .all(|one| one.is_finite())
         && [animal.last_drink, animal.den, course].into_iter().flatten().all(is_on_map)
+        && animal.task.is_none_or(|task| task.kind != ActionKind::Walk || task.point.length() <= 2.0)
         && animal.reserve <= species.capacity
         && animal.pregnancy.is_none_or(|one| one.womb <= price_of_litter(species, one.litter))
         && animal.task.is_none_or(|task| task.point.is_finite() && task.corners.is_sound(is_on_map))

@@ -127,3 +127,17 @@ fn no_forged_checkpoint_makes_the_world_panic() {
     }
     assert!((cases(40)..cases(360)).contains(&ran), "{ran}");
 }
+
+#[test]
+fn a_forged_walk_in_a_direction_of_huge_length_is_refused() {
+    let folder = copy_of(&sample(1));
+    age(folder.path());
+    let path = folder.path().join("log/0000000060.checkpoint");
+    let (line, mut payloads) = unframe(&path);
+    // The exponent of one direction. Checking that stride for obstacles would take hours.
+    payloads[0][1736] = 0x7f;
+    reframe(&path, line, &payloads);
+    let error =
+        ecotone_lab::Revived::fork(&Recording::open(folder.path()).unwrap(), 60, &[], None).err().unwrap();
+    assert!(error.to_string().contains("an animal is in an impossible state"), "{error}");
+}
