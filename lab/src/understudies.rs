@@ -28,14 +28,13 @@ impl Understudies {
         minds: Minds,
         only: Option<AgentId>,
     ) -> Result<(Playback<'_>, Self), LabError> {
-        let mut checkpoint = recording.checkpoint_by(tick);
-        let mut copies = Copies::of(recording, checkpoint)?;
+        let checkpoint = recording.checkpoint_by(tick);
+        let (mut copies, mut playback) = (Copies::of(recording, checkpoint)?, Playback::open(recording, checkpoint)?);
         // A run that stopped just after a checkpoint has not heard from its clients since.
-        if !copies.are_whole && checkpoint > recording.first_tick() {
-            checkpoint = recording.checkpoint_by(checkpoint - 1);
-            copies = Copies::of(recording, checkpoint)?;
+        if !copies.are_whole && checkpoint > recording.first_tick() && playback.check_able().is_ok() {
+            let earlier = recording.checkpoint_by(checkpoint - 1);
+            (copies, playback) = (Copies::of(recording, earlier)?, Playback::open(recording, earlier)?);
         }
-        let playback = Playback::open(recording, checkpoint)?;
         let mut all = Self {
             minds,
             info: playback.world().info(),

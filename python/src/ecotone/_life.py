@@ -41,7 +41,7 @@ class Death:
     killer: int
     """Who ate it, or 0."""
     blame: str
-    """One of "logic", "network", "slow_mind", "scarcity", "chance" and "none"."""
+    """One of "logic", "network", "slow_mind", "scarcity", "chance", "unknown" and "none"."""
     verdict: str
     """The evidence for that, in plain words."""
 
