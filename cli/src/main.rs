@@ -17,8 +17,8 @@ use tracing_subscriber::{filter::Targets, prelude::*};
 use crate::{
     arguments::{Bench, Cli, Command},
     commands::{
-        agents, asl, bench, bench_remote, compare, demo, explain, operate, report, revive, run, scenarios,
-        serve, token, view,
+        agents, asl, bench, bench_remote, compare, demo, explain, five, operate, report, revive, run,
+        scenarios, serve, token, view,
     },
     output::Output,
 };
@@ -46,6 +46,7 @@ fn main() -> ExitCode {
         Command::New(arguments) => scenarios::new(&arguments, output),
         Command::Asl(arguments) => asl::asl(&arguments, output),
         Command::Check(arguments) if asl::is_source(&arguments.path) => asl::check(&arguments.path, output),
+        Command::Check(arguments) if five::is_map(&arguments.path) => five::check(&arguments.path, output),
         Command::Check(arguments) => scenarios::check(&arguments, output),
         Command::Explain(arguments) => explain::explain(&arguments, output),
         Command::Replay(arguments) => compare::replay(&arguments, output),

@@ -29,7 +29,8 @@ impl Understudies {
         only: Option<AgentId>,
     ) -> Result<(Playback<'_>, Self), LabError> {
         let checkpoint = recording.checkpoint_by(tick);
-        let (mut copies, mut playback) = (Copies::of(recording, checkpoint)?, Playback::open(recording, checkpoint)?);
+        let (mut copies, mut playback) =
+            (Copies::of(recording, checkpoint)?, Playback::open(recording, checkpoint)?);
         // A run that stopped just after a checkpoint has not heard from its clients since.
         if !copies.are_whole && checkpoint > recording.first_tick() && playback.check_able().is_ok() {
             let earlier = recording.checkpoint_by(checkpoint - 1);

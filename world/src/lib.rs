@@ -13,6 +13,7 @@ mod crowd;
 mod dice;
 mod difference;
 mod error;
+mod five;
 mod founders;
 mod genes;
 mod herd;
@@ -40,6 +41,7 @@ pub use crate::{
     consult::{Handle, Question},
     difference::Difference,
     error::WorldError,
+    five::{FiveMap, MapLight, MapObject, PictureSet},
     observe::{Census, Specimen, StateHash},
     records::{Birth, Cause, Death, Ledger, Meal, Statement},
     route::PathBenchmark,

@@ -58,7 +58,7 @@ pub enum Command {
     Set(Set),
     /// Print a commented scenario file or a shipped AgentSpeak mind, to start from
     New(New),
-    /// Validate a scenario or an .asl file, and say what it holds
+    /// Validate a scenario, an .asl file or a FIVE map, and say what it holds
     Check(Check),
     /// Run AgentSpeak agents with no world, until none has anything left to do
     Asl(Asl),
@@ -366,7 +366,7 @@ pub struct New {
 
 #[derive(Args)]
 pub struct Check {
-    /// A file, or a built-in scenario's name
+    /// A file, a FIVE map's folder, or a built-in scenario's name
     pub path: String,
     #[command(flatten)]
     pub changes: Changes,

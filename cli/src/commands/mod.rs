@@ -7,6 +7,7 @@ pub mod bench_remote;
 pub mod compare;
 pub mod demo;
 pub mod explain;
+pub mod five;
 pub mod operate;
 pub mod report;
 pub mod revive;

@@ -136,3 +136,14 @@ fn the_tutorial_adds_a_wolf_that_eats_foxes() {
             && folder.path().join("wolves/report.html").exists()
     );
 }
+
+#[test]
+fn check_lists_the_objects_of_a_five_map() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("map.txt"), "T?\n A").unwrap();
+    let checked = crate::process::result_in(folder.path(), "check .");
+    let spawner =
+        serde_json::json!({ "prefab": "Spawner", "name": "Spawner 1", "x": 1.2, "y": 0.0, "z": 1.2 });
+    assert_eq!((&checked["objects"][0]["name"], &checked["objects"][1]), (&"Tree".into(), &spawner));
+    assert!(checked["warnings"][0].as_str().unwrap().contains("line 1, column 2"));
+}

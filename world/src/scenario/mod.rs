@@ -76,7 +76,11 @@ impl Scenario {
         if let Some(text) = built_in_text(name_or_path) {
             return Ok(text.to_owned());
         }
-        if Path::new(name_or_path).exists() {
+        if Path::new(name_or_path).is_dir() {
+            let problem =
+                "is a folder, and a scenario is a TOML file. A FIVE map can be checked, but not run";
+            return Err(WorldError::Input(format!("{name_or_path} {problem}")));
+        } else if Path::new(name_or_path).exists() {
             return crate::text::read(Path::new(name_or_path));
         }
         let names = Self::built_in().collect::<Vec<_>>().join(", ");

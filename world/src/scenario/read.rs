@@ -42,7 +42,7 @@ pub(super) fn settings(
 
 fn check_format(table: &Table) -> Result<(), String> {
     match table.get("format").and_then(Value::as_integer) {
-        Some(format) if format != FORMAT.into() => {
+        Some(format) if format != i64::from(FORMAT) => {
             Err(format!("this is format {format}; Ecotone reads format {FORMAT}"))
         }
         _ => Ok(()),

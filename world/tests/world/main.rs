@@ -1,6 +1,7 @@
 //! The world as a pure function. One binary holds all these tests, since each binary is a slow link.
 
 mod actions;
+mod five;
 mod flocks;
 mod invariants;
 mod life;
