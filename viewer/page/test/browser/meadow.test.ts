@@ -52,7 +52,17 @@ test("the demo's page shows a meadow in which animals move", { timeout: PATIENCE
 
 async function startDemo(context: TestContext, flags: string[]) {
   const binary = process.env.ECOTONE_BIN ?? resolve(TARGET, "debug/ecotone");
-  const always = ["demo", "meadow", "--json", "--quiet", "--no-record", "--backend", "cpu", "--listen", "127.0.0.1:0"];
+  const always = [
+    "demo",
+    "meadow",
+    "--json",
+    "--quiet",
+    "--no-record",
+    "--backend",
+    "cpu",
+    "--listen",
+    "127.0.0.1:0",
+  ];
   const child = spawn(binary, [...always, ...flags], { stdio: ["ignore", "pipe", "inherit"] });
   // Its two children end with it, even when it is killed.
   context.after(() => child.kill("SIGKILL"));
