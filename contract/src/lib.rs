@@ -10,6 +10,7 @@ mod mind;
 mod percept;
 mod random;
 mod scene;
+mod scenery;
 mod senses;
 mod space;
 
@@ -20,7 +21,10 @@ pub use crate::{
     mind::{Decision, Host, Mind, PackedMemory, Reason},
     percept::{AgentId, Body, Flags, Percept, Sighting},
     random::Stream,
-    scene::{Figure, Snapshot},
+    scene::{AvatarFigure, Figure, Snapshot},
+    scenery::{
+        Appearance, Asset, Ground, Light, MapObject, ModelSource, PictureSet, Prefab, Scenery, TileView,
+    },
     senses::{Senses, Surroundings},
     space::Vector,
 };

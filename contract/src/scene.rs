@@ -1,5 +1,7 @@
 //! What a watcher sees.
 
+use std::sync::Arc;
+
 use crate::{AgentId, Flags, SpeciesId, Vector};
 
 /// Everything that changes in a world, as seen from outside at one tick.
@@ -25,4 +27,26 @@ pub struct Figure {
     pub flags: Flags,
     /// Where it is.
     pub position: Vector,
+    /// The way that it faces, east and north, of any length.
+    pub heading: [f32; 2],
+}
+
+/// One avatar, as seen from outside.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct AvatarFigure {
+    /// No other avatar has it.
+    pub name: Arc<str>,
+    /// What people see it called.
+    pub label: Arc<str>,
+    /// A place in [`Scenery::avatar_types`](crate::Scenery::avatar_types).
+    pub kind: u16,
+    /// Of its foot.
+    pub position: Vector,
+    /// In degrees about y: 0 is north, and 90 east.
+    pub heading: f32,
+    /// Red, green, blue and opacity, from 0 to 1, if it has been given a colour.
+    pub colour: Option<[f32; 4]>,
+    /// What it shows.
+    pub text: Arc<str>,
 }

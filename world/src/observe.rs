@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
-    Birth, Cause, Control, Death, Ledger, Meal, Scenario, Statement, Terrain, World, WorldError, herd::Herd,
+    Birth, Cause, Control, Death, Ledger, Meal, Scenario, Statement, Terrain, World, WorldError, animal::Animal, herd::Herd,
     species::Species,
 };
 
@@ -193,7 +193,8 @@ impl World {
                 let (animal, mut position) = (&agent.animal, agent.animal.leg.at(tick));
                 let ground = terrain.surface(position);
                 position.y = if animal.is(Flags::AIRBORNE) { position.y.max(ground) } else { ground };
-                Figure { id: animal.id, species: species as SpeciesId, flags: animal.flags, position }
+                let Animal { id, flags, heading, .. } = *animal;
+                Figure { id, species: species as SpeciesId, flags, position, heading }
             }));
         }
         let number =

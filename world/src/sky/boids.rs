@@ -238,7 +238,8 @@ impl World {
         let figure = |((place, agent), boid): ((Place, &Agent), Boid)| {
             let (id, mut flags) = (agent.animal.id, agent.animal.flags);
             flags.set(Flags::AIRBORNE, boid.activity.is_airborne());
-            Figure { id, species: place.species as SpeciesId, flags, position: boid.position.into() }
+            let (position, heading) = (boid.position.into(), [boid.velocity[0], boid.velocity[2]]);
+            Figure { id, species: place.species as SpeciesId, flags, position, heading }
         };
         Ok(living.map(figure).collect())
     }

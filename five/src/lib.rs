@@ -1,0 +1,1 @@
+//! The XMPP bridge between FIVE's SPADE agents and an Ecotone world.
