@@ -1,0 +1,110 @@
+//! An XML stream to the server, with TLS if there is to be any.
+
+use std::io;
+
+use tokio::{
+    io::{AsyncRead, AsyncWrite, AsyncWriteExt, BufReader, ReadHalf, WriteHalf, split},
+    net::TcpStream,
+};
+use tokio_rustls::rustls::{self, pki_types::ServerName};
+
+use super::{
+    Trouble, Trust, ns,
+    reader::{Element, Reader},
+    stanzas::escape,
+};
+use crate::settings::Account;
+
+pub trait Duplex: AsyncRead + AsyncWrite + Unpin {}
+impl<T: AsyncRead + AsyncWrite + Unpin> Duplex for T {}
+type Socket = Box<dyn Duplex>;
+pub type Input = Reader<BufReader<ReadHalf<Socket>>>;
+pub type Output = WriteHalf<Socket>;
+
+pub struct Stream {
+    pub input: Input,
+    pub output: Output,
+    /// What the server offers at this stage.
+    pub features: Element,
+}
+
+impl Stream {
+    /// Opens one that is as safe as the account asks for.
+    pub(super) async fn connect(account: &Account) -> Result<Self, Trouble> {
+        let tcp = TcpStream::connect((account.host.as_str(), account.port)).await;
+        let tcp = tcp.map_err(|error| Trouble::Absent(error.to_string()))?;
+        tcp.set_nodelay(true)?;
+        let trust = account.trust.at(tcp.peer_addr()?.ip().to_canonical().is_loopback());
+        let mut stream = Self::open(Box::new(tcp), account).await?;
+        let distrust = |why: &str| {
+            Trouble::no_access(format!(
+                "the XMPP server at {} is not trusted ({why}): give its certificate with --xmpp-ca, \
+                 or accept any or none with --xmpp-insecure",
+                account.address()
+            ))
+        };
+        if stream.features.child("starttls", ns::TLS).is_none() {
+            return if matches!(trust, Trust::Anything) {
+                Ok(stream)
+            } else {
+                Err(distrust("it offers no TLS"))
+            };
+        }
+        if !stream.ask(&format!("<starttls xmlns='{}'/>", ns::TLS)).await?.is("proceed", ns::TLS) {
+            return Err(Trouble::Broken("it offers TLS, but does not start it".into()));
+        }
+        // This drops whatever came after `proceed`, which TLS does not vouch for.
+        let tcp = stream.input.into_inner().into_inner().unsplit(stream.output);
+        let name = ServerName::try_from(account.domain.trim_matches(['[', ']']).to_owned());
+        let name = name.or_else(|_| ServerName::try_from(account.host.clone())).map_err(io::Error::other)?;
+        match trust.connector().map_err(io::Error::other)?.connect(name, tcp).await {
+            Ok(tls) => Self::open(Box::new(tls), account).await,
+            Err(error) => Err(match error.get_ref().and_then(|cause| cause.downcast_ref()) {
+                Some(cause @ rustls::Error::InvalidCertificate(_)) => distrust(&cause.to_string()),
+                _ => error.into(),
+            }),
+        }
+    }
+
+    /// Both sides begin a new document once the client has logged in.
+    pub(super) async fn restart(self, account: &Account) -> Result<Self, Trouble> {
+        Self::begin(Reader::new(self.input.into_inner()), self.output, account).await
+    }
+
+    /// Sends this, and gives the next element.
+    pub(super) async fn ask(&mut self, xml: &str) -> Result<Element, Trouble> {
+        send(&mut self.output, xml).await?;
+        self.receive().await
+    }
+
+    pub(super) async fn receive(&mut self) -> Result<Element, Trouble> {
+        let element = self.input.next().await?;
+        if element.is("error", ns::STREAMS) { Err(Trouble::said(element.condition())) } else { Ok(element) }
+    }
+
+    async fn open(socket: Socket, account: &Account) -> Result<Self, Trouble> {
+        let (input, output) = split(socket);
+        Self::begin(Reader::new(BufReader::new(input)), output, account).await
+    }
+
+    async fn begin(mut input: Input, mut output: Output, account: &Account) -> Result<Self, Trouble> {
+        let (domain, client, streams) = (escape(&account.domain), ns::CLIENT, ns::STREAMS);
+        let header =
+            format!("<stream:stream to='{domain}' version='1.0' xmlns='{client}' xmlns:stream='{streams}'>");
+        send(&mut output, &format!("<?xml version='1.0'?>{header}")).await?;
+        let features = input.next().await?;
+        match features.condition() {
+            _ if features.is("features", ns::STREAMS) => Ok(Self { input, output, features }),
+            "host-unknown" => Err(Trouble::no_access(format!(
+                "the XMPP server at {} does not serve the domain {domain}: check --jid",
+                account.address()
+            ))),
+            condition => Err(Trouble::said(condition)),
+        }
+    }
+}
+
+pub async fn send(output: &mut Output, xml: &str) -> io::Result<()> {
+    output.write_all(xml.as_bytes()).await?;
+    output.flush().await
+}

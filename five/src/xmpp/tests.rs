@@ -1,0 +1,158 @@
+//! Stanzas that FIVE's own agents sent are not in the repository, and are looked for in `FIVE_STANZAS`, or else in
+//! `../shared/data/five/stanzas`.
+
+use std::{
+    fs,
+    path::PathBuf,
+    time::{Duration, UNIX_EPOCH},
+};
+
+use ecotone_proto::v1::Vector;
+use proptest::prelude::*;
+use serde_json::Value;
+
+use super::{
+    Trust, ns,
+    reader::{Element, Reader},
+    stanzas::{Meaning, interpret, message},
+};
+use crate::{
+    Dialect,
+    command::{Command, Failure},
+    translator::{Answer, Letter},
+};
+
+const OWN_JID: &str = "fiveserver@localhost";
+
+fn read(xml: &str) -> Vec<Element> {
+    let stream = format!("<stream:stream xmlns='{}' xmlns:stream='{}'>{xml}", ns::CLIENT, ns::STREAMS);
+    let (mut reader, mut stanzas) = (Reader::new(stream.as_bytes()), Vec::new());
+    tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(async {
+        while let Ok(stanza) = reader.next().await {
+            stanzas.push(stanza);
+        }
+    });
+    stanzas
+}
+
+/// Its metadata and its body.
+fn written(answer: Answer, dialect: Dialect) -> (String, String) {
+    let to = "scout@localhost/it's <me> & co";
+    let stanza = read(&message(&Letter { to: to.into(), answer }, dialect, 0)).remove(0);
+    assert_eq!((stanza.attribute("type"), stanza.attribute("to")), (Some("chat"), Some(to)));
+    let [body, form] = &stanza.children[..] else { panic!("it must have a body and a form") };
+    let [field, title] = &form.children[..] else { panic!("the form must have a field and a title") };
+    assert_eq!((field.attribute("var"), title.text.as_str()), (Some("five"), "spade:x:metadata"));
+    (field.children[0].text.clone(), body.text.clone())
+}
+
+#[test]
+fn every_captured_stanza_is_understood() {
+    let beside = PathBuf::from(concat!(env!("CARGO_MANIFEST_DIR"), "/../../shared/data/five/stanzas"));
+    let folder = std::env::var_os("FIVE_STANZAS").map_or(beside, PathBuf::from);
+    if !folder.is_dir() {
+        return eprintln!("skipped: there is no {}", folder.display());
+    }
+    let within = |folder| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let mut actions = std::collections::BTreeMap::new();
+    for file in within(folder).flat_map(within) {
+        let stanza = read(&fs::read_to_string(&file).unwrap()).remove(0);
+        let Meaning::Command { body, .. } = interpret(&stanza, OWN_JID) else {
+            panic!("{file:?} is ignored")
+        };
+        let command = Command::parse(body).unwrap_or_else(|failure| panic!("{file:?}: {failure:?}"));
+        let stem = file.file_stem().unwrap().to_str().unwrap();
+        assert_eq!(stem.split('_').next(), Some(command.name), "{file:?}");
+        // Each version of the agents sent the same commands, in its own spelling.
+        assert_eq!(
+            *actions.entry(stem.to_owned()).or_insert(command.action.clone()),
+            command.action,
+            "{file:?}"
+        );
+    }
+    assert!(actions.len() >= 8, "{actions:?}");
+}
+
+#[test]
+fn only_a_fresh_message_from_an_agent_is_a_command() {
+    let (agent, body) = ("from='a@localhost/1'", "<body>hello</body>");
+    let report = "<x xmlns='jabber:x:data'><field var='five'><value>error</value></field></x>";
+    let command = || Meaning::Command { from: "a@localhost/1", body: "hello" };
+    for (attributes, content, meaning) in [
+        (agent.to_owned(), body.to_owned(), command()),
+        (format!("{agent} type='chat'"), body.into(), command()),
+        (format!("{agent} type='error'"), body.into(), Meaning::Nothing),
+        (
+            format!("{agent} type='error' id='position-3'"),
+            String::new(),
+            Meaning::Bounce { to: "a@localhost/1" },
+        ),
+        (agent.into(), format!("{body}<delay xmlns='{}'/>", ns::DELAY), Meaning::Nothing),
+        (agent.into(), format!("{body}{report}"), Meaning::Nothing),
+        (agent.into(), String::new(), Meaning::Nothing),
+        ("from='localhost'".into(), body.into(), Meaning::Nothing),
+        (format!("from='{OWN_JID}/other'"), body.into(), Meaning::Nothing),
+    ] {
+        let xml = format!("<message {attributes}>{content}</message>");
+        assert_eq!(interpret(&read(&xml)[0], OWN_JID), meaning, "{xml}");
+    }
+}
+
+#[test]
+fn a_deep_or_wide_stanza_does_not_spoil_the_next() {
+    let deep = "<a>".repeat(20_000) + &"</a>".repeat(20_000);
+    let wide = format!("<a b='{}'/>{}", "c".repeat(200_000), "<a/>".repeat(5000));
+    let xml =
+        [deep, wide, String::new()].map(|odd| format!("<message from='a@b'><body>hi</body>{odd}</message>"));
+    let stanzas = read(&xml.concat());
+    assert_eq!(stanzas.len(), 3);
+    for stanza in &stanzas {
+        assert_eq!(interpret(stanza, OWN_JID), Meaning::Command { from: "a@b", body: "hi" });
+    }
+}
+
+#[test]
+fn every_request_is_answered() {
+    for (payload, kind) in [(format!("<ping xmlns='{}'/>", ns::PING), "result"), ("<odd/>".into(), "error")] {
+        let request = read(&format!("<iq type='get' id='it&apos;s' from='a@b/c'>{payload}</iq>")).remove(0);
+        let Meaning::Query { reply } = interpret(&request, OWN_JID) else { panic!("{payload} is ignored") };
+        let reply = read(&reply).remove(0);
+        assert_eq!(["type", "id", "to"].map(|name| reply.attribute(name)), [kind, "it's", "a@b/c"].map(Some));
+    }
+}
+
+#[test]
+fn answers_are_written_as_five_writes_them() {
+    let position = Answer::Position(Vector { x: -2.6, y: 0.0, z: 20.0 });
+    let taken = UNIX_EPOCH + Duration::from_millis(1_741_083_330_900);
+    let picture =
+        Answer::Picture { camera: 1, jpeg: vec![0xff, 0xd8, 0xff, 0xe0], taken, is_periodic: false };
+    let image = r#"{"imageBase64":"/9j/4A==","cameraIndex":1,"dateTimeUTC":"2025-03-04T10:15:30Z"}"#;
+    for (answer, dialect, kind, body) in [
+        (position.clone(), Dialect::Json, "command", r#"{"x":-2.6,"y":0.0,"z":20.0}"#),
+        (position, Dialect::Old, "command", "position -2.6 0 20"),
+        (picture, Dialect::Json, "image", image),
+    ] {
+        assert_eq!(written(answer, dialect), (kind.into(), body.into()));
+    }
+}
+
+#[test]
+fn any_certificate_will_do_unasked_only_on_loopback() {
+    assert!(matches!(Trust::Usual.at(true), Trust::Anything));
+    assert!(matches!(Trust::Usual.at(false), Trust::Usual));
+    assert!(matches!(Trust::Only(Vec::new()).at(true), Trust::Only(_)));
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(128))]
+
+    #[test]
+    fn an_error_is_well_formed_whatever_it_quotes(letters in prop::collection::vec(any::<char>(), 0..40)) {
+        let problem = String::from_iter(letters) + "]]>\u{ffff}";
+        let (kind, body) = written(Answer::Error(Failure::of("color", &problem)), Dialect::Json);
+        let body: Value = serde_json::from_str(&body).unwrap();
+        prop_assert_eq!(kind, "error");
+        prop_assert_eq!(&body["error"], &problem.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"));
+    }
+}
