@@ -9,7 +9,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=proto");
     println!("cargo::metadata=dir={}", root.display());
 
-    let services = ["agent", "avatar", "explain", "operator", "viewer"].map(|name| format!("ecotone/v1/{name}.proto"));
+    let services =
+        ["agent", "avatar", "explain", "operator", "viewer"].map(|name| format!("ecotone/v1/{name}.proto"));
     let descriptors = protox::compile(services, [&root])?;
     fs::write(PathBuf::from(env::var("OUT_DIR")?).join("descriptors.bin"), descriptors.encode_to_vec())?;
     tonic_prost_build::configure().btree_map(".").compile_fds(descriptors)?;

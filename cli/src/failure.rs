@@ -4,6 +4,7 @@ use std::{io, process::ExitCode};
 
 use ecotone_agent_runtime::RuntimeError;
 use ecotone_agentspeak::Diagnostics;
+use ecotone_five::BridgeError;
 use ecotone_flock::FlockError;
 use ecotone_lab::LabError;
 use ecotone_proto::ClientError;
@@ -46,5 +47,6 @@ fn is_bad_input(error: &anyhow::Error) -> bool {
         || error.downcast_ref().is_some_and(ViewerError::is_bad_input)
         || error.downcast_ref().is_some_and(ServerError::is_bad_input)
         || error.downcast_ref().is_some_and(RecordingError::is_bad_input)
+        || error.downcast_ref().is_some_and(BridgeError::is_bad_input)
         || error.downcast_ref().is_some_and(LabError::is_bad_input)
 }

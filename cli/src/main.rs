@@ -17,8 +17,8 @@ use tracing_subscriber::{filter::Targets, prelude::*};
 use crate::{
     arguments::{Bench, Cli, Command},
     commands::{
-        agents, asl, bench, bench_remote, compare, demo, explain, five, operate, report, revive, run,
-        scenarios, serve, token, view,
+        agents, asl, bench, bench_cameras, bench_remote, bridge, compare, demo, explain, operate, report,
+        revive, run, scenarios, serve, token, view,
     },
     output::Output,
 };
@@ -40,13 +40,13 @@ fn main() -> ExitCode {
         Command::Serve(arguments) => serve::serve(&arguments, output),
         Command::Agents(arguments) => agents::agents(arguments, output),
         Command::View(arguments) => view::view(&arguments, output),
+        Command::Five(arguments) => bridge::bridge(arguments, output),
         Command::Set(arguments) => operate::set(arguments, output),
         Command::Status(link) => operate::status(&link, output),
         Command::Token(arguments) => token::token(&arguments, output),
         Command::New(arguments) => scenarios::new(&arguments, output),
         Command::Asl(arguments) => asl::asl(&arguments, output),
         Command::Check(arguments) if asl::is_source(&arguments.path) => asl::check(&arguments.path, output),
-        Command::Check(arguments) if five::is_map(&arguments.path) => five::check(&arguments.path, output),
         Command::Check(arguments) => scenarios::check(&arguments, output),
         Command::Explain(arguments) => explain::explain(&arguments, output),
         Command::Replay(arguments) => compare::replay(&arguments, output),
@@ -58,6 +58,7 @@ fn main() -> ExitCode {
         Command::Bench(Bench::Ecosystem(arguments)) => bench::ecosystem(&arguments, output),
         Command::Bench(Bench::Murmuration(arguments)) => bench::murmuration(&arguments, output),
         Command::Bench(Bench::Remote(arguments)) => bench_remote::remote(&arguments, output),
+        Command::Bench(Bench::Cameras(arguments)) => bench_cameras::cameras(&arguments, output),
         Command::Bench(Bench::Paths(arguments)) => bench::paths(&arguments, output),
     };
     result.map_or_else(|error| failure::report(&error), |()| ExitCode::SUCCESS)

@@ -21,6 +21,7 @@ const LONGEST_FOLDER_NAME: usize = 40;
 
 pub fn scenario(name_or_path: &str, changes: &Changes) -> Result<Scenario> {
     let scenario = Scenario::load(name_or_path, &changes.set)?;
+    scenario.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
     Ok(match changes.seed {
         Some(seed) => scenario.with_seed(seed),
         None => scenario,
@@ -59,9 +60,15 @@ pub fn world(simulation: &Simulation, telemetry: &Telemetry) -> Result<LiveWorld
     let (scenario, backend) =
         (scenario(&simulation.scenario, &simulation.changes)?, simulation.machine.backend);
     threads(simulation.machine.threads)?;
-    let world = World::new(&scenario, backend)?;
-    let host = minds(&simulation.scrutiny.reasons).host(&world.info())?;
-    Ok(traced(LiveWorld::new(world, host), telemetry, &simulation.scrutiny))
+    let world = live(&scenario, backend, &minds(&simulation.scrutiny.reasons))?;
+    Ok(traced(world, telemetry, &simulation.scrutiny))
+}
+
+/// Builds a world, its minds and its models, since some mistakes show only then.
+pub fn live(scenario: &Scenario, backend: Backend, minds: &Minds) -> Result<LiveWorld> {
+    let world = World::new(scenario, backend)?;
+    let host = minds.host(&world.info())?;
+    Ok(LiveWorld::new(world, host).load_models()?)
 }
 
 pub fn last_tick(simulation: &Simulation, world: &World) -> Option<u64> {

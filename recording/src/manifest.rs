@@ -5,7 +5,7 @@ use std::{
     fs::{self, File},
     hash::{BuildHasher, RandomState},
     io::{self, Write},
-    path::{Path, PathBuf},
+    path::Path,
 };
 
 use ecotone_flock::Backend;
@@ -114,7 +114,7 @@ impl Manifest {
             let path = folder.join(name);
             let synced = File::options().append(true).open(&path).and_then(|file| file.sync_data());
             synced.map_err(|error| RecordingError::writing(&path, error))?;
-            files.insert(name.clone(), content_hash(path)?);
+            files.insert(name.clone(), content_hash(folder, name)?);
         }
         let info = world.info();
         let species = info.species.into_iter();
@@ -149,7 +149,7 @@ impl Manifest {
     /// The scenario in `folder` with `changes`, unless its files have been edited.
     pub(crate) fn scenario_in(&self, folder: &Path, changes: &[String]) -> Result<Scenario, RecordingError> {
         for (name, hash) in &self.files {
-            if content_hash(folder.join(name))? != *hash {
+            if content_hash(folder, name)? != *hash {
                 let cause = "it has been changed since the run was recorded. To change a setting or a mind, put it \
                              back and use `ecotone fork`";
                 return Err(RecordingError::reading(&folder.join(name), cause));
@@ -183,13 +183,14 @@ impl Manifest {
 }
 
 /// Of a text, however it is encoded and its lines end: version control and editors change those.
-fn content_hash(path: PathBuf) -> Result<String, RecordingError> {
-    let bytes = match path.extension() {
+fn content_hash(folder: &Path, name: &str) -> Result<String, RecordingError> {
+    let path = folder.join(name);
+    let is_binary =
+        name.ends_with(".png") || ["models/", "map/pictures/"].iter().any(|home| name.starts_with(home));
+    let bytes = match is_binary {
         _ if !path.is_file() => return Err(RecordingError::reading(&path, "there is no such file")),
-        Some(kind) if kind == "png" => {
-            fs::read(&path).map_err(|error| RecordingError::reading(&path, error))?
-        }
-        _ => read_text(&path)?.lines().map(str::trim_end).collect::<Vec<_>>().join("\n").trim().into(),
+        true => fs::read(&path).map_err(|error| RecordingError::reading(&path, error))?,
+        false => read_text(&path)?.lines().map(str::trim_end).collect::<Vec<_>>().join("\n").trim().into(),
     };
     Ok(format!("{:016x}", xxh3_64(&bytes)))
 }

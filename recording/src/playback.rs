@@ -135,6 +135,12 @@ impl<'a> Playback<'a> {
                 return self.check_hash(*state_hash);
             }
             Entry::Set(changes) => world.set(changes)?,
+            Entry::Order(name, order) => {
+                return Ok(world
+                    .order(name, order)
+                    .err()
+                    .map(|why| format!("{name:?} refuses its order: {why}")));
+            }
             Entry::Assigned(controls) => {
                 let controls: FxHashMap<_, _> = controls.iter().copied().collect();
                 world.assign(|agent, _, before| controls.get(&agent).copied().unwrap_or(before));

@@ -152,8 +152,8 @@ impl Recorder {
 
     /// Logs anything but percepts, a step, a head or an end.
     pub fn note(&mut self, entry: Entry) {
-        // Clients can keep coming and going while the world stands still. The next step reports any failure.
-        if matches!(entry, Entry::Joined(..)) && self.page.len() > LARGEST_IDLE_PAGE {
+        // Clients can keep coming, going and giving orders while the world stands still. The next step reports any failure.
+        if matches!(entry, Entry::Joined(..) | Entry::Order(..)) && self.page.len() > LARGEST_IDLE_PAGE {
             _ = self.send_page(self.tick);
         }
         self.cast.apply(&entry);

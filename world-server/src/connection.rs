@@ -3,7 +3,6 @@
 use std::{error::Error, sync::Arc};
 
 use actix::{Actor, ActorContext, ActorFutureExt, Addr, AsyncContext, Context, StreamHandler, WrapFuture};
-use ecotone_proto::v1;
 use tonic::{Code, Status, Streaming};
 
 use crate::{
@@ -12,29 +11,32 @@ use crate::{
     metrics::{Metrics, Traffic},
 };
 
-pub(crate) struct Connection {
+/// `R` is what the client sends.
+pub(crate) struct Connection<R> {
     client: ClientId,
+    heard: fn(ClientId, R) -> Heard,
     keeper: Addr<Keeper>,
     metrics: Arc<Metrics>,
     fault: Option<Status>,
 }
 
-impl Connection {
+impl<R: prost::Message + 'static> Connection<R> {
     /// However the stream ends, the keeper hears that the client has left.
     pub fn start(
         client: ClientId,
+        heard: fn(ClientId, R) -> Heard,
         keeper: Addr<Keeper>,
         metrics: Arc<Metrics>,
-        requests: Streaming<v1::PlayRequest>,
+        requests: Streaming<R>,
     ) {
         Self::create(|context| {
             context.add_stream(requests);
-            Self { client, keeper, metrics, fault: None }
+            Self { client, heard, keeper, metrics, fault: None }
         });
     }
 }
 
-impl Actor for Connection {
+impl<R: 'static> Actor for Connection<R> {
     type Context = Context<Self>;
 
     fn stopped(&mut self, _: &mut Context<Self>) {
@@ -42,13 +44,13 @@ impl Actor for Connection {
     }
 }
 
-impl StreamHandler<Result<v1::PlayRequest, Status>> for Connection {
-    fn handle(&mut self, request: Result<v1::PlayRequest, Status>, context: &mut Context<Self>) {
+impl<R: prost::Message + 'static> StreamHandler<Result<R, Status>> for Connection<R> {
+    fn handle(&mut self, request: Result<R, Status>, context: &mut Context<Self>) {
         match request {
             Ok(request) => {
                 self.metrics.count(Traffic::FromAgents, &request);
                 // Reading nothing more until the keeper has taken this bounds what a client can queue.
-                let taken = self.keeper.send(Heard(self.client, request.message));
+                let taken = self.keeper.send((self.heard)(self.client, request));
                 context.wait(taken.into_actor(self).map(|is_seated, _, context| {
                     if !is_seated.unwrap_or(false) {
                         context.stop();

@@ -17,6 +17,9 @@ pub enum ServerError {
     /// The world could not go on.
     #[error(transparent)]
     World(#[from] WorldError),
+    /// A model cannot be drawn.
+    #[error("{0}")]
+    Model(String),
     /// The run could not be recorded any further.
     #[error(transparent)]
     Recording(#[from] RecordingError),
@@ -30,7 +33,7 @@ impl ServerError {
     pub fn is_bad_input(&self) -> bool {
         match self {
             Self::Listen(error) => error.is_bad_input(),
-            Self::Access(_) => true,
+            Self::Access(_) | Self::Model(_) => true,
             Self::World(error) => error.is_bad_input(),
             Self::Recording(_) | Self::Broken(_) => false,
         }

@@ -1,9 +1,11 @@
 //! Serves one Ecotone world over gRPC: the tick barrier, the agents' connections, and the viewers' deltas.
 //!
 //! Three kinds of actor share the work. The keeper owns the world and has a thread to itself. A connection
-//! reads one client's stream. The fan-out turns snapshots into frames, off the world's thread.
+//! reads one client's stream. The fan-out turns snapshots into frames, off the world's thread. Cameras have threads
+//! of their own.
 
 mod access;
+mod avatars;
 mod barrier;
 mod client;
 mod connection;

@@ -11,6 +11,7 @@ use ecotone_proto::{
     DESCRIPTORS, FLOW_WINDOW_BYTES, FRAME_BYTES,
     v1::{
         agent_service_server::AgentServiceServer,
+        avatar_service_server::AvatarServiceServer,
         explain_service_server::{ExplainService, ExplainServiceServer},
         operator_service_server::OperatorServiceServer,
         viewer_service_server::ViewerServiceServer,
@@ -22,7 +23,7 @@ use tonic::{Request, service::Routes, transport::server::TcpIncoming};
 
 use crate::{
     Access, Finished, LiveWorld, Role, ServerError,
-    keeper::{Event, Keeper},
+    keeper::{Event, Keeper, Running},
     metrics::{self, Metrics},
     services::{Run, Services},
     session::Session,
@@ -137,10 +138,10 @@ impl Server {
             let keeper = Addr::new(keeper);
             let fan_out = FanOut::new(run.clone(), world.terrain().clone(), keeper.clone().recipient());
             let fan_out = FanOut::start_in_arbiter(&viewers_thread.handle(), |_| fan_out);
-            let publisher = Publisher::new(fan_out.clone(), &world);
+            let (publisher, darkroom) = (Publisher::new(fan_out.clone(), &world), world.darkroom.clone());
             let session = Session::new(world, run.clone(), &options);
-            let actor = Keeper::new(session, options, publisher, self.observer, metrics.clone(), done);
-            world_thread.spawn_fn(move || _ = Context::with_receiver(mailbox).run(actor));
+            let running = Running::new(session, options, publisher, self.observer, metrics.clone(), done);
+            world_thread.spawn_fn(move || _ = Context::with_receiver(mailbox).run(Keeper::new(running)));
 
             if let Some(monitor) = self.monitor {
                 let mut server = tonic::transport::Server::builder().accept_http1(true);
@@ -152,10 +153,8 @@ impl Server {
             }
             let (close, closed) = oneshot::channel::<()>();
             let mut server = transport(&self.access)?;
-            let router = server.add_routes(
-                routes(self.extras, Services::new(run, self.access, keeper.clone(), fan_out, metrics))
-                    .await?,
-            );
+            let services = Services::new(run, self.access, keeper.clone(), fan_out, metrics, darkroom);
+            let router = server.add_routes(routes(self.extras, services).await?);
             let serving = tokio::spawn(
                 router.serve_with_incoming_shutdown(incoming(self.listener)?, async { _ = closed.await }),
             );
@@ -199,6 +198,7 @@ fn transport(access: &Access) -> Result<tonic::transport::Server, ServerError> {
 async fn with_health(routes: Routes) -> Routes {
     let (reporter, health) = tonic_health::server::health_reporter();
     reporter.set_serving::<AgentServiceServer<Services>>().await;
+    reporter.set_serving::<AvatarServiceServer<Services>>().await;
     reporter.set_serving::<OperatorServiceServer<Services>>().await;
     reporter.set_serving::<ViewerServiceServer<Services>>().await;
     routes.add_service(health)
@@ -215,6 +215,7 @@ async fn routes(extras: Routes, services: Services) -> Result<Routes, ServerErro
         .add_service(reflection().build_v1().map_err(broken)?)
         .add_service(reflection().build_v1alpha().map_err(broken)?)
         .add_service(AgentServiceServer::new(services.clone()))
+        .add_service(AvatarServiceServer::new(services.clone()))
         .add_service(OperatorServiceServer::new(services.clone()))
         .add_service(ViewerServiceServer::new(services)))
 }

@@ -6,8 +6,8 @@ use actix::{Addr, Arbiter, ArbiterHandle};
 use ecotone_proto::{
     PROTOCOL_VERSION, check_version,
     v1::{
-        self, agent_service_server::AgentService, operator_service_server::OperatorService, play_request,
-        viewer_service_server::ViewerService,
+        self, agent_service_server::AgentService, avatar_service_server::AvatarService, drive_request,
+        operator_service_server::OperatorService, play_request, viewer_service_server::ViewerService,
     },
 };
 use futures_util::{Stream, StreamExt, TryStreamExt, stream::BoxStream};
@@ -15,10 +15,11 @@ use tokio::sync::oneshot;
 use tonic::{Request, Response, Status, Streaming};
 
 use crate::{
-    Access, LiveWorld, Role,
+    Access, ClientId, LiveWorld, Role,
+    avatars::{Darkroom, DriveOutbox, Newcomer},
     client::Outbox,
     connection::Connection,
-    keeper::{Event, GetStatus, Join, Keeper, Order, run_is_over},
+    keeper::{Event, GetStatus, Heard, Join, Keeper, Order, run_is_over},
     metrics::{Metrics, Traffic},
     session::Arrival,
     watch::{FanOut, Subscribe},
@@ -52,6 +53,7 @@ pub(crate) struct Services {
     metrics: Arc<Metrics>,
     keeper: Addr<Keeper>,
     fan_out: Addr<FanOut>,
+    darkroom: Arc<Darkroom>,
     /// Where connections live.
     arbiter: ArbiterHandle,
 }
@@ -63,8 +65,27 @@ impl Services {
         keeper: Addr<Keeper>,
         fan_out: Addr<FanOut>,
         metrics: Arc<Metrics>,
+        darkroom: Arc<Darkroom>,
     ) -> Self {
-        Self { run, access, metrics, keeper, fan_out, arbiter: Arbiter::current() }
+        Self { run, access, metrics, keeper, fan_out, darkroom, arbiter: Arbiter::current() }
+    }
+
+    /// Has the keeper take a client in, and starts to read the rest of its stream.
+    async fn seat<R: prost::Message + 'static>(
+        &self,
+        join: Join,
+        heard: fn(ClientId, R) -> Heard,
+        requests: Streaming<R>,
+    ) -> Result<(), Status> {
+        let (keeper, metrics, (verdict, joined)) =
+            (self.keeper.clone(), self.metrics.clone(), oneshot::channel());
+        // This call is cancelled if the client hangs up, and a client that has joined must not be forgotten.
+        self.arbiter.spawn(async move {
+            let client = keeper.send(join).await.unwrap_or_else(|_| Err(run_is_over()));
+            _ = verdict
+                .send(client.map(|client| Connection::start(client, heard, keeper, metrics, requests)));
+        });
+        joined.await.map_err(|_| run_is_over())?
     }
 
     fn counted<M: prost::Message + 'static>(
@@ -101,24 +122,42 @@ impl AgentService for Services {
         request: Request<Streaming<v1::PlayRequest>>,
     ) -> Result<Response<Self::PlayStream>, Status> {
         let token = self.access.admit(request.metadata(), Some(Role::Agent))?;
-        let address = request.remote_addr().map(|address| address.to_string()).unwrap_or_default();
-        let mut requests = request.into_inner();
-        let first = tokio::time::timeout(HELLO_PATIENCE, requests.message()).await;
-        let first = first.map_err(|_| Status::invalid_argument("no Hello came within 30 seconds"))??;
+        let (address, first, requests) = opening(request).await?;
         let Some(play_request::Message::Hello(hello)) = first.and_then(|request| request.message) else {
             return Err(Status::invalid_argument("the first message must be Hello"));
         };
-        let ((outbox, responses), (verdict, joined)) = (Outbox::new(), oneshot::channel());
-        let (keeper, metrics, arrival) =
-            (self.keeper.clone(), self.metrics.clone(), Arrival { hello, token, address, outbox });
-        // This call is cancelled if the client hangs up, and a client that has joined must not be forgotten.
-        self.arbiter.spawn(async move {
-            let client = keeper.send(Join(arrival)).await.unwrap_or_else(|_| Err(run_is_over()));
-            _ = verdict.send(client.map(|client| Connection::start(client, keeper, metrics, requests)));
-        });
-        joined.await.map_err(|_| run_is_over())??;
+        let (outbox, responses) = Outbox::new();
+        self.seat(Join::ForAgents(Arrival { hello, token, address, outbox }), Heard::Play, requests).await?;
         Ok(self.counted(Traffic::ToAgents, responses))
     }
+}
+
+#[tonic::async_trait]
+impl AvatarService for Services {
+    type DriveStream = BoxStream<'static, Result<v1::DriveResponse, Status>>;
+
+    async fn drive(
+        &self,
+        request: Request<Streaming<v1::DriveRequest>>,
+    ) -> Result<Response<Self::DriveStream>, Status> {
+        let token = self.access.admit(request.metadata(), Some(Role::Agent))?;
+        let (address, first, requests) = opening(request).await?;
+        let Some(drive_request::Message::Hello(hello)) = first.and_then(|request| request.message) else {
+            return Err(Status::invalid_argument("the first message must be AvatarHello"));
+        };
+        let (outbox, responses) = DriveOutbox::new(&self.darkroom, hello.lockstep);
+        self.seat(Join::ForAvatars(Newcomer { hello, token, address, outbox }), Heard::Drive, requests)
+            .await?;
+        Ok(self.counted(Traffic::ToAgents, responses))
+    }
+}
+
+/// Where a stream comes from, its first message, and the rest.
+async fn opening<R>(request: Request<Streaming<R>>) -> Result<(String, Option<R>, Streaming<R>), Status> {
+    let address = request.remote_addr().map(|address| address.to_string()).unwrap_or_default();
+    let mut requests = request.into_inner();
+    let first = tokio::time::timeout(HELLO_PATIENCE, requests.message()).await;
+    Ok((address, first.map_err(|_| Status::invalid_argument("no Hello came within 30 seconds"))??, requests))
 }
 
 #[tonic::async_trait]

@@ -1,11 +1,11 @@
 //! Where two worlds differ.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use ecotone_contract::{AgentId, SpeciesId, Vector};
 use ecotone_flock::Boid;
 
-use crate::{World, WorldError, animal::Animal, observe::hash};
+use crate::{World, WorldError, animal::Animal, conduct::origin_of, observe::hash, world::Stage};
 
 /// One thing that is not the same in two worlds.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,11 +45,11 @@ impl World {
         let odd = ours.iter().find(|(id, _)| !is_same(id));
         let newcomer = theirs.iter().find(|(id, _)| !ours.contains_key(id));
         let Some((&id, &(species, _))) = odd.into_iter().chain(newcomer).min_by_key(|(id, _)| **id) else {
-            return Ok(first_of(None, [self.fields(), other.fields()]));
+            return Ok(first_of(None, [self.fields(other), other.fields(self)]));
         };
         let fields = [(self, &ours), (other, &theirs)].map(|(world, bodies)| match bodies.get(&id) {
-            Some((_, Body::Animal(animal))) => animal_fields(animal, world.stage.clock.tick),
-            Some((_, Body::Boid(boid))) => boid_fields(boid),
+            Some((_, Body::Animal(animal))) => animal_fields(animal, &world.stage),
+            Some((_, Body::Boid(boid))) => boid_fields(boid, world.stage.terrain.origin),
             None => vec![("alive", "no".into())],
         });
         Ok(first_of(Some((id, species)), fields))
@@ -64,12 +64,21 @@ impl World {
         animals.chain(boids.map(|boid| (AgentId(boid.id), (boid.kind, Body::Boid(boid))))).collect()
     }
 
-    fn fields(&self) -> Vec<Field> {
+    fn fields(&self, other: &Self) -> Vec<Field> {
+        let (ours, theirs) = (&self.fleet.avatars, &other.fleet.avatars);
+        let is_odd = |name: &&Arc<str>| {
+            hash(&ours.get(*name), &mut Vec::new()) != hash(&theirs.get(*name), &mut Vec::new())
+        };
+        let avatar = ours.keys().chain(theirs.keys()).filter(is_odd).min().map(|name| match ours.get(name) {
+            Some(avatar) => format!("{name:?}: {avatar:?}"),
+            None => format!("{name:?} is not there"),
+        });
         let plants = &self.stage.plants;
         let layout = hash(&plants.tiles.patches, &mut Vec::new());
         vec![
             ("tick", self.tick().to_string()),
             ("plants", format!("{} (layout {layout:016x})", plants.count)),
+            ("avatar", avatar.unwrap_or_default()),
             ("next_id", self.next_id.to_string()),
             ("ledger", format!("{:?}", self.ledger)),
         ]
@@ -86,17 +95,18 @@ fn point(Vector { x, y, z }: Vector) -> String {
 }
 
 /// Causes come before their effects.
-fn animal_fields(animal: &Animal, tick: u32) -> Vec<Field> {
+fn animal_fields(animal: &Animal, stage: &Stage) -> Vec<Field> {
+    let (tick, origin) = (stage.clock.tick, stage.terrain.origin);
     let action = animal.task.map_or("none".into(), |task| match task.target {
-        AgentId(0) => format!("{} {}", task.kind.name(), point(task.point)),
+        AgentId(0) => format!("{} {}", task.kind.name(), point(task.point + origin_of(task.kind, origin))),
         target => format!("{} {target}", task.kind.name()),
     });
     vec![
         ("alive", "yes".into()),
         ("genes", format!("{:?}", animal.genome.traits())),
         ("action", action),
-        ("position", point(animal.leg.at(tick))),
-        ("destination", format!("{} at tick {}", point(animal.leg.end), animal.leg.arrives)),
+        ("position", point(animal.leg.at(tick) + origin)),
+        ("destination", format!("{} at tick {}", point(animal.leg.end + origin), animal.leg.arrives)),
         ("reserve", (f64::from(animal.reserve) / 1000.0).to_string()),
         ("thirst", animal.thirst.to_string()),
         ("urge", animal.urge.to_string()),
@@ -109,13 +119,13 @@ fn animal_fields(animal: &Animal, tick: u32) -> Vec<Field> {
     ]
 }
 
-fn boid_fields(boid: &Boid) -> Vec<Field> {
+fn boid_fields(boid: &Boid, origin: Vector) -> Vec<Field> {
     vec![
         ("alive", "yes".into()),
-        ("goal", format!("{:?}", boid.goal)),
+        ("goal", boid.goal.map_or("none".into(), |goal| point(origin + goal.into()))),
         ("steering", format!("{:?}", boid.steering)),
         ("velocity", point(boid.velocity.into())),
-        ("position", point(boid.position.into())),
+        ("position", point(origin + boid.position.into())),
         ("fatigue", boid.fatigue.to_string()),
         ("state", format!("{boid:?}")),
     ]

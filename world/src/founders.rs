@@ -51,7 +51,7 @@ pub(crate) fn found(
         // Keyed by species and number, so that changing one count leaves the other species where they were.
         let mut random = dice.stream(number.into(), species.id as u32, Purpose::Founder);
         let place = match settings.at.get(number as usize) {
-            Some(&[x, z]) if terrain.open.contains(Tile::under(Vector::new(x, 0.0, z))) => Vector::new(x, 0.0, z),
+            Some(&at) if terrain.open.contains(Tile::under(terrain.local(at))) => terrain.local(at),
             Some([x, z]) => {
                 return Err(format!("`species.{name}.founders.at` has [{x}, {z}], which is water, a tree or off the map"));
             }

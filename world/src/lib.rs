@@ -1,4 +1,4 @@
-//! The Ecotone simulation: terrain, routes and ecology.
+//! The Ecotone simulation: terrain, routes, ecology and avatars.
 //!
 //! A [`World`] is a pure function of its [`Scenario`] and the decisions that it is given. It has no sockets and
 //! no clock, and runs its passes on the ambient rayon pool without depending on the pool's size.
@@ -14,6 +14,7 @@ mod dice;
 mod difference;
 mod error;
 mod five;
+mod fleet;
 mod founders;
 mod genes;
 mod herd;
@@ -30,6 +31,7 @@ mod regions;
 mod route;
 mod saved;
 mod scenario;
+mod site;
 mod sky;
 mod species;
 mod terrain;
@@ -41,14 +43,14 @@ pub use crate::{
     consult::{Handle, Question},
     difference::Difference,
     error::WorldError,
-    five::{FiveMap, MapLight, MapObject, PictureSet},
+    fleet::{Adjustment, Arrival, Avatar, AvatarType, Camera, Creation, Order},
     observe::{Census, Specimen, StateHash},
     records::{Birth, Cause, Death, Ledger, Meal, Statement},
     route::PathBenchmark,
     saved::SavedWorld,
     scenario::Scenario,
     sky::{FlockGauge, FlockReading},
-    terrain::{Terrain, TileView},
+    terrain::Terrain,
     text::read as read_text,
     world::World,
 };

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
-    Birth, Cause, Control, Death, Ledger, Meal, Scenario, Statement, Terrain, World, WorldError, animal::Animal, herd::Herd,
-    species::Species,
+    Birth, Cause, Control, Death, Ledger, Meal, Scenario, Statement, Terrain, World, WorldError,
+    animal::Animal, herd::Herd, species::Species,
 };
 
 /// How many are alive at one tick.
@@ -71,6 +71,7 @@ impl World {
         let mut info = WorldInfo::default();
         (info.name, info.seed, info.tick_seconds) = (settings.name.clone(), settings.seed, settings.tick);
         (info.width, info.depth) = (terrain.width() as u32, terrain.depth() as u32);
+        (info.origin_x, info.origin_z) = (terrain.origin.x as i32, terrain.origin.z as i32);
         info.species = self.stage.species.iter().map(Species::info).collect();
         info.species
             .iter_mut()
@@ -183,7 +184,7 @@ impl World {
         bodies.sum::<u64>() + self.stage.plants.tiles.len() * self.stage.plants.energy
     }
 
-    /// Everything that a watcher sees. It fails only if a GPU does.
+    /// The animals and plants, as a watcher sees them. It fails only if a GPU does.
     pub fn snapshot(&self) -> Result<Snapshot, WorldError> {
         let (terrain, tick) = (&self.stage.terrain, self.stage.clock.tick);
         let mut snapshot = Snapshot::default();
@@ -197,13 +198,14 @@ impl World {
                 Figure { id, species: species as SpeciesId, flags, position, heading }
             }));
         }
+        snapshot.figures.iter_mut().for_each(|figure| figure.position = figure.position + terrain.origin);
         let number =
             |tile: crate::terrain::Tile| (tile.z as usize * terrain.width() + tile.x as usize) as u32;
         snapshot.plants = self.stage.plants.tiles.tiles().map(number).collect();
         Ok(snapshot)
     }
 
-    /// A hash of the whole state: every animal, boid and plant, the tick and the ledger. It leaves out who decides
+    /// A hash of the whole state: every animal, boid, plant and avatar, the tick and the ledger. It leaves out who decides
     /// for whom, and when. Take it after a step and before the next consultation.
     pub fn state_hash(&self) -> Result<StateHash, WorldError> {
         let herd_hashes = self.animal_herds().map(|(_, herd)| {
@@ -214,6 +216,8 @@ impl World {
         });
         let mut herd_hashes: Vec<_> = herd_hashes.collect();
         herd_hashes.extend(self.sky.boids.as_ref().map(|boids| boids.state_hash()).transpose()?);
+        let avatars = Some(&self.fleet.avatars).filter(|avatars| !avatars.is_empty());
+        herd_hashes.extend(avatars.map(|avatars| hash(avatars, &mut Vec::new())));
         let (seed, plants) = (self.scenario.settings.seed, &self.stage.plants.tiles.patches);
         Ok(StateHash(hash(
             &(seed, self.tick(), self.next_id, self.ledger, herd_hashes, plants),

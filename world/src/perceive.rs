@@ -4,6 +4,7 @@ use ecotone_contract::{Action, Flags, Percept, Senses, Sighting, SpeciesId, Vect
 
 use crate::{
     animal::Animal,
+    conduct::origin_of,
     crowd::{Found, Presence},
     herd::Agent,
     species::{Link, Species},
@@ -35,7 +36,7 @@ pub(crate) fn perceive<T>(
         Onlooker { stage, species, animal, tick, here: animal.leg.at(tick), vision: species.vision(animal) };
     stage.terrain.landmarks.foresee(Tile::under(onlooker.here));
     let ((needs, need_count), traits) = (species.needs(animal), animal.genome.traits());
-    let mut percept = Percept::default();
+    let (mut percept, origin) = (Percept::default(), stage.terrain.origin);
     (percept.tick, percept.agent, percept.species) = (tick.into(), animal.id, species.id as SpeciesId);
     (percept.senses, percept.outcomes) = (&onlooker, attention.outcomes());
     if attention.has_mail
@@ -45,19 +46,25 @@ pub(crate) fn perceive<T>(
     }
     let body = &mut percept.body;
     (body.position, body.heading, body.flags, body.age_seconds) =
-        (onlooker.here, animal.facing(), animal.flags, animal.age);
+        (onlooker.here + origin, animal.facing(), animal.flags, animal.age);
     (body.needs, body.traits) = (&needs[..need_count], &traits[..species.trait_count()]);
     body.velocity = animal.leg.velocity_at(stage.clock, animal.flags);
     body.action = animal.task.map(|task| {
-        let mut action = Action::at(task.kind, task.point);
+        let mut action = Action::at(task.kind, task.point + origin_of(task.kind, origin));
         (action.id, action.target) = (attention.action_id, task.target);
         action
     });
-    body.last_drink = animal.last_drink.map(Tile::centre);
+    body.last_drink = animal.last_drink.map(|tile| onlooker.place(tile));
     read(&percept)
 }
 
 impl Onlooker<'_> {
+    /// The middle of a tile, in the world's frame.
+    #[inline]
+    fn place(&self, tile: Tile) -> Vector {
+        tile.centre() + self.stage.terrain.origin
+    }
+
     /// The nearest few of a species.
     fn few(
         &self,
@@ -91,7 +98,8 @@ impl Onlooker<'_> {
         };
         let mut sighting = Sighting::default();
         (sighting.id, sighting.species, sighting.flags) = (other.id, species as SpeciesId, other.flags);
-        (sighting.position, sighting.distance) = (other.leg.at(self.tick), distance);
+        (sighting.position, sighting.distance) =
+            (other.leg.at(self.tick) + self.stage.terrain.origin, distance);
         sighting.velocity = other.leg.velocity_at(self.stage.clock, other.flags);
         sighting.threat =
             distance <= self.vision && link(&own.hunters, &|link| link.threatens(self.animal.flags));
@@ -123,8 +131,8 @@ impl Onlooker<'_> {
 
     #[inline]
     fn landmark(&self, kind: Landmark) -> Option<Vector> {
-        let spot = self.stage.terrain.landmarks.nearest(kind, Tile::under(self.here))?.centre();
-        (spot.ground_distance(self.here) <= self.vision).then_some(spot)
+        let spot = self.stage.terrain.landmarks.nearest(kind, Tile::under(self.here))?;
+        (spot.centre().ground_distance(self.here) <= self.vision).then(|| self.place(spot))
     }
 }
 
@@ -163,7 +171,7 @@ impl Senses for Onlooker<'_> {
             species.senses.attention as usize,
             reachable,
         );
-        tiles.into_iter().map(Tile::centre).collect()
+        tiles.into_iter().map(|tile| self.place(tile)).collect()
     }
 
     fn water(&self) -> Option<Vector> {
@@ -179,7 +187,7 @@ impl Senses for Onlooker<'_> {
         if self.is_cut_off() {
             return self.plants().first().copied();
         }
-        self.stage.plants.tiles.nearest(pasture, self.here, self.vision).map(Tile::centre)
+        self.stage.plants.tiles.nearest(pasture, self.here, self.vision).map(|tile| self.place(tile))
     }
 
     fn nearest_threat(&self, within: f32) -> Option<Sighting> {

@@ -10,6 +10,7 @@ use crate::{
     Ledger, Scenario, World, WorldError,
     animal::{Animal, Gait},
     crowd::Crowd,
+    fleet::Fleet,
     herd::{Agent, Herd},
     life::price_of_litter,
     post::Inbox,
@@ -37,6 +38,7 @@ pub struct SavedWorld<'a> {
     /// By ascending id, as is `sent`.
     inboxes: Vec<(AgentId, Cow<'a, Inbox>)>,
     sent: Vec<(AgentId, u32)>,
+    fleet: Cow<'a, Fleet>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -72,6 +74,7 @@ impl World {
             sky: self.sky.save()?,
             inboxes,
             sent,
+            fleet: Cow::Borrowed(&self.fleet),
         })
     }
 
@@ -109,6 +112,7 @@ impl World {
         let (size, stage) = (self.stage.terrain.size(), &mut self.stage);
         (stage.clock.tick, self.next_id, self.decisions, self.ledger) =
             (saved.tick, saved.next_id, saved.decisions, saved.ledger);
+        self.fleet = saved.fleet.into_owned();
         stage.plants.tiles.patches = saved.plants.into_owned();
         stage.plants.count = stage.plants.tiles.len();
         stage.post.inboxes = saved.inboxes.into_iter().map(|(id, inbox)| (id, inbox.into_owned())).collect();
@@ -141,6 +145,7 @@ impl World {
             inbox.mail.len().max(inbox.undelivered.len()) <= Message::MOST_WAITING
         };
         ensure(saved.inboxes.iter().all(fits), "an inbox is too full")?;
+        ensure(self.admits(&saved.fleet), "an avatar is in an impossible state")?;
 
         let (terrain, mut ids) = (&*self.stage.terrain, Vec::new());
         for ((saved_species, species), founders) in

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use ecotone_contract::{ActionKind, Flags, SpeciesId, SpeciesInfo};
+use ecotone_contract::{ActionKind, Flags, SpeciesId, SpeciesInfo, Vector};
 
 use crate::{
     animal::{Animal, energy},
@@ -93,10 +93,14 @@ impl Species {
             let grazed = |tile, class| settings.grazes.contains(&class) && terrain.open.contains(tile);
             let pasture = (!settings.grazes.is_empty()).then(|| TileSet::of(&terrain.classes, grazed));
             let range = if settings.flight.is_some() { &terrain.open } else { &terrain.zones.mainland };
+            let mut local = settings.clone();
+            if let Some(goal) = local.boid.as_mut().and_then(|boid| boid.goal.as_mut()) {
+                *goal = (Vector::from(*goal) - terrain.origin).into();
+            }
             Self {
                 id,
                 name: name.clone(),
-                settings: settings.clone(),
+                settings: local,
                 actions: actions(settings, !quarry.is_empty(), scenario.sky.rule),
                 quarry,
                 hunters: numbered().filter_map(|(other, (_, hunter))| link(other, hunter, name)).collect(),

@@ -7,18 +7,20 @@ use ecotone_flock::Backend;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Birth, Death, Ledger, Meal, Scenario, Terrain, WorldError,
+    Arrival, Birth, Death, Ledger, Meal, Scenario, Terrain, WorldError,
     animal::Animal,
     clock::Clock,
     conduct::{self, Place},
     crowd::Crowd,
     dice::Dice,
+    fleet::Fleet,
     founders,
     herd::{self, Herd},
     life::{BEAT_SECONDS, Dens},
     plants::Plants,
     post::Post,
     records::Tally,
+    site::Site,
     sky::{Sky, found_boids},
     species::Species,
 };
@@ -48,6 +50,8 @@ pub struct World {
     pub(crate) herds: Vec<Herd>,
     pub(crate) dens: Vec<Dens>,
     pub(crate) sky: Sky,
+    pub(crate) site: Site,
+    pub(crate) fleet: Fleet,
     pub(crate) next_id: u64,
 
     pub(crate) ledger: Ledger,
@@ -56,6 +60,7 @@ pub struct World {
     pub(crate) births: Vec<Birth>,
     pub(crate) meals: Vec<Meal>,
     pub(crate) deaths: Vec<Death>,
+    pub(crate) arrivals: Vec<(Arc<str>, Arrival)>,
     /// The settings that were changed just before the last step, and since.
     pub(crate) changes: Vec<String>,
     pub(crate) coming_changes: Vec<String>,
@@ -81,6 +86,9 @@ impl World {
         let sky = Sky::new(settings, &species, &terrain, &herds, backend)?;
         let mut world = Self {
             scenario: scenario.clone(),
+            site: Site::new(scenario, &terrain),
+            fleet: Fleet::default(),
+            arrivals: Vec::new(),
             dens: species.iter().map(|one| Dens::new(one.breeding.territory, terrain.size())).collect(),
             tallies: species
                 .iter()
@@ -130,6 +138,7 @@ impl World {
         self.stage.clock.tick += 1;
         self.bury_boids()?;
         self.act();
+        self.step_avatars();
         if self.stage.clock.strikes(BEAT_SECONDS) {
             self.beat();
         }

@@ -19,6 +19,8 @@ pub enum Bench {
     Murmuration(BenchWorld),
     /// Run the same world as `ecosystem`, with every mind in another process
     Remote(BenchRemote),
+    /// Serve pictures over gRPC to avatars that roam a map
+    Cameras(BenchCameras),
     /// Find the routes of a Moving AI benchmark
     Paths(BenchPaths),
 }
@@ -74,6 +76,29 @@ pub struct BenchRemote {
     /// Start this, split at spaces, in place of `ecotone agents`. It is to claim every species at $ECOTONE_SERVER
     #[arg(long, value_name = "PROGRAM ARGS")]
     pub command: Option<String>,
+}
+
+#[derive(Args)]
+pub struct BenchCameras {
+    /// A scenario with a map, or a FIVE map's folder
+    #[arg(default_value = "orchard")]
+    pub scenario: String,
+    /// How many tractors
+    #[arg(long, value_name = "N", default_value_t = 200, value_parser = clap::value_parser!(u16).range(1..=4096))]
+    pub avatars: u16,
+    /// Simulated seconds between the pictures of each
+    #[arg(long, value_name = "S", default_value_t = 1.0, value_parser = positive)]
+    pub period: f64,
+    /// Simulated seconds to time
+    #[arg(long, value_name = "S", default_value_t = 20.0, value_parser = positive)]
+    pub seconds: f64,
+    /// Simulated seconds to each real one
+    #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = positive)]
+    pub pace: f64,
+    #[command(flatten)]
+    pub changes: Changes,
+    #[command(flatten)]
+    pub machine: Machine,
 }
 
 #[derive(Args)]

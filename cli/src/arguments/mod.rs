@@ -1,6 +1,7 @@
 //! The command line. The comments are its help.
 
 mod bench;
+mod five;
 mod recordings;
 mod values;
 
@@ -14,7 +15,8 @@ use ecotone_world_server::Role;
 
 use self::values::{address, deadline, duration, not_negative, pace, positive, threads};
 pub use self::{
-    bench::{Bench, BenchFlock, BenchPaths, BenchRemote, BenchWorld},
+    bench::{Bench, BenchCameras, BenchFlock, BenchPaths, BenchRemote, BenchWorld},
+    five::{Five, Xmpp},
     recordings::{Diff, Explain, Fork, Onward, Replay},
 };
 
@@ -50,6 +52,8 @@ pub enum Command {
     Agents(Agents),
     /// Serve the 3D page of a world that is being served
     View(View),
+    /// Let SPADE agents that were written for FIVE drive avatars in a world that is being served
+    Five(Five),
     /// List the agent processes of a world that is being served, and say whom it is waiting for
     Status(Link),
     /// Add a token to a file for `serve --tokens`, and print its secret
@@ -101,7 +105,7 @@ pub struct Machine {
 
 #[derive(Args)]
 pub struct Simulation {
-    /// A built-in scenario's name, or a file
+    /// A built-in scenario's name, a file, or a FIVE map's folder
     #[arg(default_value = "meadow")]
     pub scenario: String,
     #[command(flatten)]
@@ -208,6 +212,11 @@ pub struct Demo {
     /// Serve the page beyond loopback, to anybody
     #[arg(long)]
     pub insecure: bool,
+    /// Start the bridge to FIVE's SPADE agents too. It needs an XMPP server
+    #[arg(long, help_heading = "FIVE")]
+    pub five: bool,
+    #[command(flatten)]
+    pub xmpp: Xmpp,
 }
 
 #[derive(Args)]

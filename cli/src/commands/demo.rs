@@ -1,4 +1,4 @@
-//! `ecotone demo`: this process serves the world, and two children drive it and show it.
+//! `ecotone demo`: this process serves the world, and its children drive it, show it and bridge it to FIVE's agents.
 
 use std::{
     io::{BufRead, BufReader},
@@ -11,9 +11,9 @@ use anyhow::{Result, anyhow};
 use ecotone_world_server::{Access, Server};
 use serde_json::{Value, json};
 
-use super::serve;
+use super::{bridge, serve};
 use crate::{
-    arguments::{Demo, PAGE_ADDRESS, SERVER_ADDRESS},
+    arguments::{Demo, PAGE_ADDRESS, SERVER_ADDRESS, Xmpp},
     failure::{AlreadySaid, BadInput},
     interrupt::Interrupt,
     output::Output,
@@ -31,6 +31,11 @@ pub fn demo(arguments: Demo, output: Output) -> Result<()> {
         ))
         .into());
     }
+    let Xmpp { config, jid, xmpp_server, xmpp_ca, dialect, .. } = &arguments.xmpp;
+    let names_xmpp = config.is_some() || jid.is_some() || xmpp_server.is_some() || xmpp_ca.is_some();
+    if !arguments.five && (names_xmpp || dialect.is_some()) {
+        return Err(BadInput("the flags for FIVE's agents need --five".into()).into());
+    }
     let (simulation, telemetry) = (&arguments.simulation, setup::telemetry()?);
     let world = setup::world(simulation, &telemetry)?;
     let bind = |address| Server::bind(address, Access::default());
@@ -43,7 +48,7 @@ pub fn demo(arguments: Demo, output: Output) -> Result<()> {
 
     let mut line = vec!["view", "--quiet", "--json", "--server", &address, "--listen", &listen];
     line.extend(arguments.insecure.then_some("--insecure"));
-    let mut viewer = spawn(&line, Stdio::piped())?;
+    let mut viewer = spawn(child(&line)?.stdout(Stdio::piped()))?;
     let page = page_address(&mut viewer)?;
     let mut children = vec![Tether::new(viewer, "viewer", None)];
     let text = format!(
@@ -52,31 +57,44 @@ pub fn demo(arguments: Demo, output: Output) -> Result<()> {
     );
     let last_tick = setup::last_tick(simulation, &world);
     let result = setup::begin(world, simulation, Some(&arguments.keeping), last_tick).and_then(|world| {
-        // The first tick waits for this child, so the demo must not wait on if it dies.
-        // What minds print, and their reasons, are in its log.
-        let why: Vec<_> =
-            simulation.scrutiny.reasons.why.iter().map(|agent| format!("--why={agent}")).collect();
-        let mut line = vec!["agents", "--server", &address, "--name", "demo"];
-        line.extend(why.iter().map(String::as_str).chain(output.quiet.then_some("--quiet")));
-        let agents = spawn(&line, Stdio::null())?;
-        children.push(Tether::new(agents, "agent process", Some(interrupt.clone())));
+        let has_animals = !world.info().species.is_empty();
+        if has_animals {
+            // What minds print, and their reasons, are in its log.
+            let mut agents = child(&["agents", "--server", &address, "--name", "demo"])?;
+            agents.args(simulation.scrutiny.reasons.why.iter().map(|agent| format!("--why={agent}")));
+            let agents = spawn(agents.args(output.quiet.then_some("--quiet")).stdout(Stdio::null()))?;
+            // The first tick waits for this child, so the demo must not wait on if it dies.
+            children.push(Tether::new(agents, "agent process", Some(interrupt.clone())));
+        }
         output
             .say(&json!({ "listening": page, "server": address, "run": setup::run_folder(&world) }), &text)?;
-        serve::host(server, world, serve::options(&arguments.timing, 1, last_tick), interrupt.clone(), output)
+        if arguments.five {
+            let mut five = child(&["five", "--server", &address])?;
+            five.args(output.quiet.then_some("--quiet")).args(output.json.then_some("--json"));
+            bridge::pass_on(&arguments.xmpp, world.scenario().map_folder(), &mut five);
+            children.push(Tether::new(spawn(&mut five)?, "bridge", Some(interrupt.clone())));
+        }
+        let options = serve::options(&arguments.timing, has_animals.into(), last_tick);
+        serve::host(server, world, options, interrupt.clone(), output)
     });
     interrupt.raise();
     children.into_iter().map(Tether::release).fold(result, Result::and)
 }
 
-fn spawn(arguments: &[&str], stdout: Stdio) -> Result<Child> {
+fn child(arguments: &[&str]) -> Result<Command> {
     let mut command = Command::new(std::env::current_exe()?);
-    command.args(arguments).arg("--tethered").stdin(Stdio::piped()).stdout(stdout);
+    command.args(arguments).arg("--tethered").stdin(Stdio::piped());
     // They are for some other world.
     command.env_remove("ECOTONE_TOKEN").env_remove("ECOTONE_CA");
     // Ctrl-C reaches only this process, which then ends the others in order.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    command.spawn().map_err(|error| anyhow!("cannot start `ecotone {}`: {error}", arguments[0]))
+    Ok(command)
+}
+
+fn spawn(command: &mut Command) -> Result<Child> {
+    let name = command.get_args().next().unwrap_or_default().to_string_lossy().into_owned();
+    command.spawn().map_err(|error| anyhow!("cannot start `ecotone {name}`: {error}"))
 }
 
 /// What the viewer says first.

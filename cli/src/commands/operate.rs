@@ -101,6 +101,7 @@ fn client_json(client: &ClientStatus) -> Value {
         "token": client.token,
         "state": state(client),
         "agents": client.agents,
+        "avatars": client.avatars,
         "decisions": client.decisions,
         "missed_deadlines": client.missed_deadlines,
         "latency_ms": client.latency_ms,
@@ -112,6 +113,7 @@ fn client_json(client: &ClientStatus) -> Value {
 fn client_cells(client: &ClientStatus) -> Vec<String> {
     let [latency, worst] = [client.latency_ms, client.worst_latency_ms].map(|ms| format!("{ms:.1} ms"));
     let [agents, decisions, missed] = [client.agents, client.decisions, client.missed_deadlines].map(grouped);
+    let agents = if client.avatars > 0 { format!("{} avatars", client.avatars) } else { agents };
     let token = if client.token.is_empty() { "-" } else { &client.token };
     vec![
         label(client),

@@ -4,9 +4,10 @@ use anyhow::Result;
 use ecotone_agent_runtime::Minds;
 use ecotone_contract::SpeciesInfo;
 use ecotone_flock::Backend;
-use ecotone_world::{Scenario, World};
+use ecotone_world::Scenario;
 use serde_json::json;
 
+use super::scenery;
 use crate::{
     arguments::{Check, New},
     output::{Output, grouped},
@@ -24,16 +25,15 @@ pub fn new(arguments: &New, output: Output) -> Result<()> {
     output.say(&json!({ "text": text }), &text)
 }
 
-/// Builds the world and its minds, since some mistakes show only then.
 pub fn check(arguments: &Check, output: Output) -> Result<()> {
-    let world = World::new(&setup::scenario(&arguments.path, &arguments.changes)?, Backend::Cpu)?;
+    let scenario = setup::scenario(&arguments.path, &arguments.changes)?;
+    let world = setup::live(&scenario, Backend::Cpu, &Minds::built_in())?;
     let (info, census, open_tiles) = (world.info(), world.census(), world.terrain().open_tiles());
-    Minds::built_in().host(&info)?;
     let diet = |species: &SpeciesInfo| -> Vec<&str> {
         let prey = species.prey.iter().map(|&prey| info.species[usize::from(prey)].name.as_str());
         species.eats_plants.then_some("plant").into_iter().chain(prey).collect()
     };
-    let json = json!({
+    let mut json = json!({
         "scenario": info.name,
         "seed": info.seed,
         "tick_seconds": info.tick_seconds,
@@ -58,6 +58,12 @@ pub fn check(arguments: &Check, output: Output) -> Result<()> {
             format!(", eating {}", diet(species).join(" and "))
         };
         text += &format!("  {}: {}{eats}, with the {} mind\n", species.name, grouped(count), species.mind);
+    }
+    match json.as_object_mut().filter(|_| scenario.has_scenery()) {
+        // A million objects as JSON take far more memory than they do on the map.
+        Some(json) if output.json => json.extend(scenery::json(&world)),
+        Some(_) => text += &scenery::text(&world),
+        None => {}
     }
     output.say(&json, &text)
 }

@@ -33,7 +33,8 @@ impl Mind for Skywriter {
 fn main() -> ExitCode {
     let server = std::env::args().nth(1).unwrap_or_else(|| "127.0.0.1:7420".into());
     let minds = Minds::built_in().with("skywriter", |world, _species| {
-        Ok(Skywriter { centre: Vector::new(world.width as f32 / 2.0, HEIGHT, world.depth as f32 / 2.0) })
+        let corner = Vector::new(world.origin_x as f32, HEIGHT, world.origin_z as f32);
+        Ok(Skywriter { centre: corner + Vector::new(world.width as f32, 0.0, world.depth as f32) * 0.5 })
     });
     let process = AgentProcess::new(&server).agents((1..=20).map(AgentId)).every_ticks(1).mind("skywriter");
     match process.run(&minds, std::future::pending()) {

@@ -5,7 +5,7 @@ mod reader;
 mod rows;
 
 use ecotone_contract::{AgentId, MindFile, PackedMemory, SpeciesId};
-use ecotone_world::{Birth, Control, Death, Meal, StateHash};
+use ecotone_world::{Birth, Control, Death, Meal, Order, StateHash};
 use serde::{Deserialize, Serialize};
 
 pub use self::{
@@ -61,6 +61,8 @@ pub enum Entry {
     Copies { client: u32, as_of: u64, is_last: bool, memories: Vec<Memory> },
     /// The world stepped.
     Step { births: Vec<Birth>, meals: Vec<Meal>, deaths: Vec<Death> },
+    /// The avatar of this name took an order.
+    Order(String, Order),
 }
 
 /// An agent process, as it introduced itself.

@@ -3,18 +3,18 @@
 
 mod traces;
 
-use std::{ops::Deref, path::Path};
+use std::{ops::Deref, path::Path, sync::Arc};
 
 use ecotone_contract::{AgentId, Decision, Host, PackedMemory, SpeciesId};
 use ecotone_recording::{
     Answers, Cast, Entry, Manifest, Memory, Origin, Plan, Recorder, RecordingError, Sheet,
 };
 use ecotone_telemetry::Tracer;
-use ecotone_world::{Control, Handle, Question, World, WorldError};
+use ecotone_world::{Control, Handle, Order, Question, World, WorldError};
 use rustc_hash::FxHashMap;
 
 use self::traces::{Sighted, Traces};
-use crate::{LOCAL, ServerError};
+use crate::{LOCAL, ServerError, avatars::Darkroom};
 
 /// A world, its own minds, and whatever records and traces it. Turn it with [`LiveWorld::advance`], or hand it to a
 /// [`Server`](crate::Server).
@@ -26,6 +26,7 @@ pub struct LiveWorld {
     /// What was remembered in an earlier run. The own minds may have no use for it, so it waits for clients until the
     /// first step.
     heirlooms: FxHashMap<AgentId, (SpeciesId, PackedMemory)>,
+    pub(crate) darkroom: Arc<Darkroom>,
     pub(crate) run_id: String,
     pub(crate) epoch: u32,
     pub(crate) remote_decisions: u64,
@@ -55,6 +56,7 @@ impl LiveWorld {
     /// `host` decides for the agents that no client has claimed.
     pub fn new(world: World, host: impl Host + 'static) -> Self {
         Self {
+            darkroom: Darkroom::new(&world).into(),
             world,
             host: Box::new(host),
             recorder: None,
@@ -67,14 +69,24 @@ impl LiveWorld {
         }
     }
 
+    /// Loads now what its cameras would load for their first picture, if the scenario has any models or objects of its
+    /// own. So a faulty file is found before the run begins.
+    pub fn load_models(self) -> Result<Self, ServerError> {
+        if self.scenario().has_scenery() {
+            self.darkroom.studio().map_err(|why| ServerError::Model(why.clone()))?;
+        }
+        Ok(self)
+    }
+
     /// Starts a recording. Call it before the first tick.
     pub fn record(self, folder: &Path, plan: Plan, origin: Option<Origin>) -> Result<Self, RecordingError> {
         let mut recorder = Recorder::create(folder, &self.world, &*self.host, plan, origin)?;
-        let heirlooms = self
-            .heirlooms
-            .iter()
-            .map(|(&agent, (species, memory))| (agent, *species, LOCAL, Some(memory.clone())));
-        recorder.note(Entry::Moved(heirlooms.collect()));
+        let heirlooms = self.heirlooms.iter();
+        let mut moves: Vec<_> = heirlooms
+            .map(|(&agent, (species, memory))| (agent, *species, LOCAL, Some(memory.clone())))
+            .collect();
+        moves.sort_unstable_by_key(|&(agent, ..)| agent);
+        recorder.note(Entry::Moved(moves));
         Ok(self.recorded_by(recorder, &Cast::default()))
     }
 
@@ -222,6 +234,13 @@ impl LiveWorld {
     pub(crate) fn set(&mut self, changes: &[String]) -> Result<(), WorldError> {
         self.world.set(changes)?;
         self.note(|| Entry::Set(changes.into()));
+        Ok(())
+    }
+
+    /// As [`World::order`].
+    pub(crate) fn order(&mut self, name: &str, order: Order) -> Result<(), String> {
+        self.world.order(name, &order)?;
+        self.note(|| Entry::Order(name.into(), order));
         Ok(())
     }
 

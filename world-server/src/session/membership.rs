@@ -20,7 +20,7 @@ use crate::{
     tokens::Token,
 };
 
-const MOST_CLIENTS: usize = 1024;
+pub(crate) const MOST_CLIENTS: usize = 1024;
 const LONGEST_NAME: usize = 64;
 const LONGEST_KEY: usize = 64;
 
@@ -40,12 +40,8 @@ impl Session {
 
     pub fn join(&mut self, Arrival { hello, token, address, outbox }: Arrival) -> Result<ClientId, Status> {
         check_version(hello.protocol_version)?;
-        if hello.key.len() > LONGEST_KEY {
-            return Err(Status::invalid_argument(format!("a key has at most {LONGEST_KEY} bytes")));
-        }
-        // The name ends up on the operator's terminal.
-        let name: String =
-            hello.name.chars().filter(|letter| !letter.is_control()).take(LONGEST_NAME).collect();
+        check_key(&hello.key)?;
+        let name = printable_name(&hello.name);
         let token_name = token.as_ref().map(|token| token.name.clone()).unwrap_or_default();
         let claimed: Vec<_> = hello.claims.iter().map(|claim| (&claim.species, &claim.ids)).collect();
         let identity = Identity {
@@ -84,6 +80,14 @@ impl Session {
         self.clients.insert(id, client);
         self.barrier.join(id, hello.detached);
         Ok(id)
+    }
+
+    /// Numbers a client that drives no agents.
+    pub fn lend_id(&mut self) -> Result<ClientId, Status> {
+        let id = Some(self.last_client + 1).filter(|&id| id != NOBODY.controller);
+        self.last_client =
+            id.ok_or_else(|| Status::resource_exhausted("the run has had too many clients"))?;
+        Ok(self.last_client)
     }
 
     /// Starts a clean leave. The client stays until its agents have passed on.
@@ -156,6 +160,16 @@ impl Session {
             self.dismiss(id, Some(Status::unavailable(format!("it left a Recall unanswered for {limit:?}"))));
         }
     }
+}
+
+pub(crate) fn check_key(key: &str) -> Result<(), Status> {
+    let refusal = || Status::invalid_argument(format!("a key has at most {LONGEST_KEY} bytes"));
+    (key.len() <= LONGEST_KEY).then_some(()).ok_or_else(refusal)
+}
+
+/// A client's name ends up on the operator's terminal.
+pub(crate) fn printable_name(name: &str) -> String {
+    name.chars().filter(|letter| !letter.is_control()).take(LONGEST_NAME).collect()
 }
 
 fn known_minds(minds: Vec<v1::KnownMind>) -> Vec<KnownMind> {

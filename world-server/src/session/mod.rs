@@ -24,7 +24,7 @@ use rustc_hash::FxHashMap;
 use tonic::{Code, Status};
 
 use self::handover::Transit;
-pub(crate) use self::membership::Arrival;
+pub(crate) use self::membership::{Arrival, MOST_CLIENTS, check_key, printable_name};
 use crate::{
     ClientId, Finished, LOCAL, LiveWorld, Options, ServerError,
     barrier::{Barrier, Verdict},
@@ -43,7 +43,7 @@ pub(crate) struct Waiting(pub Option<Instant>);
 
 pub(crate) struct Session {
     pub world: LiveWorld,
-    run: Run,
+    pub run: Run,
     deadline: Option<Duration>,
     patience: Duration,
     most_lag_ticks: u64,

@@ -1,5 +1,6 @@
 //! What a viewer is told once.
 
+use ecotone_contract::{Ground, TileView};
 use ecotone_proto::v1::{self, watch_response::Message};
 use ecotone_world::Terrain;
 
@@ -12,7 +13,7 @@ pub(super) fn messages(world: &v1::WorldInfo, terrain: &Terrain) -> impl Iterato
     let scene = v1::Scene {
         world: Some(world.clone()),
         position_unit: POSITION_UNIT,
-        height_unit: terrain.height_unit(),
+        height_unit: TileView::HEIGHT_UNIT,
         water_level: terrain.water_level(),
         stepped: terrain.is_stepped(),
     };

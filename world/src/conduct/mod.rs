@@ -136,6 +136,13 @@ fn begin(
     Ok(replaced)
 }
 
+/// What the point of such an action is reckoned from: the terrain's `origin` if it is a place, and not a direction.
+#[inline]
+pub(crate) fn origin_of(kind: ActionKind, origin: Vector) -> Vector {
+    use ActionKind::*;
+    if matches!(kind, GoTo | Graze | Drink | Flee | Hide | Fly) { origin } else { Vector::ZERO }
+}
+
 /// The checks that are made only once, before an action starts.
 fn admit(stage: &Stage, species: &Species, animal: &Animal, action: Action) -> Result<Task, Status> {
     let Action { kind, point, target, .. } = action;
@@ -149,8 +156,8 @@ fn admit(stage: &Stage, species: &Species, animal: &Animal, action: Action) -> R
         return Err(Status::Busy);
     }
     // Adding zero turns -0 into 0, as the wire does, so that a remote action is stored as a local one is.
-    let (point, tile) = (point + Vector::ZERO, Tile::under(point));
-    let mut hint = 0;
+    let point = point - origin_of(kind, stage.terrain.origin) + Vector::ZERO;
+    let (tile, mut hint) = (Tile::under(point), 0);
     let point = match kind {
         ActionKind::Walk => point.flat().direction().ok_or(Status::Invalid)?,
         ActionKind::Fly | ActionKind::Steer if !is_flyable(point) => return Err(Status::Invalid),

@@ -1,49 +1,68 @@
 //! The files of a FIVE folder, as they are written. As in FIVE, a key that is missing is zero, false or empty, and
 //! one that is unknown is ignored. Names of files and keys may be in any letter case.
 
-use std::{fs, path::Path};
-
-use ecotone_contract::Vector;
+use ecotone_contract::{Asset, Vector};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use crate::{WorldError, text};
+use super::folder::{Folder, text_of};
+use crate::WorldError;
+
+/// Only a recording has this. It holds few of a map's pictures, and this says which there were to draw from.
+pub(super) const SHELVES: &str = "recorded_pictures.json";
+
+/// The names of the pictures in one folder.
+pub(super) type Shelf = Vec<String>;
 
 pub(super) struct Files {
     pub grid: String,
     pub config: Config,
     pub listing: Listing,
     pub folders: Folders,
+    /// In the order in which the map first names their folders.
+    pub shelves: Option<Vec<Shelf>>,
+    /// The files that place things, each with its usual name.
+    pub texts: Vec<(&'static str, String)>,
 }
 
 impl Files {
-    pub fn read(folder: &Path) -> Result<Self, WorldError> {
-        let refuse =
-            |problem: String| WorldError::Input(format!("{} is not a FIVE map: {problem}", folder.display()));
-        let entries = fs::read_dir(folder).map_err(|error| refuse(error.to_string()))?;
-        let mut paths: Vec<_> = entries.filter_map(|entry| Some(entry.ok()?.path())).collect();
-        paths.sort();
-        let find = |name: &str| {
-            paths.iter().rfind(|path| path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name)))
+    pub fn read(folder: &Folder) -> Result<Self, WorldError> {
+        let refuse = |problem: String| {
+            WorldError::Input(format!("{} is not a FIVE map: {problem}", folder.path().display()))
         };
-        let (grid, listing) = (find("map.txt"), find("map.json"));
-        if grid.or(listing).is_none() {
+        let files = folder.files("").map_err(|error| refuse(error.to_string()))?;
+        let read = |name: &str| {
+            let is_it =
+                |file: &&Asset| file.path().file_name().is_some_and(|own| own.eq_ignore_ascii_case(name));
+            files.iter().rfind(is_it).map(|file| Ok::<_, WorldError>((file, text_of(file)?))).transpose()
+        };
+        let names = ["map.txt", "map_config.json", "map.json"];
+        let [grid, config, listing] = [read(names[0])?, read(names[1])?, read(names[2])?];
+        if grid.is_none() && listing.is_none() {
             return Err(refuse("it has neither map.txt nor map.json".into()));
         }
         Ok(Self {
-            grid: grid.map(|path| text::read(path)).transpose()?.unwrap_or_default(),
-            config: find("map_config.json").map(|path| json(path)).transpose()?.unwrap_or_else(Config::usual),
-            listing: listing.map(|path| json(path)).transpose()?.unwrap_or_default(),
-            folders: find("folders_config.json").map(|path| json(path)).transpose()?.unwrap_or_default(),
+            grid: grid.as_ref().map(|(_, text)| text.clone()).unwrap_or_default(),
+            config: json(&config)?.unwrap_or_else(Config::usual),
+            listing: json(&listing)?.unwrap_or_default(),
+            folders: json(&read("folders_config.json")?)?.unwrap_or_default(),
+            shelves: json(&read(SHELVES)?)?,
+            texts: names
+                .into_iter()
+                .zip([grid, config, listing])
+                .filter_map(|(name, file)| Some((name, file?.1)))
+                .collect(),
         })
     }
 }
 
-fn json<T: DeserializeOwned>(path: &Path) -> Result<T, WorldError> {
-    let refuse = |problem: String| WorldError::Input(format!("{}: {problem}", path.display()));
-    let value = serde_json::from_str(&text::read(path)?)
-        .map_err(|error| refuse(format!("this is not valid JSON: {error}")))?;
+fn json<T: DeserializeOwned>(file: &Option<(&Asset, String)>) -> Result<Option<T>, WorldError> {
+    let Some((file, text)) = file else { return Ok(None) };
+    let refuse = |problem: String| WorldError::Input(format!("{}: {problem}", file.path().display()));
+    let value =
+        serde_json::from_str(text).map_err(|error| refuse(format!("this is not valid JSON: {error}")))?;
     serde_path_to_error::deserialize(lower_cased(value))
+        .map(Some)
         .map_err(|error| refuse(format!("`{}`: {}", error.path(), error.inner()).replace("f32", "a number")))
 }
 

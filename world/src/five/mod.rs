@@ -1,112 +1,74 @@
 //! Maps as the FIVE simulators keep them: a folder with `map.txt`, `map_config.json` and `map.json`.
 
+mod copy;
 mod files;
+mod folder;
 mod pictures;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use ecotone_contract::Vector;
+use ecotone_contract::{Light, MapObject, PictureSet, Vector};
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::files::{Config, Files, Listing};
-pub use self::pictures::PictureSet;
-use crate::{WorldError, sky::is_flyable};
+use self::{
+    files::{Config, Files, Listing},
+    folder::Folder,
+};
+use crate::{WorldError, scenario::Catalogue, site::Area, sky::is_flyable};
 
-const SPAWNER: &str = "Spawner";
-const PREFABS: [&str; 12] = [
-    SPAWNER,
-    "Tree",
-    "Tree Fruit Variant",
-    "Wall",
-    "Vine growth 00",
-    "Vine growth 01",
-    "Vine growth 02",
-    "Vine growth 03",
-    "Vine growth 04",
-    "Vine growth 05",
-    "Vine growth 06",
-    "Vine growth 07",
-];
+pub(crate) const SPAWNER: &str = "Spawner";
 const MOST_OBJECTS: usize = 10_000_000;
 /// A file that is not a map at all has thousands of unknown symbols.
 const MOST_KINDS_LEFT_OUT: usize = 50;
 
 /// What a FIVE folder places in a world.
-#[derive(Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct FiveMap {
-    /// Those of `map.txt` as they are written, and then those of `map.json`. Spawners are among them.
+#[derive(Debug, Default)]
+pub(crate) struct FiveMap {
+    /// These three are those of a `Scenery`.
     pub objects: Vec<MapObject>,
-    /// The active ones.
-    pub lights: Vec<MapLight>,
-    /// One for each folder of pictures that an object names.
+    pub lights: Vec<Light>,
     pub picture_sets: Vec<PictureSet>,
     /// What was left out, and where it is written.
     pub warnings: Vec<String>,
-}
-
-/// One thing on a [`FiveMap`].
-#[derive(Debug, PartialEq)]
-#[non_exhaustive]
-pub struct MapObject {
-    /// Its kind, such as `Tree`.
-    pub prefab: &'static str,
-    name: Option<Box<str>>,
-    /// Of its foot.
-    pub position: Vector,
-    /// In degrees about each axis.
-    pub rotation: Vector,
-    /// A place in [`FiveMap::picture_sets`].
-    pub pictures: Option<u32>,
-}
-
-impl MapObject {
-    /// That of its prefab, unless it has its own.
-    pub fn name(&self) -> &str {
-        self.name.as_deref().unwrap_or(self.prefab)
-    }
-
-    /// Whether it is a place at which avatars can start.
-    pub fn is_spawner(&self) -> bool {
-        self.prefab == SPAWNER
-    }
-}
-
-/// A directional light.
-#[derive(Debug, PartialEq)]
-#[non_exhaustive]
-pub struct MapLight {
-    /// Such as `Sun Light`.
-    pub name: String,
-    /// In degrees about each axis.
-    pub rotation: Vector,
-    /// Red, green and blue, from 0 to 1.
-    pub colour: [f32; 3],
-    /// Multiplies the colour.
-    pub intensity: f32,
+    /// Round the objects' feet.
+    pub extent: Area,
+    /// `None` if it is built in.
+    pub folder: Option<PathBuf>,
+    texts: Vec<(&'static str, String)>,
 }
 
 impl FiveMap {
-    /// Reads a folder. An unknown symbol or prefab, or a missing folder of pictures, is only a warning.
-    pub fn read(folder: &Path) -> Result<Self, WorldError> {
-        let files = Files::read(folder)?;
+    /// Reads a built-in map, or a folder that is named from `from`. An unknown symbol or prefab, or a missing folder of
+    /// pictures, is only a warning.
+    pub fn read(name: &str, from: &Path, catalogue: &Catalogue) -> Result<Self, WorldError> {
+        let folder = Folder::named(name, from);
+        let files = Files::read(&folder)?;
         let mut reader = Reader {
-            folder,
+            folder: &folder,
             files: &files,
+            catalogue,
             map: Self::default(),
             sets: Default::default(),
             left_out: Default::default(),
         };
         reader.place_grid(&files.grid, &files.config)?;
         reader.place_listing(&files.listing)?;
-        reader.finish()
+        let map = reader.finish()?;
+        let places = map.objects.iter().map(|object| object.position);
+        Ok(Self {
+            extent: places.clone().fold(places.map(Area::at).next().unwrap_or_default(), Area::with),
+            folder: if let Folder::Disk(path) = folder { Some(path) } else { None },
+            texts: files.texts,
+            ..map
+        })
     }
 }
 
 struct Reader<'a> {
-    folder: &'a Path,
+    folder: &'a Folder,
     files: &'a Files,
+    catalogue: &'a Catalogue,
     map: FiveMap,
     /// By the path that names them.
     sets: FxHashMap<&'a str, u32>,
@@ -151,7 +113,7 @@ impl<'a> Reader<'a> {
                     Vector::new(column as f32 * config.distance.x, 0.0, row as f32 * config.distance.y);
                 let position = Vector::from(config.origin) + step;
                 if let Some(object) = self.place(&entry.prefab_name, position, &entry.data_folder, place)?
-                    && object.is_spawner()
+                    && entry.prefab_name == SPAWNER
                 {
                     spawners += 1;
                     object.name = Some(format!("{SPAWNER} {spawners}").into());
@@ -169,16 +131,20 @@ impl<'a> Reader<'a> {
             {
                 object.name =
                     Some(entry.object_name.as_str()).filter(|name| !name.is_empty()).map(Into::into);
-                object.rotation = entry.rotation.into();
+                object.rotation = Vector::from(entry.rotation);
+                if !is_flyable(object.rotation) {
+                    return Err(
+                        self.refusal(&place(), "this is turned by more than a million degrees".into())
+                    );
+                }
             }
         }
-        let lights = listing.lights.iter().filter(|light| light.active).map(|light| MapLight {
-            name: light.object_name.clone(),
-            rotation: light.rotation.into(),
-            colour: [light.color.r, light.color.g, light.color.b],
-            intensity: light.intensity,
-        });
-        self.map.lights = lights.collect();
+        for entry in listing.lights.iter().filter(|light| light.active) {
+            let light = self.map.lights.push_mut(Light::default());
+            (light.name, light.rotation) = (entry.object_name.clone(), entry.rotation.into());
+            (light.colour, light.intensity) =
+                ([entry.color.r, entry.color.g, entry.color.b], entry.intensity);
+        }
         Ok(())
     }
 
@@ -190,7 +156,7 @@ impl<'a> Reader<'a> {
         pictures: &'a str,
         place: impl Fn() -> String,
     ) -> Result<Option<&mut MapObject>, WorldError> {
-        let Some(prefab) = PREFABS.into_iter().find(|&known| known == prefab) else {
+        let Some(number) = self.catalogue.prefabs.get_index_of(prefab) else {
             self.leave_out(Unknown::Prefab(prefab), place);
             return Ok(None);
         };
@@ -200,20 +166,15 @@ impl<'a> Reader<'a> {
             return Err(self.refusal(&place(), format!("a map holds at most {MOST_OBJECTS} objects")));
         }
         let pictures = (!pictures.is_empty()).then(|| self.picture_set(pictures, place));
-        Ok(Some(self.map.objects.push_mut(MapObject {
-            prefab,
-            name: None,
-            position,
-            rotation: Vector::ZERO,
-            pictures,
-        })))
+        let object = self.map.objects.push_mut(MapObject::default());
+        (object.prefab, object.position, object.pictures) = (number as u16, position, pictures);
+        Ok(Some(object))
     }
 
     fn picture_set(&mut self, path: &'a str, place: impl Fn() -> String) -> u32 {
         *self.sets.entry(path).or_insert_with(|| {
-            let set =
-                self.map.picture_sets.push_mut(PictureSet::find(self.folder, path, &self.files.folders));
-            if set.files.is_empty() {
+            let set = pictures::find(self.folder, self.files, path, self.map.picture_sets.len());
+            if self.map.picture_sets.push_mut(set).files.is_empty() {
                 self.map
                     .warnings
                     .push(format!("{}: no folder {path:?} with JPEG or PNG pictures was found", place()));
@@ -231,16 +192,18 @@ impl<'a> Reader<'a> {
     }
 
     fn finish(mut self) -> Result<FiveMap, WorldError> {
-        let (mut names, mut spawners) =
-            (FxHashSet::default(), self.map.objects.iter().filter(|one| one.is_spawner()));
-        if let Some(twin) = spawners.find(|spawner| !names.insert(spawner.name())) {
-            return Err(self.refusal("map.json", format!("two spawners are called {:?}", twin.name())));
+        let (mut seen, spawner) = (FxHashSet::default(), self.catalogue.prefabs.get_index_of(SPAWNER));
+        let spawners = self.map.objects.iter().filter(|object| Some(object.prefab.into()) == spawner);
+        let mut names = spawners.map(|spawner| spawner.name.as_deref().unwrap_or(SPAWNER));
+        if let Some(twin) = names.find(|&name| !seen.insert(name)) {
+            return Err(self.refusal("map.json", format!("two spawners are called {twin:?}")));
         }
+        let known = self.catalogue.prefabs.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
         for (kind, (place, count)) in self.left_out {
             let problem = match kind {
                 Unknown::Symbol(symbol) => format!("the symbol {symbol:?} is not in map_config.json"),
                 Unknown::Prefab(name) => {
-                    format!("there is no prefab {name:?} (there are {})", PREFABS.join(", "))
+                    format!("there is no prefab {name:?} (there are {known})")
                 }
                 Unknown::Others => "more symbols or prefabs are unknown".into(),
             };
@@ -251,6 +214,6 @@ impl<'a> Reader<'a> {
     }
 
     fn refusal(&self, place: &str, problem: String) -> WorldError {
-        WorldError::Input(format!("{}: {problem}", self.folder.join(place).display()))
+        WorldError::Input(format!("{}: {problem}", self.folder.path().join(place).display()))
     }
 }

@@ -123,7 +123,7 @@ impl World {
                 mother: mother.id,
                 father: pregnancy.father,
                 female,
-                position: animal.leg.end,
+                position: animal.leg.end + self.stage.terrain.origin,
                 traits: genome.traits().into(),
                 control,
                 reserve: animal.reserve,

@@ -102,7 +102,7 @@ impl World {
             cause,
             killer,
             age_seconds: agent.animal.age,
-            position: agent.animal.leg.at(self.stage.clock.tick),
+            position: agent.animal.leg.at(self.stage.clock.tick) + self.stage.terrain.origin,
             outcomes: agent.attention.outcomes().to_vec(),
             control: agent.attention.control,
             statement: agent.statement(),

@@ -18,6 +18,11 @@ thread_local! {
     static SEARCH: RefCell<Search> = RefCell::default();
 }
 
+/// A shortest path over any grid, both ends included. They must be joined, or this searches all that it can reach.
+pub(crate) fn shortest(open: &TileSet, size: [usize; 2], start: Tile, goal: Tile) -> Option<Vec<Tile>> {
+    SEARCH.with_borrow_mut(|search| search.shortest(open, size, start, goal).map(Into::into))
+}
+
 /// What routes are found on.
 #[derive(Clone, Copy)]
 pub(crate) struct Ways<'a> {

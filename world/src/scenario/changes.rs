@@ -24,7 +24,7 @@ impl Scenario {
                 "{change}: this cannot change during a run. What can is sky.wind, sky.obstacles, sky.vicsek, \
                  sky.search, sky.simd, and all of species.NAME.flock but `predator`"
             ))),
-            None => Ok(Self { settings, folder: self.folder.clone(), minds: self.minds.clone() }),
+            None => Ok(Self { settings, ..self.clone() }),
         }
     }
 
@@ -34,7 +34,7 @@ impl Scenario {
         let mut settings = read::settings(&self.resolved()?, "", SET, changes)?;
         let is_fixed = |change: &&String| match key(change)[..] {
             ["terrain", "burrow_places"] => false,
-            ["terrain" | "tick", ..] | ["plants", "start"] => true,
+            ["terrain" | "tick" | "map" | "prefabs" | "avatars", ..] | ["plants", "start"] => true,
             ["sky"] | ["sky", "rule" | "dimensions" | "wraps" | "height"] => true,
             ["species"] | ["species", _] | ["species", _, "count" | "founders" | "boid", ..] => true,
             ["species", _, "flight", ..] => differ(&settings, &self.settings, |one| one.flight.is_some()),
@@ -42,12 +42,13 @@ impl Scenario {
         };
         if let Some(change) = changes.iter().find(is_fixed) {
             return Err(WorldError::Input(format!(
-                "{SET}{change}: a fork keeps the map, the sky's shape, the tick, the founders and which species there \
-                 are and fly. To change this, start a new run"
+                "{SET}{change}: a fork keeps the map, the kinds of object and avatar, the sky's shape, the tick, the \
+                 founders and which species there are and fly. To change this, start a new run"
             )));
         }
         if settings.seed != self.settings.seed {
             settings.terrain.seed.get_or_insert(self.settings.seed);
+            settings.map.iter_mut().for_each(|map| _ = map.seed.get_or_insert(self.settings.seed));
         }
         let is_new = |name: &str| changes.iter().any(|change| key(change) == ["species", name, "mind"]);
         let mut newcomers = settings.clone();
@@ -55,7 +56,7 @@ impl Scenario {
         let both = minds::read(&newcomers, Path::new(""))?.into_iter().zip(&self.minds);
         let minds = both.zip(settings.species.keys());
         let minds = minds.map(|((new, old), name)| if is_new(name) { new } else { old.clone() }).collect();
-        Ok(Self { settings, folder: self.folder.clone(), minds })
+        Ok(Self { settings, minds, ..self.clone() })
     }
 
     /// Each setting that differs in `other`: its key, and then its two values as TOML or as `absent`.

@@ -3,6 +3,7 @@
 use super::{
     Settings,
     air::{BoidRule, BoidSettings},
+    catalogue,
     fauna::SpeciesSettings,
     land::TerrainSettings,
     rules::{Checked, Table, fault},
@@ -27,8 +28,12 @@ pub(super) fn check(settings: &Settings) -> Checked {
     if settings.sky.obstacles.len() > MOST_OBSTACLES {
         return fault("sky.obstacles", format!("has more than {MOST_OBSTACLES} entries"));
     }
-    if settings.species.is_empty() {
-        return fault("species", "is missing: a scenario needs at least one table such as [species.rabbit]");
+    catalogue::check(settings)?;
+    if settings.map.as_ref().is_some_and(|map| map.folder.is_empty()) {
+        return fault("map.folder", "is missing: name a folder that holds a FIVE map");
+    }
+    if settings.species.is_empty() && settings.map.is_none() {
+        return fault("species", "is missing: a scenario needs a [map], or a table such as [species.rabbit]");
     }
     if settings.species.len() > MOST_SPECIES {
         return fault("species", format!("has more than {MOST_SPECIES} entries"));

@@ -111,7 +111,7 @@ settings! {
 
     struct Founders {
         /// Places for the first few. The rest are scattered.
-        at: Vec<[f32; 2]> = Vec::new() => 0.0..=16_384.0,
+        at: Vec<[f32; 2]> = Vec::new() => -1e6..=1e6,
         /// As a share of each one's lifespan.
         age: [f32; 2] = [0.1, 0.6] => Span(0.0..=1.0),
         hunger: [f32; 2] = [0.1, 0.4] => Span(0.0..=1.0),

@@ -10,6 +10,8 @@ settings! {
     struct TerrainSettings {
         width: u32 = 300 => 1.0..=f64::from(LONGEST_SIDE),
         depth: u32 = 300 => 1.0..=f64::from(LONGEST_SIDE),
+        /// The x and z of its south-west corner.
+        origin: [i32; 2] = [0, 0] => -1e5..=1e5,
         /// Absent: the seed of the run.
         seed: Option<u64> = None => Any,
         scale: f64 = 60.0 => 1.0..=1e5,

@@ -1,29 +1,35 @@
 //! Scenarios: one TOML file that says what a world holds.
 
 pub(crate) mod air;
+mod catalogue;
 mod changes;
 mod coherence;
 pub(crate) mod fauna;
 pub(crate) mod land;
 mod minds;
+mod models;
+pub(crate) mod parts;
 mod read;
 mod rules;
 
 use std::{
     fs, io,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
-use ecotone_contract::MindFile;
+use ecotone_contract::{MindFile, Scenery};
 use indexmap::IndexMap;
 
+pub(crate) use self::catalogue::Catalogue;
 use self::{
     air::SkySettings,
     fauna::SpeciesSettings,
     land::{PlantSettings, TerrainSettings},
+    parts::{AvatarSettings, MapSettings, PrefabSettings},
     rules::{Any, Nested, settings},
 };
-use crate::WorldError;
+use crate::{WorldError, five::FiveMap};
 
 /// The version of the scenario format.
 const FORMAT: u32 = 1;
@@ -39,6 +45,7 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("pack", include_str!("../../scenarios/pack.toml")),
     ("murmuration", include_str!("../../scenarios/murmuration.toml")),
     ("vicsek", include_str!("../../scenarios/vicsek.toml")),
+    ("orchard", include_str!("../../scenarios/orchard.toml")),
 ];
 
 settings! {
@@ -49,6 +56,9 @@ settings! {
         seed: u64 = 1 => Any,
         tick: f64 = 0.1 => 0.001..=1.0,
         terrain: TerrainSettings = TerrainSettings::default() => Nested,
+        map: Option<MapSettings> = None => Nested,
+        prefabs: IndexMap<String, PrefabSettings> = IndexMap::new() => Nested,
+        avatars: IndexMap<String, AvatarSettings> = IndexMap::new() => Nested,
         sky: SkySettings = SkySettings::default() => Nested,
         plants: PlantSettings = PlantSettings::default() => Nested,
         species: IndexMap<String, SpeciesSettings> = IndexMap::new() => Nested,
@@ -63,6 +73,8 @@ pub struct Scenario {
     pub(crate) folder: PathBuf,
     /// For each species, the files of its mind.
     pub(crate) minds: Vec<Vec<MindFile>>,
+    pub(crate) catalogue: Arc<Catalogue>,
+    pub(crate) map: Option<Arc<FiveMap>>,
 }
 
 impl Scenario {
@@ -71,15 +83,13 @@ impl Scenario {
         BUILT_IN.iter().map(|(name, _)| *name)
     }
 
-    /// The text of a built-in scenario or of a file, comments and all.
+    /// The text of a built-in scenario or of a file, comments and all; or one that stands for a FIVE map's folder.
     pub fn text(name_or_path: &str) -> Result<String, WorldError> {
         if let Some(text) = built_in_text(name_or_path) {
             return Ok(text.to_owned());
         }
         if Path::new(name_or_path).is_dir() {
-            let problem =
-                "is a folder, and a scenario is a TOML file. A FIVE map can be checked, but not run";
-            return Err(WorldError::Input(format!("{name_or_path} {problem}")));
+            return Ok(round_map(Path::new(name_or_path)));
         } else if Path::new(name_or_path).exists() {
             return crate::text::read(Path::new(name_or_path));
         }
@@ -89,11 +99,11 @@ impl Scenario {
         )))
     }
 
-    /// Reads a built-in scenario or a file, and applies `changes`, each written `KEY=VALUE`.
+    /// Reads a built-in scenario, a file or a FIVE map's folder, and applies `changes`, each written `KEY=VALUE`.
     pub fn load(name_or_path: &str, changes: &[String]) -> Result<Self, WorldError> {
         let settings = read::settings(&Self::text(name_or_path)?, name_or_path, SET, changes)?;
-        let folder = Path::new(name_or_path).parent().map(Path::to_owned).unwrap_or_default();
-        Self::with_files(settings, folder)
+        let file = Some(Path::new(name_or_path)).filter(|path| !path.is_dir());
+        Self::with_files(settings, file.and_then(Path::parent).map(Path::to_owned).unwrap_or_default())
     }
 
     /// Reads a scenario from its text, and applies `changes` as [`Scenario::load`] does.
@@ -102,7 +112,42 @@ impl Scenario {
     }
 
     fn with_files(settings: Settings, folder: PathBuf) -> Result<Self, WorldError> {
-        Ok(Self { minds: minds::read(&settings, &folder)?, settings, folder })
+        let catalogue = Arc::new(Catalogue::of(&settings));
+        let map = settings.map.as_ref().map(|map| FiveMap::read(&map.folder, &folder, &catalogue));
+        let (map, minds) = (map.transpose()?.map(Arc::new), minds::read(&settings, &folder)?);
+        Ok(Self { settings, folder, minds, catalogue, map })
+    }
+
+    /// Whether it places a FIVE map.
+    pub fn has_map(&self) -> bool {
+        self.map.is_some()
+    }
+
+    /// Whether it has such a map, or kinds of object or of avatar of its own.
+    pub fn has_scenery(&self) -> bool {
+        self.has_map() || !self.settings.prefabs.is_empty() || !self.settings.avatars.is_empty()
+    }
+
+    /// The folder of its map, unless it is built in.
+    pub fn map_folder(&self) -> Option<&Path> {
+        self.map.as_ref()?.folder.as_deref()
+    }
+
+    /// What was left out of its map, and where it is written.
+    pub fn warnings(&self) -> &[String] {
+        self.map.as_ref().map_or(&[], |map| &map.warnings)
+    }
+
+    /// With each object at the height that the map gives it.
+    pub(crate) fn scenery(&self) -> Scenery {
+        let mut scenery = Scenery::default();
+        scenery.seed = self.settings.map.as_ref().and_then(|map| map.seed).unwrap_or(self.settings.seed);
+        (scenery.prefabs, scenery.avatar_types) = self.catalogue.looks(&self.folder);
+        if let Some(map) = &self.map {
+            (scenery.objects, scenery.lights, scenery.picture_sets) =
+                (map.objects.clone(), map.lights.clone(), map.picture_sets.clone());
+        }
+        scenery
     }
 
     /// Its name.
@@ -152,9 +197,33 @@ impl Scenario {
             species.mind = paths.first().cloned().or(species.mind.take());
             written.extend(paths);
         }
+        if let (Some(map), Some(MapSettings { folder: named, .. })) = (&self.map, &mut settings.map) {
+            let paths;
+            (*named, paths) = map.save(&self.scenery(), folder)?;
+            written.extend(paths);
+        }
+        let prefabs = settings.prefabs.values_mut().map(|one| &mut one.appearance);
+        let appearances = prefabs.chain(settings.avatars.values_mut().map(|one| &mut one.appearance));
+        for (number, appearance) in appearances.enumerate() {
+            if let Some(model) = appearance.path(&self.folder) {
+                let paths = models::save(&model, folder, &format!("models/{number}"))?;
+                appearance.model = paths.first().cloned();
+                written.extend(paths);
+            }
+        }
         fs::write(folder.join(&written[0]), to_toml(&settings).map_err(io::Error::other)?)?;
         Ok(written)
     }
+}
+
+/// The scenario that a map's folder stands for.
+fn round_map(folder: &Path) -> String {
+    let whole = folder.canonicalize().unwrap_or_default();
+    let name = whole.file_name().unwrap_or_default().to_string_lossy();
+    let name: String = name.trim().chars().filter(|letter| !letter.is_control()).take(80).collect();
+    let [name, folder] =
+        [if name.is_empty() { "map" } else { &name }, &folder.to_string_lossy()].map(toml::Value::from);
+    format!(include_str!("round_map.toml.in"), name = name, folder = folder)
 }
 
 fn to_toml(settings: &Settings) -> Result<String, WorldError> {

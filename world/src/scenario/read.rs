@@ -7,7 +7,7 @@ use toml::{
     de::{DeTable, DeValue},
 };
 
-use super::{FORMAT, Settings, coherence};
+use super::{FORMAT, Settings, catalogue, coherence};
 use crate::WorldError;
 
 /// A mistake in a change is put down to `flag` and the change. A text that no user wrote has an empty `origin`.
@@ -51,7 +51,9 @@ fn check_format(table: &Table) -> Result<(), String> {
 
 /// The settings, or the key at fault and a sentence about it.
 fn typed(table: &Table) -> Result<Settings, (String, String)> {
-    serde_path_to_error::deserialize(Value::Table(table.clone())).map_err(|error| {
+    let mut table = table.clone();
+    catalogue::complete(&mut table);
+    serde_path_to_error::deserialize(Value::Table(table)).map_err(|error| {
         let key = error.path().to_string();
         let problem = in_plain_words(&key, error.inner().message());
         (key, problem)
@@ -75,6 +77,7 @@ fn in_plain_words(key: &str, message: &str) -> String {
     }
     let wordings = [
         ("expected u32", "expected a whole number from 0 up"),
+        ("expected i32", "expected a whole number"),
         ("expected u64", "expected a whole number from 0 up"),
         ("expected f32", "expected a number"),
         ("expected f64", "expected a number"),

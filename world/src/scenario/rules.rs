@@ -78,20 +78,20 @@ macro_rules! number_rules {
         }
     )*};
 }
-number_rules!(f32, f64, u32);
+number_rules!(f32, f64, i32, u32);
 
-impl<T> Rule<[T; 2]> for RangeInclusive<f64>
+impl<T, const N: usize> Rule<[T; N]> for RangeInclusive<f64>
 where
     Self: Rule<T>,
 {
-    fn apply(&self, values: &[T; 2], key: &str) -> Checked {
+    fn apply(&self, values: &[T; N], key: &str) -> Checked {
         values.iter().try_for_each(|value| Rule::<T>::apply(self, value, key))
     }
 }
 
-impl Rule<Vec<[f32; 2]>> for RangeInclusive<f64> {
-    fn apply(&self, pairs: &Vec<[f32; 2]>, key: &str) -> Checked {
-        pairs.as_flattened().iter().try_for_each(|value| Rule::<f32>::apply(self, value, key))
+impl<const N: usize> Rule<Vec<[f32; N]>> for RangeInclusive<f64> {
+    fn apply(&self, points: &Vec<[f32; N]>, key: &str) -> Checked {
+        points.as_flattened().iter().try_for_each(|value| Rule::<f32>::apply(self, value, key))
     }
 }
 

@@ -1,6 +1,7 @@
 //! From a scenario to the settings of its flocks.
 
-use ecotone_flock::{Backend, Ground, Rule, Settings as FlockSettings, Space};
+use ecotone_contract::Vector;
+use ecotone_flock::{Backend, Ground, Obstacle, Rule, Settings as FlockSettings, Space};
 
 use crate::{
     scenario::{Settings, air::BoidRule, fauna::SpeciesSettings},
@@ -33,12 +34,14 @@ pub(super) fn of_boids(scenario: &Settings, terrain: &Terrain, backend: Backend)
 }
 
 /// Brings up to date all that can change during a run.
-pub(super) fn weathered(settings: FlockSettings, scenario: &Settings) -> FlockSettings {
+pub(super) fn weathered(settings: FlockSettings, scenario: &Settings, terrain: &Terrain) -> FlockSettings {
     let sky = &scenario.sky;
+    let local =
+        |&one: &Obstacle| Obstacle { centre: (Vector::from(one.centre) - terrain.origin).into(), ..one };
     FlockSettings {
         rule: if let Rule::Vicsek(_) = settings.rule { Rule::Vicsek(sky.vicsek) } else { settings.rule },
         kinds: scenario.species.values().map(|species| species.flock).collect(),
-        obstacles: sky.obstacles.clone(),
+        obstacles: sky.obstacles.iter().map(local).collect(),
         wind: sky.wind,
         search: sky.search,
         simd: sky.simd,
@@ -70,5 +73,5 @@ fn over_ground(
         expected_count: scenario.species.values().filter(members).map(|one| one.count as usize).sum(),
         ..FlockSettings::default()
     };
-    weathered(settings, scenario)
+    weathered(settings, scenario, terrain)
 }

@@ -38,7 +38,8 @@ pub(crate) fn found_boids(
     first_id: u64,
 ) -> Result<Vec<Agent>, WorldError> {
     let [width, depth] = terrain.size().map(|tiles| tiles as f32);
-    if let Some([x, z]) = species.founders.at.iter().find(|&&[x, z]| x > width || z > depth) {
+    let is_off = |Vector { x, z, .. }| x.min(z) < 0.0 || x > width || z > depth;
+    if let Some([x, z]) = species.founders.at.iter().find(|&&at| is_off(terrain.local(at))) {
         let name = &species.name;
         return Err(WorldError::Input(format!(
             "`species.{name}.founders.at` has [{x}, {z}], which is off the map"
@@ -46,12 +47,13 @@ pub(crate) fn found_boids(
     }
     let founder = |number: u32| {
         let mut random = dice.stream(number.into(), species.id as u32, Purpose::Founder);
-        let scattered = [width, depth].map(|side| random.between(0.0, side));
-        let [x, z] = species.founders.at.get(number as usize).copied().unwrap_or(scattered);
+        let [x, z] = [width, depth].map(|side| random.between(0.0, side));
+        let place =
+            species.founders.at.get(number as usize).map_or(Vector::new(x, 0.0, z), |&at| terrain.local(at));
         let genome = Genome::of_child(Genome::AVERAGE, Genome::AVERAGE, &species.genes, &mut random);
         let (north, east) = libm::sincosf(random.between(0.0, TAU));
         let (id, heading) = (AgentId(first_id + u64::from(number)), Vector::new(east, 0.0, north));
-        let mut animal = Animal::new(id, number.is_multiple_of(2), genome, Vector::new(x, 0.0, z), heading);
+        let mut animal = Animal::new(id, number.is_multiple_of(2), genome, place, heading);
         animal.flags.set(Flags::JUVENILE, false);
         Agent::new(animal, Control::default())
     };

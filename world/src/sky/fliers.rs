@@ -1,6 +1,6 @@
 //! Lends the animals that are in the air to the flock's step.
 
-use ecotone_contract::{ActionKind, Flags, Vector};
+use ecotone_contract::{ActionKind, Flags, Ground, Vector};
 use ecotone_flock::{Backend, Boid, Flock, FlockError};
 
 use super::{Shared, airspace};

@@ -92,9 +92,9 @@ impl Sky {
         boids.chain(self.fliers.iter().map(|fliers| &fliers.flock))
     }
 
-    fn configure(&self, scenario: &Settings) -> Result<(), FlockError> {
+    fn configure(&self, scenario: &Settings, terrain: &Terrain) -> Result<(), FlockError> {
         self.flocks().map(Shared::lock).try_for_each(|mut flock| {
-            let settings = airspace::weathered(flock.settings().clone(), scenario);
+            let settings = airspace::weathered(flock.settings().clone(), scenario, terrain);
             flock.configure(settings)
         })
     }
@@ -120,8 +120,8 @@ impl World {
     /// is made. Call it after a step and before the next consultation.
     pub fn set(&mut self, changes: &[String]) -> Result<(), WorldError> {
         let scenario = self.scenario.changed_in_flight(changes)?;
-        if let Err(error) = self.sky.configure(&scenario.settings) {
-            self.sky.configure(&self.scenario.settings)?;
+        if let Err(error) = self.sky.configure(&scenario.settings, &self.stage.terrain) {
+            self.sky.configure(&self.scenario.settings, &self.stage.terrain)?;
             return Err(error.into());
         }
         for (species, settings) in self.stage.species.iter_mut().zip(scenario.settings.species.values()) {

@@ -5,19 +5,19 @@ use std::{error::Error, fs::File, io::BufReader, path::Path};
 use png::{BitDepth, Decoder, Limits, Transformations};
 
 use super::Raster;
-use crate::{WorldError, scenario::land::TerrainSettings};
+use crate::WorldError;
 
 const LARGEST_PICTURE_BYTES: usize = 512 << 20;
 
 /// The picture, stretched to the size of the map.
-pub(super) fn read(path: &Path, settings: &TerrainSettings) -> Result<Raster<f32>, WorldError> {
+pub(super) fn read(path: &Path, [width, depth]: [u32; 2]) -> Result<Raster<f32>, WorldError> {
     let picture = brightness(path).map_err(|error| {
         WorldError::Input(format!(
             "`terrain.height_map`: cannot read {} as a PNG picture: {error}",
             path.display()
         ))
     })?;
-    let mut raw = Raster::filled(settings.width as usize, settings.depth as usize, 0.0);
+    let mut raw = Raster::filled(width as usize, depth as usize, 0.0);
     // The two pixels on either side of a tile's middle, and how far it is towards the second.
     let between = |tile: usize, tiles: usize, pixels: usize| {
         let at = ((tile as f64 + 0.5) * pixels as f64 / tiles as f64 - 0.5).clamp(0.0, (pixels - 1) as f64);

@@ -1,5 +1,6 @@
 //! The ground: everything about the map that never changes during a run.
 
+mod clearing;
 mod drawing;
 mod height_map;
 mod landmarks;
@@ -8,7 +9,7 @@ mod tile_set;
 mod tiles;
 mod zones;
 
-use ecotone_contract::Vector;
+use ecotone_contract::{Ground, TileView, Vector};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -23,10 +24,10 @@ use crate::{
     Scenario, WorldError,
     dice::{Dice, Purpose},
     scenario::land::TerrainSettings,
+    site::Plot,
 };
 
-/// Heights are whole multiples of this length.
-const HEIGHT_UNIT: f32 = 1.0 / 256.0;
+const HEIGHT_UNIT: f32 = TileView::HEIGHT_UNIT;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -42,14 +43,18 @@ impl Class {
     pub const ALL: [Self; 5] = [Self::Water, Self::Sand, Self::Grass, Self::Mountain, Self::Snow];
 }
 
-/// The map of a world.
+/// The map of a world. Within this crate, tiles and animals are placed from its south-west corner. Percepts, actions,
+/// records, objects and avatars are in the world's frame, in which that corner is at `origin`.
 #[derive(Debug)]
 pub struct Terrain {
+    pub(crate) origin: Vector,
     heights: Raster<u16>,
     pub(crate) classes: Raster<Class>,
     trees: TileSet,
     pub(crate) burrows: TileSet,
-    /// Where an animal can stand: land without a tree.
+    /// Water and trees.
+    pub(crate) wilds: TileSet,
+    /// Where an animal can stand: land without a tree or an object.
     pub(crate) open: TileSet,
     pub(crate) zones: Zones,
     pub(crate) landmarks: Landmarks,
@@ -58,18 +63,8 @@ pub struct Terrain {
     pub(crate) drawn_plants: Option<TileSet>,
     water_level: f32,
     stepped: bool,
-}
-
-/// One tile as a watcher sees it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct TileView {
-    /// In multiples of [`Terrain::height_unit`]. Under water, the height of the bed.
-    pub height: u16,
-    /// 0 water, 1 sand, 2 grass, 3 mountain, 4 snow.
-    pub class: u8,
-    /// 0 open, 1 tree, 2 burrow.
-    pub cover: u8,
+    /// Whether all of it is at height 0, and so goes on as a plain.
+    pub(crate) is_flat: bool,
 }
 
 impl Terrain {
@@ -77,13 +72,17 @@ impl Terrain {
         let settings = &scenario.settings.terrain;
         let dice = Dice::new(settings.seed.unwrap_or(scenario.settings.seed));
         let drawing = settings.drawing.as_deref().map(drawing::read).transpose()?;
-        let raw = match (&drawing, &settings.height_map) {
+        let plot = Plot::of(scenario, drawing.as_ref().map(drawing::Drawing::size));
+        let mut raw = match (&drawing, &settings.height_map) {
             (Some(drawing), _) => drawing.raw_heights(&settings.classes),
             (None, Some(file)) => {
-                relief::sink_coast(height_map::read(&scenario.folder.join(file), settings)?, settings)
+                relief::sink_coast(height_map::read(&scenario.folder.join(file), plot.size)?, settings)
             }
-            (None, None) => relief::sink_coast(relief::noise(settings, dice), settings),
+            (None, None) => relief::sink_coast(relief::noise(settings, plot.size, dice), settings),
         };
+        if scenario.map.is_some() && drawing.is_none() {
+            clearing::level(&mut raw, &plot, settings);
+        }
         let (width, depth) = (raw.width, raw.depth);
         let heights = Raster {
             width,
@@ -99,22 +98,29 @@ impl Terrain {
 
         let moisture = Moisture::new(width, depth, &settings.moisture, dice);
         let lot = |tile: Tile, purpose| dice.stream(tile.x as u64, tile.z as u32, purpose);
+        let unbuilt = clearing::unbuilt(scenario, &plot, &classes);
         let (trees, burrows, drawn_plants) = match drawing {
-            Some(drawing) => (drawing.trees, drawing.burrows, Some(drawing.plants)),
+            Some(drawing) => {
+                (drawing.trees, drawing.burrows.and(&unbuilt), Some(drawing.plants.and(&unbuilt)))
+            }
             None => {
                 let trees = TileSet::of(&classes, |tile, class| {
                     let share = settings.trees.on(class);
-                    share > 0.0 && lot(tile, Purpose::Tree).chance(share * moisture.vigour(tile))
+                    share > 0.0
+                        && lot(tile, Purpose::Tree).chance(share * moisture.vigour(tile))
+                        && plot.tameness(tile) < 1.0
                 });
                 let burrows = TileSet::of(&classes, |tile, class| {
                     class != Class::Water
                         && !trees.contains(tile)
+                        && unbuilt.contains(tile)
                         && lot(tile, Purpose::Burrow).chance(settings.burrows)
                 });
                 (trees, burrows, None)
             }
         };
-        let open = TileSet::of(&classes, |tile, class| class != Class::Water && !trees.contains(tile));
+        let wilds = TileSet::of(&classes, |tile, class| class == Class::Water || trees.contains(tile));
+        let open = unbuilt.without(&wilds);
         let (zones, landmarks) =
             rayon::join(|| Zones::new(&open, width, depth), || Landmarks::new(&classes, &open, &burrows));
         let water_level = if settings.stepped {
@@ -124,6 +130,9 @@ impl Terrain {
         };
         let stepped = settings.stepped;
         Ok(Self {
+            origin: plot.origin,
+            is_flat: settings.relief == 0.0,
+            wilds,
             heights,
             classes,
             trees,
@@ -157,28 +166,9 @@ impl Terrain {
         self.open.len()
     }
 
-    /// The length that [`TileView::height`] counts in.
-    pub fn height_unit(&self) -> f32 {
-        HEIGHT_UNIT
-    }
-
-    /// The height of the surface of the water.
-    pub fn water_level(&self) -> f32 {
-        self.water_level
-    }
-
-    /// Whether each tile is flat. Otherwise the ground slopes between the tiles' centres.
-    pub fn is_stepped(&self) -> bool {
-        self.stepped
-    }
-
     /// The tiles of one row, from west to east. Row 0 is the southernmost; a row off the map is empty.
     pub fn row(&self, z: usize) -> impl Iterator<Item = TileView> {
-        (0..if z < self.depth() { self.width() } else { 0 }).map(move |x| {
-            let (tile, index) = (Tile::new(x, z), z * self.width() + x);
-            let cover = u8::from(self.trees.contains(tile)) + 2 * u8::from(self.burrows.contains(tile));
-            TileView { height: self.heights.values[index], class: self.classes.values[index] as u8, cover }
-        })
+        (0..if z < self.depth() { self.width() } else { 0 }).map(move |x| self.tile(x, z))
     }
 
     /// The height of a tile's middle, or of the water over it.
@@ -221,6 +211,16 @@ impl Terrain {
             .max(self.water_level)
     }
 
+    /// The x and z of a setting, from the south-west corner.
+    pub(crate) fn local(&self, [x, z]: [f32; 2]) -> Vector {
+        Vector::new(x, 0.0, z) - self.origin
+    }
+
+    /// The [`Terrain::surface`] under a point of the world's frame.
+    pub(crate) fn ground_at(&self, point: Vector) -> f32 {
+        if self.is_flat { 0.0 } else { self.surface(self.confine(point - self.origin)) }
+    }
+
     /// The nearest point that is over the map.
     #[inline]
     pub(crate) fn confine(&self, point: Vector) -> Vector {
@@ -230,6 +230,26 @@ impl Terrain {
 
     pub(crate) fn is_drinking_spot(&self, tile: Tile) -> bool {
         self.landmarks.nearest(Landmark::Water, tile) == Some(tile)
+    }
+}
+
+impl Ground for Terrain {
+    fn tile(&self, column: usize, row: usize) -> TileView {
+        let (tile, index) = (Tile::new(column, row), row * self.width() + column);
+        let cover = u8::from(self.trees.contains(tile)) + 2 * u8::from(self.burrows.contains(tile));
+        TileView { height: self.heights.values[index], class: self.classes.values[index] as u8, cover }
+    }
+
+    fn water_level(&self) -> f32 {
+        self.water_level
+    }
+
+    fn is_stepped(&self) -> bool {
+        self.stepped
+    }
+
+    fn is_flat(&self) -> bool {
+        self.is_flat
     }
 }
 

@@ -42,7 +42,7 @@ fn wrapped(coordinate: f64) -> f64 {
 }
 
 /// The sum of the octaves, stretched to run from 0 to 1.
-pub(super) fn noise(settings: &TerrainSettings, dice: Dice) -> Raster<f32> {
+pub(super) fn noise(settings: &TerrainSettings, [width, depth]: [u32; 2], dice: Dice) -> Raster<f32> {
     let (mut frequency, mut amplitude) = (1.0 / settings.scale, 1.0);
     let mut octaves = Vec::new();
     for index in 0..settings.octaves {
@@ -50,7 +50,7 @@ pub(super) fn noise(settings: &TerrainSettings, dice: Dice) -> Raster<f32> {
         frequency *= settings.lacunarity;
         amplitude *= settings.persistence;
     }
-    let mut raw = Raster::filled(settings.width as usize, settings.depth as usize, 0.0);
+    let mut raw = Raster::filled(width as usize, depth as usize, 0.0);
     raw.values.par_chunks_mut(raw.width).enumerate().for_each(|(z, row)| {
         for (x, height) in row.iter_mut().enumerate() {
             let (x, z) = (x as f64 + settings.offset[0], z as f64 + settings.offset[1]);

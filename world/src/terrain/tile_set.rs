@@ -93,6 +93,16 @@ impl TileSet {
         self.patches.iter().enumerate().flat_map(|(patch, &bits)| self.tiles_in(patch, bits))
     }
 
+    /// Those in the box from `low` to `high`, both of which are on the map.
+    pub fn within(&self, low: Tile, high: Tile) -> impl Iterator<Item = Tile> {
+        let patches = |low: i16, high: i16| low as usize / 8..=high as usize / 8;
+        let row = move |row| {
+            patches(low.x, high.x)
+                .flat_map(move |column| tiles_of(column, row, self.patches[row * self.across + column]))
+        };
+        patches(low.z, high.z).flat_map(row).filter(move |&tile| tile.max_each(low).min_each(high) == tile)
+    }
+
     /// Shows `visit` each tile of both this set and `mask` whose middle is within `reach` of `point`, and some
     /// that are further, as a [`Rank`].
     #[inline(always)]
@@ -146,10 +156,16 @@ impl TileSet {
 
     /// The tiles that are in both.
     pub fn and(&self, other: &Self) -> Self {
-        Self {
-            patches: self.patches.iter().zip(&other.patches).map(|(ours, theirs)| ours & theirs).collect(),
-            ..*self
-        }
+        self.joined(other, |ours, theirs| ours & theirs)
+    }
+
+    pub fn without(&self, other: &Self) -> Self {
+        self.joined(other, |ours, theirs| ours & !theirs)
+    }
+
+    fn joined(&self, other: &Self, join: impl Fn(u64, u64) -> u64) -> Self {
+        let pairs = self.patches.iter().zip(&other.patches);
+        Self { patches: pairs.map(|(&ours, &theirs)| join(ours, theirs)).collect(), ..*self }
     }
 }
 

@@ -1,13 +1,17 @@
 //! FIVE's map files. Real ones are not in the repository, and are looked for in `FIVE_MAPS`, or else in
 //! `../shared/data/five/maps`.
 
-use std::{fs, path::PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
-use ecotone_world::{FiveMap, WorldError};
+use ecotone_flock::Backend;
+use ecotone_world::{Scenario, World, WorldError};
 use serde_json::{Map, Value, json};
 use tempfile::TempDir;
 
-fn folder(files: &[(&str, &str)]) -> TempDir {
+pub fn folder(files: &[(&str, &str)]) -> TempDir {
     let folder = TempDir::new().unwrap();
     for (name, text) in files {
         let path = folder.path().join(name);
@@ -17,23 +21,28 @@ fn folder(files: &[(&str, &str)]) -> TempDir {
     folder
 }
 
-fn read(files: &[(&str, &str)]) -> Result<FiveMap, WorldError> {
-    FiveMap::read(folder(files).path())
+fn load(folder: &Path) -> Result<World, WorldError> {
+    World::new(&Scenario::load(folder.to_str().unwrap(), &[])?, Backend::Cpu)
 }
 
-fn placed(map: &FiveMap) -> Vec<(&str, [f32; 3])> {
-    map.objects.iter().map(|object| (object.name(), object.position.into())).collect()
+fn read(files: &[(&str, &str)]) -> Result<World, WorldError> {
+    load(folder(files).path())
+}
+
+fn placed(world: &World) -> Vec<(&str, [f32; 3])> {
+    let scenery = world.scenery();
+    scenery.objects.iter().map(|object| (scenery.name_of(object), object.position.into())).collect()
 }
 
 /// In the form of `expected.json`.
-fn summary(map: &FiveMap) -> Value {
-    let (mut by_prefab, mut spawners) = (Map::new(), Map::new());
-    for object in &map.objects {
-        let count = by_prefab.entry(object.prefab).or_insert(0.into());
+fn summary(world: &World) -> Value {
+    let (mut by_prefab, scenery) = (Map::new(), world.scenery());
+    for object in &scenery.objects {
+        let count = by_prefab.entry(&scenery.prefabs[usize::from(object.prefab)].name).or_insert(0.into());
         *count = (count.as_u64().unwrap() + 1).into();
-        spawners.extend(object.is_spawner().then(|| (object.name().into(), json!(object.position))));
     }
-    json!({ "total_objects": map.objects.len(), "by_prefab": by_prefab, "spawners": spawners })
+    let spawners: Map<_, _> = world.spawners().map(|(name, place)| (name.into(), json!(place))).collect();
+    json!({ "total_objects": scenery.objects.len(), "by_prefab": by_prefab, "spawners": spawners })
 }
 
 #[test]
@@ -64,9 +73,10 @@ fn real_maps_have_their_expected_objects_also_as_windows_saves_them() {
             format!("\u{feff}{}", text.replace("\r\n", "\n").replace('\n', "\r\n"))
         });
         let resaved = read(&[("Map.TXT", &grid), ("map_config.json", &config), ("map.json", &listing)]);
-        for map in [FiveMap::read(&maps.join(name)).unwrap(), resaved.unwrap()] {
+        for map in [load(&maps.join(name)).unwrap(), resaved.unwrap()] {
             assert_eq!(summary(&map), expected, "{name}");
-            assert_eq!((map.lights.len(), map.warnings.len()), (1, missing_folders), "{:?}", map.warnings);
+            let warnings = map.scenario().warnings();
+            assert_eq!((map.scenery().lights.len(), warnings.len()), (1, missing_folders), "{warnings:?}");
         }
     }
 }
@@ -88,7 +98,8 @@ fn every_character_is_a_column_and_every_line_a_row_and_what_is_unknown_is_named
         ("Gate", [-8., 0., 0.]),
     ];
     assert_eq!(placed(&map), expected);
-    let [tab, well, _, _] = &map.warnings[..] else { panic!("{:?}", map.warnings) };
+    let warnings = map.scenario().warnings();
+    let [tab, well, _, _] = warnings else { panic!("{warnings:?}") };
     assert!(tab.starts_with(r"map.txt, line 3, column 1: the symbol '\t'"), "{tab}");
     assert!(
         well.starts_with("map.txt, line 3, column 2: there is no prefab \"Well\"") && well.contains("1 more"),
@@ -100,7 +111,7 @@ fn every_character_is_a_column_and_every_line_a_row_and_what_is_unknown_is_named
         [("Tree", [0.; 3]), ("Spawner 1", [1.2, 0., 0.])]
     );
     let noise: String = ('\u{4e00}'..'\u{6000}').collect();
-    assert_eq!(read(&[("map.txt", &noise)]).unwrap().warnings.len(), 51);
+    assert_eq!(read(&[("map.txt", &noise)]).unwrap().scenario().warnings().len(), 51);
 }
 
 #[test]
@@ -128,11 +139,12 @@ fn pictures_are_found_as_either_simulator_would_or_beside_the_map() {
         ("scenes/oranges/canker/c.jpg", ""),
         ("resources/oranges/black spot/d.jpeg", ""),
     ]);
-    let map = FiveMap::read(&project.path().join("resources")).unwrap();
+    let world = load(&project.path().join("resources")).unwrap();
+    let (map, warnings) = (world.scenery(), world.scenario().warnings());
     let sets: Vec<_> = map.picture_sets.iter().map(|set| (set.label.as_str(), set.files.len())).collect();
     assert_eq!(sets, [("scab", 2), ("canker", 1), ("black spot", 1), ("healthy", 0)]);
     assert!(map.objects.iter().map(|object| object.pictures).eq([0, 1, 2, 3, 0].map(Some)));
-    assert!(map.warnings.len() == 1 && map.warnings[0].contains("column 4: no folder \"nowhere/healthy\""));
+    assert!(warnings.len() == 1 && warnings[0].contains("column 4: no folder \"nowhere/healthy\""));
 }
 
 #[test]
@@ -151,8 +163,8 @@ fn a_real_mistake_names_its_file_and_its_cause() {
         ("map.json", "[".repeat(100_000), "not valid JSON"),
     ];
     for (file, text, cause) in mistakes {
-        let error = read(&[("map.txt", "A"), (file, &text)]).unwrap_err().to_string();
+        let error = read(&[("map.txt", "A"), (file, &text)]).err().unwrap().to_string();
         assert!(error.contains(file) && error.contains(cause), "{error}");
     }
-    assert!(read(&[("notes.txt", "")]).unwrap_err().to_string().contains("neither map.txt nor map.json"));
+    assert!(read(&[("notes.txt", "")]).err().unwrap().to_string().contains("neither map.txt nor map.json"));
 }

@@ -1,11 +1,13 @@
 //! The world as a pure function. One binary holds all these tests, since each binary is a slow link.
 
 mod actions;
+mod avatars;
 mod five;
 mod flocks;
 mod invariants;
 mod life;
 mod mail;
+mod maps;
 mod minds;
 mod reproducibility;
 mod routes;

@@ -2,8 +2,9 @@
 
 use std::{collections::BTreeSet, fs::File};
 
+use ecotone_contract::TileView;
 use ecotone_flock::Backend;
-use ecotone_world::{Scenario, TileView, World};
+use ecotone_world::{Scenario, World};
 
 use crate::stage::owned;
 

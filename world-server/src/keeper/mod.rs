@@ -1,0 +1,207 @@
+//! The actor that owns the world, and turns its ticks.
+
+mod running;
+
+use std::time::{Duration, Instant};
+
+use actix::{Actor, ActorContext, AsyncContext, Context, Handler, Message, SpawnHandle};
+use ecotone_proto::v1;
+use tokio::sync::oneshot;
+use tonic::Status;
+
+use self::running::Pause;
+pub(crate) use self::running::Running;
+use crate::{ClientId, ServerError, avatars::Newcomer, session::Arrival};
+
+const MOST_ORDERS: usize = 64;
+/// Whatever the patience, so that a stop comes well within the grace that cluster engines give.
+const LONGEST_STOP: Duration = Duration::from_secs(5);
+
+pub(crate) struct Keeper {
+    /// `None` once the run is over.
+    running: Option<Running>,
+    timer: Option<SpawnHandle>,
+    wake_posted: bool,
+}
+
+impl Keeper {
+    pub fn new(running: Running) -> Self {
+        Self { running: Some(running), timer: None, wake_posted: false }
+    }
+
+    /// Goes on as far as it can, and arranges to be woken.
+    fn drive(&mut self, context: &mut Context<Self>) {
+        let Some(running) = &mut self.running else { return };
+        if let Some(timer) = self.timer.take() {
+            context.cancel_future(timer);
+        }
+        match running.turn() {
+            Ok(Pause::ForMail) => {}
+            Ok(Pause::Until(time)) => {
+                self.timer =
+                    Some(context.run_later(time.saturating_duration_since(Instant::now()), Self::post_wake));
+            }
+            Ok(Pause::SliceSpent) => self.post_wake(context),
+            Ok(Pause::Over) => self.end(Ok(()), context),
+            Err(error) => self.end(Err(error), context),
+        }
+    }
+
+    fn end(&mut self, result: Result<(), ServerError>, context: &mut Context<Self>) {
+        if let Some(running) = self.running.take() {
+            running.end(result);
+        }
+        context.stop();
+    }
+
+    /// Going through the mailbox lets answers that have already come be read before a deadline is judged.
+    fn post_wake(&mut self, context: &mut Context<Self>) {
+        if !std::mem::replace(&mut self.wake_posted, true) {
+            context.address().do_send(Wake);
+        }
+    }
+}
+
+impl Actor for Keeper {
+    type Context = Context<Self>;
+
+    fn started(&mut self, context: &mut Context<Self>) {
+        self.post_wake(context);
+    }
+}
+
+struct Wake;
+
+impl Message for Wake {
+    type Result = ();
+}
+
+impl Handler<Wake> for Keeper {
+    type Result = ();
+
+    fn handle(&mut self, _: Wake, context: &mut Context<Self>) {
+        self.wake_posted = false;
+        self.drive(context);
+    }
+}
+
+pub(crate) enum Join {
+    ForAgents(Arrival),
+    ForAvatars(Newcomer),
+}
+
+impl Message for Join {
+    type Result = Result<ClientId, Status>;
+}
+
+impl Handler<Join> for Keeper {
+    type Result = Result<ClientId, Status>;
+
+    fn handle(&mut self, join: Join, context: &mut Context<Self>) -> Self::Result {
+        self.post_wake(context);
+        let Running { session, drivers, .. } = self.running.as_mut().ok_or_else(run_is_over)?;
+        match join {
+            Join::ForAgents(arrival) => session.join(arrival),
+            Join::ForAvatars(newcomer) => drivers.join(session.lend_id()?, newcomer, &session.world),
+        }
+    }
+}
+
+/// A message from a client. The answer is whether the client is still there.
+pub(crate) enum Heard {
+    Play(ClientId, v1::PlayRequest),
+    Drive(ClientId, v1::DriveRequest),
+}
+
+impl Message for Heard {
+    type Result = bool;
+}
+
+impl Handler<Heard> for Keeper {
+    type Result = bool;
+
+    fn handle(&mut self, heard: Heard, context: &mut Context<Self>) -> bool {
+        self.post_wake(context);
+        self.running.as_mut().is_some_and(|Running { session, drivers, .. }| match heard {
+            Heard::Play(client, request) => session.hear(client, request.message, Instant::now()),
+            Heard::Drive(client, request) => drivers.hear(client, request.message, &mut session.world),
+        })
+    }
+}
+
+pub(crate) struct GetStatus;
+
+impl Message for GetStatus {
+    type Result = Option<v1::StatusResponse>;
+}
+
+impl Handler<GetStatus> for Keeper {
+    type Result = Option<v1::StatusResponse>;
+
+    fn handle(&mut self, _: GetStatus, _: &mut Context<Self>) -> Self::Result {
+        let (running, now) = (self.running.as_ref()?, Instant::now());
+        let mut status = running.session.status(running.clients_wanted(), now);
+        running.drivers.add_to(&mut status, now);
+        Some(status)
+    }
+}
+
+pub(crate) fn run_is_over() -> Status {
+    Status::aborted("the run is over")
+}
+
+/// An operator's changes to the settings.
+pub(crate) struct Order {
+    pub changes: Vec<String>,
+    pub reply: oneshot::Sender<Result<v1::Moment, Status>>,
+}
+
+/// Everything that the keeper is told and need not answer at once.
+pub(crate) enum Event {
+    /// With the client's fault, if it did not leave by choice.
+    Gone(ClientId, Option<Status>),
+    /// The shortest time between frames that any viewer wants, if there are viewers.
+    Watched(Option<Duration>),
+    Order(Order),
+    /// The metrics are about to be read.
+    Scrape,
+    Stop,
+}
+
+impl Message for Event {
+    type Result = ();
+}
+
+impl Handler<Event> for Keeper {
+    type Result = ();
+
+    fn handle(&mut self, event: Event, context: &mut Context<Self>) {
+        let Some(running) = &mut self.running else { return };
+        match event {
+            Event::Gone(client, fault) => {
+                running.drivers.dismiss(client, fault.clone());
+                running.session.dismiss(client, fault);
+            }
+            Event::Watched(interval) => {
+                if let Err(error) = running.publisher.watched(interval, &running.session.world) {
+                    return self.end(Err(error.into()), context);
+                }
+            }
+            Event::Order(order) if running.orders.len() < MOST_ORDERS => running.orders.push(order),
+            Event::Order(Order { reply, .. }) => {
+                _ = reply.send(Err(Status::resource_exhausted(format!(
+                    "{MOST_ORDERS} changes are waiting already"
+                ))));
+            }
+            Event::Scrape => {
+                let mut levels = running.session.levels();
+                levels.clients += running.drivers.count();
+                return running.metrics.show(&levels, running.orders.len());
+            }
+            Event::Stop => {
+                running.stopping = Some(Instant::now() + running.options.patience.min(LONGEST_STOP))
+            }
+        }
+        self.post_wake(context);
+    }
+}

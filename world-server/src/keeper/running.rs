@@ -1,0 +1,171 @@
+//! The order of things in a run, and in each of its ticks.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use tokio::sync::oneshot;
+
+use super::Order;
+use crate::{
+    Finished, Options, ServerError,
+    avatars::Drivers,
+    metrics::{self, Metrics},
+    pace::Pace,
+    server::Observer,
+    session::{Session, Waiting},
+    watch::Publisher,
+};
+
+/// With nothing to wait for, the keeper still reads its mail this often.
+const SLICE: Duration = Duration::from_millis(2);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    /// Waiting for the first clients.
+    Gathering,
+    BetweenTicks,
+    /// Percepts are out.
+    AwaitingAnswers,
+}
+
+pub(crate) struct Running {
+    pub(super) session: Session,
+    pub(super) drivers: Drivers,
+    pub(super) options: Options,
+    phase: Phase,
+    pace: Pace,
+    pub(super) publisher: Publisher,
+    observer: Observer,
+    pub(super) metrics: Arc<Metrics>,
+    /// When the part of the tick that is under way began. It leaves out the wait for the pace.
+    lap: Option<Instant>,
+    /// How long sharing out has taken in this tick.
+    sharing: Duration,
+    /// Once it has been told to stop, how long the open tick may still wait for its answers.
+    pub(super) stopping: Option<Instant>,
+    /// They wait for the end of the tick, so that every mind decides and acts under the same settings.
+    pub(super) orders: Vec<Order>,
+    done: oneshot::Sender<Result<Finished, ServerError>>,
+}
+
+/// Why the keeper has stopped turning ticks.
+pub(super) enum Pause {
+    ForMail,
+    Until(Instant),
+    SliceSpent,
+    Over,
+}
+
+impl From<Waiting> for Pause {
+    fn from(Waiting(until): Waiting) -> Self {
+        until.map_or(Self::ForMail, Self::Until)
+    }
+}
+
+impl Running {
+    pub fn new(
+        session: Session,
+        options: Options,
+        publisher: Publisher,
+        observer: Observer,
+        metrics: Arc<Metrics>,
+        done: oneshot::Sender<Result<Finished, ServerError>>,
+    ) -> Self {
+        let pace = Pace::new(session.world.info().tick_seconds, options.pace);
+        Self {
+            drivers: Drivers::new(session.run.clone(), options.deadline),
+            session,
+            options,
+            phase: Phase::Gathering,
+            pace,
+            publisher,
+            observer,
+            metrics,
+            lap: None,
+            sharing: Duration::ZERO,
+            stopping: None,
+            orders: Vec::new(),
+            done,
+        }
+    }
+
+    pub(super) fn turn(&mut self) -> Result<Pause, ServerError> {
+        let started = Instant::now();
+        loop {
+            if self.phase != Phase::AwaitingAnswers {
+                for Order { changes, reply } in self.orders.drain(..) {
+                    _ = reply.send(self.session.set(&changes));
+                }
+            }
+            let now = Instant::now();
+            match self.phase {
+                Phase::AwaitingAnswers => {
+                    // A tick that has begun is finished even when stopping, so that the last state is a whole one.
+                    let turns = self.drivers.poll(&mut self.session.world, now);
+                    if let Err(Waiting(until)) = turns.and_then(|()| self.session.poll(now)) {
+                        if self.stopping.is_none_or(|latest| now < latest) {
+                            return Ok(Waiting(until.into_iter().chain(self.stopping).min()).into());
+                        }
+                        tracing::warn!("the last tick goes on without the answers that it was waiting for");
+                    }
+                    self.end_lap(metrics::Phase::Wait);
+                    self.session.step()?;
+                    self.end_lap(metrics::Phase::Act);
+                    (self.observer)(&self.session.world);
+                    self.drivers.after_step(&self.session.world)?;
+                    self.publisher.after_step(&self.session.world)?;
+                    self.end_lap(metrics::Phase::Publish);
+                    (self.phase, self.lap) = (Phase::BetweenTicks, None);
+                }
+                _ if self.stopping.is_some() => return Ok(Pause::Over),
+                Phase::Gathering if self.clients_wanted() > 0 => return Ok(Pause::ForMail),
+                Phase::Gathering => self.phase = Phase::BetweenTicks,
+                _ if self.options.ticks.is_some_and(|last| self.session.world.tick() >= last) => {
+                    return Ok(Pause::Over);
+                }
+                _ if now - started > SLICE => return Ok(Pause::SliceSpent),
+                _ => {
+                    let began = *self.lap.get_or_insert(now);
+                    if let Err(waiting) = self.session.settle(now) {
+                        return Ok(waiting.into());
+                    }
+                    (self.sharing, self.lap) = (self.sharing + began.elapsed(), None);
+                    if let Err(until) = self.pace.take_turn(now) {
+                        return Ok(Pause::Until(until));
+                    }
+                    self.metrics.time(metrics::Phase::ShareOut, std::mem::take(&mut self.sharing));
+                    self.lap = Some(Instant::now());
+                    self.session.ask(Instant::now)?;
+                    self.end_lap(metrics::Phase::Perceive);
+                    self.phase = Phase::AwaitingAnswers;
+                }
+            }
+        }
+    }
+
+    fn end_lap(&mut self, phase: metrics::Phase) {
+        let now = Instant::now();
+        self.metrics.time(phase, now - self.lap.replace(now).unwrap_or(now));
+    }
+
+    pub(super) fn clients_wanted(&self) -> usize {
+        let is_gathering = self.phase == Phase::Gathering;
+        let clients = self.session.client_count() + self.drivers.count();
+        if is_gathering { self.options.wait_for.saturating_sub(clients) } else { 0 }
+    }
+
+    pub(super) fn end(self, result: Result<(), ServerError>) {
+        self.publisher.finish(&self.session.world);
+        _ = self.done.send(match result.and_then(|()| Ok(self.session.world.state_hash()?)) {
+            Ok(state_hash) => self.session.finish(state_hash, Instant::now()),
+            Err(error) => {
+                let why = format!("the world failed: {error}");
+                self.drivers.abort(&why);
+                self.session.abort(&why);
+                Err(error)
+            }
+        });
+    }
+}
