@@ -7,7 +7,7 @@ use std::{
     time::{Duration, UNIX_EPOCH},
 };
 
-use ecotone_proto::v1::Vector;
+use ecotone_proto::v1::{Create, Vector, create::Place};
 use proptest::prelude::*;
 use serde_json::Value;
 
@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     Dialect,
-    command::{Command, Failure},
+    command::{Action, Command, Failure},
     translator::{Answer, Letter},
 };
 
@@ -54,8 +54,9 @@ fn every_captured_stanza_is_understood() {
         return eprintln!("skipped: there is no {}", folder.display());
     }
     let within = |folder| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let mut actions = std::collections::BTreeMap::new();
-    for file in within(folder).flat_map(within) {
+    let files: Vec<_> = within(folder).flat_map(within).collect();
+    assert!(!files.is_empty());
+    for file in files {
         let stanza = read(&fs::read_to_string(&file).unwrap()).remove(0);
         let Meaning::Command { body, .. } = interpret(&stanza, OWN_JID) else {
             panic!("{file:?} is ignored")
@@ -63,14 +64,31 @@ fn every_captured_stanza_is_understood() {
         let command = Command::parse(body).unwrap_or_else(|failure| panic!("{file:?}: {failure:?}"));
         let stem = file.file_stem().unwrap().to_str().unwrap();
         assert_eq!(stem.split('_').next(), Some(command.name), "{file:?}");
-        // Each version of the agents sent the same commands, in its own spelling.
-        assert_eq!(
-            *actions.entry(stem.to_owned()).or_insert(command.action.clone()),
-            command.action,
-            "{file:?}"
-        );
+        let words = body.split(|letter: char| !letter.is_alphanumeric() && !"-.".contains(letter));
+        let written: Vec<f32> = words.filter_map(|word| word.parse().ok()).collect();
+        assert_eq!(numbers(command.action), written, "{file:?}");
     }
-    assert!(actions.len() >= 8, "{actions:?}");
+}
+
+/// In the order in which an agent writes them.
+fn numbers(action: Action) -> Vec<f32> {
+    match action {
+        Action::Create(Create { place: Some(Place::Spawner(name)), .. }) => {
+            name.split(' ').filter_map(|word| word.parse().ok()).collect()
+        }
+        Action::Create(Create { place: Some(Place::Position(at)), .. }) | Action::Move(at) => {
+            vec![at.x, at.y, at.z]
+        }
+        Action::Paint(colour) => vec![colour.r, colour.g, colour.b, colour.a],
+        Action::Snap { camera } => vec![camera as f32, 0.0],
+        Action::Adjust(change) => {
+            let along = change.shift.or(change.rotation).unwrap_or_default();
+            let axes =
+                [[0.0, along.x], [1.0, along.y], [2.0, along.z]].into_iter().filter(|axis| axis[1] != 0.0);
+            [change.camera as f32].into_iter().chain(change.field_of_view).chain(axes.flatten()).collect()
+        }
+        other => panic!("FIVE's agents do not send {other:?}"),
+    }
 }
 
 #[test]

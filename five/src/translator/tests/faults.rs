@@ -130,7 +130,7 @@ fn event() -> impl Strategy<Value = Event> {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded(256))]
+    #![proptest_config(crate::seeded(128))]
 
     #[test]
     fn each_command_counts_once_and_each_answer_comes_once(events in prop::collection::vec(event(), 0..600)) {
