@@ -19,6 +19,7 @@ use serde_json::json;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 
+use super::bench::peak_megabytes;
 use crate::{
     arguments::BenchCameras,
     failure::BadInput,
@@ -86,6 +87,7 @@ pub fn cameras(arguments: &BenchCameras, output: Output) -> Result<()> {
         "median_delay_ms": median_ms,
         "worst_delay_ms": worst_ms,
         "mean_jpeg_bytes": mean_bytes,
+        "peak_megabytes": peak_megabytes(),
     });
     let [objects, count] = [objects, deliveries.len()].map(|count| grouped(count as u64));
     let text = format!(

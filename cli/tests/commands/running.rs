@@ -147,3 +147,24 @@ fn check_lists_the_objects_of_a_five_map() {
     assert_eq!((&checked["objects"][0]["name"], &checked["objects"][1]), (&"Tree".into(), &spawner));
     assert!(checked["warnings"][0].as_str().unwrap().contains("line 1, column 2"));
 }
+
+#[test]
+fn a_five_maps_folder_runs_and_its_recording_outlives_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let (here, map) = (|line| crate::process::result_in(folder.path(), line), folder.path().join("field"));
+    std::fs::create_dir(&map).unwrap();
+    std::fs::write(map.join("map.txt"), "TF\n A").unwrap();
+    assert_eq!(here("run field --ticks 10 --out run")["scenario"], "field");
+    let bench = here("bench cameras field --avatars 3 --seconds 2 --pace 50");
+    assert_eq!([&bench["objects"], &bench["pictures"], &bench["skipped"]], [3, 6, 0]);
+    std::fs::remove_dir_all(map).unwrap();
+    assert_eq!(here("resume run --ticks 5")["ticks"], 15);
+}
+
+#[test]
+fn a_missing_model_is_refused_before_anything_is_recorded() {
+    let folder = tempfile::tempdir().unwrap();
+    let line = "run orchard --set prefabs.Tree.appearance.model=oak.glb --out run";
+    let (status, _, errors) = crate::process::outputs_in(folder.path(), line);
+    assert!(status == 2 && errors.contains("oak.glb") && !folder.path().join("run").exists(), "{errors}");
+}

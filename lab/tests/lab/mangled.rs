@@ -129,6 +129,28 @@ fn no_forged_checkpoint_makes_the_world_panic() {
 }
 
 #[test]
+fn no_forged_avatar_or_order_makes_the_world_panic() {
+    let folder = copy_of(&sample(1).with_file_name("format-1-avatars"));
+    let (recording, mut random) = (Recording::open(folder.path()).unwrap(), Stream::keyed(4, 0, 0, 0));
+    let mut forge = |name: &str, frame: usize, is_read: &dyn Fn() -> bool| {
+        let (path, mut read) = (folder.path().join(name), 0);
+        let (line, payloads) = unframe(&path);
+        for _ in 0..cases(100) {
+            let mut forged = payloads.clone();
+            mangle(&mut forged[frame], &mut random);
+            reframe(&path, line.clone(), &forged);
+            read += u64::from(is_read());
+        }
+        reframe(&path, line, &payloads);
+        assert!((1..cases(100)).contains(&read), "{read}");
+    };
+    forge("log/0000000000.log", 1, &|| fork_and_run(&recording, 29));
+    age(folder.path());
+    let aged = Recording::open(folder.path()).unwrap();
+    forge("log/0000000030.checkpoint", 0, &|| fork_and_run(&aged, 30));
+}
+
+#[test]
 fn a_forged_walk_in_a_direction_of_huge_length_is_refused() {
     let folder = copy_of(&sample(1));
     age(folder.path());

@@ -1,13 +1,15 @@
 //! A recording in each format that there has been. These files never change: a later Ecotone must still open them.
 //!
 //! That of format 1 was served to two agent processes. One left and one was killed, an operator changed the wind, and
-//! the run was stopped and resumed, so its log has every kind of entry.
+//! the run was stopped and resumed, so its log has every kind of entry but one. That is in `format-1-avatars`, where a
+//! map has a model and pictures, avatars take every kind of order, and a checkpoint finds one on its way.
 
-use std::{collections::HashSet, mem::discriminant};
+use std::{collections::HashSet, mem::discriminant, path::PathBuf};
 
-use ecotone_contract::AgentId;
+use ecotone_contract::{AgentId, Vector};
+use ecotone_lab::Revived;
 use ecotone_proto::v1;
-use ecotone_recording::Recording;
+use ecotone_recording::{Entry, Recording};
 use ecotone_world::RULES_VERSION;
 
 use crate::{
@@ -15,14 +17,41 @@ use crate::{
     runs::{age, copy_of, sample},
 };
 
+fn with_avatars() -> PathBuf {
+    sample(1).with_file_name("format-1-avatars")
+}
+
 #[test]
-fn format_1_has_every_kind_of_entry() {
-    let (recording, mut kinds) = (Recording::open(&sample(1)).unwrap(), HashSet::new());
-    let mut log = recording.log(0).unwrap();
-    while let Some(page) = log.next_page().unwrap() {
-        kinds.extend(page.entries.iter().map(discriminant));
+fn format_1_has_every_kind_of_entry_and_of_order() {
+    let (mut kinds, mut orders) = (HashSet::new(), HashSet::new());
+    for (folder, ticks) in [(sample(1), 110), (with_avatars(), 60)] {
+        let recording = Recording::open(&folder).unwrap();
+        let mut log = recording.log(0).unwrap();
+        while let Some(page) = log.next_page().unwrap() {
+            for entry in &page.entries {
+                kinds.insert(discriminant(entry));
+                if let Entry::Order(_, order) = entry {
+                    orders.insert(discriminant(order));
+                }
+            }
+        }
+        assert_eq!(log.tick(), ticks);
     }
-    assert_eq!((kinds.len(), log.tick()), (14, 110));
+    assert_eq!((kinds.len(), orders.len()), (15, 7));
+}
+
+#[test]
+fn the_avatars_of_format_1_replay_and_go_on_from_a_checkpoint() {
+    if RULES_VERSION == 1 {
+        assert_eq!(
+            ecotone_lab::replay(&with_avatars(), |_, _| ()).unwrap().state_hash.to_string(),
+            "a30804300168c74a"
+        );
+    }
+    let mut world = Revived::fork(&Recording::open(&with_avatars()).unwrap(), 30, &[], None).unwrap().world;
+    assert_eq!(&*world.avatar("sign").unwrap().text, "19.40°C");
+    (0..100).for_each(|_| world.step().unwrap());
+    assert_eq!(world.avatar("scout").unwrap().position, Vector::new(0.0, 0.0, 20.0));
 }
 
 #[test]

@@ -26,6 +26,8 @@ enum Phase {
     /// Waiting for the first clients.
     Gathering,
     BetweenTicks,
+    /// The next tick is due, but has not begun, so a stop now leaves the world as lockstep clients saw it.
+    AwaitingTurns,
     /// Percepts are out.
     AwaitingAnswers,
 }
@@ -103,7 +105,11 @@ impl Running {
             match self.phase {
                 Phase::AwaitingAnswers => {
                     // A tick that has begun is finished even when stopping, so that the last state is a whole one.
-                    let turns = self.drivers.poll(&mut self.session.world, now);
+                    let turns = match self.stopping {
+                        // A lockstep client may have joined since it began.
+                        None => self.drivers.poll(&mut self.session.world, now),
+                        Some(_) => Ok(()),
+                    };
                     if let Err(Waiting(until)) = turns.and_then(|()| self.session.poll(now)) {
                         if self.stopping.is_none_or(|latest| now < latest) {
                             return Ok(Waiting(until.into_iter().chain(self.stopping).min()).into());
@@ -125,8 +131,17 @@ impl Running {
                 _ if self.options.ticks.is_some_and(|last| self.session.world.tick() >= last) => {
                     return Ok(Pause::Over);
                 }
-                _ if now - started > SLICE => return Ok(Pause::SliceSpent),
-                _ => {
+                Phase::BetweenTicks if now - started > SLICE => return Ok(Pause::SliceSpent),
+                Phase::AwaitingTurns => {
+                    if let Err(waiting) = self.drivers.poll(&mut self.session.world, now) {
+                        return Ok(waiting.into());
+                    }
+                    self.lap = Some(Instant::now());
+                    self.session.ask(Instant::now)?;
+                    self.end_lap(metrics::Phase::Perceive);
+                    self.phase = Phase::AwaitingAnswers;
+                }
+                Phase::BetweenTicks => {
                     let began = *self.lap.get_or_insert(now);
                     if let Err(waiting) = self.session.settle(now) {
                         return Ok(waiting.into());
@@ -136,10 +151,7 @@ impl Running {
                         return Ok(Pause::Until(until));
                     }
                     self.metrics.time(metrics::Phase::ShareOut, std::mem::take(&mut self.sharing));
-                    self.lap = Some(Instant::now());
-                    self.session.ask(Instant::now)?;
-                    self.end_lap(metrics::Phase::Perceive);
-                    self.phase = Phase::AwaitingAnswers;
+                    self.phase = Phase::AwaitingTurns;
                 }
             }
         }

@@ -20,7 +20,7 @@ const TOKENS: &str = "token = [
     { name = 'staff', secret = 'secret-of-the-operator', role = 'operator' },
 ]";
 
-fn with_tokens(text: &str) -> Result<Access, ServerError> {
+pub fn with_tokens(text: &str) -> Result<Access, ServerError> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, text).unwrap();
     Access::default().tokens(file.path(), &World::new(&strip(&[]), Backend::Cpu).unwrap().info())

@@ -23,11 +23,9 @@ async fn reflection_lists_the_services_and_each_is_healthy() {
     let reply = replies.unwrap().into_inner().message().await.unwrap().unwrap().message_response;
     let Some(MessageResponse::ListServicesResponse(listed)) = reply else { panic!("{reply:?}") };
 
-    for service in ["ecotone.v1.AgentService", "ecotone.v1.OperatorService", "ecotone.v1.ViewerService"] {
+    for service in ["Agent", "Avatar", "Operator", "Viewer"].map(|name| format!("ecotone.v1.{name}Service")) {
         assert!(listed.service.iter().any(|listed| listed.name == service));
-        let health = HealthClient::new(bench.channel().await)
-            .check(HealthCheckRequest { service: service.into() })
-            .await;
+        let health = HealthClient::new(bench.channel().await).check(HealthCheckRequest { service }).await;
         assert_eq!(health.unwrap().into_inner().status(), ServingStatus::Serving);
     }
 }

@@ -74,6 +74,34 @@ fn a_mistaken_change_is_blamed_on_the_change() {
 }
 
 #[test]
+fn the_manuals_list_the_keys_of_maps_prefabs_and_avatars_with_their_defaults() {
+    let manual =
+        concat!(include_str!("../../../docs/avatars.md"), include_str!("../../../docs/scenarios.md"));
+    let text = "map.folder = 'orchard'
+        prefabs.P = { appearance.model = 'tree', obstacle = {} }
+        avatars.A = { appearance.model = 'robot', movement = {}, cameras = [{}] }";
+    let all: toml::Table = Scenario::parse(text, &[]).unwrap().resolved().unwrap().parse().unwrap();
+    let (mut values, mut keys) = (vec![("map".to_owned(), &all["map"])], 0);
+    values.extend([&all["prefabs"]["P"], &all["avatars"]["A"]].map(|table| (String::new(), table)));
+    while let Some((path, value)) = values.pop() {
+        match value.get(0).filter(|first| first.is_table()).unwrap_or(value) {
+            toml::Value::Table(table) => {
+                values.extend(table.iter().map(|(key, one)| (format!("{path}.{key}"), one)))
+            }
+            _ if path.ends_with(".model") || path == "map.folder" => {}
+            value => {
+                let start = format!("| `{}` | `", path.trim_start_matches('.'));
+                let written =
+                    manual.split_once(&start).and_then(|(_, rest)| rest.split_once('`')).expect(&start).0;
+                assert_eq!(plain(&written.parse().expect(&start)), plain(value), "{start}");
+                keys += 1;
+            }
+        }
+    }
+    assert!(keys > 20);
+}
+
+#[test]
 fn the_manual_lists_every_key_with_its_default() {
     let manual = include_str!("../../../docs/scenarios.md");
     let defaults = Scenario::parse(
