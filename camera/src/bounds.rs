@@ -1,0 +1,115 @@
+//! Boxes, and where things stand.
+
+use ecotone_contract::Vector;
+use glam::{Mat3A, Vec3, Vec3A};
+
+/// A box along the axes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bounds {
+    pub(crate) low: Vec3,
+    pub(crate) high: Vec3,
+}
+
+impl Bounds {
+    pub(crate) const EMPTY: Self = Self { low: Vec3::INFINITY, high: Vec3::NEG_INFINITY };
+
+    pub(crate) fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
+        points.into_iter().fold(Self::EMPTY, |all, point| all.with(Self { low: point, high: point }))
+    }
+
+    #[inline]
+    pub(crate) fn around(centre: Vec3A, half: Vec3A) -> Self {
+        Self { low: (centre - half).into(), high: (centre + half).into() }
+    }
+
+    #[inline]
+    pub(crate) fn with(self, other: Self) -> Self {
+        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
+    }
+
+    #[inline]
+    pub(crate) fn is_finite(&self) -> bool {
+        self.low.is_finite() && self.high.is_finite()
+    }
+
+    #[inline]
+    pub(crate) fn centre(&self) -> Vec3A {
+        (Vec3A::from(self.low) + Vec3A::from(self.high)) * 0.5
+    }
+
+    #[inline]
+    pub(crate) fn half(&self) -> Vec3A {
+        (Vec3A::from(self.high) - Vec3A::from(self.low)) * 0.5
+    }
+
+    /// The box round this one, once it is turned and moved.
+    #[inline]
+    pub(crate) fn placed(&self, turn: &Mat3A, position: Vec3A) -> Self {
+        Self::around(*turn * self.centre() + position, turn.abs() * self.half())
+    }
+
+    /// To its nearest point.
+    #[inline]
+    pub(crate) fn distance(&self, point: Vec3A) -> f32 {
+        ((point - self.centre()).abs() - self.half()).max(Vec3A::ZERO).length()
+    }
+}
+
+/// Where a model stands.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pose {
+    pub(crate) position: Vec3A,
+    pub(crate) turn: Mat3A,
+    pub(crate) scale: f32,
+}
+
+#[inline]
+pub(crate) fn point(vector: Vector) -> Vec3A {
+    Vec3A::new(vector.x, vector.y, vector.z)
+}
+
+/// The turn by these degrees about z, then x, then y.
+#[inline]
+pub(crate) fn turn(degrees: Vector) -> Mat3A {
+    if degrees == Vector::ZERO {
+        return Mat3A::IDENTITY;
+    }
+    let radians = |angle: f32| if angle.is_finite() { (angle % 360.0).to_radians() } else { 0.0 };
+    let yaw = Mat3A::from_rotation_y(radians(degrees.y));
+    if degrees.x == 0.0 && degrees.z == 0.0 {
+        return yaw;
+    }
+    yaw * Mat3A::from_rotation_x(radians(degrees.x)) * Mat3A::from_rotation_z(radians(degrees.z))
+}
+
+/// The turn about y that takes north to this direction, or none if it has no length.
+#[inline]
+pub(crate) fn facing(east: f32, north: f32) -> Mat3A {
+    let ahead = Vec3A::new(east, 0.0, north).normalize_or(Vec3A::Z);
+    Mat3A::from_cols(Vec3A::new(ahead.z, 0.0, -ahead.x), Vec3A::Y, ahead)
+}
+
+/// Adding this leaves a float no bits for a fraction. That rounds it, which plain x86-64 has no instruction for.
+pub(crate) const ROUNDER: f32 = 12_582_912.0;
+
+/// For numbers within four million of 0. Others give some number.
+#[inline]
+pub(crate) fn ceiling(value: f32) -> i32 {
+    let shifted = value + ROUNDER;
+    let nearest = shifted.to_bits().wrapping_sub(ROUNDER.to_bits());
+    nearest.wrapping_add(u32::from(shifted - ROUNDER < value)) as i32
+}
+
+/// The whole part, rounded down, and the rest. It has the range of [`ceiling`].
+#[inline]
+pub(crate) fn split(value: f32) -> (i32, f32) {
+    let whole = ceiling(-value).wrapping_neg();
+    (whole, value - whole as f32)
+}
+
+/// Like `clamp`, but it never panics, and NaN gives `low`.
+#[inline]
+pub(crate) fn within(value: f32, low: f32, high: f32) -> f32 {
+    let raised = if value > low { value } else { low };
+    if raised < high { raised } else { high }
+}

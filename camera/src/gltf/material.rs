@@ -1,0 +1,133 @@
+//! A model's materials and textures. Only those that it uses are read.
+
+use std::sync::Arc;
+
+use glam::Vec3A;
+use gltf::json::{self, Index, material::AlphaMode, texture::WrappingMode, validation::Checked};
+use rustc_hash::FxHashMap;
+
+use super::{
+    Result,
+    document::{Document, item},
+};
+use crate::{
+    colour::from_linear,
+    decode::Image,
+    model::{Material, Role, Shape, Skin},
+    texture::{Texture, Wrap},
+};
+
+const MOST_IMAGES: usize = 256;
+/// The more textures a model has, the smaller each is kept, so that they take at most about 22 MB.
+const SIDES: [(usize, usize); 4] = [(4, 1024), (16, 512), (64, 256), (usize::MAX, 128)];
+/// Nothing is blended: a material that is more see-through than this is left out, and any other is solid.
+const BLEND_CUTOFF: f32 = 0.5;
+
+/// The names of the materials that an avatar changes.
+#[derive(Clone, Copy)]
+pub(crate) struct Roles<'a> {
+    pub(crate) paint: &'a str,
+    pub(crate) screen: &'a str,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Used {
+    /// In the shape's materials.
+    pub(super) place: u16,
+    /// The set of texture coordinates that it takes.
+    pub(super) coordinates: u32,
+}
+
+pub(super) struct Materials<'a> {
+    document: &'a Document<'a>,
+    roles: Roles<'a>,
+    used: FxHashMap<Option<usize>, Option<Used>>,
+    textures: FxHashMap<usize, Arc<Texture>>,
+    longest_side: usize,
+}
+
+impl<'a> Materials<'a> {
+    pub(super) fn new(document: &'a Document<'a>, roles: Roles<'a>) -> Self {
+        let root = &document.root;
+        let textured = root
+            .materials
+            .iter()
+            .filter(|material| material.pbr_metallic_roughness.base_color_texture.is_some());
+        let count = textured.count().min(root.images.len());
+        let longest_side = SIDES.iter().find(|(most, _)| count <= *most).map_or(1, |(_, side)| *side);
+        Self { document, roles, used: FxHashMap::default(), textures: FxHashMap::default(), longest_side }
+    }
+
+    /// Adds a material to the shape when it is first used. There is none if it cannot be seen.
+    pub(super) fn get(
+        &mut self,
+        index: Option<Index<json::Material>>,
+        shape: &mut Shape,
+    ) -> Result<Option<Used>> {
+        let key = index.map(|index| index.value());
+        if let Some(used) = self.used.get(&key) {
+            return Ok(*used);
+        }
+        let default = json::Material::default();
+        let source =
+            index.map_or(Ok(&default), |index| item(&self.document.root.materials, index, "material"))?;
+        let texture = source.pbr_metallic_roughness.base_color_texture.as_ref();
+        let [red, green, blue, opacity] = source.pbr_metallic_roughness.base_color_factor.0;
+        let cutoff = match source.alpha_mode {
+            Checked::Valid(AlphaMode::Mask) => Some(source.alpha_cutoff.map_or(0.5, |cutoff| cutoff.0)),
+            Checked::Valid(AlphaMode::Blend) => Some(BLEND_CUTOFF),
+            _ => None,
+        };
+        let mut used = None;
+        if !cutoff.is_some_and(|cutoff| opacity < cutoff) {
+            let place = u16::try_from(shape.materials.len())
+                .map_err(|_| "the model has more than 65536 materials")?;
+            used = Some(Used { place, coordinates: texture.map_or(0, |texture| texture.tex_coord) });
+            shape.materials.push(Material {
+                role: match source.name.as_deref() {
+                    Some("") | None => Role::Plain,
+                    Some(name) if name == self.roles.screen => Role::Screen,
+                    Some(name) if name == self.roles.paint => Role::Paint,
+                    Some(_) => Role::Plain,
+                },
+                colour: from_linear(Vec3A::new(red, green, blue)),
+                skin: texture.map(|texture| self.skin(texture.index)).transpose()?,
+                is_two_sided: source.double_sided,
+                cutoff: cutoff.filter(|_| texture.is_some()).map(|cutoff| cutoff / opacity),
+            });
+        }
+        self.used.insert(key, used);
+        Ok(used)
+    }
+
+    fn skin(&mut self, index: Index<json::Texture>) -> Result<Skin> {
+        let root = &self.document.root;
+        let json::Texture { sampler, source, .. } = *item(&root.textures, index, "texture")?;
+        let sampler = sampler.map(|sampler| item(&root.samplers, sampler, "sampler")).transpose()?;
+        let wrap = sampler.map(|sampler| {
+            [sampler.wrap_s, sampler.wrap_t].map(|mode| match mode {
+                Checked::Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
+                Checked::Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
+                _ => Wrap::Repeat,
+            })
+        });
+        if !self.textures.contains_key(&source.value()) {
+            if self.textures.len() == MOST_IMAGES {
+                return Err(format!("the model has more than {MOST_IMAGES} textures"));
+            }
+            let image = self
+                .image(item(&root.images, source, "image")?)
+                .map_err(|cause| format!("image {source}: {cause}"))?;
+            self.textures.insert(source.value(), Arc::new(Texture::new(&image, self.longest_side)));
+        }
+        Ok(Skin { texture: self.textures[&source.value()].clone(), wrap: wrap.unwrap_or_default() })
+    }
+
+    fn image(&self, image: &json::Image) -> Result<Image> {
+        match (image.buffer_view, &image.uri) {
+            (Some(view), _) => Image::decode(self.document.view(view)?.0),
+            (None, Some(uri)) => Image::decode(&self.document.fetch(uri)?),
+            (None, None) => Err("it has no data".into()),
+        }
+    }
+}
