@@ -133,7 +133,8 @@ fn host_and_port(address: &str) -> Result<(&str, u16), BridgeError> {
     let is_name = !host.is_empty() && host.chars().all(|c| c.is_alphanumeric() || "-._".contains(c));
     if port == 0 || !(is_name || is_ipv6(host)) {
         return Err(BridgeError::BadSetting(format!(
-            "{address:?} is not an XMPP server's address: write it as host or host:port, such as {DOMAIN}:{PORT}"
+            "{address:?} is not an XMPP server's address: write --xmpp or ServerName as host or host:port, \
+             such as {DOMAIN}:{PORT}"
         )));
     }
     Ok((host, port))

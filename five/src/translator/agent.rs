@@ -158,7 +158,8 @@ impl Agent {
             Action::CreateArtifact(_) if self.avatar.is_some() => Kind::Look(Nothing {}),
             Action::CreateArtifact(ref create) => Kind::Create(self.artifact(create, world)),
             Action::Move(target) => {
-                // A move has no receipt until it ends. That of a look behind it shows that it was not refused.
+                // A move has no receipt until it ends. That of a look behind it shows that it was not
+                // refused.
                 self.order(id, Kind::MoveTo(target), world);
                 return self.order(id + 1, Kind::Look(Nothing {}), world);
             }

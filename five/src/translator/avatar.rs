@@ -32,14 +32,16 @@ impl Avatar {
         })
     }
 
-    /// These also undo any order whose receipt was lost, so that giving it again does not shift a camera twice.
+    /// These also undo any order whose receipt was lost, so that giving it again does not shift a camera
+    /// twice.
     pub fn outfit(&self) -> impl Iterator<Item = Kind> {
         let text = Some(self.state.text.clone()).filter(|text| !text.is_empty());
         let looks = self.state.colour.map(Kind::Colour).into_iter().chain(text.map(Kind::Show));
         looks.chain(self.camera_settings())
     }
 
-    /// A restarted agent repeats its `cameraMove`, which adds to the offset. In FIVE it would have a new camera.
+    /// A restarted agent repeats its `cameraMove`, which adds to the offset. In FIVE it would have a new
+    /// camera.
     pub fn renew_cameras(&mut self, kind: &AvatarType) -> Vec<Kind> {
         self.state.cameras = kind.cameras.clone();
         self.periods.clear();

@@ -1,8 +1,9 @@
-//! The translation between FIVE's messages and the world's orders. It is handed events, and asked for what to send.
+//! The translation between FIVE's messages and the world's orders. It is handed events, and asked for what to
+//! send.
 //!
-//! FIVE has no request ids: an agent takes the next position as the answer to its `create` or `moveTo`. So the one
-//! rule here is that each of those gets one position, in order, whichever side is away. The exceptions are FIVE's: a
-//! `create` that fails, and a move that a later move or `create` ends.
+//! FIVE has no request ids: an agent takes the next position as the answer to its `create` or `moveTo`. So
+//! the one rule here is that each of those gets one position, in order, whichever side is away. The
+//! exceptions are FIVE's: a `create` that fails, and a move that a later move or `create` ends.
 
 mod agent;
 mod avatar;

@@ -1,4 +1,4 @@
-//! One agent's answers on their way to XMPP. Errors and periodic pictures may be dropped; positions never are.
+//! One agent's answers on their way to XMPP. Only errors and periodic pictures may be dropped.
 
 use std::{collections::VecDeque, time::SystemTime};
 
@@ -40,8 +40,8 @@ impl Debt {
     }
 }
 
-/// When an XMPP server restarts, the bridge may be back before an agent is, and the server returns what it cannot
-/// deliver. So until the agent is known to be there, one position a second is sent on trial.
+/// When an XMPP server restarts, the bridge may be back before an agent is, and the server returns what it
+/// cannot deliver. So until the agent is known to be there, one position a second is sent on trial.
 #[derive(Default)]
 enum Reach {
     #[default]
@@ -117,8 +117,11 @@ impl Outbox {
     }
 
     fn pictures(&self, periodic: bool) -> usize {
-        let counts = |answer: &Answer| matches!(answer, Answer::Picture { is_periodic, .. } if *is_periodic == periodic);
-        self.answers.iter().filter(|(answer, _)| counts(answer)).count()
+        let counts = |(answer, _): &&(Answer, Debt)| match answer {
+            Answer::Picture { is_periodic, .. } => *is_periodic == periodic,
+            _ => false,
+        };
+        self.answers.iter().filter(counts).count()
     }
 
     pub fn forget_before(&mut self, life: u64) {

@@ -107,7 +107,8 @@ impl Session<'_> {
     /// It succeeds only by leaving.
     async fn run(self, Stream { input, output, .. }: Stream) -> Result<(), Trouble> {
         let (replies, waiting_replies) = mpsc::channel(MOST_WAITING_REPLIES);
-        // Stanzas are handled in order, so once the ping is answered, what is sent to the bare JID comes here.
+        // Stanzas are handled in order, so once the ping is answered, what is sent to the bare JID comes
+        // here.
         _ = replies.try_send(stanzas::PRESENCE.to_owned() + &stanzas::ping(self.account));
         let mut unsent = None;
         let ending = tokio::select! {
@@ -171,7 +172,8 @@ impl Session<'_> {
                 biased;
                 Some(reply) = replies.recv() => reply,
                 () = self.hub.until(|state| state.translator.has_letters()) => {
-                    let Some(letter) = self.hub.change(|state| state.translator.take_letter()) else { continue };
+                    let letter = self.hub.change(|state| state.translator.take_letter());
+                    let Some(letter) = letter else { continue };
                     stanzas::message(unsent.insert(letter), self.dialect, number)
                 }
                 () = self.hub.until(|state| state.is_leaving) => break,

@@ -58,8 +58,8 @@ pub fn interpret<'a>(stanza: &'a Element, own_jid: &str) -> Meaning<'a> {
     }
 }
 
-/// Whether it is an error of another bridge, or an echo of this one's. An agent's own reply to an error, which
-/// SPADE gives the same metadata, is let through if it names a command.
+/// Whether it is an error of another bridge, or an echo of this one's. An agent's own reply to an error,
+/// which SPADE gives the same metadata, is let through if it names a command.
 fn is_report(message: &Element) -> bool {
     let forms = message.children.iter().filter(|child| child.is("x", ns::DATA_FORMS));
     let fields = forms.flat_map(|form| &form.children).filter(|field| field.attribute("var") == Some("five"));
@@ -129,7 +129,8 @@ pub fn message(letter: &Letter, dialect: Dialect, number: u64) -> String {
     };
     format!(
         "<message type='chat' id='{id}{number}' to='{}'><body>{body}</body><x xmlns='{}' type='form'>\
-         <field var='five' type='text-single'><value>{kind}</value></field><title>spade:x:metadata</title></x></message>",
+         <field var='five' type='text-single'><value>{kind}</value></field>\
+         <title>spade:x:metadata</title></x></message>",
         escape(&letter.to),
         ns::DATA_FORMS,
     )

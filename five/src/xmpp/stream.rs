@@ -96,7 +96,7 @@ impl Stream {
         match features.condition() {
             _ if features.is("features", ns::STREAMS) => Ok(Self { input, output, features }),
             "host-unknown" => Err(Trouble::no_access(format!(
-                "the XMPP server at {} does not serve the domain {domain}: check --jid",
+                "the XMPP server at {} does not serve the domain {domain}: check --jid or ServerName",
                 account.address()
             ))),
             condition => Err(Trouble::said(condition)),

@@ -1,5 +1,5 @@
-//! Stanzas that FIVE's own agents sent are not in the repository, and are looked for in `FIVE_STANZAS`, or else in
-//! `../shared/data/five/stanzas`.
+//! Stanzas that FIVE's own agents sent are not in the repository, and are looked for in `FIVE_STANZAS`, or
+//! else in `../shared/data/five/stanzas`.
 
 use std::{
     fs,

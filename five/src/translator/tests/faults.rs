@@ -36,6 +36,9 @@ enum Event {
     Welcome,
 }
 
+const CALM: [Event; 6] =
+    [Event::Welcome, Event::Orders, Event::Reply, Event::Arrival, Event::Letter, Event::Second];
+
 #[derive(Default)]
 struct Driver {
     jid: String,
@@ -136,9 +139,8 @@ proptest! {
     fn each_command_counts_once_and_each_answer_comes_once(events in prop::collection::vec(event(), 0..600)) {
         let mut bench = Bench::connected();
         let mut drivers = ["a@b/1", "c@b/1"].map(|jid| Driver { jid: jid.into(), ..Driver::default() });
-        let calm = [Event::Welcome, Event::Orders, Event::Reply, Event::Arrival, Event::Letter, Event::Second];
 
-        for event in events.into_iter().chain(calm.into_iter().cycle().take(1200)) {
+        for event in events.into_iter().chain(CALM.into_iter().cycle().take(1200)) {
             happen(event, &mut bench, &mut drivers);
         }
 

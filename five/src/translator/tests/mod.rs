@@ -66,7 +66,8 @@ impl Bench {
         }
     }
 
-    /// Lets moves end, and gives each answer as a word: a position's x, `picture`, or `!` and the failed command.
+    /// Lets moves end, and gives each answer as a word: a position's x, `picture`, or `!` and the failed
+    /// command.
     fn answers(&mut self) -> String {
         let mut words = Vec::new();
         loop {
