@@ -18,6 +18,7 @@ have cc || missing+=(build-essential)
 have npm || missing+=(nodejs npm)
 python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
 have openssl || missing+=(openssl)
+have prosody || missing+=(prosody)
 # The full tests make network namespaces. Debian keeps `ip` where only root looks.
 if [[ "$(uname)" == Linux && -n "${ECOTONE_FULL:-}" ]] && ! PATH=$PATH:/usr/sbin:/sbin have ip; then
     missing+=(iproute2)
@@ -38,6 +39,15 @@ if ((${#missing[@]})); then
     echo "Installing ${missing[*]}"
     "${as_root[@]}" apt-get update -qq
     "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+    # The package may start a server that listens on every interface. The tests start their own, on loopback.
+    if [[ " ${missing[*]} " == *" prosody "* ]]; then
+        if [[ -d /run/systemd/system ]]; then
+            "${as_root[@]}" systemctl --quiet disable --now prosody
+        else
+            "${as_root[@]}" /usr/sbin/update-rc.d prosody disable
+            "${as_root[@]}" /sbin/start-stop-daemon --stop --quiet --oknodo --user prosody --pidfile /run/prosody/prosody.pid
+        fi
+    fi
 fi
 
 if (($(node -p 'parseInt(process.versions.node)') < 20)); then

@@ -1,0 +1,58 @@
+"""Whole runs, as a user of FIVE would make them."""
+
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+from harness import ECOTONE, ROOT
+from harness.farm import LANE, QUICK, STEP, Farm, count_pixels, open_jpeg, open_picture, point, write_map
+from harness.processes import Machine, wait_until
+from harness.xmpp import Prosody
+
+
+def test_the_demo_serves_the_example_agent(machine: Machine, map_folder: Path) -> None:
+    prosody = Prosody(machine)
+    config = {"ServerName": f"localhost:{prosody.port}", "UserName": "sim", "Password": "secret"}
+    (map_folder / "server_config.json").write_text(json.dumps(config))
+    demo = machine.start(ECOTONE, "demo", map_folder, "--five", "--listen=127.0.0.1:0", *QUICK)
+    wait_until("the bridge is there", lambda: "logged in as sim@localhost" in demo.stderr or not demo.running)
+    assert demo.running, demo.stderr
+
+    surveyor = (sys.executable, ROOT / "examples/spade/surveyor.py", "--simulator=sim@localhost")
+    printed = machine.run(*surveyor, f"--port={prosody.port}", "--stops=3")
+
+    stops = [json.loads(line) for line in printed.splitlines()]
+    files = [machine.folder / stop.pop("file") for stop in stops]
+    assert stops == [point(0, STEP * stop) for stop in (1, 2, 3)]
+    assert all(count_pixels(open_jpeg(file.read_bytes()), "rb") > 0 for file in files)
+    demo.stop()
+    wait_until("the bridge has left too", lambda: prosody.process.stdout.count("Client disconnected") >= 4)
+
+
+@pytest.mark.parametrize(
+    ("objects", "agents", "stops"), [(60, 5, 3), pytest.param(1000, 9, 16, marks=pytest.mark.full)]
+)
+def test_the_published_cases_of_five_godot(machine: Machine, objects: int, agents: int, stops: int) -> None:
+    """Each agent does what FIVE's stock agent does, and all at the same time."""
+    farm = Farm(machine, write_map(machine.folder / "map", lanes=agents, trees=objects - agents))
+    fleet = [farm.agent(f"agent{lane}") for lane in range(agents)]
+    for lane, agent in enumerate(fleet):
+        assert agent.create(f"Spawner {lane + 1}") == point(lane * LANE, 0)
+        agent.send("cameraMove", 0, 1, -1)
+        agent.send("cameraFov", 0, 7)
+
+    for stop in range(1, stops + 1):
+        for lane, agent in enumerate(fleet):
+            agent.send("color", {"r": 0.5, "g": 0.5, "b": 0, "a": 0.8})
+            agent.send("moveTo", point(lane * LANE, stop * STEP))
+        for lane, agent in enumerate(fleet):
+            assert agent.expect("command") == point(lane * LANE, stop * STEP)
+            agent.send("cameraRotate", 0, 1, 90)
+            agent.send("image", 0, 0)
+        for agent in fleet:
+            assert count_pixels(open_picture(agent.expect("image")), "rb") > 224 * 224 / 10
+
+    counts = farm.bridge.stop()
+    assert (counts["positions"], counts["pictures"], counts["errors"]) == (agents * (stops + 1), agents * stops, 0)

@@ -1,0 +1,144 @@
+"""The prosody of deploy/, and SPADE agents that do what a test tells them."""
+
+import asyncio
+import json
+import socket
+import time
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, ClassVar
+
+from spade.agent import Agent
+from spade.behaviour import CyclicBehaviour
+from spade.container import Container
+from spade.message import Message
+from spade.template import Template
+
+from harness import ROOT
+from harness.processes import PATIENCE_SECONDS, Machine, wait_until
+
+SIMULATOR = "fiveserver@localhost"
+# Its metadata, and its body: as JSON if it is an object.
+Answer = tuple[str, Any]
+MISSING_CAMERA = "999"
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+class Prosody:
+    def __init__(self, machine: Machine, configuration: Path = ROOT / "deploy/prosody") -> None:
+        self._machine, self._script = machine, configuration / "start"
+        self._folder = machine.folder / "prosody"
+        self.certificate = self._folder / "certificates/localhost.crt"
+        self.port = free_port()
+        self.flag = f"--xmpp={machine.address}:{self.port}"
+        self.start()
+
+    def start(self) -> None:
+        process = self.process = self._machine.start(self._script, self.port, self._folder)
+        wait_until("prosody listens", lambda: "Activated service 'c2s'" in process.stdout or not process.running)
+        assert process.running, process.stdout + process.stderr
+
+
+class Listen(CyclicBehaviour):
+    def __init__(self, inbox: deque[Answer]) -> None:
+        super().__init__()
+        self._inbox = inbox
+
+    async def run(self) -> None:
+        if message := await self.receive(PATIENCE_SECONDS):
+            body = json.loads(message.body) if message.body.startswith("{") else message.body
+            self._inbox.append((message.get_metadata("five"), body))
+
+
+class Puppet:
+    """All agents of a process share SPADE's event loop, which runs whenever a test waits for one of them."""
+
+    living: ClassVar[list["Puppet"]] = []
+
+    def __init__(self, name: str, prosody: Prosody) -> None:
+        self.name = name
+        self._inbox: deque[Answer] = deque()
+        self._agent = Agent(f"{name}@localhost", "secret", port=prosody.port)
+        self._behaviour = Listen(self._inbox)
+        command, image, error = (Template(metadata={"five": kind}) for kind in ("command", "image", "error"))
+        self._agent.add_behaviour(self._behaviour, command | image | error)
+        self._run(self._agent.start(auto_register=True))
+        Puppet.living.append(self)
+
+    def say(self, body: str, metadata: dict[str, str] | None = None) -> None:
+        self._run(self._behaviour.send(Message(to=SIMULATOR, body=body, metadata=metadata)))
+
+    def send(self, name: str, *data: Any) -> None:
+        """Puts each element but a flag in a string, as FIVE's agents do."""
+        strings = [each if isinstance(each, str | bool) else json.dumps(each) for each in data]
+        self.say(json.dumps({"commandName": name, "data": strings}), {"five": "command"})
+
+    def send_raw(self, xml: str) -> None:
+        self._agent.client.send(xml)
+
+    def next(self) -> Answer:
+        self._wait_until(f"{self.name} gets an answer", lambda: bool(self._inbox))
+        return self._inbox.popleft()
+
+    def expect(self, kind: str) -> Any:
+        answer = self.next()
+        assert answer[0] == kind, str(answer)[:300]
+        return answer[1]
+
+    def create(self, place: Any = "Spawner 1", kind: str = "Tractor") -> Any:
+        self.send("create", self.name, kind, place, True)
+        return self.expect("command")
+
+    def move_to(self, target: Any) -> Any:
+        self.send("moveTo", target)
+        return self.expect("command")
+
+    def rest(self) -> list[Answer]:
+        """All other answers so far, known without a wait: the refusal of one more command comes after them."""
+        self.send("cameraFov", MISSING_CAMERA, 60)
+        answers = []
+        while (answer := self.next())[0] != "error" or answer[1]["command"] != "cameraFov":
+            answers.append(answer)
+        return answers
+
+    def reconnect(self) -> None:
+        """SPADE does not do so by itself."""
+        client = self._agent.client
+        self._wait_until(f"{self.name} sees that it is cut off", lambda: not client.is_connected())
+        client.connected_event.clear()
+        self._run(self._connect())
+
+    def close(self) -> None:
+        Puppet.living.remove(self)
+        self._behaviour.kill()
+        self._run(self._disconnect())
+
+    async def _connect(self) -> None:
+        self._agent.client.connect(host="localhost", port=self._agent.xmpp_port)
+        await self._agent.client.connected_event.wait()
+
+    async def _disconnect(self) -> None:
+        await self._agent.client.disconnect()
+
+    def _wait_until(self, what: str, holds: Callable[[], bool]) -> None:
+        give_up = time.monotonic() + PATIENCE_SECONDS
+        while not holds():
+            assert time.monotonic() < give_up, f"gave up waiting until {what}"
+            self._run(asyncio.sleep(0.002))
+
+    def _run(self, work: Any) -> None:
+        Container().loop.run_until_complete(asyncio.wait_for(work, PATIENCE_SECONDS))
+
+
+def end_all_agents() -> None:
+    loop = Container().loop
+    while Puppet.living:
+        Puppet.living[-1].close()
+    for task in asyncio.all_tasks(loop):
+        task.cancel()
+    loop.run_until_complete(asyncio.sleep(0.01))
