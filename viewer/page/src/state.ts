@@ -1,0 +1,100 @@
+// What the user has chosen, and what the scene reports. The panels and the scene know each other only through this.
+
+import type { InspectResponse } from "../generated/ecotone/v1/inspect_pb";
+
+export const MODES = ["orbit", "fly", "map", "follow"] as const;
+export const OVERLAYS = [
+  "regions",
+  "search",
+  "perception",
+  "trails",
+  "visits",
+  "clusters",
+  "territories",
+  "messages",
+  "names",
+] as const;
+export const COLOURINGS = ["coat", "speed", "energy", "intention", "controller"] as const;
+
+export type Mode = (typeof MODES)[number];
+export type Overlay = (typeof OVERLAYS)[number];
+export type Colouring = (typeof COLOURINGS)[number];
+export type Selection = { kind: "animal"; id: number } | { kind: "avatar"; name: string };
+
+/** The point that the camera looks at, and from where. */
+export interface Pose {
+  x: number;
+  y: number;
+  z: number;
+  yaw: number;
+  pitch: number;
+  distance: number;
+}
+
+export interface Legend {
+  title: string;
+  entries: { label: string; cssColour: string }[];
+}
+
+export interface State {
+  selection: Selection | undefined;
+  /** The selected animal as the server last described it. Undefined if it is not alive. */
+  inspected: InspectResponse | undefined;
+  mode: Mode;
+  /** The scene writes it when the camera comes to rest, and obeys it when anything else does. */
+  pose: Pose | undefined;
+  overlays: ReadonlySet<Overlay>;
+  colourBy: Colouring;
+  /** What the animals' colours mean. The scene writes it. */
+  legend: Legend | undefined;
+  /** What the overlays' colours mean, and what they leave out. The scene writes them. */
+  overlayLegends: readonly Legend[];
+  /** The name of each agent process, by its id. */
+  controllers: ReadonlyMap<number, string>;
+}
+
+export function initialState(): State {
+  return {
+    selection: undefined,
+    inspected: undefined,
+    mode: "orbit",
+    pose: undefined,
+    overlays: new Set(["names"]),
+    colourBy: "coat",
+    legend: undefined,
+    overlayLegends: [],
+    controllers: new Map(),
+  };
+}
+
+/** Values are replaced, never changed in place: listeners hear only of a value that is not the one before. */
+export class Store {
+  private readonly state = initialState();
+  private readonly listeners = new Map<keyof State, Set<() => void>>();
+
+  get<Key extends keyof State>(key: Key): State[Key] {
+    return this.state[key];
+  }
+
+  set<Key extends keyof State>(key: Key, value: State[Key]): void {
+    if (this.state[key] === value) return;
+    this.state[key] = value;
+    for (const listener of [...(this.listeners.get(key) ?? [])]) listener();
+  }
+
+  /** Calls `listener` after each change. Returns how to stop that. */
+  on<Key extends keyof State>(key: Key, listener: (value: State[Key]) => void): () => void {
+    const listeners = this.listeners.get(key) ?? new Set();
+    const tell = () => {
+      listener(this.state[key]);
+    };
+    this.listeners.set(key, listeners.add(tell));
+    return () => listeners.delete(tell);
+  }
+
+  /** As `on`, and also calls `listener` now. */
+  watch<Key extends keyof State>(key: Key, listener: (value: State[Key]) => void): () => void {
+    listener(this.state[key]);
+    return this.on(key, listener);
+  }
+}
