@@ -1,10 +1,20 @@
 // The animals as the server last described them.
 
+import { Attribute } from "../../generated/ecotone/v1/viewer_pb";
 import type { FramePart } from "../stream/decode";
 import { forEachInGaps, withRoom } from "./columns";
 
 /** The id of a slot that holds no animal. */
 export const VACANT = -1;
+
+export interface Animal {
+  id: number;
+  species: number;
+  /** Bits of `Flag`. */
+  flags: number;
+}
+
+const ATTRIBUTES = Math.max(...Object.values(Attribute).filter((value) => typeof value === "number")) + 1;
 
 /** Columns indexed by slot. An animal keeps its slot for life, even through keyframes. */
 export class Animals {
@@ -15,11 +25,31 @@ export class Animals {
   flags = new Uint32Array();
   /** x, y and z for each slot, in the scene's position unit, so that deltas add up exactly. */
   positions = new Int32Array();
+  /** A column for each `Attribute`. It has 0 until the server is asked for that. */
+  attributes = Array.from({ length: ATTRIBUTES }, () => new Uint32Array());
 
   private slots = new Map<number, number>();
   /** While a keyframe arrives: the animals from before it that it has not named yet. */
   private unconfirmed = new Map<number, number>();
   private readonly vacancies: number[] = [];
+
+  /** Those that the page holds, in no order. */
+  *[Symbol.iterator](): Iterator<Animal> {
+    for (const slot of this.slots.values()) yield this.at(slot);
+  }
+
+  get count(): number {
+    return this.slots.size;
+  }
+
+  find(id: number): Animal | undefined {
+    const slot = this.findSlot(id);
+    return slot === undefined ? undefined : this.at(slot);
+  }
+
+  findSlot(id: number): number | undefined {
+    return this.slots.get(id) ?? this.unconfirmed.get(id);
+  }
 
   apply(part: FramePart): void {
     if (part.keyframe) {
@@ -32,14 +62,15 @@ export class Animals {
       this.slots.delete(id);
     });
     const { arrivals, moves, flagChanges } = part;
-    if (arrivals) {
-      forEachInGaps(arrivals.idGaps, (id, row) => {
-        const slot = this.admit(id);
-        this.species[slot] = arrivals.species[row];
-        this.flags[slot] = arrivals.flags[row];
-        this.positions.set([arrivals.x[row], arrivals.y[row], arrivals.z[row]], slot * 3);
-      });
-    }
+    forEachInGaps(arrivals.idGaps, (id, row) => {
+      const slot = this.admit(id);
+      this.species[slot] = arrivals.species[row];
+      this.flags[slot] = arrivals.flags[row];
+      this.positions[slot * 3] = arrivals.x[row];
+      this.positions[slot * 3 + 1] = arrivals.y[row];
+      this.positions[slot * 3 + 2] = arrivals.z[row];
+      for (const column of this.attributes) column[slot] = 0;
+    });
     const { positions } = this;
     forEachInGaps(moves.idGaps, (id, row) => {
       const at = this.slotOf(id) * 3;
@@ -47,12 +78,18 @@ export class Animals {
       positions[at + 1] += moves.dy[row];
       positions[at + 2] += moves.dz[row];
     });
-    if (flagChanges) {
-      forEachInGaps(flagChanges.idGaps, (id, row) => {
-        this.flags[this.slotOf(id)] = flagChanges.flags[row];
-      });
+    forEachInGaps(flagChanges.idGaps, (id, row) => {
+      this.flags[this.slotOf(id)] = flagChanges.flags[row];
+    });
+    for (const { attribute, idGaps, values } of part.attributeChanges) {
+      const column = this.attributes.at(attribute);
+      if (column) forEachInGaps(idGaps, (id, row) => (column[this.slotOf(id)] = values[row]));
     }
     if (!part.more) this.dropUnconfirmed();
+  }
+
+  private at(slot: number): Animal {
+    return { id: this.ids[slot], species: this.species[slot], flags: this.flags[slot] };
   }
 
   private slotOf(id: number): number {
@@ -75,6 +112,8 @@ export class Animals {
     this.species = withRoom(this.species, count);
     this.flags = withRoom(this.flags, count);
     this.positions = withRoom(this.positions, count * 3);
+    if (count > this.attributes[0].length)
+      this.attributes = this.attributes.map((column) => withRoom(column, count));
     return count - 1;
   }
 

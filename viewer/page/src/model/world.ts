@@ -1,53 +1,58 @@
 // The page's copy of one run. It knows nothing of drawing, clocks or the network.
 
-import type { Scene } from "../../generated/ecotone/v1/viewer_pb";
+import type { Census, Delivery, FlockMeasures, Scene } from "../../generated/ecotone/v1/viewer_pb";
 import type { WorldInfo } from "../../generated/ecotone/v1/world_pb";
 import type { FramePart } from "../stream/decode";
 import { Animals } from "./animals";
-import { forEachInGaps } from "./columns";
+import { Avatars } from "./avatars";
 import { History } from "./history";
+import { Objects } from "./objects";
+import { Plants } from "./plants";
 import { Terrain } from "./terrain";
 
 export class World {
   readonly info: WorldInfo;
   readonly positionUnit: number;
   readonly terrain: Terrain;
+  readonly objects: Objects;
   readonly animals = new Animals();
+  readonly avatars: Avatars;
+  readonly plants = new Plants();
   readonly history = new History();
-  /** The tiles that have a plant. */
-  readonly plants = new Set<number>();
+  runId = "";
   tick = 0;
-  private changedPlants = new Set<number>();
+  transport = { paused: false, pace: 1 };
+  /** The populations now, in or out of focus. */
+  census: Census | undefined;
+  /** For each species, how many are in focus. That is more than `animals` holds if they were thinned. */
+  inFocus: number[] = [];
+  /** The latest measures of each species that flies. */
+  flocks: FlockMeasures[] = [];
+  /** Those that came with the latest frame. */
+  messages: Delivery[] = [];
 
-  constructor(scene: Scene) {
+  constructor(readonly scene: Scene) {
     if (!scene.world) throw new Error("the scene describes no world");
     this.info = scene.world;
     this.positionUnit = scene.positionUnit;
     this.terrain = new Terrain(scene, scene.world);
+    this.avatars = new Avatars(scene.positionUnit);
+    this.objects = new Objects(scene, scene.world);
   }
 
   apply(part: FramePart): void {
+    this.runId = part.moment?.runId ?? this.runId;
     this.tick = Number(part.moment?.tick ?? this.tick);
     this.animals.apply(part);
+    this.avatars.apply(part);
+    this.plants.apply(part);
     this.history.apply(part);
-    if (part.keyframe) {
-      for (const tile of this.plants) this.changedPlants.add(tile);
-      this.plants.clear();
-    }
-    forEachInGaps(part.eatenGaps, (tile) => {
-      this.plants.delete(tile);
-      this.changedPlants.add(tile);
-    });
-    forEachInGaps(part.sproutedGaps, (tile) => {
-      this.plants.add(tile);
-      this.changedPlants.add(tile);
-    });
-  }
-
-  /** The tiles that may have gained or lost a plant since the last call. */
-  takeChangedPlants(): Set<number> {
-    const changed = this.changedPlants;
-    this.changedPlants = new Set();
-    return changed;
+    if (part.keyframe) this.flocks = [];
+    if (part.more) return;
+    this.transport = part.transport ?? this.transport;
+    this.census = part.census ?? this.census;
+    this.inFocus = part.inFocus.map(Number);
+    if (part.flocks.length > 0) this.flocks = part.flocks;
+    this.messages = part.messages;
   }
 }

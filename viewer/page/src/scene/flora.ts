@@ -65,7 +65,7 @@ export class Flora {
       return copies;
     };
     this.plants = scatter(plant(), PLANT);
-    for (const tile of world.plants) this.plants.add(tile);
+    for (const tile of world.plants.tiles) this.plants.add(tile);
     const [broadleaves, conifers] = [scatter(broadleaf(), TREE), scatter(conifer(), TREE)];
     const burrows = scatter(burrow(), BURROW);
     terrain.cover.forEach((cover, tile) => {
@@ -75,8 +75,8 @@ export class Flora {
   }
 
   update(eye: Vector3): void {
-    for (const tile of this.world.takeChangedPlants()) {
-      if (this.world.plants.has(tile)) this.plants.add(tile);
+    for (const tile of this.world.plants.takeChanged()) {
+      if (this.world.plants.tiles.has(tile)) this.plants.add(tile);
       else this.plants.remove(tile);
     }
     this.plants.showWithin(eye, PLANT_DISTANCE);

@@ -4,6 +4,8 @@ import { Fog, Scene, WebGLRenderer } from "three";
 
 import type { Motion } from "../model/motion";
 import type { World } from "../model/world";
+import type { Store } from "../state";
+import type { FocusSender } from "../stream/focus";
 import { Landscape } from "./landscape";
 import { Lens } from "./lens";
 import { noiseTexture } from "./noise";
@@ -26,7 +28,7 @@ export class Stage {
   private landscape: Landscape | undefined;
 
   /** Undefined if the browser has no WebGL 2. */
-  static create(canvas: HTMLCanvasElement): Stage | undefined {
+  static create(canvas: HTMLCanvasElement, store: Store, focus: FocusSender): Stage | undefined {
     const context = canvas.getContext("webgl2", { antialias: true, alpha: false });
     return context ? new Stage(canvas, context) : undefined;
   }
@@ -53,6 +55,7 @@ export class Stage {
 
   /** The camera stays where it is if the map is the same, as after a reconnection. */
   show(world: World, motion: Motion): void {
+    if (this.landscape?.world === world) return;
     const before = this.landscape?.world.terrain;
     this.landscape?.dispose();
     this.landscape = new Landscape(world, motion, this.noise);

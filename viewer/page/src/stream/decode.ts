@@ -1,75 +1,100 @@
-// Decodes a `WatchResponse`. Moves are nearly all of the stream, and the general decoder is too slow for a
-// large flock's, so they are cut out and read straight into typed arrays.
+// Decodes a `WatchResponse`. The columns about animals are nearly all of the stream, and the general decoder is too
+// slow for a large flock's, so they are cut out and read straight into typed arrays.
 
-import { fromBinary } from "@bufbuild/protobuf";
+import { type DescField, type DescMessage, fromBinary, ScalarType } from "@bufbuild/protobuf";
 import { BinaryReader } from "@bufbuild/protobuf/wire";
 
 import {
+  ArrivalsSchema,
+  type Attribute,
+  AttributeChangesSchema,
+  FlagChangesSchema,
   type Frame,
   FrameSchema,
   MovesSchema,
-  type Scene,
-  type TerrainRows,
+  type WatchResponse,
   WatchResponseSchema,
 } from "../../generated/ecotone/v1/viewer_pb";
 
-export interface MoveColumns {
-  idGaps: Float64Array;
-  dx: Float64Array;
-  dy: Float64Array;
-  dz: Float64Array;
+type Columns<Name extends string> = Record<Name, Float64Array>;
+
+interface AnimalColumns {
+  removedGaps: Float64Array;
+  arrivals: Columns<"idGaps" | "species" | "flags" | "x" | "y" | "z">;
+  moves: Columns<"idGaps" | "dx" | "dy" | "dz">;
+  flagChanges: Columns<"idGaps" | "flags">;
+  attributeChanges: (Columns<"idGaps" | "values"> & { attribute: Attribute })[];
 }
 
-export type FramePart = Omit<Frame, "moves"> & { moves: MoveColumns };
+export type FramePart = Omit<Frame, keyof AnimalColumns> & AnimalColumns;
 
 export type Update =
-  | { case: "scene"; value: Scene }
-  | { case: "terrainRows"; value: TerrainRows }
-  | { case: "frame"; value: FramePart }
-  | { case: undefined };
+  Exclude<WatchResponse["message"], { case: "frame" }> | { case: "frame"; value: FramePart };
 
 const NOTHING = new Uint8Array();
 
 export function decode(bytes: Uint8Array): Update {
-  const frame = locate(bytes, WatchResponseSchema.field.frame.number);
-  if (frame) return { case: "frame", value: decodeFrame(frame.content) };
+  const frame = cut(bytes, [WatchResponseSchema.field.frame]).contents[0].at(0);
+  if (frame) return { case: "frame", value: decodeFrame(frame) };
   const { message } = fromBinary(WatchResponseSchema, bytes);
   return message.case === "frame" ? { case: undefined } : message;
 }
 
 function decodeFrame(bytes: Uint8Array): FramePart {
-  const moves = locate(bytes, FrameSchema.field.moves.number);
-  const column = (name: keyof MoveColumns) =>
-    varints(locate(moves?.content ?? NOTHING, MovesSchema.field[name].number)?.content ?? NOTHING);
-  const others = moves ? new Uint8Array(moves.before.length + moves.after.length) : bytes;
-  if (moves) {
-    others.set(moves.before);
-    others.set(moves.after, moves.before.length);
-  }
+  const { removedGaps, arrivals, moves, flagChanges, attributeChanges } = FrameSchema.field;
+  const { contents, rest } = cut(bytes, [removedGaps, arrivals, moves, flagChanges, attributeChanges]);
+  const [removed, arrived, moved, flagged] = contents.map((found) => found.at(0) ?? NOTHING);
+  const { idGaps, values } = AttributeChangesSchema.field;
   return {
-    ...fromBinary(FrameSchema, others),
-    moves: {
-      idGaps: column("idGaps"),
-      dx: unzigzag(column("dx")),
-      dy: unzigzag(column("dy")),
-      dz: unzigzag(column("dz")),
-    },
+    ...fromBinary(FrameSchema, rest),
+    removedGaps: varints(removed),
+    arrivals: columns(ArrivalsSchema, arrived),
+    moves: columns(MovesSchema, moved),
+    flagChanges: columns(FlagChangesSchema, flagged),
+    attributeChanges: contents[4].map((changes) => ({
+      ...columns(AttributeChangesSchema, changes),
+      attribute: fromBinary(AttributeChangesSchema, cut(changes, [idGaps, values]).rest).attribute,
+    })),
   };
 }
 
-/** Finds a length-delimited field. The relay encodes each message afresh: fields are packed and occur once. */
-function locate(message: Uint8Array, fieldNumber: number) {
+/** Every list of a message whose lists are all of integers. The relay packs each, so that it occurs once. */
+function columns<Name extends string>(
+  schema: DescMessage & { field: Record<Name, DescField> },
+  bytes: Uint8Array,
+) {
+  const lists = schema.fields.filter((field) => field.fieldKind === "list");
+  const { contents } = cut(bytes, lists);
+  const entries = lists.map(({ localName, scalar }, place) => {
+    const values = varints(contents[place].at(0) ?? NOTHING);
+    return [localName, scalar === ScalarType.SINT32 ? unzigzag(values) : values];
+  });
+  return Object.fromEntries(entries) as Columns<Name>;
+}
+
+/** Parts a message into each occurrence of some length-delimited fields, and a message of all the others. */
+function cut(message: Uint8Array, fields: DescField[]) {
+  const contents = fields.map((): Uint8Array[] => []);
+  const others: Uint8Array[] = [];
   const reader = new BinaryReader(message);
   while (reader.pos < reader.len) {
-    const before = message.subarray(0, reader.pos);
+    const start = reader.pos;
     const [number, wireType] = reader.tag();
-    if (number === fieldNumber) {
-      const content = reader.bytes();
-      return { before, content, after: message.subarray(reader.pos) };
+    const place = fields.findIndex((field) => field.number === number);
+    if (place >= 0) {
+      contents[place].push(reader.bytes());
+    } else {
+      reader.skip(wireType, number);
+      others.push(message.subarray(start, reader.pos));
     }
-    reader.skip(wireType, number);
   }
-  return undefined;
+  const rest = new Uint8Array(others.reduce((length, other) => length + other.length, 0));
+  let filled = 0;
+  for (const other of others) {
+    rest.set(other, filled);
+    filled += other.length;
+  }
+  return { contents, rest };
 }
 
 /** Exact up to 2^53, which no id reaches. */

@@ -1,4 +1,4 @@
-// Splits the body of `GET /watch` into the records that `relay.rs` writes.
+// Splits the body of `POST watch` into the records that `relay.rs` writes.
 
 export const RecordKind = { message: 0, ended: 1, failed: 2 } as const;
 

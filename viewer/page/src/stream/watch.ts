@@ -1,6 +1,10 @@
 // Keeps the page subscribed to the world, through restarts of the server and of the viewer.
 
+import { create, toBinary } from "@bufbuild/protobuf";
+
+import { type Focus, WatchRequestSchema } from "../../generated/ecotone/v1/viewer_pb";
 import { decode, type Update } from "./decode";
+import type { FocusSender } from "./focus";
 import { RecordKind, RecordSplitter } from "./records";
 
 export type Connection = { state: "connecting" | "live" | "ended" } | { state: "lost"; reason: string };
@@ -10,12 +14,13 @@ export interface Watcher {
   onConnection(connection: Connection): void;
 }
 
+const PROTOCOL_VERSION = 1;
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 5000;
 /** A stream that never runs dry must still let the page draw. */
 const LONGEST_TURN_MS = 12;
 
-export async function watchForever(watcher: Watcher): Promise<never> {
+export async function watchForever(watcher: Watcher, focus: FocusSender): Promise<never> {
   let shown: Connection = { state: "connecting" };
   let retryMs = FIRST_RETRY_MS;
   const show = (connection: Connection) => {
@@ -25,6 +30,7 @@ export async function watchForever(watcher: Watcher): Promise<never> {
     watcher.onConnection(connection);
   };
   const onUpdate = (update: Update) => {
+    if (update.case === "scene") focus.subscribed(update.value.subscription);
     watcher.onUpdate(update);
     if (update.case === "frame" && !update.value.more && shown.state !== "live") {
       retryMs = FIRST_RETRY_MS;
@@ -41,7 +47,11 @@ export async function watchForever(watcher: Watcher): Promise<never> {
     void visibilityChange(finished.signal).then(() => {
       hidden.abort();
     });
-    const outcome = await watchOnce(onUpdate, AbortSignal.any([hidden.signal, finished.signal]));
+    const outcome = await watchOnce(
+      focus.restart(),
+      onUpdate,
+      AbortSignal.any([hidden.signal, finished.signal]),
+    );
     finished.abort();
     if (hidden.signal.aborted) continue;
     show(outcome);
@@ -51,9 +61,17 @@ export async function watchForever(watcher: Watcher): Promise<never> {
 }
 
 /** Returns how the stream ended. */
-async function watchOnce(onUpdate: (update: Update) => void, signal: AbortSignal): Promise<Connection> {
+async function watchOnce(
+  focus: Focus,
+  onUpdate: (update: Update) => void,
+  signal: AbortSignal,
+): Promise<Connection> {
   const lost = (reason: string): Connection => ({ state: "lost", reason });
-  const response = await fetch("watch", { signal }).catch(() => undefined);
+  const body = toBinary(
+    WatchRequestSchema,
+    create(WatchRequestSchema, { protocolVersion: PROTOCOL_VERSION, focus }),
+  );
+  const response = await fetch("watch", { method: "POST", body, signal }).catch(() => undefined);
   if (!response?.body) return lost("the viewer process does not answer");
   if (!response.ok) return lost(`the viewer process answered with HTTP status ${response.status}`);
 
@@ -66,7 +84,7 @@ async function watchOnce(onUpdate: (update: Update) => void, signal: AbortSignal
     const began = performance.now();
     for (const { kind, payload } of splitter.push(chunk.value)) {
       if (kind === RecordKind.ended) return { state: "ended" };
-      if (kind === RecordKind.failed) return lost(new TextDecoder().decode(payload));
+      if (kind === RecordKind.failed) return lost(new TextDecoder().decode(payload.subarray(1)));
       try {
         onUpdate(decode(payload));
       } catch (error) {

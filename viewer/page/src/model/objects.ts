@@ -1,0 +1,33 @@
+// The objects of a FIVE map, which never change.
+
+import type { MapObjects, ObjectDetail } from "../../generated/ecotone/v1/scenery_pb";
+import type { Scene } from "../../generated/ecotone/v1/viewer_pb";
+import type { WorldInfo } from "../../generated/ecotone/v1/world_pb";
+
+/** Columns indexed by an object's place on the map. */
+export class Objects {
+  /** Places in `Scene.prefabs`. */
+  readonly prefabs: Uint32Array;
+  /** x, y and z of each foot from the map's corner. */
+  readonly positions: Float32Array;
+  /** Of those that are turned or named. */
+  readonly details = new Map<number, ObjectDetail>();
+
+  constructor(
+    { objectCount }: Scene,
+    private readonly info: WorldInfo,
+  ) {
+    this.prefabs = new Uint32Array(Number(objectCount));
+    this.positions = new Float32Array(this.prefabs.length * 3);
+  }
+
+  apply({ first, prefabs, positions, details }: MapObjects): void {
+    const corner = [this.info.originX, 0, this.info.originZ];
+    this.prefabs.set(prefabs, Number(first));
+    this.positions.set(
+      positions.map((value, at) => value - corner[at % 3]),
+      Number(first) * 3,
+    );
+    for (const detail of details) this.details.set(Number(detail.number), detail);
+  }
+}
