@@ -51,6 +51,10 @@ export interface State {
   overlayLegends: readonly Legend[];
   /** The name of each agent process, by its id. */
   controllers: ReadonlyMap<number, string>;
+  /** While the search is open, the page wants animals from everywhere, not only those in view. */
+  searching: boolean;
+  /** The moment of a recording that the address asked for, until the user has gone there or declined to. */
+  linkedTick: number | undefined;
 }
 
 export function initialState(): State {
@@ -64,6 +68,8 @@ export function initialState(): State {
     legend: undefined,
     overlayLegends: [],
     controllers: new Map(),
+    searching: false,
+    linkedTick: undefined,
   };
 }
 

@@ -1,49 +1,81 @@
-// The populations over the whole run, in bounded memory.
+// The measures of the whole run, in bounded memory.
 
-import type { Census } from "../../generated/ecotone/v1/viewer_pb";
-import type { FramePart } from "../stream/decode";
-
-export interface Sample {
-  tick: number;
-  /** The plants, and then each species. */
-  counts: number[];
-}
+import type { Census, FlockMeasures } from "../../generated/ecotone/v1/viewer_pb";
 
 export const MOST_SAMPLES = 2048;
 
-export class History {
-  private past: Sample[] = [];
-  private present: Sample | undefined;
-  /** The fewest ticks between two kept samples. */
-  private spacing = 1;
+/** What a part of a frame says of the history. */
+export interface HistoryPart {
+  keyframe: boolean;
+  history: Census[];
+  census?: Census | undefined;
+  flocks: FlockMeasures[];
+}
 
-  /** Oldest first. The last is the present. */
-  get samples(): Sample[] {
-    const { past, present } = this;
-    return present ? [...past.filter(({ tick }) => tick < present.tick), present] : past;
+/** Traits and flocks are in only some samples, so each is thinned by itself. All lists are oldest first. */
+export class History {
+  /** The populations at the tick on show. In a recording there are later samples. */
+  present: Census | undefined;
+  private counts = new Samples<Census>();
+  private genes = new Samples<Census>();
+  private flights = new Map<number, Samples<FlockMeasures>>();
+
+  get censuses(): readonly Census[] {
+    const { present } = this;
+    const { kept } = this.counts;
+    return present && present.tick > (kept.at(-1)?.tick ?? -1n) ? [...kept, present] : kept;
   }
 
-  apply({ keyframe, history, census }: FramePart): void {
+  /** The samples that have trait means. */
+  get traits(): readonly Census[] {
+    return this.genes.kept;
+  }
+
+  flocks(species: number): readonly FlockMeasures[] {
+    return this.flights.get(species)?.kept ?? [];
+  }
+
+  apply({ keyframe, history, census, flocks }: HistoryPart): void {
     if (keyframe) {
-      this.past = [];
-      this.spacing = 1;
+      this.counts = new Samples();
+      this.genes = new Samples();
+      this.flights = new Map();
     }
-    for (const entry of history) this.keep(toSample(entry));
-    if (census) this.present = toSample(census);
-    while (this.past.length > MOST_SAMPLES) {
-      const dense = this.past;
-      this.past = [];
-      this.spacing *= 2;
-      for (const sample of dense) this.keep(sample);
+    for (const sample of history) {
+      this.counts.add(sample);
+      if (sample.traitMeans.length > 0) this.genes.add(sample);
+      this.addFlocks(sample.flocks);
+    }
+    this.addFlocks(flocks);
+    this.present = census ?? this.present;
+  }
+
+  private addFlocks(flocks: FlockMeasures[]): void {
+    for (const measures of flocks) {
+      const samples = this.flights.get(measures.species) ?? new Samples<FlockMeasures>();
+      this.flights.set(measures.species, samples);
+      samples.add(measures);
+    }
+  }
+}
+
+class Samples<Sample extends { tick: bigint }> {
+  kept: Sample[] = [];
+  /** The fewest ticks between two kept samples. */
+  private spacing = 1n;
+
+  add(sample: Sample): void {
+    this.keep(sample);
+    while (this.kept.length > MOST_SAMPLES) {
+      const dense = this.kept;
+      this.kept = [];
+      this.spacing *= 2n;
+      for (const earlier of dense) this.keep(earlier);
     }
   }
 
   private keep(sample: Sample): void {
-    const last = this.past.at(-1);
-    if (!last || sample.tick - last.tick >= this.spacing) this.past.push(sample);
+    const last = this.kept.at(-1);
+    if (!last || sample.tick - last.tick >= this.spacing) this.kept.push(sample);
   }
-}
-
-function toSample({ tick, plants, animals }: Census): Sample {
-  return { tick: Number(tick), counts: [plants, ...animals].map(Number) };
 }

@@ -1,0 +1,8 @@
+// What esbuild makes of imports that are not code.
+
+declare module "*.css";
+
+declare module "*.woff2" {
+  const bytes: Uint8Array<ArrayBuffer>;
+  export default bytes;
+}
