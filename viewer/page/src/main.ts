@@ -1,30 +1,37 @@
 // Joins the parts of the page: the stream fills the model, and the scene and the panels show it.
 
+import "./styles/index.css";
+
 import { Motion } from "./model/motion";
 import { World } from "./model/world";
-import { byId } from "./panels/dom";
-import { PopulationChart } from "./panels/populations";
-import { showConnection, showMissingWebGl, showTime, showWorld } from "./panels/status";
+import { showPanels } from "./panels/app";
+import { addFont } from "./panels/font";
+import { keepAddress } from "./panels/location";
+import { Session } from "./panels/session";
 import { Stage } from "./scene/stage";
-import { VIEW_NAMES } from "./scene/viewpoints";
+import { Store } from "./state";
 import type { Update } from "./stream/decode";
+import { FocusSender } from "./stream/focus";
 import { watchForever } from "./stream/watch";
 
-const CHART_INTERVAL_MS = 250;
+const store = new Store();
+const session = new Session();
+const focus = new FocusSender();
 
-const stage = Stage.create(byId("stage") as HTMLCanvasElement);
-if (!stage) showMissingWebGl();
-for (const view of VIEW_NAMES) byId(`view-${view}`).addEventListener("click", () => stage?.look(view));
+addFont();
+keepAddress(store, session);
+const stage = Stage.create(byId("stage") as HTMLCanvasElement, store, focus);
+showPanels({ store, session, look: stage?.look.bind(stage) }, byId("panels"));
 
 /** The run that the stream describes. The one before stays on show until this has a whole frame. */
 let incoming: World | undefined;
-let shown: { world: World; motion: Motion; chart: PopulationChart } | undefined;
-let chartTimer: number | undefined;
+let shown: { world: World; motion: Motion } | undefined;
 
 function onUpdate(update: Update): void {
   if (update.case === "scene") incoming = new World(update.value);
   if (!incoming) return;
   if (update.case === "terrainRows") incoming.terrain.apply(update.value);
+  if (update.case === "mapObjects") incoming.objects.apply(update.value);
   if (update.case === "frame") {
     incoming.apply(update.value);
     if (!update.value.more) present(incoming);
@@ -32,19 +39,18 @@ function onUpdate(update: Update): void {
 }
 
 function present(world: World): void {
-  const isNew = shown?.world !== world;
-  if (!shown || isNew) shown = { world, motion: new Motion(world), chart: new PopulationChart(world) };
+  // This comes first, because it drops a pose that was of another map.
+  session.present(world);
+  if (!stage) return;
+  if (shown?.world !== world) shown = { world, motion: new Motion(world) };
   shown.motion.retarget(performance.now());
-  showTime(world);
-  if (isNew) {
-    showWorld(world);
-    shown.chart.update();
-    stage?.show(world, shown.motion);
-  }
-  chartTimer ??= window.setTimeout(() => {
-    chartTimer = undefined;
-    shown?.chart.update();
-  }, CHART_INTERVAL_MS);
+  stage.show(world, shown.motion);
 }
 
-void watchForever({ onUpdate, onConnection: showConnection });
+function byId(id: string): HTMLElement {
+  const found = document.getElementById(id);
+  if (!found) throw new Error(`index.html has no #${id}`);
+  return found;
+}
+
+void watchForever({ onUpdate, onConnection: session.connect.bind(session) }, focus);

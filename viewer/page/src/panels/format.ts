@@ -1,9 +1,19 @@
 // Numbers as people read them.
 
-const GROUPED = new Intl.NumberFormat("en");
+const GROUPED = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 
-export function formatCount(count: number): string {
+export function formatCount(count: number | bigint): string {
   return GROUPED.format(count);
+}
+
+/** "1 meal" or "2 meals". */
+export function formatAmount(count: number | bigint, noun: string): string {
+  return `${formatCount(count)} ${noun}${Number(count) === 1 ? "" : "s"}`;
+}
+
+/** A dash stands for no number, and there is no negative zero. */
+export function formatDecimal(value: number, decimals: number): string {
+  return Number.isFinite(value) ? (Number(value.toFixed(decimals)) + 0).toFixed(decimals) : "–";
 }
 
 /** As m:ss, or h:mm:ss from an hour on. */
@@ -15,6 +25,24 @@ export function formatDuration(seconds: number): string {
   return `${hours > 0 ? `${hours}:${twoDigits(minutes)}` : minutes}:${twoDigits(whole % 60)}`;
 }
 
+/** With tenths of a second, to tell decisions apart. */
+export function formatInstant(seconds: number): string {
+  return `${formatDuration(seconds)}.${Math.floor((seconds + 1e-6) * 10) % 10}`;
+}
+
+export function formatMilliseconds(milliseconds: number): string {
+  return `${milliseconds < 100 ? formatDecimal(milliseconds, 1) : formatCount(milliseconds)} ms`;
+}
+
+/** A point on the map. */
+export function formatPlace({ x, z }: { x: number; z: number }): string {
+  return `(${formatDecimal(x, 1)}, ${formatDecimal(z, 1)})`;
+}
+
 export function formatColour(rgb: number): string {
   return `#${(rgb & 0xffffff).toString(16).padStart(6, "0")}`;
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
 }

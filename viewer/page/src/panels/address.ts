@@ -1,0 +1,74 @@
+// The view as the hash of the page's address, so that it can be shared. Whatever cannot be read is left out.
+
+import { COLOURINGS, initialState, MODES, OVERLAYS, type Pose, type Selection, type State } from "../state";
+
+export const VIEW_KEYS = ["selection", "mode", "pose", "overlays", "colourBy"] as const;
+export type View = Pick<State, (typeof VIEW_KEYS)[number]>;
+
+export interface Address {
+  view: View;
+  /** The name of the scenario that the view is of. */
+  world?: string;
+  /** The moment of a recording. */
+  tick?: number;
+}
+
+const POSE_PARTS = ["x", "y", "z", "yaw", "pitch", "distance"] as const;
+const FARTHEST = 1e7;
+
+export function formatAddress({ view, world, tick }: Address): string {
+  const { selection, mode, pose, overlays, colourBy } = view;
+  const usual = initialState();
+  const list = (chosen: State["overlays"]) => OVERLAYS.filter((name) => chosen.has(name)).join();
+  const parts: Record<string, string | number | undefined> = {
+    world,
+    tick,
+    animal: selection?.kind === "animal" ? selection.id : undefined,
+    avatar: selection?.kind === "avatar" ? selection.name : undefined,
+    camera: mode === usual.mode ? undefined : mode,
+    at: pose && POSE_PARTS.map((part) => Number(pose[part].toFixed(3))).join(),
+    show: list(overlays) === list(usual.overlays) ? undefined : list(overlays),
+    colour: colourBy === usual.colourBy ? undefined : colourBy,
+  };
+  const pairs = Object.entries(parts).flatMap(([key, value]) =>
+    value === undefined ? [] : [[key, String(value)]],
+  );
+  return `#${new URLSearchParams(pairs).toString().replaceAll("%2C", ",")}`;
+}
+
+export function parseAddress(hash: string): Address {
+  const parts = new URLSearchParams(hash.replace(/^#/, ""));
+  const usual = initialState();
+  const shown = parts.get("show")?.split(",");
+  const selection = parseSelection(parts);
+  const mode = MODES.find((name) => name === parts.get("camera") && (name !== "follow" || selection));
+  return {
+    world: parts.get("world") ?? undefined,
+    tick: parseWhole(parts.get("tick")),
+    view: {
+      selection,
+      mode: mode ?? usual.mode,
+      pose: parsePose(parts.get("at") ?? ""),
+      overlays: shown ? new Set(OVERLAYS.filter((name) => shown.includes(name))) : usual.overlays,
+      colourBy: COLOURINGS.find((name) => name === parts.get("colour")) ?? usual.colourBy,
+    },
+  };
+}
+
+function parseSelection(parts: URLSearchParams): Selection | undefined {
+  const [id, name] = [parseWhole(parts.get("animal")), parts.get("avatar")];
+  if (id) return { kind: "animal", id };
+  return name ? { kind: "avatar", name } : undefined;
+}
+
+function parsePose(text: string): Pose | undefined {
+  const numbers = text.split(",").map((part) => (part.trim() ? Number(part) : NaN));
+  if (numbers.length !== POSE_PARTS.length || !numbers.every((part) => Math.abs(part) <= FARTHEST))
+    return undefined;
+  const [x, y, z, yaw, pitch, distance] = numbers;
+  return distance >= 0 ? { x, y, z, yaw, pitch, distance } : undefined;
+}
+
+function parseWhole(text: string | null): number | undefined {
+  return text !== null && /^\d{1,15}$/.test(text) ? Number(text) : undefined;
+}

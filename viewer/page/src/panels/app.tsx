@@ -1,0 +1,186 @@
+// Lays the panels out round the world.
+
+import { render } from "preact";
+import { useLayoutEffect, useState } from "preact/hooks";
+
+import { Charts } from "./charts/charts";
+import { NewWorld } from "./control/new-world";
+import { OperatorContext, useNewOperator, useOperator } from "./control/operator";
+import { Processes, useStatus, waitingWords } from "./control/processes";
+import { Transport } from "./control/transport";
+import { Tuning } from "./control/tuning";
+import { formatCount } from "./format";
+import { Help } from "./help";
+import {
+  type Page,
+  PageContext,
+  useMedia,
+  usePage,
+  useSession,
+  useStore,
+  useWorld,
+  WorldContext,
+} from "./hooks";
+import { Inspector } from "./inspector/inspector";
+import { focusStage, useKeys } from "./keys";
+import { Search } from "./search/search";
+import { Header, Notices } from "./status";
+import { Cameras } from "./view/cameras";
+import { Legends } from "./view/legends";
+import { ViewPanel } from "./view/view";
+import { Choice, IconButton } from "./widgets";
+
+/** As in `styles/narrow.css`. There is room for only one open panel. */
+const NARROW = "(max-width: 760px)";
+const TABS = [
+  { name: "charts", text: "Charts" },
+  { name: "view", text: "View" },
+  { name: "tune", text: "Tune" },
+  { name: "world", text: "World" },
+  { name: "agents", text: "Agents" },
+] as const;
+type Tab = (typeof TABS)[number]["name"];
+
+export function showPanels(page: Page, root: HTMLElement): void {
+  render(
+    <PageContext.Provider value={page}>
+      <App />
+    </PageContext.Provider>,
+    root,
+  );
+}
+
+function App() {
+  const world = useSession((session) => session.world);
+  if (!world) return <Notices />;
+  return (
+    <WorldContext.Provider value={world}>
+      <Panels />
+    </WorldContext.Provider>
+  );
+}
+
+function Panels() {
+  const { store, look } = usePage();
+  const { runId } = useWorld();
+  const isNarrow = useMedia(NARROW);
+  const [tab, setTab] = useState<Tab | undefined>(isNarrow ? undefined : "charts");
+  const [large, setLarge] = useState(false);
+  const [hidden, setHidden] = useState(false);
+  const [refusal, setRefusal] = useState<string>();
+  const operator = useNewOperator(setRefusal);
+  const status = useStatus(tab === "agents" && !hidden);
+  const waiting = useSession(({ isLive }) => isLive) && status.value && waitingWords(status.value);
+
+  useLayoutEffect(
+    () =>
+      store.on("selection", (selection) => {
+        if (selection && isNarrow) setTab(undefined);
+      }),
+    [isNarrow],
+  );
+  useKeys({
+    h: () => {
+      setHidden(!hidden);
+    },
+    escape: () => {
+      if (hidden) setHidden(false);
+      else store.set("selection", undefined);
+      focusStage();
+    },
+  });
+
+  return (
+    <OperatorContext.Provider value={operator}>
+      <div class="column left">
+        {!hidden && (
+          <div class={`card dock ${large && tab === "charts" ? "large" : ""}`}>
+            <Header>
+              <Help />
+            </Header>
+            <Choice
+              look="tabs"
+              label="Panels"
+              options={TABS}
+              chosen={tab}
+              onChoose={(name) => {
+                setTab(name === tab ? undefined : name);
+              }}
+            />
+            {tab && (
+              <section
+                key={tab}
+                class="scroll panel"
+                aria-label={TABS.find(({ name }) => name === tab)?.text}
+              >
+                {tab === "charts" && <Charts large={large} onLarge={setLarge} />}
+                {tab === "view" && <ViewPanel />}
+                {tab === "tune" && <Tuning key={runId} />}
+                {tab === "world" && <NewWorld key={runId} />}
+                {tab === "agents" && <Processes status={status} />}
+              </section>
+            )}
+          </div>
+        )}
+      </div>
+      <div class="column right" key={runId}>
+        {!hidden && <Search />}
+        <Inspector hidden={hidden || (isNarrow && tab !== undefined)} />
+      </div>
+      <div class="middle">
+        <Notices>
+          {waiting && <p class="card notice">{waiting}</p>}
+          {refusal && (
+            <div class="card notice refused row" role="alert">
+              <span class="grow">{refusal}</span>
+              <IconButton
+                icon="close"
+                label="Dismiss"
+                onClick={() => {
+                  setRefusal(undefined);
+                }}
+              />
+            </div>
+          )}
+          <LinkedTick />
+        </Notices>
+        {look && <Legends />}
+      </div>
+      <div class="foot">
+        <Transport hidden={hidden} />
+        {look && <Cameras hidden={hidden} look={look} />}
+      </div>
+    </OperatorContext.Provider>
+  );
+}
+
+/** Everybody who watches a recording sees the same tick, so following a link must not move it unasked. */
+function LinkedTick() {
+  const { store } = usePage();
+  const world = useWorld();
+  const { noSteering, steer } = useOperator();
+  const tick = useStore("linkedTick");
+  const isThere = useSession(() => world.tick === tick);
+  const forget = () => {
+    store.set("linkedTick", undefined);
+  };
+  useLayoutEffect(() => {
+    if (isThere) forget();
+  }, [isThere]);
+  if (tick === undefined || isThere || !world.scene.timeline) return null;
+  return (
+    <div class="card notice row">
+      <span class="grow">This link is to tick {formatCount(tick)}.</span>
+      <button
+        type="button"
+        class="button"
+        disabled={noSteering !== undefined}
+        title={noSteering}
+        onClick={() => void steer({ paused: true, seek: BigInt(tick) }).then(forget)}
+      >
+        Go there
+      </button>
+      <IconButton icon="close" label="Stay here" onClick={forget} />
+    </div>
+  );
+}

@@ -1,0 +1,188 @@
+// What each chart plots, and the table that it saves.
+
+import type { Census, FlockMeasures } from "../../../generated/ecotone/v1/viewer_pb";
+import type { World } from "../../model/world";
+import { formatCount, formatDecimal } from "../format";
+import { coatOf } from "../words";
+import type { Table } from "./csv";
+
+export type Run = Pick<World, "info" | "scene" | "history" | "flocks">;
+
+export interface Series {
+  name: string;
+  colour: string;
+  ticks: number[];
+  /** NaN leaves a gap. */
+  values: number[];
+  /** Its value at the tick on show, if that is known apart from the samples. */
+  present?: number;
+  /** The bottom and the top of its strip. */
+  range: [number, number];
+  /** Where to rule a line across. */
+  level?: number;
+  /** How much it has varied lately. */
+  spread?: number;
+  format: (value: number) => string;
+}
+
+const PLANT = "#62b048";
+const PALETTE = ["#6fc7e8", "#f2b45a", "#ef8b8b", "#b7a2f2", "#86d6a4", "#e59ccd"];
+const BORN = "#86d6a4";
+const CAUSES: Partial<Record<string, string>> = {
+  hunger: "#f2b45a",
+  thirst: "#6fc7e8",
+  eaten: "#ef8b8b",
+  age: "#b7a2f2",
+};
+/** A trait's strip reaches at least this far from 1, so that drift does not look like selection. */
+const LEAST_TRAIT_REACH = 0.05;
+
+const decimals = (count: number) => (value: number) => formatDecimal(value, count);
+const highest = (values: number[]) => Math.max(0, ...values.filter(Number.isFinite));
+const ticksOf = (samples: readonly { tick: bigint }[]) => samples.map(({ tick }) => Number(tick));
+
+function counted(
+  { history }: Run,
+  name: string,
+  colour: string,
+  read: (census: Census) => bigint | undefined,
+): Series {
+  const { censuses, present } = history;
+  const values = censuses.map((census) => Number(read(census) ?? 0));
+  const range: Series["range"] = [0, highest(values)];
+  return {
+    name,
+    colour,
+    ticks: ticksOf(censuses),
+    values,
+    range,
+    present: present && Number(read(present) ?? 0),
+    format: formatCount,
+  };
+}
+
+export function populationSeries(run: Run): Series[] {
+  const plants = counted(run, "plant", PLANT, (census) => census.plants);
+  const animals = run.info.species.map((species, at) =>
+    counted(run, species.name, coatOf(species), (census) => census.animals.at(at)),
+  );
+  return plants.range[1] > 0 ? [plants, ...animals] : animals;
+}
+
+const deadOf = ({ scene }: Run, { dead }: Census, species: number, cause: number) =>
+  dead.at(species * scene.causes.length + cause) ?? 0n;
+
+/** Totals so far, on one scale. Causes that have killed none are left out. */
+export function deathSeries(run: Run, species: number[]): Series[] {
+  const sum = (read: (species: number) => bigint) => species.reduce((total, at) => total + read(at), 0n);
+  const born = counted(run, "born", BORN, (census) => sum((at) => census.born.at(at) ?? 0n));
+  const dead = run.scene.causes.map((name, cause) =>
+    counted(run, name, CAUSES[name] ?? PALETTE[5], (census) => sum((at) => deadOf(run, census, at, cause))),
+  );
+  const found = [born, ...dead].filter(({ range }) => range[1] > 0);
+  const top = highest(found.map(({ range }) => range[1]));
+  return found.map((series) => ({ ...series, range: [0, top] }));
+}
+
+/** Where a species' traits start in `Census.traitMeans`. */
+const firstTrait = ({ info }: Run, species: number) =>
+  info.species.slice(0, species).reduce((count, { traits }) => count + traits.length, 0);
+
+/** On one scale, about 1. */
+export function traitSeries(run: Run, species: number): Series[] {
+  const [samples, first] = [run.history.traits, firstTrait(run, species)];
+  if (samples.length === 0) return [];
+  const names = run.info.species.at(species)?.traits ?? [];
+  const columns = names.map((_, trait) =>
+    samples.map(({ traitMeans }) => traitMeans.at(first + trait) ?? NaN),
+  );
+  const reach = highest([
+    LEAST_TRAIT_REACH,
+    ...columns.map((values) => highest(values.map((mean) => Math.abs(mean - 1)))),
+  ]);
+  return names.map((name, trait) => ({
+    name,
+    colour: PALETTE[trait % PALETTE.length],
+    ticks: ticksOf(samples),
+    values: columns[trait],
+    range: [1 - reach, 1 + reach],
+    level: 1,
+    format: decimals(3),
+  }));
+}
+
+type Measure = Exclude<keyof FlockMeasures, `$${string}`>;
+const MEASURES: { name: string; key: Measure; spread?: Measure; format: Series["format"] }[] = [
+  { name: "polarisation", key: "polarisation", spread: "polarisationSd", format: decimals(2) },
+  { name: "dispersion", key: "dispersion", spread: "dispersionSd", format: decimals(1) },
+  { name: "clusters", key: "clusters", spread: "clustersSd", format: formatCount },
+  { name: "neighbours", key: "meanNeighbours", format: decimals(1) },
+  { name: "airborne", key: "airborne", format: formatCount },
+];
+
+export function flockSeries(run: Run, species: number): Series[] {
+  const samples = run.history.flocks(species);
+  if (samples.length === 0) return [];
+  const latest = run.flocks.find((measures) => measures.species === species);
+  return MEASURES.map(({ name, key, spread, format }, at) => {
+    // With none in the air the server sends zeros, which are no measurement.
+    const read = (measures: FlockMeasures) =>
+      measures.airborne > 0 || key === "airborne" ? Number(measures[key]) : NaN;
+    const values = samples.map(read);
+    return {
+      name,
+      colour: PALETTE[at],
+      ticks: ticksOf(samples),
+      values,
+      present: latest && read(latest),
+      spread: latest && spread && latest.airborne > 0 ? Number(latest[spread]) : undefined,
+      range: [0, key === "polarisation" ? 1 : highest(values)],
+      format,
+    };
+  });
+}
+
+const when = ({ info }: Run, tick: bigint) => [tick, Number((Number(tick) * info.tickSeconds).toFixed(6))];
+
+export function populationTable(run: Run): Table {
+  return [
+    ["tick", "seconds", "plant", ...run.info.species.map(({ name }) => name)],
+    ...run.history.censuses.map(({ tick, plants, animals }) => [...when(run, tick), plants, ...animals]),
+  ];
+}
+
+export function deathTable(run: Run): Table {
+  const { causes } = run.scene;
+  const rows = run.history.censuses.flatMap((census) =>
+    run.info.species.map(({ name }, at) => [
+      ...when(run, census.tick),
+      name,
+      census.born.at(at) ?? 0,
+      ...causes.map((_, cause) => deadOf(run, census, at, cause)),
+    ]),
+  );
+  return [["tick", "seconds", "species", "born", ...causes], ...rows];
+}
+
+export function traitTable(run: Run): Table {
+  const names = [...new Set(run.info.species.flatMap(({ traits }) => traits))];
+  const rows = run.history.traits.flatMap(({ tick, traitMeans }) =>
+    run.info.species.map(({ name, traits }, at) => {
+      const means = traitMeans.slice(firstTrait(run, at));
+      const meanOf = (trait: string) =>
+        traits.includes(trait) ? (means.at(traits.indexOf(trait)) ?? NaN) : NaN;
+      // They were sent with 32 bits, so more digits would be noise.
+      return [...when(run, tick), name, ...names.map((trait) => Number(meanOf(trait).toPrecision(7)))];
+    }),
+  );
+  return [["tick", "seconds", "species", ...names], ...rows];
+}
+
+export function flockTable(run: Run): Table {
+  const rows = run.info.species.flatMap(({ name }, at) =>
+    run.history
+      .flocks(at)
+      .map((measures) => [...when(run, measures.tick), name, ...MEASURES.map(({ key }) => measures[key])]),
+  );
+  return [["tick", "seconds", "species", ...MEASURES.map(({ name }) => name)], ...rows];
+}

@@ -1,0 +1,125 @@
+// A chart as a strip for each series, on one time axis, so that a few hawks are as legible as thousands of plants.
+
+import { useMemo, useState } from "preact/hooks";
+
+import { formatDuration } from "../format";
+import { useWorld } from "../hooks";
+import type { Series } from "./series";
+
+/** The sides of a strip's own coordinates, which are stretched to fit. */
+const SIDE = 1000;
+const KEY_STEPS: Partial<Record<string, number>> = { ArrowLeft: -0.02, ArrowRight: 0.02, Home: -1, End: 1 };
+
+const clamp = (share: number) => Math.min(Math.max(share, 0), 1);
+
+export function Strips({ label, series }: { label: string; series: Series[] }) {
+  const { tick, info, history, scene } = useWorld();
+  /** From 0 to 1: where on the time axis the user is reading. */
+  const [pointer, setPointer] = useState<number>();
+  const { censuses } = history;
+  const first = Number(censuses.at(0)?.tick ?? tick);
+  const last = Math.max(Number(censuses.at(-1)?.tick ?? tick), Number(scene.timeline?.lastTick ?? 0));
+  const pointed = pointer === undefined ? undefined : first + pointer * (last - first);
+  const marked = pointed ?? (scene.timeline && tick);
+  const timeOf = (at: number) => formatDuration(at * info.tickSeconds);
+  const stopReading = () => {
+    setPointer(undefined);
+  };
+
+  return (
+    <div
+      class="strips"
+      role="group"
+      aria-label={`${label}. The arrow keys read other times.`}
+      tabIndex={0}
+      onPointerMove={({ clientX, currentTarget }) => {
+        const { left, width } = currentTarget.getBoundingClientRect();
+        setPointer(clamp((clientX - left) / width));
+      }}
+      onPointerLeave={stopReading}
+      onBlur={stopReading}
+      onKeyDown={(event) => {
+        const step = KEY_STEPS[event.key];
+        if (step === undefined) return;
+        event.preventDefault();
+        setPointer((before) => clamp((before ?? (tick - first) / Math.max(last - first, 1)) + step));
+      }}
+    >
+      {series.map((one, at) => (
+        <Strip
+          key={at}
+          series={one}
+          first={first}
+          last={last}
+          marked={marked}
+          value={pointed === undefined ? (one.present ?? valueAt(one, tick)) : valueAt(one, pointed)}
+          spread={pointed === undefined ? one.spread : undefined}
+        />
+      ))}
+      <p class="axis muted">
+        <span>{timeOf(first)}</span>
+        <span>{pointed === undefined ? "simulated time" : `at ${timeOf(pointed)}`}</span>
+        <span>{timeOf(last)}</span>
+      </p>
+    </div>
+  );
+}
+
+function valueAt({ ticks, values }: Series, tick: number): number {
+  return values[
+    Math.max(
+      ticks.findLastIndex((sampled) => sampled <= tick),
+      0,
+    )
+  ];
+}
+
+interface StripProps {
+  series: Series;
+  first: number;
+  last: number;
+  marked: number | undefined;
+  value: number;
+  spread: number | undefined;
+}
+
+function Strip({ series, first, last, marked, value, spread }: StripProps) {
+  const { name, colour, ticks, values, range, level, format } = series;
+  const xOf = (tick: number) => (((tick - first) / Math.max(last - first, 1)) * SIDE).toFixed(1);
+  const yOf = (height: number) => Math.round(SIDE * (1 - (height - range[0]) / (range[1] - range[0] || 1)));
+  const base = yOf(level ?? range[0]);
+
+  const [line, area] = useMemo(() => {
+    const pieces: [x: string, y: number][][] = [[]];
+    values.forEach((height, at) => {
+      if (Number.isFinite(height)) pieces[pieces.length - 1].push([xOf(ticks[at]), yOf(height)]);
+      else pieces.push([]);
+    });
+    const drawn = pieces.filter((points) => points.length > 0);
+    // "h0" makes a dot of a lone sample.
+    const lines = drawn.map((points) => `M${points.join("L")}h0`);
+    return [lines.join(""), lines.map((path, at) => `${path}V${base}H${drawn[at][0][0]}Z`).join("")];
+  }, [series, first, last]);
+
+  return (
+    <div class="strip" style={{ "--coat": colour }}>
+      <p>
+        <span class="swatch" />
+        <span class="strip-name">{name}</span>
+        <span class="strip-range">{`${range[0] === 0 ? 0 : format(range[0])} – ${format(range[1])}`}</span>
+        <span class="strip-value">{Number.isFinite(value) ? format(value) : "–"}</span>
+        {spread !== undefined && (
+          <span class="muted" title="Stability: its standard deviation of late">
+            ± {format(spread)}
+          </span>
+        )}
+      </p>
+      <svg viewBox={`0 0 ${SIDE} ${SIDE}`} preserveAspectRatio="none" aria-hidden="true">
+        <path class="area" d={area} />
+        <path class="level" d={`M0 ${base}H${SIDE}`} />
+        <path class="line" d={line} />
+        {marked !== undefined && <path class="cursor" d={`M${xOf(marked)} 0V${SIDE}`} />}
+      </svg>
+    </div>
+  );
+}

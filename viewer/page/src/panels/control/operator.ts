@@ -1,0 +1,67 @@
+// What the user may do to the world, and why not.
+
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import { createContext } from "preact";
+import { useMemo } from "preact/hooks";
+
+import { OperatorService, type SteerRequestSchema } from "../../../generated/ecotone/v1/operator_pb";
+import { call } from "../../stream/calls";
+import { usePoll, useProvided, useSession, useWorld } from "../hooks";
+import { asCallError, Lane } from "../poll";
+
+export interface Operator {
+  /** Why each kind of control is disabled. Undefined where it is not. */
+  noSteering: string | undefined;
+  noTuning: string | undefined;
+  noRenewing: string | undefined;
+  /** The built-in scenarios. */
+  scenarios: string[];
+  /** Resolves to whether the server agreed. A refusal is shown to the user. */
+  steer: (request: MessageInitShape<typeof SteerRequestSchema>) => Promise<boolean>;
+}
+
+export const OperatorContext = createContext<Operator | undefined>(undefined);
+export const useOperator = () => useProvided(OperatorContext);
+
+const { getSettings, steer } = OperatorService.method;
+const RETRY_MS = 1000;
+
+export function useNewOperator(onRefusal: (words: string | undefined) => void): Operator {
+  const world = useWorld();
+  const state = useSession(({ connection }) => connection.state);
+  const { value, error } = usePoll(
+    { ask: () => call(getSettings, {}), restMs: RETRY_MS, isFinal: () => true },
+    [world],
+  );
+  // Orders must arrive as they were given.
+  const lane = useMemo(() => new Lane(), []);
+
+  const whyNot = () => {
+    if (state !== "live") return state === "ended" ? "The run has ended." : "There is no connection.";
+    if (!value) return error?.message ?? "Asking what this viewer may do…";
+    return value.mayOperate ? undefined : "This viewer may only watch. Control needs an operator's token.";
+  };
+  const noSteering = whyNot();
+  const noTuning = world.scene.timeline ? "A recording cannot be changed." : noSteering;
+  const scenarios = value?.scenarios ?? [];
+  return {
+    noSteering,
+    noTuning,
+    noRenewing:
+      noTuning ??
+      (scenarios.length > 0
+        ? undefined
+        : "This server continues a recording, and cannot start another world."),
+    scenarios,
+    steer: async (request) => {
+      try {
+        await lane.run(() => call(steer, request));
+        onRefusal(undefined);
+        return true;
+      } catch (thrown) {
+        onRefusal(asCallError(thrown).message);
+        return false;
+      }
+    },
+  };
+}

@@ -1,0 +1,119 @@
+// The agent processes of the world, with their latency and misses.
+
+import { useEffect } from "preact/hooks";
+
+import {
+  ClientState,
+  type ClientStatus,
+  OperatorService,
+  type StatusResponse,
+} from "../../../generated/ecotone/v1/operator_pb";
+import { call } from "../../stream/calls";
+import { formatAmount, formatCount, formatMilliseconds } from "../format";
+import { usePage, usePoll, useWorld } from "../hooks";
+import type { Answer } from "../poll";
+import { Fact, Section, Unanswered } from "../widgets";
+
+const WATCHED_REST_MS = 700;
+const REST_MS = 3000;
+/** A shorter wait is just a tick. */
+const LONG_WAIT_SECONDS = 1;
+
+const STATES: Partial<Record<ClientState, [words: string, tone: string]>> = {
+  [ClientState.READY]: ["ready", "good"],
+  [ClientState.AWAITED]: ["awaited", "plain"],
+  [ClientState.BEHIND]: ["behind", "bad"],
+  [ClientState.DETACHED]: ["detached", "plain"],
+};
+
+/** Also tells the store the processes' names. */
+export function useStatus(isWatched: boolean): Answer<StatusResponse> {
+  const { store } = usePage();
+  const world = useWorld();
+  const question = {
+    ask: () => call(OperatorService.method.status, {}),
+    restMs: isWatched ? WATCHED_REST_MS : REST_MS,
+  };
+  const status = usePoll(world.scene.timeline ? undefined : question, [world, isWatched]);
+  const names = status.value?.clients.map(({ id, name }) => [id, name] as const);
+  useEffect(() => {
+    if (names && JSON.stringify(names) !== JSON.stringify([...store.get("controllers")]))
+      store.set("controllers", new Map(names));
+  });
+  return status;
+}
+
+/** Why a world that is not paused stands still. */
+export function waitingWords({ clientsWanted, waitedSeconds, clients }: StatusResponse): string | undefined {
+  if (clientsWanted > 0)
+    return `The world waits for ${clientsWanted} more agent ${clientsWanted > 1 ? "processes" : "process"} to join.`;
+  const awaited = clients.filter(({ state }) => state === ClientState.AWAITED).map(({ name }) => `“${name}”`);
+  if (waitedSeconds < LONG_WAIT_SECONDS || awaited.length === 0) return undefined;
+  return `The world waits for ${awaited.join(", ")}.`;
+}
+
+export function Processes({ status: { value, error } }: { status: Answer<StatusResponse> }) {
+  if (useWorld().scene.timeline)
+    return <p class="note">A recording has no agent processes. An animal's life says who drove it.</p>;
+  if (!value) return <Unanswered error={error} />;
+  const { clients, deadlineMs, agents, serverAgents, missedDeadlines } = value;
+  return (
+    <>
+      <dl class="facts">
+        <Fact name="Animals">{formatCount(agents)}</Fact>
+        <Fact name="On the server">{formatCount(serverAgents)}</Fact>
+        <Fact name="Deadline">{deadlineMs === undefined ? "none" : `${formatCount(deadlineMs)} ms`}</Fact>
+        <Fact name="Missed in all">{formatCount(missedDeadlines)}</Fact>
+      </dl>
+      <Section title="Agent processes" aside={clients.length > 0 && formatCount(clients.length)}>
+        {clients.length === 0 && (
+          <p class="note">
+            None has joined. <code>ecotone agents</code> starts one.
+          </p>
+        )}
+        <ul>
+          {clients.map((client) => (
+            <Process key={client.id} client={client} />
+          ))}
+        </ul>
+      </Section>
+    </>
+  );
+}
+
+function Process({ client }: { client: ClientStatus }) {
+  const {
+    name,
+    address,
+    token,
+    state,
+    agents,
+    avatars,
+    decisions,
+    latencyMs,
+    worstLatencyMs,
+    missedDeadlines,
+  } = client;
+  const [words, tone] = STATES[state] ?? ["unknown", "plain"];
+  const load =
+    avatars > 0
+      ? [formatAmount(avatars, "avatar"), formatAmount(decisions, "order")]
+      : [formatAmount(agents, "animal"), formatAmount(decisions, "decision")];
+  return (
+    <li class="process">
+      <p class="row">
+        <b class="grow">{name}</b>
+        <span class={`tag ${tone}`}>{words}</span>
+      </p>
+      <p class="muted">{load.join(" · ")}</p>
+      <dl class="figures">
+        <Fact name="Latency">{formatMilliseconds(latencyMs)}</Fact>
+        <Fact name="Worst">{formatMilliseconds(worstLatencyMs)}</Fact>
+        <Fact name="Misses">
+          <span class={missedDeadlines > 0 ? "bad" : ""}>{formatCount(missedDeadlines)}</span>
+        </Fact>
+      </dl>
+      <p class="muted">{token ? `${address} · token ${token}` : address}</p>
+    </li>
+  );
+}

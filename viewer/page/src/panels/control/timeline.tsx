@@ -1,0 +1,141 @@
+// A recording's ticks to scrub through, with births above the line and deaths below it.
+
+import { useEffect, useMemo, useState } from "preact/hooks";
+
+import type { Events, Timeline as Ticks } from "../../../generated/ecotone/v1/viewer_pb";
+import { formatAmount, formatDuration } from "../format";
+import { useLatest, usePage, useSession, useWorld } from "../hooks";
+import { Menu } from "../widgets";
+import { LatestSender } from "./latest";
+import { useOperator } from "./operator";
+
+const SEEK_PAUSE_MS = 80;
+/** The thumb stays where it was left for this long, if no frame of that tick comes. */
+const HOLD_MS = 4000;
+const HALF = 100;
+
+export function Timeline({ timeline }: { timeline: Ticks }) {
+  const world = useWorld();
+  const tick = useSession(() => world.tick);
+  const { noSteering } = useOperator();
+  const [sought, seek] = useSeeking();
+  const [species, setSpecies] = useState("");
+  const [pointed, setPointed] = useState<number>();
+  const [first, last, perBin] = [timeline.firstTick, timeline.lastTick, timeline.ticksPerBin].map(Number);
+  const span = Math.max(last - first, 1);
+  const timeOf = (at: number) => formatDuration(at * world.info.tickSeconds);
+
+  const { births, deaths, marks } = useMemo(() => {
+    const chosen = timeline.species.filter(
+      (_, at) => !species || world.info.species.at(at)?.name === species,
+    );
+    const [births, deaths] = [summed(chosen, "births"), summed(chosen, "deaths")];
+    const most = Math.max(1, ...births, ...deaths);
+    // The square root keeps a single death visible beside a famine.
+    const bars = (counts: number[], sign: number) =>
+      counts
+        .map((count, bin) =>
+          count === 0
+            ? ""
+            : `M${bin * perBin} ${HALF}v${(sign * HALF * Math.sqrt(count / most)).toFixed(1)}h${Math.min(perBin, span - bin * perBin)}V${HALF}Z`,
+        )
+        .join("");
+    return { births, deaths, marks: [bars(births, -1), bars(deaths, 1)] };
+  }, [timeline, species]);
+
+  const bin =
+    pointed === undefined ? undefined : Math.min(Math.floor((pointed * span) / perBin), births.length - 1);
+  const tally = (counts: number[]) =>
+    bin === undefined ? counts.reduce((a, b) => a + b, 0) : (counts.at(bin) ?? 0);
+  const shown = sought ?? tick;
+
+  return (
+    <div class="timeline">
+      <div class="row">
+        <Menu
+          label="Species marked"
+          options={[["", "all species"], ...world.info.species.map(({ name }) => [name, name] as const)]}
+          value={species}
+          onChoose={setSpecies}
+        />
+        <span class="births">{formatAmount(tally(births), "birth")}</span>
+        <span class="deaths">{formatAmount(tally(deaths), "death")}</span>
+        <span class="muted grow">{pointed !== undefined && `near ${timeOf(first + pointed * span)}`}</span>
+        <span class="muted">{`${timeOf(first)} – ${timeOf(last)}`}</span>
+      </div>
+      <div
+        class="track"
+        onPointerMove={({ clientX, currentTarget }) => {
+          const { left, width } = currentTarget.getBoundingClientRect();
+          setPointed(Math.min(Math.max((clientX - left) / width, 0), 1));
+        }}
+        onPointerLeave={() => {
+          setPointed(undefined);
+        }}
+      >
+        <svg viewBox={`0 0 ${span} ${2 * HALF}`} preserveAspectRatio="none" aria-hidden="true">
+          <rect class="played" width={Math.max(shown - first, 0)} height={2 * HALF} />
+          <path class="births" d={marks[0]} />
+          <path class="deaths" d={marks[1]} />
+        </svg>
+        <input
+          type="range"
+          aria-label="Timeline"
+          aria-valuetext={`${timeOf(shown)}, tick ${shown}`}
+          min={first}
+          max={last}
+          value={shown}
+          disabled={noSteering !== undefined}
+          title={noSteering}
+          onInput={({ currentTarget }) => {
+            seek(currentTarget.valueAsNumber);
+          }}
+        />
+      </div>
+      {timeline.limitation && <p class="note">Only checkpoints can be shown: {timeline.limitation}</p>}
+    </div>
+  );
+}
+
+function summed(species: Events[], kind: "births" | "deaths"): number[] {
+  const length = Math.max(0, ...species.map((events) => events[kind].length));
+  return Array.from({ length }, (_, bin) =>
+    species.reduce((sum, events) => sum + (events[kind].at(bin) ?? 0), 0),
+  );
+}
+
+/** Scrubbing pauses. Gives the tick that has been asked for, until the world has got there, and how to ask. */
+function useSeeking(): [number | undefined, (tick: number) => void] {
+  const { session } = usePage();
+  const operator = useLatest(useOperator());
+  const [sought, setSought] = useState<{ tick: number; accepted: boolean }>();
+  const sender = useMemo(() => {
+    const send = async (tick: number) => {
+      const accepted = await operator.current.steer({ paused: true, seek: BigInt(tick) });
+      setSought((now) => (now?.tick !== tick ? now : accepted ? { tick, accepted } : undefined));
+    };
+    return new LatestSender(send, SEEK_PAUSE_MS);
+  }, []);
+
+  useEffect(() => {
+    if (!sought?.accepted) return undefined;
+    const letGo = () => {
+      setSought((now) => (now === sought ? undefined : now));
+    };
+    const letGoIfThere = () => {
+      if (session.world?.tick === sought.tick) letGo();
+    };
+    const [timer, stop] = [setTimeout(letGo, HOLD_MS), session.on(letGoIfThere)];
+    letGoIfThere();
+    return () => {
+      clearTimeout(timer);
+      stop();
+    };
+  }, [sought]);
+
+  const seek = (tick: number) => {
+    setSought({ tick, accepted: false });
+    sender.want(tick);
+  };
+  return [sought?.tick, seek];
+}

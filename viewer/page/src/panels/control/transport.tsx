@@ -1,0 +1,131 @@
+// The clock, and the buttons that pause, step and pace the world.
+
+import { useRef } from "preact/hooks";
+
+import type { World } from "../../model/world";
+import { formatCount, formatDuration } from "../format";
+import { useFrames, useSession, useWorld } from "../hooks";
+import { Icon } from "../icons";
+import { useKeys } from "../keys";
+import { IconButton, Menu } from "../widgets";
+import { useOperator } from "./operator";
+import { Timeline } from "./timeline";
+
+const CLOCK_MS = 100;
+/** As fast as possible. */
+const FLAT_OUT = 0;
+const PACES = [0.1, 0.25, 0.5, 1, 2, 5, 10, 25, 100];
+const RATE_WINDOW_MS = 3000;
+
+export function Transport({ hidden }: { hidden: boolean }) {
+  const world = useWorld();
+  const paused = useSession(() => world.transport.paused);
+  const pace = useSession(() => world.transport.pace);
+  const { noSteering, steer } = useOperator();
+  const { timeline } = world.scene;
+  const disabled = noSteering !== undefined;
+  const paces = [...new Set([...PACES, pace])].sort((a, b) => (a || Infinity) - (b || Infinity));
+  if (pace !== FLAT_OUT) paces.push(FLAT_OUT);
+
+  const order: typeof steer = async (request) => !disabled && steer(request);
+  const toggle = () => {
+    const isOver = timeline && paused && world.tick >= timeline.lastTick;
+    void order({ paused: !paused, seek: isOver ? timeline.firstTick : undefined });
+  };
+  const step = () => void order({ steps: 1 });
+  const stepBack = () => {
+    if (timeline)
+      void order({ paused: true, seek: BigInt(Math.max(world.tick - 1, Number(timeline.firstTick))) });
+  };
+  const shift = (by: number) => () => {
+    const next = paces.indexOf(pace) + by;
+    if (next in paces) void order({ pace: paces[next] });
+  };
+  useKeys({ p: toggle, k: toggle, ".": step, ",": stepBack, "[": shift(-1), "]": shift(1) });
+  if (hidden) return null;
+
+  return (
+    <section class={`card transport ${timeline ? "with-timeline" : ""}`} aria-label="Time">
+      {timeline && <Timeline timeline={timeline} />}
+      <div class="row">
+        {timeline && (
+          <IconButton
+            icon="stepBack"
+            label="Step back"
+            hint={noSteering ?? "Step back (,)"}
+            disabled={disabled}
+            onClick={stepBack}
+          />
+        )}
+        <IconButton
+          icon={paused ? "play" : "pause"}
+          label={paused ? "Play" : "Pause"}
+          hint={noSteering ?? `${paused ? "Play" : "Pause"} (P)`}
+          disabled={disabled}
+          onClick={toggle}
+        />
+        <IconButton
+          icon="step"
+          label="Step"
+          hint={noSteering ?? "Step (.)"}
+          disabled={disabled}
+          onClick={step}
+        />
+        <Menu
+          label="Speed"
+          title={noSteering ?? "Simulated seconds to each real one ([ and ])"}
+          options={paces.map((one) => [String(one), one === FLAT_OUT ? "max" : `${one}×`])}
+          value={String(pace)}
+          disabled={disabled}
+          onChoose={(chosen) => void order({ pace: Number(chosen) })}
+        />
+        <Clock />
+        {noSteering && (
+          <span class="lock" role="img" aria-label={noSteering} title={noSteering}>
+            <Icon name="lock" />
+          </span>
+        )}
+      </div>
+    </section>
+  );
+}
+
+function Clock() {
+  useFrames(CLOCK_MS);
+  const world = useWorld();
+  const { tick, info, transport } = world;
+  const reached = useReachedPace(world);
+  const fallsShort = reached !== undefined && (transport.pace === FLAT_OUT || reached < transport.pace * 0.8);
+  return (
+    <p class="clock">
+      <span id="time" title="Simulated time">
+        {formatDuration(tick * info.tickSeconds)}
+      </span>
+      <span id="tick" class="muted">
+        tick {formatCount(tick)}
+      </span>
+      {fallsShort && (
+        <span class="reached muted" title="The speed that the world reaches">
+          at {Number(reached.toPrecision(2))}×
+        </span>
+      )}
+    </p>
+  );
+}
+
+/** Simulated seconds to each real one, over the last few. Undefined while paused, and just after any change. */
+function useReachedPace(world: World): number | undefined {
+  const { tick, info, transport } = world;
+  const gauge = useRef<{ world: World; pace: number; ms: number; tick: number; reached?: number }>(undefined);
+  const here = { world, pace: transport.pace, ms: performance.now(), tick };
+  const since = gauge.current;
+  if (transport.paused) gauge.current = undefined;
+  else if (since?.world !== world || since.pace !== transport.pace || tick < since.tick) gauge.current = here;
+  else if (here.ms - since.ms > RATE_WINDOW_MS) {
+    gauge.current = {
+      ...here,
+      reached: ((tick - since.tick) * info.tickSeconds * 1000) / (here.ms - since.ms),
+    };
+  }
+  return gauge.current?.reached;
+}

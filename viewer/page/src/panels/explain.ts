@@ -1,0 +1,65 @@
+// The questions that the server answers from its recording. Each costs it real time, so they go one at a time.
+
+import { ExplainService } from "../../generated/ecotone/v1/explain_pb";
+import { call } from "../stream/calls";
+import { usePage, usePoll, useWorld } from "./hooks";
+import { Lane } from "./poll";
+
+const { explainMind, explainLife, explainDecision, listDeaths } = ExplainService.method;
+const lane = new Lane();
+const MIND_REST_MS = 1500;
+const SLOW_REST_MS = 4000;
+
+function useTick(): () => number {
+  const { session } = usePage();
+  return () => session.world?.tick ?? 0;
+}
+
+/** Its answer carries the tick that was asked about. For the dead, `diedAt` makes one answer enough. */
+export function useMind(id: number, diedAt: bigint | undefined) {
+  const now = useTick();
+  const ask = async () => {
+    const tick = diedAt ?? BigInt(now());
+    return { ...(await call(explainMind, { agent: BigInt(id), tick })), tick };
+  };
+  return usePoll({ ask, lane, restMs: MIND_REST_MS, version: () => diedAt ?? now() }, [id, diedAt]);
+}
+
+export function useLife(id: number, wanted: boolean) {
+  const version = useTick();
+  const isRecording = useWorld().scene.timeline !== undefined;
+  const ask = () => call(explainLife, { agent: BigInt(id) });
+  return usePoll(
+    wanted
+      ? {
+          ask,
+          lane,
+          restMs: SLOW_REST_MS,
+          version: isRecording ? () => 0 : version,
+          isFinal: ({ death }) => death !== undefined,
+        }
+      : undefined,
+    [id],
+  );
+}
+
+export function useDecision(id: number, tick: bigint) {
+  const ask = () => call(explainDecision, { agent: BigInt(id), tick });
+  return usePoll({ ask, lane, restMs: MIND_REST_MS, version: () => tick }, [id, tick]);
+}
+
+export interface DeathFilter {
+  species?: string;
+  cause?: string;
+}
+
+/** With `once`, the list holds still after the first answer. */
+export function useDeaths(filter: DeathFilter | undefined, most: number, once: boolean) {
+  const version = useTick();
+  const isRecording = useWorld().scene.timeline !== undefined;
+  const ask = () => call(listDeaths, { ...filter, most });
+  return usePoll(filter && { ask, lane, restMs: SLOW_REST_MS, version, isFinal: () => once || isRecording }, [
+    filter?.species,
+    filter?.cause,
+  ]);
+}

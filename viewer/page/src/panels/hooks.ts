@@ -1,0 +1,118 @@
+// How components reach the store, the stream and the server.
+
+import { type Context, createContext } from "preact";
+import { useContext, useEffect, useLayoutEffect, useMemo, useReducer, useRef, useState } from "preact/hooks";
+
+import type { World } from "../model/world";
+import type { State, Store } from "../state";
+import { type Answer, poll, type Question } from "./poll";
+import type { Session } from "./session";
+
+export type Look = (view: "animals" | "whole") => void;
+
+export interface Page {
+  store: Store;
+  session: Session;
+  /** Moves the camera. Undefined if the browser cannot draw the world. */
+  look: Look | undefined;
+}
+
+export const PageContext = createContext<Page | undefined>(undefined);
+export const WorldContext = createContext<World | undefined>(undefined);
+
+export const usePage = () => useProvided(PageContext);
+/** The world changes in place. To follow it, add `useFrames` or `useSession`. */
+export const useWorld = () => useProvided(WorldContext);
+
+export function useProvided<Value>(context: Context<Value | undefined>): Value {
+  const value = useContext(context);
+  if (value === undefined) throw new Error("a panel is outside the page");
+  return value;
+}
+
+function useRedraw(): () => void {
+  const [, bump] = useReducer<number, undefined>((count) => count + 1, 0);
+  return () => {
+    bump(undefined);
+  };
+}
+
+export function useStore<Key extends keyof State>(key: Key): State[Key] {
+  const { store } = usePage();
+  const redraw = useRedraw();
+  const value = store.get(key);
+  useLayoutEffect(() => {
+    if (store.get(key) !== value) redraw();
+    return store.on(key, redraw);
+  }, [key]);
+  return value;
+}
+
+/** Redraws when what `read` gives has changed. */
+export function useSession<Value>(read: (session: Session) => Value): Value {
+  const { session } = usePage();
+  const redraw = useRedraw();
+  const value = read(session);
+  useLayoutEffect(() =>
+    session.on(() => {
+      if (read(session) !== value) redraw();
+    }),
+  );
+  return value;
+}
+
+/** Redraws after frames, at most once in `intervalMs`, and always after the last. */
+export function useFrames(intervalMs: number): void {
+  const { session } = usePage();
+  const redraw = useRedraw();
+  useLayoutEffect(() => {
+    let timer: number | undefined;
+    const stop = session.on(() => {
+      timer ??= window.setTimeout(() => {
+        timer = undefined;
+        redraw();
+      }, intervalMs);
+    });
+    return () => {
+      stop();
+      clearTimeout(timer);
+    };
+  }, [intervalMs]);
+}
+
+/** Polls while the component is on the page and the page is in sight. It starts afresh when `subject` changes. */
+export function usePoll<Value>(question: Question<Value> | undefined, subject: unknown[]): Answer<Value> {
+  const { session } = usePage();
+  const round = useMemo(() => ({}), [...subject, question === undefined]);
+  const [latest, setLatest] = useState<{ round: object; answer: Answer<Value> }>();
+  useEffect(() => {
+    if (!question) return undefined;
+    return poll(
+      question,
+      () => session.isLive && !document.hidden,
+      (answer) => {
+        setLatest({ round, answer });
+      },
+    );
+  }, [round]);
+  return latest?.round === round ? latest.answer : {};
+}
+
+/** A box that always holds the value of the last render, for callbacks that outlive theirs. */
+export function useLatest<Value>(value: Value): { readonly current: Value } {
+  const box = useRef(value);
+  box.current = value;
+  return box;
+}
+
+export function useMedia(query: string): boolean {
+  const media = useMemo(() => matchMedia(query), [query]);
+  const redraw = useRedraw();
+  useLayoutEffect(() => {
+    media.addEventListener("change", redraw);
+    return () => {
+      media.removeEventListener("change", redraw);
+    };
+  }, [media]);
+  return media.matches;
+}

@@ -1,0 +1,74 @@
+// A living animal as it is now.
+
+import type { InspectResponse } from "../../../generated/ecotone/v1/inspect_pb";
+import { formatDecimal, formatDuration, formatPlace } from "../format";
+import { useWorld } from "../hooks";
+import { AnimalLink, Fact, Section } from "../widgets";
+import { underWayWords } from "../words";
+import { Genes, Meter, Parents } from "./parts";
+
+export function Vitals({ body }: { body: InspectResponse }) {
+  const names = useWorld().info.species.at(body.species)?.needs ?? [];
+  const { action, target, needs, ageSeconds, lifespanSeconds, controller, controllerName } = body;
+  return (
+    <>
+      <p class="doing">
+        {underWayWords(action)} {target > 0 && <AnimalLink id={target} />}
+      </p>
+      <p class="muted controller">
+        Driven by {controller === 0 ? "the server's own mind" : "the agent process"} <b>{controllerName}</b>
+      </p>
+      <div class="meters">
+        {names.map((name, at) => (
+          <Meter
+            key={name}
+            name={name}
+            share={needs.at(at) ?? 0}
+            text={formatDecimal(needs.at(at) ?? NaN, 2)}
+            warns={name !== "urge"}
+          />
+        ))}
+        {lifespanSeconds > 0 && (
+          <Meter name="age" share={ageSeconds / lifespanSeconds} text={formatDuration(ageSeconds)} />
+        )}
+      </div>
+    </>
+  );
+}
+
+export function Body({ body }: { body: InspectResponse }) {
+  const species = useWorld().info.species.at(body.species);
+  const { ageSeconds, lifespanSeconds, pregnancy, vision, speed, position, route, traits } = body;
+  const goal = route.at(-1);
+  return (
+    <>
+      <dl class="facts">
+        <Fact name="Age">
+          {formatDuration(ageSeconds)}
+          {lifespanSeconds > 0 && ` of at most ${formatDuration(lifespanSeconds)}`}
+        </Fact>
+        <Parents {...body} species={species?.name} />
+        {pregnancy && (
+          <Fact name="Pregnancy">
+            {pregnancy.litter} by <AnimalLink id={pregnancy.father} species={species?.name} />, due in{" "}
+            {formatDuration(pregnancy.secondsLeft)}
+          </Fact>
+        )}
+        <Fact name="Sees">{formatDecimal(vision, 1)} tiles</Fact>
+        <Fact name="Speed">{formatDecimal(speed, 1)} tiles a second</Fact>
+        {position && (
+          <Fact name="Place">{`${formatPlace(position)}, height ${formatDecimal(position.y, 1)}`}</Fact>
+        )}
+        <Fact name="Route">
+          {goal ? `to ${formatPlace(goal)}` : "none"}
+          {route.length > 1 && (
+            <span class="muted"> by {route.slice(0, -1).map(formatPlace).join(", ")}</span>
+          )}
+        </Fact>
+      </dl>
+      <Section title="Genes" aside="1 is an average founder">
+        <Genes genes={(species?.traits ?? []).map((name, at) => [name, traits.at(at) ?? NaN])} />
+      </Section>
+    </>
+  );
+}

@@ -1,0 +1,174 @@
+// One decision: what the animal perceived, considered and chose, and how that ended.
+
+import { OutcomeStatus, type Percept } from "../../../generated/ecotone/v1/agent_pb";
+import type { Deliberation, Turn } from "../../../generated/ecotone/v1/explain_pb";
+import { ActionKind } from "../../../generated/ecotone/v1/world_pb";
+import { useDecision } from "../explain";
+import {
+  formatAmount,
+  formatCount,
+  formatDecimal,
+  formatInstant,
+  formatMilliseconds,
+  formatPlace,
+} from "../format";
+import { useWorld } from "../hooks";
+import { AnimalLink, Fact, IconButton, Section, Unanswered } from "../widgets";
+import { orderWords, outcomeWords } from "../words";
+
+/** What goes before the point, for the actions whose point is a place. */
+const TOWARDS: Partial<Record<ActionKind, string>> = {
+  [ActionKind.GO_TO]: "to",
+  [ActionKind.GRAZE]: "at",
+  [ActionKind.DRINK]: "at",
+  [ActionKind.HIDE]: "at",
+  [ActionKind.FLEE]: "from",
+  [ActionKind.FLY]: "to",
+};
+
+export function Order({ turn: { decision } }: { turn: Turn }) {
+  const { kind = ActionKind.UNSPECIFIED, point, target = 0n } = decision?.action ?? {};
+  const towards = TOWARDS[kind];
+  return (
+    <span class="order">
+      <b>{decision ? orderWords(kind) : "No answer"}</b>{" "}
+      {target > 0 ? `animal ${target}` : towards && point && `${towards} ${formatPlace(point)}`}
+    </span>
+  );
+}
+
+export function Outcome({ turn: { outcome, decision } }: { turn: Turn }) {
+  if (!outcome) return decision?.action ? <span class="tag under-way">under way</span> : null;
+  const tone =
+    outcome.status === OutcomeStatus.DONE
+      ? "good"
+      : outcome.status === OutcomeStatus.REPLACED
+        ? "plain"
+        : "bad";
+  return <span class={`tag ${tone}`}>{outcomeWords(outcome.status)}</span>;
+}
+
+export function Decision({ id, tick, onClose }: { id: number; tick: bigint; onClose: () => void }) {
+  const { tickSeconds } = useWorld().info;
+  const { value, error } = useDecision(id, tick);
+  const timeOf = (at: bigint) => formatInstant(Number(at) * tickSeconds);
+  const turn = value?.turn;
+  const target = turn?.decision?.action?.target ?? 0n;
+  return (
+    <div class="decision">
+      <div class="row">
+        <IconButton icon="back" label="Back to the latest decisions" onClick={onClose} />
+        <b class="grow">Decision at {timeOf(tick)}</b>
+        <span class="muted">tick {formatCount(tick)}</span>
+      </div>
+      {!turn && <Unanswered error={error} />}
+      {turn && (
+        <>
+          <dl class="facts">
+            <Fact name="Chose">
+              <Order turn={turn} />
+            </Fact>
+            {target > 0 && (
+              <Fact name="Target">
+                <AnimalLink id={target} />
+              </Fact>
+            )}
+            {turn.reason && <Fact name="Because">{turn.reason}</Fact>}
+            {turn.decision?.messages.map(({ performative, content }, at) => (
+              <Fact key={at} name="Said">
+                <code>{`${performative} ${content}`}</code>
+              </Fact>
+            ))}
+            {turn.outcome && (
+              <Fact name="Outcome">
+                <Outcome turn={turn} /> by {timeOf(turn.outcomeTick)}
+              </Fact>
+            )}
+            <Fact name="Decided by">
+              {turn.controller?.name}
+              {turn.latencyMs > 0 && `, in ${formatMilliseconds(turn.latencyMs)}`}
+              {turn.answeredAtTick > turn.tick &&
+                `, ${formatAmount(turn.answeredAtTick - turn.tick, "tick")} late`}
+            </Fact>
+          </dl>
+          {turn.percept && <Perceived percept={turn.percept} />}
+          {value.deliberations.length > 0 && (
+            <Section
+              title="Plans considered"
+              aside={value.deliberatedAtTick !== turn.tick && `at ${timeOf(value.deliberatedAtTick)}`}
+            >
+              {value.deliberations.map((deliberation, at) => (
+                <Considered key={at} deliberation={deliberation} />
+              ))}
+            </Section>
+          )}
+        </>
+      )}
+    </div>
+  );
+}
+
+function Perceived({
+  percept: { species, body, animals, plants, water, burrow, mail },
+}: {
+  percept: Percept;
+}) {
+  const { info } = useWorld();
+  const nameOf = (at: number) => info.species.at(at)?.name;
+  const needs = info.species
+    .at(species)
+    ?.needs.map((name, at) => `${name} ${formatDecimal(body?.needs.at(at) ?? NaN, 2)}`);
+  return (
+    <Section title="Perceived">
+      <dl class="facts">
+        {body?.position && <Fact name="Itself">at {formatPlace(body.position)}</Fact>}
+        <Fact name="Needs">{needs?.join(", ")}</Fact>
+        {animals.map((seen) => (
+          <Fact
+            key={seen.id}
+            name={seen.threat ? "Threat" : seen.catchable ? "Prey" : seen.mate ? "Mate" : "Animal"}
+          >
+            <AnimalLink id={seen.id} species={nameOf(seen.species)} />, {formatDecimal(seen.distance, 1)}{" "}
+            tiles away
+          </Fact>
+        ))}
+        {plants.length > 0 && <Fact name="Plants">{plants.map(formatPlace).join(", ")}</Fact>}
+        {water && <Fact name="Water">{formatPlace(water)}</Fact>}
+        {burrow && <Fact name="Burrow">{formatPlace(burrow)}</Fact>}
+        {mail.map(({ sender, species: kind, speech }, at) => (
+          <Fact key={at} name="Heard">
+            <AnimalLink id={sender} species={nameOf(kind)} />:{" "}
+            <code>{speech && `${speech.performative} ${speech.content}`}</code>
+          </Fact>
+        ))}
+      </dl>
+    </Section>
+  );
+}
+
+function Considered({
+  deliberation: { event, stack, candidates, bindings },
+}: {
+  deliberation: Deliberation;
+}) {
+  const bound = Object.entries(bindings)
+    .map(([variable, value]) => `${variable} = ${value}`)
+    .sort();
+  return (
+    <div class="intention">
+      <code>{event}</code>
+      {stack.length > 0 && <span class="muted"> within {stack.join(", ")}</span>}
+      <ul class="candidates">
+        {candidates.map(({ plan, rejection }, at) => (
+          <li key={at} class={rejection === undefined ? "chosen" : "rejected"}>
+            <span class="mark">{rejection === undefined ? "chose" : "not"}</span>
+            <span>
+              {plan}
+              <span class="muted">{rejection ?? bound.join(", ")}</span>
+            </span>
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}

@@ -1,0 +1,53 @@
+// The card of whatever is selected.
+
+import { useLayoutEffect, useRef } from "preact/hooks";
+
+import { usePage, useStore } from "../hooks";
+import { focusStage } from "../keys";
+import { IconButton, type Parent, Swatch } from "../widgets";
+
+interface FrameProps extends Parent {
+  title: string;
+  subtitle: string;
+  colour: string;
+  /** Whether it is in the world, so that the camera can follow it. */
+  isPresent: boolean;
+}
+
+export function Frame({ title, subtitle, colour, isPresent, children }: FrameProps) {
+  const { store, look } = usePage();
+  const isFollowing = useStore("mode") === "follow";
+  const card = useRef<HTMLElement>(null);
+  // The link or the search that opened it has let go of the focus.
+  useLayoutEffect(() => {
+    if (document.activeElement === document.body && navigator.userActivation.isActive) card.current?.focus();
+  }, []);
+  const close = () => {
+    store.set("selection", undefined);
+    focusStage();
+  };
+
+  return (
+    <aside class="card inspector" aria-label="Inspector" tabIndex={-1} ref={card}>
+      <header>
+        <Swatch colour={colour} />
+        <div class="grow">
+          <h2>{title}</h2>
+          <p class="muted">{subtitle}</p>
+        </div>
+        {look && isPresent && (
+          <IconButton
+            icon="follow"
+            label="Follow it"
+            pressed={isFollowing}
+            onClick={() => {
+              store.set("mode", isFollowing ? "orbit" : "follow");
+            }}
+          />
+        )}
+        <IconButton icon="close" label="Close the inspector" onClick={close} />
+      </header>
+      <div class="scroll">{children}</div>
+    </aside>
+  );
+}

@@ -1,0 +1,96 @@
+// Shows the selected animal or avatar.
+
+import { useLayoutEffect, useState } from "preact/hooks";
+
+import type { InspectResponse } from "../../../generated/ecotone/v1/inspect_pb";
+import { ViewerService } from "../../../generated/ecotone/v1/viewer_pb";
+import { call, Code } from "../../stream/calls";
+import { useLife } from "../explain";
+import { usePage, usePoll, useStore, useWorld } from "../hooks";
+import type { Answer } from "../poll";
+import { Choice, Unanswered } from "../widgets";
+import { animalName, coatOf, flagWords, isFemale } from "../words";
+import { AvatarCard } from "./avatar";
+import { Body, Vitals } from "./body";
+import { Frame } from "./frame";
+import { Fate, Life } from "./life";
+import { Mind } from "./mind";
+
+const INSPECT_REST_MS = 200;
+const TABS = [
+  { name: "mind", text: "Mind" },
+  { name: "body", text: "Body" },
+  { name: "life", text: "Life" },
+] as const;
+type Tab = (typeof TABS)[number]["name"];
+
+/** When it is hidden it still tells the scene of the selected animal. */
+export function Inspector({ hidden }: { hidden: boolean }) {
+  const selection = useStore("selection");
+  const [tab, setTab] = useState<Tab>("mind");
+  const now = useInspected(selection?.kind === "animal" ? selection.id : undefined);
+  if (!selection || hidden) return null;
+  if (selection.kind === "avatar") return <AvatarCard key={selection.name} name={selection.name} />;
+  return <AnimalCard key={selection.id} id={selection.id} now={now} tab={tab} onTab={setTab} />;
+}
+
+function useInspected(id: number | undefined): Answer<InspectResponse> {
+  const { store, session } = usePage();
+  const ask = () => call(ViewerService.method.inspect, { agent: BigInt(id ?? 0) });
+  const version = () => session.world?.tick;
+  const answer = usePoll(id === undefined ? undefined : { ask, version, restMs: INSPECT_REST_MS }, [id]);
+  useLayoutEffect(() => {
+    store.set("inspected", answer.value);
+  }, [answer.value]);
+  return answer;
+}
+
+interface CardProps {
+  id: number;
+  now: Answer<InspectResponse>;
+  tab: Tab;
+  onTab: (tab: Tab) => void;
+}
+
+function AnimalCard({ id, now: { value: body, error }, tab: wanted, onTab }: CardProps) {
+  const { info } = useWorld();
+  const isAbsent = error?.code === Code.notFound;
+  const tab = isAbsent && wanted === "body" ? "life" : wanted;
+  const life = useLife(id, isAbsent || tab === "life");
+  const species = body
+    ? info.species.at(body.species)
+    : info.species.find(({ name }) => name === life.value?.species);
+  const female = body ? isFemale(body.flags) : life.value?.female;
+  const subtitle = body
+    ? flagWords(body.flags)
+    : isAbsent
+      ? [life.value && (female ? "female" : "male"), "not alive"].filter(Boolean).join(" · ")
+      : "";
+  const isKnown = body !== undefined || (isAbsent && life.value !== undefined);
+
+  return (
+    <Frame
+      title={animalName(species?.name, id)}
+      subtitle={subtitle}
+      colour={coatOf(species, female)}
+      isPresent={body !== undefined}
+    >
+      {body && <Vitals body={body} />}
+      {!body && isAbsent && life.value && <Fate life={life.value} />}
+      {!isKnown && <Unanswered error={isAbsent ? life.error : error} />}
+      {isKnown && (
+        <>
+          <Choice
+            label="Of this animal"
+            options={TABS.filter(({ name }) => body ?? name !== "body")}
+            chosen={tab}
+            onChoose={onTab}
+          />
+          {tab === "mind" && <Mind id={id} absentLife={body ? undefined : life.value} />}
+          {tab === "body" && body && <Body body={body} />}
+          {tab === "life" && (life.value ? <Life life={life.value} /> : <Unanswered error={life.error} />)}
+        </>
+      )}
+    </Frame>
+  );
+}

@@ -1,0 +1,167 @@
+// An animal's whole life, and how it ended.
+
+import type { EnergyLedger, ExplainLifeResponse } from "../../../generated/ecotone/v1/explain_pb";
+import { useOperator } from "../control/operator";
+import { formatAmount, formatCount, formatDecimal, formatDuration, formatMilliseconds } from "../format";
+import { useSession, useWorld } from "../hooks";
+import { AnimalLink, Fact, Fold, Section } from "../widgets";
+import { Genes, Parents } from "./parts";
+
+/** The server's lists keep only their last so many. */
+const LONGEST_LIST = 1000;
+const BLAME: Partial<Record<string, string>> = {
+  logic: "Its mind's logic",
+  network: "The network",
+  slow_mind: "A slow mind",
+  scarcity: "Scarcity",
+  chance: "Chance",
+  unknown: "Not known",
+  none: "Nothing to blame",
+};
+
+/** In a recording, a time is a link to that tick, or to `goesTo`. */
+function Time({ tick, goesTo = tick }: { tick: bigint; goesTo?: bigint }) {
+  const { info, scene } = useWorld();
+  const { noSteering, steer } = useOperator();
+  const text = formatDuration(Number(tick) * info.tickSeconds);
+  if (!scene.timeline || noSteering) return <>{text}</>;
+  return (
+    <button
+      type="button"
+      class="link"
+      title={`Go to tick ${goesTo}`}
+      onClick={() => void steer({ paused: true, seek: goesTo })}
+    >
+      {text}
+    </button>
+  );
+}
+
+/** Why it is not in the world. */
+export function Fate({ life }: { life: ExplainLifeResponse }) {
+  const world = useWorld();
+  const isUnborn = useSession(() => world.tick < life.firstTick);
+  if (isUnborn) {
+    return (
+      <p class="doing">
+        It will be born at <Time tick={life.firstTick} />
+      </p>
+    );
+  }
+  return life.death ? <Death life={life} /> : <p class="note waiting">Asking what became of it…</p>;
+}
+
+function Death({ life: { death, verdict } }: { life: ExplainLifeResponse }) {
+  if (!death) return null;
+  const { cause, killer, killerSpecies, tick, ageSeconds } = death;
+  return (
+    <>
+      <p class="doing">
+        {killer > 0 ? (
+          <>
+            Eaten by <AnimalLink id={killer} species={killerSpecies} />
+          </>
+        ) : (
+          `Died of ${cause}`
+        )}
+      </p>
+      <p class="muted">
+        at <Time tick={tick} goesTo={tick - 1n} />, aged {formatDuration(ageSeconds)}
+      </p>
+      {verdict && (
+        <p class="verdict">
+          <b>{BLAME[verdict.blame] ?? verdict.blame}</b>
+          {verdict.text}
+        </p>
+      )}
+    </>
+  );
+}
+
+export function Life({ life }: { life: ExplainLifeResponse }) {
+  const { species, mother, father, children, controllers, meals, hunting, setbacks, delays, energy, death } =
+    life;
+  const order = useWorld().info.species.find(({ name }) => name === species)?.traits ?? [];
+  const genes = Object.entries(life.genes).sort(([a], [b]) => order.indexOf(a) - order.indexOf(b));
+  return (
+    <>
+      <dl class="facts">
+        <Fact name={mother > 0 ? "Lived" : "Recorded"}>
+          from <Time tick={life.firstTick} /> to{" "}
+          <Time tick={life.lastTick} goesTo={life.lastTick - (death ? 1n : 0n)} />
+        </Fact>
+        <Parents {...{ mother, father, species }} />
+        {children.length > 0 && (
+          <Fact name="Young">
+            {children.map((child, at) => [
+              at > 0 && ", ",
+              <AnimalLink key={child} id={child} species={species} />,
+            ])}
+          </Fact>
+        )}
+        {controllers.map(({ fromTick, client, name, memoryLost, fault }, at) => (
+          <Fact key={at} name={at === 0 ? "Driven by" : "Then by"}>
+            {name} <span class="muted">{client === 0 ? "on the server" : "as an agent process"}</span> from{" "}
+            <Time tick={fromTick} />
+            {memoryLost && ", without its memory"}
+            {fault && `, until ${fault}`}
+          </Fact>
+        ))}
+        <Fact name="Decisions">{formatCount(life.decisions)}</Fact>
+        {energy && (
+          <Fact name="Meals">
+            {formatCount(meals.length) + (meals.length < LONGEST_LIST ? "" : " or more")}
+          </Fact>
+        )}
+        {hunting && hunting.sightings > 0 && (
+          <Fact name="Hunting">
+            {formatAmount(hunting.hunts, "hunt")}, {formatAmount(hunting.kills, "kill")},{" "}
+            {formatCount(hunting.misses)} missed, {formatCount(hunting.escapes)} escaped
+          </Fact>
+        )}
+        {life.messagesSent > 0 && <Fact name="Messages">{formatCount(life.messagesSent)} sent</Fact>}
+        {delays && delays.perceptsSent > 0 && (
+          <Fact name="Deadlines">
+            {formatCount(delays.missedDeadlines)} of {formatCount(delays.perceptsSent)} missed
+            {delays.meanLatencyMs > 0 && `, taking ${formatMilliseconds(delays.meanLatencyMs)}`}
+          </Fact>
+        )}
+        {setbacks.map(({ action, outcome, count }, at) => (
+          <Fact key={at} name={at === 0 ? "Setbacks" : ""}>
+            {`${action}: ${outcome}`.replaceAll("_", " ")} <span class="muted">× {formatCount(count)}</span>
+          </Fact>
+        ))}
+      </dl>
+      {energy && <Ledger energy={energy} />}
+      <Fold title="Genes">
+        <Genes genes={genes} />
+      </Fold>
+      <Fold title="The whole story">
+        <pre>{life.text}</pre>
+      </Fold>
+    </>
+  );
+}
+
+function Ledger({
+  energy: { opening, eaten, burned, givenToYoung, closing, capacity },
+}: {
+  energy: EnergyLedger;
+}) {
+  const lines = [
+    ["At first", "", opening],
+    ["Eaten", "+", eaten],
+    ["Burned", "−", burned],
+    ["Given to young", "−", givenToYoung],
+    ["At last", "=", closing],
+  ] as const;
+  return (
+    <Section title="Energy" aside={`its reserve holds ${formatCount(capacity)}`}>
+      <dl class="facts ledger">
+        {lines.map(([name, sign, amount]) => (
+          <Fact key={name} name={name}>{`${sign} ${formatDecimal(amount, 1)}`}</Fact>
+        ))}
+      </dl>
+    </Section>
+  );
+}

@@ -1,0 +1,157 @@
+// An animal's latest decisions, and the beliefs, desires and intentions of a BDI mind.
+
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+
+import type {
+  ExplainLifeResponse,
+  Intention,
+  MindState,
+  Turn,
+} from "../../../generated/ecotone/v1/explain_pb";
+import { useMind } from "../explain";
+import { formatCount, formatInstant } from "../format";
+import { useSession, useWorld } from "../hooks";
+import { Section, Unanswered } from "../widgets";
+import { Decision, Order, Outcome } from "./decision";
+
+/** So few leave room for what a BDI mind holds. */
+const FEW_TURNS = 3;
+
+/** `absentLife` is that of an animal which is not in the world. */
+export function Mind({ id, absentLife }: { id: number; absentLife: ExplainLifeResponse | undefined }) {
+  const world = useWorld();
+  const isUnborn = useSession(() => absentLife !== undefined && world.tick < absentLife.firstTick);
+  const [opened, setOpened] = useState<{ tick: bigint | undefined }>();
+  const box = useRef<HTMLDivElement>(null);
+  // The button that was pressed has gone.
+  useLayoutEffect(() => {
+    if (opened) box.current?.focus();
+  }, [opened]);
+
+  if (isUnborn) return <p class="note">It has decided nothing yet.</p>;
+  const open = (tick: bigint | undefined) => {
+    setOpened({ tick });
+  };
+  return (
+    <div ref={box} tabIndex={-1}>
+      {opened?.tick === undefined ? (
+        <Overview id={id} diedAt={absentLife?.death?.tick} onOpen={open} />
+      ) : (
+        <Decision
+          id={id}
+          tick={opened.tick}
+          onClose={() => {
+            open(undefined);
+          }}
+        />
+      )}
+    </div>
+  );
+}
+
+function Overview({
+  id,
+  diedAt,
+  onOpen,
+}: {
+  id: number;
+  diedAt: bigint | undefined;
+  onOpen: (tick: bigint) => void;
+}) {
+  const { tickSeconds } = useWorld().info;
+  const { value, error } = useMind(id, diedAt);
+  const [showsAll, setShowsAll] = useState(false);
+  if (!value) return <Unanswered error={error} />;
+  const { mind, tick } = value;
+  const turns = value.turns.toReversed();
+  const canFold = mind !== undefined && turns.length > FEW_TURNS;
+  return (
+    <>
+      <Section
+        title={diedAt === undefined ? "Latest decisions" : "Last decisions"}
+        aside={`as of ${formatInstant(Number(tick) * tickSeconds)}`}
+      >
+        {turns.length === 0 && <p class="note">It has made none lately.</p>}
+        <ol class="turns">
+          {turns.slice(0, canFold && !showsAll ? FEW_TURNS : undefined).map((turn) => (
+            <TurnRow key={turn.tick} turn={turn} onOpen={onOpen} />
+          ))}
+        </ol>
+        {canFold && (
+          <button
+            type="button"
+            class="link small"
+            onClick={() => {
+              setShowsAll(!showsAll);
+            }}
+          >
+            {showsAll ? "Fewer" : `${turns.length - FEW_TURNS} earlier`}
+          </button>
+        )}
+      </Section>
+      {mind && <Attitudes mind={mind} />}
+    </>
+  );
+}
+
+function TurnRow({ turn, onOpen }: { turn: Turn; onOpen: (tick: bigint) => void }) {
+  const { tickSeconds } = useWorld().info;
+  return (
+    <li>
+      <button
+        type="button"
+        class="turn"
+        title="What it perceived and considered"
+        onClick={() => {
+          onOpen(turn.tick);
+        }}
+      >
+        <span class="muted">{formatInstant(Number(turn.tick) * tickSeconds)}</span>
+        <Order turn={turn} />
+        <Outcome turn={turn} />
+        {turn.reason && <span class="reason">{turn.reason}</span>}
+      </button>
+    </li>
+  );
+}
+
+function Attitudes({ mind: { beliefs, desires, intentions } }: { mind: MindState }) {
+  const terms = (title: string, list: string[]) => (
+    <Section title={title} aside={list.length > 0 ? formatCount(list.length) : "none"}>
+      <ul class="terms">
+        {list.map((term, at) => (
+          <li key={at}>
+            <code>{term}</code>
+          </li>
+        ))}
+      </ul>
+    </Section>
+  );
+  return (
+    <>
+      <Section title="Intentions" aside={intentions.length > 0 ? formatCount(intentions.length) : "none"}>
+        {intentions.map((intention, at) => (
+          <Stack key={at} intention={intention} />
+        ))}
+      </Section>
+      {terms("Desires", desires)}
+      {terms("Beliefs", beliefs)}
+    </>
+  );
+}
+
+function Stack({ intention: { stack, waitingFor } }: { intention: Intention }) {
+  return (
+    <div class="intention">
+      <ol>
+        {stack.map(({ event, plan }, depth) => (
+          <li key={depth} style={{ "--depth": Math.min(depth, 6) }}>
+            <code>{event}</code>
+            <span class="muted">{plan}</span>
+          </li>
+        ))}
+      </ol>
+      {waitingFor && <p class="waits">waits for {waitingFor}</p>}
+    </div>
+  );
+}

@@ -1,0 +1,79 @@
+// What the living and the dead are both shown with.
+
+import { formatDecimal } from "../format";
+import { AnimalLink, Fact } from "../widgets";
+
+/** A need above this is pressing. */
+const PRESSING = 0.7;
+/** The genes' bars reach at least this far from 1. */
+const LEAST_REACH = 0.2;
+
+const percent = (share: number) => `${(Math.min(Math.max(share, 0), 1) * 100).toFixed(1)}%`;
+
+export function Meter({
+  name,
+  share,
+  text,
+  warns,
+}: {
+  name: string;
+  share: number;
+  text: string;
+  warns?: boolean;
+}) {
+  return (
+    <p class="meter">
+      <span>{name}</span>
+      <span class="bar">
+        <span class={warns && share > PRESSING ? "pressing" : ""} style={{ width: percent(share) }} />
+      </span>
+      <span>{text}</span>
+    </p>
+  );
+}
+
+export function Genes({ genes }: { genes: [name: string, factor: number][] }) {
+  const reach = Math.max(LEAST_REACH, ...genes.map(([, factor]) => Math.abs(factor - 1) || 0));
+  return (
+    <div class="meters">
+      {genes.map(([name, factor]) => {
+        const offset = (factor - 1) / reach / 2;
+        return (
+          <p key={name} class="meter">
+            <span>{name}</span>
+            <span class="bar centred">
+              <span
+                style={{ marginLeft: percent(0.5 + Math.min(offset, 0)), width: percent(Math.abs(offset)) }}
+              />
+            </span>
+            <span>{formatDecimal(factor, 2)}</span>
+          </p>
+        );
+      })}
+    </div>
+  );
+}
+
+export function Parents({
+  mother,
+  father,
+  species,
+}: {
+  mother: bigint;
+  father: bigint;
+  species: string | undefined;
+}) {
+  if (mother === 0n) return <Fact name="Parents">none: it was there at the start</Fact>;
+  return (
+    <>
+      <Fact name="Mother">
+        <AnimalLink id={mother} species={species} />
+      </Fact>
+      {father > 0 && (
+        <Fact name="Father">
+          <AnimalLink id={father} species={species} />
+        </Fact>
+      )}
+    </>
+  );
+}

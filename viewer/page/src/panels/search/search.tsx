@@ -1,0 +1,153 @@
+// The box that finds animals, living or dead, and avatars.
+
+import { Fragment } from "preact";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+
+import { useDeaths } from "../explain";
+import { useFrames, usePage, useWorld } from "../hooks";
+import { Icon } from "../icons";
+import { focusStage, useKeys } from "../keys";
+import { Swatch } from "../widgets";
+import { deathMatch, findMatches, type Match, parseQuery } from "./matches";
+
+const REDRAW_MS = 500;
+const MOST_DEAD = 5;
+
+export function Search() {
+  const { store, look } = usePage();
+  const [typed, setTyped] = useState("");
+  const [isOpen, setOpen] = useState(false);
+  const input = useRef<HTMLInputElement>(null);
+  useKeys({ "/": () => input.current?.focus() });
+  useEffect(() => {
+    store.set("searching", isOpen);
+    return () => {
+      store.set("searching", false);
+    };
+  }, [isOpen]);
+
+  const choose = ({ leadsTo, isDead }: Match) => {
+    if (typeof leadsTo === "string") {
+      setTyped(leadsTo);
+      return;
+    }
+    setTyped("");
+    input.current?.blur();
+    store.set("selection", leadsTo);
+    if (look && !isDead && store.get("mode") !== "map") store.set("mode", "follow");
+  };
+
+  return (
+    <search class="card search">
+      <label>
+        <Icon name="search" />
+        <input
+          ref={input}
+          type="text"
+          role="combobox"
+          aria-label="Find an animal or an avatar"
+          aria-expanded={isOpen}
+          aria-controls="matches"
+          aria-autocomplete="list"
+          autocomplete="off"
+          spellcheck={false}
+          placeholder="Find a species, an id or a name"
+          value={typed}
+          onInput={({ currentTarget }) => {
+            setTyped(currentTarget.value);
+          }}
+          onFocus={() => {
+            setOpen(true);
+          }}
+          onBlur={() => {
+            setOpen(false);
+          }}
+        />
+        <kbd aria-hidden="true">/</kbd>
+      </label>
+      {isOpen && input.current && <Matches typed={typed} input={input.current} onChoose={choose} />}
+    </search>
+  );
+}
+
+interface MatchesProps {
+  typed: string;
+  /** It keeps the focus, and its keys move through the list. */
+  input: HTMLInputElement;
+  onChoose: (match: Match) => void;
+}
+
+function Matches({ typed, input, onChoose }: MatchesProps) {
+  useFrames(REDRAW_MS);
+  const world = useWorld();
+  const query = parseQuery(typed, world);
+  const deaths = useDeaths(query.deaths, MOST_DEAD, true);
+  const dead = deaths.value?.deaths.toReversed().map((death) => deathMatch(death, world)) ?? [];
+  const matches = [...findMatches(query, world), ...dead];
+  const [moved, setMoved] = useState<{ typed: string; key: string }>();
+  const active = Math.max(
+    matches.findIndex(({ key }) => moved?.typed === typed && key === moved.key),
+    0,
+  );
+
+  useLayoutEffect(() => {
+    const onKey = (event: KeyboardEvent) => {
+      const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+      if (event.key === "Escape") focusStage();
+      else if (matches.length === 0 || event.isComposing) return;
+      else if (event.key === "Enter") onChoose(matches[active]);
+      else if (by) setMoved({ typed, key: matches[(active + by + matches.length) % matches.length].key });
+      else return;
+      event.preventDefault();
+    };
+    input.addEventListener("keydown", onKey);
+    input.setAttribute("aria-activedescendant", matches.length > 0 ? `match-${active}` : "");
+    return () => {
+      input.removeEventListener("keydown", onKey);
+      input.removeAttribute("aria-activedescendant");
+    };
+  });
+  useLayoutEffect(() => {
+    if (moved) document.getElementById(`match-${active}`)?.scrollIntoView({ block: "nearest" });
+  }, [moved]);
+
+  const isAsking = query.deaths !== undefined && !deaths.value && !deaths.error;
+  return (
+    // A press on the list must not take the focus, which would close it.
+    <div
+      class="matches scroll"
+      tabIndex={-1}
+      onMouseDown={(event) => {
+        event.preventDefault();
+      }}
+    >
+      <ul id="matches" role="listbox" aria-label="Matches">
+        {matches.map((match, at) => (
+          <Fragment key={match.key}>
+            {match.group !== matches[at - 1]?.group && (
+              <li class="heading" role="presentation">
+                {match.group}
+              </li>
+            )}
+            <li
+              id={`match-${at}`}
+              role="option"
+              aria-selected={at === active}
+              onClick={() => {
+                onChoose(match);
+              }}
+            >
+              <Swatch colour={match.colour ?? "transparent"} />
+              <span class="match-name">{match.name}</span>
+              <span class="muted">{match.detail}</span>
+            </li>
+          </Fragment>
+        ))}
+      </ul>
+      {matches.length === 0 && !isAsking && (
+        <p class="note">Nothing matches. Try a species, a number, a cause of death or an avatar's name.</p>
+      )}
+      {deaths.error && query.onlyDead && <p class="note refusal">{deaths.error.message}</p>}
+    </div>
+  );
+}

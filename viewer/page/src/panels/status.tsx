@@ -1,0 +1,74 @@
+// The name of the world, and the state of the connection.
+
+import { useLayoutEffect } from "preact/hooks";
+
+import type { Connection } from "../stream/watch";
+import { usePage, useSession } from "./hooks";
+import type { Session } from "./session";
+import type { Parent } from "./widgets";
+
+function badgeOf({ connection, world }: Session): string {
+  if (connection.state !== "live")
+    return { connecting: "Connecting", ended: "Ended", lost: "Reconnecting" }[connection.state];
+  if (world?.scene.timeline) return "Recording";
+  return world?.transport.paused ? "Paused" : "Live";
+}
+
+export function Header({ children }: Parent) {
+  const info = useSession(({ world }) => world?.info);
+  const badge = useSession(badgeOf);
+  return (
+    <header class="masthead">
+      <img src="icon.svg" alt="" width="32" height="32" />
+      <div class="grow">
+        <h1 title={info?.name}>{info?.name ?? "Ecotone"}</h1>
+        {info && (
+          <p id="seed" class="muted">
+            seed {String(info.seed)}
+          </p>
+        )}
+      </div>
+      <span id="badge" class={badge.toLowerCase()}>
+        {badge}
+      </span>
+      {children}
+    </header>
+  );
+}
+
+export function Notices({ children }: Partial<Parent>) {
+  const { look } = usePage();
+  const connection = useSession((session) => session.connection);
+  const name = useSession(({ world }) => world?.info.name);
+  useLayoutEffect(() => {
+    document.title = name === undefined ? "Ecotone" : `${name} · Ecotone`;
+    document.body.dataset.connection = connection.state;
+  }, [name, connection]);
+  return (
+    <div class="notices">
+      <p id="notice" class="card notice" role="status">
+        {describe(connection)}
+      </p>
+      {!look && (
+        <p id="no-webgl" class="card notice" role="alert">
+          This browser cannot draw the world, because WebGL 2 is missing or switched off. Turn on hardware
+          acceleration, or try another browser. The charts, the search and the controls still work.
+        </p>
+      )}
+      {children}
+    </div>
+  );
+}
+
+function describe(connection: Connection): string | undefined {
+  switch (connection.state) {
+    case "connecting":
+      return "Connecting to the world…";
+    case "live":
+      return undefined;
+    case "ended":
+      return "The run has ended. This is its last moment.";
+    case "lost":
+      return `No connection: ${connection.reason}. Trying again…`;
+  }
+}

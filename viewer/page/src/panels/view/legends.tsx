@@ -1,0 +1,69 @@
+// What the colours in the scene mean, and what its messages say.
+
+import { useLayoutEffect, useRef } from "preact/hooks";
+
+import type { Delivery } from "../../../generated/ecotone/v1/viewer_pb";
+import { useFrames, usePage, useStore, useWorld } from "../hooks";
+import { AnimalLink, Swatch } from "../widgets";
+
+const MOST_MESSAGES = 4;
+const MESSAGES_MS = 1000;
+
+export function Legends() {
+  const { runId } = useWorld();
+  const [legend, others, colourBy] = [useStore("legend"), useStore("overlayLegends"), useStore("colourBy")];
+  const showsMessages = useStore("overlays").has("messages");
+  // Coats need no key: the charts have their colours.
+  const legends = legend && colourBy !== "coat" ? [legend, ...others] : others;
+  if (legends.length === 0 && !showsMessages) return null;
+  return (
+    <section class="card legends scroll" aria-label="Legend">
+      {legends.map(({ title, entries }, at) => (
+        <div key={at}>
+          <h3>{title}</h3>
+          <ul class="keys">
+            {entries.map(({ label, cssColour }, place) => (
+              <li key={place}>
+                <Swatch colour={cssColour} />
+                {label}
+              </li>
+            ))}
+          </ul>
+        </div>
+      ))}
+      {showsMessages && <Messages key={runId} />}
+    </section>
+  );
+}
+
+function Messages() {
+  useFrames(MESSAGES_MS);
+  const { session } = usePage();
+  const latest = useRef<Delivery[]>([]);
+  useLayoutEffect(
+    () =>
+      session.on(() => {
+        const { messages = [], tick = 0 } = session.world ?? {};
+        // One call may reach many hearers, and a recording may have been wound back.
+        const all = [...latest.current, ...messages].filter((message) => message.tick <= tick);
+        const calls = new Map(
+          all.map((message) => [`${message.tick} ${message.sender} ${message.text}`, message]),
+        );
+        latest.current = [...calls.values()].slice(-MOST_MESSAGES);
+      }),
+    [],
+  );
+  return (
+    <div>
+      <h3>Latest messages</h3>
+      {latest.current.length === 0 && <p class="muted">None yet.</p>}
+      <ul class="messages">
+        {latest.current.toReversed().map(({ tick, sender, text }) => (
+          <li key={`${tick} ${sender} ${text}`} title={text}>
+            <AnimalLink id={sender} /> <code>{text}</code>
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}

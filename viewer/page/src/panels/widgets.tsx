@@ -1,0 +1,173 @@
+// Small parts that several panels use.
+
+import type { ComponentChildren } from "preact";
+import { useId } from "preact/hooks";
+
+import type { CallError } from "../stream/calls";
+import { usePage, useSession, useWorld } from "./hooks";
+import { Icon, type IconName } from "./icons";
+import { animalName } from "./words";
+
+export interface Parent {
+  children: ComponentChildren;
+}
+
+interface IconButtonProps {
+  icon: IconName;
+  label: string;
+  /** In place of the label, for those who point at it. */
+  hint?: string;
+  pressed?: boolean;
+  disabled?: boolean;
+  onClick: () => void;
+}
+
+export function IconButton({ icon, label, hint, pressed, ...rest }: IconButtonProps) {
+  return (
+    <button
+      type="button"
+      class="icon-button"
+      aria-label={label}
+      title={hint ?? label}
+      aria-pressed={pressed}
+      {...rest}
+    >
+      <Icon name={icon} />
+    </button>
+  );
+}
+
+interface ChoiceProps<Name extends string> {
+  label: string;
+  options: readonly { name: Name; text: string; hint?: string; disabled?: boolean }[];
+  chosen: Name | undefined;
+  onChoose: (name: Name) => void;
+  look?: "segments" | "tabs";
+}
+
+/** A row of buttons, of which at most one is down. */
+export function Choice<Name extends string>({ label, options, chosen, onChoose, look }: ChoiceProps<Name>) {
+  return (
+    <div class={look ?? "segments"} role="group" aria-label={label}>
+      {options.map(({ name, text, hint, disabled }) => (
+        <button
+          key={name}
+          type="button"
+          title={hint}
+          disabled={disabled}
+          aria-pressed={name === chosen}
+          onClick={() => {
+            onChoose(name);
+          }}
+        >
+          {text}
+        </button>
+      ))}
+    </div>
+  );
+}
+
+interface MenuProps {
+  label: string;
+  options: readonly (readonly [value: string, text: string])[];
+  value: string;
+  onChoose: (value: string) => void;
+  disabled?: boolean;
+  title?: string;
+}
+
+export function Menu({ label, options, onChoose, ...rest }: MenuProps) {
+  return (
+    <select
+      aria-label={label}
+      onChange={({ currentTarget }) => {
+        onChoose(currentTarget.value);
+      }}
+      {...rest}
+    >
+      {options.map(([value, text]) => (
+        <option key={value} value={value}>
+          {text}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+export function Section({ title, aside, children }: Parent & { title: string; aside?: ComponentChildren }) {
+  const id = useId();
+  return (
+    <section class="section" aria-labelledby={id}>
+      <div class="section-head">
+        <h3 id={id}>{title}</h3>
+        {aside && <span class="muted">{aside}</span>}
+      </div>
+      {children}
+    </section>
+  );
+}
+
+export function Fold({ title, open, children }: Parent & { title: string; open?: boolean }) {
+  return (
+    <details class="fold" open={open}>
+      <summary>{title}</summary>
+      {children}
+    </details>
+  );
+}
+
+/** A row of a `<dl class="facts">`. */
+export function Fact({ name, children }: Parent & { name: ComponentChildren }) {
+  return (
+    <div>
+      <dt>{name}</dt>
+      <dd>{children}</dd>
+    </div>
+  );
+}
+
+export function Swatch({ colour }: { colour: string }) {
+  return <span class="swatch" style={{ background: colour }} />;
+}
+
+/** Opens an animal, living or dead, in the inspector. */
+export function AnimalLink({ id, species }: { id: bigint | number; species?: string }) {
+  const { store } = usePage();
+  const world = useWorld();
+  const held = world.animals.find(Number(id));
+  const name = species ?? (held && world.info.species.at(held.species)?.name);
+  return (
+    <button
+      type="button"
+      class="link"
+      onClick={() => {
+        store.set("selection", { kind: "animal", id: Number(id) });
+      }}
+    >
+      {animalName(name, id)}
+    </button>
+  );
+}
+
+/** Stands in for an answer that has not come: the server's refusal, in its own words, or why there is none. */
+export function Unanswered({ error }: { error: CallError | undefined }) {
+  const state = useSession(({ connection }) => connection.state);
+  if (error) return <p class="note refusal">{error.message}</p>;
+  if (state === "live") return <p class="note waiting">Asking…</p>;
+  return (
+    <p class="note">
+      {state === "ended" ? "The run has ended, so the world cannot be asked." : "No connection."}
+    </p>
+  );
+}
+
+/** Why the controls beside it are disabled. */
+export function Locked({ reason }: { reason: string | undefined }) {
+  if (!reason) return null;
+  return (
+    <p class="note locked">
+      <Icon name="lock" />
+      {reason}
+    </p>
+  );
+}

@@ -1,0 +1,28 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { changesFor, steered } from "../../src/panels/control/knobs";
+
+test("parts of the wind are sent as the whole", () => {
+  const wind = { "sky.wind.velocity.0": "3", "sky.wind.velocity.1": "0.0", "sky.wind.velocity.2": "-1" };
+  const keys = ["sky.wind.velocity.0", "sky.wind.gust_speed", "sky.wind.velocity.2"];
+  assert.deepEqual(changesFor(keys, { ...wind, "sky.wind.gust_speed": "2" }), [
+    "sky.wind.velocity=[3,0.0,-1]",
+    "sky.wind.gust_speed=2",
+  ]);
+});
+
+test("only species that their flock table steers get sliders", () => {
+  const values = {
+    "species.fox.flock.noise": "1",
+    "species.hawk.flight.effort": "1",
+    "species.starling.boid.leaders": "0",
+  };
+  const under = (rule: string) =>
+    steered({ ...values, "sky.rule": `"${rule}"` }, ["fox", "hawk", "starling"]);
+  assert.deepEqual(under("reynolds"), [
+    { name: "hawk", isBoid: false },
+    { name: "starling", isBoid: true },
+  ]);
+  assert.deepEqual(under("vicsek"), [{ name: "hawk", isBoid: false }]);
+});
