@@ -10,6 +10,8 @@ export class Terrain {
   readonly width: number;
   readonly depth: number;
   readonly stepped: boolean;
+  /** All at y = 0, with grass beyond the edges in place of the sea. */
+  readonly flat: boolean;
   readonly waterLevel: number;
   /** This and the next two are indexed by tile: row * width + column. */
   readonly heights: Float32Array;
@@ -21,6 +23,7 @@ export class Terrain {
     this.width = width;
     this.depth = depth;
     this.stepped = scene.stepped;
+    this.flat = scene.flat;
     this.waterLevel = scene.waterLevel;
     this.heightUnit = scene.heightUnit;
     this.heights = new Float32Array(width * depth);
@@ -71,12 +74,8 @@ export class Terrain {
     return near * (1 - north) + far * north;
   }
 
-  /** How much the ground rises for one tile east, and for one tile north. */
-  slopeAt(x: number, z: number): [east: number, north: number] {
-    if (this.stepped) return [0, 0];
-    return [
-      this.heightAt(x + 0.5, z) - this.heightAt(x - 0.5, z),
-      this.heightAt(x, z + 0.5) - this.heightAt(x, z - 0.5),
-    ];
+  /** The height of the ground, or of the water over it. */
+  surfaceAt(x: number, z: number): number {
+    return this.flat ? 0 : Math.max(this.heightAt(x, z), this.waterLevel);
   }
 }

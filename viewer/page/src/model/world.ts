@@ -21,6 +21,8 @@ export class World {
   readonly history = new History();
   runId = "";
   tick = 0;
+  /** How many have arrived. */
+  keyframes = 0;
   transport = { paused: false, pace: 1 };
   /** The populations now, in or out of focus. */
   census: Census | undefined;
@@ -47,7 +49,10 @@ export class World {
     this.avatars.apply(part);
     this.plants.apply(part);
     this.history.apply(part);
-    if (part.keyframe) this.flocks = [];
+    if (part.keyframe) {
+      this.keyframes++;
+      this.flocks = [];
+    }
     if (part.more) return;
     this.transport = part.transport ?? this.transport;
     this.census = part.census ?? this.census;

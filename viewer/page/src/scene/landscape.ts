@@ -1,55 +1,73 @@
-// Everything that is drawn for one run, in the map's frame.
+// Everything that is drawn for one run but the overlays, in the map's frame.
 
-import { Group, InstancedMesh, Light, Material, Mesh, type Texture, type Vector3 } from "three";
+import { Group, InstancedMesh, Light, Material, Mesh, Points, type Texture } from "three";
 
 import type { Motion } from "../model/motion";
 import type { World } from "../model/world";
-import { Fauna } from "./fauna";
-import { Flora } from "./flora";
-import { createGround } from "./ground";
-import type { Lens } from "./lens";
-import { measureRelief, type Relief } from "./relief";
-import { Sea } from "./sea";
-import { createDaylight } from "./sky";
+import type { Scheme } from "./animals/colouring";
+import { Fauna } from "./animals/fauna";
+import { Fleet } from "./built/fleet";
+import { Props } from "./built/props";
+import type { Lens } from "./camera/lens";
+import { Flora } from "./land/flora";
+import { createGround } from "./land/ground";
+import { Lighting } from "./land/lighting";
+import { measureRelief } from "./land/relief";
+import { Sea } from "./land/sea";
+import { createSky } from "./land/sky";
+import { Stain } from "./land/stain";
 
 export class Landscape {
   readonly group = new Group();
-  readonly relief: Relief;
-  /** How far the sea extends. */
+  /** How far the sea or the plain extends. */
   readonly reach: number;
-  private readonly sea: Sea;
+  readonly stain = new Stain();
+  readonly lighting: Lighting;
+  readonly props: Props;
+  readonly fleet: Fleet;
+  private readonly sea: Sea | undefined;
   private readonly flora: Flora;
   private readonly fauna: Fauna;
 
+  /** `redraw` is called when a model has come. */
   constructor(
     readonly world: World,
     readonly motion: Motion,
     noise: Texture,
+    redraw: () => void,
   ) {
     const { terrain } = world;
-    this.relief = measureRelief(terrain);
-    this.reach = Math.max(terrain.span, 100) * 24;
-    this.sea = new Sea(terrain, this.relief, noise, this.reach);
+    const relief = measureRelief(terrain);
+    this.reach = Math.max(terrain.span, 300) * 24;
+    this.lighting = new Lighting(world.scene.lights, terrain, relief);
+    const { daylight, towardsSun } = this.lighting;
+    this.sea = terrain.flat ? undefined : new Sea(terrain, relief, noise, this.stain, this.reach, daylight);
     this.flora = new Flora(world);
-    this.fauna = new Fauna(world);
-    const [ground, daylight] = [
-      createGround(terrain, this.relief, noise),
-      createDaylight(terrain, this.relief),
-    ];
-    this.group.add(daylight, ground, this.sea.mesh, this.flora.group, this.fauna.group);
+    this.fauna = new Fauna(world, daylight);
+    this.props = new Props(world, daylight);
+    this.fleet = new Fleet(terrain, towardsSun, redraw);
+    this.group.add(createSky(noise, daylight), createGround(terrain, relief, noise, this.stain, this.reach));
+    for (const { group } of [this.lighting, this.flora, this.fauna, this.props, this.fleet])
+      this.group.add(group);
+    if (this.sea) this.group.add(this.sea.mesh);
+    void this.props.load().then(redraw);
   }
 
-  update(eye: Vector3, lens: Lens, waveSeconds: number): void {
-    this.sea.update(waveSeconds);
-    this.flora.update(eye);
-    this.fauna.update(this.motion, lens);
+  update(lens: Lens, scheme: Scheme, waveSeconds: number): void {
+    this.sea?.update(waveSeconds);
+    this.flora.update(lens.eye);
+    this.fauna.update(this.motion, lens, scheme);
+    this.fleet.update(this.motion.avatars.byName.values(), lens);
+    this.lighting.keepUpWith(lens.target);
+    if (this.props.update(lens)) this.lighting.redrawShadows();
   }
 
   /** Frees the GPU's memory, which the garbage collector does not. */
   dispose(): void {
+    this.stain.clear();
     this.group.removeFromParent().traverse((object) => {
       if (object instanceof Light || object instanceof InstancedMesh) object.dispose();
-      if (!(object instanceof Mesh)) return;
+      if (!(object instanceof Mesh || object instanceof Points)) return;
       const { geometry, material } = object as Mesh;
       geometry.dispose();
       if (material instanceof Material) material.dispose();

@@ -4,11 +4,14 @@ import {
   BufferGeometry,
   Color,
   CylinderGeometry,
+  Euler,
   Float32BufferAttribute,
   IcosahedronGeometry,
+  MathUtils,
   Quaternion,
   SphereGeometry,
   Vector3,
+  type Vector3Like,
 } from "three";
 
 export type Point = [x: number, y: number, z: number];
@@ -88,4 +91,10 @@ export function assemble(parts: Part[]): BufferGeometry {
     .setAttribute("position", new Float32BufferAttribute(positions, 3))
     .setAttribute("color", new Float32BufferAttribute(colours, 3))
     .setAttribute("role", new Float32BufferAttribute(roles, 3));
+}
+
+/** A rotation of the protocol: degrees about z, then x, then y. */
+export function toEuler(degrees: Vector3Like = new Vector3()): Euler {
+  const [x, y, z] = [degrees.x, degrees.y, degrees.z].map((angle) => MathUtils.degToRad(angle) || 0);
+  return new Euler(x, y, z, "YXZ");
 }

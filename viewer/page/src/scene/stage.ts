@@ -1,94 +1,173 @@
-// Owns the canvas, and draws the present run on it for as long as the page is open.
+// Owns the canvas, and draws the present run on it whenever something has changed.
+
+import "./stage.css";
 
 import { Fog, Scene, WebGLRenderer } from "three";
 
 import type { Motion } from "../model/motion";
 import type { World } from "../model/world";
-import type { Store } from "../state";
+import type { State, Store } from "../state";
 import type { FocusSender } from "../stream/focus";
+import { type Scheme, schemeFor } from "./animals/colouring";
+import { Budget } from "./camera/budget";
+import { Director } from "./camera/director";
+import { Handling } from "./camera/handling";
+import { Lens } from "./camera/lens";
+import { MAP_TO_SCENE } from "./camera/rig";
+import type { ViewName } from "./camera/viewpoints";
+import { Wishes } from "./camera/wishes";
+import { HAZE } from "./land/sky";
 import { Landscape } from "./landscape";
-import { Lens } from "./lens";
 import { noiseTexture } from "./noise";
-import { MAP_TO_SCENE, Rig } from "./rig";
-import { createSky, HAZE } from "./sky";
-import { type ViewName, viewpoint } from "./viewpoints";
+import { Labels } from "./overlays/labels";
+import { Overlays } from "./overlays/overlays";
 
 const MOST_PIXEL_RATIO = 2;
-const FLIGHT_MS = 900;
-/** The page opens on the whole map, and comes down to the animals in this time. */
-const DESCENT_MS = 4000;
+/** The longest wait for the animals that are out of view, before a view of the animals is chosen without them. */
+const GATHERING_MS = 1500;
+
+/** What belongs to one run. */
+interface Show {
+  landscape: Landscape;
+  overlays: Overlays;
+  wishes: Wishes;
+  scheme?: Scheme;
+}
 
 export class Stage {
   private readonly scene = new Scene();
   private readonly fog = new Fog(HAZE);
   private readonly noise = noiseTexture();
   private readonly reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
+  private readonly budget = new Budget(location.search);
+  private readonly labels = new Labels(document.getElementById("labels") ?? document.body);
   private readonly renderer: WebGLRenderer;
-  private readonly rig: Rig;
-  private landscape: Landscape | undefined;
+  private readonly director: Director;
+  private readonly handling: Handling;
+  private current: Show | undefined;
+  private isDue = false;
+  /** When the last picture was begun, if it asked for another straight away. */
+  private rollingSinceMs: number | undefined;
+  /** Set while a view of the animals waits for those that are out of view. */
+  private gatheringTimer: number | undefined;
 
   /** Undefined if the browser has no WebGL 2. */
   static create(canvas: HTMLCanvasElement, store: Store, focus: FocusSender): Stage | undefined {
-    const context = canvas.getContext("webgl2", { antialias: true, alpha: false });
-    return context ? new Stage(canvas, context) : undefined;
+    const context = canvas.getContext("webgl2", { antialias: true, alpha: false, stencil: true });
+    return context ? new Stage(canvas, context, store, focus) : undefined;
   }
 
   private constructor(
     private readonly canvas: HTMLCanvasElement,
     context: WebGL2RenderingContext,
+    private readonly store: Store,
+    private readonly focus: FocusSender,
   ) {
-    this.renderer = new WebGLRenderer({ canvas, context });
+    this.renderer = new WebGLRenderer({ canvas, context, stencil: true });
     this.renderer.shadowMap.enabled = true;
     this.renderer.setClearColor(HAZE);
     this.renderer.clear();
-    this.rig = new Rig(canvas);
     this.scene.fog = this.fog;
-    this.scene.add(createSky(this.noise));
-    // The shadows, which are drawn only once, go with the context.
+    this.director = new Director(store, this.redraw);
+    this.handling = new Handling(canvas, store, this.director, this.redraw);
+
+    for (const key of ["selection", "inspected", "overlays", "searching", "controllers"] as const)
+      store.on(key, this.redraw);
+    store.on("colourBy", () => {
+      if (this.current) this.current.scheme = undefined;
+      this.redraw();
+    });
+    new ResizeObserver(this.redraw).observe(canvas);
+    // The shadows, which are seldom drawn, go with the context.
     canvas.addEventListener("webglcontextrestored", () => {
-      if (this.landscape) this.show(this.landscape.world, this.landscape.motion);
-    });
-    this.renderer.setAnimationLoop(() => {
-      if (this.landscape) this.draw(this.landscape, performance.now());
+      this.current?.landscape.lighting.redrawShadows();
+      this.redraw();
     });
   }
 
-  /** The camera stays where it is if the map is the same, as after a reconnection. */
+  /** To be called after each whole frame. */
   show(world: World, motion: Motion): void {
-    if (this.landscape?.world === world) return;
-    const before = this.landscape?.world.terrain;
-    this.landscape?.dispose();
-    this.landscape = new Landscape(world, motion, this.noise);
-    this.landscape.group.applyMatrix4(MAP_TO_SCENE);
-    this.scene.add(this.landscape.group);
-    this.fitCanvas();
-    if (before?.hasShapeOf(world.terrain)) return;
-    this.look("whole", 0);
-    this.look("animals", DESCENT_MS);
+    if (this.current?.landscape.world !== world) this.build(world, motion);
+    this.current?.overlays.noteFrame();
+    const holdsAll = world.census?.animals.every((count, species) => world.inFocus[species] >= count);
+    if (this.gatheringTimer !== undefined && holdsAll) this.go("animals");
+    this.redraw();
   }
 
-  look(view: ViewName, flightMs = FLIGHT_MS): void {
-    if (!this.landscape) return;
-    const goal = viewpoint(view, this.landscape.world, this.landscape.motion, this.rig.spread);
-    if (flightMs === 0 || this.reducedMotion.matches) this.rig.jumpTo(goal);
-    else this.rig.flyTo(goal, flightMs);
+  look(view: ViewName): void {
+    if (view === "whole") this.go(view);
+    else
+      this.gatheringTimer ??= window.setTimeout(() => {
+        this.go(view);
+      }, GATHERING_MS);
+    this.redraw();
   }
 
-  private draw(landscape: Landscape, nowMs: number): void {
-    const { rig, fog } = this;
-    const { world, motion, relief, reach } = landscape;
-    this.fitCanvas();
-    rig.update(nowMs, world.terrain, relief.seaLevel);
-    fog.near = rig.distance;
-    fog.far = Math.min(rig.distance * 3 + reach / 14, reach / 2);
-    rig.camera.near = rig.distance / 40;
-    rig.camera.far = fog.far;
-    rig.camera.updateProjectionMatrix();
+  private go(view: ViewName): void {
+    clearTimeout(this.gatheringTimer);
+    this.gatheringTimer = undefined;
+    this.director.look(view);
+  }
 
+  private build(world: World, motion: Motion): void {
+    this.current?.overlays.dispose();
+    this.current?.landscape.dispose();
+    const landscape = new Landscape(world, motion, this.noise, this.redraw);
+    const overlays = new Overlays(landscape, this.store, this.labels, this.redraw);
+    landscape.group.add(overlays.group).applyMatrix4(MAP_TO_SCENE);
+    this.scene.add(landscape.group);
+    this.fog.color.set(HAZE).multiply(landscape.lighting.daylight);
+    this.current = { landscape, overlays, wishes: new Wishes(this.store, world.info) };
+    this.fitCanvas();
+    this.director.show(landscape);
+  }
+
+  private readonly redraw = (): void => {
+    if (this.isDue) return;
+    this.isDue = true;
+    requestAnimationFrame(() => {
+      this.isDue = false;
+      if (this.current) this.draw(this.current, performance.now());
+    });
+  };
+
+  private draw(show: Show, nowMs: number): void {
+    const { store, director, handling, budget } = this;
+    const { landscape, overlays, wishes } = show;
+    const { world, motion } = landscape;
+    const { rig } = director;
     motion.advance(nowMs);
-    const lens = new Lens(rig.camera, MAP_TO_SCENE, this.canvas.clientHeight);
-    landscape.update(rig.eye, lens, this.reducedMotion.matches ? 0 : nowMs / 1000);
+    handling.applyKeys(nowMs);
+    director.update(nowMs, handling.picture?.lens);
+    const lens = this.focusCamera(landscape.reach);
+    handling.picture = { lens, cast: landscape };
+
+    const scheme = (show.scheme ??= schemeFor(store.get("colourBy"), world, motion));
+    landscape.update(lens, scheme, this.reducedMotion.matches ? 0 : motion.pacer.runningMs / 1000);
+    this.report("overlayLegends", overlays.update(lens, scheme));
+    this.report("legend", scheme.legend(store.get("controllers")));
     this.renderer.render(this.scene, rig.camera);
+
+    if (this.rollingSinceMs !== undefined) budget.note(nowMs - this.rollingSinceMs, world.animals.count);
+    const everywhere = rig.isFlying || this.gatheringTimer !== undefined;
+    this.focus.want(wishes.wishFor(lens, rig.shown, budget.mostAnimals, everywhere));
+    if (!motion.pacer.isAtRest) this.redraw();
+    this.rollingSinceMs = this.isDue ? nowMs : undefined;
+  }
+
+  /** The haze begins at the target, and nothing is drawn beyond where it is complete. */
+  private focusCamera(reach: number): Lens {
+    const { fog, canvas } = this;
+    const { rig } = this.director;
+    const { camera, shown, setback } = rig;
+    this.fitCanvas();
+    fog.near = setback + shown.distance;
+    fog.far = setback + Math.min(shown.distance * 3 + reach / 14, reach / 2);
+    camera.near = setback * 0.8 + shown.distance / 60;
+    camera.far = fog.far;
+    camera.updateProjectionMatrix();
+    const height = canvas.clientHeight || 1;
+    return new Lens(rig, canvas.clientWidth || 1, height, canvas.height / height);
   }
 
   private fitCanvas(): void {
@@ -99,6 +178,10 @@ export class Stage {
     );
     if (width !== this.canvas.width || height !== this.canvas.height)
       this.renderer.setSize(width, height, false);
-    this.rig.camera.aspect = width / height;
+    this.director.rig.camera.aspect = width / height;
+  }
+
+  private report<Key extends "legend" | "overlayLegends">(key: Key, value: State[Key]): void {
+    if (JSON.stringify(value) !== JSON.stringify(this.store.get(key))) this.store.set(key, value);
   }
 }

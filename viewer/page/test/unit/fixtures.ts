@@ -25,7 +25,17 @@ export function arrivals(idGaps: bigint[], x: number[], flags = 0) {
 }
 
 /** Its south-west corner is at (-10, -20), and a position unit is half a tile. */
-export function emptyWorld({ width = 100, depth = 100, stepped = false } = {}): World {
-  const world = { originX: -10, originZ: -20, width, depth, species: [{ name: "rabbit" }] };
-  return new World(create(SceneSchema, { world, stepped, positionUnit: 0.5, heightUnit: 0.5 }));
+export function emptyWorld({
+  width = 100,
+  depth = 100,
+  stepped = false,
+  recorded = false,
+  objectCount = 0n,
+} = {}): World {
+  const species = [{ name: "rabbit", looks: { maleColour: 0x606060, femaleColour: 0xd0d0d0, size: 1 } }];
+  const world = { originX: -10, originZ: -20, width, depth, tickSeconds: 0.1, species };
+  const timeline = recorded ? {} : undefined;
+  return new World(
+    create(SceneSchema, { world, stepped, timeline, objectCount, positionUnit: 0.5, heightUnit: 0.5 }),
+  );
 }

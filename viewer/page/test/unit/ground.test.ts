@@ -6,8 +6,8 @@ import { Group, Mesh, Raycaster, Vector3 } from "three";
 
 import { TerrainRowsSchema } from "../../generated/ecotone/v1/viewer_pb";
 import { type Terrain, TileClass } from "../../src/model/terrain";
-import { groundGeometries } from "../../src/scene/ground-geometry";
-import { measureRelief } from "../../src/scene/relief";
+import { groundGeometries } from "../../src/scene/land/ground-geometry";
+import { measureRelief } from "../../src/scene/land/relief";
 import { emptyWorld } from "./fixtures";
 
 /** Grass, with heights in half tiles. The first row is the southern one. */

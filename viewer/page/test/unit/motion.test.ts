@@ -6,18 +6,22 @@ import { Motion } from "../../src/model/motion";
 import { arrivals, emptyWorld, frame } from "./fixtures";
 
 /** One animal, 10 tiles east of the map's corner at time 0. */
-function oneAnimal() {
-  const world = emptyWorld();
+function oneAnimal({ recorded = false, paused = false } = {}) {
+  const world = emptyWorld({ recorded });
   const motion = new Motion(world);
-  const receive = (nowMs: number, value: Parameters<typeof frame>[0]) => {
+  const receive = (nowMs: number, value: Parameters<typeof frame>[0], ticks = 1) => {
     motion.advance(nowMs);
-    world.apply(frame(value));
+    const { moment, transport } = frame({
+      moment: { tick: BigInt(world.tick + ticks) },
+      transport: { paused, pace: 1 },
+    });
+    world.apply({ ...frame(value), moment, transport });
     motion.retarget(nowMs);
   };
-  const step = (nowMs: number, tiles: number) => {
-    receive(nowMs, { moves: { idGaps: [1n], dx: [tiles * 2], dy: [0], dz: [0] } });
+  const step = (nowMs: number, tiles: number, ticks = 1) => {
+    receive(nowMs, { moves: { idGaps: [1n], dx: [tiles * 2], dy: [0], dz: [0] } }, ticks);
   };
-  receive(0, { keyframe: true, arrivals: arrivals([1n], [0]) });
+  receive(0, { keyframe: true, arrivals: arrivals([1n], [0]) }, 1000);
   return { motion, receive, step };
 }
 
@@ -31,7 +35,9 @@ test("an animal glides to its new place and stops there", () => {
   motion.advance(6000);
   assert.equal(motion.positions[0], 12);
   assert.ok(motion.efforts[0] < 0.01);
-  assert.ok(motion.runningMs < 500, "wings stop when the world does");
+  assert.ok(motion.pacer.runningMs < 500, "wings stop when the world does");
+  assert.ok(motion.pacer.isAtRest);
+  assert.equal(motion.speeds[0], 20);
 });
 
 test("an animal turns to face its motion, even right round", () => {
@@ -55,4 +61,49 @@ test("a newborn in a used slot appears in its own place, and the hidden are not 
   receive(100, { removedGaps: [1n], arrivals: arrivals([2n], [8], Flag.HIDDEN) });
   assert.equal(motion.positions[0], 14);
   assert.ok(!motion.isVisible(0));
+});
+
+test("a seek in a recording is a jump, where playing and stepping glide", () => {
+  const jumps = (ticks: number, settings: Parameters<typeof oneAnimal>[0]) => {
+    const { motion, step } = oneAnimal(settings);
+    step(100, 2, ticks);
+    return motion.positions[0] === 12;
+  };
+  const [playing, paused] = [{ recorded: true }, { recorded: true, paused: true }];
+  assert.deepEqual(
+    [-1, 1, 2, 50].map((ticks) => jumps(ticks, playing)),
+    [true, false, false, true],
+  );
+  assert.deepEqual(
+    [-1, 1, 2].map((ticks) => jumps(ticks, paused)),
+    [true, false, true],
+  );
+  assert.ok(!jumps(50, {}), "a live world that runs ahead has not been moved by hand");
+});
+
+test("a step after a long rest, in which no picture was drawn, is seen from its start", () => {
+  const world = emptyWorld();
+  const motion = new Motion(world);
+  world.apply(frame({ keyframe: true, arrivals: arrivals([1n], [0]) }));
+  motion.retarget(0);
+  world.apply(frame({ moment: { tick: 1n }, moves: { idGaps: [1n], dx: [4], dy: [0], dz: [0] } }));
+  motion.retarget(60_000);
+  motion.advance(60_016);
+  assert.ok(motion.positions[0] > 10 && motion.positions[0] < 10.5);
+});
+
+test("a frame that only changes the focus does not stop an animal", () => {
+  const { motion, receive, step } = oneAnimal();
+  step(100, 2);
+  receive(120, {}, 0);
+  assert.equal(motion.speeds[0], 20);
+});
+
+test("an avatar turns the short way round", () => {
+  const { motion, receive } = oneAnimal();
+  const moves = { idGaps: [1n], dx: [0], dy: [0], dz: [0] };
+  receive(100, { avatars: { faces: [{ number: 1n, name: "scout" }], moves, turns: [350] } });
+  receive(200, { avatars: { moves, turns: [-340] } });
+  motion.advance(265);
+  assert.equal(motion.avatars.byName.get("scout")?.heading, 360);
 });

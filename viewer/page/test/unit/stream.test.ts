@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
+import { EventEmitter, once } from "node:events";
 import { test } from "node:test";
 
+import { Attribute } from "../../generated/ecotone/v1/viewer_pb";
 import { decode } from "../../src/stream/decode";
+import { FocusSender } from "../../src/stream/focus";
 import { RecordSplitter } from "../../src/stream/records";
 import { encodeFrame, frame } from "./fixtures";
 
@@ -28,7 +31,42 @@ test("the fast path reads moves as they were written, and leaves the fields arou
   });
   assert.deepEqual([...moves.idGaps], idGaps.map(Number));
   assert.deepEqual([[...moves.dx], [...moves.dy], [...moves.dz]], [dx, dy, dz]);
-  assert.deepEqual([removedGaps, eatenGaps], [[4n], [9n]]);
+  assert.deepEqual([[...removedGaps], eatenGaps], [[4], [9n]]);
+});
+
+test("the fast path reads arrivals, and the changes of several attributes", () => {
+  const { arrivals, attributeChanges } = frame({
+    arrivals: { idGaps: [7n], species: [3], flags: [33], x: [-300], y: [1], z: [300] },
+    attributeChanges: [
+      { attribute: Attribute.COAT, idGaps: [7n], values: [131] },
+      { attribute: Attribute.VISION, idGaps: [1n, 6n], values: [0, 240] },
+    ],
+  });
+  const { idGaps, species, flags, x, y, z } = arrivals;
+  assert.deepEqual([...idGaps, ...species, ...flags, ...x, ...y, ...z], [7, 3, 33, -300, 1, 300]);
+  assert.deepEqual(
+    attributeChanges.map(({ attribute, idGaps, values }) => [attribute, ...idGaps, ...values]),
+    [
+      [Attribute.COAT, 7, 131],
+      [Attribute.VISION, 1, 6, 0, 240],
+    ],
+  );
+});
+
+test("a burst of wishes sends the first and the last, and a new stream starts with no planes", async () => {
+  const sent: number[] = [];
+  const lastSent = new EventEmitter();
+  const focus = new FocusSender((_, { mostAnimals }) => {
+    if (sent.push(mostAnimals) === 2) lastSent.emit("sent");
+    return Promise.resolve();
+  });
+  focus.want({ mostAnimals: 1 });
+  focus.subscribed("a stream");
+  for (const mostAnimals of [2, 3, 4]) focus.want({ mostAnimals, planes: [{ offset: 1 }] });
+  await once(lastSent, "sent");
+  assert.deepEqual(sent, [2, 4]);
+  const { mostAnimals, planes } = focus.restart();
+  assert.deepEqual([mostAnimals, planes], [4, []]);
 });
 
 test("an unknown message is passed over, and a truncated one is an error", () => {

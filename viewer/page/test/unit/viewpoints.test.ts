@@ -3,7 +3,8 @@ import { test } from "node:test";
 
 import { Motion } from "../../src/model/motion";
 import type { World } from "../../src/model/world";
-import { type ViewName, viewpoint } from "../../src/scene/viewpoints";
+import { eyeOf } from "../../src/scene/camera/pose";
+import { type ViewName, viewpoint } from "../../src/scene/camera/viewpoints";
 import { arrivals, emptyWorld, frame } from "./fixtures";
 
 function view(name: ViewName, world: World) {
@@ -20,14 +21,14 @@ function peopledWorld(): World {
 }
 
 test("the view of the animals is of a group and not of a loner", () => {
-  const { target } = view("animals", peopledWorld());
+  const target = view("animals", peopledWorld());
   assert.deepEqual([target.x, target.z], [71, 20]);
 });
 
 test("the view of the animals is not from behind a ridge", () => {
   const world = peopledWorld();
   world.terrain.heights.fill(50, 100 * 5, 100 * 15);
-  assert.ok(view("animals", world).eye.z > 15);
+  assert.ok(eyeOf(view("animals", world)).z > 15);
 });
 
 test("a world without animals is shown whole", () => {

@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { create } from "@bufbuild/protobuf";
+
+import { MapObjectsSchema } from "../../generated/ecotone/v1/scenery_pb";
+import { Attribute } from "../../generated/ecotone/v1/viewer_pb";
 import { VACANT } from "../../src/model/animals";
-import { MOST_SAMPLES } from "../../src/model/history";
 import type { World } from "../../src/model/world";
 import { arrivals, emptyWorld, frame } from "./fixtures";
 
@@ -31,13 +34,13 @@ test("deltas remove, add, move and change animals", () => {
 test("a keyframe in parts forgets whatever it does not name, and survivors keep their slots", () => {
   const world = emptyWorld();
   world.apply(frame({ keyframe: true, arrivals: arrivals([1n, 1n, 1n], [1, 2, 3]), sproutedGaps: [5n, 1n] }));
-  world.takeChangedPlants();
+  world.plants.takeChanged();
   world.apply(frame({ keyframe: true, more: true, arrivals: arrivals([2n], [20]) }));
   world.apply(frame({ arrivals: arrivals([3n, 4n], [30, 70]), sproutedGaps: [6n] }));
   assert.deepEqual(places(world), { 2: 20, 3: 30, 7: 70 });
   assert.equal(world.animals.ids.indexOf(3), 2);
-  assert.deepEqual([...world.plants], [6]);
-  assert.ok(world.takeChangedPlants().has(5));
+  assert.deepEqual([...world.plants.tiles], [6]);
+  assert.ok(world.plants.takeChanged().has(5));
 });
 
 test("a delta about an unknown animal is an error, so that the page starts afresh", () => {
@@ -46,27 +49,46 @@ test("a delta about an unknown animal is an error, so that the page starts afres
   }, /animal 8/);
 });
 
-test("a long history is thinned evenly, and keeps its first sample and the present", () => {
+test("a newcomer does not inherit the attributes of its slot's last owner", () => {
   const world = emptyWorld();
-  const ticks = MOST_SAMPLES * 5;
-  for (let tick = 0n; tick <= ticks; tick++) {
-    const census = { tick, plants: 7n, animals: [tick] };
-    world.apply(frame({ census, history: [census] }));
-  }
-  const { samples } = world.history;
-  assert.ok(samples.length > MOST_SAMPLES / 2 && samples.length <= MOST_SAMPLES + 1);
-  assert.deepEqual(
-    [samples[0], samples.at(-1)],
-    [
-      { tick: 0, counts: [7, 0] },
-      { tick: ticks, counts: [7, ticks] },
-    ],
-  );
-  assert.equal(new Set(samples.slice(1).map(({ tick }, before) => tick - samples[before].tick)).size, 1);
+  const energies = () => [...world.animals.attributes[Attribute.ENERGY].subarray(0, 2)];
+  const attributeChanges = [{ attribute: Attribute.ENERGY, idGaps: [1n, 1n], values: [40, 90] }];
+  world.apply(frame({ keyframe: true, arrivals: arrivals([1n, 1n], [0, 0]), attributeChanges }));
+  assert.deepEqual(energies(), [40, 90]);
+  world.apply(frame({ removedGaps: [1n], arrivals: arrivals([3n], [0]) }));
+  assert.deepEqual(energies(), [0, 90]);
+});
 
-  world.apply(frame({ keyframe: true, history: [{ tick: 1n }], census: { tick: 2n } }));
-  assert.deepEqual(
-    world.history.samples.map(({ tick }) => tick),
-    [1, 2],
+test("a plant shrinks while it is grazed, and is whole again if it is left", () => {
+  const world = emptyWorld();
+  const { plants } = world;
+  world.apply(
+    frame({ keyframe: true, sproutedGaps: [5n, 2n], grazing: { tileGaps: [5n, 2n], left: [25, 50] } }),
   );
+  assert.deepEqual([plants.shareLeft(5), plants.shareLeft(7)], [0.25, 0.5]);
+  plants.takeChanged();
+  world.apply(frame({ eatenGaps: [5n] }));
+  assert.deepEqual([plants.shareLeft(5), plants.shareLeft(7)], [0, 1]);
+  assert.deepEqual([...plants.takeChanged()], [5, 7]);
+});
+
+test("an avatar keeps its place when its face changes, and a keyframe forgets it", () => {
+  const world = emptyWorld();
+  const moves = { idGaps: [4n], dx: [-6], dy: [0], dz: [3] };
+  world.apply(
+    frame({ keyframe: true, avatars: { faces: [{ number: 4n, name: "scout" }], moves, turns: [-90] } }),
+  );
+  world.apply(frame({ avatars: { faces: [{ number: 4n, name: "scout", colour: 0 }], moves, turns: [100] } }));
+  const { x, z, heading, colour } = world.avatars.find("scout") ?? {};
+  assert.deepEqual({ x, z, heading, colour }, { x: -6, z: 3, heading: 10, colour: 0 });
+  world.apply(frame({ keyframe: true }));
+  assert.equal(world.avatars.count, 0);
+});
+
+test("objects come in parts, and are measured from the corner of a map with a negative origin", () => {
+  const { objects } = emptyWorld({ objectCount: 2n });
+  objects.apply(create(MapObjectsSchema, { first: 1n, prefabs: [3], positions: [-4, 1, -5] }));
+  objects.apply(create(MapObjectsSchema, { prefabs: [2], positions: [0, 0, 0] }));
+  assert.deepEqual([...objects.prefabs], [2, 3]);
+  assert.deepEqual([...objects.positions], [10, 0, 20, 6, 1, 15]);
 });

@@ -1,0 +1,65 @@
+// Times the glide from each frame to the next, and tells a seek from the passing of time.
+
+import type { World } from "./world";
+
+/** Each glide is planned to outlast the wait for the next frame, so that jitter does not cause stops. */
+const SLACK = 1.3;
+const SHORTEST_INTERVAL_MS = 30;
+const LONGEST_INTERVAL_MS = 1000;
+const EASINGS_PER_SECOND = 10;
+/** After a glide, turns and strides die away in this time. */
+const SETTLING_MS = 500;
+/** A recording that gets this many times further than its pace explains has been moved by hand. */
+const SEEK_RATIO = 3;
+
+export class Pacer {
+  /** The milliseconds for which the world has been seen to run. Legs, wings and waves keep this time. */
+  runningMs = 0;
+  /** How many seeks there have been. */
+  leaps = 0;
+
+  private before: { tick: number; keyframes: number; paused: boolean; atMs: number } | undefined;
+  private intervalMs = 100;
+  private posedAtMs = 0;
+  private arrivalMs = -Infinity;
+
+  /** Whether a later picture would be the same as the last. */
+  get isAtRest(): boolean {
+    return this.posedAtMs >= this.arrivalMs + SETTLING_MS;
+  }
+
+  /** Takes note of a frame. Returns the simulated time since the one before, and whether to jump there. */
+  plan(world: World, nowMs: number): { seconds: number; leaps: boolean } {
+    const { before } = this;
+    const { tick, keyframes, transport, info, scene } = world;
+    // A change of focus brings a frame of the same tick.
+    const atMs = tick === before?.tick ? before.atMs : nowMs;
+    this.before = { tick, keyframes, paused: transport.paused, atMs };
+    if (!before || tick === before.tick) return { seconds: 0, leaps: false };
+
+    const ticks = tick - before.tick;
+    const waitedMs = Math.min(Math.max(nowMs - before.atMs, SHORTEST_INTERVAL_MS), LONGEST_INTERVAL_MS);
+    const paced = ((transport.pace || Infinity) * waitedMs) / 1000 / info.tickSeconds;
+    const mostTicks = before.paused && transport.paused ? 1 : 2 + paced * SEEK_RATIO;
+    const leaps = ticks < 0 || (!!scene.timeline && (ticks > mostTicks || keyframes !== before.keyframes));
+    if (leaps) this.leaps++;
+    else if (!before.paused) this.intervalMs += (waitedMs - this.intervalMs) * 0.25;
+    // No picture is drawn at rest, so the last one may be old.
+    if (this.posedAtMs >= this.arrivalMs) this.posedAtMs = nowMs;
+    this.arrivalMs = nowMs + (leaps ? 0 : this.intervalMs * SLACK);
+    return { seconds: ticks * info.tickSeconds, leaps };
+  }
+
+  /** The shares of what remains of each glide, and of each turn, that have passed since the last call. */
+  advance(nowMs: number): { progress: number; ease: number; gliding: boolean } {
+    const elapsedMs = Math.max(nowMs - this.posedAtMs, 0);
+    const remainingMs = Math.max(this.arrivalMs - this.posedAtMs, 0);
+    this.runningMs += Math.min(elapsedMs, remainingMs);
+    this.posedAtMs += elapsedMs;
+    return {
+      progress: elapsedMs < remainingMs ? elapsedMs / remainingMs : 1,
+      ease: this.isAtRest ? 1 : 1 - Math.exp((-elapsedMs / 1000) * EASINGS_PER_SECOND),
+      gliding: remainingMs > 0 && !this.isAtRest,
+    };
+  }
+}

@@ -1,0 +1,140 @@
+// What colour each animal has, for each way of colouring them.
+
+import { Color, MathUtils } from "three";
+
+import { Attribute } from "../../../generated/ecotone/v1/viewer_pb";
+import { ActionKind, Flag } from "../../../generated/ecotone/v1/world_pb";
+import type { Motion } from "../../model/motion";
+import type { World } from "../../model/world";
+import type { Colouring, Legend } from "../../state";
+import { category, entry, NEUTRAL, ramp, rampEntries } from "../palette";
+
+export interface Scheme {
+  /** Allocates nothing. */
+  colourOf(slot: number): Color;
+  /** `controllers` names the agent processes. */
+  legend(controllers: ReadonlyMap<number, string>): Legend;
+}
+
+/** What the server must send for each. */
+export const ATTRIBUTE_OF: Record<Colouring, Attribute | undefined> = {
+  coat: Attribute.COAT,
+  speed: undefined,
+  energy: Attribute.ENERGY,
+  intention: Attribute.ACTION,
+  controller: Attribute.CONTROLLER,
+};
+
+/** A coat's shades each side of the average, and the hundredths of its gene that each spans. */
+const GENE = { shades: 8, span: 4 };
+const RUSSET = new Color(0xa8320e);
+const ASH = new Color(0xe8e2d4);
+const RAMP = Array.from({ length: 101 }, (_, percent) => ramp(percent / 100));
+
+const INTENTIONS: [label: string, colour: number, kinds: ActionKind[]][] = [
+  ["resting", 0x5b1fa8, [ActionKind.REST]],
+  ["walking", 0x19e0f0, [ActionKind.WALK, ActionKind.GO_TO]],
+  ["grazing", 0xffd21f, [ActionKind.GRAZE]],
+  ["drinking", 0x2450ff, [ActionKind.DRINK]],
+  ["hunting", 0xf01e2c, [ActionKind.HUNT]],
+  ["fleeing", 0xff8a1f, [ActionKind.FLEE]],
+  ["hiding", 0x8a3b12, [ActionKind.HIDE]],
+  ["courting", 0xff7ad9, [ActionKind.COURT]],
+  ["flying", 0x00665c, [ActionKind.FLY, ActionKind.FLOCK]],
+  ["steered", 0xb81fff, [ActionKind.STEER]],
+];
+
+export function schemeFor(by: Colouring, world: World, motion: Motion): Scheme {
+  const { animals } = world;
+  switch (by) {
+    case "coat":
+      return byCoat(world, motion);
+    case "speed":
+      return bySpeed(motion);
+    case "energy":
+      return {
+        colourOf: (slot) => RAMP[Math.min(animals.attributes[Attribute.ENERGY][slot], 100)],
+        legend: () => ({ title: "Energy", entries: rampEntries((share) => `${share * 100}%`) }),
+      };
+    case "intention": {
+      const named = INTENTIONS.map(([label, hex, kinds]) => ({ label, colour: new Color(hex), kinds }));
+      const colours = new Map(
+        named.flatMap(({ colour, kinds }) => kinds.map((kind) => [kind as number, colour])),
+      );
+      const possible = new Set(world.info.species.flatMap(({ actions }) => actions));
+      const entries = named.filter(({ kinds }) => kinds.some((kind) => possible.has(kind)));
+      return {
+        colourOf: (slot) => colours.get(animals.attributes[Attribute.ACTION][slot]) ?? NEUTRAL,
+        legend: () => ({
+          title: "Intention",
+          entries: [...entries.map(({ label, colour }) => entry(label, colour)), entry("none", NEUTRAL)],
+        }),
+      };
+    }
+    case "controller":
+      return byController(world);
+  }
+}
+
+/** A species' colour for that sex, redder with a high gene and paler with a low one. */
+function byCoat({ info, animals }: World, motion: Motion): Scheme {
+  const coats = info.species.flatMap(({ looks }) =>
+    [looks?.maleColour, looks?.femaleColour].map((hex) => shadesOf(new Color(hex ?? 0x888888))),
+  );
+  const entries = info.species.flatMap(({ name }, species) =>
+    ["♂", "♀"].map((sex, female) => entry(`${name} ${sex}`, coats[species * 2 + female][GENE.shades])),
+  );
+  return {
+    colourOf(slot) {
+      const gene = animals.attributes[Attribute.COAT][slot] || 100;
+      const shade = MathUtils.clamp(Math.round((gene - 100) / GENE.span), -GENE.shades, GENE.shades);
+      return coats[motion.species[slot] * 2 + (motion.flags[slot] & Flag.FEMALE)][GENE.shades + shade];
+    },
+    legend: () => ({ title: "Coats", entries }),
+  };
+}
+
+function shadesOf(coat: Color): Color[] {
+  return Array.from({ length: GENE.shades * 2 + 1 }, (_, shade) => {
+    const lean = shade / GENE.shades - 1;
+    // Blending in sRGB keeps the steps even on a dark coat.
+    const [from, to] = [coat, lean > 0 ? RUSSET : ASH].map((colour) => colour.clone().convertLinearToSRGB());
+    return from.lerp(to, Math.abs(lean) * 0.55).convertSRGBToLinear();
+  });
+}
+
+/** The scale grows to hold the fastest that has been seen. */
+function bySpeed(motion: Motion): Scheme {
+  let top = 2;
+  return {
+    colourOf(slot) {
+      const speed = motion.speeds[slot];
+      if (speed > top * 1.25) top = Math.ceil(speed / 2) * 2;
+      return Number.isNaN(speed) ? NEUTRAL : RAMP[Math.min(Math.round((speed / top) * 100), 100)];
+    },
+    legend: () => ({
+      title: "Speed, in tiles a second",
+      entries: [...rampEntries((share) => `${share * top}`), entry("not yet known", NEUTRAL)],
+    }),
+  };
+}
+
+function byController({ animals }: World): Scheme {
+  const seen = new Map<number, Color>();
+  return {
+    colourOf(slot) {
+      const id = animals.attributes[Attribute.CONTROLLER][slot];
+      if (id !== 0 && !seen.has(id)) seen.set(id, category(id));
+      return seen.get(id) ?? NEUTRAL;
+    },
+    legend: (names) => ({
+      title: "Controlling process",
+      entries: [
+        entry("the server", NEUTRAL),
+        ...[...seen]
+          .sort(([a], [b]) => a - b)
+          .map(([id, colour]) => entry(names.get(id) ?? `process ${id}`, colour)),
+      ],
+    }),
+  };
+}

@@ -1,0 +1,107 @@
+// Decides, for each picture, which animals are drawn, how large and in what detail.
+
+import { type Color, Group } from "three";
+
+import { Flag, type Species } from "../../../generated/ecotone/v1/world_pb";
+import type { Motion } from "../../model/motion";
+import type { World } from "../../model/world";
+import type { Lens } from "../camera/lens";
+import { assemble } from "../shapes";
+import { Specks } from "../specks";
+import type { Scheme } from "./colouring";
+import { ContactShadows } from "./contact-shadows";
+import { figureFor } from "./figures";
+import { Troop } from "./troop";
+
+const JUVENILE_SIZE = 0.6;
+/** From these lengths on screen, an animal gets its full figure, and a simple one in place of a speck. */
+const PIXELS = { near: 9, far: 3.5 };
+const MOST_PER_SPECIES = { near: 3000, far: 30_000 };
+/** Distant animals are enlarged to a length on screen within this range: the more there are, the shorter. */
+const LEAST_PIXELS = { crowded: 1.5, sparse: 6 };
+/** The square pixels that all enlarged animals of a species may cover together. */
+const ENLARGED_AREA = 120_000;
+/** The diameter of the speck that has about as much ink as a figure of length 1. */
+const SPECK_SIZE = 0.7;
+
+interface Kind {
+  near: Troop;
+  far: Troop;
+  size: number;
+  leastPixels: number;
+}
+
+export class Fauna {
+  readonly group = new Group();
+  private readonly kinds: Kind[];
+  private readonly specks: Specks;
+  private readonly shadows: ContactShadows;
+
+  constructor(
+    private readonly world: World,
+    daylight: Color,
+  ) {
+    this.kinds = world.info.species.map(toKind);
+    this.specks = new Specks(daylight);
+    this.shadows = new ContactShadows(world.terrain);
+    this.group.add(this.shadows.mesh, this.specks.points);
+    for (const { near, far } of this.kinds) this.group.add(near.mesh, far.mesh);
+  }
+
+  update(motion: Motion, lens: Lens, scheme: Scheme): void {
+    const { animals, inFocus } = this.world;
+    this.kinds.forEach((kind, species) => {
+      const pixels = Math.sqrt(ENLARGED_AREA / Math.min(inFocus.at(species) ?? Infinity, animals.count));
+      kind.leastPixels = Math.min(Math.max(pixels, LEAST_PIXELS.crowded), LEAST_PIXELS.sparse);
+    });
+    this.sort(motion, lens, scheme);
+    for (const { near, far } of this.kinds) {
+      near.commit(motion.pacer.runningMs / 1000);
+      far.commit(motion.pacer.runningMs / 1000);
+    }
+    this.specks.fit(lens);
+    this.specks.commit();
+    this.shadows.commit();
+  }
+
+  private sort(motion: Motion, lens: Lens, scheme: Scheme): void {
+    const { positions, flags, species, slotCount } = motion;
+    for (let slot = 0; slot < slotCount; slot++) {
+      if (!motion.isVisible(slot)) continue;
+      const kind = this.kinds[species[slot]];
+      const x = positions[slot * 3];
+      const y = positions[slot * 3 + 1];
+      const z = positions[slot * 3 + 2];
+      const pixelsPerTile = lens.pixelsPerTile(x, y, z, kind.size * 2);
+      if (pixelsPerTile === 0) continue;
+
+      const pixels = Math.max(kind.size * pixelsPerTile, kind.leastPixels);
+      const size = (pixels / pixelsPerTile) * (flags[slot] & Flag.JUVENILE ? JUVENILE_SIZE : 1);
+      const coat = scheme.colourOf(slot);
+      if (pixels >= PIXELS.near && kind.near.count < MOST_PER_SPECIES.near) {
+        // A glide between two frames can cut through a rise.
+        const ground = this.world.terrain.heightAt(x, z);
+        kind.near.add(motion, slot, Math.max(y, ground), size, coat);
+        if (y - ground < size * 4) this.shadows.add(x, ground, z, size * 0.6);
+      } else if (pixels >= PIXELS.far && kind.far.count < MOST_PER_SPECIES.far) {
+        kind.far.add(motion, slot, y, size, coat);
+      } else {
+        this.specks.add(x, y + size * 0.4, z, size * SPECK_SIZE, coat);
+      }
+    }
+  }
+}
+
+export function sizeOf({ looks }: Species): number {
+  return looks?.size ?? 1;
+}
+
+function toKind(species: Species): Kind {
+  const figure = figureFor(species.looks?.shape ?? "");
+  return {
+    near: new Troop(assemble(figure.near()), figure),
+    far: new Troop(assemble(figure.far()), figure),
+    size: sizeOf(species),
+    leastPixels: LEAST_PIXELS.sparse,
+  };
+}

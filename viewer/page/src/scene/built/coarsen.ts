@@ -1,0 +1,58 @@
+// Makes a model's lesser levels of detail. It works on loose triangles, which three.js's own simplifier does not.
+
+import { BufferGeometry, Color, Float32BufferAttribute, Triangle, Vector3 } from "three";
+
+import { boundsOf, trianglesOf } from "./models";
+
+/** How many cells span a model each way. */
+const CELLS = 3;
+
+/** Merges the corners in each cell of a grid into the outermost, and drops the triangles that collapse. */
+export function coarsen(model: BufferGeometry): BufferGeometry {
+  const [positions, colours] = [model.getAttribute("position"), model.getAttribute("color")];
+  const bounds = boundsOf(model);
+  const outermost = new Map<number, { corner: number; reach: number }>();
+  const share = new Vector3();
+  const cells = Array.from({ length: positions.count }, (_, corner) => {
+    bounds.getParameter(new Vector3().fromBufferAttribute(positions, corner), share);
+    const [x, y, z] = [...share].map((part) => Math.min(Math.floor((part || 0) * CELLS), CELLS - 1));
+    const cell = (x * CELLS + y) * CELLS + z;
+    const reach = share.subScalar(0.5).length() || 0;
+    if (reach > (outermost.get(cell)?.reach ?? -1)) outermost.set(cell, { corner, reach });
+    return cell;
+  });
+
+  const kept = new Set<string>();
+  const coarse = { positions: [] as number[], colours: [] as number[] };
+  for (let first = 0; first < cells.length; first += 3) {
+    const spanned = cells.slice(first, first + 3);
+    const key = spanned.toSorted().join();
+    if (new Set(spanned).size < 3 || kept.has(key)) continue;
+    kept.add(key);
+    for (const cell of spanned) {
+      coarse.positions.push(
+        ...new Vector3().fromBufferAttribute(positions, outermost.get(cell)?.corner ?? 0),
+      );
+      coarse.colours.push(...new Vector3().fromBufferAttribute(colours, first));
+    }
+  }
+  return new BufferGeometry()
+    .setAttribute("position", new Float32BufferAttribute(coarse.positions, 3))
+    .setAttribute("color", new Float32BufferAttribute(coarse.colours, 3));
+}
+
+/** The dot that stands for a model from afar: the middle and mean colour of its surface, and as much ink. */
+export function speckOf(model: BufferGeometry): { height: number; size: number; colour: Color } {
+  const [positions, colours] = [model.getAttribute("position"), model.getAttribute("color")];
+  const [triangle, middle, tint, colour] = [new Triangle(), new Vector3(), new Color(), new Color(0x000000)];
+  let [area, height] = [0, 0];
+  for (let first = 0; first < trianglesOf(model) * 3; first += 3) {
+    const weight = triangle.setFromAttributeAndIndices(positions, first, first + 1, first + 2).getArea();
+    area += weight;
+    height += triangle.getMidpoint(middle).y * weight;
+    colour.add(tint.fromBufferAttribute(colours, first).multiplyScalar(weight));
+  }
+  // A ball of this diameter has half of that surface, as much of a model's is hidden inside it.
+  const size = Math.sqrt(area / 2 / Math.PI);
+  return { height: height / (area || 1), size, colour: colour.multiplyScalar(1 / (area || 1)) };
+}

@@ -1,0 +1,113 @@
+// The objects of a FIVE map. The nearest have their whole models, the next coarse ones, and the rest are specks.
+
+import { Color, DoubleSide, Group, IcosahedronGeometry, Matrix4, MeshLambertMaterial, Vector3 } from "three";
+
+import type { Prefab } from "../../../generated/ecotone/v1/scenery_pb";
+import type { World } from "../../model/world";
+import type { Lens } from "../camera/lens";
+import { Nearest } from "../nearest";
+import { hash } from "../noise";
+import { toEuler } from "../shapes";
+import { Specks } from "../specks";
+import { coarsen, speckOf } from "./coarsen";
+import { Copies } from "./copies";
+import { boundsOf, fetchModel, type Part, plainPart, toGeometry, trianglesOf } from "./models";
+
+/** For each of the two levels that have triangles. */
+const MOST_TRIANGLES = 700_000;
+const FRUIT = 0xff8c14;
+/** The levels are dealt out again when the eye has come this share of the way to the nearest change of level. */
+const STALE = 0.2;
+const LEAST_STEP = 4;
+
+interface Kind {
+  levels: { copies: Copies; triangles: number }[];
+  speck: ReturnType<typeof speckOf>;
+  height: number;
+}
+
+export class Props {
+  readonly group = new Group();
+  /** Undefined until a prefab's model has come. */
+  private readonly kinds: (Kind | undefined)[] = [];
+  private readonly specks: Specks;
+  private readonly nearest = new Nearest();
+  private readonly material = new MeshLambertMaterial({
+    vertexColors: true,
+    flatShading: true,
+    side: DoubleSide,
+  });
+  private dealt: { eye: Vector3; step: number } | undefined;
+
+  constructor(
+    private readonly world: World,
+    daylight: Color,
+  ) {
+    this.specks = new Specks(daylight.clone().multiplyScalar(0.85));
+    this.group.add(this.specks.points);
+  }
+
+  /** Fetches the model of each prefab that the map uses. */
+  async load(): Promise<void> {
+    const { objects, scene } = this.world;
+    const used = [...new Set(objects.prefabs)];
+    const models = await Promise.all(used.map((value) => fetchModel({ case: "prefab", value })));
+    used.forEach((prefab, place) => (this.kinds[prefab] = this.toKind(scene.prefabs[prefab], models[place])));
+    this.dealt = undefined;
+  }
+
+  heightOf(object: number): number {
+    return this.kinds[this.world.objects.prefabs[object]]?.height ?? 0;
+  }
+
+  /** Returns whether anything changed. */
+  update(lens: Lens): boolean {
+    this.specks.fit(lens);
+    const { dealt, kinds, nearest } = this;
+    if (kinds.length === 0 || (dealt && dealt.eye.distanceTo(lens.eye) < dealt.step)) return false;
+    const { prefabs, positions } = this.world.objects;
+    nearest.measure(positions, prefabs.length, lens.eye);
+    const radii = [0, 1].map((level) =>
+      nearest.radiusFor(MOST_TRIANGLES, (object) => kinds[prefabs[object]]?.levels[level].triangles ?? 0),
+    );
+    this.dealt = { eye: lens.eye.clone(), step: Math.max(radii[0] * STALE, LEAST_STEP) };
+    this.deal(radii);
+    return true;
+  }
+
+  private deal([wholeWithin, coarseWithin]: number[]): void {
+    const { prefabs, positions, details } = this.world.objects;
+    const { distances } = this.nearest;
+    const [matrix, tint] = [new Matrix4(), new Color()];
+    for (let object = 0; object < prefabs.length; object++) {
+      const kind = this.kinds[prefabs[object]];
+      if (!kind) continue;
+      const x = positions[object * 3];
+      const y = positions[object * 3 + 1];
+      const z = positions[object * 3 + 2];
+      // Rows of identical trees look painted on.
+      tint.setScalar(0.88 + hash(object, 6) * 0.24);
+      if (distances[object] >= coarseWithin) {
+        this.specks.add(x, y + kind.speck.height, z, kind.speck.size, tint.multiply(kind.speck.colour));
+        continue;
+      }
+      const rotation = details.get(object)?.rotation;
+      if (rotation) matrix.makeRotationFromEuler(toEuler(rotation));
+      else matrix.identity();
+      kind.levels[distances[object] < wholeWithin ? 0 : 1].copies.add(matrix.setPosition(x, y, z), tint);
+    }
+    for (const kind of this.kinds) for (const { copies } of kind?.levels ?? []) copies.commit();
+    this.specks.commit();
+  }
+
+  private toKind({ fruits, fruitRadius }: Prefab, parts: Part[]): Kind {
+    const balls = fruits.map(({ x, y, z }) => new IcosahedronGeometry(fruitRadius, 1).translate(x, y, z));
+    const whole = toGeometry([...parts, ...balls.map((ball) => plainPart(ball, FRUIT))]);
+    const levels = [whole, coarsen(toGeometry(parts))].map((model) => {
+      const copies = new Copies(model, this.material, { castShadow: true });
+      this.group.add(copies.group);
+      return { copies, triangles: trianglesOf(model) };
+    });
+    return { levels, speck: speckOf(whole), height: boundsOf(whole).max.y };
+  }
+}

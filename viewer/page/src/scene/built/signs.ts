@@ -1,0 +1,116 @@
+// The label and text on the screens of the nearest avatars.
+
+import {
+  Box2,
+  BufferGeometry,
+  CanvasTexture,
+  DoubleSide,
+  Float32BufferAttribute,
+  Group,
+  type Matrix4,
+  Mesh,
+  MeshBasicMaterial,
+  SRGBColorSpace,
+  Triangle,
+  Vector2,
+  Vector3,
+} from "three";
+
+import type { Avatar } from "../../model/avatars";
+import { write } from "./writing";
+
+const MOST_SIGNS = 48;
+/** On an avatar that is shorter than this on screen, nothing could be read. */
+const LEAST_PIXELS = 16;
+
+export interface Screen {
+  /** With `uv` such that a picture is upright, and not mirrored, from outside the model. */
+  geometry: BufferGeometry;
+  /** Its width over its height. */
+  aspect: number;
+}
+
+/** Lays a whole picture on each flat face among some triangles. `inside` is the middle of their model. */
+export function screenOf(positions: number[], inside: Vector3): Screen {
+  const geometry = new BufferGeometry().setAttribute("position", new Float32BufferAttribute(positions, 3));
+  const faces = new Map<string, Box2>();
+  const corners: { spot: Vector2; face: Box2 }[] = [];
+  for (let first = 0; first < positions.length / 3; first += 3) {
+    const triangle = new Triangle().setFromAttributeAndIndices(
+      geometry.getAttribute("position"),
+      first,
+      first + 1,
+      first + 2,
+    );
+    const outward = triangle.getNormal(new Vector3());
+    if (outward.dot(triangle.a.clone().sub(inside)) < 0) outward.negate();
+    const right =
+      Math.abs(outward.y) > 0.99 ? new Vector3(1, 0, 0) : new Vector3(-outward.z, 0, outward.x).normalize();
+    const up = right.clone().cross(outward);
+    const key = [...outward, outward.dot(triangle.a)].map((part) => Math.round(part * 20) + 0).join();
+    const face = faces.get(key) ?? new Box2();
+    faces.set(key, face);
+    for (const corner of [triangle.a, triangle.b, triangle.c]) {
+      const spot = new Vector2(corner.dot(right), corner.dot(up));
+      corners.push({ spot, face: face.expandByPoint(spot) });
+    }
+  }
+  const uvs = corners.flatMap(({ spot, face }) => [...face.getParameter(spot, new Vector2())]);
+  const { x: width, y: height } = corners[0].face.getSize(new Vector2());
+  return {
+    geometry: geometry.setAttribute("uv", new Float32BufferAttribute(uvs, 2)),
+    aspect: width / height || 1,
+  };
+}
+
+interface Sign {
+  mesh: Mesh<BufferGeometry, MeshBasicMaterial>;
+  label: string;
+  text: string;
+}
+
+export class Signs {
+  readonly group = new Group();
+  private shown = new Map<string, Sign>();
+  private offers: { avatar: Avatar; screen: Screen; matrix: Matrix4; pixels: number }[] = [];
+
+  offer(avatar: Avatar, screen: Screen, matrix: Matrix4, pixels: number): void {
+    if (pixels >= LEAST_PIXELS) this.offers.push({ avatar, screen, matrix: matrix.clone(), pixels });
+  }
+
+  /** Shows the largest of those that were offered since the last call. */
+  commit(): void {
+    const before = this.shown;
+    this.shown = new Map();
+    for (const { avatar, screen, matrix } of this.offers
+      .sort((a, b) => b.pixels - a.pixels)
+      .slice(0, MOST_SIGNS)) {
+      const old = before.get(avatar.name);
+      const same =
+        old?.label === avatar.label && old.text === avatar.text && old.mesh.geometry === screen.geometry;
+      const sign = same ? old : this.addSign(avatar, screen);
+      if (same) before.delete(avatar.name);
+      sign.mesh.matrix.copy(matrix);
+      sign.mesh.matrixWorldNeedsUpdate = true;
+      this.shown.set(avatar.name, sign);
+    }
+    for (const { mesh } of before.values()) mesh.removeFromParent().material.dispose();
+    this.offers = [];
+  }
+
+  private addSign({ label, text }: Avatar, { geometry, aspect }: Screen): Sign {
+    const map = Object.assign(new CanvasTexture(write(label, text, aspect)), {
+      colorSpace: SRGBColorSpace,
+      anisotropy: 4,
+    });
+    // It lies exactly on the model's blank screen.
+    const offset = { polygonOffset: true, polygonOffsetFactor: -1, polygonOffsetUnits: -4 };
+    const material = new MeshBasicMaterial({ map, side: DoubleSide, ...offset });
+    material.addEventListener("dispose", () => {
+      map.dispose();
+    });
+    const mesh = Object.assign(new Mesh(geometry, material), { matrixAutoUpdate: false });
+    this.group.add(mesh);
+    return { mesh, label, text };
+  }
+}

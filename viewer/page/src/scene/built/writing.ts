@@ -1,0 +1,59 @@
+// What a screen shows: a label on a band, and text below it, as avatars' cameras see it too.
+
+const WIDTH = 512;
+/** The share of the height that the label has when there is text too. */
+const BAND = 0.32;
+const LINE_HEIGHT = 1.2;
+const MARGIN = 0.92;
+
+export function write(label: string, text: string, aspect: number): HTMLCanvasElement {
+  const canvas = document.createElement("canvas");
+  canvas.width = WIDTH;
+  canvas.height = WIDTH / Math.min(Math.max(aspect, 0.5), 8);
+  const pen = canvas.getContext("2d");
+  if (!pen) return canvas;
+  const divide = canvas.height * (text === "" ? 1 : BAND);
+  writeBlock(pen, label, [0, divide], "#17406b", "#ffffff");
+  writeBlock(pen, text, [divide, canvas.height], "#f4f6ee", "#14181c");
+  return canvas;
+}
+
+/** Centred lines, as large as fit. */
+function writeBlock(
+  pen: CanvasRenderingContext2D,
+  text: string,
+  [top, bottom]: number[],
+  paper: string,
+  ink: string,
+) {
+  pen.fillStyle = paper;
+  pen.fillRect(0, top, WIDTH, bottom - top);
+  const fits = (line: string) => pen.measureText(line).width <= WIDTH * MARGIN;
+  const room = (bottom - top) * MARGIN;
+  let size = room / LINE_HEIGHT;
+  let lines: string[];
+  for (; ; size *= 0.9) {
+    pen.font = `600 ${size}px Inter, sans-serif`;
+    lines = wrap(text, fits);
+    if (size < 12 || (lines.length * size * LINE_HEIGHT <= room && lines.every(fits))) break;
+  }
+  Object.assign(pen, { fillStyle: ink, textAlign: "center", textBaseline: "middle" });
+  lines.forEach((line, row) => {
+    const y = (top + bottom) / 2 + (row - (lines.length - 1) / 2) * size * LINE_HEIGHT;
+    pen.fillText(line, WIDTH / 2, y, WIDTH * MARGIN);
+  });
+}
+
+/** Breaks at line ends, and at spaces where a line would not fit. */
+export function wrap(text: string, fits: (line: string) => boolean): string[] {
+  return text.split("\n").flatMap((paragraph) => {
+    const [first, ...words] = paragraph.split(" ");
+    const lines = [first];
+    for (const word of words) {
+      const longer = `${lines[lines.length - 1]} ${word}`;
+      if (fits(longer)) lines[lines.length - 1] = longer;
+      else lines.push(word);
+    }
+    return lines;
+  });
+}

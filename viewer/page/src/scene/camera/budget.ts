@@ -1,0 +1,44 @@
+// How many animals this machine can draw smoothly, judged by the time between pictures.
+
+const LIMITS = { least: 4000, first: 30_000, most: 300_000 };
+/** Median times between pictures. */
+const SLOW_MS = 45;
+const QUICK_MS = 22;
+/** It judges after this many pictures, or this long if that is sooner. */
+const TRIAL = { pictures: 20, ms: 1500 };
+
+export class Budget {
+  mostAnimals: number;
+  /** A little under the last number that proved too many. It creeps up, since that may have been bad luck. */
+  private ceiling = LIMITS.most;
+  private intervals: number[] = [];
+  private readonly isFixed: boolean;
+
+  /** `?animals=N` in the address' `query` fixes it. */
+  constructor(query: string) {
+    const asked = Math.floor(Number(new URLSearchParams(query).get("animals")));
+    this.isFixed = asked >= 1;
+    this.mostAnimals = this.isFixed ? Math.min(asked, 2 ** 31) : LIMITS.first;
+  }
+
+  /** Notes a picture that came straight after another, while the page held `held` animals. */
+  note(intervalMs: number, held: number): void {
+    const { intervals } = this;
+    if (this.isFixed) return;
+    intervals.push(intervalMs);
+    const spentMs = intervals.reduce((sum, interval) => sum + interval);
+    if (intervals.length < 3 || (intervals.length < TRIAL.pictures && spentMs < TRIAL.ms)) return;
+    this.intervals = [];
+
+    const medianMs = intervals.sort((a, b) => a - b)[intervals.length >> 1];
+    let most = this.mostAnimals;
+    if (medianMs > SLOW_MS && held > LIMITS.least) {
+      this.ceiling = Math.min(held, most) * 0.85;
+      most = this.ceiling * Math.max(SLOW_MS / medianMs, 0.4);
+    } else if (medianMs < QUICK_MS && held > most * 0.8) {
+      this.ceiling = Math.min(this.ceiling * 1.01, LIMITS.most);
+      most = Math.min(most * 1.6, this.ceiling);
+    }
+    this.mostAnimals = Math.round(Math.max(most, LIMITS.least));
+  }
+}

@@ -1,0 +1,64 @@
+// Reads the mouse and the fingers on the canvas. three.js's controls each keep a pose of their own, and here four
+// modes and the address share one.
+
+import { Vector2 } from "three";
+
+/** Places and moves are in pixels, from the top left. */
+export interface GestureListener {
+  /** `other` is true for the right or middle button, a modifier key, or two fingers. */
+  onDrag(move: Vector2, other: boolean): void;
+  /** `zoom` is the logarithm of how many times closer to come. */
+  onZoom(zoom: number, spot: Vector2): void;
+  onClick(spot: Vector2): void;
+  onDoubleClick(): void;
+}
+
+/** A press that strays further is a drag. */
+const CLICK_PIXELS = 5;
+/** For a wheel that counts in pixels, in lines and in pages. */
+const ZOOM_PER_UNIT = [0.0015, 0.05, 0.5];
+
+export function listenForGestures(canvas: HTMLCanvasElement, listener: GestureListener): void {
+  const pointers = new Map<number, Vector2>();
+  let dragged = false;
+  const spotOf = ({ offsetX, offsetY }: MouseEvent) => new Vector2(offsetX, offsetY);
+
+  canvas.addEventListener("pointerdown", (event) => {
+    canvas.focus({ preventScroll: true });
+    canvas.setPointerCapture(event.pointerId);
+    pointers.set(event.pointerId, spotOf(event));
+    dragged = pointers.size > 1;
+  });
+  canvas.addEventListener("pointermove", (event) => {
+    const [before, spot] = [pointers.get(event.pointerId), spotOf(event)];
+    if (!before || (!dragged && spot.distanceTo(before) < CLICK_PIXELS)) return;
+    dragged = true;
+    pointers.set(event.pointerId, spot);
+    const move = spot.clone().sub(before);
+    const partner = [...pointers.values()].find((other) => other !== spot);
+    if (!partner) {
+      listener.onDrag(move, event.buttons !== 1 || event.shiftKey || event.metaKey);
+      return;
+    }
+    listener.onDrag(move.divideScalar(2), true);
+    const [was, is] = [before, spot].map((finger) => Math.max(finger.distanceTo(partner), 1));
+    listener.onZoom(Math.log(is / was), spot.clone().lerp(partner, 0.5));
+  });
+  canvas.addEventListener("pointerup", (event) => {
+    if (pointers.delete(event.pointerId) && !dragged && event.button === 0) listener.onClick(spotOf(event));
+  });
+  canvas.addEventListener("pointercancel", ({ pointerId }) => pointers.delete(pointerId));
+  canvas.addEventListener("dblclick", () => {
+    listener.onDoubleClick();
+  });
+  canvas.addEventListener("contextmenu", (event) => {
+    event.preventDefault();
+  });
+  const onWheel = (event: WheelEvent) => {
+    event.preventDefault();
+    // A pinch on a touchpad comes as small steps of a wheel, with Control.
+    const pinches = event.ctrlKey && Math.abs(event.deltaY) < 50;
+    listener.onZoom(-event.deltaY * ZOOM_PER_UNIT[event.deltaMode] * (pinches ? 8 : 1), spotOf(event));
+  };
+  canvas.addEventListener("wheel", onWheel, { passive: false });
+}

@@ -1,0 +1,115 @@
+// Reads the keys that are held while the canvas has the focus.
+
+import type { Mode } from "../../state";
+import type { Nudge } from "./steering";
+
+type Rates = Omit<Nudge, "towards">;
+
+const MOVE = 0.8;
+const TURN = 80;
+const ZOOM = 1.6;
+/** With Shift. */
+const HASTE = 3;
+/** A tap counts as this long, however short it was. */
+const TAP_MS = 70;
+/** So that a stalled page does not leap. */
+const LONGEST_STEP_MS = 250;
+
+const TURNS = {
+  left: { turn: -TURN },
+  right: { turn: TURN },
+  ahead: { tilt: -TURN / 2 },
+  back: { tilt: TURN / 2 },
+};
+const SWINGS = { left: TURNS.right, right: TURNS.left, ahead: TURNS.back, back: TURNS.ahead };
+const MOVES = {
+  left: { right: -MOVE },
+  right: { right: MOVE },
+  ahead: { ahead: MOVE },
+  back: { ahead: -MOVE },
+};
+
+/** Letters go by their place, so that they form the same cross on every layout. */
+const DIRECTIONS = new Map<string, keyof typeof MOVES>([
+  ["KeyW", "ahead"],
+  ["KeyA", "left"],
+  ["KeyS", "back"],
+  ["KeyD", "right"],
+  ["ArrowUp", "ahead"],
+  ["ArrowLeft", "left"],
+  ["ArrowDown", "back"],
+  ["ArrowRight", "right"],
+]);
+
+const OTHERS = new Map<string, Rates>([
+  ["KeyQ", TURNS.left],
+  ["KeyE", TURNS.right],
+  ["Space", { up: MOVE }],
+  ["KeyC", { up: -MOVE }],
+  ["+", { zoom: ZOOM }],
+  ["=", { zoom: ZOOM }],
+  ["-", { zoom: -ZOOM }],
+]);
+
+type Press = Pick<KeyboardEvent, "code" | "key" | "shiftKey" | "ctrlKey" | "altKey" | "metaKey">;
+
+/** What a key does in a second, if it does anything. */
+export function ratesOf(
+  { code, key, shiftKey, ctrlKey, altKey, metaKey }: Press,
+  mode: Mode,
+): Rates | undefined {
+  // Control is the browser's, except in flight, where it is down and has to work together with the other keys.
+  if (altKey || metaKey || (ctrlKey && (mode !== "fly" || OTHERS.has(key)))) return undefined;
+  if (key === "Control") return { up: -MOVE };
+  const direction = DIRECTIONS.get(code);
+  if (!direction) return OTHERS.get(key) ?? OTHERS.get(code);
+  const looks = shiftKey && code.startsWith("Arrow") && mode !== "map";
+  if (mode === "fly") return (looks ? TURNS : MOVES)[direction];
+  return (looks || mode === "follow" ? SWINGS : MOVES)[direction];
+}
+
+export class Keys {
+  private readonly held = new Map<string, { rates: Rates; countedToMs: number; endMs: number }>();
+  private hasty = false;
+
+  constructor(canvas: HTMLCanvasElement, mode: () => Mode, onPress: () => void) {
+    const { held } = this;
+    canvas.addEventListener("keydown", (event) => {
+      this.hasty = event.shiftKey;
+      const rates = ratesOf(event, mode());
+      if (!rates) return;
+      event.preventDefault();
+      const countedToMs = Math.min(held.get(event.code)?.countedToMs ?? Infinity, performance.now() - TAP_MS);
+      if (!event.repeat) held.set(event.code, { rates, countedToMs, endMs: Infinity });
+      onPress();
+    });
+    canvas.addEventListener("keyup", ({ code, shiftKey }) => {
+      this.hasty = shiftKey;
+      const key = held.get(code);
+      if (key) key.endMs = performance.now();
+    });
+    canvas.addEventListener("blur", () => {
+      held.clear();
+    });
+    // Flying down and ahead is Control and W, which closes the tab, and no page can prevent that. It can ask first.
+    window.addEventListener("beforeunload", (event) => {
+      if (held.has("ControlLeft") || held.has("ControlRight")) event.preventDefault();
+    });
+  }
+
+  /** What the keys have asked for since the last call. Undefined if none was down. */
+  take(nowMs: number): Nudge | undefined {
+    if (this.held.size === 0) return undefined;
+    const nudge = { right: 0, up: 0, ahead: 0, turn: 0, tilt: 0, zoom: 0 };
+    for (const [code, key] of this.held) {
+      const seconds = Math.min(Math.min(key.endMs, nowMs) - key.countedToMs, LONGEST_STEP_MS) / 1000;
+      key.countedToMs = nowMs;
+      if (key.endMs <= nowMs) this.held.delete(code);
+      for (const [way, rate] of Object.entries(key.rates) as [keyof Rates, number][]) {
+        const hastens = this.hasty && (way === "right" || way === "up" || way === "ahead");
+        nudge[way] += rate * Math.max(seconds, 0) * (hastens ? HASTE : 1);
+      }
+    }
+    return nudge;
+  }
+}

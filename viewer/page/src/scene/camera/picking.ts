@@ -1,0 +1,57 @@
+// What lies under a point of the picture.
+
+import { Vector2, Vector3 } from "three";
+
+import type { Terrain } from "../../model/terrain";
+import type { Selection } from "../../state";
+import { sizeOf } from "../animals/fauna";
+import type { Lens } from "./lens";
+import { isInSight } from "./appeal";
+import type { Cast } from "../subject";
+
+/** What is nearest to `spot`, within `reach` pixels of its outline, and not behind a hill. */
+export function pick(
+  spot: Vector2,
+  reach: number,
+  lens: Lens,
+  { world, motion, fleet }: Cast,
+): Selection | undefined {
+  const [middle, seenAt] = [new Vector3(), new Vector2()];
+  let best = { gap: reach, selection: undefined as Selection | undefined };
+  /** How many pixels `spot` is outside a body round `middle`. Inside, it is least at the middle of a small one. */
+  const gapTo = (size: number) => {
+    const radius = (lens.pixelsPerTile(middle.x, middle.y, middle.z, 0) * size) / 2;
+    if (radius === 0) return Infinity;
+    const distance = lens.project(middle, seenAt).distanceTo(spot);
+    const gap = distance > radius ? distance - radius : distance / radius - 1;
+    return gap < best.gap && isInSight(world.terrain, lens.eye, middle) ? gap : Infinity;
+  };
+
+  const sizes = world.info.species.map(sizeOf);
+  for (let slot = 0; slot < motion.slotCount; slot++) {
+    if (!motion.isVisible(slot)) continue;
+    const size = sizes[motion.species[slot]];
+    middle.fromArray(motion.positions, slot * 3).y += size * 0.4;
+    const gap = gapTo(size);
+    if (gap < best.gap) best = { gap, selection: { kind: "animal", id: motion.ids[slot] } };
+  }
+  for (const avatar of motion.avatars.byName.values()) {
+    const { size, height } = fleet.measure(avatar.type);
+    middle.copy(avatar).y += height / 2;
+    const gap = gapTo(size);
+    if (gap < best.gap) best = { gap, selection: { kind: "avatar", name: avatar.name } };
+  }
+  return best.selection;
+}
+
+/** Where the line of sight through `spot` meets the ground or the water, if it does within `range` of the eye. */
+export function groundUnder(spot: Vector2, lens: Lens, terrain: Terrain, range: number): Vector3 | undefined {
+  const ray = lens.rayThrough(spot);
+  const start = ray.direction.dot(lens.eye.clone().sub(ray.origin));
+  const point = new Vector3();
+  for (let along = 0; along < range; along += 0.1 + along / 100) {
+    ray.at(start + along, point);
+    if (point.y <= terrain.surfaceAt(point.x, point.z)) return point;
+  }
+  return undefined;
+}

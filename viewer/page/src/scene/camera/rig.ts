@@ -1,0 +1,95 @@
+// The camera, which catches up smoothly with the pose that it is sent to.
+
+import { MathUtils, Matrix4, PerspectiveCamera, Vector3, type Vector3Like } from "three";
+
+import type { Terrain } from "../../model/terrain";
+import type { Pose } from "../../state";
+import { aimedAt, blend, difference, eyeOf, STEEPEST, targetOf } from "./pose";
+import { CLEARANCE } from "./steering";
+
+/** The map has z north and is left-handed, and three.js is right-handed. This mirror is its own inverse. */
+export const MAP_TO_SCENE = new Matrix4().makeScale(1, 1, -1);
+
+/** The tangent of half the vertical angle of view. */
+export const SPREAD = Math.tan(MathUtils.degToRad(22.5));
+/** Straight down, the lens is this many times longer and further away, which flattens the picture into a map. */
+const MAP_LENS = 6;
+const LAG_MS = 60;
+/** A smaller `difference` is less than a pixel. */
+const ARRIVED = 4e-4;
+
+export class Rig {
+  readonly camera = new PerspectiveCamera();
+  /** This and `goal` are in the map's frame. */
+  shown: Pose = { x: 0, y: 0, z: 0, yaw: 0, pitch: 45, distance: 100 };
+  goal = this.shown;
+  /** Where the eye would be with the usual lens. */
+  eye = new Vector3();
+  /** How much further away the map's lens has put it. */
+  setback = 0;
+  private flight: { from: Pose; startMs: number; endMs: number } | undefined;
+  private updatedAtMs = 0;
+
+  get isMoving(): boolean {
+    return this.shown !== this.goal;
+  }
+
+  get isFlying(): boolean {
+    return this.flight !== undefined;
+  }
+
+  /** The tangent of half the narrower angle of view. */
+  get spread(): number {
+    return SPREAD * Math.min(this.camera.aspect, 1);
+  }
+
+  jumpTo(pose: Pose): void {
+    this.flight = undefined;
+    this.shown = this.goal = pose;
+  }
+
+  easeTo(pose: Pose): void {
+    if (!this.isMoving) this.updatedAtMs = Math.max(this.updatedAtMs, performance.now() - 16);
+    this.flight = undefined;
+    this.goal = pose;
+  }
+
+  flyTo(pose: Pose, durationMs: number): void {
+    const startMs = performance.now();
+    this.flight = { from: this.shown, startMs, endMs: startMs + durationMs };
+    this.goal = pose;
+  }
+
+  /** Moves the target with no lag, whatever else the camera is doing. */
+  carryTo(target: Vector3Like): void {
+    const goal = aimedAt(this.goal, target);
+    this.shown = this.isMoving ? aimedAt(this.shown, targetOf(this.shown).add(target).sub(this.goal)) : goal;
+    this.goal = goal;
+  }
+
+  update(nowMs: number, terrain: Terrain): void {
+    const { flight, goal } = this;
+    if (flight) {
+      this.shown = blend(flight.from, goal, MathUtils.smootherstep(nowMs, flight.startMs, flight.endMs));
+      if (!this.isMoving) this.flight = undefined;
+    } else {
+      const share = 1 - Math.exp((this.updatedAtMs - nowMs) / LAG_MS);
+      this.shown = difference(this.shown, goal) < ARRIVED ? goal : blend(this.shown, goal, share);
+    }
+    this.updatedAtMs = nowMs;
+    this.place(terrain);
+  }
+
+  private place(terrain: Terrain): void {
+    const { camera, shown } = this;
+    const eye = (this.eye = eyeOf(shown));
+    eye.y = Math.max(eye.y, terrain.surfaceAt(eye.x, eye.z) + CLEARANCE);
+    const pitch = Math.atan2(eye.y - shown.y, Math.hypot(eye.x - shown.x, eye.z - shown.z));
+    const lens = 1 + (MAP_LENS - 1) * MathUtils.smoothstep(shown.pitch, STEEPEST, 90) ** 2;
+    this.setback = shown.distance * (lens - 1);
+    camera.position.copy(shown).lerp(eye, lens).applyMatrix4(MAP_TO_SCENE);
+    camera.rotation.set(-pitch, -MathUtils.degToRad(shown.yaw), 0, "YXZ");
+    camera.fov = MathUtils.radToDeg(Math.atan(SPREAD / lens)) * 2;
+    camera.updateMatrixWorld();
+  }
+}

@@ -1,0 +1,59 @@
+// Where the camera stands for each of the page's ready-made views. Everything is in the map's frame.
+
+import { Box3, Vector3 } from "three";
+
+import type { Motion } from "../../model/motion";
+import type { World } from "../../model/world";
+import type { Pose } from "../../state";
+import { appeal } from "./appeal";
+import { findCrowds } from "./crowds";
+import { eyeOf, lookingAt, targetOf } from "./pose";
+
+export const VIEW_NAMES = ["animals", "whole"] as const;
+export type ViewName = (typeof VIEW_NAMES)[number];
+
+/** The directions in which a crowd may be watched. */
+const YAWS = [0, 45, 90, 135, 180, 225, 270, 315];
+/** A FIVE map is first seen from its south-west, and a large one only up to this far in. */
+const OPENING_TILES = 120;
+
+/** `spread`, here and below, is the tangent of half the camera's narrower angle of view. */
+export function viewpoint(name: ViewName, world: World, motion: Motion, spread: number): Pose {
+  const map = mapView(world, spread);
+  const whole = { ...map, z: world.terrain.depth * 0.42, yaw: 11, pitch: 38, distance: map.distance * 0.84 };
+  if (name === "whole") return whole;
+
+  let best = { view: whole, score: -Infinity };
+  for (const { centre, species, flying, around } of findCrowds(motion)) {
+    const size = world.info.species.at(species)?.looks?.size ?? 1;
+    const distance = Math.min(size * (flying ? 90 : 34), map.distance);
+    // Aiming over the heads of those on the ground leaves room for the sky and its birds.
+    const target = flying ? centre : centre.clone().setY(centre.y + distance * 0.14);
+    for (const yaw of YAWS) {
+      const view = lookingAt(target, yaw, flying ? 4 : 10, distance);
+      const score = appeal({ eye: eyeOf(view), target: targetOf(view) }, around, world, motion, spread);
+      if (score > best.score) best = { view, score };
+    }
+  }
+  return best.view;
+}
+
+/** Of the map's objects if it has any, and else of the animals. */
+export function openingView(world: World, motion: Motion, spread: number): Pose {
+  const box = new Box3().setFromArray(world.objects.positions);
+  if (box.isEmpty()) return viewpoint("animals", world, motion, spread);
+  box.max.min(box.min.clone().addScalar(OPENING_TILES));
+  const radius = box.getSize(new Vector3()).length() / 2 + 10;
+  return lookingAt(box.getCenter(new Vector3()), 28, 20, (radius * 0.6) / spread);
+}
+
+/** Straight down on everything, with north at the top. */
+export function mapView({ terrain }: World, spread: number): Pose {
+  const middle = new Vector3(terrain.width / 2, terrain.flat ? 0 : terrain.waterLevel, terrain.depth / 2);
+  return lookingAt(middle, 0, 90, (terrain.span * 0.55) / spread);
+}
+
+/** How far out the camera may go. On a plain, avatars roam 500 tiles from the origin. */
+export function furthestFor({ terrain }: World, spread: number): number {
+  return Math.max(terrain.span / spread, terrain.flat ? 700 : 100);
+}

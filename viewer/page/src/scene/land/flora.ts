@@ -1,0 +1,93 @@
+// What stands on the tiles: trees, burrows and plants.
+
+import { Group, type Vector3 } from "three";
+
+import { Cover, type Terrain, TileClass } from "../../model/terrain";
+import type { World } from "../../model/world";
+import { hash } from "../noise";
+import { Scatter, type ScatterStyle } from "./scatter";
+import { assemble, lump, type Part, type Point, sheet, taper } from "../shapes";
+
+/** Farther away than this, a plant is smaller than a pixel. */
+const PLANT_DISTANCE = 130;
+/** The size of a plant at its last bite. */
+const STUMP = 0.2;
+
+const trunk = () => taper([0, -0.3, 0], [0, 1, 0], [0.14, 0.08], { colour: 0x7a5638 });
+
+const broadleaf = (): Part[] => [
+  trunk(),
+  lump([0, 1.45, 0], [0.8, 0.75, 0.8], { colour: 0x5fa344 }),
+  lump([0.42, 1.08, 0.2], [0.52, 0.45, 0.52], { colour: 0x4f9440 }),
+];
+
+const conifer = (): Part[] => [
+  trunk(),
+  taper([0, 0.45, 0], [0, 1.7, 0], [0.72, 0], { colour: 0x2f7549 }, 6),
+  taper([0, 1.05, 0], [0, 2.15, 0], [0.55, 0], { colour: 0x378150 }, 6),
+  taper([0, 1.65, 0], [0, 2.6, 0], [0.37, 0], { colour: 0x418e57 }, 6),
+];
+
+const burrow = (): Part[] => [
+  taper([0, -0.12, 0], [0, 0.2, 0], [0.75, 0.36], { colour: 0xa67f55 }, 7),
+  taper([0, 0.2, 0], [0, 0.12, 0], [0.36, 0.26], { colour: 0x6b4c31 }, 7),
+  taper([0, 0.12, 0], [0, 0.1, 0], [0.26, 0], { colour: 0x1d130d }, 7),
+];
+
+function plant(): Part[] {
+  const around = (turns: number, radius: number, y: number): Point => {
+    return [Math.sin(turns * 2 * Math.PI) * radius, y, Math.cos(turns * 2 * Math.PI) * radius];
+  };
+  return [0, 1, 2, 3, 4].map((blade) => {
+    const turns = blade / 5;
+    const tip = around(turns, 0.24, 0.26 + (blade % 2) * 0.1);
+    const colour = blade % 2 ? 0x8fd05a : 0x62b048;
+    return sheet([around(turns - 0.17, 0.09, -0.02), around(turns + 0.17, 0.09, -0.02), tip], { colour });
+  });
+}
+
+const TREE: ScatterStyle = {
+  sizes: [0.75, 1.3],
+  jitter: 0.1,
+  tints: [0xb9dcd0, 0xfffac8],
+  castsShadow: true,
+};
+const BURROW: ScatterStyle = { sizes: [0.9, 1.1], jitter: 0, tints: [0xdddddd, 0xffffff] };
+const PLANT: ScatterStyle = { sizes: [0.8, 1.3], jitter: 0.25, tints: [0xc0e0c8, 0xffffd0] };
+
+export class Flora {
+  readonly group = new Group();
+  private readonly plants: Scatter;
+
+  constructor(private readonly world: World) {
+    const { terrain, plants } = world;
+    const scatter = (parts: Part[], style: ScatterStyle) => {
+      const copies = new Scatter(terrain, assemble(parts), style);
+      this.group.add(copies.group);
+      return copies;
+    };
+    this.plants = scatter(plant(), {
+      ...PLANT,
+      growth: (tile) => STUMP + (1 - STUMP) * plants.shareLeft(tile),
+    });
+    for (const tile of plants.tiles) this.plants.set(tile);
+    const [broadleaves, conifers] = [scatter(broadleaf(), TREE), scatter(conifer(), TREE)];
+    const burrows = scatter(burrow(), BURROW);
+    terrain.cover.forEach((cover, tile) => {
+      if (cover === Cover.tree) (growsConifer(terrain, tile) ? conifers : broadleaves).set(tile);
+      if (cover === Cover.burrow) burrows.set(tile);
+    });
+  }
+
+  update(eye: Vector3): void {
+    for (const tile of this.world.plants.takeChanged()) {
+      if (this.world.plants.tiles.has(tile)) this.plants.set(tile);
+      else this.plants.remove(tile);
+    }
+    this.plants.showWithin(eye, PLANT_DISTANCE);
+  }
+}
+
+function growsConifer({ classes }: Terrain, tile: number): boolean {
+  return classes[tile] >= TileClass.mountain || (classes[tile] === TileClass.grass && hash(tile, 0) < 0.35);
+}

@@ -1,0 +1,78 @@
+// The map's lights, or else the sun, and the shadows of what never moves.
+
+import { Color, DirectionalLight, Group, HemisphereLight, MathUtils, Vector3 } from "three";
+
+import type { Light } from "../../../generated/ecotone/v1/scenery_pb";
+import type { Terrain } from "../../model/terrain";
+import { toEuler } from "../shapes";
+import type { Relief } from "./relief";
+
+/** From the south-west. */
+const SUN = { rotation: { x: 41, y: 56, z: 0 }, colour: 0xfff0d6, intensity: 2 };
+/** Makes FIVE's usual sun, of intensity 2, show things in about their own colours. */
+const EXPOSURE = 1.3;
+/** What is left of the daylight on the darkest night. */
+const NIGHT = [0.03, 0.04, 0.09];
+/** The sine of the lowest light that casts shadows. */
+const LOWEST_SUN = 0.15;
+const SHADOW_TEXELS = 4096;
+/** On a larger map the shadows cover a patch of this radius, which keeps up with the camera. */
+const WIDEST_SHADOWS = 330;
+
+export class Lighting {
+  readonly group = new Group();
+  /** White by day, and darker or tinted under other lights. */
+  readonly daylight = new Color(0x000000);
+  /** The direction of the light that casts shadows, if one does. */
+  readonly towardsSun: Vector3 | undefined;
+  private readonly sun: DirectionalLight | undefined;
+  private readonly mapRadius: number;
+
+  constructor(lights: Light[], { width, depth }: Terrain, { lowest, highest }: Relief) {
+    const lamps = (lights.length > 0 ? lights : [SUN]).map(({ rotation, colour, intensity }) => {
+      const lamp = new DirectionalLight(colour, MathUtils.clamp(intensity || 0, 0, 100) * EXPOSURE);
+      lamp.position.set(0, 0, -1).applyEuler(toEuler(rotation));
+      const risen = MathUtils.clamp(0.4 + lamp.position.y * 3, 0, 1);
+      this.daylight.add(lamp.color.clone().multiplyScalar(lamp.intensity * risen * 0.6));
+      this.group.add(lamp, lamp.target);
+      return lamp;
+    });
+    this.daylight.fromArray([...this.daylight].map((part, at) => MathUtils.clamp(part, NIGHT[at], 1)));
+    const [above, below] = [0xd6e8ff, 0xb5ab8a].map((hex) => new Color(hex).multiply(this.daylight));
+    this.group.add(new HemisphereLight(above, below, 1.55));
+
+    this.mapRadius = Math.hypot(width, depth, highest - lowest) / 2 + 10;
+    this.sun = lamps
+      .sort((a, b) => b.intensity - a.intensity)
+      .find(({ position }) => position.y > LOWEST_SUN);
+    this.towardsSun = this.sun?.position.clone();
+    if (!this.sun) return;
+    const radius = Math.min(this.mapRadius, WIDEST_SHADOWS);
+    const { shadow } = this.sun;
+    this.sun.castShadow = true;
+    shadow.mapSize.setScalar(SHADOW_TEXELS);
+    shadow.normalBias = (radius * 2) / SHADOW_TEXELS;
+    shadow.radius = 1.5;
+    shadow.autoUpdate = false;
+    const [near, far] = [-radius, radius];
+    Object.assign(shadow.camera, { left: -radius, right: radius, bottom: -radius, top: radius, near, far });
+    this.centreShadows(new Vector3(width / 2, (lowest + highest) / 2, depth / 2));
+  }
+
+  keepUpWith(spot: Vector3): void {
+    if (!this.sun || this.mapRadius <= WIDEST_SHADOWS) return;
+    if (spot.distanceTo(this.sun.target.position) > WIDEST_SHADOWS / 3) this.centreShadows(spot);
+  }
+
+  /** They are otherwise kept from picture to picture. */
+  redrawShadows(): void {
+    if (this.sun) this.sun.shadow.needsUpdate = true;
+  }
+
+  private centreShadows(spot: Vector3): void {
+    if (!this.sun || !this.towardsSun) return;
+    this.sun.target.position.copy(spot);
+    this.sun.position.addVectors(spot, this.towardsSun);
+    this.redrawShadows();
+  }
+}

@@ -1,0 +1,25 @@
+// The names of the avatars, and of the objects that have one of their own.
+
+import { Vector3 } from "three";
+
+import type { Props } from "../built/props";
+import type { Drawing } from "./drawing";
+
+/** From further away than where a tile is this long on screen, an object's name is clutter. */
+const LEAST_PIXELS = 6;
+
+/** Where they would overlap, the nearest wins. */
+export function drawNames({ world, motion, fleet, lens, labels }: Drawing, props: Props): void {
+  const avatars = [...motion.avatars.byName.values()];
+  avatars.sort((a, b) => lens.eye.distanceToSquared(a) - lens.eye.distanceToSquared(b));
+  for (const { name, label, type, x, y, z } of avatars)
+    labels.add(lens, "avatar", label || name, x, y + fleet.measure(type).height * 1.1, z);
+
+  const { details, positions } = world.objects;
+  const foot = new Vector3();
+  details.forEach(({ name }, object) => {
+    const { x, y, z } = foot.fromArray(positions, object * 3);
+    if (name !== "" && lens.pixelsPerTile(x, y, z, 0) > LEAST_PIXELS)
+      labels.add(lens, "object", name, x, y + props.heightOf(object), z);
+  });
+}

@@ -1,0 +1,122 @@
+// How the answer to each kind of survey is drawn, and what its legend says.
+
+import { Vector3 } from "three";
+
+import { type Box, SurveyKind, type SurveyResponse } from "../../../generated/ecotone/v1/inspect_pb";
+import type { WorldInfo } from "../../../generated/ecotone/v1/world_pb";
+import type { Legend, Overlay } from "../../state";
+import type { Stain } from "../land/stain";
+import { category, entry, formatCount, ramp, rampEntries } from "../palette";
+import { heatMap } from "./heat";
+import type { Strokes } from "./strokes";
+
+interface Sheet {
+  info: WorldInfo;
+  strokes: Strokes;
+  stain: Stain;
+}
+
+export interface Survey {
+  kind: SurveyKind;
+  title: string;
+  /** Returns the legend's entries, of which there are none if nothing was drawn. */
+  draw(answer: SurveyResponse, sheet: Sheet): Legend["entries"];
+}
+
+export const SURVEYS = new Map<Overlay, Survey>([
+  ["regions", { kind: SurveyKind.REGIONS, title: "Occupied regions", draw: drawRegions }],
+  ["search", { kind: SurveyKind.SEARCH, title: "The flock's neighbour search", draw: drawSearch }],
+  ["clusters", { kind: SurveyKind.CLUSTERS, title: "Clusters", draw: drawClusters }],
+  ["territories", { kind: SurveyKind.TERRITORIES, title: "Territories", draw: drawTerritories }],
+  ["visits", { kind: SurveyKind.VISITS, title: "Visits to a cell", draw: drawVisits }],
+]);
+
+/** Each species' squares are drawn this share of their side inside the last one's, so that all can be seen. */
+const INSET = 0.035;
+const NAMED_CLUSTERS = 5;
+
+export function speciesEntries(
+  { species }: WorldInfo,
+  shown: Iterable<number> = species.keys(),
+): Legend["entries"] {
+  const present = new Set(shown);
+  return species.flatMap(({ name }, index) => (present.has(index) ? [entry(name, category(index))] : []));
+}
+
+function drawRegions({ boxes }: SurveyResponse, { info, strokes }: Sheet) {
+  for (const box of boxes) {
+    const [low, high] = cornersOf(box, info);
+    const inset = (high.x - low.x) * INSET * (0.5 + (box.species % 8));
+    const [west, south, east, north] = [low.x + inset, low.z + inset, high.x - inset, high.z - inset];
+    strokes.pen(category(box.species), Math.min(1 + Math.log2(box.count || 1) * 0.4, 3), 0.9);
+    strokes.drape(west, south, east, south, 8);
+    strokes.drape(east, south, east, north, 8);
+    strokes.drape(east, north, west, north, 8);
+    strokes.drape(west, north, west, south, 8);
+  }
+  return speciesEntries(
+    info,
+    boxes.map(({ species }) => species),
+  );
+}
+
+/** A tree's nodes are coloured by depth, and a grid's rows by how many they hold. */
+function drawSearch({ boxes }: SurveyResponse, { info, strokes }: Sheet) {
+  const isTree = boxes.some(({ depth }) => depth > 0);
+  const valueOf = ({ depth, count }: Box) => (isTree ? depth : count);
+  const most = Math.max(1, ...boxes.map(valueOf));
+  const opacity = Math.min(Math.max(18 / Math.sqrt(boxes.length), 0.2), 0.8);
+  for (const box of boxes) strokes.pen(ramp(valueOf(box) / most), 1, opacity).box(...cornersOf(box, info));
+  const values = new Set(
+    [0, 0.25, 0.5, 0.75, 1].map((share) => Math.max(Math.round(share * most), isTree ? 0 : 1)),
+  );
+  const label = (value: number) => (isTree ? `depth ${value}` : `${formatCount(value)} in a row`);
+  return boxes.length === 0 ? [] : [...values].map((value) => entry(label(value), ramp(value / most)));
+}
+
+function drawClusters({ boxes }: SurveyResponse, { info, strokes }: Sheet) {
+  const smaller = category(NAMED_CLUSTERS + 1);
+  boxes.forEach((box, rank) => {
+    if (rank < NAMED_CLUSTERS) strokes.pen(category(rank), 2.2);
+    else strokes.pen(smaller, 1.2, 0.8);
+    const [low, high] = cornersOf(box, info);
+    // Its corners are the middles of the outermost animals.
+    strokes.box(low.subScalar(0.4), high.addScalar(0.4));
+  });
+  const entries = boxes
+    .slice(0, NAMED_CLUSTERS)
+    .map(({ count, species }, rank) =>
+      entry(`${info.species[species].name} × ${formatCount(count)}`, category(rank)),
+    );
+  const others = boxes.length - NAMED_CLUSTERS;
+  return others > 0 ? [...entries, entry(`${formatCount(others)} smaller`, smaller)] : entries;
+}
+
+function drawTerritories({ territories }: SurveyResponse, { info, strokes }: Sheet) {
+  for (const { centre = new Vector3(), radius, species } of territories) {
+    const [x, z] = [centre.x - info.originX, centre.z - info.originZ];
+    strokes
+      .pen(category(species), 2, 0.9)
+      .circle(x, -Infinity, z, radius, territories.length > 2000 ? 24 : 96);
+    strokes.circle(x, -Infinity, z, 0.6, 8);
+  }
+  return speciesEntries(
+    info,
+    territories.map(({ species }) => species),
+  );
+}
+
+function drawVisits({ visits }: SurveyResponse, { stain }: Sheet) {
+  const heat = visits && heatMap(visits);
+  if (!heat) return [];
+  stain.show(heat.picture);
+  return rampEntries(
+    (share) => formatCount(Math.round(heat.countAt(share))) + (share === 1 ? " or more" : ""),
+  );
+}
+
+/** In the map's frame. */
+function cornersOf({ low, high }: Box, { originX, originZ }: WorldInfo): [Vector3, Vector3] {
+  const onMap = ({ x, y, z } = { x: 0, y: 0, z: 0 }) => new Vector3(x - originX, y, z - originZ);
+  return [onMap(low), onMap(high)];
+}

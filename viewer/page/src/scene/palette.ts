@@ -1,0 +1,38 @@
+// The colours that stand for numbers and for categories, and their legends.
+
+import { Color } from "three";
+
+import type { Legend } from "../state";
+
+/** From low to high. They also rise in lightness, and none is the green of grass. */
+const RAMP = [0x2b0f8f, 0x8b0aa5, 0xdb4a72, 0xfb9a36, 0xf7f73a].map((hex) => new Color(hex));
+
+const CATEGORIES = [
+  0xffd21f, 0xff3d5a, 0x2450ff, 0xd63cff, 0x19e0f0, 0xff8a1f, 0xffa8d2, 0x5b1fa8, 0x00665c, 0x8a3b12,
+];
+
+/** For what is unknown, or is nothing in particular. */
+export const NEUTRAL = new Color(0xe4e4e4);
+
+/** `share` runs from 0 to 1. */
+export function ramp(share: number): Color {
+  const along = Math.min(Math.max(share, 0), 1) * (RAMP.length - 1);
+  const below = Math.min(Math.floor(along), RAMP.length - 2);
+  return RAMP[below].clone().lerp(RAMP[below + 1], along - below);
+}
+
+export function category(index: number): Color {
+  return new Color(CATEGORIES[index % CATEGORIES.length]);
+}
+
+export function entry(label: string, colour: Color): Legend["entries"][number] {
+  return { label, cssColour: `#${colour.getHexString()}` };
+}
+
+export function rampEntries(labelAt: (share: number) => string): Legend["entries"] {
+  return [0, 0.25, 0.5, 0.75, 1].map((share) => entry(labelAt(share), ramp(share)));
+}
+
+export function formatCount(count: number | bigint): string {
+  return count.toLocaleString("en");
+}
