@@ -16,6 +16,14 @@ import { withRoom } from "../model/columns";
 /** The attributes of an entry in order, each with its number of floats. */
 export type Layout = Record<string, 1 | 2 | 3 | 4>;
 
+/** A place and a size. Passing one of these over and over allocates nothing, where each loose number could be boxed. */
+export class Spot {
+  x = NaN;
+  y = NaN;
+  z = NaN;
+  size = NaN;
+}
+
 /** The GLSL that declares them. */
 export function declare(layout: Layout): string {
   const lines = Object.entries(layout).map(

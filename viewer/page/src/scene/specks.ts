@@ -10,7 +10,7 @@ import {
   UniformsUtils,
 } from "three";
 
-import { Batch } from "./batch";
+import { Batch, type Spot } from "./batch";
 import type { Lens } from "./camera/lens";
 
 const VERTEX = /* glsl */ `
@@ -69,7 +69,7 @@ export class Specks {
   }
 
   /** `size` is its diameter in tiles. */
-  add(x: number, y: number, z: number, size: number, { r, g, b }: Color): void {
+  add({ x, y, z, size }: Spot, { r, g, b }: Color): void {
     const at = this.batch.next();
     const { data } = this.batch;
     data[at] = x;

@@ -3,7 +3,7 @@
 import { CircleGeometry, Mesh, ShaderMaterial } from "three";
 
 import type { Terrain } from "../../model/terrain";
-import { Batch, declare, instancesOf, type Layout } from "../batch";
+import { Batch, declare, instancesOf, type Layout, type Spot } from "../batch";
 
 const MOST_SHADOWS = 4000;
 const LAYOUT: Layout = { placeAndRadius: 4, slope: 2 };
@@ -38,15 +38,16 @@ export class ContactShadows {
 
   constructor(private readonly terrain: Terrain) {}
 
-  add(x: number, ground: number, z: number, radius: number): void {
+  /** For an animal of that size, over that spot on the ground. */
+  add({ x, y, z, size }: Spot): void {
     const { batch, terrain } = this;
     if (batch.count === MOST_SHADOWS) return;
     const at = batch.next();
     const { data } = batch;
     data[at] = x;
-    data[at + 1] = ground;
+    data[at + 1] = y;
     data[at + 2] = z;
-    data[at + 3] = radius;
+    data[at + 3] = size * 0.6;
     data[at + 4] = terrain.stepped ? 0 : terrain.heightAt(x + 0.5, z) - terrain.heightAt(x - 0.5, z);
     data[at + 5] = terrain.stepped ? 0 : terrain.heightAt(x, z + 0.5) - terrain.heightAt(x, z - 0.5);
   }

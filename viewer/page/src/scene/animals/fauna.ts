@@ -5,6 +5,7 @@ import { type Color, Group } from "three";
 import { Flag, type Species } from "../../../generated/ecotone/v1/world_pb";
 import type { Motion } from "../../model/motion";
 import type { World } from "../../model/world";
+import { Spot } from "../batch";
 import type { Lens } from "../camera/lens";
 import { assemble } from "../shapes";
 import { Specks } from "../specks";
@@ -36,6 +37,7 @@ export class Fauna {
   private readonly kinds: Kind[];
   private readonly specks: Specks;
   private readonly shadows: ContactShadows;
+  private readonly spot = new Spot();
 
   constructor(
     private readonly world: World,
@@ -66,6 +68,7 @@ export class Fauna {
 
   private sort(motion: Motion, lens: Lens, scheme: Scheme): void {
     const { positions, flags, species, slotCount } = motion;
+    const { spot } = this;
     for (let slot = 0; slot < slotCount; slot++) {
       if (!motion.isVisible(slot)) continue;
       const kind = this.kinds[species[slot]];
@@ -78,17 +81,31 @@ export class Fauna {
       const pixels = Math.max(kind.size * pixelsPerTile, kind.leastPixels);
       const size = (pixels / pixelsPerTile) * (flags[slot] & Flag.JUVENILE ? JUVENILE_SIZE : 1);
       const coat = scheme.colourOf(slot);
+      spot.x = x;
+      spot.y = y;
+      spot.z = z;
+      spot.size = size;
       if (pixels >= PIXELS.near && kind.near.count < MOST_PER_SPECIES.near) {
-        // A glide between two frames can cut through a rise.
-        const ground = this.world.terrain.heightAt(x, z);
-        kind.near.add(motion, slot, Math.max(y, ground), size, coat);
-        if (y - ground < size * 4) this.shadows.add(x, ground, z, size * 0.6);
+        this.addNear(kind, motion, slot, coat);
       } else if (pixels >= PIXELS.far && kind.far.count < MOST_PER_SPECIES.far) {
-        kind.far.add(motion, slot, y, size, coat);
+        kind.far.add(motion, slot, spot, coat);
       } else {
-        this.specks.add(x, y + size * 0.4, z, size * SPECK_SIZE, coat);
+        spot.y += size * 0.4;
+        spot.size *= SPECK_SIZE;
+        this.specks.add(spot, coat);
       }
     }
+  }
+
+  private addNear({ near }: Kind, motion: Motion, slot: number, coat: Color): void {
+    const { spot } = this;
+    const ground = this.world.terrain.heightAt(spot.x, spot.z);
+    // A glide between two frames can cut through a rise.
+    spot.y = Math.max(spot.y, ground);
+    near.add(motion, slot, spot, coat);
+    if (spot.y - ground > spot.size * 4) return;
+    spot.y = ground;
+    this.shadows.add(spot);
   }
 }
 

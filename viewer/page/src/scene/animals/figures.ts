@@ -62,6 +62,7 @@ const flyerBody = (girth: number, head: Finish): Part[] => [
   lump([0, 0.2, 0], [girth, girth, 0.36], COAT),
   lump([0, 0.28, 0.3], [0.11, 0.11, 0.13], head),
   taper([0, 0.28, 0.38], [0, 0.25, 0.54], [0.05, 0], HORN, 3),
+  ...bothSides((side) => [taper([side * 0.07, 0.31, 0.34], [side * 0.11, 0.32, 0.36], [0.025, 0], BLACK)]),
 ];
 
 const bird = (): Part[] => [

@@ -3,7 +3,7 @@
 import { type BufferGeometry, type Color, DoubleSide, Mesh } from "three";
 
 import type { Motion } from "../../model/motion";
-import { Batch, declare, instancesOf, type Layout } from "../batch";
+import { Batch, declare, instancesOf, type Layout, type Spot } from "../batch";
 import { patchedLambert } from "../patch";
 import type { Figure } from "./figures";
 
@@ -63,13 +63,13 @@ export class Troop {
     return this.batch.count;
   }
 
-  add(motion: Motion, slot: number, y: number, size: number, coat: Color): void {
+  add(motion: Motion, slot: number, { x, y, z, size }: Spot, coat: Color): void {
     const at = this.batch.next();
     const { data } = this.batch;
-    const { positions, headings, efforts, flights, ids } = motion;
-    data[at] = positions[slot * 3];
+    const { headings, efforts, flights, ids } = motion;
+    data[at] = x;
     data[at + 1] = y;
-    data[at + 2] = positions[slot * 3 + 2];
+    data[at + 2] = z;
     data[at + 3] = size;
     data[at + 4] = headings[slot * 3];
     data[at + 5] = headings[slot * 3 + 1];

@@ -4,6 +4,7 @@ import { Color, DoubleSide, Group, IcosahedronGeometry, Matrix4, MeshLambertMate
 
 import type { Prefab } from "../../../generated/ecotone/v1/scenery_pb";
 import type { World } from "../../model/world";
+import { Spot } from "../batch";
 import type { Lens } from "../camera/lens";
 import { Nearest } from "../nearest";
 import { hash } from "../noise";
@@ -78,7 +79,7 @@ export class Props {
   private deal([wholeWithin, coarseWithin]: number[]): void {
     const { prefabs, positions, details } = this.world.objects;
     const { distances } = this.nearest;
-    const [matrix, tint] = [new Matrix4(), new Color()];
+    const [matrix, tint, spot] = [new Matrix4(), new Color(), new Spot()];
     for (let object = 0; object < prefabs.length; object++) {
       const kind = this.kinds[prefabs[object]];
       if (!kind) continue;
@@ -88,7 +89,11 @@ export class Props {
       // Rows of identical trees look painted on.
       tint.setScalar(0.88 + hash(object, 6) * 0.24);
       if (distances[object] >= coarseWithin) {
-        this.specks.add(x, y + kind.speck.height, z, kind.speck.size, tint.multiply(kind.speck.colour));
+        spot.x = x;
+        spot.y = y + kind.speck.height;
+        spot.z = z;
+        spot.size = kind.speck.size;
+        this.specks.add(spot, tint.multiply(kind.speck.colour));
         continue;
       }
       const rotation = details.get(object)?.rotation;

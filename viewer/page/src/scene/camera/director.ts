@@ -1,9 +1,11 @@
 // Decides where the camera goes: for a mode, a selection, a ready-made view or a pose from the address.
 
+import type { Terrain } from "../../model/terrain";
 import type { Mode, Pose, Store } from "../../state";
 import { type Cast, findSubject, type Subject } from "../subject";
+import { isInSight } from "./appeal";
 import type { Lens } from "./lens";
-import { aimedAt, lookingAt, STEEPEST } from "./pose";
+import { aimedAt, eyeOf, lookingAt, STEEPEST, targetOf } from "./pose";
 import { Rig } from "./rig";
 import { confine, type Nudge, steer } from "./steering";
 import { furthestFor, mapView, openingView, type ViewName, viewpoint } from "./viewpoints";
@@ -13,8 +15,10 @@ const FLIGHT_MS = 900;
 const DESCENT_MS = 4000;
 /** The address gets the pose when the camera has been left alone for this long. */
 const REST_MS = 250;
-/** How it looks at what it has begun to follow: from this many of its lengths, and no more steeply. */
+/** How it looks at what it has begun to follow: from this many of its lengths, and at this pitch. */
 const FOLLOWING = { lengths: 14, furthest: 24, pitch: 24 };
+/** To see over a hill it rises by this many degrees at a time, up to a limit. */
+const CLIMB = { step: 2, steepest: 60 };
 
 export class Director {
   readonly rig = new Rig();
@@ -82,32 +86,31 @@ export class Director {
     const { rig, cast } = this;
     if (!cast) return;
     const subject = findSubject(this.store.get("selection"), cast);
-    if (subject) this.attend(subject, lens);
+    if (subject) this.attend(subject, cast.world.terrain, lens);
     rig.update(nowMs, cast.world.terrain);
     if (rig.isMoving) this.noteMove();
   }
 
-  private attend({ foot, size, height }: Subject, lens: Lens | undefined): void {
+  private attend({ foot, size, height, airborne }: Subject, terrain: Terrain, lens: Lens | undefined): void {
     const { rig, owesVisit } = this;
     const mode = this.store.get("mode");
     const middle = foot.clone().setY(foot.y + height / 2);
     this.owesVisit = false;
     if (mode === "follow" && owesVisit) {
-      const { yaw, pitch, distance } = rig.goal;
-      const near = Math.max(Math.min(size * FOLLOWING.lengths, FOLLOWING.furthest), size * 3);
-      this.go(
-        lookingAt(
-          middle,
-          yaw,
-          Math.min(pitch, FOLLOWING.pitch),
-          Math.max(Math.min(distance, near), size * 3),
-        ),
-      );
+      const distance = Math.max(Math.min(size * FOLLOWING.lengths, FOLLOWING.furthest), size * 3);
+      this.go(lookingAt(middle, rig.goal.yaw, airborne ? FOLLOWING.pitch / 2 : FOLLOWING.pitch, distance));
     } else if (mode === "follow") {
       rig.carryTo(middle);
+      this.climbIntoSight(terrain);
     } else if (owesVisit && mode !== "fly" && lens?.pixelsPerTile(middle.x, middle.y, middle.z, size) === 0) {
       this.go(aimedAt(rig.goal, middle));
     }
+  }
+
+  private climbIntoSight(terrain: Terrain): void {
+    const { goal, isFlying } = this.rig;
+    if (isFlying || goal.pitch >= CLIMB.steepest || isInSight(terrain, eyeOf(goal), targetOf(goal))) return;
+    this.rig.easeTo({ ...goal, pitch: goal.pitch + CLIMB.step });
   }
 
   private enter(mode: Mode): void {

@@ -7,7 +7,7 @@ import type { World } from "../../model/world";
 import type { Pose } from "../../state";
 import { appeal } from "./appeal";
 import { findCrowds } from "./crowds";
-import { eyeOf, lookingAt, targetOf } from "./pose";
+import { eyeOf, lookingAt, lookingFrom, targetOf } from "./pose";
 
 export const VIEW_NAMES = ["animals", "whole"] as const;
 export type ViewName = (typeof VIEW_NAMES)[number];
@@ -16,6 +16,7 @@ export type ViewName = (typeof VIEW_NAMES)[number];
 const YAWS = [0, 45, 90, 135, 180, 225, 270, 315];
 /** A FIVE map is first seen from its south-west, and a large one only up to this far in. */
 const OPENING_TILES = 120;
+const TREETOPS = 5;
 
 /** `spread`, here and below, is the tangent of half the camera's narrower angle of view. */
 export function viewpoint(name: ViewName, world: World, motion: Motion, spread: number): Pose {
@@ -26,16 +27,23 @@ export function viewpoint(name: ViewName, world: World, motion: Motion, spread: 
   let best = { view: whole, score: -Infinity };
   for (const { centre, species, flying, around } of findCrowds(motion)) {
     const size = world.info.species.at(species)?.looks?.size ?? 1;
-    const distance = Math.min(size * (flying ? 90 : 34), map.distance);
+    const distance = Math.min(size * (flying ? 120 : 34), map.distance);
     // Aiming over the heads of those on the ground leaves room for the sky and its birds.
-    const target = flying ? centre : centre.clone().setY(centre.y + distance * 0.14);
+    const target = centre.clone().setY(centre.y + distance * 0.14);
     for (const yaw of YAWS) {
-      const view = lookingAt(target, yaw, flying ? 4 : 10, distance);
+      const view = flying ? fromBelow(centre, yaw, distance, world) : lookingAt(target, yaw, 10, distance);
       const score = appeal({ eye: eyeOf(view), target: targetOf(view) }, around, world, motion, spread);
       if (score > best.score) best = { view, score };
     }
   }
   return best.view;
+}
+
+/** From just over the trees, which shows a flock against the sky. */
+function fromBelow(flock: Vector3, yaw: number, distance: number, { terrain }: World): Pose {
+  const eye = eyeOf(lookingAt(flock, yaw, 0, distance));
+  eye.y = terrain.surfaceAt(eye.x, eye.z) + TREETOPS;
+  return lookingFrom(eye, yaw, -6, distance);
 }
 
 /** Of the map's objects if it has any, and else of the animals. */

@@ -8,8 +8,8 @@ import { hash } from "../noise";
 import { Scatter, type ScatterStyle } from "./scatter";
 import { assemble, lump, type Part, type Point, sheet, taper } from "../shapes";
 
-/** Farther away than this, a plant is smaller than a pixel. */
-const PLANT_DISTANCE = 130;
+/** Farther away than this, a plant is hardly seen. */
+const PLANT_DISTANCE = 110;
 /** The size of a plant at its last bite. */
 const STUMP = 0.2;
 
@@ -38,12 +38,18 @@ function plant(): Part[] {
   const around = (turns: number, radius: number, y: number): Point => {
     return [Math.sin(turns * 2 * Math.PI) * radius, y, Math.cos(turns * 2 * Math.PI) * radius];
   };
-  return [0, 1, 2, 3, 4].map((blade) => {
-    const turns = blade / 5;
-    const tip = around(turns, 0.24, 0.26 + (blade % 2) * 0.1);
-    const colour = blade % 2 ? 0x8fd05a : 0x62b048;
-    return sheet([around(turns - 0.17, 0.09, -0.02), around(turns + 0.17, 0.09, -0.02), tip], { colour });
+  const leaves = [0, 1, 2, 3, 4, 5].map((leaf) => {
+    const [turns, height] = [leaf / 6, 0.2 + (leaf % 2) * 0.14];
+    const [left, right] = [-0.07, 0.07].map((side) => around(turns + side, 0.2, height * 0.8));
+    const colour = leaf % 2 ? 0x7cc447 : 0x3f9a3c;
+    return sheet([[0, -0.03, 0], left, around(turns, 0.42 - height / 3, height), right], { colour });
   });
+  const flowers = [around(0.1, 0.08, 0.46), around(0.55, 0.13, 0.36)].flatMap(([x, y, z]) => [
+    taper([0, 0, 0], [x, y, z], [0.02, 0], { colour: 0x3f9a3c }, 3),
+    taper([x, y - 0.06, z], [x, y, z], [0, 0.075], { colour: 0xffc21f }, 5),
+    taper([x, y, z], [x, y + 0.03, z], [0.075, 0], { colour: 0xffe04a }, 5),
+  ]);
+  return [...leaves, ...flowers];
 }
 
 const TREE: ScatterStyle = {

@@ -53,7 +53,7 @@ const PAINT = /* glsl */ `
     + share.b * mix(darkRock, paleRock, broad.b * 0.6 + fine.r * 0.4)
     + share.a * snow
     + wet / whole * pond;
-  colour *= 0.95 + 0.1 * fine.a;
+  colour *= 0.89 + 0.1 * fine.a + 0.12 * (stepped ? 0.5 : texture2D(noise, spot / 11.3).a);
   colour = mix(colour, earth, 0.8 * (1.0 - smoothstep(0.1, 0.3, vSlant.y)));
   diffuseColor.rgb = stained(colour, vPlace.xz);`;
 

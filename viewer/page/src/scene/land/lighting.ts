@@ -15,7 +15,8 @@ const EXPOSURE = 1.3;
 const NIGHT = [0.03, 0.04, 0.09];
 /** The sine of the lowest light that casts shadows. */
 const LOWEST_SUN = 0.15;
-const SHADOW_TEXELS = 4096;
+/** Across the shadows' picture. */
+const TEXELS = { most: 4096, perTile: 20 };
 /** On a larger map the shadows cover a patch of this radius, which keeps up with the camera. */
 const WIDEST_SHADOWS = 330;
 
@@ -50,8 +51,9 @@ export class Lighting {
     const radius = Math.min(this.mapRadius, WIDEST_SHADOWS);
     const { shadow } = this.sun;
     this.sun.castShadow = true;
-    shadow.mapSize.setScalar(SHADOW_TEXELS);
-    shadow.normalBias = (radius * 2) / SHADOW_TEXELS;
+    const texels = Math.min(Math.ceil(radius * 2 * TEXELS.perTile), TEXELS.most);
+    shadow.mapSize.setScalar(texels);
+    shadow.normalBias = (radius * 2) / texels;
     shadow.radius = 1.5;
     shadow.autoUpdate = false;
     const [near, far] = [-radius, radius];
