@@ -17,6 +17,7 @@ const LOCK_FILE: &str = "package-lock.json";
 
 /// What the bundle is made from, relative to `page/`.
 const SOURCES: [&str; 5] = ["package.json", LOCK_FILE, "tsconfig.json", "buf.gen.yaml", "src"];
+const BUNDLE: [&str; 2] = ["main.js", "main.css"];
 
 fn main() {
     if let Err(error) = build() {
@@ -47,14 +48,16 @@ fn build() -> Result<(), Box<dyn Error>> {
         Ok(()) => {
             run(npm(&copy).args(["exec", "--no", "--", "buf", "generate", &protos]))?;
             run(npm(&copy).args(["run", "bundle"]))?;
-            fs::copy(copy.join("dist/main.js"), out.join("main.js"))?;
+            BUNDLE
+                .iter()
+                .try_for_each(|file| fs::copy(copy.join("dist").join(file), out.join(file)).map(drop))?;
             fs::write(out.join("problem.txt"), "")?;
         }
         Err(problem) => {
             println!("cargo::warning=building without the viewer's page: {problem}");
             // A missing file always counts as changed, so every build looks for the tools again.
             println!("cargo::rerun-if-changed={}", out.join("never-written").display());
-            fs::write(out.join("main.js"), "")?;
+            BUNDLE.iter().try_for_each(|file| fs::write(out.join(file), ""))?;
             fs::write(out.join("problem.txt"), problem)?;
         }
     }

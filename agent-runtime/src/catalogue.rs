@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use ecotone_agentspeak::{Deliberation, Sources};
+use ecotone_agentspeak::{Deliberation, MindState, Sources};
 use ecotone_contract::{AgentId, Host, Mind, Percept, SpeciesId, SpeciesInfo, WorldInfo};
 use ecotone_proto::v1;
 
@@ -65,6 +65,12 @@ impl Minds {
     /// choices of plan that [`Minds::explaining`] asks for.
     pub fn overheard(mut self, listener: impl Fn(&Percept, Deliberation) + Send + Sync + 'static) -> Self {
         self.voice.listener = Some(Arc::new(listener));
+        self
+    }
+
+    /// Shows `inspector` what the minds of [`Minds::explaining`] hold after each of their decisions.
+    pub fn inspected(mut self, inspector: impl Fn(MindState) + Send + Sync + 'static) -> Self {
+        self.voice.inspector = Some(Arc::new(inspector));
         self
     }
 

@@ -31,7 +31,7 @@ pub use crate::{
     environment::{Environment, Message, Rows, Vocabulary},
     limits::Limits,
     program::Program,
-    reasons::{Candidate, Deliberation},
+    reasons::{Aim, Candidate, Deliberation, MindState},
     society::{Output, Society},
     sources::Sources,
     term::Term,

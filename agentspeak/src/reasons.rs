@@ -1,4 +1,4 @@
-//! Why a plan was chosen.
+//! Why a plan was chosen, and what an agent holds.
 
 use std::fmt;
 
@@ -24,6 +24,28 @@ pub struct Candidate {
     pub plan: String,
     /// Why it was not chosen, unless it was.
     pub rejection: Option<String>,
+}
+
+/// An agent between two turns.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MindState {
+    /// Those that it keeps, with their annotations.
+    pub beliefs: Vec<String>,
+    /// The goals that it has adopted and not yet reached.
+    pub desires: Vec<String>,
+    /// In the order of their turns.
+    pub intentions: Vec<Aim>,
+}
+
+/// One intention.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Aim {
+    /// Each event and the plan that serves it, outermost first.
+    pub stack: Vec<(String, String)>,
+    /// In plain words, unless it can go on.
+    pub waiting_for: Option<String>,
 }
 
 impl fmt::Display for Deliberation {

@@ -24,11 +24,13 @@ mod noise;
 mod scene;
 mod shadow;
 mod shot;
+mod sketch;
 mod studio;
 mod texture;
 mod writing;
 
 pub use crate::{
     shot::{Picture, Shot, Thing, ThingKind},
+    sketch::{Corner, Sketch},
     studio::{CameraError, Studio},
 };

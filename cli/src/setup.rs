@@ -91,6 +91,23 @@ pub fn begin(
     Ok(world)
 }
 
+/// Builds the worlds that an operator asks a server for. Each is recorded as the first was, and beside it.
+pub fn renewal(
+    simulation: &Simulation,
+    keeping: &Keeping,
+    telemetry: &Telemetry,
+) -> impl Fn(&Scenario) -> Result<LiveWorld, String> + Send + Sync + use<> {
+    let (first, keeping, tracer) = (simulation.clone(), keeping.clone(), telemetry.tracer());
+    let build = move |scenario: &Scenario| {
+        let world = live(scenario, first.machine.backend, &minds(&first.scrutiny.reasons))?;
+        let world = world.traced(tracer.clone(), first.scrutiny.trace_agents.iter().copied().map(AgentId));
+        let out = first.out.as_ref().map(|out| numbered_folder(&out.canonicalize()?)).transpose()?;
+        let last_tick = last_tick(&first, &world);
+        begin(world, &Simulation { out, ..first.clone() }, Some(&keeping), last_tick)
+    };
+    move |scenario| build(scenario).map_err(|error| error.to_string())
+}
+
 /// Records into `--out`. Without that a server, which has `keeping`, records into a folder of its own choice.
 fn recorded(
     world: LiveWorld,

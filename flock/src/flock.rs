@@ -1,9 +1,10 @@
 //! The flock itself.
 
+use crate::cpu::Cpu;
 use crate::engine::Engine;
 use crate::record::{Fall, refresh};
 use crate::roster::{Roster, admit};
-use crate::{Activity, Boid, Death, FlockError, Measures, Settings, measure};
+use crate::{Activity, Boid, Death, FlockError, Measures, Patch, Settings, measure};
 
 /// Boids and the means to step them. On a GPU they stay there between steps, and only reading copies them back.
 ///
@@ -144,11 +145,36 @@ impl Flock {
     /// # Errors
     /// As for [`read`](Self::read).
     pub fn measure(&mut self, kind: Option<u8>) -> Result<Measures, FlockError> {
+        let boids = self.airborne(kind)?;
+        Ok(measure::measure(&self.settings, &boids))
+    }
+
+    /// A box round each of the clusters that [`measure`](Self::measure) counts, at the same cost.
+    ///
+    /// # Errors
+    /// As for [`read`](Self::read).
+    pub fn clusters(&mut self, kind: u8) -> Result<Vec<Patch>, FlockError> {
+        let boids = self.airborne(Some(kind))?;
+        Ok(measure::clusters(&self.settings, &boids))
+    }
+
+    /// What a search among the airborne boids is built of: the occupied rows of a grid, or the nodes of a tree.
+    ///
+    /// # Errors
+    /// As for [`read`](Self::read).
+    pub fn outline(&mut self) -> Result<Vec<Patch>, FlockError> {
+        let (boids, mut cpu) = (self.airborne(None)?, Cpu::new(&self.settings));
+        cpu.load(&self.settings, (0..).zip(&boids));
+        Ok(cpu.outline(&self.settings))
+    }
+
+    /// By ascending id.
+    fn airborne(&mut self, kind: Option<u8>) -> Result<Vec<Boid>, FlockError> {
         let mut boids = Vec::new();
         self.read(&mut boids)?;
         boids.retain(|boid| boid.activity.is_airborne() && kind.is_none_or(|kind| kind == boid.kind));
         boids.sort_by_key(|boid| boid.id);
-        Ok(measure::measure(&self.settings, &boids))
+        Ok(boids)
     }
 
     /// What computes the step: `cpu`, or the name of the GPU adapter.

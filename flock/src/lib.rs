@@ -31,6 +31,7 @@ mod lanes;
 mod measure;
 #[cfg(test)]
 mod neighbour_tests;
+mod patch;
 mod random;
 mod record;
 mod roster;
@@ -46,6 +47,7 @@ pub use error::FlockError;
 pub use flock::Flock;
 pub use kind::Kind;
 pub use measure::{Measures, Stability};
+pub use patch::Patch;
 pub use scenery::{Ground, Obstacle, Wind};
 pub use settings::{Backend, Rule, Search, Settings, Vicsek};
 pub use space::Space;

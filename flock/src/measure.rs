@@ -1,10 +1,12 @@
 //! Numbers that describe a flock as a whole.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::cpu::Cpu;
 use crate::random::uniform;
-use crate::{Boid, Settings, Space};
+use crate::{Boid, Patch, Settings, Space};
 
 /// Dispersion takes every pair up to this many, and a seeded sample of this many beyond.
 const MAX_PAIRS: usize = 20_000;
@@ -54,13 +56,7 @@ pub(crate) fn measure(settings: &Settings, boids: &[Boid]) -> Measures {
     if boids.is_empty() {
         return Measures::default();
     }
-    let mut cpu = Cpu::new(settings);
-    cpu.load(settings, (0..).zip(boids));
-    let (mut clusters, mut links) = (Clusters::new(boids.len()), 0_u64);
-    cpu.links(settings, |one, other| {
-        clusters.join(one, other);
-        links += 1;
-    });
+    let (clusters, links) = Clusters::of(settings, boids);
     Measures {
         count: boids.len(),
         polarisation: polarisation(boids),
@@ -68,6 +64,15 @@ pub(crate) fn measure(settings: &Settings, boids: &[Boid]) -> Measures {
         clusters: clusters.count,
         mean_neighbours: links as f64 / boids.len() as f64,
     }
+}
+
+/// In the order of their first boids.
+pub(crate) fn clusters(settings: &Settings, boids: &[Boid]) -> Vec<Patch> {
+    let (mut clusters, mut patches) = (Clusters::of(settings, boids).0, BTreeMap::new());
+    for (member, boid) in (0..).zip(boids) {
+        patches.entry(clusters.root(member)).or_insert(Patch::at(boid.position)).take_in(boid.position);
+    }
+    patches.into_values().collect()
 }
 
 fn polarisation(boids: &[Boid]) -> f64 {
@@ -122,8 +127,17 @@ struct Clusters {
 }
 
 impl Clusters {
-    fn new(count: usize) -> Self {
-        Self { parents: (0..count as u32).collect(), count }
+    /// With the number of links in the neighbour graph.
+    fn of(settings: &Settings, boids: &[Boid]) -> (Self, u64) {
+        let mut cpu = Cpu::new(settings);
+        cpu.load(settings, (0..).zip(boids));
+        let (mut clusters, mut links) =
+            (Self { parents: (0..boids.len() as u32).collect(), count: boids.len() }, 0);
+        cpu.links(settings, |one, other| {
+            clusters.join(one, other);
+            links += 1;
+        });
+        (clusters, links)
     }
 
     #[inline]

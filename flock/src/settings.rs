@@ -103,6 +103,11 @@ impl Settings {
         }
     }
 
+    /// How far every boid heeds its neighbours, unless the rule leaves that to its kind.
+    pub fn common_radius(&self) -> Option<f32> {
+        self.group_radii().pop().filter(|_| !self.has_traits())
+    }
+
     #[inline]
     pub(crate) fn group_of(&self, boid: &Boid) -> usize {
         if self.has_traits() { usize::from(boid.kind) } else { 0 }

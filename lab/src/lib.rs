@@ -1,5 +1,6 @@
 //! Experiments with Ecotone runs: replaying, reviving, comparing, explaining and reporting on them.
 
+mod chronicle;
 mod diff;
 mod error;
 mod explain;
@@ -10,6 +11,7 @@ mod table;
 mod understudies;
 
 pub use crate::{
+    chronicle::Chronicle,
     diff::{Comparison, Divergence, diff},
     error::LabError,
     explain::{Explainer, deaths, decision, life, life_file},

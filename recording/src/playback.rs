@@ -72,6 +72,11 @@ impl<'a> Playback<'a> {
         Ok(Self { recording, log, world, cast, gauge, memories, refusal, hashes_checked: 0 })
     }
 
+    /// What it follows.
+    pub fn recording(&self) -> &'a Recording {
+        self.recording
+    }
+
     /// The world so far.
     pub fn world(&self) -> &World {
         &self.world

@@ -6,7 +6,7 @@ use std::{
 };
 
 use ecotone_contract::AgentId;
-use ecotone_world::StateHash;
+use ecotone_world::{Scenario, StateHash};
 
 use crate::{Cast, Entry, Log, Manifest, RecordingError, TornTail, checkpoint};
 
@@ -83,6 +83,11 @@ impl Recording {
     /// What it is a recording of.
     pub fn manifest(&self) -> &Manifest {
         &self.manifest
+    }
+
+    /// Its scenario, as the run began.
+    pub fn scenario(&self) -> Result<Scenario, RecordingError> {
+        self.manifest.scenario_in(self.folder(), &[])
     }
 
     /// The ticks of its checkpoints, in order. There is at least one.

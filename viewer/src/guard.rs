@@ -12,7 +12,7 @@ use axum::{
 const RESPONSE_HEADERS: [(&str, &str); 4] = [
     (
         "content-security-policy",
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; connect-src 'self'; \
          base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     ),
     ("cross-origin-resource-policy", "same-origin"),
@@ -37,7 +37,7 @@ fn check(listening: IpAddr, path: &str, headers: &HeaderMap) -> Result<(), &'sta
     let header = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
     let host = header("host").unwrap_or_default();
     // A site can point its own name at loopback, and would then count as the page's origin.
-    if listening.is_loopback() && !names_loopback(host) {
+    if listening.to_canonical().is_loopback() && !names_loopback(host) {
         return Err(
             "This viewer listens on loopback, and answers only to localhost or a loopback address.\n",
         );
@@ -50,6 +50,12 @@ fn check(listening: IpAddr, path: &str, headers: &HeaderMap) -> Result<(), &'sta
         return Err("This viewer answers only to its own page.\n");
     }
     Ok(())
+}
+
+/// Whether a browser on this machine has asked for the page by a name that no other site can have.
+pub(crate) fn is_local(peer: IpAddr, headers: &HeaderMap) -> bool {
+    let host = headers.get("host").and_then(|host| host.to_str().ok());
+    peer.to_canonical().is_loopback() && host.is_some_and(names_loopback)
 }
 
 /// Any port will do, so that the page works through a tunnel.

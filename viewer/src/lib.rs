@@ -1,12 +1,14 @@
 //! Serves the 3D page of an Ecotone world.
 //!
-//! The viewer knows the world only through `ViewerService`, and keeps no state of it: each open page gets a
+//! The viewer knows the world only through the protocol, and keeps no state of it: each open page gets a
 //! stream of its own, relayed as it arrives.
 
+mod calls;
 mod error;
 mod guard;
 mod page;
 mod pass;
+mod records;
 mod relay;
 
 use std::{net::SocketAddr, time::Duration};
@@ -32,7 +34,8 @@ pub struct Viewer {
 
 impl Viewer {
     /// Checks that this build has the page, and listens on `listen`. Call it within a tokio runtime. Beyond
-    /// loopback a browser must show the viewer's own token, unless it is `insecure`.
+    /// loopback a browser must show the viewer's own token, unless it is `insecure`. Then other machines can
+    /// watch, and not control.
     pub fn start(
         server: impl Into<WorldAddress>,
         listen: SocketAddr,
@@ -60,13 +63,17 @@ impl Viewer {
     /// Serves the page until `shutdown` completes. The world server may go and come back in the meantime.
     pub async fn run(self, shutdown: impl Future<Output = ()> + Send + 'static) -> Result<(), ViewerError> {
         let stopping = CancellationToken::new();
-        let mut app = page::routes().merge(relay::routes(self.server.clone(), stopping.clone()));
+        let is_public = !self.needs_token && !self.address.ip().to_canonical().is_loopback();
+        let mut app = page::routes()
+            .merge(relay::routes(self.server.clone(), stopping.clone()))
+            .merge(calls::routes(self.server.clone(), is_public));
         if let Some(secret) = self.server.secret().filter(|_| self.needs_token) {
             app = app.layer(middleware::from_fn_with_state(secret.into(), pass::demand));
         }
         let app = app
             .route("/healthz", get(async || "ok\n"))
-            .layer(middleware::from_fn_with_state(self.address.ip(), guard::admit));
+            .layer(middleware::from_fn_with_state(self.address.ip(), guard::admit))
+            .into_make_service_with_connect_info::<SocketAddr>();
         // Without this option small frames arrive in bursts, which is no reason to refuse a page.
         let listener = self.listener.tap_io(|socket| _ = socket.set_nodelay(true));
         let serving = axum::serve(listener, app).with_graceful_shutdown(stopping.clone().cancelled_owned());

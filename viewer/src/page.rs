@@ -10,7 +10,7 @@ const PROBLEM: &str = include_str!(concat!(env!("OUT_DIR"), "/problem.txt"));
 /// Path, media type and content.
 const FILES: [(&str, &str, &str); 4] = [
     ("/", "text/html; charset=utf-8", include_str!("../page/static/index.html")),
-    ("/style.css", "text/css; charset=utf-8", include_str!("../page/static/style.css")),
+    ("/main.css", "text/css; charset=utf-8", include_str!(concat!(env!("OUT_DIR"), "/main.css"))),
     ("/icon.svg", "image/svg+xml", include_str!("../page/static/icon.svg")),
     ("/main.js", "text/javascript; charset=utf-8", include_str!(concat!(env!("OUT_DIR"), "/main.js"))),
 ];

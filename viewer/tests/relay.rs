@@ -31,7 +31,7 @@ const ANY_PORT: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCA
 #[tokio::test]
 async fn the_page_is_served_with_a_policy_and_only_under_a_loopback_name() {
     let rig = Rig::start().await;
-    for path in ["/", "/main.js", "/style.css", "/icon.svg"] {
+    for path in ["/", "/main.js", "/main.css", "/icon.svg"] {
         let (head, mut page) = rig.get(path, "localhost").await;
         assert!(head.starts_with("HTTP/1.0 200"), "{path}: {head}");
         assert!(head.contains("content-security-policy: default-src 'none'"), "{path}: {head}");

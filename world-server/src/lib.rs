@@ -2,7 +2,7 @@
 //!
 //! Three kinds of actor share the work. The keeper owns the world and has a thread to itself. A connection
 //! reads one client's stream. The fan-out turns snapshots into frames, off the world's thread. Cameras have threads
-//! of their own.
+//! of their own. For a recording, a projector takes the keeper's place.
 
 mod access;
 mod avatars;
@@ -14,7 +14,9 @@ mod keeper;
 mod live;
 mod metrics;
 mod pace;
+mod projector;
 mod roster;
+mod routes;
 mod server;
 mod services;
 mod session;

@@ -6,36 +6,33 @@ use std::{
     time::Duration,
 };
 
-use actix::{Actor, Addr, Arbiter, Context, System, dev::channel};
-use ecotone_proto::{
-    DESCRIPTORS, FLOW_WINDOW_BYTES, FRAME_BYTES,
-    v1::{
-        agent_service_server::AgentServiceServer,
-        avatar_service_server::AvatarServiceServer,
-        explain_service_server::{ExplainService, ExplainServiceServer},
-        operator_service_server::OperatorServiceServer,
-        viewer_service_server::ViewerServiceServer,
-    },
+use actix::{Addr, Arbiter, Context, System, dev::channel};
+use ecotone_contract::AgentId;
+use ecotone_proto::v1::{
+    self,
+    explain_service_server::{ExplainService, ExplainServiceServer},
 };
-use ecotone_world::World;
+use ecotone_recording::{Playback, Recording};
+use ecotone_world::{Scenario, World};
 use tokio::sync::oneshot;
-use tonic::{Request, service::Routes, transport::server::TcpIncoming};
+use tonic::{Request, service::Routes};
 
 use crate::{
     Access, Finished, LiveWorld, Role, ServerError,
+    avatars::Darkroom,
     keeper::{Event, Keeper, Running},
-    metrics::{self, Metrics},
-    services::{Run, Services},
+    metrics::Metrics,
+    projector::Projector,
+    routes::{broken, incoming, monitor_routes, routes, transport},
+    services::{Actors, Builder, Renewal, Run, Services},
     session::Session,
-    watch::{FanOut, Publisher},
+    watch::{Annals, Backdrop, FanOut, Past, Publisher},
 };
 
 /// How long clients get to take their last messages. A frozen one never does.
 const FAREWELL: Duration = Duration::from_secs(2);
-/// A peer that answers no ping is gone, though its machine never closed the connection.
-const PING_INTERVAL: Duration = Duration::from_secs(20);
 
-pub(crate) type Observer = Box<dyn FnMut(&World) + Send>;
+pub(crate) type Observer = Arc<dyn Fn(&World) + Send + Sync>;
 
 /// How a run is conducted. Its history depends on these only if a client misses the deadline.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,6 +46,8 @@ pub struct Options {
     pub patience: Duration,
     /// Simulated seconds to each real one. `None` is as fast as possible.
     pub pace: Option<f64>,
+    /// Whether it starts paused, for an operator to step or release.
+    pub paused: bool,
     /// The run ends at this tick.
     pub ticks: Option<u64>,
 }
@@ -60,6 +59,7 @@ impl Default for Options {
             deadline: Some(Duration::from_millis(100)),
             patience: Duration::from_secs(5),
             pace: Some(1.0),
+            paused: false,
             ticks: None,
         }
     }
@@ -74,6 +74,8 @@ pub struct Server {
     observer: Observer,
     /// The services that others have built.
     extras: Routes,
+    builder: Option<Builder>,
+    past: Past,
 }
 
 impl Server {
@@ -89,8 +91,10 @@ impl Server {
             address,
             access,
             monitor: None,
-            observer: Box::new(|_| ()),
+            observer: Arc::new(|_| ()),
             extras: Routes::default(),
+            builder: None,
+            past: Past::default(),
         })
     }
 
@@ -109,8 +113,8 @@ impl Server {
     }
 
     /// Shows `observer` the world after every step, on the world's thread.
-    pub fn observe(self, observer: impl FnMut(&World) + Send + 'static) -> Self {
-        Self { observer: Box::new(observer), ..self }
+    pub fn observe(self, observer: impl Fn(&World) + Send + Sync + 'static) -> Self {
+        Self { observer: Arc::new(observer), ..self }
     }
 
     /// Serves explanations too, to those who may watch.
@@ -121,115 +125,137 @@ impl Server {
         Self { extras: Routes::new(ExplainServiceServer::with_interceptor(service, admit)), ..self }
     }
 
+    /// Lets an operator end a run and have `build` make the next. See [`Finished::successor`].
+    pub fn renewing(
+        self,
+        build: impl Fn(&Scenario) -> Result<LiveWorld, String> + Send + Sync + 'static,
+    ) -> Self {
+        Self { builder: Some(Arc::new(build)), ..self }
+    }
+
+    /// Tells viewers what a recording holds of the next run: its censuses, and each birth with its mother and father.
+    pub fn recalling(self, history: Vec<v1::Census>, births: Vec<[AgentId; 3]>) -> Self {
+        Self { past: Past { history, births, is_whole: false }, ..self }
+    }
+
     /// Blocks until the run ends, or until `stop` completes. Do not call it from async code.
     pub fn run(
-        self,
+        &mut self,
         world: LiveWorld,
         options: Options,
         stop: impl Future<Output = ()> + 'static,
     ) -> Result<Finished, ServerError> {
+        let annals = Annals::new(&world, std::mem::take(&mut self.past))?;
         System::new().block_on(async {
-            let (run, (done, finished)) = (Run::of(&world), oneshot::channel());
-            let metrics = Metrics::new(run.world.species.iter().map(|species| species.name.as_str()));
-            let [world_thread, viewers_thread] = [(); 2].map(|()| Arbiter::new());
-
+            let (run, (done, finished)) = (Run::new(&world.run_id, world.epoch, &world), oneshot::channel());
+            let (metrics, threads) = (metrics_of(&run), Threads::new());
             // The keeper and the fan-out each need the other's address, so one mailbox is made ahead of its actor.
             let (keeper, mailbox) = channel::channel(16);
-            let keeper = Addr::new(keeper);
-            let fan_out = FanOut::new(run.clone(), world.terrain().clone(), keeper.clone().recipient());
-            let fan_out = FanOut::start_in_arbiter(&viewers_thread.handle(), |_| fan_out);
-            let (publisher, darkroom) = (Publisher::new(fan_out.clone(), &world), world.darkroom.clone());
+            let keeper: Addr<Keeper> = Addr::new(keeper);
+            let fan_out = FanOut::new(run.clone(), Backdrop::new(&world, None), keeper.clone().recipient());
+            let publisher = Publisher::new(fan_out, &threads.viewers.handle(), annals);
+            let actors = Actors {
+                world: keeper.clone().recipient(),
+                keeper: Some(keeper.clone()),
+                fan_out: publisher.fan_out.clone(),
+                darkroom: world.darkroom.clone(),
+                renewal: self
+                    .builder
+                    .clone()
+                    .map(|build| Renewal::new(world.scenario().clone(), build).into()),
+            };
             let session = Session::new(world, run.clone(), &options);
-            let running = Running::new(session, options, publisher, self.observer, metrics.clone(), done);
-            world_thread.spawn_fn(move || _ = Context::with_receiver(mailbox).run(Keeper::new(running)));
+            let running =
+                Running::new(session, options, publisher, self.observer.clone(), metrics.clone(), done);
+            threads.world.spawn_fn(move || _ = Context::with_receiver(mailbox).run(Keeper::new(running)));
 
-            if let Some(monitor) = self.monitor {
+            if let Some(monitor) = &self.monitor {
                 let mut server = tonic::transport::Server::builder().accept_http1(true);
-                tokio::spawn(
-                    server
-                        .add_routes(monitor_routes(metrics.clone(), keeper.clone()).await)
-                        .serve_with_incoming(incoming(monitor)?),
-                );
+                let router = server.add_routes(monitor_routes(metrics.clone(), keeper.clone()).await);
+                tokio::spawn(router.serve_with_incoming(incoming(monitor)?));
             }
-            let (close, closed) = oneshot::channel::<()>();
-            let mut server = transport(&self.access)?;
-            let services = Services::new(run, self.access, keeper.clone(), fan_out, metrics, darkroom);
-            let router = server.add_routes(routes(self.extras, services).await?);
-            let serving = tokio::spawn(
-                router.serve_with_incoming_shutdown(incoming(self.listener)?, async { _ = closed.await }),
-            );
             actix::spawn(async move {
                 stop.await;
                 keeper.do_send(Event::Stop);
             });
-
-            let finished = finished.await;
-            drop(close);
-            _ = tokio::time::timeout(FAREWELL, serving).await;
-            world_thread.stop();
-            viewers_thread.stop();
-            finished.map_err(|_| broken("the world's thread stopped"))?
+            let services = Services::new(run, self.access.clone(), metrics, actors);
+            self.serve(services, finished).await?.map_err(|_| broken("the world's thread stopped"))?
         })
     }
-}
 
-fn broken(cause: impl ToString) -> ServerError {
-    ServerError::Broken(cause.to_string())
-}
+    /// Plays a recording to viewers until `stop` completes, starting where `playback` is. Do not call it from async
+    /// code.
+    pub fn play(
+        mut self,
+        playback: Playback<'static>,
+        mut timeline: v1::Timeline,
+        stop: impl Future<Output = ()>,
+    ) -> Result<(), ServerError> {
+        let (recording, world): (&Recording, _) = (playback.recording(), playback.world());
+        timeline.limitation = playback.check_able().err().map(|why| why.to_string()).unwrap_or_default();
+        let annals = Annals::new(world, Past { is_whole: true, ..std::mem::take(&mut self.past) })?;
+        let run = Run::new(&recording.manifest().run_id, recording.manifest().epoch, world);
+        let (last_tick, darkroom) = (timeline.last_tick, Darkroom::new(world).into());
+        let backdrop = Backdrop::new(world, Some(timeline));
+        System::new().block_on(async {
+            let (threads, (failure, failed), (projector, mailbox)) =
+                (Threads::new(), oneshot::channel(), channel::channel(16));
+            let world = Addr::<Projector>::new(projector).recipient();
+            let publisher = Publisher::new(
+                FanOut::new(run.clone(), backdrop, world.clone()),
+                &threads.viewers.handle(),
+                annals,
+            );
+            let actors =
+                Actors { world, keeper: None, fan_out: publisher.fan_out.clone(), darkroom, renewal: None };
+            let projector = Projector::new(playback, run.clone(), last_tick, publisher, failure);
+            threads.world.spawn_fn(move || _ = Context::with_receiver(mailbox).run(projector));
 
-fn incoming(listener: TcpListener) -> Result<TcpIncoming, ServerError> {
-    Ok(TcpIncoming::from(tokio::net::TcpListener::from_std(listener).map_err(broken)?)
-        .with_nodelay(Some(true)))
-}
+            let services = Services::new(run.clone(), self.access.clone(), metrics_of(&run), actors);
+            let ending = async move {
+                let _threads = threads;
+                tokio::select! {
+                    error = failed => Err(error.unwrap_or_else(|_| broken("the world's thread stopped"))),
+                    () = stop => Ok(()),
+                }
+            };
+            self.serve(services, ending).await?
+        })
+    }
 
-fn transport(access: &Access) -> Result<tonic::transport::Server, ServerError> {
-    let server = tonic::transport::Server::builder()
-        .initial_stream_window_size(FLOW_WINDOW_BYTES)
-        .initial_connection_window_size(FLOW_WINDOW_BYTES)
-        .max_frame_size(FRAME_BYTES)
-        .http2_keepalive_interval(Some(PING_INTERVAL))
-        .http2_keepalive_timeout(Some(PING_INTERVAL));
-    match access.tls.clone() {
-        Some(tls) => server.tls_config(tls).map_err(broken),
-        None => Ok(server),
+    /// Answers calls until `ending` completes.
+    async fn serve<T>(&self, services: Services, ending: impl Future<Output = T>) -> Result<T, ServerError> {
+        let (close, closed) = oneshot::channel::<()>();
+        let router = transport(&self.access)?.add_routes(routes(self.extras.clone(), services).await?);
+        let serving = tokio::spawn(
+            router.serve_with_incoming_shutdown(incoming(&self.listener)?, async { _ = closed.await }),
+        );
+        let outcome = ending.await;
+        drop(close);
+        _ = tokio::time::timeout(FAREWELL, serving).await;
+        Ok(outcome)
     }
 }
 
-async fn with_health(routes: Routes) -> Routes {
-    let (reporter, health) = tonic_health::server::health_reporter();
-    reporter.set_serving::<AgentServiceServer<Services>>().await;
-    reporter.set_serving::<AvatarServiceServer<Services>>().await;
-    reporter.set_serving::<OperatorServiceServer<Services>>().await;
-    reporter.set_serving::<ViewerServiceServer<Services>>().await;
-    routes.add_service(health)
+fn metrics_of(run: &Run) -> Arc<Metrics> {
+    Metrics::new(run.world.species.iter().map(|species| species.name.as_str()))
 }
 
-async fn routes(extras: Routes, services: Services) -> Result<Routes, ServerError> {
-    let reflection = || {
-        tonic_reflection::server::Builder::configure()
-            .register_encoded_file_descriptor_set(DESCRIPTORS)
-            .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
-    };
-    Ok(with_health(extras)
-        .await
-        .add_service(reflection().build_v1().map_err(broken)?)
-        .add_service(reflection().build_v1alpha().map_err(broken)?)
-        .add_service(AgentServiceServer::new(services.clone()))
-        .add_service(AvatarServiceServer::new(services.clone()))
-        .add_service(OperatorServiceServer::new(services.clone()))
-        .add_service(ViewerServiceServer::new(services)))
+/// They stop when this is dropped.
+struct Threads {
+    world: Arbiter,
+    viewers: Arbiter,
 }
 
-async fn monitor_routes(metrics: Arc<Metrics>, keeper: Addr<Keeper>) -> Routes {
-    let page = async move || {
-        _ = keeper.send(Event::Scrape).await;
-        ([("content-type", metrics::CONTENT_TYPE)], metrics.text())
-    };
-    let nothing = async || (axum::http::StatusCode::NOT_FOUND, "The metrics are at /metrics.\n");
-    with_health(Routes::default())
-        .await
-        .into_axum_router()
-        .route("/metrics", axum::routing::get(page))
-        .fallback(nothing)
-        .into()
+impl Threads {
+    fn new() -> Self {
+        Self { world: Arbiter::new(), viewers: Arbiter::new() }
+    }
+}
+
+impl Drop for Threads {
+    fn drop(&mut self) {
+        self.world.stop();
+        self.viewers.stop();
+    }
 }

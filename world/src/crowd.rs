@@ -2,7 +2,7 @@
 
 use ecotone_contract::{ActionKind, AgentId, Flags, Vector};
 
-use crate::{animal::Animal, herd::gathered, leg::Leg, locator::Locator};
+use crate::{animal::Animal, herd::gathered, leg::Leg, locator::Locator, regions::Regions};
 
 /// Most searches end this close to where they start, so they look here first.
 const CLOSE_BY: f32 = 6.0;
@@ -87,6 +87,11 @@ impl Crowd {
         self.suitors.draw_up(size, &suitors);
         (self.sorted_at, self.fastest) = (tick, fastest);
         &self.living.order
+    }
+
+    /// Those that the living were last put into.
+    pub fn regions(&self) -> &Regions {
+        &self.living.regions
     }
 
     /// Drops the dead, and stores the rest in the order that [`Crowd::sort`] has just returned.

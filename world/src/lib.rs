@@ -34,8 +34,10 @@ mod scenario;
 mod site;
 mod sky;
 mod species;
+mod survey;
 mod terrain;
 mod text;
+mod watching;
 mod world;
 
 pub use crate::{
@@ -45,13 +47,16 @@ pub use crate::{
     error::WorldError,
     fleet::{Adjustment, Arrival, Avatar, AvatarType, Camera, Creation, Order},
     observe::{Census, Specimen, StateHash},
+    post::Delivery,
     records::{Birth, Cause, Death, Ledger, Meal, Statement},
     route::PathBenchmark,
     saved::SavedWorld,
     scenario::Scenario,
     sky::{FlockGauge, FlockReading},
+    survey::{Enclosure, Territory},
     terrain::Terrain,
     text::read as read_text,
+    watching::{Portrait, Vitals},
     world::World,
 };
 

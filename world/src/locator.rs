@@ -13,7 +13,7 @@ pub(crate) type Spot = (u32, [f32; 2]);
 
 #[derive(Debug, Default)]
 pub(crate) struct Locator {
-    regions: Regions,
+    pub regions: Regions,
     /// The members' indices, region by region.
     pub order: Vec<u32>,
     /// The place of each of `order`, and then [`LANES`] of padding.

@@ -2,14 +2,15 @@
 
 use std::{fmt, sync::Arc};
 
-use ecotone_contract::{AgentId, Figure, Flags, Snapshot, SpeciesId, WorldInfo};
+use ecotone_contract::{AgentId, Flags, SpeciesId, WorldInfo};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
     Birth, Cause, Control, Death, Ledger, Meal, Scenario, Statement, Terrain, World, WorldError,
-    animal::Animal, herd::Herd, species::Species,
+    herd::{Agent, Herd},
+    species::Species,
 };
 
 /// How many are alive at one tick.
@@ -144,25 +145,22 @@ impl World {
     /// The living animals of a species, in no particular order.
     pub fn specimens(&self, species: SpeciesId) -> impl Iterator<Item = Specimen> {
         let herd = self.herds.iter().zip(&self.stage.species).nth(species.into());
-        herd.into_iter().flat_map(|(herd, species)| {
-            herd.living().map(|agent| {
-                let mut flags = agent.animal.flags;
-                flags.set(Flags::AIRBORNE, flags.has(Flags::AIRBORNE) && !species.is_boid());
-                Specimen {
-                    id: agent.animal.id,
-                    flags,
-                    age_seconds: if species.is_boid() {
-                        self.stage.clock.elapsed()
-                    } else {
-                        agent.animal.age
-                    },
-                    control: agent.attention.control,
-                    statement: agent.statement(),
-                    traits: agent.animal.genome.traits(),
-                    trait_count: species.trait_count(),
-                }
-            })
-        })
+        herd.into_iter().flat_map(|(herd, species)| herd.living().map(|agent| self.specimen(species, agent)))
+    }
+
+    #[inline]
+    pub(crate) fn specimen(&self, species: &Species, agent: &Agent) -> Specimen {
+        let mut flags = agent.animal.flags;
+        flags.set(Flags::AIRBORNE, flags.has(Flags::AIRBORNE) && !species.is_boid());
+        Specimen {
+            id: agent.animal.id,
+            flags,
+            age_seconds: if species.is_boid() { self.stage.clock.elapsed() } else { agent.animal.age },
+            control: agent.attention.control,
+            statement: agent.statement(),
+            traits: agent.animal.genome.traits(),
+            trait_count: species.trait_count(),
+        }
     }
 
     /// The herds that are not of boids, each with its species.
@@ -182,27 +180,6 @@ impl World {
             herd.living().map(|agent| agent.animal.stored_energy() + u64::from(species.flesh))
         });
         bodies.sum::<u64>() + self.stage.plants.tiles.len() * self.stage.plants.energy
-    }
-
-    /// The animals and plants, as a watcher sees them. It fails only if a GPU does.
-    pub fn snapshot(&self) -> Result<Snapshot, WorldError> {
-        let (terrain, tick) = (&self.stage.terrain, self.stage.clock.tick);
-        let mut snapshot = Snapshot::default();
-        (snapshot.tick, snapshot.figures) = (self.tick(), self.boid_figures()?);
-        for (species, herd) in self.animal_herds() {
-            snapshot.figures.extend(herd.living().map(|agent| {
-                let (animal, mut position) = (&agent.animal, agent.animal.leg.at(tick));
-                let ground = terrain.surface(position);
-                position.y = if animal.is(Flags::AIRBORNE) { position.y.max(ground) } else { ground };
-                let Animal { id, flags, heading, .. } = *animal;
-                Figure { id, species: species as SpeciesId, flags, position, heading }
-            }));
-        }
-        snapshot.figures.iter_mut().for_each(|figure| figure.position = figure.position + terrain.origin);
-        let number =
-            |tile: crate::terrain::Tile| (tile.z as usize * terrain.width() + tile.x as usize) as u32;
-        snapshot.plants = self.stage.plants.tiles.tiles().map(number).collect();
-        Ok(snapshot)
     }
 
     /// A hash of the whole state: every animal, boid, plant and avatar, the tick and the ledger. It leaves out who decides

@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{World, animal::Animal, conduct::Place, life::BEAT_SECONDS};
 
+/// Of one step's deliveries, only so many are kept for viewers.
+const MOST_SHOWN: usize = 256;
+
 #[derive(Debug, Default)]
 pub(crate) struct Post {
     /// Of the agents that have [`Attention::has_mail`](crate::attention::Attention).
@@ -16,6 +19,19 @@ pub(crate) struct Post {
     pub letters: Vec<Letter>,
     /// How many each has sent in this second.
     pub sent: FxHashMap<AgentId, usize>,
+    delivered: Vec<Delivery>,
+}
+
+/// A message that reached one animal.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Delivery {
+    /// Who said it.
+    pub sender: AgentId,
+    /// Who heard it.
+    pub hearer: AgentId,
+    /// What it was.
+    pub message: Arc<Message>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -46,8 +62,14 @@ impl Letter {
 }
 
 impl World {
+    /// The first 256 of the last step.
+    pub fn deliveries(&self) -> &[Delivery] {
+        &self.stage.post.delivered
+    }
+
     /// In the order of the senders' ids, and then in the order said.
     pub(crate) fn deliver_mail(&mut self) {
+        self.stage.post.delivered.clear();
         let mut letters = std::mem::take(&mut self.stage.post.letters);
         letters.sort_by_key(|letter| letter.sender);
         for mut letter in letters {
@@ -86,6 +108,11 @@ impl World {
                     message: message.clone(),
                 });
                 result = Ok(());
+                let (sender, hearer) = (letter.sender, self.animal(hearer).id);
+                let delivered = &mut self.stage.post.delivered;
+                if delivered.len() < MOST_SHOWN {
+                    delivered.push(Delivery { sender, hearer, message: message.clone() });
+                }
             }
         }
         result

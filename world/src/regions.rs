@@ -56,6 +56,15 @@ impl Regions {
         order
     }
 
+    /// The south-west and north-east corners of each region that holds anything, and how many it holds.
+    pub fn occupied(&self) -> impl Iterator<Item = ([[f32; 2]; 2], u32)> {
+        let counts = self.starts.windows(2).map(|pair| pair[1] - pair[0]).enumerate();
+        counts.filter(|&(_, count)| count > 0).map(|(key, count)| {
+            let place = [key % self.across, key / self.across];
+            ([0, 1].map(|step| [0, 1].map(|axis| (place[axis] + step) as f32 / self.scale[axis])), count)
+        })
+    }
+
     /// Stretches of the stored order that hold everything within `reach` of `point`.
     #[inline]
     pub fn around(&self, point: Vector, reach: f32) -> impl Iterator<Item = Range<usize>> {

@@ -127,8 +127,7 @@ impl Species {
         info.traits = Trait::NAMES[..self.trait_count()].iter().map(|&name| name.into()).collect();
         info.eats_plants = self.pasture.is_some();
         (info.prey, info.predators) = (ids(&self.quarry), ids(&self.hunters));
-        info.mind =
-            self.mind.as_deref().unwrap_or(if self.is_boid() { "flocker" } else { "reactive" }).into();
+        info.mind = self.mind_name().into();
         info.instincts = self.instincts.clone();
         info.looks.shape = self.looks.shape.name().into();
         (info.looks.male_colour, info.looks.female_colour) = (self.looks.male.0, self.looks.female.0);

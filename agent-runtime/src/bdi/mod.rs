@@ -154,6 +154,11 @@ impl Mind for Bdi {
             break;
         }
         decision.messages = scene.said;
+        if let Some(inspector) = &self.voice.inspector
+            && self.voice.explained.contains(&percept.agent)
+        {
+            inspector(agent.state(&self.program));
+        }
         let alarms = engagement.and_then(|engaged| engaged.until).into_iter().chain(agent.next_alarm());
         let sleep = alarms.fold(self.instincts.look_seconds, |sleep, alarm| sleep.min((alarm - now) as f32));
         decision.wake_after(sleep.max(f32::MIN_POSITIVE))

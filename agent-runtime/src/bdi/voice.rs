@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ecotone_agentspeak::Deliberation;
+use ecotone_agentspeak::{Deliberation, MindState};
 use ecotone_contract::{AgentId, Percept};
 
 pub(crate) type Listener = Arc<dyn Fn(&Percept, Deliberation) + Send + Sync>;
@@ -13,6 +13,8 @@ pub(crate) struct Voice {
     pub explained: Vec<AgentId>,
     /// If there is one it gets those reports, and nothing is logged.
     pub listener: Option<Listener>,
+    /// It is shown what those agents hold after each decision.
+    pub inspector: Option<Arc<dyn Fn(MindState) + Send + Sync>>,
 }
 
 impl Voice {

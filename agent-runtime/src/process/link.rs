@@ -114,6 +114,10 @@ impl<'a> Link<'a> {
             Some(same) => crew.insert(same),
             None => crew.insert(self.muster(described)?),
         };
+        // An operator has replaced the world with one that has no animals.
+        if self.has_joined && crew.hello.claims.is_empty() {
+            return Ok(());
+        }
         crew.herds.stray().await?;
         self.converse(channel, crew).await
     }

@@ -7,6 +7,7 @@ mod mail;
 mod memory;
 mod plans;
 mod revision;
+mod state;
 mod steps;
 mod waiting;
 

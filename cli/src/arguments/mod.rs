@@ -50,7 +50,7 @@ pub enum Command {
     Serve(Serve),
     /// Drive the agents of a world that is being served
     Agents(Agents),
-    /// Serve the 3D page of a world that is being served
+    /// Serve the 3D page of a world that is being served, or of a recording
     View(View),
     /// Let SPADE agents that were written for FIVE drive avatars in a world that is being served
     Five(Five),
@@ -83,7 +83,7 @@ pub enum Command {
     Bench(Bench),
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Changes {
     /// The seed, in place of the scenario's
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=i64::MAX as u64))]
@@ -93,7 +93,7 @@ pub struct Changes {
     pub set: Vec<String>,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Machine {
     /// Threads to compute on [default: one for each core]
     #[arg(long, value_name = "N", value_parser = threads)]
@@ -103,7 +103,7 @@ pub struct Machine {
     pub backend: Backend,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Simulation {
     /// A built-in scenario's name, a file, or a FIVE map's folder
     #[arg(default_value = "meadow")]
@@ -132,7 +132,7 @@ pub struct Simulation {
 }
 
 /// How a server records without `--out`.
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Keeping {
     /// Without --out, record into a new folder in this one
     #[arg(long, value_name = "DIR", env = "ECOTONE_RUNS", default_value = "runs")]
@@ -146,7 +146,7 @@ pub struct Keeping {
     pub no_record: bool,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Scrutiny {
     #[command(flatten)]
     pub reasons: Reasons,
@@ -155,7 +155,7 @@ pub struct Scrutiny {
     pub trace_agents: Vec<u64>,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Reasons {
     /// Log each choice of plan that these agents' AgentSpeak minds make in this process
     #[arg(long, value_name = "ID,ID", value_delimiter = ',')]
@@ -192,6 +192,9 @@ pub struct Timing {
     /// Simulated seconds to each real one, or `max`
     #[arg(long, value_name = "FACTOR|max", default_value = "1", value_parser = pace)]
     pub pace: Limit<f64>,
+    /// Start paused, until an operator steps or plays the world from the viewer
+    #[arg(long)]
+    pub paused: bool,
 }
 
 /// A value that a word can switch off. Clap would take a bare `Option` to mean an absent flag.
@@ -209,7 +212,7 @@ pub struct Demo {
     /// Where to serve the page [default: 127.0.0.1:7421, or any free port if that is taken]
     #[arg(long, value_name = "ADDR", value_parser = address)]
     pub listen: Option<SocketAddr>,
-    /// Serve the page beyond loopback, to anybody
+    /// Let anybody beyond loopback watch. Only a browser on this machine can control the world
     #[arg(long)]
     pub insecure: bool,
     /// Start the bridge to FIVE's SPADE agents too. It needs an XMPP server
@@ -342,6 +345,8 @@ pub struct Agents {
 
 #[derive(Args)]
 pub struct View {
+    /// A recording to play, in place of a server to watch
+    pub run: Option<PathBuf>,
     #[command(flatten)]
     pub link: Link,
     #[command(flatten)]
@@ -349,7 +354,7 @@ pub struct View {
     /// Where to serve the page; port 0 picks a free one
     #[arg(long, value_name = "ADDR", default_value = PAGE_ADDRESS, value_parser = address)]
     pub listen: SocketAddr,
-    /// Serve the page beyond loopback to anybody, and not only to browsers that open /?token=SECRET
+    /// Let anybody beyond loopback watch, though not control, without opening /?token=SECRET
     #[arg(long)]
     pub insecure: bool,
 }

@@ -47,7 +47,7 @@ pub fn cameras(arguments: &BenchCameras, output: Output) -> Result<()> {
 
     let steps = Arc::new(Mutex::new(Vec::new()));
     let (stepping, interrupt) = (steps.clone(), Interrupt::catch()?);
-    let server = Server::bind((Ipv4Addr::LOCALHOST, 0).into(), Access::default())?
+    let mut server = Server::bind((Ipv4Addr::LOCALHOST, 0).into(), Access::default())?
         .observe(move |_| _ = stepping.lock().map(|mut steps| steps.push(Instant::now())));
     let (address, done) = (WorldAddress::new(&server.local_addr().to_string()), interrupt.clone());
     let client = thread::spawn(move || {

@@ -32,7 +32,7 @@ pub fn remote(arguments: &BenchRemote, output: Output) -> Result<()> {
 
     let marks = Arc::new([OnceLock::new(), OnceLock::new()]);
     let marking = marks.clone();
-    let server =
+    let mut server =
         Server::bind((Ipv4Addr::LOCALHOST, 0).into(), Access::default())?.observe(move |world: &World| {
             let mark = [first, first + ticks].iter().position(|&tick| tick == world.tick());
             mark.inspect(|&mark| _ = marking[mark].set((Instant::now(), world.decisions())));

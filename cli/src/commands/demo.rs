@@ -40,6 +40,7 @@ pub fn demo(arguments: Demo, output: Output) -> Result<()> {
     let world = setup::world(simulation, &telemetry)?;
     let bind = |address| Server::bind(address, Access::default());
     let server = bind(SERVER_ADDRESS.parse()?).or_else(|_| bind(ANY_PORT))?;
+    let server = server.renewing(setup::renewal(simulation, &arguments.keeping, &telemetry));
     let address = server.local_addr().to_string();
     let usual_page =
         || TcpListener::bind(PAGE_ADDRESS).and_then(|free| free.local_addr()).unwrap_or(ANY_PORT);
@@ -75,7 +76,7 @@ pub fn demo(arguments: Demo, output: Output) -> Result<()> {
             children.push(Tether::new(spawn(&mut five)?, "bridge", Some(interrupt.clone())));
         }
         let options = serve::options(&arguments.timing, has_animals.into(), last_tick);
-        serve::host(server, world, options, interrupt.clone(), output)
+        serve::host(server, world, options, Some(simulation), interrupt.clone(), output)
     });
     interrupt.raise();
     children.into_iter().map(Tether::release).fold(result, Result::and)

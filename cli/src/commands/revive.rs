@@ -109,7 +109,7 @@ impl<'a> Stage<'a> {
 
     fn play(self, world: LiveWorld, cast: &Cast, last_tick: Option<u64>, output: Output) -> Result<()> {
         let interrupt = match self {
-            Self::Served(ports) => return ports.serve(world, last_tick, output),
+            Self::Served(ports) => return ports.recalling(&world)?.serve(world, last_tick, None, output),
             Self::Headless(interrupt) => interrupt,
         };
         let (names, last_tick): (Vec<_>, _) = (

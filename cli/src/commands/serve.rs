@@ -5,11 +5,13 @@ use std::{net::SocketAddr, time::Instant};
 use anyhow::Result;
 use ecotone_contract::WorldInfo;
 use ecotone_lab::Explainer;
+use ecotone_recording::Recording;
 use ecotone_world_server::{Access, LiveWorld, Options, Server};
 use serde_json::json;
 
+use super::view;
 use crate::{
-    arguments::{Serve, Serving, Timing},
+    arguments::{Serve, Serving, Simulation, Timing},
     interrupt::Interrupt,
     output::Output,
     setup, summary,
@@ -18,9 +20,11 @@ use crate::{
 pub fn serve(arguments: &Serve, output: Output) -> Result<()> {
     let (simulation, telemetry) = (&arguments.simulation, setup::telemetry()?);
     let world = setup::world(simulation, &telemetry)?;
-    let ports = Ports::bind(arguments.listen, &arguments.serving, &world.info())?;
+    let mut ports = Ports::bind(arguments.listen, &arguments.serving, &world.info())?;
+    ports.server = ports.server.renewing(setup::renewal(simulation, &arguments.keeping, &telemetry));
     let last_tick = setup::last_tick(simulation, &world);
-    ports.serve(setup::begin(world, simulation, Some(&arguments.keeping), last_tick)?, last_tick, output)
+    let world = setup::begin(world, simulation, Some(&arguments.keeping), last_tick)?;
+    ports.serve(world, last_tick, Some(simulation), output)
 }
 
 /// A server that has its ports. They are taken before anything is recorded, since they may be refused.
@@ -50,7 +54,20 @@ impl<'a> Ports<'a> {
         })
     }
 
-    pub fn serve(self, world: LiveWorld, last_tick: Option<u64>, output: Output) -> Result<()> {
+    /// For a run that goes on from its recording, whose past viewers should see.
+    pub fn recalling(self, world: &LiveWorld) -> Result<Self> {
+        let Some(recorder) = world.recorder() else { return Ok(self) };
+        let chronicle = view::chronicle(&Recording::open(recorder.folder())?, world, world.tick());
+        Ok(Self { server: self.server.recalling(chronicle.history, chronicle.births), ..self })
+    }
+
+    pub fn serve(
+        self,
+        world: LiveWorld,
+        last_tick: Option<u64>,
+        limits: Option<&Simulation>,
+        output: Output,
+    ) -> Result<()> {
         let (Self { server, metrics, serving, interrupt }, run) = (self, setup::run_folder(&world));
         let (address, wait_for) = (server.local_addr(), serving.wait_for);
         let mut text = format!("Serving {} on {address}", world.scenario().name());
@@ -64,27 +81,34 @@ impl<'a> Ports<'a> {
             &json!({ "listening": address, "metrics": metrics, "run": run, "tick": world.tick() }),
             &text,
         )?;
-        host(server, world, options(&serving.timing, wait_for, last_tick), interrupt, output)
+        host(server, world, options(&serving.timing, wait_for, last_tick), limits, interrupt, output)
     }
 }
 
 pub fn options(timing: &Timing, wait_for: usize, last_tick: Option<u64>) -> Options {
     let mut options = Options::default();
     (options.deadline, options.pace, options.patience) = (timing.deadline.0, timing.pace.0, timing.patience);
-    (options.wait_for, options.ticks) = (wait_for, last_tick);
+    (options.wait_for, options.ticks, options.paused) = (wait_for, last_tick, timing.paused);
     options
 }
 
-/// Serves until the run ends, and prints its summary.
+/// Serves the run, and each that an operator puts in its place within the same `limits`, and prints their summaries.
 pub fn host(
-    server: Server,
-    world: LiveWorld,
-    options: Options,
+    mut server: Server,
+    mut world: LiveWorld,
+    mut options: Options,
+    limits: Option<&Simulation>,
     interrupt: Interrupt,
     output: Output,
 ) -> Result<()> {
-    let (started, run) = (Instant::now(), setup::run_folder(&world));
-    let explainer = Explainer::new(world.recorder().map(|recorder| recorder.folder().into()));
-    let finished = server.explaining(explainer).run(world, options, interrupt.wait())?;
-    summary::print(&finished, run, started.elapsed(), output)
+    loop {
+        let (started, run) = (Instant::now(), setup::run_folder(&world));
+        server = server.explaining(Explainer::new(world.recorder().map(|recorder| recorder.folder().into())));
+        let finished = server.run(world, options, interrupt.clone().wait())?;
+        summary::print(&finished, run, started.elapsed(), output)?;
+        let Some(successor) = finished.successor else { return Ok(()) };
+        (world, options) = (*successor.0, successor.1);
+        options.ticks = limits.and_then(|limits| setup::last_tick(limits, &world));
+        tracing::info!("an operator has started a new run of {}", world.scenario().name());
+    }
 }

@@ -1,23 +1,75 @@
 //! `ecotone view`.
 
+use std::{
+    net::{Ipv4Addr, SocketAddr},
+    path::Path,
+    thread,
+};
+
+use anyhow::{Result, anyhow};
+use ecotone_lab::{Chronicle, Explainer};
+use ecotone_proto::WorldAddress;
+use ecotone_recording::{Playback, Recording};
 use ecotone_viewer::Viewer;
+use ecotone_world::World;
+use ecotone_world_server::{Access, Server};
 use serde_json::json;
 
 use crate::{arguments::View, interrupt::Interrupt, output::Output};
 
-pub fn view(arguments: &View, output: Output) -> anyhow::Result<()> {
+pub fn view(arguments: &View, output: Output) -> Result<()> {
     let interrupt = Interrupt::catch()?.tethered(arguments.tether.tethered);
+    let world = arguments.link.address();
+    let Some(folder) = &arguments.run else { return show(arguments, world, &interrupt, output) };
+
+    let (server, playing) = play(folder, interrupt.clone())?;
+    let world = WorldAddress::new(&server.to_string()).token(world.secret().unwrap_or_default());
+    let shown = show(arguments, world, &interrupt, output);
+    interrupt.raise();
+    playing.join().unwrap_or_else(|_| Err(anyhow!("the playback broke off"))).and(shown)
+}
+
+fn show(arguments: &View, world: WorldAddress, interrupt: &Interrupt, output: Output) -> Result<()> {
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-        let viewer = Viewer::start(arguments.link.address(), arguments.listen, arguments.insecure)?;
+        let viewer = Viewer::start(world.clone(), arguments.listen, arguments.insecure)?;
         // The demo's server starts to answer only once the page has its address.
         if !arguments.tether.tethered {
             viewer.check_world().await?;
         }
         let address = viewer.local_addr();
         output.say(
-            &json!({ "listening": address }),
+            &json!({ "listening": address, "server": world.to_string() }),
             &format!("Open http://{address}/ to watch. Press Ctrl-C to stop."),
         )?;
-        Ok(viewer.run(interrupt.wait()).await?)
+        Ok(viewer.run(interrupt.clone().wait()).await?)
+    })
+}
+
+/// Starts a server for the recording, so that the viewer has only gRPC to speak.
+fn play(folder: &Path, interrupt: Interrupt) -> Result<(SocketAddr, thread::JoinHandle<Result<()>>)> {
+    // Actors can borrow nothing, and this is needed until the process ends.
+    let recording = Box::leak(Box::new(Recording::open(folder)?));
+    let playback = Playback::open(recording, recording.first_tick())?;
+    let last_tick = recording.last_tick().unwrap_or_else(|error| {
+        tracing::warn!("{error}; the recording is shown up to its last checkpoint");
+        recording.checkpoint_by(u64::MAX)
+    });
+    let Chronicle { history, timeline, births, .. } = chronicle(recording, playback.world(), last_tick);
+    let server = Server::bind((Ipv4Addr::LOCALHOST, 0).into(), Access::default())?;
+    let server = server.explaining(Explainer::new(Some(folder.into()))).recalling(history, births);
+    let address = server.local_addr();
+    let playing = thread::spawn(move || {
+        let result = server.play(playback, timeline, interrupt.clone().wait());
+        interrupt.raise();
+        Ok(result?)
+    });
+    Ok((address, playing))
+}
+
+/// Tables that have been spoilt cost only the charts.
+pub fn chronicle(recording: &Recording, world: &World, last_tick: u64) -> Chronicle {
+    Chronicle::read(recording, world, last_tick).unwrap_or_else(|error| {
+        tracing::warn!("{error}; so the viewer lacks the run's past");
+        Chronicle::empty(recording, last_tick)
     })
 }

@@ -1,6 +1,7 @@
 //! The step on the CPU: sort each group into a snapshot, then move its boids eight at a time.
 
 mod graph;
+mod outline;
 pub(crate) mod search;
 pub(crate) mod snapshot;
 mod sort;

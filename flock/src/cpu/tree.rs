@@ -6,7 +6,7 @@ use super::search::Region;
 use super::snapshot::Snapshot;
 use crate::lanes::LANES;
 use crate::record::{POSITION, TAG, tag};
-use crate::{Search, Space};
+use crate::{Patch, Search, Space};
 
 const LEAF_SIZE: usize = 16;
 
@@ -94,6 +94,23 @@ impl Tree {
         own.sort_unstable_by_key::<usize, _>(octant);
         let start = |index: usize| points.start + own.partition_point(|point| octant(point) < index);
         std::array::from_fn(|index| start(index)..start(index + 1))
+    }
+
+    /// Its nodes, each before its descendants.
+    pub fn outline(&self) -> Vec<Patch> {
+        let mut open: Vec<usize> = Vec::new();
+        let patch = |(place, Node { centre, half, points, after }): (usize, &Node)| {
+            open.retain(|&after| after > place);
+            let corner = |side: f32| [0, 1, 2].map(|axis| centre[axis] + side * half[axis]);
+            open.push(*after);
+            Patch {
+                low: corner(-1.0),
+                high: corner(1.0),
+                count: points.len() as u32,
+                depth: open.len() as u32 - 1,
+            }
+        };
+        self.nodes.iter().enumerate().map(patch).collect()
     }
 
     /// Replaces `found` with the snapshot's indices of the boids in a region, ascending.

@@ -42,12 +42,7 @@ pub fn decision(
     if notes.has_memory && notes.deliberations.1.is_empty() && checkpoint > recording.first_tick() {
         notes = rehearse(recording, agent, &trail, checkpoint - 1..=turn.tick)?;
     }
-    // A mind that would now decide otherwise has lost track of the real one, and its plans would mislead.
-    let deed = |decision: &ecotone_contract::Decision| v1::Decision::of(agent, decision);
-    let is_faithful = turn
-        .answer
-        .as_ref()
-        .is_none_or(|answer| notes.decision.as_ref().map(deed) == Some(deed(&answer.decision)));
+    let is_faithful = is_faithful(agent, turn, &notes);
     let (deliberated_at_tick, deliberations) = std::mem::take(&mut notes.deliberations);
     let has_strayed = !is_faithful && !deliberations.is_empty();
     let deliberations = if is_faithful { deliberations } else { Vec::new() };
@@ -76,6 +71,14 @@ pub fn decision(
     Ok(response)
 }
 
+/// A mind that would now decide otherwise has lost track of the real one, and its plans would mislead.
+pub(super) fn is_faithful(agent: AgentId, turn: &Turn, notes: &Notes) -> bool {
+    let deed = |decision: &ecotone_contract::Decision| v1::Decision::of(agent, decision);
+    turn.answer
+        .as_ref()
+        .is_none_or(|answer| notes.decision.as_ref().map(deed) == Some(deed(&answer.decision)))
+}
+
 /// All that an agent perceived and chose, as far as the recording holds it.
 pub fn life_file(recording: &Recording, agent: AgentId) -> Result<v1::LifeFile, LabError> {
     let (life, trail, info) = life::tell(recording, agent)?;
@@ -99,7 +102,12 @@ pub(crate) fn choice_at(
 }
 
 /// A trail that has the agent's last turn by `tick` if there is one, and what came of it within `patience` ticks.
-fn trail_to(recording: &Recording, agent: AgentId, mut tick: u64, patience: u64) -> Result<Trail, LabError> {
+pub(super) fn trail_to(
+    recording: &Recording,
+    agent: AgentId,
+    mut tick: u64,
+    patience: u64,
+) -> Result<Trail, LabError> {
     let earliest = recording.checkpoint_before_birth(agent)?;
     loop {
         let is_over = |trail: &Trail| {
@@ -120,11 +128,17 @@ pub(super) fn species(turn: &Turn, info: &WorldInfo) -> ecotone_contract::Specie
 }
 
 fn message(agent: AgentId, turn: &Turn, trail: &Trail, notes: &mut Notes) -> v1::Turn {
-    let (answer, mind) = (turn.answer.as_ref(), species(turn, &notes.info).mind);
+    let mind = species(turn, &notes.info).mind;
+    v1::Turn { percept: notes.percepts.remove(&turn.tick), ..turn_message(agent, turn, trail, &mind) }
+}
+
+/// Without its percept. `mind` is the scenario's for the species.
+pub(super) fn turn_message(agent: AgentId, turn: &Turn, trail: &Trail, mind: &str) -> v1::Turn {
+    let answer = turn.answer.as_ref();
     v1::Turn {
         tick: turn.tick,
-        percept: notes.percepts.remove(&turn.tick),
-        controller: Some(v1::Tenure { from_tick: 0, ..trail.tenures[turn.tenure].message(&mind) }),
+        percept: None,
+        controller: Some(v1::Tenure { from_tick: 0, ..trail.tenures[turn.tenure].message(mind) }),
         decision: answer.map(|answer| v1::Decision::of(agent, &answer.decision)),
         reason: answer.map(|answer| answer.reason.clone()).unwrap_or_default(),
         answered_at_tick: answer.map_or(0, |_| turn.waited_until),

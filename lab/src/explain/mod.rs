@@ -8,6 +8,7 @@ mod decision;
 mod decision_text;
 mod life;
 mod life_text;
+mod mind;
 mod rehearsal;
 mod service;
 mod trail;

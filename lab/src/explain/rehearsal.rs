@@ -7,7 +7,7 @@ use std::{
 };
 
 use ecotone_agent_runtime::Minds;
-use ecotone_agentspeak::Deliberation;
+use ecotone_agentspeak::{Deliberation, MindState};
 use ecotone_contract::{AgentId, Decision, Percept, WorldInfo};
 use ecotone_proto::v1;
 use ecotone_recording::{Audience, Entry, Recording};
@@ -26,6 +26,8 @@ pub(super) struct Notes {
     pub deliberations: (u64, Vec<Deliberation>),
     /// Whether its understudy remembers anything, as one in AgentSpeak does.
     pub has_memory: bool,
+    /// What its understudy held after the last, if that is in AgentSpeak.
+    pub state: Option<MindState>,
     pub info: WorldInfo,
     /// Why the stretch could not be simulated, if it could not.
     pub refusal: Option<LabError>,
@@ -68,8 +70,10 @@ pub(super) fn rehearse(
     ticks: RangeInclusive<u64>,
 ) -> Result<Notes, LabError> {
     let notes = Arc::new(Mutex::new(Notes::default()));
-    let shared = notes.clone();
-    let minds = Minds::built_in().explaining([agent]).overheard(move |percept, deliberation| {
+    let (shared, inspecting) = (notes.clone(), notes.clone());
+    let minds =
+        Minds::built_in().explaining([agent]).inspected(move |state| lock(&inspecting).state = Some(state));
+    let minds = minds.overheard(move |percept, deliberation| {
         let (tick, deliberations) = &mut lock(&shared).deliberations;
         if std::mem::replace(tick, percept.tick) != percept.tick {
             deliberations.clear();

@@ -89,4 +89,13 @@ impl ExplainService for Explainer {
         let v1::ExplainDecisionRequest { protocol_version, agent, tick } = request.into_inner();
         self.answer(protocol_version, move |recording| super::decision(recording, AgentId(agent), tick)).await
     }
+
+    async fn explain_mind(
+        &self,
+        request: Request<v1::ExplainMindRequest>,
+    ) -> Result<Response<v1::ExplainMindResponse>, Status> {
+        let v1::ExplainMindRequest { protocol_version, agent, tick } = request.into_inner();
+        self.answer(protocol_version, move |recording| super::mind::mind(recording, AgentId(agent), tick))
+            .await
+    }
 }

@@ -14,7 +14,7 @@ use super::{shots::Job, wire};
 
 pub(crate) struct Darkroom {
     info: WorldInfo,
-    scenery: Arc<Scenery>,
+    pub scenery: Arc<Scenery>,
     terrain: Arc<Terrain>,
     studio: OnceLock<Result<Studio, String>>,
     pool: OnceLock<Result<ThreadPool, String>>,
@@ -33,7 +33,7 @@ impl Darkroom {
     }
 
     /// The parts of one picture.
-    pub(super) async fn develop(self: Arc<Self>, job: Job) -> Result<Vec<v1::Picture>, Status> {
+    pub async fn develop(self: Arc<Self>, job: Job) -> Result<Vec<v1::Picture>, Status> {
         let failed = |why: &str| Status::aborted(format!("a picture could not be rendered: {why}"));
         let ((done, developed), darkroom) = (oneshot::channel(), self.clone());
         self.pool.get_or_init(pool).as_ref().map_err(|why| failed(why))?.spawn_fifo(move || {

@@ -26,7 +26,7 @@ use ecotone_world::WorldError;
 use rustc_hash::FxHashMap;
 use tonic::Status;
 
-pub(crate) use self::{darkroom::Darkroom, outbox::DriveOutbox};
+pub(crate) use self::{darkroom::Darkroom, outbox::DriveOutbox, shots::Job};
 use self::{driver::Driver, orders::Desk, shots::Stills};
 use crate::{
     ClientId, LiveWorld, Token,
@@ -179,8 +179,8 @@ impl Drivers {
         status.clients.sort_by_key(|client| client.id);
     }
 
-    /// Tells every client why the world cannot go on.
-    pub fn abort(self, why: &str) {
-        self.drivers.into_values().for_each(|driver| driver.outbox.fail(Status::aborted(why)));
+    /// Tells every client why the world does not go on.
+    pub fn hang_up(self, status: &Status) {
+        self.drivers.into_values().for_each(|driver| driver.outbox.fail(status.clone()));
     }
 }

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use ecotone_camera::Shot;
 use ecotone_contract::{AvatarFigure, Snapshot};
 use ecotone_proto::v1;
-use ecotone_world::WorldError;
+use ecotone_world::{World, WorldError};
+use tonic::Status;
 
 use super::wire;
-use crate::LiveWorld;
+
+const LONGEST_SIDE_FOR_VIEWERS: u32 = 512;
 
 /// What moves, as it is now. All pictures of one moment share it.
 #[derive(Default)]
@@ -34,7 +36,7 @@ pub(super) struct Request {
 }
 
 /// All that it takes to render one.
-pub(super) struct Job {
+pub(crate) struct Job {
     /// With no pixels yet.
     pub heading: v1::Picture,
     pub shot: Shot,
@@ -42,12 +44,29 @@ pub(super) struct Job {
     pub avatars: Arc<[AvatarFigure]>,
 }
 
+impl Job {
+    /// A small picture that no driver has asked for.
+    pub fn for_viewer(name: &str, camera: u32, world: &World, moment: &v1::Moment) -> Result<Self, Status> {
+        let request = Request { order_id: 0, camera, depth: false, ids: false, skipped: 0 };
+        let job = request.job(name, world, &mut Stills::default(), moment);
+        let job = job.map_err(|error| Status::internal(error.to_string()))?;
+        let mut job =
+            job.ok_or_else(|| Status::not_found("there is no such avatar, or it has no such camera"))?;
+        let Shot { width, height, .. } = &mut job.shot;
+        let longest = LONGEST_SIDE_FOR_VIEWERS.max(*width).max(*height);
+        [width, height]
+            .into_iter()
+            .for_each(|side| *side = (*side * LONGEST_SIDE_FOR_VIEWERS / longest).max(1));
+        Ok(job)
+    }
+}
+
 impl Request {
     /// `None` if there is no such camera.
     pub fn job(
         self,
         name: &str,
-        world: &LiveWorld,
+        world: &World,
         stills: &mut Stills,
         moment: &v1::Moment,
     ) -> Result<Option<Job>, WorldError> {

@@ -2,7 +2,7 @@
 
 mod running;
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use actix::{Actor, ActorContext, AsyncContext, Context, Handler, Message, SpawnHandle};
 use ecotone_proto::v1;
@@ -11,11 +11,14 @@ use tonic::Status;
 
 use self::running::Pause;
 pub(crate) use self::running::Running;
-use crate::{ClientId, ServerError, avatars::Newcomer, session::Arrival};
+use crate::{
+    ClientId, LiveWorld, ServerError,
+    avatars::Newcomer,
+    session::Arrival,
+    watch::{Ask, Lookout},
+};
 
 const MOST_ORDERS: usize = 64;
-/// Whatever the patience, so that a stop comes well within the grace that cluster engines give.
-const LONGEST_STOP: Duration = Duration::from_secs(5);
 
 pub(crate) struct Keeper {
     /// `None` once the run is over.
@@ -122,27 +125,36 @@ impl Handler<Heard> for Keeper {
 
     fn handle(&mut self, heard: Heard, context: &mut Context<Self>) -> bool {
         self.post_wake(context);
-        self.running.as_mut().is_some_and(|Running { session, drivers, .. }| match heard {
+        self.running.as_mut().is_some_and(|Running { session, drivers, publisher, .. }| match heard {
             Heard::Play(client, request) => session.hear(client, request.message, Instant::now()),
-            Heard::Drive(client, request) => drivers.hear(client, request.message, &mut session.world),
+            Heard::Drive(client, request) => {
+                publisher.note_change();
+                drivers.hear(client, request.message, &mut session.world)
+            }
         })
     }
 }
 
-pub(crate) struct GetStatus;
+impl Handler<Ask> for Keeper {
+    type Result = ();
 
-impl Message for GetStatus {
-    type Result = Option<v1::StatusResponse>;
-}
-
-impl Handler<GetStatus> for Keeper {
-    type Result = Option<v1::StatusResponse>;
-
-    fn handle(&mut self, _: GetStatus, _: &mut Context<Self>) -> Self::Result {
-        let (running, now) = (self.running.as_ref()?, Instant::now());
-        let mut status = running.session.status(running.clients_wanted(), now);
-        running.drivers.add_to(&mut status, now);
-        Some(status)
+    fn handle(&mut self, ask: Ask, context: &mut Context<Self>) {
+        let Some(running) = &mut self.running else { return };
+        let Running { session, publisher, .. } = running;
+        match ask {
+            Ask::Watched(interval) => {
+                if let Err(error) = publisher.watched(interval, &session.world) {
+                    return self.end(Err(error.into()), context);
+                }
+            }
+            Ask::Look(look) => {
+                let (annals, name_of) = (&publisher.annals, &|client| session.name_of(client));
+                return look(&Lookout { world: &session.world, annals, moment: session.moment(), name_of });
+            }
+            Ask::Status(reply) => return drop(reply.send(running.status())),
+            Ask::Steer(request, reply) => _ = reply.send(running.steer(&request)),
+        }
+        self.post_wake(context);
     }
 }
 
@@ -160,11 +172,11 @@ pub(crate) struct Order {
 pub(crate) enum Event {
     /// With the client's fault, if it did not leave by choice.
     Gone(ClientId, Option<Status>),
-    /// The shortest time between frames that any viewer wants, if there are viewers.
-    Watched(Option<Duration>),
     Order(Order),
     /// The metrics are about to be read.
     Scrape,
+    /// Stop, and have this world served next.
+    Replace(Box<LiveWorld>),
     Stop,
 }
 
@@ -182,11 +194,6 @@ impl Handler<Event> for Keeper {
                 running.drivers.dismiss(client, fault.clone());
                 running.session.dismiss(client, fault);
             }
-            Event::Watched(interval) => {
-                if let Err(error) = running.publisher.watched(interval, &running.session.world) {
-                    return self.end(Err(error.into()), context);
-                }
-            }
             Event::Order(order) if running.orders.len() < MOST_ORDERS => running.orders.push(order),
             Event::Order(Order { reply, .. }) => {
                 _ = reply.send(Err(Status::resource_exhausted(format!(
@@ -198,9 +205,11 @@ impl Handler<Event> for Keeper {
                 levels.clients += running.drivers.count();
                 return running.metrics.show(&levels, running.orders.len());
             }
-            Event::Stop => {
-                running.stopping = Some(Instant::now() + running.options.patience.min(LONGEST_STOP))
+            Event::Replace(world) => {
+                running.successor = Some(world);
+                running.stop();
             }
+            Event::Stop => running.stop(),
         }
         self.post_wake(context);
     }

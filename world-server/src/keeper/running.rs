@@ -5,21 +5,26 @@ use std::{
     time::{Duration, Instant},
 };
 
+use ecotone_proto::v1;
 use tokio::sync::oneshot;
+use tonic::Status;
 
 use super::Order;
 use crate::{
-    Finished, Options, ServerError,
+    Finished, LiveWorld, Options, ServerError,
     avatars::Drivers,
     metrics::{self, Metrics},
     pace::Pace,
     server::Observer,
+    services::replaced,
     session::{Session, Waiting},
     watch::Publisher,
 };
 
 /// With nothing to wait for, the keeper still reads its mail this often.
 const SLICE: Duration = Duration::from_millis(2);
+/// Whatever the patience, so that a stop comes well within the grace that cluster engines give.
+const LONGEST_STOP: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
@@ -35,7 +40,7 @@ enum Phase {
 pub(crate) struct Running {
     pub(super) session: Session,
     pub(super) drivers: Drivers,
-    pub(super) options: Options,
+    options: Options,
     phase: Phase,
     pace: Pace,
     pub(super) publisher: Publisher,
@@ -46,7 +51,9 @@ pub(crate) struct Running {
     /// How long sharing out has taken in this tick.
     sharing: Duration,
     /// Once it has been told to stop, how long the open tick may still wait for its answers.
-    pub(super) stopping: Option<Instant>,
+    stopping: Option<Instant>,
+    /// The world that an operator wants in place of this one.
+    pub(super) successor: Option<Box<LiveWorld>>,
     /// They wait for the end of the tick, so that every mind decides and acts under the same settings.
     pub(super) orders: Vec<Order>,
     done: oneshot::Sender<Result<Finished, ServerError>>,
@@ -70,12 +77,13 @@ impl Running {
     pub fn new(
         session: Session,
         options: Options,
-        publisher: Publisher,
+        mut publisher: Publisher,
         observer: Observer,
         metrics: Arc<Metrics>,
         done: oneshot::Sender<Result<Finished, ServerError>>,
     ) -> Self {
-        let pace = Pace::new(session.world.info().tick_seconds, options.pace);
+        let pace = Pace::new(session.world.info().tick_seconds, options.pace, options.paused);
+        publisher.note_transport(pace.transport());
         Self {
             drivers: Drivers::new(session.run.clone(), options.deadline),
             session,
@@ -88,12 +96,23 @@ impl Running {
             lap: None,
             sharing: Duration::ZERO,
             stopping: None,
+            successor: None,
             orders: Vec::new(),
             done,
         }
     }
 
     pub(super) fn turn(&mut self) -> Result<Pause, ServerError> {
+        let until = match self.take_ticks()? {
+            Pause::ForMail => None,
+            Pause::Until(time) => Some(time),
+            going_on => return Ok(going_on),
+        };
+        // The wait may be long, and viewers must come to see the state in which the world stands.
+        Ok(Waiting(until.into_iter().chain(self.publisher.refresh(&self.session.world)?).min()).into())
+    }
+
+    fn take_ticks(&mut self) -> Result<Pause, ServerError> {
         let started = Instant::now();
         loop {
             if self.phase != Phase::AwaitingAnswers {
@@ -121,7 +140,7 @@ impl Running {
                     self.end_lap(metrics::Phase::Act);
                     (self.observer)(&self.session.world);
                     self.drivers.after_step(&self.session.world)?;
-                    self.publisher.after_step(&self.session.world)?;
+                    self.publisher.after_step(&self.session.world, self.pace.is_pressed)?;
                     self.end_lap(metrics::Phase::Publish);
                     (self.phase, self.lap) = (Phase::BetweenTicks, None);
                 }
@@ -147,8 +166,8 @@ impl Running {
                         return Ok(waiting.into());
                     }
                     (self.sharing, self.lap) = (self.sharing + began.elapsed(), None);
-                    if let Err(until) = self.pace.take_turn(now) {
-                        return Ok(Pause::Until(until));
+                    if let Err(waiting) = self.pace.take_turn(now) {
+                        return Ok(waiting.into());
                     }
                     self.metrics.time(metrics::Phase::ShareOut, std::mem::take(&mut self.sharing));
                     self.phase = Phase::AwaitingTurns;
@@ -162,22 +181,60 @@ impl Running {
         self.metrics.time(phase, now - self.lap.replace(now).unwrap_or(now));
     }
 
-    pub(super) fn clients_wanted(&self) -> usize {
+    pub(super) fn steer(&mut self, request: &v1::SteerRequest) -> Result<v1::Transport, Status> {
+        if request.seek.is_some() {
+            return Err(Status::failed_precondition("only a recording can go to another tick"));
+        }
+        self.pace.steer(request).inspect(|&transport| self.publisher.note_transport(transport))
+    }
+
+    pub(super) fn stop(&mut self) {
+        self.stopping = Some(Instant::now() + self.options.patience.min(LONGEST_STOP));
+    }
+
+    pub(super) fn status(&self) -> v1::StatusResponse {
+        let now = Instant::now();
+        let mut status = self.session.status(self.clients_wanted(), now);
+        self.drivers.add_to(&mut status, now);
+        status
+    }
+
+    fn clients_wanted(&self) -> usize {
         let is_gathering = self.phase == Phase::Gathering;
         let clients = self.session.client_count() + self.drivers.count();
         if is_gathering { self.options.wait_for.saturating_sub(clients) } else { 0 }
     }
 
-    pub(super) fn end(self, result: Result<(), ServerError>) {
-        self.publisher.finish(&self.session.world);
-        _ = self.done.send(match result.and_then(|()| Ok(self.session.world.state_hash()?)) {
-            Ok(state_hash) => self.session.finish(state_hash, Instant::now()),
+    pub(super) fn end(mut self, result: Result<(), ServerError>) {
+        let successor = self.successor.take().map(|world| {
+            let options = self.options_for(&world);
+            (world, options)
+        });
+        let Self { mut session, drivers, publisher, done, .. } = self;
+        publisher.finish(&session.world);
+        _ = done.send(match result.and_then(|()| Ok(session.world.state_hash()?)) {
+            Ok(state_hash) => {
+                if successor.is_some() {
+                    drivers.hang_up(&replaced());
+                    session.hang_up(&replaced());
+                }
+                session.finish(state_hash, Instant::now()).map(|finished| Finished { successor, ..finished })
+            }
             Err(error) => {
-                let why = format!("the world failed: {error}");
-                self.drivers.abort(&why);
-                self.session.abort(&why);
+                let status = Status::aborted(format!("the world failed: {error}"));
+                drivers.hang_up(&status);
+                session.hang_up(&status);
                 Err(error)
             }
         });
+    }
+
+    /// The next run waits only for clients that are here now, and that will find their species in it.
+    fn options_for(&self, world: &LiveWorld) -> Options {
+        let names = |world: &LiveWorld| Vec::from_iter(world.info().species.into_iter().map(|one| one.name));
+        let returning =
+            if names(world) == names(&self.session.world) { self.session.client_count() } else { 0 };
+        let (pace, paused) = (self.pace.factor, self.pace.paused);
+        Options { wait_for: self.options.wait_for.min(returning), pace, paused, ..self.options }
     }
 }

@@ -14,7 +14,7 @@ use ecotone_world::{Control, Handle, Order, Question, World, WorldError};
 use rustc_hash::FxHashMap;
 
 use self::traces::{Sighted, Traces};
-use crate::{LOCAL, ServerError, avatars::Darkroom};
+use crate::{LOCAL, Options, ServerError, avatars::Darkroom};
 
 /// A world, its own minds, and whatever records and traces it. Turn it with [`LiveWorld::advance`], or hand it to a
 /// [`Server`](crate::Server).
@@ -42,6 +42,8 @@ pub struct Finished {
     pub remote_decisions: u64,
     /// How often a tick went on without an answer that it had waited for.
     pub missed_deadlines: u64,
+    /// If an operator has ended it by asking for another world: that world, and how to conduct its run.
+    pub successor: Option<(Box<LiveWorld>, Options)>,
 }
 
 impl Deref for LiveWorld {
@@ -134,7 +136,7 @@ impl LiveWorld {
     pub fn finish(self) -> Result<Finished, ServerError> {
         let Self { world, recorder, remote_decisions, missed_deadlines, .. } = self;
         recorder.map(|recorder| recorder.finish(&world)).transpose()?;
-        Ok(Finished { world, remote_decisions, missed_deadlines })
+        Ok(Finished { world, remote_decisions, missed_deadlines, successor: None })
     }
 
     /// Logs something that the world itself does not see.

@@ -73,7 +73,11 @@ impl Session {
         }
     }
 
-    fn moment(&self) -> v1::Moment {
+    pub fn name_of(&self, client: ClientId) -> Option<String> {
+        self.clients.get(&client).map(|client| client.status.name.clone())
+    }
+
+    pub fn moment(&self) -> v1::Moment {
         self.run.moment(self.world.tick())
     }
 
@@ -167,8 +171,8 @@ impl Session {
         self.world.finish()
     }
 
-    /// Tells every client why the world cannot go on.
-    pub fn abort(self, why: &str) {
-        self.clients.into_values().for_each(|client| client.outbox.fail(Status::aborted(why)));
+    /// Tells every client why the world does not go on.
+    pub fn hang_up(&mut self, status: &Status) {
+        std::mem::take(&mut self.clients).into_values().for_each(|client| client.outbox.fail(status.clone()));
     }
 }

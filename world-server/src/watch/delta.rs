@@ -2,131 +2,218 @@
 
 use std::sync::Arc;
 
-use ecotone_contract::Snapshot;
 use ecotone_proto::v1;
+use prost::Message;
 
-pub(super) const POSITION_UNIT: f32 = 1.0 / 64.0;
-/// So many entries in every list at once stay within a 4 MiB message.
+use super::{
+    Focus, avatars,
+    picture::{ATTRIBUTES, Figure, Picture},
+};
+
+/// So many animals and so many plants stay within a 4 MiB message.
 const ENTRIES_PER_PART: usize = 32_768;
+const MOST_BITES: usize = 8192;
+/// News that is longer than this gets a part of its own.
+const SHORT_NEWS_BYTES: usize = 256 << 10;
 
-#[derive(Clone, Copy, Debug)]
-struct Figure {
-    id: u64,
-    species: u8,
-    flags: u32,
-    position: [i32; 3],
+/// What one viewer has been sent.
+#[derive(Default)]
+pub(super) struct Sight {
+    picture: Arc<Picture>,
+    /// Places in the picture's figures.
+    chosen: Vec<u32>,
+    attributes: [bool; 5],
 }
 
-/// A snapshot in the wire's units, with everything in ascending order.
-#[derive(Debug, Default)]
-pub(super) struct Picture {
-    figures: Vec<Figure>,
-    plants: Vec<u32>,
-    statistics: Statistics,
-}
+impl Sight {
+    /// The parts of the frame that takes a viewer from what it was `shown` to `picture`, or of a keyframe.
+    pub fn advance(
+        shown: Option<&Self>,
+        picture: Arc<Picture>,
+        focus: &Focus,
+        moment: &v1::Moment,
+    ) -> (Self, Vec<v1::Frame>) {
+        let shown = shown.filter(|shown| shown.picture.news.seeks == picture.news.seeks);
+        let ((chosen, in_focus), nothing) = (focus.choose(&picture, shown), Self::default());
+        let (before, now) =
+            (shown.unwrap_or(&nothing), Self { picture, chosen, attributes: focus.attributes });
 
-/// What goes into the last part of a frame.
-#[derive(Debug, Default)]
-pub(crate) struct Statistics {
-    pub census: v1::Census,
-    pub history: Arc<Vec<v1::Census>>,
-    pub flocks: Vec<v1::FlockMeasures>,
-}
-
-impl Picture {
-    pub fn new(snapshot: Snapshot, statistics: Statistics) -> Self {
-        let figures = snapshot.figures.into_iter().map(|figure| Figure {
-            id: figure.id.0,
-            species: figure.species,
-            flags: figure.flags.bits(),
-            position: <[f32; 3]>::from(figure.position).map(|length| (length / POSITION_UNIT + 0.5) as i32),
-        });
-        let mut picture = Self { figures: figures.collect(), plants: snapshot.plants, statistics };
-        picture.figures.sort_unstable_by_key(|figure| figure.id);
-        picture.plants.sort_unstable();
-        picture
+        let (mut news, mut frames) = (now.news(shown, focus, in_focus), Vec::new());
+        {
+            let mut animals = paired(before.figures(), now.figures(), |figure| figure.id).peekable();
+            let plants = paired(before.picture.plants.iter(), now.picture.plants.iter(), |&tile| tile.into());
+            let mut plants = plants.filter(|(old, new)| old != new).peekable();
+            let is_short = news.encoded_len() <= SHORT_NEWS_BYTES;
+            while frames.last().is_none_or(|last: &v1::Frame| last.more) {
+                let was_done = animals.peek().is_none() && plants.peek().is_none();
+                let mut part = Part::default();
+                animals.by_ref().take(ENTRIES_PER_PART).for_each(|pair| part.add(pair, before, &now));
+                plants.by_ref().take(ENTRIES_PER_PART).for_each(|pair| part.add_plant(pair));
+                let is_last = was_done || is_short && animals.peek().is_none() && plants.peek().is_none();
+                let rest = if is_last { std::mem::take(&mut news) } else { v1::Frame::default() };
+                let keyframe = shown.is_none() && frames.is_empty();
+                frames.push(part.onto(v1::Frame {
+                    moment: Some(moment.clone()),
+                    keyframe,
+                    more: !is_last,
+                    ..rest
+                }));
+            }
+        }
+        (now, frames)
     }
 
-    pub fn tick(&self) -> u64 {
-        self.statistics.census.tick
+    pub fn figures(&self) -> impl Iterator<Item = &Figure> {
+        self.chosen.iter().map(|&place| &self.picture.figures[place as usize])
+    }
+
+    /// All that is in the last part only.
+    fn news(&self, shown: Option<&Self>, focus: &Focus, in_focus: Vec<u64>) -> v1::Frame {
+        let (Picture { bites, avatars, news, .. }, before) =
+            (&*self.picture, shown.map(|shown| &*shown.picture));
+        let last_sample = before.and_then(|before| before.news.history.last()).map(|sample| sample.tick);
+        let is_heard =
+            |message: &&v1::Delivery| focus.messages && before.is_some_and(|old| message.tick > old.tick());
+        let (mut tiles, mut left) = (Gaps::default(), Vec::new());
+        for bite in bites.iter().filter(|bite| focus.holds(bite.position)).take(MOST_BITES) {
+            tiles.push(bite.tile.into());
+            left.push(bite.left);
+        }
+        v1::Frame {
+            census: Some(news.census.clone()),
+            history: news.history[news.history.partition_point(|one| Some(one.tick) <= last_sample)..].into(),
+            flocks: news.flocks.clone(),
+            grazing: Some(v1::Grazing { tile_gaps: tiles.into(), left }),
+            avatars: Some(avatars::changes(before.map_or(&[], |before| &before.avatars), avatars)),
+            messages: news.messages.iter().filter(is_heard).cloned().collect(),
+            transport: Some(news.transport),
+            in_focus,
+            ..Default::default()
+        }
+    }
+}
+
+/// The lists of one part.
+#[derive(Default)]
+struct Part {
+    removed: Gaps,
+    arrived: Gaps,
+    arrivals: v1::Arrivals,
+    moves: Moves,
+    flags: Values,
+    attributes: [Values; 5],
+    sprouted: Gaps,
+    eaten: Gaps,
+}
+
+type Values = (Gaps, Vec<u32>);
+
+impl Part {
+    #[inline]
+    fn add(&mut self, (old, new): (Option<&Figure>, Option<&Figure>), before: &Sight, now: &Sight) {
+        let note = |(ids, values): &mut Values, id, value| {
+            ids.push(id);
+            values.push(value);
+        };
+        let Some(&Figure { id, species, flags, position, attributes }) = new else {
+            return old.into_iter().for_each(|old| self.removed.push(old.id));
+        };
+        if let Some(old) = old {
+            if old.position != position {
+                self.moves.push(id, old.position, position);
+            }
+            if old.flags != flags {
+                note(&mut self.flags, id, flags);
+            }
+        } else {
+            self.arrived.push(id);
+            let v1::Arrivals { species: all_species, flags: all_flags, x, y, z, .. } = &mut self.arrivals;
+            all_species.push(species.into());
+            all_flags.push(flags);
+            [x, y, z].into_iter().zip(position).for_each(|(column, units)| column.push(units));
+        }
+        for which in (0..ATTRIBUTES.len()).filter(|&which| now.attributes[which]) {
+            if !before.attributes[which] || old.is_none_or(|old| old.attributes[which] != attributes[which]) {
+                note(&mut self.attributes[which], id, attributes[which]);
+            }
+        }
+    }
+
+    fn add_plant(&mut self, (old, new): (Option<&u32>, Option<&u32>)) {
+        old.inspect(|&&tile| self.eaten.push(tile.into()));
+        new.inspect(|&&tile| self.sprouted.push(tile.into()));
+    }
+
+    fn onto(self, frame: v1::Frame) -> v1::Frame {
+        let changed =
+            ATTRIBUTES.into_iter().zip(self.attributes).filter(|(_, (_, values))| !values.is_empty());
+        let changes = |(attribute, (ids, values)): (v1::Attribute, Values)| v1::AttributeChanges {
+            attribute: attribute.into(),
+            id_gaps: ids.into(),
+            values,
+        };
+        v1::Frame {
+            removed_gaps: self.removed.into(),
+            arrivals: Some(v1::Arrivals { id_gaps: self.arrived.into(), ..self.arrivals }),
+            moves: Some(self.moves.into()),
+            flag_changes: Some(v1::FlagChanges { id_gaps: self.flags.0.into(), flags: self.flags.1 }),
+            attribute_changes: changed.map(changes).collect(),
+            sprouted_gaps: self.sprouted.into(),
+            eaten_gaps: self.eaten.into(),
+            ..frame
+        }
     }
 }
 
 /// Walks two ascending lists together.
-fn paired<'a, T>(
-    old: &'a [T],
-    new: &'a [T],
+#[inline]
+pub(super) fn paired<'a, T: 'a>(
+    old: impl Iterator<Item = &'a T>,
+    new: impl Iterator<Item = &'a T>,
     key: impl Fn(&T) -> u64,
 ) -> impl Iterator<Item = (Option<&'a T>, Option<&'a T>)> {
-    let (mut old, mut new) = (old.iter().peekable(), new.iter().peekable());
-    std::iter::from_fn(move || {
-        let lowest = [old.peek(), new.peek()].into_iter().flatten().map(|item| key(item)).min()?;
-        Some((old.next_if(|item| key(item) == lowest), new.next_if(|item| key(item) == lowest)))
+    let (mut old, mut new) = (old.peekable(), new.peekable());
+    std::iter::from_fn(move || match (old.peek().map(|item| key(item)), new.peek().map(|item| key(item))) {
+        (None, None) => None,
+        (Some(one), Some(other)) if one == other => Some((old.next(), new.next())),
+        (Some(one), other) if other.is_none_or(|other| one < other) => Some((old.next(), None)),
+        _ => Some((None, new.next())),
     })
 }
 
-fn gaps(numbers: impl Iterator<Item = u64>) -> Vec<u64> {
-    numbers.scan(0, |before, number| Some(number - std::mem::replace(before, number))).collect()
+/// Ascending numbers, as their differences.
+#[derive(Default)]
+pub(super) struct Gaps {
+    gaps: Vec<u64>,
+    last: u64,
 }
 
-fn part_of<T>(list: &[T], part: usize) -> &[T] {
-    list.chunks(ENTRIES_PER_PART).nth(part).unwrap_or_default()
+impl Gaps {
+    #[inline]
+    pub fn push(&mut self, number: u64) {
+        self.gaps.push(number - std::mem::replace(&mut self.last, number));
+    }
 }
 
-/// The parts of the frame that takes a viewer from what it was `shown` to `now`, or of a keyframe.
-pub(super) fn frames(shown: Option<&Picture>, now: &Picture, moment: &v1::Moment) -> Vec<v1::Frame> {
-    let nothing = Picture::default();
-    let before = shown.unwrap_or(&nothing);
-    let (mut removed, mut arrived, mut moved, mut reflagged) =
-        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    for pair in paired(&before.figures, &now.figures, |figure| figure.id) {
-        match pair {
-            (Some(old), Some(new)) => {
-                let position = [0, 1, 2].map(|axis| new.position[axis] - old.position[axis]);
-                moved.extend((position != [0; 3]).then_some(Figure { position, ..*new }));
-                reflagged.extend((old.flags != new.flags).then_some(*new));
-            }
-            (old, new) => {
-                removed.extend(old.map(|figure| figure.id));
-                arrived.extend(new.copied());
-            }
-        }
+impl From<Gaps> for Vec<u64> {
+    fn from(gaps: Gaps) -> Self {
+        gaps.gaps
     }
-    let (mut eaten, mut sprouted) = (Vec::new(), Vec::new());
-    for (old, new) in paired(&before.plants, &now.plants, |&tile| tile.into()).filter(|(old, new)| old != new)
-    {
-        eaten.extend(old.map(|&tile| u64::from(tile)));
-        sprouted.extend(new.map(|&tile| u64::from(tile)));
-    }
+}
 
-    let lengths = [removed.len(), arrived.len(), moved.len(), reflagged.len(), eaten.len(), sprouted.len()];
-    let parts = lengths.into_iter().fold(1, usize::max).div_ceil(ENTRIES_PER_PART);
-    let ids = |figures: &[Figure]| gaps(figures.iter().map(|figure| figure.id));
-    let flags = |figures: &[Figure]| figures.iter().map(|figure| figure.flags).collect();
-    let axes = |figures: &[Figure]| {
-        [0, 1, 2].map(|axis| figures.iter().map(|figure| figure.position[axis]).collect())
-    };
-    let frame = |part| {
-        let [arrived, moved, reflagged] = [&arrived, &moved, &reflagged].map(|list| part_of(list, part));
-        let [removed_gaps, sprouted_gaps, eaten_gaps] =
-            [&removed, &sprouted, &eaten].map(|list| gaps(part_of(list, part).iter().copied()));
-        let ([x, y, z], [dx, dy, dz], last) = (axes(arrived), axes(moved), part + 1 == parts);
-        let species = arrived.iter().map(|figure| figure.species.into()).collect();
-        let unseen = |sample: &&v1::Census| last && shown.is_none_or(|shown| sample.tick > shown.tick());
-        v1::Frame {
-            moment: Some(moment.clone()),
-            keyframe: shown.is_none() && part == 0,
-            more: !last,
-            arrivals: Some(v1::Arrivals { id_gaps: ids(arrived), species, flags: flags(arrived), x, y, z }),
-            moves: Some(v1::Moves { id_gaps: ids(moved), dx, dy, dz }),
-            flag_changes: Some(v1::FlagChanges { id_gaps: ids(reflagged), flags: flags(reflagged) }),
-            removed_gaps,
-            sprouted_gaps,
-            eaten_gaps,
-            census: last.then(|| now.statistics.census.clone()),
-            history: now.statistics.history.iter().filter(unseen).cloned().collect(),
-            flocks: if last { now.statistics.flocks.clone() } else { Vec::new() },
-        }
-    };
-    (0..parts).map(frame).collect()
+#[derive(Default)]
+pub(super) struct Moves(Gaps, [Vec<i32>; 3]);
+
+impl Moves {
+    #[inline]
+    pub fn push(&mut self, id: u64, from: [i32; 3], to: [i32; 3]) {
+        self.0.push(id);
+        (0..3).for_each(|axis| self.1[axis].push(to[axis].wrapping_sub(from[axis])));
+    }
+}
+
+impl From<Moves> for v1::Moves {
+    fn from(Moves(ids, [dx, dy, dz]): Moves) -> Self {
+        Self { id_gaps: ids.into(), dx, dy, dz }
+    }
 }

@@ -1,129 +1,161 @@
-//! The world's side of being watched: a thinned history of populations, and snapshots and measures when they are
-//! wanted.
+//! The world's side of being watched: pictures, as often as they are wanted and can be afforded.
 
 use std::{
+    collections::VecDeque,
     sync::Arc,
     time::{Duration, Instant},
 };
 
-use actix::Addr;
+use actix::{Actor, Addr, ArbiterHandle};
 use ecotone_proto::v1;
-use ecotone_world::{FlockGauge, FlockReading, World, WorldError};
+use ecotone_world::{Delivery, World, WorldError};
 
 use super::{
-    delta::Statistics,
-    fan_out::{FanOut, Finish, Publish},
+    Annals,
+    fan_out::{Effort, FanOut, Finish, Publish},
+    picture::{News, Picture},
 };
 
-const MOST_SAMPLES: usize = 2048;
-/// Snapshots take at most one part in this many of the world's time, and so do measures.
-const TIME_PARTS: u32 = 10;
+const MOST_MESSAGES: usize = 256;
+const LONGEST_CONTENT: usize = 80;
+/// How soon to ask again whether the fan-out has taken the last picture.
+const RETRY: Duration = Duration::from_millis(5);
 
-pub(crate) struct Publisher {
-    fan_out: Addr<FanOut>,
-    history: Arc<Vec<v1::Census>>,
-    ticks_per_second: u64,
-    ticks_per_sample: u64,
-    /// `None` while nobody watches.
-    interval: Option<Duration>,
-    next_snapshot: Instant,
-    /// A copy travels with each snapshot, so its count says whether the last is still being worked on.
-    in_flight: Arc<()>,
-    gauge: FlockGauge,
-    flocks: Vec<v1::FlockMeasures>,
-    next_measure: Instant,
+/// Each job takes at most one part in so many of the time.
+struct TimeParts {
+    pictures: u32,
+    studies: u32,
 }
 
-fn census(world: &World) -> v1::Census {
-    let census = world.census();
-    v1::Census { tick: census.tick, plants: census.plants, animals: census.animals }
+/// For a world that is waiting for its next tick to be due.
+const AT_LEISURE: TimeParts = TimeParts { pictures: 2, studies: 5 };
+/// For one that is going as fast as it can, so that all the time spent on viewers is lost to it.
+const PRESSED: TimeParts = TimeParts { pictures: 25, studies: 100 };
+
+pub(crate) struct Publisher {
+    pub fan_out: Addr<FanOut>,
+    pub annals: Annals,
+    /// `None` while nobody watches.
+    interval: Option<Duration>,
+    is_pressed: bool,
+    /// Whether anything has changed since the last picture.
+    is_stale: bool,
+    /// When the last picture was taken, and what it has cost so far.
+    taken: (Instant, Duration),
+    effort: Arc<Effort>,
+    /// A copy travels with each picture, so its count says whether the last is still being worked on.
+    in_flight: Arc<()>,
+    messages: VecDeque<(u64, Delivery)>,
+    transport: v1::Transport,
+    seeks: u64,
 }
 
 impl Publisher {
-    pub fn new(fan_out: Addr<FanOut>, world: &World) -> Self {
-        let ticks_per_second = world.info().ticks_in(1.0).max(1);
+    /// Starts the fan-out on `thread`.
+    pub fn new(fan_out: FanOut, thread: &ArbiterHandle, annals: Annals) -> Self {
         Self {
-            fan_out,
-            history: Arc::new(vec![census(world)]),
-            ticks_per_second,
-            ticks_per_sample: ticks_per_second,
+            effort: fan_out.effort.clone(),
+            fan_out: FanOut::start_in_arbiter(thread, |_| fan_out),
+            annals,
             interval: None,
-            next_snapshot: Instant::now(),
+            is_pressed: false,
+            is_stale: true,
+            taken: (Instant::now(), Duration::ZERO),
             in_flight: Arc::default(),
-            gauge: FlockGauge::default(),
-            flocks: Vec::new(),
-            next_measure: Instant::now(),
+            messages: VecDeque::new(),
+            transport: v1::Transport::default(),
+            seeks: 0,
         }
     }
 
-    pub fn after_step(&mut self, world: &World) -> Result<(), WorldError> {
-        if world.tick().is_multiple_of(self.ticks_per_sample) {
-            let history = Arc::make_mut(&mut self.history);
-            history.push(census(world));
-            if history.len() > MOST_SAMPLES {
-                self.ticks_per_sample *= 2;
-                history.retain(|sample| sample.tick.is_multiple_of(self.ticks_per_sample));
-            }
-        }
-        if self.interval.is_none() {
-            return Ok(());
-        }
-        if world.tick().is_multiple_of(self.ticks_per_second) && Instant::now() >= self.next_measure {
-            self.measure(world)?;
-        }
-        if Instant::now() >= self.next_snapshot && Arc::strong_count(&self.in_flight) == 1 {
-            self.publish(world)?;
-        }
-        Ok(())
+    pub fn is_watched(&self) -> bool {
+        self.interval.is_some()
     }
 
-    /// The first viewer gets a snapshot at once, since the world may be standing still.
+    /// The world `is_pressed` if it did not have to wait for this tick's turn.
+    pub fn after_step(&mut self, world: &World, is_pressed: bool) -> Result<(), WorldError> {
+        (self.is_pressed, self.is_stale) = (is_pressed, true);
+        self.annals.after_step(world, if self.is_watched() { self.parts() } else { PRESSED }.studies)?;
+        if self.is_watched() {
+            self.messages.extend(world.deliveries().iter().map(|delivery| (world.tick(), delivery.clone())));
+            self.messages.drain(..self.messages.len().saturating_sub(MOST_MESSAGES));
+        }
+        self.refresh(world).map(drop)
+    }
+
+    /// The world has changed without a step.
+    pub fn note_change(&mut self) {
+        self.is_stale = true;
+    }
+
+    pub fn note_transport(&mut self, transport: v1::Transport) {
+        // The work done for viewers while the world stood still cost it nothing.
+        self.effort.take();
+        (self.transport, self.is_stale, self.is_pressed) = (transport, true, false);
+    }
+
+    /// A recording has gone to another tick.
+    pub fn note_seek(&mut self, world: &World) -> Result<(), WorldError> {
+        self.messages.clear();
+        (self.seeks, self.is_stale, self.is_pressed) = (self.seeks + 1, true, false);
+        self.annals.start_afresh(world)
+    }
+
+    /// The first viewer gets a picture at once.
     pub fn watched(&mut self, interval: Option<Duration>, world: &World) -> Result<(), WorldError> {
         if std::mem::replace(&mut self.interval, interval).is_none() && interval.is_some() {
-            self.measure(world)?;
             self.publish(world)?;
         }
         Ok(())
+    }
+
+    /// Takes a picture if one is due. If one is owed and not yet due, returns when to call again.
+    pub fn refresh(&mut self, world: &World) -> Result<Option<Instant>, WorldError> {
+        let Some(interval) = self.interval.filter(|_| self.is_stale) else { return Ok(None) };
+        self.taken.1 += self.effort.take();
+        let (due, now) = (self.taken.0 + interval.max(self.taken.1 * self.parts().pictures), Instant::now());
+        if now < due || Arc::strong_count(&self.in_flight) > 1 {
+            return Ok(Some(due.max(now + RETRY)));
+        }
+        self.publish(world).map(|()| None)
     }
 
     /// Ends every viewer's stream, after the last state if that can be read. One that has only just come gets it too.
     pub fn finish(mut self, world: &World) {
-        if self.interval.is_some() {
-            _ = self.measure(world);
+        if self.is_watched() {
+            _ = self.annals.study(world);
         }
         _ = self.publish(world);
         self.fan_out.do_send(Finish);
     }
 
-    fn measure(&mut self, world: &World) -> Result<(), WorldError> {
-        let started = Instant::now();
-        let message = |FlockReading { species, measures, stability, .. }| v1::FlockMeasures {
-            tick: world.tick(),
-            species: species.into(),
-            airborne: measures.count as u64,
-            polarisation: measures.polarisation,
-            dispersion: measures.dispersion,
-            clusters: measures.clusters as u64,
-            mean_neighbours: measures.mean_neighbours,
-            polarisation_sd: stability.polarisation,
-            dispersion_sd: stability.dispersion,
-            clusters_sd: stability.clusters,
-        };
-        self.flocks = self.gauge.read(world)?.into_iter().map(message).collect();
-        self.next_measure = started + started.elapsed() * TIME_PARTS;
-        Ok(())
+    fn parts(&self) -> TimeParts {
+        if self.is_pressed && !self.transport.paused { PRESSED } else { AT_LEISURE }
     }
 
     fn publish(&mut self, world: &World) -> Result<(), WorldError> {
         let started = Instant::now();
-        let statistics =
-            Statistics { census: census(world), history: self.history.clone(), flocks: self.flocks.clone() };
-        self.fan_out.do_send(Publish {
-            snapshot: world.snapshot()?,
-            statistics,
-            _receipt: self.in_flight.clone(),
-        });
-        self.next_snapshot = started + self.interval.unwrap_or_default().max(started.elapsed() * TIME_PARTS);
+        let news = News {
+            census: self.annals.census(world),
+            history: self.annals.history.clone(),
+            flocks: self.annals.flocks.clone(),
+            messages: self.messages.iter().map(delivery).collect(),
+            transport: self.transport,
+            seeks: self.seeks,
+        };
+        self.fan_out
+            .do_send(Publish { picture: Picture::take(world, news)?, _receipt: self.in_flight.clone() });
+        (self.taken, self.is_stale) = ((started, started.elapsed()), false);
         Ok(())
+    }
+}
+
+fn delivery((tick, Delivery { sender, hearer, message, .. }): &(u64, Delivery)) -> v1::Delivery {
+    let content = &message.content[..message.content.floor_char_boundary(LONGEST_CONTENT)];
+    v1::Delivery {
+        tick: *tick,
+        sender: sender.0,
+        hearer: hearer.0,
+        text: format!("{} {content}", message.performative),
     }
 }

@@ -1,31 +1,99 @@
 //! What a viewer is told once.
 
-use ecotone_contract::{Ground, TileView};
-use ecotone_proto::v1::{self, watch_response::Message};
-use ecotone_world::Terrain;
+use std::sync::Arc;
 
-use super::delta::POSITION_UNIT;
+use ecotone_contract::{Ground, MapObject, Scenery, TileView, Vector};
+use ecotone_proto::v1::{self, watch_response::Message};
+use ecotone_world::{Cause, Terrain, World};
+
+use super::picture::POSITION_UNIT;
 
 /// At 4 bytes a tile, a message stays near 2 MiB.
 const TILES_PER_MESSAGE: usize = 1 << 19;
+/// Even if each has the longest name, a message stays under 3 MiB.
+const OBJECTS_PER_MESSAGE: usize = 8192;
+const LONGEST_NAME: usize = 256;
+const MOST_LIGHTS: usize = 16;
 
-pub(super) fn messages(world: &v1::WorldInfo, terrain: &Terrain) -> impl Iterator<Item = Message> {
-    let scene = v1::Scene {
-        world: Some(world.clone()),
-        position_unit: POSITION_UNIT,
-        height_unit: TileView::HEIGHT_UNIT,
-        water_level: terrain.water_level(),
-        stepped: terrain.is_stepped(),
-    };
-    let rows_per_message = (TILES_PER_MESSAGE / terrain.width()).max(1);
-    let bands = (0..terrain.depth()).step_by(rows_per_message).map(move |first| {
-        let mut rows = v1::TerrainRows { first_row: first as u32, ..Default::default() };
-        for tile in (first..first + rows_per_message).flat_map(|z| terrain.row(z)) {
-            rows.heights.extend(tile.height.to_le_bytes());
-            rows.classes.push(tile.class);
-            rows.cover.push(tile.cover);
+/// What does not change during a run.
+pub(crate) struct Backdrop {
+    scene: v1::Scene,
+    terrain: Arc<Terrain>,
+    scenery: Arc<Scenery>,
+}
+
+/// As 0xRRGGBB.
+pub(super) fn packed(colour: [f32; 3]) -> u32 {
+    colour.into_iter().fold(0, |packed, part| packed << 8 | u32::from((part * 255.0 + 0.5) as u8))
+}
+
+impl Backdrop {
+    pub fn new(world: &World, timeline: Option<v1::Timeline>) -> Self {
+        let (terrain, scenery) = (world.terrain().clone(), world.scenery().clone());
+        let prefabs = scenery.prefabs.iter().map(|prefab| v1::Prefab {
+            name: prefab.name.clone(),
+            fruits: prefab.fruits.iter().map(|&fruit| fruit.into()).collect(),
+            fruit_radius: prefab.fruit_radius,
+        });
+        let lights = scenery.lights.iter().take(MOST_LIGHTS).map(|light| v1::Light {
+            rotation: Some(light.rotation.into()),
+            colour: packed(light.colour),
+            intensity: light.intensity,
+        });
+        let avatar_types = world.avatar_types().into_iter();
+        let scene = v1::Scene {
+            world: Some((&world.info()).into()),
+            position_unit: POSITION_UNIT,
+            height_unit: TileView::HEIGHT_UNIT,
+            water_level: terrain.water_level(),
+            stepped: terrain.is_stepped(),
+            subscription: String::new(),
+            flat: terrain.is_flat(),
+            causes: Cause::ALL.iter().map(|cause| cause.name().into()).collect(),
+            prefabs: prefabs.collect(),
+            avatar_types: avatar_types
+                .map(|kind| v1::AvatarLooks { name: kind.name, cameras: kind.cameras.len() as u32 })
+                .collect(),
+            lights: lights.collect(),
+            object_count: scenery.objects.len() as u64,
+            timeline,
+        };
+        Self { scene, terrain, scenery }
+    }
+
+    pub(super) fn messages(&self, subscription: String) -> impl Iterator<Item = Message> {
+        let scene = Message::Scene(v1::Scene { subscription, ..self.scene.clone() });
+        let objects =
+            self.scenery.objects.chunks(OBJECTS_PER_MESSAGE).zip((0..).step_by(OBJECTS_PER_MESSAGE));
+        std::iter::once(scene)
+            .chain(self.bands())
+            .chain(objects.map(|(objects, first)| listed(objects, first)))
+    }
+
+    fn bands(&self) -> impl Iterator<Item = Message> {
+        let rows_per_message = (TILES_PER_MESSAGE / self.terrain.width()).max(1);
+        (0..self.terrain.depth()).step_by(rows_per_message).map(move |first| {
+            let mut rows = v1::TerrainRows { first_row: first as u32, ..Default::default() };
+            for tile in (first..first + rows_per_message).flat_map(|z| self.terrain.row(z)) {
+                rows.heights.extend(tile.height.to_le_bytes());
+                rows.classes.push(tile.class);
+                rows.cover.push(tile.cover);
+            }
+            Message::TerrainRows(rows)
+        })
+    }
+}
+
+fn listed(objects: &[MapObject], first: u64) -> Message {
+    let mut list = v1::MapObjects { first, ..Default::default() };
+    for (number, MapObject { prefab, name, position, rotation, .. }) in (first..).zip(objects) {
+        list.prefabs.push((*prefab).into());
+        list.positions.extend(<[f32; 3]>::from(*position));
+        if name.is_some() || *rotation != Vector::ZERO {
+            let name = name.as_deref().unwrap_or_default();
+            let name = name[..name.floor_char_boundary(LONGEST_NAME)].into();
+            list.details.push(v1::ObjectDetail { number, name, rotation: Some((*rotation).into()) });
         }
-        Message::TerrainRows(rows)
-    });
-    std::iter::once(Message::Scene(scene)).chain(bands)
+    }
+    Message::MapObjects(list)
 }

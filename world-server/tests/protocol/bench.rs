@@ -45,7 +45,7 @@ impl Bench {
     }
 
     pub fn guarded(scenario: &Scenario, options: Options, access: Access) -> Self {
-        let (server, (stop, stopped)) =
+        let (mut server, (stop, stopped)) =
             (Server::bind(([127, 0, 0, 1], 0).into(), access).unwrap(), oneshot::channel());
         let (address, world) = (
             WorldAddress::new(&server.local_addr().to_string()),

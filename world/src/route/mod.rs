@@ -99,6 +99,10 @@ impl Corners {
         usize::from(self.left) <= self.tiles.len() && self.tiles.into_iter().all(is_on_map)
     }
 
+    pub fn ahead(&self) -> &[Tile] {
+        &self.tiles[..self.left.into()]
+    }
+
     fn take(&mut self) -> Option<Tile> {
         self.left = self.left.checked_sub(1)?;
         let [first, second, third, fourth] = self.tiles;

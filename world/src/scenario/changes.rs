@@ -1,6 +1,9 @@
 //! Changing the scenario of a world that has begun, and telling two scenarios apart.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::{Path, PathBuf},
+};
 
 use toml::Value;
 
@@ -59,29 +62,88 @@ impl Scenario {
         Ok(Self { settings, minds, ..self.clone() })
     }
 
+    /// The same scenario with `changes`, for a new run. They may come from the network, and so can name no new file.
+    pub fn varied(&self, changes: &[String]) -> Result<Self, WorldError> {
+        let settings = read::settings(&self.resolved()?, "", "", changes)?;
+        if let Some(file) = files(&settings).difference(&files(&self.settings)).next() {
+            return Err(WorldError::Input(format!(
+                "{} is a file or a folder, which only the command line can name",
+                file.display()
+            )));
+        }
+        Self::with_files(settings, self.folder.clone())
+    }
+
+    /// Each setting that is one number, truth or word, as TOML. The parts of the wind's velocity are among them.
+    pub fn simple_values(&self) -> BTreeMap<String, String> {
+        let is_word = |text: &str| {
+            text.len() <= 80 && text.chars().all(|letter| letter.is_alphanumeric() || "-_#".contains(letter))
+        };
+        let mut values = BTreeMap::new();
+        for (key, value) in self.leaves() {
+            match &value {
+                Value::Array(parts) if key == "sky.wind.velocity" => {
+                    values.extend(
+                        parts.iter().enumerate().map(|(axis, part)| (format!("{key}.{axis}"), shown(part))),
+                    );
+                }
+                Value::Array(_) => {}
+                Value::String(text) if !is_word(text) => {}
+                _ => _ = values.insert(key, shown(&value)),
+            }
+        }
+        values
+    }
+
     /// Each setting that differs in `other`: its key, and then its two values as TOML or as `absent`.
     pub fn differences(&self, other: &Self) -> Vec<[String; 3]> {
         let mut all = BTreeMap::<String, [Option<String>; 2]>::new();
         for (side, scenario) in [self, other].into_iter().enumerate() {
-            let mut pending =
-                Vec::from_iter(Value::try_from(&scenario.settings).map(|root| (String::new(), root)));
-            while let Some((path, value)) = pending.pop() {
-                match value {
-                    Value::Table(table) => pending.extend(
-                        table.into_iter().map(|(key, value)| (super::rules::join(&path, &key), value)),
-                    ),
-                    // Most settings are f32, whose f64 has a tail of digits.
-                    Value::Float(number) => {
-                        all.entry(path).or_default()[side] = Some((number as f32).to_string())
-                    }
-                    value => all.entry(path).or_default()[side] = Some(value.to_string()),
-                }
+            for (key, value) in scenario.leaves() {
+                all.entry(key).or_default()[side] = Some(shown(&value));
             }
         }
         let shown = |value: Option<String>| value.unwrap_or("absent".into());
         let differing = all.into_iter().filter(|(_, [ours, theirs])| ours != theirs);
         differing.map(|(key, [ours, theirs])| [key, shown(ours), shown(theirs)]).collect()
     }
+
+    /// Every setting that is not a table, with its key.
+    fn leaves(&self) -> Vec<(String, Value)> {
+        let mut pending = Vec::from_iter(Value::try_from(&self.settings).map(|root| (String::new(), root)));
+        let mut leaves = Vec::new();
+        while let Some((path, value)) = pending.pop() {
+            match value {
+                Value::Table(table) => {
+                    pending.extend(
+                        table.into_iter().map(|(key, value)| (super::rules::join(&path, &key), value)),
+                    );
+                }
+                value => leaves.push((path, value)),
+            }
+        }
+        leaves
+    }
+}
+
+fn shown(value: &Value) -> String {
+    match value {
+        // Most settings are f32, whose f64 has a tail of digits.
+        Value::Float(number) => (*number as f32).to_string(),
+        value => value.to_string(),
+    }
+}
+
+/// All that settings can make a world read.
+fn files(settings: &Settings) -> BTreeSet<PathBuf> {
+    let minds = settings.species.values().filter_map(|species| species.mind.as_deref());
+    let named = minds
+        .filter(|mind| minds::is_file(mind))
+        .chain(settings.terrain.height_map.as_deref())
+        .chain(settings.map.as_ref().map(|map| &*map.folder));
+    let prefabs = settings.prefabs.values().map(|one| &one.appearance);
+    let appearances = prefabs.chain(settings.avatars.values().map(|one| &one.appearance));
+    named.map(PathBuf::from).chain(appearances.filter_map(|one| one.path(Path::new("")))).collect()
 }
 
 /// The names in the key of `KEY=VALUE`.

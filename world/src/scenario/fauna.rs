@@ -171,3 +171,9 @@ impl From<Colour> for String {
         format!("#{:06X}", colour.0)
     }
 }
+
+impl SpeciesSettings {
+    pub fn mind_name(&self) -> &str {
+        self.mind.as_deref().unwrap_or(if self.boid.is_some() { "flocker" } else { "reactive" })
+    }
+}

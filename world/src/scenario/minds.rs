@@ -11,11 +11,15 @@ use crate::WorldError;
 /// Of all species together, which keeps a world's description within one gRPC message.
 const MOST_BYTES: usize = 2_000_000;
 
+pub(super) fn is_file(mind: &str) -> bool {
+    mind.to_lowercase().ends_with(".asl")
+}
+
 /// For each species, the files of its mind with the main one first; or none if the mind is built in.
 pub(super) fn read(settings: &Settings, folder: &Path) -> Result<Vec<Vec<MindFile>>, WorldError> {
     let mut all = Vec::new();
     for (name, species) in &settings.species {
-        let path = species.mind.as_deref().filter(|mind| mind.to_lowercase().ends_with(".asl"));
+        let path = species.mind.as_deref().filter(|mind| is_file(mind));
         let sources = path.map(|path| Sources::read(&folder.join(path))).transpose();
         let sources = sources
             .map_err(|errors| WorldError::Input(format!("the mind of `{name}` cannot be read: {errors}")))?;

@@ -18,7 +18,7 @@ use std::{
     sync::Arc,
 };
 
-use ecotone_contract::{MindFile, Scenery};
+use ecotone_contract::{MindFile, Scenery, SpeciesId};
 use indexmap::IndexMap;
 
 pub(crate) use self::catalogue::Catalogue;
@@ -153,6 +153,11 @@ impl Scenario {
     /// Its name.
     pub fn name(&self) -> &str {
         &self.settings.name
+    }
+
+    /// The name or the file of a species' own mind.
+    pub fn mind_of(&self, species: SpeciesId) -> Option<&str> {
+        self.settings.species.get_index(species.into()).map(|(_, species)| species.mind_name())
     }
 
     /// The same scenario under another seed.

@@ -7,7 +7,7 @@
 
 use std::f32::consts::TAU;
 
-use ecotone_contract::{ActionKind, AgentId, Figure, Flags, SpeciesId, Stream, Vector};
+use ecotone_contract::{ActionKind, AgentId, Flags, Stream, Vector};
 use ecotone_flock::{Backend, Boid, Flock, FlockError, Rule, Settings as FlockSettings};
 
 use super::{Shared, airspace};
@@ -26,6 +26,8 @@ use crate::{
 
 pub(crate) struct Boids {
     pub(super) flock: Shared,
+    /// How far each heeds its flock, under a rule that has one radius for all.
+    pub(super) radius: Option<f32>,
     /// The tick whose motion the agents hold.
     copied_at: Option<u32>,
 }
@@ -76,11 +78,15 @@ impl Boids {
         });
         let boids: Vec<_> = launched.collect();
         flock.load(&boids)?;
-        Ok(Self { flock: Shared(flock.into()), copied_at: None })
+        Ok(Self { radius: flock.settings().common_radius(), flock: Shared(flock.into()), copied_at: None })
     }
 
     pub fn state_hash(&self) -> Result<u64, FlockError> {
         self.flock.lock().state_hash()
+    }
+
+    pub fn get(&self, id: AgentId) -> Result<Boid, FlockError> {
+        Ok(self.flock.lock().get(&[id.0])?[0])
     }
 
     /// In the order of [`members`].
@@ -232,17 +238,20 @@ impl World {
         Ok(())
     }
 
-    /// The living boids, as a watcher sees them.
-    pub(crate) fn boid_figures(&self) -> Result<Vec<Figure>, FlockError> {
+    /// Shows `visit` each living boid's species, agent and state.
+    #[inline]
+    pub(crate) fn each_boid(&self, mut visit: impl FnMut(usize, &Agent, &Boid)) -> Result<(), FlockError> {
         let boids = self.sky.boids.as_ref().map(Boids::read).transpose()?.unwrap_or_default();
-        let living =
-            members(&self.stage.species, &self.herds).zip(boids).filter(|(_, boid)| boid.activity.is_alive());
-        let figure = |((place, agent), boid): ((Place, &Agent), Boid)| {
-            let (id, mut flags) = (agent.animal.id, agent.animal.flags);
-            flags.set(Flags::AIRBORNE, boid.activity.is_airborne());
-            let (position, heading) = (boid.position.into(), [boid.velocity[0], boid.velocity[2]]);
-            Figure { id, species: place.species as SpeciesId, flags, position, heading }
-        };
-        Ok(living.map(figure).collect())
+        let all = members(&self.stage.species, &self.herds).zip(&boids);
+        all.filter(|(_, boid)| boid.activity.is_alive())
+            .for_each(|((at, agent), boid)| visit(at.species, agent, boid));
+        Ok(())
+    }
+
+    /// How far it heeds its flock.
+    #[inline]
+    pub(crate) fn reach_of_boid(&self, species: &Species, boid: &Boid) -> f32 {
+        let common = self.sky.boids.as_ref().and_then(|boids| boids.radius);
+        common.unwrap_or(species.flock.perception * boid.sight_factor)
     }
 }

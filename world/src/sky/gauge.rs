@@ -34,11 +34,7 @@ impl FlockGauge {
         self.windows.resize_with(world.stage.species.len(), VecDeque::new);
         let mut readings = Vec::new();
         for (species, window) in world.stage.species.iter().zip(&mut self.windows) {
-            let flock = match (&world.sky.boids, &world.sky.fliers) {
-                (Some(boids), _) if species.is_boid() => &boids.flock,
-                (_, Some(fliers)) if species.flies() => &fliers.flock,
-                _ => continue,
-            };
+            let Some(flock) = world.sky.flock_of(species) else { continue };
             let (species, now) = (species.id as SpeciesId, world.tick());
             let measures = flock.lock().measure(Some(species))?;
             window.retain(|&(tick, _)| tick < now && now - tick <= span);

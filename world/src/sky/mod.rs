@@ -35,10 +35,10 @@ pub(crate) struct SavedSky {
 }
 
 /// Reading a flock back from a GPU takes exclusive use of it, and reading a world does not.
-struct Shared(Mutex<Flock>);
+pub(crate) struct Shared(Mutex<Flock>);
 
 impl Shared {
-    fn lock(&self) -> MutexGuard<'_, Flock> {
+    pub fn lock(&self) -> MutexGuard<'_, Flock> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -87,16 +87,29 @@ impl Sky {
     }
 
     /// That of the boids first.
-    fn flocks(&self) -> impl Iterator<Item = &Shared> {
+    pub fn flocks(&self) -> impl Iterator<Item = &Shared> {
         let boids = self.boids.iter().map(|boids| &boids.flock);
         boids.chain(self.fliers.iter().map(|fliers| &fliers.flock))
     }
 
-    fn configure(&self, scenario: &Settings, terrain: &Terrain) -> Result<(), FlockError> {
+    /// The flock that a species flies in, if it flies.
+    pub fn flock_of(&self, species: &Species) -> Option<&Shared> {
+        match (&self.boids, &self.fliers) {
+            (Some(boids), _) if species.is_boid() => Some(&boids.flock),
+            (_, Some(fliers)) if species.flies() => Some(&fliers.flock),
+            _ => None,
+        }
+    }
+
+    fn configure(&mut self, scenario: &Settings, terrain: &Terrain) -> Result<(), FlockError> {
         self.flocks().map(Shared::lock).try_for_each(|mut flock| {
             let settings = airspace::weathered(flock.settings().clone(), scenario, terrain);
             flock.configure(settings)
-        })
+        })?;
+        if let Some(boids) = &mut self.boids {
+            boids.radius = boids.flock.lock().settings().common_radius();
+        }
+        Ok(())
     }
 }
 

@@ -92,7 +92,7 @@ impl Trial {
             plan.checkpoint_seconds = 1.3;
             world = world.record(folder, plan, None).unwrap();
         }
-        let run = Run::of(&world);
+        let run = Run::new(&world.run_id, world.epoch, &world);
         let session = Session::new(world, run, &options);
         let (random, now) = (Stream::keyed(seed, 0, 0, 0), Instant::now());
         Self { session, minds, thoughts, peers: Vec::new(), random, now, has_faults }

@@ -1,0 +1,46 @@
+//! What an agent holds, in words.
+
+use super::{
+    Agent,
+    intention::{Awaited, Event, Intention, State},
+};
+use crate::{Aim, MindState, Program};
+
+/// Of each list.
+const MOST_ITEMS: usize = 200;
+
+impl Agent {
+    /// Its beliefs, desires and intentions, up to 200 of each.
+    pub fn state(&self, program: &Program) -> MindState {
+        let pursued = self.intentions.iter().flat_map(|one| one.frames.iter().map(|frame| &frame.event));
+        let events = pursued.chain(self.events.iter().map(|pending| &pending.event));
+        let goal = |event: &Event| event.is_goal().then(|| event.literal.term.to_string());
+        let aim = |intention: &Intention| {
+            let frames = intention.frames.iter().take(MOST_ITEMS);
+            let stack = frames.map(|frame| (frame.event.show(), program.plans[frame.plan as usize].name()));
+            Aim { stack: stack.collect(), waiting_for: intention.waiting_for() }
+        };
+        let beliefs = self.beliefs.all().take(MOST_ITEMS);
+        MindState {
+            beliefs: beliefs.map(|belief| belief.literal.with_source().term.to_string()).collect(),
+            desires: events.filter_map(goal).take(MOST_ITEMS).collect(),
+            intentions: self.intentions.iter().take(MOST_ITEMS).map(aim).collect(),
+        }
+    }
+}
+
+impl Intention {
+    fn waiting_for(&self) -> Option<String> {
+        Some(match &self.state {
+            _ if self.suspended => "being resumed".into(),
+            State::Ready => return None,
+            State::Acting { action, .. } => format!("the action {action}"),
+            State::Waiting(wait) => match &wait.awaited {
+                Awaited::Time => format!("the time {:.1} s", wait.until),
+                Awaited::Event(change, literal) => format!("the event {}{literal}", change.sign()),
+                Awaited::Condition(condition) => format!("the condition {condition}"),
+                Awaited::Reply { .. } => "a reply".into(),
+            },
+        })
+    }
+}

@@ -1,0 +1,208 @@
+//! A recorded run's past, read from its tables, as a viewer needs it.
+
+use ecotone_contract::{AgentId, WorldInfo};
+use ecotone_proto::v1;
+use ecotone_recording::Recording;
+use ecotone_world::{Cause, World};
+
+use crate::{
+    LabError,
+    table::{Cell, Table},
+};
+
+const MOST_BINS: u64 = 512;
+/// Beyond this, samples are left out evenly.
+const MOST_SAMPLES: u64 = 1024;
+
+/// What happened in a run.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Chronicle {
+    /// In the order of their ticks.
+    pub history: Vec<v1::Census>,
+    /// Over the ticks that the log holds.
+    pub timeline: v1::Timeline,
+    /// Each that was born, its mother and its father.
+    pub births: Vec<[AgentId; 3]>,
+}
+
+impl Chronicle {
+    /// The ticks up to `last_tick`, with nothing in them yet.
+    pub fn empty(recording: &Recording, last_tick: u64) -> Self {
+        let first_tick = recording.first_tick().min(last_tick);
+        let ticks_per_bin = (last_tick - first_tick).div_ceil(MOST_BINS).max(1);
+        let bins = vec![0; (last_tick - first_tick).div_ceil(ticks_per_bin) as usize];
+        let species =
+            vec![v1::Events { births: bins.clone(), deaths: bins }; recording.manifest().species.len()];
+        let timeline = v1::Timeline { first_tick, last_tick, ticks_per_bin, species, ..Default::default() };
+        Self { timeline, ..Self::default() }
+    }
+
+    /// Reads the tables up to `last_tick`. `world` is the run's at any tick up to then: a fork's tables leave out
+    /// what its totals started from.
+    pub fn read(recording: &Recording, world: &World, last_tick: u64) -> Result<Self, LabError> {
+        let table = |file| Table { path: recording.folder().join(file), unfinished: true };
+        let mut reader =
+            Reader { chronicle: Self::empty(recording, last_tick), info: world.info(), last_tick };
+        reader.populations(&table("populations.csv"))?;
+        reader.traits(&table("traits.csv"))?;
+        reader.flocks(&table("flocks.csv"))?;
+        reader.births(&table("births.csv"), world)?;
+        reader.deaths(&table("deaths.csv"), world)?;
+        Ok(reader.chronicle)
+    }
+}
+
+struct Reader {
+    chronicle: Chronicle,
+    info: WorldInfo,
+    last_tick: u64,
+}
+
+impl Reader {
+    fn populations(&mut self, table: &Table) -> Result<(), LabError> {
+        let spacing = self.last_tick / MOST_SAMPLES;
+        table.scan(["tick", "species", "count"], |[tick, species, count]| {
+            let (tick, history) = (tick.whole()?, &mut self.chronicle.history);
+            let is_due =
+                |last: &v1::Census| tick > last.tick + spacing || tick == self.last_tick && tick > last.tick;
+            if tick <= self.last_tick && history.last().is_none_or(is_due) {
+                history.push(v1::Census {
+                    tick,
+                    animals: vec![0; self.info.species.len()],
+                    ..Default::default()
+                });
+            }
+            let place = (species.text != "plant").then(|| self.place(species)).transpose()?;
+            if let Some(sample) = self.sample(tick) {
+                *place.map_or(&mut sample.plants, |place| &mut sample.animals[place]) = count.whole()?;
+            }
+            Ok(())
+        })
+    }
+
+    fn traits(&mut self, table: &Table) -> Result<(), LabError> {
+        let counts: Vec<_> = self.info.species.iter().map(|species| species.traits.len()).collect();
+        self.chronicle
+            .history
+            .iter_mut()
+            .for_each(|one| one.trait_means = vec![f32::NAN; counts.iter().sum()]);
+        table.scan(["tick", "species", "trait", "mean"], |[tick, species, name, mean]| {
+            let place = self.place(species)?;
+            let which = self.info.species[place].traits.iter().position(|known| known == name.text);
+            let which =
+                counts[..place].iter().sum::<usize>() + which.ok_or_else(|| name.is_not("a trait"))?;
+            if let Some(sample) = self.sample(tick.whole()?) {
+                sample.trait_means[which] = mean.measure()? as f32;
+            }
+            Ok(())
+        })
+    }
+
+    fn flocks(&mut self, table: &Table) -> Result<(), LabError> {
+        let columns =
+            ["tick", "species", "airborne", "polarisation", "dispersion", "clusters", "mean_neighbours"];
+        table.scan(columns, |[tick, species, airborne, polarisation, dispersion, clusters, neighbours]| {
+            let measures = v1::FlockMeasures {
+                tick: tick.whole()?,
+                species: self.place(species)? as u32,
+                airborne: airborne.whole()?,
+                polarisation: polarisation.measure()?,
+                dispersion: dispersion.measure()?,
+                clusters: clusters.whole()?,
+                mean_neighbours: neighbours.measure()?,
+                ..Default::default()
+            };
+            if let Some(sample) = self.sample(measures.tick) {
+                sample.flocks.retain(|other| other.species != measures.species);
+                sample.flocks.push(measures);
+            }
+            Ok(())
+        })
+    }
+
+    fn births(&mut self, table: &Table, world: &World) -> Result<(), LabError> {
+        let totals = self.info.species.iter().map(|species| world.born(species.id)).collect();
+        let mut tally = Tally::new(&self.chronicle.history, totals, world.tick());
+        table.scan(
+            ["tick", "species", "agent", "mother", "father"],
+            |[tick, species, agent, mother, father]| {
+                let (tick, place) = (tick.whole()?, self.place(species)?);
+                tally.add(tick, place);
+                self.mark(tick, place, |events| &mut events.births);
+                self.chronicle.births.push([agent.whole()?, mother.whole()?, father.whole()?].map(AgentId));
+                Ok(())
+            },
+        )?;
+        self.chronicle.history.iter_mut().zip(tally.totals()).for_each(|(sample, born)| sample.born = born);
+        Ok(())
+    }
+
+    fn deaths(&mut self, table: &Table, world: &World) -> Result<(), LabError> {
+        let of_species = |species| Cause::ALL.iter().map(move |&cause| world.dead(species, cause));
+        let totals = self.info.species.iter().flat_map(|species| of_species(species.id)).collect();
+        let mut tally = Tally::new(&self.chronicle.history, totals, world.tick());
+        table.scan(["tick", "species", "cause"], |[tick, species, cause]| {
+            let (tick, place) = (tick.whole()?, self.place(species)?);
+            let which = Cause::ALL.iter().position(|known| known.name() == cause.text);
+            tally
+                .add(tick, place * Cause::ALL.len() + which.ok_or_else(|| cause.is_not("a cause of death"))?);
+            self.mark(tick, place, |events| &mut events.deaths);
+            Ok(())
+        })?;
+        self.chronicle.history.iter_mut().zip(tally.totals()).for_each(|(sample, dead)| sample.dead = dead);
+        Ok(())
+    }
+
+    fn place(&self, species: Cell) -> Result<usize, String> {
+        let place = self.info.species.iter().position(|known| known.name == species.text);
+        place.ok_or_else(|| species.is_not("a species of the scenario"))
+    }
+
+    fn sample(&mut self, tick: u64) -> Option<&mut v1::Census> {
+        let place = self.chronicle.history.binary_search_by_key(&tick, |sample| sample.tick).ok()?;
+        Some(&mut self.chronicle.history[place])
+    }
+
+    fn mark(&mut self, tick: u64, species: usize, bins: fn(&mut v1::Events) -> &mut Vec<u32>) {
+        let v1::Timeline { first_tick, last_tick, ticks_per_bin, species: events, .. } =
+            &mut self.chronicle.timeline;
+        if let Some(events) =
+            events.get_mut(species).filter(|_| (*first_tick + 1..=*last_tick).contains(&tick))
+        {
+            let count = &mut bins(events)[((tick - *first_tick - 1) / *ticks_per_bin) as usize];
+            *count = count.saturating_add(1);
+        }
+    }
+}
+
+/// Counts events of several kinds, in any order, into running totals at the samples.
+struct Tally {
+    ticks: Vec<u64>,
+    /// For each sample, the events since the one before.
+    counts: Vec<Vec<u64>>,
+    /// The totals at `known_tick`, less the events up to then that have been added.
+    earlier: Vec<u64>,
+    known_tick: u64,
+}
+
+impl Tally {
+    fn new(history: &[v1::Census], known: Vec<u64>, known_tick: u64) -> Self {
+        let ticks = history.iter().map(|sample| sample.tick).collect();
+        Self { ticks, counts: vec![vec![0; known.len()]; history.len()], earlier: known, known_tick }
+    }
+
+    fn add(&mut self, tick: u64, kind: usize) {
+        self.earlier[kind] = self.earlier[kind].saturating_sub((tick <= self.known_tick).into());
+        if let Some(counts) = self.counts.get_mut(self.ticks.partition_point(|&sample| sample < tick)) {
+            counts[kind] += 1;
+        }
+    }
+
+    fn totals(self) -> impl Iterator<Item = Vec<u64>> {
+        self.counts.into_iter().scan(self.earlier, |totals, counts| {
+            totals.iter_mut().zip(counts).for_each(|(total, count)| *total = total.saturating_add(count));
+            Some(totals.clone())
+        })
+    }
+}

@@ -1,0 +1,92 @@
+//! `POST /call/METHOD`: relays one call of the page. The body is the encoded request, and the answer is one record.
+
+use std::{net::SocketAddr, sync::Arc};
+
+use axum::{
+    Router,
+    body::Bytes,
+    extract::{ConnectInfo, Path, State},
+    http::HeaderMap,
+    response::Response,
+    routing::post,
+};
+use ecotone_proto::{
+    Channel, WorldAddress,
+    v1::{
+        GetSettingsRequest, explain_service_client::ExplainServiceClient as Explain,
+        operator_service_client::OperatorServiceClient as Operator,
+        viewer_service_client::ViewerServiceClient as Viewer,
+    },
+};
+use tokio::sync::OnceCell;
+use tonic::Status;
+
+use crate::{guard, records};
+
+struct Calls {
+    server: WorldAddress,
+    /// It connects again by itself.
+    channel: OnceCell<Channel>,
+    /// Whether other machines get the page without showing a token.
+    is_public: bool,
+}
+
+pub(crate) fn routes(server: WorldAddress, is_public: bool) -> Router {
+    let calls = Calls { server, channel: OnceCell::new(), is_public };
+    Router::new().route("/call/{method}", post(call)).with_state(Arc::new(calls))
+}
+
+async fn call(
+    State(calls): State<Arc<Calls>>,
+    ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    Path(method): Path<String>,
+    headers: HeaderMap,
+    request: Bytes,
+) -> Response {
+    let may_operate = !calls.is_public || guard::is_local(peer.ip(), &headers);
+    records::respond(calls.forward(&method, &request, may_operate).await.unwrap_or_else(records::failed))
+}
+
+impl Calls {
+    async fn forward(&self, method: &str, request: &[u8], may_operate: bool) -> Result<Vec<u8>, Status> {
+        let connect = async || self.server.connect().await.map(|(channel, _)| channel);
+        let channel = self.channel.get_or_try_init(connect).await.map_err(records::unreachable)?.clone();
+        macro_rules! relay {
+            ($service:ident . $call:ident) => {
+                records::message(
+                    $service::new(channel)
+                        .$call(tonic::Request::new(records::decode(request)?))
+                        .await?
+                        .get_ref(),
+                )
+            };
+        }
+        Ok(match method {
+            "Refocus" => relay!(Viewer.refocus),
+            "Inspect" => relay!(Viewer.inspect),
+            "Survey" => relay!(Viewer.survey),
+            "Peek" => relay!(Viewer.peek),
+            "GetModel" => relay!(Viewer.get_model),
+            "ListDeaths" => relay!(Explain.list_deaths),
+            "ExplainLife" => relay!(Explain.explain_life),
+            "ExplainDecision" => relay!(Explain.explain_decision),
+            "ExplainMind" => relay!(Explain.explain_mind),
+            "Status" => relay!(Operator.status),
+            "GetSettings" => {
+                let request: GetSettingsRequest = records::decode(request)?;
+                let mut settings = Operator::new(channel).get_settings(request).await?.into_inner();
+                settings.may_operate &= may_operate;
+                records::message(&settings)
+            }
+            "Set" | "Steer" | "Renew" if !may_operate => {
+                return Err(Status::permission_denied(
+                    "this page is open to anybody, so only a browser at localhost on its own machine may control the world",
+                ));
+            }
+            "Set" => relay!(Operator.set),
+            "Steer" => relay!(Operator.steer),
+            "Renew" => relay!(Operator.renew),
+            _ => return Err(Status::unimplemented("the viewer relays no such call")),
+        })
+    }
+}

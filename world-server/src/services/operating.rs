@@ -1,0 +1,71 @@
+//! `OperatorService`.
+
+use ecotone_proto::v1::{self, operator_service_server::OperatorService};
+use ecotone_world::Scenario;
+use tokio::sync::oneshot;
+use tonic::{Request, Response, Status};
+
+use super::{Services, renewal};
+use crate::{
+    Role,
+    keeper::{Event, Order, run_is_over},
+    watch::Ask,
+};
+
+const MOST_CHANGES: usize = 256;
+
+type Reply<T> = Result<Response<T>, Status>;
+
+#[tonic::async_trait]
+impl OperatorService for Services {
+    async fn status(&self, request: Request<v1::StatusRequest>) -> Reply<v1::StatusResponse> {
+        self.admit(request, Role::Viewer, |request| request.protocol_version)?;
+        self.ask(Ask::Status).await.map(Response::new)
+    }
+
+    async fn set(&self, request: Request<v1::SetRequest>) -> Reply<v1::SetResponse> {
+        let changes = self.admit(request, Role::Operator, |request| request.protocol_version)?.changes;
+        if !(1..=MOST_CHANGES).contains(&changes.len()) {
+            return Err(Status::invalid_argument(format!("give from 1 to {MOST_CHANGES} changes")));
+        }
+        let (reply, verdict) = oneshot::channel();
+        self.keeper()?.send(Event::Order(Order { changes, reply })).await.map_err(|_| run_is_over())?;
+        let moment = verdict.await.map_err(|_| run_is_over())??;
+        Ok(Response::new(v1::SetResponse { moment: Some(moment) }))
+    }
+
+    async fn get_settings(&self, request: Request<v1::GetSettingsRequest>) -> Reply<v1::GetSettingsResponse> {
+        let may_operate = self.access.admit(request.metadata(), Some(Role::Operator)).is_ok();
+        let scenario = match &*self.admit(request, Role::Viewer, |request| request.protocol_version)?.scenario
+        {
+            "" => self.glance(|lookout| Ok(lookout.world.scenario().clone())).await?,
+            name => renewal::built_in(name)?,
+        };
+        let scenarios =
+            Scenario::built_in().filter(|_| self.actors.renewal.is_some()).map(Into::into).collect();
+        Ok(Response::new(v1::GetSettingsResponse {
+            values: scenario.simple_values(),
+            scenarios,
+            may_operate,
+        }))
+    }
+
+    async fn steer(&self, request: Request<v1::SteerRequest>) -> Reply<v1::SteerResponse> {
+        let request = self.admit(request, Role::Operator, |request| request.protocol_version)?;
+        let transport = self.ask(|reply| Ask::Steer(request, reply)).await??;
+        Ok(Response::new(v1::SteerResponse { transport: Some(transport) }))
+    }
+
+    async fn renew(&self, request: Request<v1::RenewRequest>) -> Reply<v1::RenewResponse> {
+        let request = self.admit(request, Role::Operator, |request| request.protocol_version)?;
+        if request.changes.len() > MOST_CHANGES {
+            return Err(Status::invalid_argument(format!("give at most {MOST_CHANGES} changes")));
+        }
+        let refusal =
+            || Status::failed_precondition("this server goes on from a recording, and starts no new world");
+        let (keeper, renewal) = (self.keeper()?.clone(), self.actors.renewal.clone().ok_or_else(refusal)?);
+        let run_id = tokio::task::spawn_blocking(move || renewal.renew(&request, &keeper)).await;
+        let run_id = run_id.map_err(|_| Status::internal("the world could not be built"))??;
+        Ok(Response::new(v1::RenewResponse { run_id }))
+    }
+}

@@ -1,0 +1,101 @@
+//! `ViewerService`.
+
+use std::time::Duration;
+
+use ecotone_camera::{Corner, Sketch};
+use ecotone_contract::AgentId;
+use ecotone_proto::v1::{self, PartRole, get_model_request::Of, viewer_service_server::ViewerService};
+use futures_util::{StreamExt, stream, stream::BoxStream};
+use tonic::{Request, Response, Status};
+
+use super::Services;
+use crate::{
+    Role,
+    avatars::Job,
+    keeper::run_is_over,
+    metrics::Traffic,
+    watch::{Refocus, Subscribe},
+};
+
+type Reply<T> = Result<Response<T>, Status>;
+
+#[tonic::async_trait]
+impl ViewerService for Services {
+    type WatchStream = BoxStream<'static, Result<v1::WatchResponse, Status>>;
+
+    async fn watch(&self, request: Request<v1::WatchRequest>) -> Reply<Self::WatchStream> {
+        let v1::WatchRequest { max_frames_per_second: rate, focus, .. } =
+            self.admit(request, Role::Viewer, |request| request.protocol_version)?;
+        let subscribe =
+            Subscribe(Duration::from_secs(1) / if rate == 0 { 20 } else { rate.min(60) }, focus.try_into()?);
+        let messages = self.actors.fan_out.send(subscribe).await.unwrap_or_else(|_| Err(run_is_over()));
+        let (messages, services) = (messages.map_err(|status| self.between_runs(status))?, self.clone());
+        let ending =
+            stream::once(async move { stream::iter(services.check_current().err().map(Err)) }).flatten();
+        let messages = messages.map(|message| Ok(v1::WatchResponse { message: Some(message) }));
+        Ok(self.counted(Traffic::ToViewers, messages.chain(ending)))
+    }
+
+    async fn refocus(&self, request: Request<v1::RefocusRequest>) -> Reply<v1::RefocusResponse> {
+        let request = self.admit(request, Role::Viewer, |request| request.protocol_version)?;
+        match self.actors.fan_out.send(Refocus(request.subscription, request.focus.try_into()?)).await {
+            Ok(true) => Ok(Response::new(v1::RefocusResponse {})),
+            _ => Err(Status::not_found("there is no such stream")),
+        }
+    }
+
+    async fn inspect(&self, request: Request<v1::InspectRequest>) -> Reply<v1::InspectResponse> {
+        let request = self.admit(request, Role::Viewer, |request| request.protocol_version)?;
+        self.glance(move |lookout| lookout.inspect(AgentId(request.agent))).await.map(Response::new)
+    }
+
+    async fn survey(&self, request: Request<v1::SurveyRequest>) -> Reply<v1::SurveyResponse> {
+        let request = self.admit(request, Role::Viewer, |request| request.protocol_version)?;
+        self.recent_survey(request.kind()).await.map(Response::new)
+    }
+
+    async fn peek(&self, request: Request<v1::PeekRequest>) -> Reply<v1::PeekResponse> {
+        let v1::PeekRequest { avatar, camera, .. } =
+            self.admit(request, Role::Viewer, |request| request.protocol_version)?;
+        let _turn = self.turnstiles.drawings.lock().await;
+        let job = self
+            .glance(move |lookout| Job::for_viewer(&avatar, camera, lookout.world, &lookout.moment))
+            .await?;
+        let parts = self.actors.darkroom.clone().develop(job).await?;
+        let moment = parts.first().and_then(|part| part.moment.clone());
+        Ok(Response::new(v1::PeekResponse {
+            moment,
+            jpeg: parts.into_iter().flat_map(|part| part.jpeg).collect(),
+        }))
+    }
+
+    async fn get_model(&self, request: Request<v1::GetModelRequest>) -> Reply<v1::GetModelResponse> {
+        let request = self.admit(request, Role::Viewer, |request| request.protocol_version)?;
+        let scenery = &self.actors.darkroom.scenery;
+        let appearance = request.of.and_then(|of| match of {
+            Of::Prefab(place) => scenery.prefabs.get(place as usize).map(|prefab| &prefab.appearance),
+            Of::AvatarType(place) => {
+                scenery.avatar_types.get(place as usize).map(|(_, appearance)| appearance)
+            }
+        });
+        let appearance =
+            appearance.ok_or_else(|| Status::not_found("there is no such prefab or avatar type"))?.clone();
+        let turn = self.turnstiles.drawings.clone().lock_owned().await;
+        let (sketch, _) = tokio::task::spawn_blocking(move || (Sketch::of(&appearance), turn))
+            .await
+            .map_err(|_| Status::internal("the model could not be loaded"))?;
+        let Sketch { plain, paint, screen, .. } =
+            sketch.map_err(|error| Status::data_loss(error.to_string()))?;
+        let parts = [(PartRole::Unspecified, plain), (PartRole::Paint, paint), (PartRole::Screen, screen)];
+        let parts = parts.into_iter().filter(|(_, corners)| !corners.is_empty()).map(model_part).collect();
+        Ok(Response::new(v1::GetModelResponse { parts }))
+    }
+}
+
+fn model_part((role, corners): (PartRole, Vec<Corner>)) -> v1::ModelPart {
+    v1::ModelPart {
+        role: role.into(),
+        positions: corners.iter().flat_map(|&(position, _)| position).collect(),
+        colours: corners.iter().flat_map(|&(_, colour)| colour).collect(),
+    }
+}

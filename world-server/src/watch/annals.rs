@@ -1,0 +1,176 @@
+//! What is kept of a run for those who come to watch later: its history, its families and where its animals go.
+
+use std::{sync::Arc, time::Instant};
+
+use ecotone_contract::{AgentId, WorldInfo};
+use ecotone_proto::v1;
+use ecotone_world::{Cause, FlockGauge, FlockReading, World, WorldError};
+use rustc_hash::FxHashMap;
+
+use super::visits;
+
+const MOST_SAMPLES: usize = 1024;
+/// Times the number of species, so that a history fits in one message.
+const MOST_SERIES: usize = 6144;
+
+/// The part of a run that was recorded before this server started.
+#[derive(Default)]
+pub(crate) struct Past {
+    pub history: Vec<v1::Census>,
+    /// Each that was born, its mother and its father.
+    pub births: Vec<[AgentId; 3]>,
+    /// Whether it is the whole run, which is only being played again.
+    pub is_whole: bool,
+}
+
+pub(crate) struct Annals {
+    info: WorldInfo,
+    is_whole: bool,
+    pub(super) history: Arc<Vec<v1::Census>>,
+    ticks_per_second: u64,
+    ticks_per_sample: u64,
+    /// Of the living, unless it is whole.
+    pub(super) parents: FxHashMap<AgentId, [AgentId; 2]>,
+    pub(super) visits: v1::Visits,
+    gauge: FlockGauge,
+    /// As of the last study.
+    pub(super) flocks: Vec<v1::FlockMeasures>,
+    trait_means: Vec<f32>,
+    studied_tick: Option<u64>,
+    /// When the last study began and ended.
+    studied: [Instant; 2],
+}
+
+impl Annals {
+    pub fn new(world: &World, Past { history, births, is_whole }: Past) -> Result<Self, WorldError> {
+        let info = world.info();
+        let ticks_per_second = info.ticks_in(1.0).max(1);
+        let mut annals = Self {
+            is_whole,
+            history: Arc::new(history),
+            ticks_per_second,
+            ticks_per_sample: ticks_per_second,
+            parents: births.into_iter().map(|[agent, mother, father]| (agent, [mother, father])).collect(),
+            visits: visits::none(&info),
+            gauge: FlockGauge::default(),
+            flocks: Vec::new(),
+            trait_means: Vec::new(),
+            studied_tick: None,
+            studied: [Instant::now(); 2],
+            info,
+        };
+        annals.study(world)?;
+        annals.sample(world);
+        Ok(annals)
+    }
+
+    /// Studies take at most one part in `time_parts` of the world's time, so only some samples have one.
+    pub(super) fn after_step(&mut self, world: &World, time_parts: u32) -> Result<(), WorldError> {
+        if !self.is_whole {
+            self.parents
+                .extend(world.births().iter().map(|birth| (birth.agent, [birth.mother, birth.father])));
+            world.deaths().iter().for_each(|death| _ = self.parents.remove(&death.agent));
+        }
+        let [began, ended] = self.studied;
+        if world.tick().is_multiple_of(self.ticks_per_second)
+            && began.elapsed() >= (ended - began) * time_parts
+        {
+            self.study(world)?;
+        }
+        if world.tick().is_multiple_of(self.ticks_per_sample) {
+            self.sample(world);
+        }
+        Ok(())
+    }
+
+    /// For a recording that has gone to another tick.
+    pub(super) fn start_afresh(&mut self, world: &World) -> Result<(), WorldError> {
+        (self.visits, self.gauge, self.studied_tick) =
+            (visits::none(&self.info), FlockGauge::default(), None);
+        self.study(world)
+    }
+
+    /// Does all that takes a pass over the animals, unless it has been done at this tick.
+    pub(super) fn study(&mut self, world: &World) -> Result<(), WorldError> {
+        if self.studied_tick.replace(world.tick()) != Some(world.tick()) {
+            let began = Instant::now();
+            self.flocks =
+                self.gauge.read(world)?.into_iter().map(|one| measures(one, world.tick())).collect();
+            visits::add(&mut self.visits, &self.info, world)?;
+            self.trait_means = trait_means(&self.info, world);
+            self.studied = [began, Instant::now()];
+        }
+        Ok(())
+    }
+
+    /// With no traits and no flocks.
+    pub(super) fn census(&self, world: &World) -> v1::Census {
+        let (census, ids) = (world.census(), || self.info.species.iter().map(|species| species.id));
+        v1::Census {
+            tick: census.tick,
+            plants: census.plants,
+            animals: census.animals,
+            born: ids().map(|id| world.born(id)).collect(),
+            dead: ids().flat_map(|id| Cause::ALL.iter().map(move |&cause| world.dead(id, cause))).collect(),
+            ..Default::default()
+        }
+    }
+
+    fn sample(&mut self, world: &World) {
+        let mut sample = self.census(world);
+        if self.studied_tick == Some(world.tick()) {
+            let steady = |&one| v1::FlockMeasures {
+                polarisation_sd: 0.0,
+                dispersion_sd: 0.0,
+                clusters_sd: 0.0,
+                ..one
+            };
+            (sample.trait_means, sample.flocks) =
+                (self.trait_means.clone(), self.flocks.iter().map(steady).collect());
+        }
+        let is_new = self.history.last().is_none_or(|last| last.tick < sample.tick);
+        let most = MOST_SAMPLES.min(MOST_SERIES / self.info.species.len().max(1));
+        if is_new && !self.is_whole {
+            Arc::make_mut(&mut self.history).push(sample);
+        }
+        while self.history.len() > most {
+            self.ticks_per_sample *= 2;
+            self.history = Arc::new(halved(&self.history));
+        }
+    }
+}
+
+/// Of each pair, the first, unless only the second was studied.
+fn halved(history: &[v1::Census]) -> Vec<v1::Census> {
+    let better =
+        |pair: &[v1::Census]| pair.iter().find(|one| !one.trait_means.is_empty()).unwrap_or(&pair[0]).clone();
+    history.chunks(2).map(better).collect()
+}
+
+fn trait_means(info: &WorldInfo, world: &World) -> Vec<f32> {
+    let mut means = Vec::new();
+    for species in &info.species {
+        let (mut sums, mut count) = (vec![0.0; species.traits.len()], 0.0);
+        for specimen in world.specimens(species.id) {
+            sums.iter_mut().zip(specimen.traits()).for_each(|(sum, &value)| *sum += f64::from(value));
+            count += 1.0;
+        }
+        means.extend(sums.into_iter().map(|sum| (sum / count) as f32));
+    }
+    means
+}
+
+fn measures(FlockReading { species, measures, stability, .. }: FlockReading, tick: u64) -> v1::FlockMeasures {
+    v1::FlockMeasures {
+        tick,
+        species: species.into(),
+        airborne: measures.count as u64,
+        polarisation: measures.polarisation,
+        dispersion: measures.dispersion,
+        clusters: measures.clusters as u64,
+        mean_neighbours: measures.mean_neighbours,
+        polarisation_sd: stability.polarisation,
+        dispersion_sd: stability.dispersion,
+        clusters_sd: stability.clusters,
+    }
+}

@@ -1,0 +1,101 @@
+//! Answers to a viewer's questions, which are worked out on the world's thread.
+
+use ecotone_contract::AgentId;
+use ecotone_proto::v1::{self, SurveyKind};
+use ecotone_world::{Enclosure, Portrait, Territory, World, WorldError};
+use tonic::Status;
+
+use super::Annals;
+use crate::{ClientId, LOCAL};
+
+const MOST_SHAPES: usize = 8192;
+
+/// A world, for as long as it holds still.
+pub(crate) struct Lookout<'a> {
+    pub world: &'a World,
+    pub annals: &'a Annals,
+    pub moment: v1::Moment,
+    pub name_of: &'a dyn Fn(ClientId) -> Option<String>,
+}
+
+fn failed(error: WorldError) -> Status {
+    Status::internal(error.to_string())
+}
+
+impl Lookout<'_> {
+    pub fn inspect(&self, agent: AgentId) -> Result<v1::InspectResponse, Status> {
+        let portrait = self.world.portrait(agent).map_err(failed)?;
+        let Portrait {
+            figure,
+            specimen,
+            vitals,
+            speed,
+            needs,
+            lifespan_seconds,
+            pregnancy,
+            target,
+            route,
+            ..
+        } = portrait.ok_or_else(|| Status::not_found(format!("no living animal has the id {agent}")))?;
+        let [mother, father] = self.annals.parents.get(&agent).copied().unwrap_or_default();
+        let name = Some(vitals.controller).filter(|&client| client != LOCAL).and_then(self.name_of);
+        let own_mind = || self.world.scenario().mind_of(figure.species).unwrap_or_default().into();
+        Ok(v1::InspectResponse {
+            moment: Some(self.moment.clone()),
+            agent: agent.0,
+            species: figure.species.into(),
+            flags: figure.flags.bits(),
+            position: Some(figure.position.into()),
+            speed,
+            needs,
+            traits: specimen.traits().into(),
+            age_seconds: specimen.age_seconds,
+            lifespan_seconds: lifespan_seconds.unwrap_or_default(),
+            mother: mother.0,
+            father: father.0,
+            pregnancy: pregnancy.map(|(father, litter, seconds_left)| v1::Pregnancy {
+                father: father.0,
+                litter: litter.into(),
+                seconds_left,
+            }),
+            vision: vitals.vision,
+            action: vitals.action.map(v1::ActionKind::from).unwrap_or_default().into(),
+            target: target.unwrap_or_default().0,
+            route: route.into_iter().map(Into::into).collect(),
+            controller: if name.is_some() { vitals.controller } else { LOCAL },
+            controller_name: name.unwrap_or_else(own_mind),
+        })
+    }
+
+    pub fn survey(&self, kind: SurveyKind) -> Result<v1::SurveyResponse, Status> {
+        let (mut boxes, mut territories, mut visits) = Default::default();
+        match kind {
+            SurveyKind::Regions => boxes = self.world.regions(),
+            SurveyKind::Search => boxes = self.world.searches().map_err(failed)?,
+            SurveyKind::Clusters => boxes = self.world.clusters().map_err(failed)?,
+            SurveyKind::Territories => territories = self.world.territories(),
+            SurveyKind::Visits => visits = Some(self.annals.visits.clone()),
+            SurveyKind::Unspecified => return Err(Status::invalid_argument("this is no kind of survey")),
+        }
+        let enclosure = |Enclosure { low, high, species, count, depth, .. }| v1::Box {
+            low: Some(low.into()),
+            high: Some(high.into()),
+            species: species.into(),
+            count,
+            depth,
+        };
+        let territory = |Territory { centre, radius, species, holder, .. }| v1::Territory {
+            centre: Some(centre.into()),
+            radius,
+            species: species.into(),
+            holder: holder.0,
+        };
+        Ok(v1::SurveyResponse {
+            moment: Some(self.moment.clone()),
+            left_out: (boxes.len() + territories.len()).saturating_sub(MOST_SHAPES) as u64,
+            boxes: boxes.into_iter().take(MOST_SHAPES).map(enclosure).collect(),
+            territories: territories.into_iter().take(MOST_SHAPES).map(territory).collect(),
+            visits,
+        })
+    }
+}
