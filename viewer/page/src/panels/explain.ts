@@ -1,12 +1,13 @@
 // The questions that the server answers from its recording. Each costs it real time, so they go one at a time.
 
-import { ExplainService } from "../../generated/ecotone/v1/explain_pb";
+import { type ExplainLifeResponse, ExplainService } from "../../generated/ecotone/v1/explain_pb";
 import { call } from "../stream/calls";
 import { usePage, usePoll, useWorld } from "./hooks";
 import { Lane } from "./poll";
 
 const { explainMind, explainLife, explainDecision, listDeaths } = ExplainService.method;
-const lane = new Lane();
+/** A live world writes each tick to its recording a moment later. */
+const RECORDED = { lane: new Lane(), lags: true };
 const MIND_REST_MS = 1500;
 const SLOW_REST_MS = 4000;
 
@@ -22,30 +23,22 @@ export function useMind(id: number, diedAt: bigint | undefined) {
     const tick = diedAt ?? BigInt(now());
     return { ...(await call(explainMind, { agent: BigInt(id), tick })), tick };
   };
-  return usePoll({ ask, lane, restMs: MIND_REST_MS, version: () => diedAt ?? now() }, [id, diedAt]);
+  return usePoll({ ...RECORDED, ask, restMs: MIND_REST_MS, version: () => diedAt ?? now() }, [id, diedAt]);
 }
 
-export function useLife(id: number, wanted: boolean) {
+/** A recording's answer never changes. In a live world, a death is asked about at once. */
+export function useLife(id: number, wanted: boolean, isAbsent: boolean) {
   const version = useTick();
   const isRecording = useWorld().scene.timeline !== undefined;
   const ask = () => call(explainLife, { agent: BigInt(id) });
-  return usePoll(
-    wanted
-      ? {
-          ask,
-          lane,
-          restMs: SLOW_REST_MS,
-          version: isRecording ? () => 0 : version,
-          isFinal: ({ death }) => death !== undefined,
-        }
-      : undefined,
-    [id],
-  );
+  const isFinal = ({ death }: ExplainLifeResponse) => isRecording || death !== undefined;
+  const question = { ...RECORDED, ask, restMs: SLOW_REST_MS, version, isFinal };
+  return usePoll(wanted || isAbsent ? question : undefined, [id, isAbsent && !isRecording]);
 }
 
 export function useDecision(id: number, tick: bigint) {
   const ask = () => call(explainDecision, { agent: BigInt(id), tick });
-  return usePoll({ ask, lane, restMs: MIND_REST_MS, version: () => tick }, [id, tick]);
+  return usePoll({ ...RECORDED, ask, restMs: MIND_REST_MS, version: () => tick, lags: false }, [id, tick]);
 }
 
 export interface DeathFilter {
@@ -58,8 +51,8 @@ export function useDeaths(filter: DeathFilter | undefined, most: number, once: b
   const version = useTick();
   const isRecording = useWorld().scene.timeline !== undefined;
   const ask = () => call(listDeaths, { ...filter, most });
-  return usePoll(filter && { ask, lane, restMs: SLOW_REST_MS, version, isFinal: () => once || isRecording }, [
-    filter?.species,
-    filter?.cause,
-  ]);
+  return usePoll(
+    filter && { ...RECORDED, ask, restMs: SLOW_REST_MS, version, isFinal: () => once || isRecording },
+    [filter?.species, filter?.cause],
+  );
 }

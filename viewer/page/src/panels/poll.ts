@@ -8,6 +8,8 @@ export interface Question<Value> {
   restMs: number;
   /** If given, the question is repeated only once this has changed. */
   version?: () => unknown;
+  /** Whether an answer can be a little behind its version, so that it is worth asking a second time. */
+  lags?: boolean;
   /** Whether this answer can never change. */
   isFinal?: (value: Value) => boolean;
   /** Questions in one lane are never asked at the same time. */
@@ -43,11 +45,12 @@ export function poll<Value>(
   const lane = question.lane ?? new Lane();
   let stopped = false;
   let value: Value | undefined;
-  let answered: { version: unknown } | undefined;
+  let answered: { version?: unknown; times: number } = { times: 0 };
   let timer: ReturnType<typeof setTimeout> | undefined;
 
-  const isDue = () =>
-    !stopped && mayAsk() && !(question.version && answered && answered.version === question.version());
+  const isSettled = () =>
+    answered.times > (question.lags ? 1 : 0) && answered.version === question.version?.();
+  const isDue = () => !stopped && mayAsk() && !(question.version && isSettled());
 
   /** Returns how long to wait, or undefined if there is no more to ask. */
   const askIfDue = async (): Promise<number | undefined> => {
@@ -60,7 +63,7 @@ export function poll<Value>(
       error = asCallError(thrown);
     }
     if (!error || !PASSING.includes(error.code)) {
-      answered = { version };
+      answered = { version, times: answered.version === version ? answered.times + 1 : 1 };
       if (error) value = undefined;
     }
     if (!stopped) onAnswer({ value, error });

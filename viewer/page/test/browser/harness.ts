@@ -99,12 +99,12 @@ export async function startWorld(
   { pausedAt }: { pausedAt?: number } = {},
 ) {
   const recording = args.includes("--no-record") ? [] : ["--runs", await makeFolder(context)];
-  const crawl = pausedAt === undefined ? [] : ["--pace", "0.001"];
+  const paused = pausedAt === undefined ? [] : ["--paused"];
   const world = await startListening(context, [
     "serve",
     ...args,
     ...recording,
-    ...crawl,
+    ...paused,
     "--backend",
     "cpu",
     "--threads",
@@ -115,13 +115,12 @@ export async function startWorld(
   const operator = connect(context, OperatorService, server);
   const tick = async () => Number((await operator.status(V1)).moment?.tick);
 
-  /** Takes the world to a later tick as fast as it can, and leaves it paused. */
+  /** Takes a paused world to a later tick, as fast as it can. */
   const advanceTo = async (target: number) => {
-    await operator.steer({ ...V1, paused: true, pace: 0 });
-    // Stopping short allows for a tick that had begun.
-    for (const goal of [target - 1, target]) {
-      await operator.steer({ ...V1, steps: Math.max(goal - (await tick()), 0) });
-      await until(async () => (await tick()) >= goal, `tick ${goal}`);
+    await operator.steer({ ...V1, pace: 0, steps: target - (await tick()) });
+    await until(async () => (await tick()) === target, `tick ${target}`);
+    if (!args.includes("--no-record")) {
+      await until(async () => Number((await operator.status(V1)).durableTick) >= target, "the recording");
     }
     await operator.steer({ ...V1, pace: 1 });
   };

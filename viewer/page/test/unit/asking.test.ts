@@ -39,6 +39,19 @@ test("a question is repeated only when its version has changed, and only while i
   assert.deepEqual(asked, [1, 3]);
 });
 
+test("an answer that may lag is asked for twice", async (context) => {
+  const pass = fakeTime(context);
+  let asked = 0;
+  const stop = poll(
+    { ask: () => Promise.resolve(++asked), restMs: 10, version: () => 1, lags: true },
+    always,
+    ignore,
+  );
+  await pass();
+  stop();
+  assert.equal(asked, 2);
+});
+
 test("a lane waits even for an answer that nobody wants any more, and skips stopped questions", async (context) => {
   const pass = fakeTime(context);
   const [lane, asked, answered]: [Lane, string[], string[]] = [new Lane(), [], []];

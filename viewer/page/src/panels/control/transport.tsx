@@ -28,10 +28,7 @@ export function Transport({ hidden }: { hidden: boolean }) {
   if (pace !== FLAT_OUT) paces.push(FLAT_OUT);
 
   const order: typeof steer = async (request) => !disabled && steer(request);
-  const toggle = () => {
-    const isOver = timeline && paused && world.tick >= timeline.lastTick;
-    void order({ paused: !paused, seek: isOver ? timeline.firstTick : undefined });
-  };
+  const toggle = () => void order({ paused: !paused });
   const step = () => void order({ steps: 1 });
   const stepBack = () => {
     if (timeline)

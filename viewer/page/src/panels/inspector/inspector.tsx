@@ -56,7 +56,7 @@ function AnimalCard({ id, now: { value: body, error }, tab: wanted, onTab }: Car
   const { info } = useWorld();
   const isAbsent = error?.code === Code.notFound;
   const tab = isAbsent && wanted === "body" ? "life" : wanted;
-  const life = useLife(id, isAbsent || tab === "life");
+  const life = useLife(id, tab === "life", isAbsent);
   const species = body
     ? info.species.at(body.species)
     : info.species.find(({ name }) => name === life.value?.species);
