@@ -42,7 +42,7 @@ export class Landscape {
     this.lighting = new Lighting(world.scene.lights, terrain, relief);
     const { daylight, towardsSun } = this.lighting;
     this.sea = terrain.flat ? undefined : new Sea(terrain, relief, noise, this.stain, this.reach, daylight);
-    this.flora = new Flora(world);
+    this.flora = new Flora(world, this.stain);
     this.fauna = new Fauna(world, daylight);
     this.props = new Props(world, daylight);
     this.fleet = new Fleet(terrain, towardsSun, redraw);
@@ -56,7 +56,8 @@ export class Landscape {
   update(lens: Lens, scheme: Scheme, waveSeconds: number): void {
     this.sea?.update(waveSeconds);
     this.flora.update(lens.eye);
-    this.fauna.update(this.motion, lens, scheme);
+    // Enlarged animals would hide a heat map.
+    this.fauna.update(this.motion, lens, scheme, !this.stain.hasPicture);
     this.fleet.update(this.motion.avatars.byName.values(), lens);
     this.lighting.keepUpWith(lens.target);
     if (this.props.update(lens)) this.lighting.redrawShadows();

@@ -10,7 +10,7 @@ interface Stage {
 export interface Patch {
   uniforms: Record<string, IUniform>;
   /** Its code may change `transformed` and `vColor`. */
-  vertex: Stage;
+  vertex?: Stage;
   /** Its code may change `diffuseColor`. */
   fragment?: Stage;
 }
@@ -19,12 +19,14 @@ export function patchedLambert(parameters: MeshLambertMaterialParameters, patch:
   const material = new MeshLambertMaterial(parameters);
   material.onBeforeCompile = (shader) => {
     Object.assign(shader.uniforms, patch.uniforms);
-    shader.vertexShader = insert(shader.vertexShader, "#include <begin_vertex>", patch.vertex);
+    if (patch.vertex) {
+      shader.vertexShader = insert(shader.vertexShader, "#include <begin_vertex>", patch.vertex);
+    }
     if (patch.fragment) {
       shader.fragmentShader = insert(shader.fragmentShader, "#include <color_fragment>", patch.fragment);
     }
   };
-  material.customProgramCacheKey = () => patch.vertex.code + (patch.fragment?.code ?? "");
+  material.customProgramCacheKey = () => (patch.vertex?.code ?? "") + (patch.fragment?.code ?? "");
   return material;
 }
 

@@ -143,8 +143,8 @@ export class Stage {
     handling.picture = { lens, cast: landscape };
 
     const scheme = (show.scheme ??= schemeFor(store.get("colourBy"), world, motion));
-    landscape.update(lens, scheme, this.reducedMotion.matches ? 0 : motion.pacer.runningMs / 1000);
     this.report("overlayLegends", overlays.update(lens, scheme));
+    landscape.update(lens, scheme, this.reducedMotion.matches ? 0 : motion.pacer.runningMs / 1000);
     this.report("legend", scheme.legend(store.get("controllers")));
     this.renderer.render(this.scene, rig.camera);
 

@@ -102,6 +102,6 @@ test("the heat map adds up the species, and is clear where nobody has been", () 
   const { texels } = heat.picture;
   assert.equal(texels[3], 0);
   assert.deepEqual(texels.subarray(4, 8), texels.subarray(8));
-  assert.equal(heat.countAt(1), 100);
+  assert.equal(heat.top, 100);
   assert.equal(visits([0, 0, 0]), undefined);
 });

@@ -32,16 +32,16 @@ const ASH = new Color(0xe8e2d4);
 const RAMP = Array.from({ length: 101 }, (_, percent) => ramp(percent / 100));
 
 const INTENTIONS: [label: string, colour: number, kinds: ActionKind[]][] = [
-  ["resting", 0x5b1fa8, [ActionKind.REST]],
+  ["resting", 0x7a45e0, [ActionKind.REST]],
   ["walking", 0x19e0f0, [ActionKind.WALK, ActionKind.GO_TO]],
   ["grazing", 0xffd21f, [ActionKind.GRAZE]],
   ["drinking", 0x2450ff, [ActionKind.DRINK]],
   ["hunting", 0xf01e2c, [ActionKind.HUNT]],
   ["fleeing", 0xff8a1f, [ActionKind.FLEE]],
-  ["hiding", 0x8a3b12, [ActionKind.HIDE]],
-  ["courting", 0xff7ad9, [ActionKind.COURT]],
-  ["flying", 0x00665c, [ActionKind.FLY, ActionKind.FLOCK]],
-  ["steered", 0xb81fff, [ActionKind.STEER]],
+  ["hiding", 0xa8561c, [ActionKind.HIDE]],
+  ["courting", 0xffa8d2, [ActionKind.COURT]],
+  ["flying", 0x3ddc55, [ActionKind.FLY, ActionKind.FLOCK]],
+  ["steered", 0xf01ee0, [ActionKind.STEER]],
 ];
 
 export function schemeFor(by: Colouring, world: World, motion: Motion): Scheme {
@@ -103,18 +103,18 @@ function shadesOf(coat: Color): Color[] {
   });
 }
 
-/** The scale grows to hold the fastest that has been seen. */
+/** The scale is one of square roots, for walkers and fliers alike, and grows to hold the fastest so far. */
 function bySpeed(motion: Motion): Scheme {
-  let top = 2;
+  let top = 4;
   return {
     colourOf(slot) {
       const speed = motion.speeds[slot];
-      if (speed > top * 1.25) top = Math.ceil(speed / 2) * 2;
-      return Number.isNaN(speed) ? NEUTRAL : RAMP[Math.min(Math.round((speed / top) * 100), 100)];
+      if (speed > top * 1.25) top = Math.ceil(speed / 4) * 4;
+      return Number.isNaN(speed) ? NEUTRAL : RAMP[Math.min(Math.round(Math.sqrt(speed / top) * 100), 100)];
     },
     legend: () => ({
       title: "Speed, in tiles a second",
-      entries: [...rampEntries((share) => `${share * top}`), entry("not yet known", NEUTRAL)],
+      entries: [...rampEntries((share) => `${share * share * top}`), entry("not yet known", NEUTRAL)],
     }),
   };
 }

@@ -50,10 +50,12 @@ export class Fauna {
     for (const { near, far } of this.kinds) this.group.add(near.mesh, far.mesh);
   }
 
-  update(motion: Motion, lens: Lens, scheme: Scheme): void {
+  update(motion: Motion, lens: Lens, scheme: Scheme, enlarges: boolean): void {
     const { animals, inFocus } = this.world;
     this.kinds.forEach((kind, species) => {
-      const pixels = Math.sqrt(ENLARGED_AREA / Math.min(inFocus.at(species) ?? Infinity, animals.count));
+      const pixels = Math.sqrt(
+        (enlarges ? ENLARGED_AREA : 0) / Math.min(inFocus.at(species) ?? Infinity, animals.count),
+      );
       kind.leastPixels = Math.min(Math.max(pixels, LEAST_PIXELS.crowded), LEAST_PIXELS.sparse);
     });
     this.sort(motion, lens, scheme);

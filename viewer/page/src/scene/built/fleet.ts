@@ -98,10 +98,11 @@ export class Fleet {
     this.signs.commit();
   }
 
-  private addShadow({ shadows }: Kind, { x, z }: PosedAvatar): void {
+  private addShadow({ shadows }: Kind, { x, y, z }: PosedAvatar): void {
     const { towardsSun: sun, terrain } = this;
-    if (!sun) return;
     const ground = terrain.surfaceAt(x, z) + 0.08;
+    // A sign stays where it is put, even under the ground.
+    if (!sun || y < ground - 1) return;
     const [east, north] = [-sun.x / sun.y, -sun.z / sun.y];
     this.pressed.set(1, east, 0, -east * ground, 0, 0, 0, ground, 0, north, 1, -north * ground, 0, 0, 0, 1);
     shadows.add(this.pressed.multiply(this.matrix), this.colour.setScalar(1));

@@ -16,6 +16,8 @@ import { boundsOf, fetchModel, type Part, plainPart, toGeometry, trianglesOf } f
 
 /** For each of the two levels that have triangles. */
 const MOST_TRIANGLES = 700_000;
+/** A level that cannot hold the whole map ends here at the latest, so that from high up the map looks even. */
+const FURTHEST = [250, 900];
 const FRUIT = 0xff8c14;
 /** The levels are dealt out again when the eye has come this share of the way to the nearest change of level. */
 const STALE = 0.2;
@@ -68,9 +70,13 @@ export class Props {
     if (kinds.length === 0 || (dealt && dealt.eye.distanceTo(lens.eye) < dealt.step)) return false;
     const { prefabs, positions } = this.world.objects;
     nearest.measure(positions, prefabs.length, lens.eye);
-    const radii = [0, 1].map((level) =>
-      nearest.radiusFor(MOST_TRIANGLES, (object) => kinds[prefabs[object]]?.levels[level].triangles ?? 0),
-    );
+    const radii = FURTHEST.map((furthest, level) => {
+      const affordable = nearest.radiusFor(
+        MOST_TRIANGLES,
+        (object) => kinds[prefabs[object]]?.levels[level].triangles ?? 0,
+      );
+      return affordable === Infinity ? Infinity : Math.min(affordable, furthest);
+    });
     this.dealt = { eye: lens.eye.clone(), step: Math.max(radii[0] * STALE, LEAST_STEP) };
     this.deal(radii);
     return true;

@@ -1,12 +1,14 @@
 // What stands on the tiles: trees, burrows and plants.
 
-import { Group, type Vector3 } from "three";
+import { DoubleSide, Group, type Vector3 } from "three";
 
 import { Cover, type Terrain, TileClass } from "../../model/terrain";
 import type { World } from "../../model/world";
 import { hash } from "../noise";
+import { patchedLambert } from "../patch";
 import { Scatter, type ScatterStyle } from "./scatter";
 import { assemble, lump, type Part, type Point, sheet, taper } from "../shapes";
+import { type Stain, STAIN } from "./stain";
 
 /** Farther away than this, a plant is hardly seen. */
 const PLANT_DISTANCE = 110;
@@ -65,10 +67,17 @@ export class Flora {
   readonly group = new Group();
   private readonly plants: Scatter;
 
-  constructor(private readonly world: World) {
+  constructor(
+    private readonly world: World,
+    { uniforms }: Stain,
+  ) {
     const { terrain, plants } = world;
+    const material = patchedLambert(
+      { vertexColors: true, flatShading: true, side: DoubleSide },
+      { uniforms, fragment: { declarations: STAIN, code: "diffuseColor.rgb = muted(diffuseColor.rgb);" } },
+    );
     const scatter = (parts: Part[], style: ScatterStyle) => {
-      const copies = new Scatter(terrain, assemble(parts), style);
+      const copies = new Scatter(terrain, assemble(parts), material, style);
       this.group.add(copies.group);
       return copies;
     };

@@ -3,11 +3,10 @@
 import {
   type BufferGeometry,
   Color,
-  DoubleSide,
   Group,
   InstancedMesh,
+  type Material,
   Matrix4,
-  MeshLambertMaterial,
   Sphere,
   Vector3,
 } from "three";
@@ -43,15 +42,11 @@ export class Scatter {
   private readonly chunks = new Map<number, Chunk>();
   /** For each tile that has a copy, which instance of its chunk that is. */
   private readonly instances = new Map<number, number>();
-  private readonly material = new MeshLambertMaterial({
-    vertexColors: true,
-    flatShading: true,
-    side: DoubleSide,
-  });
 
   constructor(
     private readonly terrain: Terrain,
     private readonly model: BufferGeometry,
+    private readonly material: Material,
     private readonly style: ScatterStyle,
   ) {}
 

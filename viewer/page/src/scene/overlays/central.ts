@@ -5,12 +5,14 @@ import type { Drawing } from "./drawing";
 
 const nearest = new Nearest();
 
-/** The slots of up to `most` visible animals: those nearest to what the camera looks at. */
-export function centralSlots({ motion, lens }: Pick<Drawing, "motion" | "lens">, most: number): number[] {
+/** The slots of up to `most` visible animals, of one species or of any: those nearest to what the camera looks at. */
+export function centralSlots({ motion, lens }: Drawing, most: number, species?: number): number[] {
+  const counts = (slot: number) =>
+    motion.isVisible(slot) && (species ?? motion.species[slot]) === motion.species[slot];
   nearest.measure(motion.positions, motion.slotCount, lens.target);
-  const radius = nearest.radiusFor(most, (slot) => (motion.isVisible(slot) ? 1 : 0));
+  const radius = nearest.radiusFor(most, (slot) => (counts(slot) ? 1 : 0));
   const slots = [];
   for (let slot = 0; slot < motion.slotCount; slot++)
-    if (nearest.distances[slot] < radius && motion.isVisible(slot)) slots.push(slot);
+    if (nearest.distances[slot] < radius && counts(slot)) slots.push(slot);
   return slots;
 }

@@ -11,13 +11,13 @@ const SHADES = Array.from({ length: 256 }, (_, shade) => {
   return [hex >> 16, (hex >> 8) & 0xff, hex & 0xff];
 });
 
-/** All species count alike, on a scale of square roots. Undefined if there has been no visit. */
+/** All species count alike, on a scale of square roots that ends at `top`. Undefined if there has been no visit. */
 export function heatMap({ columns, rows, cellTiles, species }: Visits) {
   const totals = new Float64Array(columns * rows);
   for (const { counts } of species) counts.forEach((count, cell) => (totals[cell] += count));
   const visited = totals.filter((total) => total > 0).sort();
   if (visited.length === 0) return undefined;
-  const top = Math.max(visited[Math.floor(visited.length * PERCENTILE)], 16);
+  const top = Math.max(visited[Math.floor(visited.length * PERCENTILE)], 4);
 
   const texels = new Uint8Array(totals.length * 4);
   totals.forEach((total, cell) => {
@@ -26,5 +26,5 @@ export function heatMap({ columns, rows, cellTiles, species }: Visits) {
     texels[cell * 4 + 3] = total > 0 ? Math.min(170 + share * 300, 245) : 0;
   });
   const picture: StainPicture = { texels, columns, rows, cellTiles };
-  return { picture, countAt: (share: number) => share * share * top };
+  return { picture, top };
 }

@@ -53,7 +53,8 @@ export class Messages {
       if (sender === undefined || hearer === undefined || opacity <= 0) continue;
       from.fromArray(motion.positions, sender * 3).y += 0.5;
       to.fromArray(motion.positions, hearer * 3).y += 0.5;
-      const [rise, colour] = [from.distanceTo(to) * 0.22, category(kind)];
+      // An answer arches higher than its question, so that both are seen.
+      const [rise, colour] = [from.distanceTo(to) * (0.12 + (kind % 5) * 0.05), category(kind)];
       strokes.moveTo(from.x, from.y, from.z);
       for (let step = 1; step <= STEPS; step++) {
         const along = step / STEPS;

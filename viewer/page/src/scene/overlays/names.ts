@@ -6,7 +6,7 @@ import type { Props } from "../built/props";
 import type { Drawing } from "./drawing";
 
 /** From further away than where a tile is this long on screen, an object's name is clutter. */
-const LEAST_PIXELS = 6;
+const LEAST_PIXELS = 10;
 
 /** Where they would overlap, the nearest wins. */
 export function drawNames({ world, motion, fleet, lens, labels }: Drawing, props: Props): void {
@@ -20,6 +20,6 @@ export function drawNames({ world, motion, fleet, lens, labels }: Drawing, props
   details.forEach(({ name }, object) => {
     const { x, y, z } = foot.fromArray(positions, object * 3);
     if (name !== "" && lens.pixelsPerTile(x, y, z, 0) > LEAST_PIXELS)
-      labels.add(lens, "object", name, x, y + props.heightOf(object), z);
+      labels.add(lens, "object", name, x, y + props.heightOf(object) + 0.5, z);
   });
 }

@@ -57,16 +57,18 @@ export class Overlays {
     const drawing = { world, motion, fleet, lens, strokes, labels };
     const id = selection?.kind === "animal" ? selection.id : undefined;
     const legends = [...this.updateSurveys(on)];
-    const ofNearest = (title: string, most: number) =>
-      world.animals.count > most ? `${title} of up to ${most} near the middle` : title;
+    landscape.stain.mute(this.surveyors.size > 0 || on.has("perception") || store.get("colourBy") !== "coat");
 
     if (on.has("perception")) {
       drawPerception(drawing);
-      legends.push({ title: ofNearest("Perception", MOST_CIRCLES), entries: speciesEntries(world.info) });
+      legends.push({
+        title: `Perception of up to ${MOST_CIRCLES} of each near the middle`,
+        entries: speciesEntries(world.info),
+      });
     }
     if (on.has("trails")) {
       this.trails.draw(drawing, scheme, id);
-      legends.push({ title: ofNearest("Trails", MOST_TRAILS), entries: [] });
+      legends.push({ title: `Trails of up to ${MOST_TRAILS} near the middle`, entries: [] });
     } else {
       this.trails.clear();
     }

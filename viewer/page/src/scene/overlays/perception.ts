@@ -6,16 +6,19 @@ import { category } from "../palette";
 import { centralSlots } from "./central";
 import type { Drawing } from "./drawing";
 
-export const MOST_CIRCLES = 100;
+/** For each species. */
+export const MOST_CIRCLES = 12;
 
 export function drawPerception(drawing: Drawing): void {
   const { world, motion, strokes } = drawing;
   const { positions, species, flags } = motion;
-  for (const slot of centralSlots(drawing, MOST_CIRCLES)) {
+  for (const slot of world.info.species.flatMap((_, kind) => centralSlots(drawing, MOST_CIRCLES, kind))) {
     const radius = world.animals.attributes[Attribute.VISION][slot] / 10;
     const y = flags[slot] & Flag.AIRBORNE ? positions[slot * 3 + 1] : -Infinity;
     strokes
-      .pen(category(species[slot]), 1.3, 0.7)
-      .circle(positions[slot * 3], y, positions[slot * 3 + 2], radius);
+      .pen(category(species[slot]), 1.6, 0.85)
+      .circle(positions[slot * 3], y, positions[slot * 3 + 2], radius, 72);
+    // A small ring tells whose circle it is.
+    strokes.circle(positions[slot * 3], y, positions[slot * 3 + 2], radius / 20, 12);
   }
 }

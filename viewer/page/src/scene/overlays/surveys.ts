@@ -6,7 +6,7 @@ import { type Box, SurveyKind, type SurveyResponse } from "../../../generated/ec
 import type { WorldInfo } from "../../../generated/ecotone/v1/world_pb";
 import type { Legend, Overlay } from "../../state";
 import type { Stain } from "../land/stain";
-import { category, entry, formatCount, ramp, rampEntries } from "../palette";
+import { category, entry, formatCount, ramp } from "../palette";
 import { heatMap } from "./heat";
 import type { Strokes } from "./strokes";
 
@@ -31,8 +31,8 @@ export const SURVEYS = new Map<Overlay, Survey>([
   ["visits", { kind: SurveyKind.VISITS, title: "Visits to a cell", draw: drawVisits }],
 ]);
 
-/** Each species' squares are drawn this share of their side inside the last one's, so that all can be seen. */
-const INSET = 0.035;
+/** A region is drawn this far inside its edges, so that those of its neighbours can be seen too. */
+const INSET = 0.2;
 const NAMED_CLUSTERS = 5;
 
 export function speciesEntries(
@@ -46,7 +46,7 @@ export function speciesEntries(
 function drawRegions({ boxes }: SurveyResponse, { info, strokes }: Sheet) {
   for (const box of boxes) {
     const [low, high] = cornersOf(box, info);
-    const inset = (high.x - low.x) * INSET * (0.5 + (box.species % 8));
+    const inset = INSET * (1 + (box.species % 4));
     const [west, south, east, north] = [low.x + inset, low.z + inset, high.x - inset, high.z - inset];
     strokes.pen(category(box.species), Math.min(1 + Math.log2(box.count || 1) * 0.4, 3), 0.9);
     strokes.drape(west, south, east, south, 8);
@@ -65,13 +65,12 @@ function drawSearch({ boxes }: SurveyResponse, { info, strokes }: Sheet) {
   const isTree = boxes.some(({ depth }) => depth > 0);
   const valueOf = ({ depth, count }: Box) => (isTree ? depth : count);
   const most = Math.max(1, ...boxes.map(valueOf));
-  const opacity = Math.min(Math.max(18 / Math.sqrt(boxes.length), 0.2), 0.8);
-  for (const box of boxes) strokes.pen(ramp(valueOf(box) / most), 1, opacity).box(...cornersOf(box, info));
-  const values = new Set(
-    [0, 0.25, 0.5, 0.75, 1].map((share) => Math.max(Math.round(share * most), isTree ? 0 : 1)),
-  );
+  const opacity = Math.min(Math.max(18 / Math.sqrt(boxes.length), 0.3), 0.9);
+  for (const box of boxes)
+    strokes.pen(ramp(valueOf(box) / most), 0.6 + opacity * 1.5, opacity).box(...cornersOf(box, info));
+  const values = stepsUpTo(isTree ? 0 : 1, most);
   const label = (value: number) => (isTree ? `depth ${value}` : `${formatCount(value)} in a row`);
-  return boxes.length === 0 ? [] : [...values].map((value) => entry(label(value), ramp(value / most)));
+  return boxes.length === 0 ? [] : values.map((value) => entry(label(value), ramp(value / most)));
 }
 
 function drawClusters({ boxes }: SurveyResponse, { info, strokes }: Sheet) {
@@ -110,9 +109,17 @@ function drawVisits({ visits }: SurveyResponse, { stain }: Sheet) {
   const heat = visits && heatMap(visits);
   if (!heat) return [];
   stain.show(heat.picture);
-  return rampEntries(
-    (share) => formatCount(Math.round(heat.countAt(share))) + (share === 1 ? " or more" : ""),
+  const { top } = heat;
+  return stepsUpTo(1, top, 2).map((count) =>
+    entry(formatCount(count) + (count === top ? " or more" : ""), ramp(Math.sqrt(count / top))),
   );
+}
+
+/** Up to five whole numbers for a legend, evenly spaced after taking that root. */
+function stepsUpTo(least: number, most: number, root = 1): number[] {
+  return [
+    ...new Set([0, 0.25, 0.5, 0.75, 1].map((share) => Math.max(Math.round(share ** root * most), least))),
+  ];
 }
 
 /** In the map's frame. */
