@@ -17,8 +17,8 @@ use tracing_subscriber::{filter::Targets, prelude::*};
 use crate::{
     arguments::{Bench, Cli, Command},
     commands::{
-        agents, asl, bench, bench_cameras, bench_remote, bridge, compare, demo, explain, operate, report,
-        revive, run, scenarios, serve, token, view,
+        agents, asl, bench, bench_cameras, bench_remote, bench_viewers, bridge, compare, demo, explain,
+        operate, report, revive, run, scenarios, serve, token, view,
     },
     output::Output,
 };
@@ -59,6 +59,7 @@ fn main() -> ExitCode {
         Command::Bench(Bench::Murmuration(arguments)) => bench::murmuration(&arguments, output),
         Command::Bench(Bench::Remote(arguments)) => bench_remote::remote(&arguments, output),
         Command::Bench(Bench::Cameras(arguments)) => bench_cameras::cameras(&arguments, output),
+        Command::Bench(Bench::Viewers(arguments)) => bench_viewers::viewers(&arguments, output),
         Command::Bench(Bench::Paths(arguments)) => bench::paths(&arguments, output),
     };
     result.map_or_else(|error| failure::report(&error), |()| ExitCode::SUCCESS)

@@ -29,6 +29,8 @@ pub struct Recorder {
     manifest: Manifest,
     tables: Tables,
     tables_sent: Instant,
+    /// The tick at which they were.
+    tables_tick: u64,
     ticks_per_checkpoint: u64,
     cast: Cast,
     /// Of the own minds' wordings.
@@ -124,6 +126,7 @@ impl Recorder {
             writer: Writer::start(files.clone(), world.tick(), manifest.plan.keep_bytes)?,
             ticks_per_checkpoint: world.info().ticks_in(manifest.plan.checkpoint_seconds).max(1),
             tables_sent: Instant::now(),
+            tables_tick: world.tick(),
             codes: FxHashMap::default(),
             page: blank_page(world.tick(), 0),
             tick: world.tick(),
@@ -158,6 +161,11 @@ impl Recorder {
         }
         self.cast.apply(&entry);
         put(&mut self.page, entry);
+    }
+
+    /// Writes the rows that would otherwise wait for a later step, which a paused world does not take.
+    pub fn catch_up(&mut self) -> Result<(), RecordingError> {
+        if self.tables_tick == self.tick { Ok(()) } else { self.send_rows() }
     }
 
     /// Logs one consultation.
@@ -215,7 +223,7 @@ impl Recorder {
     }
 
     fn send_rows(&mut self) -> Result<(), RecordingError> {
-        self.tables_sent = Instant::now();
+        (self.tables_sent, self.tables_tick) = (Instant::now(), self.tick);
         self.writer.send(Job::Rows(self.tables.take_rows()))
     }
 }

@@ -5,7 +5,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use ecotone_proto::{
     PROTOCOL_VERSION,
     v1::{
-        DescribeRequest, DescribeResponse, PlayRequest, PlayResponse, TerrainRows, WatchRequest,
+        self, DescribeRequest, DescribeResponse, PlayRequest, PlayResponse, TerrainRows, WatchRequest,
         WatchResponse,
         agent_service_server::{AgentService, AgentServiceServer},
         viewer_service_server::{ViewerService, ViewerServiceServer},
@@ -22,7 +22,7 @@ use tokio::{
 };
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{
-    Request, Response, Status, Streaming,
+    Code, Request, Response, Status, Streaming,
     transport::{Server, server::TcpIncoming},
 };
 
@@ -37,7 +37,7 @@ async fn the_page_is_served_with_a_policy_and_only_under_a_loopback_name() {
         assert!(head.contains("content-security-policy: default-src 'none'"), "{path}: {head}");
         assert!(page.read_to_end(&mut Vec::new()).await.unwrap() > 100, "{path}");
     }
-    let (head, _) = rig.get("/watch", "site.test").await;
+    let (head, _) = rig.post("/watch", "site.test", &[]).await;
     assert!(head.starts_with("HTTP/1.0 403"), "{head}");
 }
 
@@ -53,7 +53,7 @@ async fn each_page_gets_its_own_stream_and_learns_how_it_ended() {
 
     assert_eq!(record(&mut first).await, (0, rows(3).encode_to_vec()));
     assert_eq!(record(&mut first).await, (1, vec![]));
-    assert_eq!(record(&mut second).await, (2, b"the world server hung up: it is full".to_vec()));
+    assert_eq!(record(&mut second).await, (2, b"\x08it is full".to_vec()));
 }
 
 #[tokio::test]
@@ -112,6 +112,39 @@ async fn beyond_loopback_a_browser_must_show_the_token() {
     }
 }
 
+#[tokio::test]
+async fn a_call_is_relayed_and_a_bad_one_is_answered_with_its_cause() {
+    let rig = Rig::start().await;
+    let request = v1::InspectRequest { protocol_version: 1, agent: 7 }.encode_to_vec();
+    let answer = v1::InspectResponse { agent: 7, ..Default::default() }.encode_to_vec();
+    assert_eq!(record(&mut rig.post("/call/Inspect", "localhost", &request).await.1).await, (0, answer));
+    let cases: [(_, &[u8], _); 4] = [
+        ("/call/Inspect", &[0xff], Code::InvalidArgument),
+        ("/watch", &[0xff], Code::InvalidArgument),
+        ("/call/Peek", &[], Code::NotFound),
+        ("/call/Play", &[], Code::Unimplemented),
+    ];
+    for (path, body, code) in cases {
+        let (kind, payload) = record(&mut rig.post(path, "localhost", body).await.1).await;
+        assert_eq!((kind, payload[0]), (2, code as u8), "{path}");
+    }
+}
+
+#[tokio::test]
+async fn a_page_that_is_open_to_anybody_is_controlled_only_from_localhost() {
+    let mut rig = Rig::start().await;
+    let viewer = Viewer::start(&rig.server, SocketAddr::from(([0, 0, 0, 0], 0)), true).unwrap();
+    rig.viewer.set_port(viewer.local_addr().port());
+    tokio::spawn(viewer.run(std::future::pending()));
+    // The scripted world has no such service, so this code shows that a call got through.
+    for (host, code) in [("lab.test", Code::PermissionDenied), ("localhost", Code::Unimplemented)] {
+        for path in ["/call/Set", "/call/Steer", "/call/Renew"] {
+            assert_eq!(record(&mut rig.post(path, host, &[]).await.1).await.1[0], code as u8, "{host}{path}");
+        }
+    }
+}
+
+type Reply<T> = Result<Response<T>, Status>;
 type Feed = mpsc::Sender<Result<WatchResponse, Status>>;
 type Page = BufReader<TcpStream>;
 
@@ -128,6 +161,26 @@ impl ViewerService for ScriptedWorld {
         let (feed, stream) = mpsc::channel(1);
         self.0.send(feed).await.unwrap();
         Ok(Response::new(stream.into()))
+    }
+
+    async fn inspect(&self, request: Request<v1::InspectRequest>) -> Reply<v1::InspectResponse> {
+        Ok(Response::new(v1::InspectResponse { agent: request.get_ref().agent, ..Default::default() }))
+    }
+
+    async fn refocus(&self, _: Request<v1::RefocusRequest>) -> Reply<v1::RefocusResponse> {
+        Err(Status::not_found("none"))
+    }
+
+    async fn survey(&self, _: Request<v1::SurveyRequest>) -> Reply<v1::SurveyResponse> {
+        Err(Status::not_found("none"))
+    }
+
+    async fn peek(&self, _: Request<v1::PeekRequest>) -> Reply<v1::PeekResponse> {
+        Err(Status::not_found("none"))
+    }
+
+    async fn get_model(&self, _: Request<v1::GetModelRequest>) -> Reply<v1::GetModelResponse> {
+        Err(Status::not_found("none"))
     }
 }
 
@@ -168,10 +221,19 @@ impl Rig {
         Self { server, viewer: address, feeds, stop, running }
     }
 
-    /// Returns the head of the response, and its body. HTTP/1.0 spares the test from decoding chunks.
     async fn get(&self, path: &str, host: &str) -> (String, Page) {
+        self.send(format!("GET {path} HTTP/1.0\r\nHost: {host}\r\n\r\n").as_bytes()).await
+    }
+
+    async fn post(&self, path: &str, host: &str, body: &[u8]) -> (String, Page) {
+        let head = format!("POST {path} HTTP/1.0\r\nHost: {host}\r\nContent-Length: {}\r\n\r\n", body.len());
+        self.send(&[head.as_bytes(), body].concat()).await
+    }
+
+    /// Returns the head of the response, and its body. HTTP/1.0 spares the test from decoding chunks.
+    async fn send(&self, request: &[u8]) -> (String, Page) {
         let mut page = BufReader::new(TcpStream::connect(self.viewer).await.unwrap());
-        page.write_all(format!("GET {path} HTTP/1.0\r\nHost: {host}\r\n\r\n").as_bytes()).await.unwrap();
+        page.write_all(request).await.unwrap();
         let mut head = String::new();
         while !head.ends_with("\r\n\r\n") {
             assert_ne!(page.read_line(&mut head).await.unwrap(), 0, "{head}");
@@ -180,7 +242,8 @@ impl Rig {
     }
 
     async fn watch(&mut self) -> (Page, Feed) {
-        let (_, page) = self.get("/watch", "localhost").await;
+        let request = WatchRequest { protocol_version: PROTOCOL_VERSION, ..Default::default() };
+        let (_, page) = self.post("/watch", "localhost", &request.encode_to_vec()).await;
         (page, self.feeds.recv().await.unwrap())
     }
 }

@@ -178,6 +178,8 @@ impl<'a> Link<'a> {
         answers.send(play_request::Message::Hello(crew.hello.clone())).await;
         let responses = AgentServiceClient::new(channel).play(ReceiverStream::new(requests)).await;
         let mut responses = responses.map_err(ClientError::from)?.into_inner();
+        // Not at the welcome, which is lost if the stream fails straight after it.
+        self.has_joined = true;
         let mut thought = None;
         loop {
             let give_up = sleep_until(self.leaving_until.unwrap_or_else(Instant::now));
@@ -202,7 +204,6 @@ impl<'a> Link<'a> {
                         self.process.server
                     );
                     self.summary.reconnections += u64::from(self.lost_at.take().is_some());
-                    self.has_joined = true;
                 }
                 Some(Message::Percepts(batch)) => self.think(batch, &mut thought, crew, &mut answers).await?,
                 Some(Message::Recall(recall)) => {

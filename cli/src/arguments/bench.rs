@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 
 use super::{
-    Changes, Machine,
-    values::{not_negative, positive},
+    Changes, Limit, Machine,
+    values::{not_negative, pace, positive},
 };
 
 #[derive(Subcommand)]
@@ -21,6 +21,8 @@ pub enum Bench {
     Remote(BenchRemote),
     /// Serve pictures over gRPC to avatars that roam a map
     Cameras(BenchCameras),
+    /// Serve a world to subscribers that take all of it
+    Viewers(BenchViewers),
     /// Find the routes of a Moving AI benchmark
     Paths(BenchPaths),
 }
@@ -95,6 +97,35 @@ pub struct BenchCameras {
     /// Simulated seconds to each real one
     #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = positive)]
     pub pace: f64,
+    #[command(flatten)]
+    pub changes: Changes,
+    #[command(flatten)]
+    pub machine: Machine,
+}
+
+#[derive(Args)]
+pub struct BenchViewers {
+    /// A built-in scenario's name, or a file
+    #[arg(default_value = "murmuration")]
+    pub scenario: String,
+    /// How many animals or boids to grow it to, at its own density
+    #[arg(long, value_name = "N", default_value_t = 100_000)]
+    pub count: u32,
+    /// How many subscribe
+    #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u16).range(..=256))]
+    pub subscribers: u16,
+    /// How many of those never read
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub frozen: u16,
+    /// Simulated seconds to time
+    #[arg(long, value_name = "S", default_value_t = 30.0, value_parser = positive)]
+    pub seconds: f64,
+    /// Simulated seconds to run first
+    #[arg(long, value_name = "S", default_value_t = 10.0, value_parser = not_negative)]
+    pub warm_up: f64,
+    /// Simulated seconds to each real one, or `max`
+    #[arg(long, value_name = "FACTOR|max", default_value = "max", value_parser = pace)]
+    pub pace: Limit<f64>,
     #[command(flatten)]
     pub changes: Changes,
     #[command(flatten)]

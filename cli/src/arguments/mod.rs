@@ -15,7 +15,7 @@ use ecotone_world_server::Role;
 
 use self::values::{address, deadline, duration, not_negative, pace, positive, threads};
 pub use self::{
-    bench::{Bench, BenchCameras, BenchFlock, BenchPaths, BenchRemote, BenchWorld},
+    bench::{Bench, BenchCameras, BenchFlock, BenchPaths, BenchRemote, BenchViewers, BenchWorld},
     five::{Five, Xmpp},
     recordings::{Diff, Explain, Fork, Onward, Replay},
 };

@@ -1,7 +1,5 @@
 //! `ecotone agents`.
 
-use std::time::Duration;
-
 use ecotone_agent_runtime::AgentProcess;
 use serde_json::json;
 
@@ -20,10 +18,6 @@ pub fn agents(arguments: Agents, output: Output) -> anyhow::Result<()> {
         .every_ticks(arguments.every_ticks)
         .reconnect_for(arguments.reconnect);
     process = arguments.species.iter().fold(process, |process, species| process.species(species.trim()));
-    // Its server is the process that holds the tether, and does not come back.
-    if arguments.tether.tethered {
-        process = process.reconnect_for(Duration::ZERO);
-    }
     let mut minds = setup::minds(&arguments.reasons);
     if let Some(mind) = &arguments.mind {
         minds = if asl::is_source(mind) { minds.with_file(mind)? } else { minds };

@@ -9,3 +9,4 @@ mod process;
 mod recordings;
 mod running;
 mod serving;
+mod viewing;

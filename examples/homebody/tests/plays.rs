@@ -12,7 +12,7 @@ fn homebodies_feed_themselves_and_breed() {
     let world =
         World::new(&Scenario::load("meadow", &[]).unwrap().grown_to(300).unwrap(), Backend::Cpu).unwrap();
     let (host, founders) = (Minds::built_in().host(&world.info()).unwrap(), world.census().animals[0]);
-    let server = Server::bind(([127, 0, 0, 1], 0).into(), Default::default()).unwrap();
+    let mut server = Server::bind(([127, 0, 0, 1], 0).into(), Default::default()).unwrap();
     let example = Command::new(env!("CARGO_BIN_EXE_homebody"))
         .arg(server.local_addr().to_string())
         .stdout(Stdio::piped())

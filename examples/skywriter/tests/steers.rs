@@ -21,7 +21,7 @@ fn its_twenty_birds_reach_the_ring_and_the_others_do_not() {
     ];
     let world =
         World::new(&Scenario::load("murmuration", &small.map(String::from)).unwrap(), Backend::Cpu).unwrap();
-    let (host, server) = (
+    let (host, mut server) = (
         Minds::built_in().host(&world.info()).unwrap(),
         Server::bind(([127, 0, 0, 1], 0).into(), Default::default()).unwrap(),
     );

@@ -8,7 +8,7 @@ use ecotone_world::Scenario;
 use crate::runs::recorded;
 
 /// Short lives, in which rabbits breed and foxes hunt.
-const WARREN: &str = "terrain = { width = 40, depth = 40, scale = 20 }
+pub const WARREN: &str = "terrain = { width = 40, depth = 40, scale = 20 }
     [species.rabbit]
     count = 30
     grazes = ['grass', 'sand']

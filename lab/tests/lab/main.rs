@@ -7,3 +7,4 @@ mod mangled;
 mod report;
 mod runs;
 mod samples;
+mod viewing;

@@ -108,6 +108,9 @@ impl Running {
             Pause::Until(time) => Some(time),
             going_on => return Ok(going_on),
         };
+        if self.pace.paused {
+            self.session.world.catch_up()?;
+        }
         // The wait may be long, and viewers must come to see the state in which the world stands.
         Ok(Waiting(until.into_iter().chain(self.publisher.refresh(&self.session.world)?).min()).into())
     }

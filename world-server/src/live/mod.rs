@@ -139,6 +139,11 @@ impl LiveWorld {
         Ok(Finished { world, remote_decisions, missed_deadlines, successor: None })
     }
 
+    /// As [`Recorder::catch_up`].
+    pub(crate) fn catch_up(&mut self) -> Result<(), RecordingError> {
+        self.recorder.as_mut().map_or(Ok(()), Recorder::catch_up)
+    }
+
     /// Logs something that the world itself does not see.
     pub(crate) fn note(&mut self, entry: impl FnOnce() -> Entry) {
         if let Some(recorder) = &mut self.recorder {

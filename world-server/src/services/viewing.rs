@@ -26,6 +26,7 @@ impl ViewerService for Services {
     async fn watch(&self, request: Request<v1::WatchRequest>) -> Reply<Self::WatchStream> {
         let v1::WatchRequest { max_frames_per_second: rate, focus, .. } =
             self.admit(request, Role::Viewer, |request| request.protocol_version)?;
+        self.check_current()?;
         let subscribe =
             Subscribe(Duration::from_secs(1) / if rate == 0 { 20 } else { rate.min(60) }, focus.try_into()?);
         let messages = self.actors.fan_out.send(subscribe).await.unwrap_or_else(|_| Err(run_is_over()));

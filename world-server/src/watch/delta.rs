@@ -1,6 +1,6 @@
 //! The difference between two states of a world, as frames.
 
-use std::sync::Arc;
+use std::{f32::consts::TAU, sync::Arc};
 
 use ecotone_proto::v1;
 use prost::Message;
@@ -115,7 +115,7 @@ impl Part {
             ids.push(id);
             values.push(value);
         };
-        let Some(&Figure { id, species, flags, position, attributes }) = new else {
+        let Some(&Figure { id, species, flags, position, heading: [east, north], attributes }) = new else {
             return old.into_iter().for_each(|old| self.removed.push(old.id));
         };
         if let Some(old) = old {
@@ -127,9 +127,11 @@ impl Part {
             }
         } else {
             self.arrived.push(id);
-            let v1::Arrivals { species: all_species, flags: all_flags, x, y, z, .. } = &mut self.arrivals;
+            let v1::Arrivals { species: all_species, flags: all_flags, x, y, z, headings, .. } =
+                &mut self.arrivals;
             all_species.push(species.into());
             all_flags.push(flags);
+            headings.push((east.atan2(north) / TAU * 128.0 + 128.5) as u32 % 128);
             [x, y, z].into_iter().zip(position).for_each(|(column, units)| column.push(units));
         }
         for which in (0..ATTRIBUTES.len()).filter(|&which| now.attributes[which]) {

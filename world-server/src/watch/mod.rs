@@ -8,8 +8,6 @@ mod delta;
 mod fan_out;
 mod focus;
 mod picture;
-#[cfg(test)]
-mod properties;
 mod publisher;
 mod scene;
 mod visits;

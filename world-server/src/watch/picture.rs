@@ -20,6 +20,8 @@ pub(super) struct Figure {
     pub species: u8,
     pub flags: u32,
     pub position: [i32; 3],
+    /// East and north.
+    pub heading: [f32; 2],
     /// One for each of [`ATTRIBUTES`].
     pub attributes: [u32; 5],
 }
@@ -71,7 +73,14 @@ impl Picture {
             let attributes =
                 [whole(coat, 100.0), whole(energy, 100.0), action, controller, whole(vision, 10.0)];
             let (id, flags, position) = (figure.id.0, figure.flags.bits(), quantised(figure.position));
-            figures.push(Figure { id, species: figure.species, flags, position, attributes });
+            figures.push(Figure {
+                id,
+                species: figure.species,
+                flags,
+                position,
+                heading: figure.heading,
+                attributes,
+            });
             bites.extend(bite.map(|(tile, left)| Bite { tile, left: whole(left, 100.0), position }));
         })?;
         let avatars = world.avatar_figures().into_iter().map(|avatar| (0, avatar)).collect();

@@ -34,9 +34,9 @@ async fn each_role_may_do_its_own_work_and_no_other() {
         assert!(matches!(error, ClientError::BadToken(_)), "{error}");
     }
     let roles = [
-        ("agent", [true, false, false, false]),
-        ("viewer", [false, true, true, false]),
-        ("operator", [true; 4]),
+        ("agent", [true, false, false, false, false, false, false]),
+        ("viewer", [false, true, true, true, false, false, false]),
+        ("operator", [true; 7]),
     ];
     for (role, expected) in roles {
         bench.address = bench.address.token(&format!("secret-of-the-{role}"));
@@ -45,7 +45,16 @@ async fn each_role_may_do_its_own_work_and_no_other() {
         let refusals = [
             bench.open(hello(&[], false)).await.err(),
             ViewerServiceClient::new(bench.channel().await).watch(watch).await.err(),
+            bench.viewer().await.inspect(v1::InspectRequest { protocol_version: 1, agent: 1 }).await.err(),
             operator.status(v1::StatusRequest { protocol_version: 1 }).await.err(),
+            operator
+                .steer(v1::SteerRequest { protocol_version: 1, paused: Some(true), ..Default::default() })
+                .await
+                .err(),
+            operator
+                .renew(v1::RenewRequest { protocol_version: 1, scenario: "none".into(), changes: vec![] })
+                .await
+                .err(),
             operator
                 .set(v1::SetRequest { protocol_version: 1, changes: vec!["sky.wind.gust_speed=1".into()] })
                 .await

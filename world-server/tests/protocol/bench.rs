@@ -8,7 +8,7 @@ use ecotone_proto::{
     Channel, WorldAddress,
     v1::{
         self, agent_service_client::AgentServiceClient, operator_service_client::OperatorServiceClient,
-        play_request, play_response,
+        play_request, play_response, viewer_service_client::ViewerServiceClient,
     },
 };
 use ecotone_world::{Scenario, World};
@@ -17,12 +17,41 @@ use tokio::sync::{mpsc, oneshot};
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::{Status, Streaming};
 
+use crate::mirror::Mirror;
+
 /// Two rabbits (1 and 2) and a fox (3), on a strip of grass.
 pub fn strip(changes: &[&str]) -> Scenario {
     let text = "terrain.drawing = '~.........................~'
         species.rabbit = { count = 2, grazes = ['grass'], founders.at = [[1.5, 0.5], [2.5, 0.5]] }
         species.fox = { count = 1, prey.rabbit = {}, founders.at = [[25.5, 0.5]] }";
     Scenario::parse(text, &changes.iter().map(|&change| change.into()).collect::<Vec<_>>()).unwrap()
+}
+
+/// Short lives, in which rabbits breed and hold territories.
+pub fn warren() -> Scenario {
+    let text = "terrain = { width = 40, depth = 40, scale = 20 }
+        [species.rabbit]
+        count = 30
+        grazes = ['grass', 'sand']
+        body = { maturity = 5, lifespan = [30, 60] }
+        breeding = { urge_seconds = 5, gestation = 8, territory = 2 }";
+    Scenario::parse(text, &[]).unwrap()
+}
+
+pub fn live(scenario: &Scenario) -> LiveWorld {
+    built(scenario).unwrap()
+}
+
+fn built(scenario: &Scenario) -> Result<LiveWorld, String> {
+    let world = World::new(scenario, Backend::Cpu).map_err(|error| error.to_string())?;
+    let host = Minds::built_in().host(&world.info()).map_err(|error| error.to_string())?;
+    Ok(LiveWorld::new(world, host))
+}
+
+pub fn paused() -> Options {
+    let mut options = options(0, None);
+    options.paused = true;
+    options
 }
 
 /// As fast as possible, and for ever.
@@ -44,18 +73,47 @@ impl Bench {
         Self::guarded(scenario, options, Access::default())
     }
 
-    pub fn guarded(scenario: &Scenario, options: Options, access: Access) -> Self {
-        let (mut server, (stop, stopped)) =
-            (Server::bind(([127, 0, 0, 1], 0).into(), access).unwrap(), oneshot::channel());
-        let (address, world) = (
-            WorldAddress::new(&server.local_addr().to_string()),
-            World::new(scenario, Backend::Cpu).unwrap(),
-        );
-        let host = Minds::built_in().host(&world.info()).unwrap();
+    pub fn guarded(scenario: &Scenario, mut options: Options, access: Access) -> Self {
+        let mut server = Server::bind(([127, 0, 0, 1], 0).into(), access).unwrap().renewing(built);
+        let (address, (stop, stopped)) =
+            (WorldAddress::new(&server.local_addr().to_string()), oneshot::channel());
+        let (mut world, stopped) = (live(scenario), futures_util::FutureExt::shared(stopped));
         let thread = thread::spawn(move || {
-            server.run(LiveWorld::new(world, host), options, async { _ = stopped.await }).unwrap()
+            loop {
+                let stopped = stopped.clone();
+                let mut finished = server.run(world, options, async { _ = stopped.await }).unwrap();
+                let Some(successor) = finished.successor.take() else { return finished };
+                (world, options) = (*successor.0, successor.1);
+            }
         });
         Self { address, stop, thread }
+    }
+
+    pub async fn viewer(&self) -> ViewerServiceClient<Channel> {
+        ViewerServiceClient::new(self.channel().await)
+    }
+
+    pub async fn operator(&self) -> OperatorServiceClient<Channel> {
+        OperatorServiceClient::new(self.channel().await)
+    }
+
+    pub async fn watch(&self) -> Mirror {
+        Mirror::open(self.channel().await, None).await.unwrap()
+    }
+
+    /// Tries until the old run has made way for the new.
+    pub async fn watch_again(&self) -> Mirror {
+        loop {
+            let Ok((channel, _)) = self.address.connect().await else { continue };
+            if let Ok(mirror) = Mirror::open(channel, None).await {
+                return mirror;
+            }
+        }
+    }
+
+    pub async fn step(&self, steps: u32) {
+        let request = v1::SteerRequest { protocol_version: 1, steps, ..Default::default() };
+        self.operator().await.steer(request).await.unwrap();
     }
 
     pub async fn channel(&self) -> Channel {
@@ -64,7 +122,7 @@ impl Bench {
 
     pub async fn status(&self) -> v1::StatusResponse {
         let request = v1::StatusRequest { protocol_version: 1 };
-        OperatorServiceClient::new(self.channel().await).status(request).await.unwrap().into_inner()
+        self.operator().await.status(request).await.unwrap().into_inner()
     }
 
     pub async fn open(&self, first: play_request::Message) -> Result<Client, Status> {

@@ -1,128 +1,41 @@
 //! `ViewerService.Watch`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use ecotone_proto::v1;
+use ecotone_world::{Cause, FlockGauge, Scenario, World};
+use tonic::Code;
 
-use ecotone_proto::v1::{self, viewer_service_client::ViewerServiceClient, watch_response::Message};
-use ecotone_world::{FlockGauge, Scenario, World};
-use tonic::{Code, Streaming};
-
-use crate::bench::{Bench, options, strip};
-
-/// A world as a viewer rebuilds it.
-#[derive(Debug, Default, PartialEq)]
-struct Mirror {
-    /// Species, flags and position.
-    animals: BTreeMap<u64, (u32, u32, [i32; 3])>,
-    plants: BTreeSet<u64>,
-    heights: Vec<u8>,
-}
-
-fn numbers(gaps: &[u64]) -> impl Iterator<Item = (usize, u64)> {
-    let sums = gaps.iter().scan(0, |sum, gap| {
-        *sum += gap;
-        Some(*sum)
-    });
-    sums.enumerate()
-}
-
-impl Mirror {
-    fn apply(&mut self, frame: &v1::Frame) {
-        if frame.keyframe {
-            (self.animals, self.plants) = Default::default();
-        }
-        numbers(&frame.removed_gaps).for_each(|(_, id)| assert!(self.animals.remove(&id).is_some()));
-        let (new, moves, flags) = (
-            frame.arrivals.as_ref().unwrap(),
-            frame.moves.as_ref().unwrap(),
-            frame.flag_changes.as_ref().unwrap(),
-        );
-        for (row, id) in numbers(&new.id_gaps) {
-            assert!(
-                self.animals
-                    .insert(id, (new.species[row], new.flags[row], [new.x[row], new.y[row], new.z[row]]))
-                    .is_none()
-            );
-        }
-        for (row, id) in numbers(&moves.id_gaps) {
-            let [x, y, z] = &mut self.animals.get_mut(&id).unwrap().2;
-            (*x, *y, *z) = (*x + moves.dx[row], *y + moves.dy[row], *z + moves.dz[row]);
-        }
-        numbers(&flags.id_gaps).for_each(|(row, id)| self.animals.get_mut(&id).unwrap().1 = flags.flags[row]);
-        numbers(&frame.sprouted_gaps).for_each(|(_, tile)| assert!(self.plants.insert(tile)));
-        numbers(&frame.eaten_gaps).for_each(|(_, tile)| assert!(self.plants.remove(&tile)));
-    }
-
-    /// Reads to the end of the stream, and returns its frames.
-    async fn follow(&mut self, mut stream: Streaming<v1::WatchResponse>) -> Vec<v1::Frame> {
-        let mut frames = Vec::new();
-        while let Some(response) = stream.message().await.unwrap() {
-            match response.message.unwrap() {
-                Message::Scene(scene) => assert_eq!(scene.position_unit, 1.0 / 64.0),
-                Message::TerrainRows(rows) => self.heights.extend(rows.heights),
-                Message::Frame(frame) => {
-                    self.apply(&frame);
-                    frames.push(frame);
-                }
-            }
-        }
-        frames
-    }
-
-    fn of(world: &World) -> Self {
-        let (snapshot, terrain) = (world.snapshot().unwrap(), world.terrain());
-        let animals = snapshot.figures.iter().map(|one| {
-            (
-                one.id.0,
-                (
-                    one.species.into(),
-                    one.flags.bits(),
-                    <[f32; 3]>::from(one.position).map(|at| (at * 64.0 + 0.5) as i32),
-                ),
-            )
-        });
-        Self {
-            animals: animals.collect(),
-            plants: snapshot.plants.iter().map(|&tile| tile.into()).collect(),
-            heights: (0..terrain.depth())
-                .flat_map(|z| terrain.row(z))
-                .flat_map(|tile| tile.height.to_le_bytes())
-                .collect(),
-        }
-    }
-}
-
-async fn watch(bench: &Bench) -> Streaming<v1::WatchResponse> {
-    let request = v1::WatchRequest { protocol_version: 1, max_frames_per_second: 60 };
-    ViewerServiceClient::new(bench.channel().await).watch(request).await.unwrap().into_inner()
-}
+use crate::{
+    bench::{Bench, ids, live, options, paused, strip, warren},
+    mirror::{Mirror, numbers},
+};
 
 /// A run that waits for one client, who leaves at once, so that viewers can be there from the start.
-async fn watched_run(scenario: &Scenario, ticks: u64) -> (Mirror, Vec<v1::Frame>, World) {
+async fn watched_run(scenario: &Scenario, ticks: u64) -> (Mirror, World) {
     let mut options = options(1, None);
     options.ticks = Some(ticks);
     let bench = Bench::start(scenario, options);
-    let (stream, _frozen, mut mirror) = (watch(&bench).await, watch(&bench).await, Mirror::default());
-    let starter = async { bench.join(&[crate::bench::ids(&[1])]).await.batch().await };
-    let (frames, _) = tokio::join!(mirror.follow(stream), starter);
-    (mirror, frames, bench.finished().await.world)
+    let (mut mirror, _frozen) = (bench.watch().await, bench.watch().await);
+    let starter = async { bench.join(&[ids(&[1])]).await.batch().await };
+    tokio::join!(mirror.follow(), starter).0.unwrap();
+    let world = bench.finished().await.world;
+    mirror.assert_equals(&world);
+    (mirror, world)
 }
 
 #[tokio::test]
 async fn a_keyframe_and_its_deltas_add_up_to_the_world() {
-    let (mirror, frames, world) = watched_run(&Scenario::load("meadow", &[]).unwrap(), 1000).await;
-    assert!(mirror == Mirror::of(&world));
-    assert!(frames[0].keyframe && frames.iter().any(|frame| !frame.keyframe));
-    assert_eq!(frames[frames.len() - 1].census.as_ref().unwrap().animals, world.census().animals);
-    let since_keyframe = &frames[frames.iter().rposition(|frame| frame.keyframe).unwrap()..];
-    let sampled: Vec<_> =
-        since_keyframe.iter().flat_map(|frame| &frame.history).map(|sample| sample.tick).collect();
-    assert_eq!(sampled, (0..=1000).step_by(10).collect::<Vec<_>>());
+    let (mirror, world) = watched_run(&Scenario::load("meadow", &[]).unwrap(), 1000).await;
+    assert!(mirror.frames[0].keyframe && mirror.frames.iter().any(|frame| !frame.keyframe));
+    let census = mirror.last().census.as_ref().unwrap();
+    assert_eq!((&census.animals, census.born[0]), (&world.census().animals, world.born(0)));
+    let eaten = mirror.scene.causes.iter().position(|cause| cause == "eaten").unwrap();
+    assert_eq!(census.dead[eaten], world.dead(0, Cause::Eaten));
+    assert!(mirror.history.iter().map(|sample| sample.tick).eq((0..=1000).step_by(10)));
 }
 
 #[tokio::test]
 async fn boids_are_shown_and_measured() {
-    let (mirror, frames, world) = watched_run(&Scenario::load("vicsek", &[]).unwrap(), 300).await;
-    assert!(mirror == Mirror::of(&world));
+    let (Mirror { frames, .. }, world) = watched_run(&Scenario::load("vicsek", &[]).unwrap(), 300).await;
     let [first, last] = [0, frames.len() - 1].map(|frame| frames[frame].flocks[0]);
     let measures = FlockGauge::default().read(&world).unwrap()[0].measures;
     assert_eq!(
@@ -136,8 +49,7 @@ async fn boids_are_shown_and_measured() {
 async fn a_large_world_comes_in_parts() {
     let large = ["terrain.width=800", "terrain.depth=700", "terrain.octaves=1", "species.rabbit.count=70000"]
         .map(String::from);
-    let (mirror, frames, world) = watched_run(&Scenario::load("meadow", &large).unwrap(), 3).await;
-    assert!(mirror == Mirror::of(&world));
+    let frames = watched_run(&Scenario::load("meadow", &large).unwrap(), 3).await.0.frames;
     assert_eq!(
         frames[..3].iter().map(|part| (part.keyframe, part.more)).collect::<Vec<_>>(),
         [(true, true), (false, true), (false, false)]
@@ -155,22 +67,76 @@ async fn a_long_history_is_thinned() {
     let mut client = bench.join(&[crate::bench::species("fox", 5000)]).await;
     let first = client.batch().await;
     client.turn(&first, &[]).await;
-    let mut stream = watch(&bench).await;
-    let history = loop {
-        if let Some(Message::Frame(frame)) = stream.message().await.unwrap().unwrap().message {
-            break frame.history;
-        }
+    let mut mirror = bench.watch().await;
+    mirror.next().await.unwrap();
+    let ticks: Vec<_> = mirror.history.iter().map(|sample| sample.tick).collect();
+    assert!((513..=1024).contains(&ticks.len()) && ticks[0] == 0 && ticks[ticks.len() - 1] > 4992);
+    assert!(ticks.windows(2).all(|pair| (1..16).contains(&(pair[1] - pair[0]))), "{ticks:?}");
+    assert!(mirror.history.iter().filter(|sample| sample.trait_means.len() == 12).count() > 1);
+}
+
+#[tokio::test]
+async fn a_plant_shrinks_while_it_is_eaten_and_then_goes() {
+    let (bench, mut twin) = (Bench::start(&warren(), paused()), live(&warren()));
+    let first_bite = |world: &World| {
+        let mut bites = Vec::new();
+        world.each_figure(|_, vitals| bites.extend(vitals.bite)).unwrap();
+        bites.first().map(|&(tile, _)| u64::from(tile))
     };
-    assert_eq!(
-        history.iter().map(|sample| sample.tick).collect::<Vec<_>>(),
-        (0..=5000).step_by(4).collect::<Vec<_>>()
-    );
+    let tile = std::iter::repeat_with(|| twin.advance().map(|()| first_bite(&twin)).unwrap())
+        .flatten()
+        .next()
+        .unwrap();
+    let (mut mirror, mut shares) = (bench.watch().await, Vec::new());
+    for (tick, steps) in (twin.tick()..).zip([twin.tick() as u32].into_iter().chain([1; 100])) {
+        bench.step(steps).await;
+        mirror.until(|mirror| mirror.tick() == tick).await;
+        let grazing = mirror.last().grazing.as_ref().unwrap();
+        let Some((row, _)) = numbers(&grazing.tile_gaps).find(|&(_, bitten)| bitten == tile) else { break };
+        shares.push(grazing.left[row]);
+    }
+    assert!(shares[0] > 90 && shares.len() > 2 && shares.is_sorted_by(|one, next| one > next), "{shares:?}");
+    assert!(!mirror.plants.contains(&tile));
+}
+
+#[tokio::test]
+async fn an_arrival_says_which_way_it_faces() {
+    let bench = Bench::start(&warren(), paused());
+    let mut mirror = bench.watch().await;
+    mirror.next().await.unwrap();
+    let (figures, arrivals) =
+        (live(&warren()).snapshot().unwrap().figures, mirror.last().arrivals.as_ref().unwrap());
+    assert_eq!(arrivals.headings.len(), figures.len());
+    for (row, id) in numbers(&arrivals.id_gaps) {
+        let [east, north] = figures.iter().find(|figure| figure.id.0 == id).unwrap().heading;
+        let (sin, cos) = (arrivals.headings[row] as f32 / 128.0 * std::f32::consts::TAU).sin_cos();
+        assert!(sin * east + cos * north > 0.999 * east.hypot(north));
+    }
+}
+
+#[tokio::test]
+async fn messages_go_to_those_who_ask_for_them() {
+    let bench = Bench::start(&strip(&[]), options(1, None));
+    let focus = Some(v1::Focus { messages: true, ..Default::default() });
+    let mut mirrors = [Mirror::open(bench.channel().await, focus).await.unwrap(), bench.watch().await];
+    for mirror in &mut mirrors {
+        mirror.next().await.unwrap();
+    }
+    let mut client = bench.join(&[ids(&[1])]).await;
+    let message = ecotone_contract::Message::new(ecotone_contract::Recipient::Kin, "tell", "fox(near)");
+    let decision = ecotone_contract::Decision::carry_on().saying(message);
+    let batch = client.batch().await;
+    client.turn(&batch, &[v1::Decision::of(ecotone_contract::AgentId(1), &decision)]).await;
+    for mirror in &mut mirrors {
+        mirror.until(|mirror| mirror.tick() == 1).await;
+    }
+    let heard = v1::Delivery { tick: 1, sender: 1, hearer: 2, text: "tell fox(near)".into() };
+    assert_eq!(mirrors.map(|mirror| mirror.last().messages.clone()), [vec![heard], vec![]]);
 }
 
 #[tokio::test]
 async fn another_version_is_refused() {
     let bench = Bench::start(&strip(&[]), options(1, None));
-    let refusal =
-        ViewerServiceClient::new(bench.channel().await).watch(v1::WatchRequest::default()).await.unwrap_err();
+    let refusal = bench.viewer().await.watch(v1::WatchRequest::default()).await.unwrap_err();
     assert_eq!(refusal.code(), Code::FailedPrecondition);
 }
