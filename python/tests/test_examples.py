@@ -1,14 +1,18 @@
 """Each example, as its user would run it."""
 
+import csv
 import json
 import re
+from collections import Counter
 
 import numpy as np
 import pytest
+from PIL import Image
 from support import EXAMPLES, ROOT, SMALL, full, load_example, run_python, small_world
 
 import ecotone
 
+ORCHARD = ROOT / "world" / "scenarios" / "orchard"
 SKY = {"terrain.width": 200, "terrain.depth": 200, "species.starling.count": 200, "species.hawk.count": 0}
 SKY["species.starling.flock.fatigue_rate"] = 0
 
@@ -94,9 +98,35 @@ def test_trained_rabbits_beat_random_ones_and_then_run_as_a_remote_mind(options,
     assert rabbits[0] > rabbits[1]
 
 
-@pytest.mark.parametrize("page", ["python/README.md", "docs/python.md", "docs/learning.md"])
-def test_the_programs_in_the_docs_run(page):
+@pytest.mark.parametrize("trees", [2, pytest.param(12, marks=full)])
+def test_the_survey_labels_each_fruit_as_the_map_does_and_crops_its_texture(trees, tmp_path):
+    printed = run_python(EXAMPLES / "orchard_survey.py", tmp_path / "fruit", f"--trees={trees}")
+    with (tmp_path / "fruit" / "labels.csv").open() as table:
+        rows = list(csv.DictReader(table))
+    counts = Counter(row["label"] for row in rows)
+    assert printed.splitlines() == [f"{label}: {counts[label]}" for label in sorted(counts)]
+    assert len(rows) == len(list(tmp_path.glob("fruit/*/*.png"))) >= 2 * 5 * trees
+
+    symbols = "".join((ORCHARD / "map.txt").read_text().split())
+    textures = {f"{path.parent.name}/{path.name}": markings(path) for path in ORCHARD.glob("pictures/*/*.jpg")}
+    for row in rows:
+        assert symbols[int(re.search(r"tree-(\d+)", row["file"])[1])] == row["label"][0].upper()
+        # A healthy fruit has no markings to know it by.
+        if row["label"] != "healthy":
+            crop = markings(tmp_path / "fruit" / row["file"])
+            assert max(textures, key=lambda name: np.corrcoef(crop, textures[name])[0, 1]) == row["texture"]
+
+
+def markings(path):
+    """The red of a fruit's middle, which every blemish darkens."""
+    with Image.open(path) as image:
+        return np.asarray(image.resize((20, 20)))[4:16, 4:16, 0].ravel()
+
+
+@pytest.mark.parametrize("page", ["python/README.md", "docs/python.md", "docs/python-avatars.md", "docs/learning.md"])
+def test_the_programs_in_the_docs_run(page, tmp_path, monkeypatch):
     """A program is a block that starts with an import. The others are fragments."""
+    monkeypatch.chdir(tmp_path)
     programs = re.findall(r"```python\n((?:import|from) .*?)```", (ROOT / page).read_text(), re.DOTALL)
     assert programs
     for program in programs:

@@ -2,10 +2,10 @@
 
 A mind is a function from a `Percept` to a `Decision`, or with `@vectorised` from a `PerceptTable` to a
 `DecisionTable`. `play` connects one to a world, and `LocalWorld` starts a world to connect to. `Life` feeds
-a mind what a recorded agent perceived.
+a mind what a recorded agent perceived. `avatars` drives bodies with cameras.
 """
 
-from . import act
+from . import act, avatars
 from ._decision import Decision
 from ._decision_table import DecisionTable
 from ._enums import ActionKind, Audience, Flag, Refusal, Status
@@ -63,6 +63,7 @@ __all__ = [
     "World",
     "WrongVersionError",
     "act",
+    "avatars",
     "describe",
     "play",
     "vectorised",
