@@ -144,8 +144,9 @@ impl World {
                 .ok_or_else(|| unknown("spawner", name, spawners.keys().map(|name| &**name)))?,
             None => plausible(creation.position, "position")?,
         };
+        let ground = self.stage.terrain.ground_at(place);
         if kind.movement.is_none() {
-            return Ok(place);
+            return Ok(Vector { y: place.y.max(ground), ..place });
         } else if !bounds.holds(place) {
             let Area { low, high } = bounds;
             return Err(format!(
@@ -153,7 +154,7 @@ impl World {
                 place.x, place.z, low.x, high.x, low.z, high.z
             ));
         }
-        Ok(Vector { y: self.stage.terrain.ground_at(place), ..place })
+        Ok(Vector { y: ground, ..place })
     }
 }
 

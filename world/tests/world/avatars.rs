@@ -216,6 +216,16 @@ fn a_camera_that_is_aimed_in_the_worlds_frame_swings_with_its_avatar() {
 }
 
 #[test]
+fn a_sign_that_is_put_under_high_ground_stands_on_it() {
+    let mut world = World::new(&Scenario::load("orchard", &[]).unwrap(), Backend::Cpu).unwrap();
+    let [robot, sign] = ["Robot", "THArtifact"].map(|kind| {
+        world.order(kind, &creation(kind, at(12.0, 9.0), true)).unwrap();
+        world.avatar(kind).unwrap().position
+    });
+    assert!(robot.y > 1.0 && sign == robot, "{sign:?} and {robot:?}");
+}
+
+#[test]
 fn a_refused_order_says_why_and_changes_nothing() {
     let mut world = yard("A", &[]);
     world.order("tractor", &creation("Tractor", at(0.0, 0.0), true)).unwrap();
