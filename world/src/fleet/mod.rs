@@ -3,6 +3,7 @@
 
 mod avatar;
 mod drive;
+mod grid;
 mod orders;
 mod plan;
 mod traffic;

@@ -154,6 +154,33 @@ impl TileSet {
         })
     }
 
+    /// Those that steps through this set lead to from `start`, with no diagonals. It floods a patch at a time.
+    pub fn joined_to(&self, start: Tile) -> Self {
+        let (west, east) = (EACH_ROW, EACH_ROW << 7);
+        let mut reached = Self { patches: vec![0; self.patches.len()], ..*self };
+        let mut front = Vec::from_iter(self.place(start));
+        while let Some((patch, seeds)) = front.pop() {
+            let room = self.patches[patch] & !reached.patches[patch];
+            let (mut bits, mut grown) = (0, seeds & room);
+            while grown != bits {
+                bits = grown;
+                grown = (bits | bits << 1 & !west | bits >> 1 & !east | bits << 8 | bits >> 8) & room;
+            }
+            reached.patches[patch] |= bits;
+            let (column, row) = (patch % self.across, patch / self.across);
+            let sides = [
+                (column > 0).then(|| (patch - 1, (bits & west) << 7)),
+                (column + 1 < self.across).then(|| (patch + 1, (bits & east) >> 7)),
+                (row > 0).then(|| (patch - self.across, bits << 56)),
+                (row + 1 < self.along).then(|| (patch + self.across, bits >> 56)),
+            ];
+            front.extend(
+                sides.into_iter().flatten().filter(|&(next, seeds)| seeds & !reached.patches[next] != 0),
+            );
+        }
+        reached
+    }
+
     /// The tiles that are in both.
     pub fn and(&self, other: &Self) -> Self {
         self.joined(other, |ours, theirs| ours & theirs)
@@ -222,6 +249,21 @@ mod tests {
             members.iter().for_each(|&(x, z)| set.insert(Tile::new(x, z)));
             let expected = (0..64).map(|bit| u64::from(set.contains(Tile { x: x + bit % 8, z: z + bit / 8 })) << bit);
             prop_assert_eq!(set.window(Tile { x, z }), expected.sum::<u64>());
+        }
+
+        #[test]
+        fn a_flood_reaches_what_single_steps_reach(
+            members in prop::collection::vec((0..37usize, 0..21usize), 500..1200),
+        ) {
+            let (mut set, mut expected) = (TileSet::empty(37, 21), TileSet::empty(37, 21));
+            members.iter().for_each(|&(x, z)| set.insert(Tile::new(x, z)));
+            let start = Tile::new(members[0].0, members[0].1);
+            let (mut unseen, mut front) = (set.clone(), vec![start]);
+            while let Some(tile) = front.pop() {
+                expected.insert(tile);
+                front.extend(tile.edge_neighbours().filter(|&next| unseen.remove(next)));
+            }
+            prop_assert_eq!(set.joined_to(start), expected);
         }
 
         #[test]
