@@ -53,7 +53,7 @@ export interface State {
   controllers: ReadonlyMap<number, string>;
   /** While the search is open, the page wants animals from everywhere, not only those in view. */
   searching: boolean;
-  /** The moment of a recording that the address asked for, until the user has gone there or declined to. */
+  /** The moment of a recording that the address asked for, until the user has steered or declined to. */
   linkedTick: number | undefined;
 }
 

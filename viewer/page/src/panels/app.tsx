@@ -122,30 +122,28 @@ function Panels() {
             )}
           </div>
         )}
+        {look && <Legends />}
       </div>
       <div class="column right" key={runId}>
         {!hidden && <Search />}
         <Inspector hidden={hidden || (isNarrow && tab !== undefined)} />
       </div>
-      <div class="middle">
-        <Notices>
-          {waiting && <p class="card notice">{waiting}</p>}
-          {refusal && (
-            <div class="card notice refused row" role="alert">
-              <span class="grow">{refusal}</span>
-              <IconButton
-                icon="close"
-                label="Dismiss"
-                onClick={() => {
-                  setRefusal(undefined);
-                }}
-              />
-            </div>
-          )}
-          <LinkedTick />
-        </Notices>
-        {look && <Legends />}
-      </div>
+      <Notices>
+        {waiting && <p class="card notice">{waiting}</p>}
+        {refusal && (
+          <div class="card notice refused row" role="alert">
+            <span class="grow">{refusal}</span>
+            <IconButton
+              icon="close"
+              label="Dismiss"
+              onClick={() => {
+                setRefusal(undefined);
+              }}
+            />
+          </div>
+        )}
+        <LinkedTick />
+      </Notices>
       <div class="foot">
         <Transport hidden={hidden} />
         {look && <Cameras hidden={hidden} look={look} />}
@@ -176,7 +174,7 @@ function LinkedTick() {
         class="button"
         disabled={noSteering !== undefined}
         title={noSteering}
-        onClick={() => void steer({ paused: true, seek: BigInt(tick) }).then(forget)}
+        onClick={() => void steer({ paused: true, seek: BigInt(tick) })}
       >
         Go there
       </button>

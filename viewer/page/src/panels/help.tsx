@@ -17,7 +17,8 @@ const KEYS: Record<string, [keys: string, meaning: string][]> = {
   ],
   "In the world": [
     ["W A S D", "move, as do the arrows"],
-    ["Space Ctrl C", "up; down with either"],
+    ["Space", "up"],
+    ["Ctrl C", "down, with either"],
     ["Q E", "turn, as do Shift and the arrows"],
     ["+ −", "zoom"],
     ["Enter", "select what is in the middle"],

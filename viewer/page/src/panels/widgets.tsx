@@ -144,7 +144,7 @@ export function AnimalLink({ id, species }: { id: bigint | number; species?: str
         store.set("selection", { kind: "animal", id: Number(id) });
       }}
     >
-      {animalName(name, id)}
+      {name ? animalName(name, id) : `animal ${id}`}
     </button>
   );
 }

@@ -7,8 +7,10 @@ import { test } from "node:test";
 
 import type { Page } from "playwright-core";
 
+import { ViewerService } from "../../generated/ecotone/v1/viewer_pb";
 import {
   button,
+  connect,
   ecotone,
   find,
   inspectorOf,
@@ -21,6 +23,7 @@ import {
   startWorld,
   stripValue,
   until,
+  V1,
   visit,
 } from "./harness";
 import { BRIEF_LIVES } from "./worlds";
@@ -29,6 +32,7 @@ interface Summary {
   populations: Record<string, number>;
   births: Record<string, number>;
   deaths: Record<string, Record<string, number>>;
+  flocks: Record<string, { polarisation: number }>;
 }
 
 const summaryAt = (world: string[], tick: number, ...rest: string[]) =>
@@ -47,7 +51,12 @@ async function downloadChart(page: Page, chart: string): Promise<Record<string, 
 
 test("a page that is opened late charts and saves the whole run", async (context) => {
   const world = [...BRIEF_LIVES, ...settings("species.midge={ count = 20, boid = {} }")];
-  const { url } = await startWorld(context, world, { pausedAt: 200 });
+  const { url, server, advanceTo } = await startWorld(context, world, { pausedAt: 0 });
+  const viewer = connect(context, ViewerService, server);
+  const founders = await Promise.all(
+    Array.from({ length: 30 }, (_, at) => viewer.inspect({ ...V1, agent: BigInt(at + 1) })),
+  );
+  await advanceTo(200);
   const [middle, end] = [await summaryAt(world, 100), await summaryAt(world, 200)];
   const page = await visit(context, url);
   await showsTick(page, 200);
@@ -71,13 +80,16 @@ test("a page that is opened late charts and saves the whole run", async (context
   assert.deepEqual([deaths?.born, deaths?.age].map(Number), [end.births.rabbit, end.deaths.rabbit.age]);
   assert.equal(await numberIn(stripValue(page, "age")), end.deaths.rabbit.age);
 
-  const traits = (await downloadChart(page, "Traits")).filter(({ species }) => species === "rabbit");
-  assert.ok(Number(traits[0].tick) < 100 && new Set(traits.map(({ speed }) => speed)).size > 1);
-  assert.ok(traits.every(({ speed }) => Math.abs(Number(speed) - 1) < 0.5));
+  // Which later samples have traits and flocks depends on the machine's speed.
+  const [traits] = await downloadChart(page, "Traits");
+  const meanSpeed = founders.reduce((sum, { traits: [speed] }) => sum + speed, 0) / founders.length;
+  assert.deepEqual([traits.tick, traits.species], ["0", "rabbit"]);
+  assert.ok(Math.abs(Number(traits.speed) - meanSpeed) < 1e-6, `${traits.speed} is not ${meanSpeed}`);
 
   const flocks = await downloadChart(page, "Flocks");
-  assert.ok(Number(flocks[0].tick) < 100, "flocks were measured before anybody watched");
-  assert.ok(flocks.every(({ species, polarisation }) => species === "midge" && Number(polarisation) > 0));
+  assert.deepEqual([flocks[0].tick, flocks[0].species, flocks[0].airborne], ["0", "midge", "20"]);
+  const { tick, polarisation } = flocks[flocks.length - 1];
+  assert.equal(Number(polarisation), (await summaryAt(world, Number(tick))).flocks.midge.polarisation);
 });
 
 test("a recording is scrubbed both ways, with its births and deaths marked", async (context) => {

@@ -26,7 +26,8 @@ test("the world pauses, steps one tick at a time, and takes another speed", asyn
   const page = await visit(context, url);
   await button(page, "Pause").click();
   await page.locator("#badge", { hasText: "Paused" }).waitFor();
-  const paused = await numberIn(page.locator("#tick"));
+  const paused = await tick();
+  await showsTick(page, paused);
   for (const steps of [1, 2, 3]) {
     await button(page, "Step").click();
     await showsTick(page, paused + steps);

@@ -124,13 +124,15 @@ export async function startWorld(
     }
     await operator.steer({ ...V1, pace: 1 });
   };
-  if (pausedAt !== undefined) await advanceTo(pausedAt);
+  if (pausedAt) await advanceTo(pausedAt);
   return { url, server, operator, tick, advanceTo, stop: world.stop };
 }
 
 const browsers = new Map<boolean, Promise<Browser>>();
 after(async () => {
-  for (const browser of browsers.values()) await (await browser).close();
+  const launched = [...browsers.values()];
+  browsers.clear();
+  for (const browser of launched) await (await browser).close();
 });
 
 function launch(webgl: boolean): Promise<Browser> {

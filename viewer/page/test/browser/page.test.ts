@@ -67,11 +67,11 @@ test("the address restores a view", async (context) => {
 
   await page.goto(shared);
   await inspectorOf(page).getByRole("heading", { name: "Fox 31" }).waitFor();
+  await button(page, "View").click();
   await region(page, "Legend")
     .getByRole("heading", { name: /energy/i })
     .waitFor();
   assert.equal(await button(page, "Map").getAttribute("aria-pressed"), "true");
-  await button(page, "View").click();
   assert.deepEqual(
     [await page.getByLabel("Trails").isChecked(), await page.getByLabel("Names").isChecked()],
     [true, false],
@@ -79,7 +79,7 @@ test("the address restores a view", async (context) => {
 
   await page.goto(`${url}#animal=2&camera=follow`);
   await inspectorOf(page).getByRole("heading", { name: "Rabbit 2" }).waitFor();
-  assert.equal(await button(page, "Follow").getAttribute("aria-pressed"), "true");
+  assert.equal(await button(page, "Follow it").getAttribute("aria-pressed"), "true");
 });
 
 test("the keyboard alone finds, inspects, steps and tunes", async (context) => {

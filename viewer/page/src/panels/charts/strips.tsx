@@ -29,6 +29,7 @@ export function Strips({ label, series }: { label: string; series: Series[] }) {
   return (
     <div
       class="strips"
+      style={{ "--count": series.length }}
       role="group"
       aria-label={`${label}. The arrow keys read other times.`}
       tabIndex={0}

@@ -6,7 +6,7 @@ import { useMemo } from "preact/hooks";
 
 import { OperatorService, type SteerRequestSchema } from "../../../generated/ecotone/v1/operator_pb";
 import { call } from "../../stream/calls";
-import { usePoll, useProvided, useSession, useWorld } from "../hooks";
+import { usePage, usePoll, useProvided, useSession, useWorld } from "../hooks";
 import { asCallError, Lane } from "../poll";
 
 export interface Operator {
@@ -27,6 +27,7 @@ const { getSettings, steer } = OperatorService.method;
 const RETRY_MS = 1000;
 
 export function useNewOperator(onRefusal: (words: string | undefined) => void): Operator {
+  const { store } = usePage();
   const world = useWorld();
   const state = useSession(({ connection }) => connection.state);
   const { value, error } = usePoll(
@@ -57,6 +58,7 @@ export function useNewOperator(onRefusal: (words: string | undefined) => void): 
       try {
         await lane.run(() => call(steer, request));
         onRefusal(undefined);
+        store.set("linkedTick", undefined);
         return true;
       } catch (thrown) {
         onRefusal(asCallError(thrown).message);

@@ -81,6 +81,9 @@ export function Processes({ status: { value, error } }: { status: Answer<StatusR
   );
 }
 
+/** 0 means that it has answered nothing yet. */
+const timed = (milliseconds: number) => (milliseconds > 0 ? formatMilliseconds(milliseconds) : "–");
+
 function Process({ client }: { client: ClientStatus }) {
   const {
     name,
@@ -107,8 +110,8 @@ function Process({ client }: { client: ClientStatus }) {
       </p>
       <p class="muted">{load.join(" · ")}</p>
       <dl class="figures">
-        <Fact name="Latency">{formatMilliseconds(latencyMs)}</Fact>
-        <Fact name="Worst">{formatMilliseconds(worstLatencyMs)}</Fact>
+        <Fact name="Latency">{timed(latencyMs)}</Fact>
+        <Fact name="Worst">{timed(worstLatencyMs)}</Fact>
         <Fact name="Misses">
           <span class={missedDeadlines > 0 ? "bad" : ""}>{formatCount(missedDeadlines)}</span>
         </Fact>

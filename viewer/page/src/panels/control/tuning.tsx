@@ -64,7 +64,7 @@ export function Tuning() {
               value={species.name}
               onChoose={setWanted}
             />
-            <span class="muted grow">Changes act at once</span>
+            {!disabled && <span class="muted grow">Changes act at once</span>}
           </div>
           {[...FLOCK_GROUPS, ...(species.isBoid ? [BOID_GROUP] : [])].map((knobs, at) =>
             group(`species.${species.name}.flock.`, knobs, at === 0),

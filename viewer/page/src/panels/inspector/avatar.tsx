@@ -29,7 +29,7 @@ export function AvatarCard({ name }: { name: string }) {
       {avatar && (
         <>
           <dl class="facts">
-            <Fact name="Name">{name}</Fact>
+            {avatar.label && avatar.label !== name && <Fact name="Name">{name}</Fact>}
             <Fact name="Place">{formatPlace(avatar)}</Fact>
             <Fact name="Heading">{avatar.heading}°</Fact>
             {avatar.text && <Fact name="Sign">{avatar.text}</Fact>}

@@ -18,7 +18,7 @@ export function Vitals({ body }: { body: InspectResponse }) {
       <p class="muted controller">
         Driven by {controller === 0 ? "the server's own mind" : "the agent process"} <b>{controllerName}</b>
       </p>
-      <div class="meters">
+      <div class="needs">
         {names.map((name, at) => (
           <Meter
             key={name}

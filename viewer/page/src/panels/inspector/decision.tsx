@@ -1,6 +1,6 @@
 // One decision: what the animal perceived, considered and chose, and how that ended.
 
-import { OutcomeStatus, type Percept } from "../../../generated/ecotone/v1/agent_pb";
+import { OutcomeStatus, type Outcome as Ending, type Percept } from "../../../generated/ecotone/v1/agent_pb";
 import type { Deliberation, Turn } from "../../../generated/ecotone/v1/explain_pb";
 import { ActionKind } from "../../../generated/ecotone/v1/world_pb";
 import { useDecision } from "../explain";
@@ -37,8 +37,7 @@ export function Order({ turn: { decision } }: { turn: Turn }) {
   );
 }
 
-export function Outcome({ turn: { outcome, decision } }: { turn: Turn }) {
-  if (!outcome) return decision?.action ? <span class="tag under-way">under way</span> : null;
+export function Outcome({ outcome }: { outcome: Ending }) {
   const tone =
     outcome.status === OutcomeStatus.DONE
       ? "good"
@@ -81,7 +80,7 @@ export function Decision({ id, tick, onClose }: { id: number; tick: bigint; onCl
             ))}
             {turn.outcome && (
               <Fact name="Outcome">
-                <Outcome turn={turn} /> by {timeOf(turn.outcomeTick)}
+                <Outcome outcome={turn.outcome} /> by {timeOf(turn.outcomeTick)}
               </Fact>
             )}
             <Fact name="Decided by">

@@ -13,6 +13,7 @@ import { formatCount, formatInstant } from "../format";
 import { useSession, useWorld } from "../hooks";
 import { Section, Unanswered } from "../widgets";
 import { Decision, Order, Outcome } from "./decision";
+import { foldRepeats } from "./turns";
 
 /** So few leave room for what a BDI mind holds. */
 const FEW_TURNS = 3;
@@ -63,7 +64,10 @@ function Overview({
   const [showsAll, setShowsAll] = useState(false);
   if (!value) return <Unanswered error={error} />;
   const { mind, tick } = value;
-  const turns = value.turns.toReversed();
+  const turns = foldRepeats(value.turns);
+  // An action that has been replaced has no outcome either, until the next percept.
+  const lastOrder =
+    diedAt === undefined ? value.turns.findLast(({ decision }) => decision?.action) : undefined;
   const canFold = mind !== undefined && turns.length > FEW_TURNS;
   return (
     <>
@@ -73,8 +77,14 @@ function Overview({
       >
         {turns.length === 0 && <p class="note">It has made none lately.</p>}
         <ol class="turns">
-          {turns.slice(0, canFold && !showsAll ? FEW_TURNS : undefined).map((turn) => (
-            <TurnRow key={turn.tick} turn={turn} onOpen={onOpen} />
+          {turns.slice(0, canFold && !showsAll ? FEW_TURNS : undefined).map(({ turn, repeats }) => (
+            <TurnRow
+              key={turn.tick}
+              turn={turn}
+              repeats={repeats}
+              isLastOrder={turn === lastOrder}
+              onOpen={onOpen}
+            />
           ))}
         </ol>
         {canFold && (
@@ -94,7 +104,14 @@ function Overview({
   );
 }
 
-function TurnRow({ turn, onOpen }: { turn: Turn; onOpen: (tick: bigint) => void }) {
+interface TurnProps {
+  turn: Turn;
+  repeats: number;
+  isLastOrder: boolean;
+  onOpen: (tick: bigint) => void;
+}
+
+function TurnRow({ turn, repeats, isLastOrder, onOpen }: TurnProps) {
   const { tickSeconds } = useWorld().info;
   return (
     <li>
@@ -108,8 +125,17 @@ function TurnRow({ turn, onOpen }: { turn: Turn; onOpen: (tick: bigint) => void 
       >
         <span class="muted">{formatInstant(Number(turn.tick) * tickSeconds)}</span>
         <Order turn={turn} />
-        <Outcome turn={turn} />
-        {turn.reason && <span class="reason">{turn.reason}</span>}
+        {turn.outcome ? (
+          <Outcome outcome={turn.outcome} />
+        ) : (
+          isLastOrder && <span class="tag under-way">under way</span>
+        )}
+        <span class="reason">{turn.reason}</span>
+        {repeats > 0 && (
+          <span class="muted repeats" title="It has carried on so many times since, for the same reason">
+            kept {repeats}×
+          </span>
+        )}
       </button>
     </li>
   );

@@ -35,7 +35,7 @@ export function Meter({
 export function Genes({ genes }: { genes: [name: string, factor: number][] }) {
   const reach = Math.max(LEAST_REACH, ...genes.map(([, factor]) => Math.abs(factor - 1) || 0));
   return (
-    <div class="meters">
+    <div>
       {genes.map(([name, factor]) => {
         const offset = (factor - 1) / reach / 2;
         return (

@@ -53,17 +53,14 @@ function Messages() {
       }),
     [],
   );
+  if (latest.current.length === 0) return null;
   return (
-    <div>
-      <h3>Latest messages</h3>
-      {latest.current.length === 0 && <p class="muted">None yet.</p>}
-      <ul class="messages">
-        {latest.current.toReversed().map(({ tick, sender, text }) => (
-          <li key={`${tick} ${sender} ${text}`} title={text}>
-            <AnimalLink id={sender} /> <code>{text}</code>
-          </li>
-        ))}
-      </ul>
-    </div>
+    <ul class="messages" aria-label="Latest messages">
+      {latest.current.toReversed().map(({ tick, sender, text }) => (
+        <li key={`${tick} ${sender} ${text}`} title={text}>
+          <AnimalLink id={sender} /> <code>{text}</code>
+        </li>
+      ))}
+    </ul>
   );
 }
