@@ -12,6 +12,8 @@ export class Objects {
   readonly positions: Float32Array;
   /** Of those that are turned or named. */
   readonly details = new Map<number, ObjectDetail>();
+  /** The side of the least square that holds them all, and has its middle where the terrain does. */
+  span = 0;
 
   constructor(
     { objectCount }: Scene,
@@ -27,6 +29,11 @@ export class Objects {
     this.positions.set(
       positions.map((value, at) => value - corner[at % 3]),
       Number(first) * 3,
+    );
+    const middle = [this.info.originX + this.info.width / 2, 0, this.info.originZ + this.info.depth / 2];
+    this.span = positions.reduce(
+      (span, value, at) => Math.max(span, Math.abs(value - middle[at % 3]) * 2),
+      this.span,
     );
     for (const detail of details) this.details.set(Number(detail.number), detail);
   }

@@ -42,6 +42,11 @@ export class World {
     this.objects = new Objects(scene, scene.world);
   }
 
+  /** How wide all that is on the map is. A very large FIVE map goes on beyond its terrain. */
+  get span(): number {
+    return Math.max(this.terrain.span, this.objects.span);
+  }
+
   apply(part: FramePart): void {
     this.runId = part.moment?.runId ?? this.runId;
     this.tick = Number(part.moment?.tick ?? this.tick);

@@ -38,8 +38,8 @@ export class Landscape {
   ) {
     const { terrain } = world;
     const relief = measureRelief(terrain);
-    this.reach = Math.max(terrain.span, 300) * 24;
-    this.lighting = new Lighting(world.scene.lights, terrain, relief);
+    this.reach = Math.max(world.span, 300) * 24;
+    this.lighting = new Lighting(world, relief);
     const { daylight, towardsSun } = this.lighting;
     this.sea = terrain.flat ? undefined : new Sea(terrain, relief, noise, this.stain, this.reach, daylight);
     this.flora = new Flora(world, this.stain);

@@ -13,10 +13,11 @@ import { AvatarService, type OrderSchema, ReceiptStatus } from "../../generated/
 import { parseAddress } from "../../src/panels/address";
 import { eyeOf } from "../../src/scene/camera/pose";
 import type { Pose } from "../../src/state";
-import { connect, makeFolder, settings, startWorld, until, V1, visit } from "./harness";
+import { connect, makeFolder, region, settings, startWorld, until, V1, visit } from "./harness";
 import { SMALL_FLOCK, SMALL_PACK } from "./worlds";
 
 const viewport = { width: 400, height: 300 };
+const FULL = { skip: !process.env.ECOTONE_FULL };
 const MARKUP = "<b>scout</b>";
 
 /** Colours that nothing else in the picture has, in sun or in shade. */
@@ -24,6 +25,7 @@ const HUES = {
   magenta: (red: number, green: number, blue: number) => red > 90 && blue > 90 && green < red / 3,
   orange: (red: number, green: number, blue: number) => red > 150 && green < red * 0.65 && blue < red / 5,
   navy: (red: number, green: number, blue: number) => Math.hypot(red - 0x17, green - 0x40, blue - 0x6b) < 8,
+  vivid: (...parts: number[]) => Math.max(...parts) - Math.min(...parts) > 90,
 };
 
 test("a FIVE map shows its fruit, signs and names, and the camera follows a tractor", async (context) => {
@@ -137,39 +139,31 @@ test("each camera is moved by keys and by the mouse, and at rest nothing is draw
   );
 });
 
-test(
-  "each overlay and each colouring changes the picture",
-  { skip: !process.env.ECOTONE_FULL },
-  async (context) => {
-    const breeding = "species.fox.breeding={ urge_seconds = 1, condition = 1, territory = 12 }";
-    const starlings =
-      'species.starling={ count = 60, boid = {}, looks = { shape = "bird" }, flock = { perception = 8 } }';
-    const world = await startWorld(
-      context,
-      [...SMALL_PACK, "--no-record", ...settings(breeding, starlings)],
-      { pausedAt: 300 },
-    );
-    const page = await openScene(context, `${world.url}#camera=map`);
-    await until(() => viewOf(page).pose, "the map");
-    const base = page.url();
-    const picture = async () => (await page.screenshot()).toString("base64");
-    const shows = ["perception", "visits", "clusters", "territories", "regions", "search"].map(
-      (name) => `show=${name}`,
-    );
-    for (const choice of [
-      ...shows,
-      ...["speed", "energy", "intention", "controller"].map((name) => `colour=${name}`),
-    ]) {
-      await page.goto(base);
-      const plain = await until(async () => {
-        const first = await picture();
-        return first === (await picture()) && first;
-      }, "a still picture");
-      await page.goto(`${base}&${choice}`);
-      await until(async () => (await picture()) !== plain, `${choice} to change the picture`);
-    }
-  },
-);
+test("each overlay and each colouring puts colour on a grey world", FULL, async (context) => {
+  const grey = 'male = "#888888", female = "#888888"';
+  const changes = settings(
+    "species.fox.breeding={ urge_seconds = 1, condition = 1, territory = 12 }",
+    `species.fox.looks={ shape = "rabbit", ${grey} }`,
+    `species.starling={ count = 60, boid = {}, looks = { shape = "bird", ${grey} }, flock = { perception = 8 } }`,
+  );
+  const { url, operator } = await startWorld(context, [...SMALL_PACK, "--no-record", ...changes], {
+    pausedAt: 300,
+  });
+  // The scenery is muted under any colouring, and the server's own animals are grey in this one.
+  const greyWorld = `${url}#camera=map&colour=controller`;
+  const page = await openScene(context, greyWorld);
+  const overlays = ["perception", "visits", "clusters", "territories", "regions", "search", "messages"];
+  const colourings = ["speed", "energy", "intention"].map((name) => greyWorld.replace("controller", name));
+  for (const address of [...overlays.map((name) => `${greyWorld}&show=${name}`), ...colourings]) {
+    await page.goto(greyWorld);
+    await until(async () => (await findHue(page, "vivid")) === undefined, "a grey world");
+    await page.goto(address);
+    await until(async () => {
+      await operator.steer({ ...V1, steps: 5 });
+      return findHue(page, "vivid");
+    }, `colour at ${address}`);
+  }
+});
 
 /** With the panels hidden. */
 async function openScene(context: TestContext, url: string): Promise<Page> {
@@ -208,7 +202,7 @@ async function findHue(page: Page, hue: keyof typeof HUES): Promise<number | und
       copy.drawImage(picture, 0, 0);
       return new Uint8Array(copy.getImageData(0, 0, width, height).data.buffer);
     },
-    new Uint8Array(await page.screenshot()),
+    new Uint8Array(await page.screenshot({ mask: [region(page, "Legend")], maskColor: "#000" })),
   );
   let [sum, count] = [0, 0];
   for (let at = 0; at < pixels.length; at += 4) {

@@ -91,4 +91,6 @@ test("objects come in parts, and are measured from the corner of a map with a ne
   objects.apply(create(MapObjectsSchema, { prefabs: [2], positions: [0, 0, 0] }));
   assert.deepEqual([...objects.prefabs], [2, 3]);
   assert.deepEqual([...objects.positions], [10, 0, 20, 6, 1, 15]);
+  objects.apply(create(MapObjectsSchema, { prefabs: [2], positions: [-460, 0, 0] }));
+  assert.equal(objects.span, 1000, "one may lie far beyond the terrain, whose middle is at x = 40");
 });

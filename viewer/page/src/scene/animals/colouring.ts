@@ -11,7 +11,7 @@ import { category, entry, NEUTRAL, ramp, rampEntries } from "../palette";
 
 export interface Scheme {
   /** Allocates nothing. */
-  colourOf(slot: number): Color;
+  colourOf: (slot: number) => Color;
   /** `controllers` names the agent processes. */
   legend(controllers: ReadonlyMap<number, string>): Legend;
 }

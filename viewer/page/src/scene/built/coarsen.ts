@@ -52,7 +52,7 @@ export function speckOf(model: BufferGeometry): { height: number; size: number; 
     height += triangle.getMidpoint(middle).y * weight;
     colour.add(tint.fromBufferAttribute(colours, first).multiplyScalar(weight));
   }
-  // A ball of this diameter has half of that surface, as much of a model's is hidden inside it.
-  const size = Math.sqrt(area / 2 / Math.PI);
+  // A ball of this diameter has the same surface.
+  const size = Math.sqrt(area / Math.PI);
   return { height: height / (area || 1), size, colour: colour.multiplyScalar(1 / (area || 1)) };
 }

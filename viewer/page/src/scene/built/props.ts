@@ -46,7 +46,7 @@ export class Props {
     private readonly world: World,
     daylight: Color,
   ) {
-    this.specks = new Specks(daylight.clone().multiplyScalar(0.85));
+    this.specks = new Specks(daylight.clone().multiplyScalar(0.75));
     this.group.add(this.specks.points);
   }
 
@@ -114,11 +114,12 @@ export class Props {
   private toKind({ fruits, fruitRadius }: Prefab, parts: Part[]): Kind {
     const balls = fruits.map(({ x, y, z }) => new IcosahedronGeometry(fruitRadius, 1).translate(x, y, z));
     const whole = toGeometry([...parts, ...balls.map((ball) => plainPart(ball, FRUIT))]);
-    const levels = [whole, coarsen(toGeometry(parts))].map((model) => {
+    const coarse = coarsen(toGeometry(parts));
+    const levels = [whole, coarse].map((model) => {
       const copies = new Copies(model, this.material, { castShadow: true });
       this.group.add(copies.group);
       return { copies, triangles: trianglesOf(model) };
     });
-    return { levels, speck: speckOf(whole), height: boundsOf(whole).max.y };
+    return { levels, speck: speckOf(coarse), height: boundsOf(whole).max.y };
   }
 }

@@ -21,13 +21,15 @@ const TREETOPS = 5;
 /** `spread`, here and below, is the tangent of half the camera's narrower angle of view. */
 export function viewpoint(name: ViewName, world: World, motion: Motion, spread: number): Pose {
   const map = mapView(world, spread);
-  const whole = { ...map, z: world.terrain.depth * 0.42, yaw: 11, pitch: 38, distance: map.distance * 0.84 };
+  const whole = { ...map, z: map.z - world.span * 0.08, yaw: 11, pitch: 38, distance: map.distance * 0.84 };
   if (name === "whole") return whole;
 
   let best = { view: whole, score: -Infinity };
   for (const { centre, species, flying, around } of findCrowds(motion)) {
     const size = world.info.species.at(species)?.looks?.size ?? 1;
-    const distance = Math.min(size * (flying ? 120 : 34), map.distance);
+    const distance = size * (flying ? 120 : 34);
+    // A map that is as small as that is best seen whole.
+    if (distance > world.span) continue;
     // Aiming over the heads of those on the ground leaves room for the sky and its birds.
     const target = centre.clone().setY(centre.y + distance * 0.14);
     for (const yaw of YAWS) {
@@ -56,12 +58,12 @@ export function openingView(world: World, motion: Motion, spread: number): Pose 
 }
 
 /** Straight down on everything, with north at the top. */
-export function mapView({ terrain }: World, spread: number): Pose {
+export function mapView({ terrain, span }: World, spread: number): Pose {
   const middle = new Vector3(terrain.width / 2, terrain.flat ? 0 : terrain.waterLevel, terrain.depth / 2);
-  return lookingAt(middle, 0, 90, (terrain.span * 0.55) / spread);
+  return lookingAt(middle, 0, 90, (span * 0.55) / spread);
 }
 
 /** How far out the camera may go. On a plain, avatars roam 500 tiles from the origin. */
-export function furthestFor({ terrain }: World, spread: number): number {
-  return Math.max(terrain.span / spread, terrain.flat ? 700 : 100);
+export function furthestFor({ terrain, span }: World, spread: number): number {
+  return Math.max(span / spread, terrain.flat ? 700 : 100);
 }

@@ -16,7 +16,7 @@ const PALETTE = {
   darkRock: 0x80786f,
   paleRock: 0xa99d8b,
   snow: 0xf8fbff,
-  earth: 0x94714e,
+  earth: 0xb58c5e,
   pond: 0x2fa9c6,
 };
 

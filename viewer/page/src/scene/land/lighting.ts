@@ -2,8 +2,7 @@
 
 import { Color, DirectionalLight, Group, HemisphereLight, MathUtils, Vector3 } from "three";
 
-import type { Light } from "../../../generated/ecotone/v1/scenery_pb";
-import type { Terrain } from "../../model/terrain";
+import type { World } from "../../model/world";
 import { toEuler } from "../shapes";
 import type { Relief } from "./relief";
 
@@ -29,7 +28,7 @@ export class Lighting {
   private readonly sun: DirectionalLight | undefined;
   private readonly mapRadius: number;
 
-  constructor(lights: Light[], { width, depth }: Terrain, { lowest, highest }: Relief) {
+  constructor({ scene: { lights }, terrain: { width, depth }, span }: World, { lowest, highest }: Relief) {
     const lamps = (lights.length > 0 ? lights : [SUN]).map(({ rotation, colour, intensity }) => {
       const lamp = new DirectionalLight(colour, MathUtils.clamp(intensity || 0, 0, 100) * EXPOSURE);
       lamp.position.set(0, 0, -1).applyEuler(toEuler(rotation));
@@ -39,10 +38,12 @@ export class Lighting {
       return lamp;
     });
     this.daylight.fromArray([...this.daylight].map((part, at) => MathUtils.clamp(part, NIGHT[at], 1)));
-    const [above, below] = [0xd6e8ff, 0xb5ab8a].map((hex) => new Color(hex).multiply(this.daylight));
+    // Light from all round is paler than a low sun.
+    const ambient = this.daylight.clone().lerp(new Color().setScalar(Math.max(...this.daylight)), 0.5);
+    const [above, below] = [0xd6e8ff, 0xb5ab8a].map((hex) => new Color(hex).multiply(ambient));
     this.group.add(new HemisphereLight(above, below, 1.55));
 
-    this.mapRadius = Math.hypot(width, depth, highest - lowest) / 2 + 10;
+    this.mapRadius = Math.hypot(span, span, highest - lowest) / 2 + 10;
     this.sun = lamps
       .sort((a, b) => b.intensity - a.intensity)
       .find(({ position }) => position.y > LOWEST_SUN);

@@ -6,7 +6,11 @@ import type { Drawing } from "./drawing";
 const nearest = new Nearest();
 
 /** The slots of up to `most` visible animals, of one species or of any: those nearest to what the camera looks at. */
-export function centralSlots({ motion, lens }: Drawing, most: number, species?: number): number[] {
+export function centralSlots(
+  { motion, lens }: Pick<Drawing, "motion" | "lens">,
+  most: number,
+  species?: number,
+): number[] {
   const counts = (slot: number) =>
     motion.isVisible(slot) && (species ?? motion.species[slot]) === motion.species[slot];
   nearest.measure(motion.positions, motion.slotCount, lens.target);

@@ -67,7 +67,7 @@ export class Overlays {
       });
     }
     if (on.has("trails")) {
-      this.trails.draw(drawing, scheme, id);
+      this.trails.draw(drawing, scheme.colourOf, id);
       legends.push({ title: `Trails of up to ${MOST_TRAILS} near the middle`, entries: [] });
     } else {
       this.trails.clear();

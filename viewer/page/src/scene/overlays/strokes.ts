@@ -5,6 +5,7 @@ import {
   Color,
   DoubleSide,
   Float32BufferAttribute,
+  type InstancedBufferGeometry,
   Mesh,
   ShaderMaterial,
   Vector2,
@@ -53,7 +54,7 @@ const FRAGMENT = /* glsl */ `
 const LIFT = 0.08;
 
 export class Strokes {
-  readonly mesh: Mesh;
+  readonly mesh: Mesh<InstancedBufferGeometry>;
   private readonly batch: Batch;
   private readonly viewSize = new Vector2();
   private readonly colour = new Color();

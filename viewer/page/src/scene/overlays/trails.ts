@@ -6,6 +6,8 @@ import type { Scheme } from "../animals/colouring";
 import { centralSlots } from "./central";
 import type { Drawing } from "./drawing";
 
+type Sheet = Omit<Drawing, "labels" | "fleet">;
+
 export const MOST_TRAILS = 600;
 const MOST_POINTS = 32;
 /** A point is left after this many simulated seconds, if the animal has come this many tiles. */
@@ -18,14 +20,14 @@ export class Trails {
   private notedAtSeconds = -Infinity;
 
   /** Each has the colour of its animal. */
-  draw(drawing: Drawing, scheme: Scheme, selected: number | undefined): void {
+  draw(drawing: Sheet, colourOf: Scheme["colourOf"], selected: number | undefined): void {
     const { motion, strokes } = drawing;
     this.note(drawing, selected);
     const here = new Vector3();
     for (const [id, points] of this.trails) {
       const slot = motion.slotOf(id);
       if (slot === undefined) continue;
-      const colour = scheme.colourOf(slot);
+      const colour = colourOf(slot);
       here.fromArray(motion.positions, slot * 3);
       for (let point = 0; point < points.length; point++) {
         const from = points[point];
@@ -44,7 +46,7 @@ export class Trails {
   }
 
   /** An animal keeps its trail for as long as the page holds it. */
-  private note(drawing: Drawing, selected: number | undefined): void {
+  private note(drawing: Sheet, selected: number | undefined): void {
     const { trails } = this;
     const { motion, world } = drawing;
     if (this.leaps !== motion.pacer.leaps) this.clear();
@@ -70,6 +72,6 @@ export class Trails {
 }
 
 /** Whether it left a torus by one edge and came in by the other. */
-function isWrap(from: Vector3, to: Vector3, { world: { terrain } }: Drawing): boolean {
+function isWrap(from: Vector3, to: Vector3, { world: { terrain } }: Sheet): boolean {
   return Math.abs(from.x - to.x) > terrain.width / 2 || Math.abs(from.z - to.z) > terrain.depth / 2;
 }

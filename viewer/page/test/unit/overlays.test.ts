@@ -1,0 +1,54 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { Color } from "three";
+
+import { Motion } from "../../src/model/motion";
+import { Lens } from "../../src/scene/camera/lens";
+import { Rig } from "../../src/scene/camera/rig";
+import { Strokes } from "../../src/scene/overlays/strokes";
+import { Trails } from "../../src/scene/overlays/trails";
+import { arrivals, emptyWorld, frame } from "./fixtures";
+
+/** One animal in a recording, at x = 10. Returns how to take it to a tick, which gives the x at the ends of each line. */
+function trailedAnimal() {
+  const world = emptyWorld({ recorded: true });
+  const [motion, strokes, trails] = [new Motion(world), new Strokes(world.terrain), new Trails()];
+  const lens = new Lens(new Rig(), 1, 1);
+  world.apply(frame({ keyframe: true, arrivals: arrivals([1n], [0]) }));
+  let nowMs = 0;
+  return (tick: number, tiles: number) => {
+    world.apply(
+      frame({ moment: { tick: BigInt(tick) }, moves: { idGaps: [1n], dx: [tiles * 2], dy: [0], dz: [0] } }),
+    );
+    motion.retarget((nowMs += 5000));
+    motion.advance(nowMs + 4000);
+    trails.draw({ world, motion, lens, strokes }, () => new Color(), undefined);
+    strokes.commit();
+    const { attributes, instanceCount } = strokes.mesh.geometry;
+    const lines = Array.from({ length: instanceCount }, (_, line) => [
+      attributes.from.getX(line),
+      attributes.to.getX(line),
+    ]);
+    return lines.filter(([from, to]) => from !== to);
+  };
+}
+
+test("a trail joins the places where an animal has been, but not across the seam of a torus", () => {
+  const goTo = trailedAnimal();
+  goTo(0, 0);
+  goTo(10, 2);
+  goTo(20, 80);
+  assert.deepEqual(goTo(30, 1), [
+    [10, 12],
+    [92, 93],
+  ]);
+});
+
+test("a seek wipes the trails", () => {
+  const goTo = trailedAnimal();
+  goTo(10, 0);
+  assert.deepEqual(goTo(20, 2), [[10, 12]]);
+  assert.deepEqual(goTo(5, 4), []);
+  assert.deepEqual(goTo(15, 1), [[16, 17]]);
+});
