@@ -14,6 +14,7 @@ export interface Animal {
   flags: number;
 }
 
+const HEADING_UNIT = (2 * Math.PI) / 128;
 const ATTRIBUTES = Math.max(...Object.values(Attribute).filter((value) => typeof value === "number")) + 1;
 
 /** Columns indexed by slot. An animal keeps its slot for life, even through keyframes. */
@@ -25,6 +26,8 @@ export class Animals {
   flags = new Uint32Array();
   /** x, y and z for each slot, in the scene's position unit, so that deltas add up exactly. */
   positions = new Int32Array();
+  /** How each faced when it arrived, in radians from north towards east. */
+  firstHeadings = new Float32Array();
   /** A column for each `Attribute`. It has 0 until the server is asked for that. */
   attributes = Array.from({ length: ATTRIBUTES }, () => new Uint32Array());
 
@@ -69,6 +72,7 @@ export class Animals {
       this.positions[slot * 3] = arrivals.x[row];
       this.positions[slot * 3 + 1] = arrivals.y[row];
       this.positions[slot * 3 + 2] = arrivals.z[row];
+      this.firstHeadings[slot] = (arrivals.headings[row] || 0) * HEADING_UNIT;
       for (const column of this.attributes) column[slot] = 0;
     });
     const { positions } = this;
@@ -111,6 +115,7 @@ export class Animals {
     this.ids = withRoom(this.ids, count);
     this.species = withRoom(this.species, count);
     this.flags = withRoom(this.flags, count);
+    this.firstHeadings = withRoom(this.firstHeadings, count);
     this.positions = withRoom(this.positions, count * 3);
     if (count > this.attributes[0].length)
       this.attributes = this.attributes.map((column) => withRoom(column, count));

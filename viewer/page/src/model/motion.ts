@@ -9,8 +9,6 @@ import type { World } from "./world";
 
 /** A shorter move, in tiles, is rounding and says nothing about the direction. */
 const LEAST_MOVE = 0.02;
-/** Spreads the headings of animals that have not moved yet. */
-const GOLDEN_ANGLE = 2.399963;
 
 /** Columns indexed by the slots of `Animals`. They change only when a frame is complete. */
 export class Motion {
@@ -59,11 +57,10 @@ export class Motion {
       targets[at] = x;
       targets[at + 1] = y;
       targets[at + 2] = z;
-      const isNew = slot >= this.slotCount || ids[slot] !== animals.ids[slot];
-      if (isNew) this.introduce(slot, animals.ids[slot]);
-      if (isNew || leaps) this.forgetMotion(slot);
+      const appears = leaps || slot >= this.slotCount || ids[slot] !== animals.ids[slot];
+      if (appears) this.introduce(slot);
       // A flock on a torus leaves by one edge and enters by the other.
-      if (isNew || leaps || Math.abs(dx) > terrain.width / 2 || Math.abs(dz) > terrain.depth / 2) {
+      if (appears || Math.abs(dx) > terrain.width / 2 || Math.abs(dz) > terrain.depth / 2) {
         for (let axis = at; axis < at + 3; axis++) positions[axis] = targets[axis];
       } else if (seconds > 0) {
         this.setCourse(slot, dx, dy, dz, seconds);
@@ -101,14 +98,12 @@ export class Motion {
     return slot !== undefined && this.ids[slot] === id ? slot : undefined;
   }
 
-  private introduce(slot: number, id: number): void {
-    this.ids[slot] = id;
-    this.headings[slot * 3] = Math.sin(id * GOLDEN_ANGLE);
+  private introduce(slot: number): void {
+    const { ids, firstHeadings } = this.world.animals;
+    this.ids[slot] = ids[slot];
+    this.headings[slot * 3] = Math.sin(firstHeadings[slot]);
     this.headings[slot * 3 + 1] = 0;
-    this.headings[slot * 3 + 2] = Math.cos(id * GOLDEN_ANGLE);
-  }
-
-  private forgetMotion(slot: number): void {
+    this.headings[slot * 3 + 2] = Math.cos(firstHeadings[slot]);
     this.courses.fill(0, slot * 3, slot * 3 + 3);
     this.speeds[slot] = NaN;
     this.efforts[slot] = this.banks[slot] = 0;
@@ -116,16 +111,13 @@ export class Motion {
   }
 
   private setCourse(slot: number, dx: number, dy: number, dz: number, seconds: number): void {
-    const { courses, headings, speeds } = this;
+    const { courses, speeds } = this;
     const at = slot * 3;
     const level = Math.sqrt(dx * dx + dz * dz);
     const perTile = level > LEAST_MOVE ? 1 / level : 0;
     courses[at] = dx * perTile;
     courses[at + 1] = Math.min(Math.max(dy * perTile, -1), 1);
     courses[at + 2] = dz * perTile;
-    // Until now its heading was a guess, from which it need not be seen to turn.
-    if (perTile > 0 && Number.isNaN(speeds[slot]))
-      for (let axis = at; axis < at + 3; axis++) headings[axis] = courses[axis];
     speeds[slot] = Math.sqrt(level * level + dy * dy) / seconds;
   }
 

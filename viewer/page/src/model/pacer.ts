@@ -9,8 +9,6 @@ const LONGEST_INTERVAL_MS = 1000;
 const EASINGS_PER_SECOND = 10;
 /** After a glide, turns and strides die away in this time. */
 const SETTLING_MS = 500;
-/** A recording that gets this many times further than its pace explains has been moved by hand. */
-const SEEK_RATIO = 3;
 
 export class Pacer {
   /** The milliseconds for which the world has been seen to run. Legs, wings and waves keep this time. */
@@ -39,9 +37,8 @@ export class Pacer {
 
     const ticks = tick - before.tick;
     const waitedMs = Math.min(Math.max(nowMs - before.atMs, SHORTEST_INTERVAL_MS), LONGEST_INTERVAL_MS);
-    const paced = ((transport.pace || Infinity) * waitedMs) / 1000 / info.tickSeconds;
-    const mostTicks = before.paused && transport.paused ? 1 : 2 + paced * SEEK_RATIO;
-    const leaps = ticks < 0 || (!!scene.timeline && (ticks > mostTicks || keyframes !== before.keyframes));
+    // A seek is followed by a keyframe.
+    const leaps = ticks < 0 || (!!scene.timeline && keyframes !== before.keyframes);
     if (leaps) this.leaps++;
     else if (!before.paused) this.intervalMs += (waitedMs - this.intervalMs) * 0.25;
     // No picture is drawn at rest, so the last one may be old.

@@ -20,7 +20,7 @@ type Columns<Name extends string> = Record<Name, Float64Array>;
 
 interface AnimalColumns {
   removedGaps: Float64Array;
-  arrivals: Columns<"idGaps" | "species" | "flags" | "x" | "y" | "z">;
+  arrivals: Columns<"idGaps" | "species" | "flags" | "x" | "y" | "z" | "headings">;
   moves: Columns<"idGaps" | "dx" | "dy" | "dz">;
   flagChanges: Columns<"idGaps" | "flags">;
   attributeChanges: (Columns<"idGaps" | "values"> & { attribute: Attribute })[];

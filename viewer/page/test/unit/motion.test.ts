@@ -6,20 +6,19 @@ import { Motion } from "../../src/model/motion";
 import { arrivals, emptyWorld, frame } from "./fixtures";
 
 /** One animal, 10 tiles east of the map's corner at time 0. */
-function oneAnimal({ recorded = false, paused = false } = {}) {
+function oneAnimal({ recorded = false } = {}) {
   const world = emptyWorld({ recorded });
   const motion = new Motion(world);
   const receive = (nowMs: number, value: Parameters<typeof frame>[0], ticks = 1) => {
     motion.advance(nowMs);
-    const { moment, transport } = frame({
+    const { moment } = frame({
       moment: { tick: BigInt(world.tick + ticks) },
-      transport: { paused, pace: 1 },
     });
-    world.apply({ ...frame(value), moment, transport });
+    world.apply({ ...frame(value), moment });
     motion.retarget(nowMs);
   };
-  const step = (nowMs: number, tiles: number, ticks = 1) => {
-    receive(nowMs, { moves: { idGaps: [1n], dx: [tiles * 2], dy: [0], dz: [0] } }, ticks);
+  const step = (nowMs: number, tiles: number) => {
+    receive(nowMs, { moves: { idGaps: [1n], dx: [tiles * 2], dy: [0], dz: [0] } });
   };
   receive(0, { keyframe: true, arrivals: arrivals([1n], [0]) }, 1000);
   return { motion, receive, step };
@@ -63,22 +62,15 @@ test("a newborn in a used slot appears in its own place, and the hidden are not 
   assert.ok(!motion.isVisible(0));
 });
 
-test("a seek in a recording is a jump, where playing and stepping glide", () => {
-  const jumps = (ticks: number, settings: Parameters<typeof oneAnimal>[0]) => {
-    const { motion, step } = oneAnimal(settings);
-    step(100, 2, ticks);
-    return motion.positions[0] === 12;
+test("a seek in a recording is a jump to a new place and heading, where a live keyframe is a glide", () => {
+  const afterKeyframe = (ticks: number, recorded: boolean) => {
+    const { motion, receive } = oneAnimal({ recorded });
+    receive(100, { keyframe: true, arrivals: { ...arrivals([1n], [4]), headings: [96] } }, ticks);
+    return [motion.positions[0], motion.headings[0]];
   };
-  const [playing, paused] = [{ recorded: true }, { recorded: true, paused: true }];
-  assert.deepEqual(
-    [-1, 1, 2, 50].map((ticks) => jumps(ticks, playing)),
-    [true, false, false, true],
-  );
-  assert.deepEqual(
-    [-1, 1, 2].map((ticks) => jumps(ticks, paused)),
-    [true, false, true],
-  );
-  assert.ok(!jumps(50, {}), "a live world that runs ahead has not been moved by hand");
+  assert.deepEqual(afterKeyframe(50, true), [12, -1]);
+  assert.deepEqual(afterKeyframe(-1, true), [12, -1]);
+  assert.deepEqual(afterKeyframe(50, false), [10, 0]);
 });
 
 test("a step after a long rest, in which no picture was drawn, is seen from its start", () => {

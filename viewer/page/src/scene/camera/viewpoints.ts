@@ -21,7 +21,7 @@ const TREETOPS = 5;
 /** `spread`, here and below, is the tangent of half the camera's narrower angle of view. */
 export function viewpoint(name: ViewName, world: World, motion: Motion, spread: number): Pose {
   const map = mapView(world, spread);
-  const whole = { ...map, z: map.z - world.span * 0.08, yaw: 11, pitch: 38, distance: map.distance * 0.84 };
+  const whole = { ...map, z: map.z - world.span * 0.08, yaw: 11, pitch: 38, distance: map.distance * 0.94 };
   if (name === "whole") return whole;
 
   let best = { view: whole, score: -Infinity };
