@@ -3,10 +3,12 @@
 
 import { Vector2 } from "three";
 
+export type Grip = "main" | "other" | "two fingers";
+
 /** Places and moves are in pixels, from the top left. */
 export interface GestureListener {
-  /** `other` is true for the right or middle button, a modifier key, or two fingers. */
-  onDrag(move: Vector2, other: boolean): void;
+  /** "other" is the right or middle button, or the main one with a modifier key. */
+  onDrag(move: Vector2, by: Grip): void;
   /** `zoom` is the logarithm of how many times closer to come. */
   onZoom(zoom: number, spot: Vector2): void;
   onClick(spot: Vector2): void;
@@ -24,7 +26,6 @@ export function listenForGestures(canvas: HTMLCanvasElement, listener: GestureLi
   const spotOf = ({ offsetX, offsetY }: MouseEvent) => new Vector2(offsetX, offsetY);
 
   canvas.addEventListener("pointerdown", (event) => {
-    canvas.focus({ preventScroll: true });
     canvas.setPointerCapture(event.pointerId);
     pointers.set(event.pointerId, spotOf(event));
     dragged = pointers.size > 1;
@@ -37,10 +38,10 @@ export function listenForGestures(canvas: HTMLCanvasElement, listener: GestureLi
     const move = spot.clone().sub(before);
     const partner = [...pointers.values()].find((other) => other !== spot);
     if (!partner) {
-      listener.onDrag(move, event.buttons !== 1 || event.shiftKey || event.metaKey);
+      listener.onDrag(move, event.buttons !== 1 || event.shiftKey || event.metaKey ? "other" : "main");
       return;
     }
-    listener.onDrag(move.divideScalar(2), true);
+    listener.onDrag(move.divideScalar(2), "two fingers");
     const [was, is] = [before, spot].map((finger) => Math.max(finger.distanceTo(partner), 1));
     listener.onZoom(Math.log(is / was), spot.clone().lerp(partner, 0.5));
   });

@@ -5,7 +5,7 @@ import { MathUtils, Vector2 } from "three";
 import type { Store } from "../../state";
 import type { Cast } from "../subject";
 import type { Director } from "./director";
-import { type GestureListener, listenForGestures } from "./gestures";
+import { type GestureListener, type Grip, listenForGestures } from "./gestures";
 import { Keys } from "./keys";
 import type { Lens } from "./lens";
 import { groundUnder, pick } from "./picking";
@@ -40,15 +40,17 @@ export class Handling implements GestureListener {
     if (nudge) this.director.nudge(nudge);
   }
 
-  onDrag(move: Vector2, other: boolean): void {
+  onDrag(move: Vector2, by: Grip): void {
     const { director } = this;
     const mode = this.store.get("mode");
     const { x, y } = move.clone().divideScalar(this.canvas.clientHeight);
-    if (!other && mode !== "map") {
+    if (by === "main" && mode !== "map") {
       const degrees = DRAG_DEGREES[mode === "fly" ? "fly" : "orbit"];
       director.nudge({ turn: x * degrees, tilt: y * degrees });
       return;
     }
+    // No pinch is quite steady, and it should not lose what is being followed.
+    if (by === "two fingers" && mode === "follow") return;
     // The ground at the target keeps up with the pointer.
     const [right, along] = [-x * SPREAD * 2, y * SPREAD * 2];
     const foreshortening = Math.max(Math.sin(MathUtils.degToRad(director.rig.goal.pitch)), 0.35);

@@ -7,7 +7,7 @@ import type { World } from "../../model/world";
 import type { Pose } from "../../state";
 import { appeal } from "./appeal";
 import { findCrowds } from "./crowds";
-import { eyeOf, lookingAt, lookingFrom, targetOf } from "./pose";
+import { eyeOf, forwardOf, lookingAt, lookingFrom, targetOf } from "./pose";
 
 export const VIEW_NAMES = ["animals", "whole"] as const;
 export type ViewName = (typeof VIEW_NAMES)[number];
@@ -34,6 +34,8 @@ export function viewpoint(name: ViewName, world: World, motion: Motion, spread: 
     const target = centre.clone().setY(centre.y + distance * 0.14);
     for (const yaw of YAWS) {
       const view = flying ? fromBelow(centre, yaw, distance, world) : lookingAt(target, yaw, 10, distance);
+      // Looking inland puts the other flocks behind this one.
+      if (flying && forwardOf(view).dot(targetOf(map).sub(eyeOf(view)).normalize()) < 0.6) continue;
       const score = appeal({ eye: eyeOf(view), target: targetOf(view) }, around, world, motion, spread);
       if (score > best.score) best = { view, score };
     }

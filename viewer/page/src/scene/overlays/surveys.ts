@@ -65,7 +65,7 @@ function drawSearch({ boxes }: SurveyResponse, { info, strokes }: Sheet) {
   const isTree = boxes.some(({ depth }) => depth > 0);
   const valueOf = ({ depth, count }: Box) => (isTree ? depth : count);
   const most = Math.max(1, ...boxes.map(valueOf));
-  const opacity = Math.min(Math.max(18 / Math.sqrt(boxes.length), 0.3), 0.9);
+  const opacity = Math.min(Math.max(6 / Math.sqrt(boxes.length), 0.1), 0.9);
   for (const box of boxes)
     strokes.pen(ramp(valueOf(box) / most), 0.6 + opacity * 1.5, opacity).box(...cornersOf(box, info));
   const values = stepsUpTo(isTree ? 0 : 1, most);
