@@ -42,7 +42,7 @@ pub async fn keep_connected(address: &WorldAddress, only_once: bool, hub: &Hub) 
         });
         let cause = match ending {
             Err(error) if error.is_bad_input() => return Err(error.into()),
-            _ if only_once && link.has_joined => return Ok(()),
+            Ok(()) if only_once && link.has_joined => return Ok(()),
             Err(error) => error.to_string(),
             Ok(()) => format!("the run at {address} has ended"),
         };

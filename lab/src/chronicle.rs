@@ -61,9 +61,9 @@ struct Reader {
 
 impl Reader {
     fn populations(&mut self, table: &Table) -> Result<(), LabError> {
-        let spacing = self.last_tick / MOST_SAMPLES;
         table.scan(["tick", "species", "count"], |[tick, species, count]| {
             let (tick, history) = (tick.whole()?, &mut self.chronicle.history);
+            let spacing = history.first().map_or(0, |first| (self.last_tick - first.tick) / MOST_SAMPLES);
             let is_due =
                 |last: &v1::Census| tick > last.tick + spacing || tick == self.last_tick && tick > last.tick;
             if tick <= self.last_tick && history.last().is_none_or(is_due) {

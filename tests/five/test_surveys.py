@@ -1,9 +1,11 @@
 """Whole runs, as a user of FIVE would make them."""
 
 import json
+import re
 import sys
 from pathlib import Path
 
+import grpc
 import pytest
 
 from harness import ECOTONE, ROOT
@@ -12,13 +14,18 @@ from harness.processes import Machine, wait_until
 from harness.xmpp import Prosody
 
 
-def test_the_demo_serves_the_example_agent(machine: Machine, map_folder: Path) -> None:
+def test_the_demo_serves_the_example_agent_also_after_a_reset(machine: Machine, map_folder: Path) -> None:
     prosody = Prosody(machine)
     config = {"ServerName": f"localhost:{prosody.port}", "UserName": "sim", "Password": "secret"}
     (map_folder / "server_config.json").write_text(json.dumps(config))
     demo = machine.start(ECOTONE, "demo", map_folder, "--five", "--listen=127.0.0.1:0", *QUICK)
     wait_until("the bridge is there", lambda: "logged in as sim@localhost" in demo.stderr or not demo.running)
     assert demo.running, demo.stderr
+
+    with grpc.insecure_channel(re.findall(r"can join at (\S+)\.", demo.stdout)[0]) as channel:
+        # The request is protocol_version = 1, and nothing else.
+        channel.unary_unary("/ecotone.v1.OperatorService/Renew")(b"\x08\x01", timeout=60)
+    wait_until("the bridge is in the new world", lambda: "joined at" in demo.stderr.partition("a new run")[2])
 
     surveyor = (sys.executable, ROOT / "examples/spade/surveyor.py", "--simulator=sim@localhost")
     printed = machine.run(*surveyor, f"--port={prosody.port}", "--stops=3")

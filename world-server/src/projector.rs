@@ -65,7 +65,10 @@ impl Projector {
                 // Never at once, or the timer would keep the mail waiting.
                 self.timer = delay.map(|delay| context.run_later(delay.max(SLICE / 10), Self::drive));
             }
-            Err(error) => self.fail(error.into(), context),
+            Err(error) => {
+                self.failure.take().map(|failure| failure.send(error.into()));
+                context.stop();
+            }
         }
     }
 
@@ -121,8 +124,13 @@ impl Projector {
 
     /// Damage costs only the part of the recording that it is in.
     fn retreat(&mut self, error: RecordingError) -> Result<Option<Instant>, RecordingError> {
-        (self.playback, self.sought) = (Playback::open(self.recording, self.tick().saturating_sub(1))?, None);
-        tracing::warn!("{error}; going back to tick {}", self.tick());
+        let (all, tick) = (self.recording.checkpoints(), self.tick());
+        let (earlier, later) = all.split_at(all.partition_point(|&checkpoint| checkpoint < tick));
+        let mut whole =
+            earlier.iter().rev().chain(later).flat_map(|&tick| Playback::open(self.recording, tick));
+        let Some(playback) = whole.next() else { return Err(error) };
+        (self.playback, self.sought) = (playback, None);
+        tracing::warn!("{error}; going to tick {}", self.tick());
         self.pause();
         self.publisher.note_seek(self.playback.world())?;
         Ok(Some(Instant::now()))
@@ -172,11 +180,6 @@ impl Projector {
     fn tick(&self) -> u64 {
         self.playback.world().tick()
     }
-
-    fn fail(&mut self, error: ServerError, context: &mut Context<Self>) {
-        self.failure.take().map(|failure| failure.send(error));
-        context.stop();
-    }
 }
 
 impl Actor for Projector {
@@ -189,11 +192,7 @@ impl Handler<Ask> for Projector {
     fn handle(&mut self, ask: Ask, context: &mut Context<Self>) {
         let (world, processes) = (self.playback.world(), &self.playback.cast().processes);
         match ask {
-            Ask::Watched(interval) => {
-                if let Err(error) = self.publisher.watched(interval, world) {
-                    return self.fail(error.into(), context);
-                }
-            }
+            Ask::Watched(interval) => self.publisher.watched(interval),
             Ask::Look(look) => {
                 let name_of = &|client| processes.get(&client).map(|process| process.name.clone());
                 let (annals, moment) = (&self.publisher.annals, self.run.moment(world.tick()));

@@ -142,11 +142,7 @@ impl Handler<Ask> for Keeper {
         let Some(running) = &mut self.running else { return };
         let Running { session, publisher, .. } = running;
         match ask {
-            Ask::Watched(interval) => {
-                if let Err(error) = publisher.watched(interval, &session.world) {
-                    return self.end(Err(error.into()), context);
-                }
-            }
+            Ask::Watched(interval) => publisher.watched(interval),
             Ask::Look(look) => {
                 let (annals, name_of) = (&publisher.annals, &|client| session.name_of(client));
                 return look(&Lookout { world: &session.world, annals, moment: session.moment(), name_of });

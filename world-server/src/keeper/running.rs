@@ -110,6 +110,8 @@ impl Running {
         };
         if self.pace.paused {
             self.session.world.catch_up()?;
+            // No step will show who controls whom now, or what has been set.
+            self.publisher.note_change();
         }
         // The wait may be long, and viewers must come to see the state in which the world stands.
         Ok(Waiting(until.into_iter().chain(self.publisher.refresh(&self.session.world)?).min()).into())
@@ -188,7 +190,13 @@ impl Running {
         if request.seek.is_some() {
             return Err(Status::failed_precondition("only a recording can go to another tick"));
         }
-        self.pace.steer(request).inspect(|&transport| self.publisher.note_transport(transport))
+        let (was_paused, transport) = (self.pace.paused, self.pace.steer(request)?);
+        if self.phase == Phase::AwaitingTurns && transport.paused && (!was_paused || request.paused.is_some())
+        {
+            self.phase = Phase::BetweenTicks;
+        }
+        self.publisher.note_transport(transport);
+        Ok(transport)
     }
 
     pub(super) fn stop(&mut self) {
@@ -232,11 +240,11 @@ impl Running {
         });
     }
 
-    /// The next run waits only for clients that are here now, and that will find their species in it.
+    /// The next run waits only for clients that are here or awaited now, and that will find their species in it.
     fn options_for(&self, world: &LiveWorld) -> Options {
         let names = |world: &LiveWorld| Vec::from_iter(world.info().species.into_iter().map(|one| one.name));
-        let returning =
-            if names(world) == names(&self.session.world) { self.session.client_count() } else { 0 };
+        let clients = self.session.client_count() + self.drivers.count() + self.clients_wanted();
+        let returning = if names(world) == names(&self.session.world) { clients } else { 0 };
         let (pace, paused) = (self.pace.factor, self.pace.paused);
         Options { wait_for: self.options.wait_for.min(returning), pace, paused, ..self.options }
     }

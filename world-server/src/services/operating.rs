@@ -29,25 +29,23 @@ impl OperatorService for Services {
             return Err(Status::invalid_argument(format!("give from 1 to {MOST_CHANGES} changes")));
         }
         let (reply, verdict) = oneshot::channel();
-        self.keeper()?.send(Event::Order(Order { changes, reply })).await.map_err(|_| run_is_over())?;
-        let moment = verdict.await.map_err(|_| run_is_over())??;
+        _ = self.keeper()?.send(Event::Order(Order { changes, reply })).await;
+        let moment = verdict.await.map_err(|_| self.between_runs(run_is_over()))??;
         Ok(Response::new(v1::SetResponse { moment: Some(moment) }))
     }
 
     async fn get_settings(&self, request: Request<v1::GetSettingsRequest>) -> Reply<v1::GetSettingsResponse> {
         let may_operate = self.access.admit(request.metadata(), Some(Role::Operator)).is_ok();
-        let scenario = match &*self.admit(request, Role::Viewer, |request| request.protocol_version)?.scenario
-        {
-            "" => self.glance(|lookout| Ok(lookout.world.scenario().clone())).await?,
-            name => renewal::built_in(name)?,
+        let name = self.admit(request, Role::Viewer, |request| request.protocol_version)?.scenario;
+        let own = match &*name {
+            "" => Some(self.glance(|lookout| Ok(lookout.world.scenario().clone())).await?),
+            _ => None,
         };
+        let values =
+            self.aside(move || Ok(own.map_or_else(|| renewal::built_in(&name), Ok)?.simple_values())).await?;
         let scenarios =
             Scenario::built_in().filter(|_| self.actors.renewal.is_some()).map(Into::into).collect();
-        Ok(Response::new(v1::GetSettingsResponse {
-            values: scenario.simple_values(),
-            scenarios,
-            may_operate,
-        }))
+        Ok(Response::new(v1::GetSettingsResponse { values, scenarios, may_operate }))
     }
 
     async fn steer(&self, request: Request<v1::SteerRequest>) -> Reply<v1::SteerResponse> {

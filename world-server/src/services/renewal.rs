@@ -10,7 +10,7 @@ use tonic::Status;
 
 use crate::{
     LiveWorld,
-    keeper::{Event, Keeper},
+    keeper::{Event, Keeper, run_is_over},
 };
 
 /// Makes a world that is ready to be served, or says why it cannot.
@@ -59,6 +59,10 @@ impl Renewal {
             }
         };
         let world = (self.build)(&scenario).map_err(Status::invalid_argument)?;
+        if !keeper.connected() {
+            _ = world.finish();
+            return Err(run_is_over());
+        }
         let run_id = world.run_id.clone();
         self.workshop.close();
         keeper.do_send(Event::Replace(world.into()));

@@ -22,8 +22,8 @@ pub(super) struct Turnstiles {
     glances: Arc<Mutex<Option<Instant>>>,
     /// With the last answer, which serves until then.
     surveys: [Arc<Mutex<Option<(Instant, v1::SurveyResponse)>>>; SURVEY_KINDS],
-    /// For pictures and models, which other threads make, one at a time.
-    pub drawings: Arc<Mutex<()>>,
+    /// For pictures, models and scenarios, which other threads make, one at a time.
+    pub workbench: Arc<Mutex<()>>,
 }
 
 impl Services {
@@ -54,6 +54,16 @@ impl Services {
             Ok(survey)
         })
         .await
+    }
+
+    /// Off the thread that carries the agents' streams.
+    pub(super) async fn aside<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> Result<T, Status> + Send + 'static,
+    ) -> Result<T, Status> {
+        let turn = self.turnstiles.workbench.clone().lock_owned().await;
+        let done = tokio::task::spawn_blocking(move || (work(), turn).0).await;
+        done.map_err(|_| Status::internal("the answer broke off"))?
     }
 
     async fn look<T: Send + 'static>(

@@ -58,7 +58,7 @@ impl ViewerService for Services {
     async fn peek(&self, request: Request<v1::PeekRequest>) -> Reply<v1::PeekResponse> {
         let v1::PeekRequest { avatar, camera, .. } =
             self.admit(request, Role::Viewer, |request| request.protocol_version)?;
-        let _turn = self.turnstiles.drawings.lock().await;
+        let _turn = self.turnstiles.workbench.lock().await;
         let job = self
             .glance(move |lookout| Job::for_viewer(&avatar, camera, lookout.world, &lookout.moment))
             .await?;
@@ -81,12 +81,8 @@ impl ViewerService for Services {
         });
         let appearance =
             appearance.ok_or_else(|| Status::not_found("there is no such prefab or avatar type"))?.clone();
-        let turn = self.turnstiles.drawings.clone().lock_owned().await;
-        let (sketch, _) = tokio::task::spawn_blocking(move || (Sketch::of(&appearance), turn))
-            .await
-            .map_err(|_| Status::internal("the model could not be loaded"))?;
-        let Sketch { plain, paint, screen, .. } =
-            sketch.map_err(|error| Status::data_loss(error.to_string()))?;
+        let sketch = move || Sketch::of(&appearance).map_err(|error| Status::data_loss(error.to_string()));
+        let Sketch { plain, paint, screen, .. } = self.aside(sketch).await?;
         let parts = [(PartRole::Unspecified, plain), (PartRole::Paint, paint), (PartRole::Screen, screen)];
         let parts = parts.into_iter().filter(|(_, corners)| !corners.is_empty()).map(model_part).collect();
         Ok(Response::new(v1::GetModelResponse { parts }))

@@ -45,11 +45,14 @@ impl Annals {
     pub fn new(world: &World, Past { history, births, is_whole }: Past) -> Result<Self, WorldError> {
         let info = world.info();
         let ticks_per_second = info.ticks_in(1.0).max(1);
+        // Thinning takes from the past and the present alike, so they must start out equally dense.
+        let span = history.first().map_or(0, |first| world.tick().saturating_sub(first.tick));
+        let spacing = span / history.len().saturating_sub(1).max(1) as u64 / ticks_per_second;
         let mut annals = Self {
             is_whole,
             history: Arc::new(history),
             ticks_per_second,
-            ticks_per_sample: ticks_per_second,
+            ticks_per_sample: ticks_per_second * spacing.max(1),
             parents: births.into_iter().map(|[agent, mother, father]| (agent, [mother, father])).collect(),
             visits: visits::none(&info),
             gauge: FlockGauge::default(),
@@ -134,7 +137,7 @@ impl Annals {
             Arc::make_mut(&mut self.history).push(sample);
         }
         while self.history.len() > most {
-            self.ticks_per_sample *= 2;
+            self.ticks_per_sample = self.ticks_per_sample.saturating_mul(2);
             self.history = Arc::new(halved(&self.history));
         }
     }

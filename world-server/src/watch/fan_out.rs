@@ -23,6 +23,8 @@ const MOST_VIEWERS: usize = 256;
 const PATIENCE: Duration = Duration::from_secs(1);
 /// Encoding a frame and sending it, on other threads, take about as long as making it.
 const WORK_PER_FRAME_MADE: u32 = 2;
+/// Frames that only answer a new focus take at most one part in this many of the time, for each viewer.
+const REFOCUS_PARTS: u32 = 50;
 
 type Latest = Option<Arc<Picture>>;
 
@@ -172,18 +174,29 @@ impl Viewer {
             self.outbox.send(message).await.ok()?;
         }
         self.latest.mark_changed();
-        let mut shown = None;
+        let (mut shown, mut may_refocus_at) = (None, Instant::now());
         loop {
-            tokio::select! {
-                changed = self.latest.changed() => changed.ok()?,
-                changed = self.focus.changed() => changed.ok()?,
+            let refocused = async {
+                tokio::time::sleep_until(may_refocus_at.into()).await;
+                self.focus.changed().await
+            };
+            let is_new_picture = tokio::select! {
+                biased;
                 () = self.outbox.closed() => return None,
-            }
+                changed = self.latest.changed() => changed.ok().map(|()| true)?,
+                changed = refocused => changed.ok().map(|()| false)?,
+            };
             let Some(picture) = self.latest.borrow_and_update().clone() else { continue };
             let (started, moment) = (Instant::now(), self.run.moment(picture.tick()));
             let (sight, frames) =
                 Sight::advance(shown.take().as_ref(), picture, &self.focus.borrow_and_update(), &moment);
-            self.effort.add(started.elapsed() * WORK_PER_FRAME_MADE);
+            // One who keeps moving the camera must not put off the next picture for everybody.
+            let cost = started.elapsed() * WORK_PER_FRAME_MADE;
+            if is_new_picture {
+                self.effort.add(cost);
+            } else {
+                may_refocus_at = started + cost * REFOCUS_PARTS;
+            }
             // A keyframe that was slow to go does not earn another, or a slow link would carry nothing else.
             let (mut kept_up, is_keyframe) = (true, frames[0].keyframe);
             for frame in frames {

@@ -21,6 +21,9 @@ const LONGEST_CONTENT: usize = 80;
 /// How soon to ask again whether the fan-out has taken the last picture.
 const RETRY: Duration = Duration::from_millis(5);
 
+/// Viewers that keep coming and going cannot put off the next picture for longer than this.
+const LONGEST_REST: Duration = Duration::from_secs(10);
+
 /// Each job takes at most one part in so many of the time.
 struct TimeParts {
     pictures: u32,
@@ -101,19 +104,19 @@ impl Publisher {
         self.annals.start_afresh(world)
     }
 
-    /// The first viewer gets a picture at once.
-    pub fn watched(&mut self, interval: Option<Duration>, world: &World) -> Result<(), WorldError> {
-        if std::mem::replace(&mut self.interval, interval).is_none() && interval.is_some() {
-            self.publish(world)?;
-        }
-        Ok(())
+    /// The fan-out keeps no picture while nobody watches, so the first viewer is owed one.
+    pub fn watched(&mut self, interval: Option<Duration>) {
+        self.is_stale |= std::mem::replace(&mut self.interval, interval).is_none();
     }
 
     /// Takes a picture if one is due. If one is owed and not yet due, returns when to call again.
     pub fn refresh(&mut self, world: &World) -> Result<Option<Instant>, WorldError> {
         let Some(interval) = self.interval.filter(|_| self.is_stale) else { return Ok(None) };
         self.taken.1 += self.effort.take();
-        let (due, now) = (self.taken.0 + interval.max(self.taken.1 * self.parts().pictures), Instant::now());
+        let (due, now) = (
+            self.taken.0 + interval.max((self.taken.1 * self.parts().pictures).min(LONGEST_REST)),
+            Instant::now(),
+        );
         if now < due || Arc::strong_count(&self.in_flight) > 1 {
             return Ok(Some(due.max(now + RETRY)));
         }

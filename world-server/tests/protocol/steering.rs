@@ -59,6 +59,28 @@ async fn a_world_pauses_steps_and_takes_settings_meanwhile() {
 }
 
 #[tokio::test]
+async fn a_pause_holds_the_tick_that_waits_for_an_avatars_turn() {
+    let bench = Bench::start(&crate::driver::orchard(), options(1, None));
+    let mut driver = crate::driver::Driver::join(&bench, "", true).await.unwrap();
+    let tick = driver.turn(0.1).await.0;
+    bench.operator().await.steer(v1::SteerRequest { paused: Some(true), ..steering() }).await.unwrap();
+    driver.send(v1::drive_request::Message::Orders(v1::Orders { end_turn: true, ..Default::default() }));
+    driver.ask("nobody", crate::driver::look()).await;
+    assert_eq!(bench.status().await.moment.unwrap().tick, tick);
+}
+
+#[tokio::test]
+async fn a_paused_world_shows_who_has_taken_an_animal_over() {
+    let bench = Bench::start(&strip(&[]), paused());
+    let focus = v1::Focus { attributes: vec![v1::Attribute::Controller.into()], ..Default::default() };
+    let mut mirror = Mirror::open(bench.channel().await, Some(focus)).await.unwrap();
+    mirror.next().await.unwrap();
+    let _client = bench.join(&[ids(&[2])]).await;
+    mirror.until(|mirror| mirror.animals[&2].attributes.values().eq(&[1])).await;
+    assert_eq!(mirror.tick(), 0);
+}
+
+#[tokio::test]
 async fn a_new_world_takes_the_place_of_the_old_and_a_reset_repeats_it() {
     let bench = Bench::start(&strip(&[]), paused());
     let (mut old, client) = (bench.watch().await, bench.join(&[ids(&[1])]).await);
@@ -127,13 +149,19 @@ async fn a_recording_shows_any_tick_and_damage_costs_only_its_segment() {
     let mut mirror = Mirror::open(channel, None).await.unwrap();
     mirror.next().await.unwrap();
 
-    for (seek, shown) in [(77, 77), (90, 90), (13, 13), (9999, 220), (120, 120), (160, 100)] {
+    for (seek, shown) in [(77, 77), (90, 90), (13, 13), (9999, 220), (120, 120), (160, 100), (149, 149)] {
         operator.steer(v1::SteerRequest { seek: Some(seek), ..steering() }).await.unwrap();
         mirror.until(|mirror| mirror.last().keyframe).await;
         let mut twin = live(&warren());
         (0..shown).for_each(|_| twin.advance().unwrap());
         mirror.assert_equals(&twin);
     }
+    // Playing passes the spoilt checkpoint by, and going back from there meets it again.
+    operator.steer(v1::SteerRequest { steps: 11, ..steering() }).await.unwrap();
+    mirror.until(|mirror| mirror.tick() == 160).await;
+    operator.steer(v1::SteerRequest { seek: Some(159), ..steering() }).await.unwrap();
+    mirror.until(|mirror| mirror.tick() == 100).await;
+
     operator
         .steer(v1::SteerRequest { paused: Some(false), pace: Some(0.0), seek: Some(201), ..steering() })
         .await

@@ -15,6 +15,7 @@ async fn watched_run(scenario: &Scenario, ticks: u64) -> (Mirror, World) {
     options.ticks = Some(ticks);
     let bench = Bench::start(scenario, options);
     let (mut mirror, _frozen) = (bench.watch().await, bench.watch().await);
+    mirror.next().await.unwrap();
     let starter = async { bench.join(&[ids(&[1])]).await.batch().await };
     tokio::join!(mirror.follow(), starter).0.unwrap();
     let world = bench.finished().await.world;
