@@ -1,11 +1,11 @@
 // The name of the world, and the state of the connection.
 
-import { useLayoutEffect } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 
 import type { Connection } from "../stream/watch";
 import { usePage, useSession } from "./hooks";
 import type { Session } from "./session";
-import type { Parent } from "./widgets";
+import { IconButton, type Parent } from "./widgets";
 
 function badgeOf({ connection, world }: Session): string {
   if (connection.state !== "live")
@@ -38,6 +38,7 @@ export function Header({ children }: Parent) {
 
 export function Notices({ children }: Partial<Parent>) {
   const { look } = usePage();
+  const [knowsOfWebGl, setKnowsOfWebGl] = useState(false);
   const connection = useSession((session) => session.connection);
   const name = useSession(({ world }) => world?.info.name);
   useLayoutEffect(() => {
@@ -49,11 +50,20 @@ export function Notices({ children }: Partial<Parent>) {
       <p id="notice" class="card notice" role="status">
         {describe(connection)}
       </p>
-      {!look && (
-        <p id="no-webgl" class="card notice" role="alert">
-          This browser cannot draw the world, because WebGL 2 is missing or switched off. Turn on hardware
-          acceleration, or try another browser. The charts, the search and the controls still work.
-        </p>
+      {!look && !knowsOfWebGl && (
+        <div id="no-webgl" class="card notice row" role="alert">
+          <p class="grow">
+            This browser cannot draw the world, because WebGL 2 is missing or switched off. Turn on hardware
+            acceleration, or try another browser. The charts, the search and the controls still work.
+          </p>
+          <IconButton
+            icon="close"
+            label="Dismiss"
+            onClick={() => {
+              setKnowsOfWebGl(true);
+            }}
+          />
+        </div>
       )}
       {children}
     </div>

@@ -130,6 +130,7 @@ test("the keyboard alone finds, inspects, steps and tunes", async (context) => {
 test("in a narrow window every panel fits, and leaves room for the world", async (context) => {
   const { url } = await startWorld(context, SMALL_FLOCK, { pausedAt: 10 });
   const page = await visit(context, url, { viewport: { width: 340, height: 680 } });
+  await button(page, "Dismiss").click();
   assert.ok((await openShare(page)) > 0.6);
   for (const name of ["Charts", "View", "Tune", "World", "Agents"]) {
     await button(page, name).click();
@@ -167,14 +168,14 @@ function misfits(page: Page): Promise<string[]> {
           card.scrollWidth > card.clientWidth
         );
       })
-      .map(({ className }) => className),
+      .map((card) => card.classList.value),
   );
 }
 
-/** How much of the window's height is left to the world, but for the notice about WebGL. */
+/** How much of the window's height is left to the world. */
 function openShare(page: Page): Promise<number> {
   return page.evaluate(() => {
     const down = Array.from({ length: innerHeight }, (_, y) => document.elementFromPoint(innerWidth / 2, y));
-    return down.filter((element) => element?.matches("#stage, #no-webgl")).length / innerHeight;
+    return down.filter((element) => element?.id === "stage").length / innerHeight;
   });
 }

@@ -1,6 +1,7 @@
 // A living animal as it is now.
 
 import type { InspectResponse } from "../../../generated/ecotone/v1/inspect_pb";
+import { ActionKind, Flag } from "../../../generated/ecotone/v1/world_pb";
 import { formatDecimal, formatDuration, formatPlace } from "../format";
 import { useWorld } from "../hooks";
 import { AnimalLink, Fact, Section } from "../widgets";
@@ -10,10 +11,11 @@ import { Genes, Meter, Parents } from "./parts";
 export function Vitals({ body }: { body: InspectResponse }) {
   const names = useWorld().info.species.at(body.species)?.needs ?? [];
   const { action, target, needs, ageSeconds, lifespanSeconds, controller, controllerName } = body;
+  const fliesByRule = action === ActionKind.UNSPECIFIED && (body.flags & Flag.AIRBORNE) !== 0;
   return (
     <>
       <p class="doing">
-        {underWayWords(action)} {target > 0 && <AnimalLink id={target} />}
+        {underWayWords(fliesByRule ? ActionKind.FLOCK : action)} {target > 0 && <AnimalLink id={target} />}
       </p>
       <p class="muted controller">
         Driven by {controller === 0 ? "the server's own mind" : "the agent process"} <b>{controllerName}</b>
