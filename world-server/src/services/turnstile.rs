@@ -15,13 +15,15 @@ const GLANCE_PARTS: u32 = 20;
 const SURVEY_PARTS: u32 = 50;
 const SURVEY_KINDS: usize = v1::SurveyKind::Visits as usize + 1;
 
+type Turnstile<T> = Arc<Mutex<Option<T>>>;
+
 /// Each holds the time before which nobody may pass. The lock goes to the world's thread with the question, so
 /// hanging up does not let the next in sooner.
 #[derive(Default)]
 pub(super) struct Turnstiles {
-    glances: Arc<Mutex<Option<Instant>>>,
+    glances: Turnstile<Instant>,
     /// With the last answer, which serves until then.
-    surveys: [Arc<Mutex<Option<(Instant, v1::SurveyResponse)>>>; SURVEY_KINDS],
+    surveys: [Turnstile<(Instant, v1::SurveyResponse)>; SURVEY_KINDS],
     /// For pictures, models and scenarios, which other threads make, one at a time.
     pub workbench: Arc<Mutex<()>>,
 }

@@ -45,8 +45,10 @@ fn any_focus() -> impl Strategy<Value = v1::Focus> {
     )
 }
 
-/// For each living animal: its species, how far inside the focus it is, and its attributes.
-fn survey(world: &World, focus: &v1::Focus) -> BTreeMap<u64, (usize, f32, [(Attribute, f32); 5])> {
+/// An animal's species, how far inside the focus it is, and its attributes.
+type Truth = (usize, f32, [(Attribute, f32); 5]);
+
+fn survey(world: &World, focus: &v1::Focus) -> BTreeMap<u64, Truth> {
     let mut all = BTreeMap::new();
     let visit = |figure: ecotone_contract::Figure, vitals: ecotone_world::Vitals| {
         let depth = |plane: &v1::Plane| {
@@ -82,10 +84,10 @@ async fn check(seed: u64, moves: Vec<(v1::Focus, u32)>) {
         mirror.assert_within(&twin);
 
         let (all, in_focus, slack) = (survey(&twin, &focus), &mirror.last().in_focus, 3.0 / 128.0);
-        for species in 0..in_focus.len() {
+        for (species, count) in in_focus.iter().enumerate() {
             let deeper_than =
                 |least| all.values().filter(|one| one.0 == species && one.1 >= least).count() as u64;
-            assert!((deeper_than(slack)..=deeper_than(-slack)).contains(&in_focus[species]));
+            assert!((deeper_than(slack)..=deeper_than(-slack)).contains(count));
         }
         let (inside, most) = (in_focus.iter().sum::<u64>() as usize, focus.most_animals as usize);
         let wanted = if most == 0 { inside } else { inside.min(most) };
