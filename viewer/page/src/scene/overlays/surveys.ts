@@ -65,9 +65,14 @@ function drawSearch({ boxes }: SurveyResponse, { info, strokes }: Sheet) {
   const isTree = boxes.some(({ depth }) => depth > 0);
   const valueOf = ({ depth, count }: Box) => (isTree ? depth : count);
   const most = Math.max(1, ...boxes.map(valueOf));
-  const opacity = Math.min(Math.max(6 / Math.sqrt(boxes.length), 0.1), 0.9);
-  for (const box of boxes)
-    strokes.pen(ramp(valueOf(box) / most), 0.6 + opacity * 1.5, opacity).box(...cornersOf(box, info));
+  // A grid's rows cross the whole map, so many of them would hide it.
+  const opacity = Math.min(Math.max((isTree ? 25 : 6) / Math.sqrt(boxes.length), 0.1), 0.9);
+  for (const box of boxes) {
+    const share = valueOf(box) / most;
+    strokes
+      .pen(ramp(share), 0.6 + opacity * (isTree ? 2.4 - share * 2 : 1.5), opacity)
+      .box(...cornersOf(box, info));
+  }
   const values = stepsUpTo(isTree ? 0 : 1, most);
   const label = (value: number) => (isTree ? `depth ${value}` : `${formatCount(value)} in a row`);
   return boxes.length === 0 ? [] : values.map((value) => entry(label(value), ramp(value / most)));
