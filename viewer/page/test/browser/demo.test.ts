@@ -11,14 +11,34 @@ import { settings, startListening, TARGET, until, visit } from "./harness";
 /** The colour of no ground, tree or other animal. */
 const FOX_COAT = "#FF6A00";
 
+/** Drawing in software is slow, so only the full run has the whole meadow. */
+const SIZE = process.env.ECOTONE_FULL
+  ? []
+  : settings(
+      "terrain.width=80",
+      "terrain.depth=80",
+      "species.rabbit.count=100",
+      "species.fox.count=25",
+      "species.bird.count=20",
+      "species.hawk.count=3",
+    );
+
 type Pixel = [x: number, y: number];
 
 test("the demo's page shows a meadow in which animals move", async (context) => {
   const coats = settings(...["male", "female"].map((sex) => `species.fox.looks.${sex}="${FOX_COAT}"`));
-  const demo = await startListening(context, ["demo", "meadow", "--no-record", "--backend", "cpu", ...coats]);
+  const demo = await startListening(context, [
+    "demo",
+    "meadow",
+    "--no-record",
+    "--backend",
+    "cpu",
+    ...SIZE,
+    ...coats,
+  ]);
   const page = await visit(context, `${demo.url}#camera=map`, {
     webgl: true,
-    viewport: { width: 800, height: 500 },
+    viewport: { width: 770, height: 360 },
   });
   assert.equal(await page.title(), "meadow · Ecotone");
   assert.deepEqual(await page.locator(".strip-name").allTextContents(), [
