@@ -66,7 +66,7 @@ function drawSearch({ boxes }: SurveyResponse, { info, strokes }: Sheet) {
   const valueOf = ({ depth, count }: Box) => (isTree ? depth : count);
   const most = Math.max(1, ...boxes.map(valueOf));
   // A grid's rows cross the whole map, so many of them would hide it.
-  const opacity = Math.min(Math.max((isTree ? 25 : 6) / Math.sqrt(boxes.length), 0.1), 0.9);
+  const opacity = Math.min(Math.max((isTree ? 16 : 6) / Math.sqrt(boxes.length), 0.1), 0.9);
   for (const box of boxes) {
     const share = valueOf(box) / most;
     strokes
