@@ -1,7 +1,6 @@
 """Whole runs, as a user of FIVE would make them."""
 
 import json
-import re
 import sys
 from pathlib import Path
 
@@ -22,9 +21,9 @@ def test_the_demo_serves_the_example_agent_also_after_a_reset(machine: Machine, 
     wait_until("the bridge is there", lambda: "logged in as sim@localhost" in demo.stderr or not demo.running)
     assert demo.running, demo.stderr
 
-    with grpc.insecure_channel(re.findall(r"can join at (\S+)\.", demo.stdout)[0]) as channel:
+    with grpc.insecure_channel(json.loads(demo.stdout.splitlines()[0])["server"]) as channel:
         # The request is protocol_version = 1, and nothing else.
-        channel.unary_unary("/ecotone.v1.OperatorService/Renew")(b"\x08\x01", timeout=60)
+        channel.unary_unary("/ecotone.v1.OperatorService/Renew", bytes, bytes)(b"\x08\x01", timeout=60)
     wait_until("the bridge is in the new world", lambda: "joined at" in demo.stderr.partition("a new run")[2])
 
     surveyor = (sys.executable, ROOT / "examples/spade/surveyor.py", "--simulator=sim@localhost")
