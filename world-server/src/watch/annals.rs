@@ -177,3 +177,16 @@ fn measures(FlockReading { species, measures, stability, .. }: FlockReading, tic
         clusters_sd: stability.clusters,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn halving_keeps_the_samples_that_were_studied() {
+        let sample =
+            |tick| v1::Census { tick, trait_means: vec![1.0; (tick % 3 == 0).into()], ..Default::default() };
+        let kept = halved(&(0..7).map(sample).collect::<Vec<_>>());
+        assert_eq!(kept.iter().map(|sample| sample.tick).collect::<Vec<_>>(), [0, 3, 4, 6]);
+    }
+}

@@ -73,7 +73,8 @@ async fn a_long_history_is_thinned() {
     let ticks: Vec<_> = mirror.history.iter().map(|sample| sample.tick).collect();
     assert!((513..=1024).contains(&ticks.len()) && ticks[0] == 0 && ticks[ticks.len() - 1] > 4992);
     assert!(ticks.windows(2).all(|pair| (1..16).contains(&(pair[1] - pair[0]))), "{ticks:?}");
-    assert!(mirror.history.iter().filter(|sample| sample.trait_means.len() == 12).count() > 1);
+    // Which later samples have traits depends on the machine's speed.
+    assert_eq!(mirror.history[0].trait_means.len(), 12);
 }
 
 #[tokio::test]
