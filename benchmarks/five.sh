@@ -29,6 +29,8 @@ plant() {
 }
 
 peak() { awk '/VmHWM/ { print $2 * 1.024e-3 }' "/proc/$1/status"; }
+# The pages of the program and its libraries that another process has too.
+shared() { awk '/Shared_(Clean|Dirty)/ { sum += $2 } END { print sum * 1.024e-3 }' "/proc/$1/smaps_rollup"; }
 
 # Usage: survey OBJECTS AGENTS. SPADE agents drive down their lanes and photograph the trees, through prosody.
 survey() {
@@ -52,7 +54,7 @@ survey() {
         agents+=($!)
     done
     for agent in "${agents[@]}"; do wait "$agent"; done
-    echo "{\"world\": $(peak $world), \"bridge\": $(peak $bridge)}" >>"$results/survey $1"
+    echo "{\"world\": $(peak $world), \"bridge\": $(peak $bridge), \"shared\": $(shared $bridge)}" >>"$results/survey $1"
     for process in $bridge $world $prosody; do
         kill "$process"
         wait "$process" || true
@@ -72,10 +74,11 @@ for ((round = 0; round < ${ROUNDS:-3}; round++)); do
     cameras flood orchard --seconds 5 --period 0.1
 done
 
-printf '| Objects | SPADE agents | Peak megabytes: world | bridge |\n|---|---|---|---|\n'
+printf '| Objects | SPADE agents | Peak megabytes: world | bridge | Shared by both |\n|---|---|---|---|---|\n'
 for case in "60 5" "1000 9"; do
-    echo "$case $(figure "survey ${case% *}" world) $(figure "survey ${case% *}" bridge)" |
-        awk '{ printf "| %d | %d | %.0f | %.0f |\n", $1, $2, $3, $4 }'
+    echo "$case $(figure "survey ${case% *}" world) $(figure "survey ${case% *}" bridge)" \
+        "$(figure "survey ${case% *}" shared)" |
+        awk '{ printf "| %d | %d | %.0f | %.0f | %.0f |\n", $1, $2, $3, $4, $5 }'
 done
 printf '\n| Objects | Milliseconds to load | Pictures served | Times real time | Median delay, ms | Worst | Peak megabytes | CPU |\n'
 printf '|---|---|---|---|---|---|---|---|\n'

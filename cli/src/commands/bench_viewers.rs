@@ -24,6 +24,9 @@ use tokio::task::JoinSet;
 use super::bench::peak_megabytes;
 use crate::{arguments::BenchViewers, interrupt::Interrupt, output::Output, setup};
 
+/// When the timed ticks began and ended.
+type Marks = Arc<[OnceLock<Instant>; 2]>;
+
 /// The deltas of the timed ticks.
 #[derive(Default)]
 struct Traffic {
@@ -41,8 +44,8 @@ pub fn viewers(arguments: &BenchViewers, output: Output) -> Result<()> {
     let mut options = Options::default();
     (options.paused, options.pace, options.ticks) = (true, arguments.pace.0, Some(first + ticks));
 
-    let marks = Arc::new([OnceLock::new(), OnceLock::new()]);
-    let marking = marks.clone();
+    let marks = Marks::default();
+    let (marking, watched) = (marks.clone(), marks.clone());
     let mut server =
         Server::bind((Ipv4Addr::LOCALHOST, 0).into(), Access::default())?.observe(move |world| {
             let mark = [first, first + ticks].iter().position(|&tick| tick == world.tick());
@@ -53,8 +56,9 @@ pub fn viewers(arguments: &BenchViewers, output: Output) -> Result<()> {
     let frozen = arguments.frozen.min(subscribers);
     let clients = thread::spawn(move || {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-        let watching =
-            |runtime: tokio::runtime::Runtime| runtime.block_on(watch(address, subscribers, frozen, first));
+        let watching = |runtime: tokio::runtime::Runtime| {
+            runtime.block_on(watch(address, subscribers, frozen, first, watched))
+        };
         runtime.map_err(Into::into).and_then(watching).inspect_err(|_| done.raise())
     });
     let world = server.run(world, options, interrupt.wait())?.world;
@@ -87,7 +91,13 @@ pub fn viewers(arguments: &BenchViewers, output: Output) -> Result<()> {
 }
 
 /// Subscribes, each on a connection of its own, and then lets the world go.
-async fn watch(address: WorldAddress, subscribers: u16, frozen: u16, first_tick: u64) -> Result<Traffic> {
+async fn watch(
+    address: WorldAddress,
+    subscribers: u16,
+    frozen: u16,
+    first_tick: u64,
+    marks: Marks,
+) -> Result<Traffic> {
     let (mut readers, mut unread) = (JoinSet::new(), Vec::new());
     for number in 0..subscribers {
         let focus = Some(v1::Focus { attributes: vec![v1::Attribute::Coat.into()], ..Default::default() });
@@ -99,9 +109,14 @@ async fn watch(address: WorldAddress, subscribers: u16, frozen: u16, first_tick:
             unread.push(stream);
             continue;
         }
+        let marks = marks.clone();
         readers.spawn(async move {
             let mut traffic = Traffic::default();
-            while let Some(response) = stream.message().await? {
+            // A world that has ended does not wait long for its last frames to be read.
+            let has_ended = || marks[1].get().is_some();
+            while let Some(response) =
+                stream.message().await.or_else(|error| has_ended().then_some(None).ok_or(error))?
+            {
                 if let Some(watch_response::Message::Frame(frame)) = &response.message
                     && frame.moment.as_ref().is_some_and(|moment| moment.tick > first_tick)
                 {

@@ -74,3 +74,15 @@ async fn a_demo_and_its_agent_process_go_on_into_new_worlds() {
     assert_eq!(second["remote_decisions"], second["decisions"]);
     assert_eq!(result_in(folder.path(), "replay run-1")["state_hash"], second["state_hash"]);
 }
+
+#[test]
+fn twenty_subscribers_of_which_one_is_frozen_leave_the_history_alone() {
+    let bench = |subscribers| {
+        result(&format!(
+            "bench viewers meadow --count 1000 --seconds 20 --backend cpu --subscribers {subscribers}"
+        ))
+    };
+    let (alone, watched) = (bench(0), bench(20));
+    assert_eq!(watched["state_hash"], alone["state_hash"]);
+    assert_eq!((&watched["subscribers"], &alone["frames_per_second"]), (&20.into(), &0.0.into()));
+}
