@@ -1,9 +1,6 @@
 //! The side of the world: one Drive stream at a time, for all avatars.
 
-use std::{
-    hash::{BuildHasher, RandomState},
-    time::SystemTime,
-};
+use std::time::SystemTime;
 
 use ecotone_proto::{
     ClientError, PROTOCOL_VERSION, WorldAddress,
@@ -29,8 +26,7 @@ pub async fn keep_connected(address: &WorldAddress, only_once: bool, hub: &Hub) 
     let hello = AvatarHello {
         protocol_version: PROTOCOL_VERSION,
         name: "five".into(),
-        // The hasher's keys come from the operating system.
-        key: [0, 1].map(|half| format!("{:016x}", RandomState::new().hash_one(half))).concat(),
+        key: ecotone_proto::new_key(),
         lockstep: false,
     };
     let mut link = Link { address, hub, hello, retry: Retry::default(), has_joined: false };

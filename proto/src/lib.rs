@@ -8,6 +8,8 @@ mod pem;
 mod speech;
 mod table;
 
+use std::hash::{BuildHasher, RandomState};
+
 pub use crate::{
     connect::{Channel, WorldAddress},
     error::ClientError,
@@ -35,6 +37,12 @@ pub fn check_version(version: u32) -> Result<(), tonic::Status> {
     let text =
         format!("the world server speaks protocol version {PROTOCOL_VERSION}, and this client {version}");
     if version == PROTOCOL_VERSION { Ok(()) } else { Err(tonic::Status::failed_precondition(text)) }
+}
+
+/// A key for a client's hello, which nobody else can guess.
+pub fn new_key() -> String {
+    // The hasher's keys come from the operating system.
+    [0, 1].map(|half| format!("{:016x}", RandomState::new().hash_one(half))).concat()
 }
 
 /// The encoded `FileDescriptorSet` of the protocol, for reflection.

@@ -1,10 +1,6 @@
 //! The conversation with a world server, and taking it up again when it breaks off.
 
-use std::{
-    hash::{BuildHasher, RandomState},
-    pin::Pin,
-    time::Duration,
-};
+use std::{pin::Pin, time::Duration};
 
 use actix::Arbiter;
 use ecotone_contract::{SpeciesInfo, WorldInfo};
@@ -162,8 +158,7 @@ impl<'a> Link<'a> {
             tables: true,
             keeps_memory: true,
             minds,
-            // The hasher's keys come from the operating system.
-            key: [0, 1].map(|half| format!("{:016x}", RandomState::new().hash_one(half))).concat(),
+            key: ecotone_proto::new_key(),
         };
         Ok(Crew {
             run: (described.run_id, described.epoch),

@@ -24,6 +24,8 @@ use crate::{
     watch::{Ask, FanOut},
 };
 
+type Reply<T> = Result<Response<T>, Status>;
+
 /// What names a run and does not change during it.
 #[derive(Clone, Debug)]
 pub(crate) struct Run {

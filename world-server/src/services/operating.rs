@@ -5,7 +5,7 @@ use ecotone_world::Scenario;
 use tokio::sync::oneshot;
 use tonic::{Request, Response, Status};
 
-use super::{Services, renewal};
+use super::{Reply, Services, renewal};
 use crate::{
     Role,
     keeper::{Event, Order, run_is_over},
@@ -13,8 +13,6 @@ use crate::{
 };
 
 const MOST_CHANGES: usize = 256;
-
-type Reply<T> = Result<Response<T>, Status>;
 
 #[tonic::async_trait]
 impl OperatorService for Services {

@@ -8,7 +8,7 @@ use ecotone_proto::v1::{self, PartRole, get_model_request::Of, viewer_service_se
 use futures_util::{StreamExt, stream, stream::BoxStream};
 use tonic::{Request, Response, Status};
 
-use super::Services;
+use super::{Reply, Services};
 use crate::{
     Role,
     avatars::Job,
@@ -16,8 +16,6 @@ use crate::{
     metrics::Traffic,
     watch::{Refocus, Subscribe},
 };
-
-type Reply<T> = Result<Response<T>, Status>;
 
 #[tonic::async_trait]
 impl ViewerService for Services {
