@@ -32,6 +32,11 @@ impl Sources {
         self
     }
 
+    /// Whether this names an AgentSpeak file: it ends in `.asl`, in any letter case.
+    pub fn is_file_name(name: &str) -> bool {
+        name.rsplit_once('.').is_some_and(|(_, ending)| ending.eq_ignore_ascii_case("asl"))
+    }
+
     /// Reads a file and all that it includes, except under names that start with `$`.
     pub fn read(path: &Path) -> Result<Self, Diagnostics> {
         let mut room = MOST_BYTES;

@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::{arguments::Asl, failure::BadInput, output::Output};
 
 pub fn is_source(path: &str) -> bool {
-    Path::new(path).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("asl"))
+    Sources::is_file_name(path)
 }
 
 fn compile(path: &Path, output: Output) -> Result<Program> {

@@ -1,7 +1,7 @@
 //! An agent's latest decisions, and what its mind holds.
 
 use ecotone_agent_runtime::Minds;
-use ecotone_agentspeak::{Aim, MindState};
+use ecotone_agentspeak::{Aim, MindState, Sources};
 use ecotone_contract::AgentId;
 use ecotone_proto::v1;
 use ecotone_recording::{OWN_MINDS, Recording};
@@ -48,9 +48,7 @@ fn is_in_agentspeak(turn: &Turn, trail: &Trail, own_mind: &str) -> bool {
     let known = tenure.process.minds.iter().find(|mind| mind.species == turn.glance.species);
     let name = if tenure.client == OWN_MINDS { Some(own_mind) } else { known.map(|mind| &*mind.name) };
     known.is_some_and(|mind| !mind.files.is_empty())
-        || name.is_some_and(|name| {
-            name.to_lowercase().ends_with(".asl") || Minds::built_in().text(name).is_some()
-        })
+        || name.is_some_and(|name| Sources::is_file_name(name) || Minds::built_in().text(name).is_some())
 }
 
 fn state_message(MindState { beliefs, desires, intentions, .. }: MindState) -> v1::MindState {

@@ -12,7 +12,7 @@ use crate::WorldError;
 const MOST_BYTES: usize = 2_000_000;
 
 pub(super) fn is_file(mind: &str) -> bool {
-    mind.to_lowercase().ends_with(".asl")
+    Sources::is_file_name(mind)
 }
 
 /// For each species, the files of its mind with the main one first; or none if the mind is built in.
