@@ -13,7 +13,7 @@ pub(crate) const ALL_ROUND: f32 = -2.0;
 /// How one species flies under [`Rule::Reynolds`](crate::Rule::Reynolds). Lengths are in world units and
 /// times in seconds. A boid flocks with its own kind, and predators hunt every kind that is not one.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, expecting = "a table of settings")]
 pub struct Kind {
     /// It never flies slower.
     pub min_speed: f32,

@@ -60,7 +60,7 @@ impl Ground {
 
 /// A solid sphere. Every boid checks each one, so trees belong in the [`Ground`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table of settings")]
 pub struct Obstacle {
     /// Its centre. In 2D it is a disc, and y is ignored.
     pub centre: [f32; 3],
@@ -81,7 +81,7 @@ impl Obstacle {
 
 /// A steady wind plus level gusts that vary smoothly in space and time. It carries airborne boids along.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, expecting = "a table of settings")]
 pub struct Wind {
     /// The steady part, in units a second.
     pub velocity: [f32; 3],

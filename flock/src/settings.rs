@@ -148,7 +148,7 @@ pub enum Rule {
 
 /// The parameters of Vicsek's model. The defaults are the paper's at 0.1 s a step.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, expecting = "a table of settings")]
 pub struct Vicsek {
     /// The range within which headings are averaged.
     pub radius: f32,

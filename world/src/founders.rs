@@ -3,12 +3,13 @@
 use ecotone_contract::{AgentId, Flags, Stream, Vector};
 
 use crate::{
-    Control, WorldError,
+    Control,
     animal::Animal,
     dice::{Dice, Purpose},
     genes::Genome,
     herd::Agent,
     life::schedule_life,
+    scenario::Fault,
     species::Species,
     terrain::{Landmark, Terrain, Tile, TileSet},
 };
@@ -43,7 +44,7 @@ pub(crate) fn found(
     terrain: &Terrain,
     dice: Dice,
     first_id: u64,
-) -> Result<Vec<Agent>, WorldError> {
+) -> Result<Vec<Agent>, Fault> {
     let (settings, name) = (&species.founders, &species.name);
     let lottery =
         Lottery::new(species.pasture.as_ref().filter(|pasture| pasture.len() > 0).unwrap_or(&terrain.open));
@@ -53,10 +54,12 @@ pub(crate) fn found(
         let place = match settings.at.get(number as usize) {
             Some(&at) if terrain.open.contains(Tile::under(terrain.local(at))) => terrain.local(at),
             Some([x, z]) => {
-                return Err(format!("`species.{name}.founders.at` has [{x}, {z}], which is water, a tree or off the map"));
+                let problem = format!("has [{x}, {z}], which is water, a tree or off the map");
+                return Err(Fault::new(format!("species.{name}.founders.at"), problem));
             }
             None => lottery.draw(&mut random).map(Tile::centre).ok_or_else(|| {
-                format!("the map has no open land for `species.{name}`; lower `terrain.classes.water` or enlarge the map")
+                let problem = "has no open land; lower `terrain.classes.water` or enlarge the map";
+                Fault::new(format!("species.{name}"), problem)
             })?,
         };
         let genome = Genome::of_child(Genome::AVERAGE, Genome::AVERAGE, &species.genes, &mut random);
@@ -77,5 +80,5 @@ pub(crate) fn found(
             .filter(|_| species.senses.remembers_water);
         Ok(Agent::new(animal, Control::default()))
     };
-    (0..species.count).map(founder).collect::<Result<_, String>>().map_err(WorldError::Input)
+    (0..species.count).map(founder).collect()
 }

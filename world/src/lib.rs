@@ -34,6 +34,7 @@ mod scenario;
 mod site;
 mod sky;
 mod species;
+mod spelling;
 mod survey;
 mod terrain;
 mod text;

@@ -1,6 +1,10 @@
-//! Reads text files as editors on any system save them.
+//! Text files and paths, as people on any system write them.
 
-use std::{fs::File, io::Read, path::Path};
+use std::{
+    fs::File,
+    io::Read,
+    path::{Path, PathBuf},
+};
 
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 
@@ -26,4 +30,14 @@ pub fn read(path: &Path) -> Result<String, WorldError> {
         return Err(refuse(&"it is not a text file; save it as UTF-8"));
     }
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// The number, from 1, of the line that holds the byte at `offset`.
+pub(crate) fn line_at(text: &str, offset: usize) -> usize {
+    text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
+}
+
+/// Where a path that is written in a file in `folder` leads. Either slash parts its names.
+pub(crate) fn path_from(folder: &Path, written: &str) -> PathBuf {
+    folder.join(written.replace('\\', "/"))
 }

@@ -73,13 +73,15 @@ impl World {
     /// Builds the terrain and places the founders. `backend` computes the flock's step.
     pub fn new(scenario: &Scenario, backend: Backend) -> Result<Self, WorldError> {
         let settings = &scenario.settings;
-        let (terrain, dice) = (Arc::new(Terrain::new(scenario)?), Dice::new(settings.seed));
+        let blame = |fault| settings.source.blame(fault);
+        let terrain = Arc::new(Terrain::new(scenario).map_err(blame)?);
+        let dice = Dice::new(settings.seed);
         let species = Species::all(settings, &terrain);
         let (mut herds, mut next_id) = (Vec::new(), 1);
         for one in &species {
             let mut herd = Herd::default();
             let found = if one.is_boid() { found_boids } else { founders::found };
-            herd.agents = found(one, &terrain, dice, next_id)?;
+            herd.agents = found(one, &terrain, dice, next_id).map_err(blame)?;
             next_id += u64::from(one.count);
             herds.push(herd);
         }

@@ -23,7 +23,7 @@ impl Folder {
     pub fn named(name: &str, from: &Path) -> Self {
         match name {
             "orchard" => Self::BuiltIn(&ORCHARD),
-            path => Self::Disk(from.join(path.replace('\\', "/"))),
+            path => Self::Disk(text::path_from(from, path)),
         }
     }
 

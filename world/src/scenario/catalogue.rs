@@ -1,6 +1,9 @@
 //! The kinds of object and of avatar: the built-in ones, with a scenario's own over them.
 
-use std::{path::Path, sync::LazyLock};
+use std::{
+    path::{Path, PathBuf},
+    sync::LazyLock,
+};
 
 use ecotone_contract::{Appearance, ModelSource, Prefab};
 use indexmap::IndexMap;
@@ -11,6 +14,7 @@ use super::{
     parts::{AppearanceSettings, AvatarSettings, PrefabSettings},
     rules::{Checked, fault},
 };
+use crate::text::path_from;
 
 const MOST_KINDS: usize = 1000;
 const MOST_CAMERAS: usize = 64;
@@ -61,8 +65,8 @@ impl AppearanceSettings {
         self.model.as_deref().filter(|model| model.contains(['.', '/', '\\']))
     }
 
-    pub fn path(&self, folder: &Path) -> Option<std::path::PathBuf> {
-        self.file().map(|file| folder.join(file.replace('\\', "/")))
+    pub fn path(&self, folder: &Path) -> Option<PathBuf> {
+        self.file().map(|file| path_from(folder, file))
     }
 
     fn within(&self, folder: &Path) -> Appearance {

@@ -8,7 +8,7 @@ use super::{
     land::TerrainSettings,
     rules::{Checked, Table, fault},
 };
-use crate::{sky::is_flyable, terrain::Class};
+use crate::{sky::is_flyable, spelling::suggestion, terrain::Class};
 
 /// At 8 bytes a tile, the terrain stays under 1 GB.
 const MOST_TILES: u64 = 100_000_000;
@@ -74,8 +74,8 @@ fn species(name: &str, species: &SpeciesSettings, all: &Settings) -> Checked {
             return fault(key(&format!(".prey.{prey}")), "is not allowed: a species cannot hunt itself");
         }
         let Some(quarry) = all.species.get(prey) else {
-            let known = all.species.keys().cloned().collect::<Vec<_>>().join(", ");
-            return fault(key(&format!(".prey.{prey}")), format!("is not one of the species ({known})"));
+            let known: Vec<_> = all.species.keys().map(String::as_str).collect();
+            return fault(key(&format!(".prey.{prey}")), no_such_species(prey, &known));
         };
         if quarry.boid.is_some() {
             return fault(key(&format!(".prey.{prey}")), "is not allowed: boids are outside the food web");
@@ -108,6 +108,11 @@ fn species(name: &str, species: &SpeciesSettings, all: &Settings) -> Checked {
         return fault(key(".genes"), "has costs that add up to more than 0.95, which leaves no basal upkeep");
     }
     Ok(())
+}
+
+/// The rest of a sentence that starts with the name.
+pub(super) fn no_such_species(name: &str, known: &[&str]) -> String {
+    format!("is not one of the species ({}){}", known.join(", "), suggestion(name, known.iter().copied()))
 }
 
 fn animal(key: impl Fn(&str) -> String, species: &SpeciesSettings) -> Checked {

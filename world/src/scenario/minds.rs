@@ -6,7 +6,7 @@ use ecotone_agentspeak::Sources;
 use ecotone_contract::MindFile;
 
 use super::Settings;
-use crate::WorldError;
+use crate::{WorldError, text::path_from};
 
 /// Of all species together, which keeps a world's description within one gRPC message.
 const MOST_BYTES: usize = 2_000_000;
@@ -20,7 +20,7 @@ pub(super) fn read(settings: &Settings, folder: &Path) -> Result<Vec<Vec<MindFil
     let mut all = Vec::new();
     for (name, species) in &settings.species {
         let path = species.mind.as_deref().filter(|mind| is_file(mind));
-        let sources = path.map(|path| Sources::read(&folder.join(path))).transpose();
+        let sources = path.map(|path| Sources::read(&path_from(folder, path))).transpose();
         let sources = sources
             .map_err(|errors| WorldError::Input(format!("the mind of `{name}` cannot be read: {errors}")))?;
         let files = sources.iter().flat_map(Sources::files);

@@ -11,6 +11,7 @@ mod models;
 pub(crate) mod parts;
 mod read;
 mod rules;
+mod source;
 
 use std::{
     fs, io,
@@ -21,14 +22,15 @@ use std::{
 use ecotone_contract::{MindFile, Scenery, SpeciesId};
 use indexmap::IndexMap;
 
-pub(crate) use self::catalogue::Catalogue;
 use self::{
     air::SkySettings,
     fauna::SpeciesSettings,
     land::{PlantSettings, TerrainSettings},
     parts::{AvatarSettings, MapSettings, PrefabSettings},
     rules::{Any, Nested, settings},
+    source::Source,
 };
+pub(crate) use self::{catalogue::Catalogue, rules::Fault};
 use crate::{WorldError, five::FiveMap};
 
 /// The version of the scenario format.
@@ -62,6 +64,9 @@ settings! {
         sky: SkySettings = SkySettings::default() => Nested,
         plants: PlantSettings = PlantSettings::default() => Nested,
         species: IndexMap<String, SpeciesSettings> = IndexMap::new() => Nested,
+        /// Not a key. Some mistakes show only once the terrain is built.
+        #[serde(skip)]
+        source: Arc<Source> = Arc::default() => Any,
     }
 }
 
@@ -193,7 +198,8 @@ impl Scenario {
     pub fn save_in(&self, folder: &Path) -> io::Result<Vec<String>> {
         let (mut settings, mut written) = (self.settings.clone(), vec![String::from("scenario.toml")]);
         if let Some(file) = &mut settings.terrain.height_map {
-            let source = self.folder.join(std::mem::replace(file, "height-map.png".into()));
+            let source =
+                crate::text::path_from(&self.folder, &std::mem::replace(file, "height-map.png".into()));
             fs::write(folder.join(&file), fs::read(source)?)?;
             written.push(file.clone());
         }

@@ -1,14 +1,19 @@
-//! Turns TOML text and `KEY=VALUE` changes into settings, and says where any mistake is.
+//! Turns TOML text and `KEY=VALUE` changes into settings.
 
-use std::ops::Range;
+use std::sync::Arc;
 
-use toml::{
-    Table, Value,
-    de::{DeTable, DeValue},
+use toml::{Table, Value};
+
+use super::{FORMAT, Settings, catalogue, coherence, source::Source};
+use crate::{
+    WorldError,
+    spelling::{closest, suggestion},
 };
 
-use super::{FORMAT, Settings, catalogue, coherence};
-use crate::WorldError;
+/// Of the key of a change. No setting has more than five, and each is a table that is later walked by recursion.
+const MOST_KEY_PARTS: usize = 16;
+/// From here on, a number with a decimal point may not be the one that was written.
+const FIRST_INEXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
 
 /// A mistake in a change is put down to `flag` and the change. A text that no user wrote has an empty `origin`.
 pub(super) fn settings(
@@ -17,27 +22,39 @@ pub(super) fn settings(
     flag: &str,
     changes: &[String],
 ) -> Result<Settings, WorldError> {
-    let source = Source { text, origin };
+    let source =
+        Source { text: text.into(), origin: origin.into(), flag: flag.into(), changes: changes.into() };
     let mut table: Table = text.parse().map_err(|error: toml::de::Error| {
-        source.error(error.span(), &format!("this is not valid TOML: {}", error.message()))
+        let problem = format!("this is not valid TOML: {}", error.message());
+        source.at_offset(error.span().map(|span| span.start), &problem)
     })?;
+    table.iter_mut().for_each(|(_, value)| make_whole(value));
     // Before anything else, since another format's keys would be reported as mistakes.
-    check_format(&table).map_err(|problem| source.error_at("format", &problem))?;
-    let mut settings = typed(&table).map_err(|(key, problem)| source.error_at(&key, &problem))?;
+    check_format(&table).map_err(|problem| source.at_key("format", &problem))?;
+    let mut settings = typed(&table).map_err(|(key, problem)| source.at_key(&key, &problem))?;
     for change in changes {
-        let blame = |problem: String| WorldError::Input(format!("{flag}{change}: {problem}"));
+        let blame = |problem: String| source.in_change(change, &problem);
         apply(&mut table, change).and_then(|()| check_format(&table)).map_err(blame)?;
         settings = typed(&table).map_err(|(_, problem)| blame(problem))?;
     }
-    coherence::check(&settings).map_err(|fault| {
-        let problem = format!("`{}` {}", fault.key, fault.problem);
-        match changes.iter().rfind(|change| change.starts_with(&fault.key)) {
-            Some(change) => WorldError::Input(format!("{flag}{change}: {problem}")),
-            None if origin.is_empty() => WorldError::Input(format!("with these changes, {problem}")),
-            None => source.error_at(&fault.key, &problem),
+    coherence::check(&settings).map_err(|fault| source.blame(fault))?;
+    Ok(Settings { source: Arc::new(source), ..settings })
+}
+
+/// Turns each number such as `40.0` or `1e5` into an integer, which suits a setting of either type.
+fn make_whole(value: &mut Value) {
+    match value {
+        Value::Float(number) => {
+            let whole = *number as i64;
+            // Comparing bits leaves -0.0 its sign.
+            if number.abs() < FIRST_INEXACT && (whole as f64).to_bits() == number.to_bits() {
+                *value = Value::Integer(whole);
+            }
         }
-    })?;
-    Ok(settings)
+        Value::Array(items) => items.iter_mut().for_each(make_whole),
+        Value::Table(table) => table.iter_mut().for_each(|(_, value)| make_whole(value)),
+        _ => {}
+    }
 }
 
 fn check_format(table: &Table) -> Result<(), String> {
@@ -61,18 +78,14 @@ fn typed(table: &Table) -> Result<Settings, (String, String)> {
 }
 
 fn in_plain_words(key: &str, message: &str) -> String {
+    // Of an unknown name, serde quotes that and then each known one.
+    let (complaint, expected) = message.rsplit_once(", expected").unwrap_or((message, ""));
+    let written = complaint.split('`').nth(1).unwrap_or_default();
+    let known: Vec<_> = expected.split('`').skip(1).step_by(2).collect();
     if message.starts_with("unknown field") {
-        // Serde quotes the unknown name and then each known one.
-        let known: Vec<_> =
-            message.rsplit_once(", expected").map_or("", |(_, list)| list).split('`').collect();
-        let known: Vec<_> = known.into_iter().skip(1).step_by(2).collect();
-        let written = key.rsplit('.').next().unwrap_or(key).to_lowercase();
-        let likeness = |name: &str| strsim::normalized_damerau_levenshtein(&written, name);
-        return match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-            Some(closest) if likeness(closest) >= 0.6 => {
-                format!("unknown key `{key}`; did you mean `{closest}`?")
-            }
-            _ => format!("unknown key `{key}`; the keys here are {}", known.join(", ")),
+        return match closest(written, known.iter().copied()) {
+            Some(meant) => format!("unknown key `{key}`; did you mean `{meant}`?"),
+            None => format!("unknown key `{key}`; the keys here are {}", known.join(", ")),
         };
     }
     let wordings = [
@@ -82,22 +95,28 @@ fn in_plain_words(key: &str, message: &str) -> String {
         ("expected f32", "expected a number"),
         ("expected f64", "expected a number"),
         ("expected a sequence", "expected a list in square brackets"),
+        ("expected a boolean", "expected true or false"),
+        ("expected a string", "expected text in quotes"),
+        ("expected an array of length", "expected a list in square brackets, of length"),
         ("unknown variant", "unknown value"),
     ];
     let plain = wordings.iter().fold(message.trim().to_owned(), |text, (from, to)| text.replace(from, to));
-    format!("`{key}`: {plain}")
+    format!("`{key}`: {plain}{}", suggestion(written, known))
 }
 
 fn apply(root: &mut Table, change: &str) -> Result<(), String> {
     let (key, written) =
         change.split_once('=').ok_or("write it as KEY=VALUE, such as species.fox.count=40")?;
     let names: Vec<_> = key.trim().split('.').collect();
+    if names.len() > MOST_KEY_PARTS {
+        return Err(format!("a key has at most {MOST_KEY_PARTS} parts"));
+    }
     // A typo here would otherwise make a new species of nobody.
     if let ["species", name, _, ..] = names[..] {
         let species = root.get("species").and_then(Value::as_table);
         if !species.is_some_and(|species| species.contains_key(name)) {
             let known: Vec<_> = species.into_iter().flat_map(Table::keys).map(String::as_str).collect();
-            return Err(format!("`{name}` is not one of the species ({})", known.join(", ")));
+            return Err(format!("`{name}` {}", coherence::no_such_species(name, &known)));
         }
     }
     let (last, tables) = names.split_last().ok_or("the key is empty")?;
@@ -108,40 +127,8 @@ fn apply(root: &mut Table, change: &str) -> Result<(), String> {
             entry.as_table_mut().ok_or_else(|| format!("`{name}` is a value, and has no keys inside it"))?;
     }
     // Shells eat quotes, so whatever is not TOML is a string.
-    let value = written.trim().parse().unwrap_or_else(|_| Value::String(written.trim().to_owned()));
+    let mut value = written.trim().parse().unwrap_or_else(|_| Value::String(written.trim().to_owned()));
+    make_whole(&mut value);
     table.insert((*last).to_owned(), value);
     Ok(())
-}
-
-struct Source<'a> {
-    text: &'a str,
-    origin: &'a str,
-}
-
-impl Source<'_> {
-    fn error_at(&self, key: &str, problem: &str) -> WorldError {
-        self.error(self.find(key), problem)
-    }
-
-    fn error(&self, span: Option<Range<usize>>, problem: &str) -> WorldError {
-        let before = span.and_then(|span| self.text.as_bytes().get(..span.start));
-        let line =
-            before.map(|before| format!(":{}", before.iter().filter(|&&byte| byte == b'\n').count() + 1));
-        WorldError::Input(format!("{}{}: {}", self.origin, line.unwrap_or_default(), problem.trim()))
-    }
-
-    /// Where the file writes `key`, or else the nearest table that would hold it.
-    fn find(&self, key: &str) -> Option<Range<usize>> {
-        let root = DeTable::parse(self.text).ok()?;
-        let (mut table, mut found) = (root.get_ref(), None);
-        for name in key.split(['.', '[']) {
-            let Some((written, value)) = table.iter().find(|(written, _)| written.get_ref() == name) else {
-                break;
-            };
-            found = Some(written.span());
-            let DeValue::Table(inner) = value.get_ref() else { break };
-            table = inner;
-        }
-        found
-    }
 }

@@ -9,13 +9,20 @@ use indexmap::IndexMap;
 pub(crate) struct Fault {
     /// The dotted key.
     pub key: String,
+    /// The rest of a sentence that starts with the key.
     pub problem: String,
+}
+
+impl Fault {
+    pub fn new(key: impl Into<String>, problem: impl Into<String>) -> Self {
+        Self { key: key.into(), problem: problem.into() }
+    }
 }
 
 pub(crate) type Checked = Result<(), Fault>;
 
 pub(crate) fn fault(key: impl Into<String>, problem: impl Into<String>) -> Checked {
-    Err(Fault { key: key.into(), problem: problem.into() })
+    Err(Fault::new(key, problem))
 }
 
 /// A table whose keys can be checked one by one.
@@ -55,7 +62,7 @@ impl<T: Table> Table for Option<T> {
 
 impl<T: Table> Table for Vec<T> {
     fn check(&self, path: &str) -> Checked {
-        self.iter().try_for_each(|table| table.check(path))
+        self.iter().enumerate().try_for_each(|(index, table)| table.check(&format!("{path}[{index}]")))
     }
 }
 

@@ -12,14 +12,14 @@ use ecotone_flock::{Backend, Boid, Flock, FlockError, Rule, Settings as FlockSet
 
 use super::{Shared, airspace};
 use crate::{
-    Cause, Control, World, WorldError,
+    Cause, Control, World,
     animal::Animal,
     conduct::Place,
     dice::{Dice, Purpose},
     genes::Genome,
     herd::{Agent, Herd},
     leg::Leg,
-    scenario::Settings,
+    scenario::{Fault, Settings},
     species::Species,
     terrain::{Terrain, Tile},
 };
@@ -38,14 +38,12 @@ pub(crate) fn found_boids(
     terrain: &Terrain,
     dice: Dice,
     first_id: u64,
-) -> Result<Vec<Agent>, WorldError> {
+) -> Result<Vec<Agent>, Fault> {
     let [width, depth] = terrain.size().map(|tiles| tiles as f32);
     let is_off = |Vector { x, z, .. }| x.min(z) < 0.0 || x > width || z > depth;
     if let Some([x, z]) = species.founders.at.iter().find(|&&at| is_off(terrain.local(at))) {
-        let name = &species.name;
-        return Err(WorldError::Input(format!(
-            "`species.{name}.founders.at` has [{x}, {z}], which is off the map"
-        )));
+        let key = format!("species.{}.founders.at", species.name);
+        return Err(Fault::new(key, format!("has [{x}, {z}], which is off the map")));
     }
     let founder = |number: u32| {
         let mut random = dice.stream(number.into(), species.id as u32, Purpose::Founder);

@@ -1,9 +1,9 @@
 //! A small map drawn in characters, with north at the top.
 
 use super::{Class, Raster, Tile, TileSet};
-use crate::{
-    WorldError,
-    scenario::land::{ClassBounds, LONGEST_SIDE},
+use crate::scenario::{
+    Fault,
+    land::{ClassBounds, LONGEST_SIDE},
 };
 
 const LEGEND: &str = "~ water, _ sand, . grass, ^ mountain, * snow, T tree, o burrow, p plant";
@@ -15,8 +15,8 @@ pub(super) struct Drawing {
     pub plants: TileSet,
 }
 
-pub(super) fn read(text: &str) -> Result<Drawing, WorldError> {
-    let refuse = |problem: String| Err(WorldError::Input(format!("`terrain.drawing` {problem}")));
+pub(super) fn read(text: &str) -> Result<Drawing, Fault> {
+    let refuse = |problem: String| Err(Fault::new("terrain.drawing", problem));
     let lines: Vec<_> = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
     let (width, depth) = (lines.first().map_or(0, |line| line.chars().count()), lines.len());
     if width == 0 || width.max(depth) > LONGEST_SIDE as usize {

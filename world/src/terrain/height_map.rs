@@ -5,17 +5,15 @@ use std::{error::Error, fs::File, io::BufReader, path::Path};
 use png::{BitDepth, Decoder, Limits, Transformations};
 
 use super::Raster;
-use crate::WorldError;
+use crate::scenario::Fault;
 
 const LARGEST_PICTURE_BYTES: usize = 512 << 20;
 
 /// The picture, stretched to the size of the map.
-pub(super) fn read(path: &Path, [width, depth]: [u32; 2]) -> Result<Raster<f32>, WorldError> {
+pub(super) fn read(path: &Path, [width, depth]: [u32; 2]) -> Result<Raster<f32>, Fault> {
     let picture = brightness(path).map_err(|error| {
-        WorldError::Input(format!(
-            "`terrain.height_map`: cannot read {} as a PNG picture: {error}",
-            path.display()
-        ))
+        let problem = format!("is not usable: cannot read {} as a PNG picture: {error}", path.display());
+        Fault::new("terrain.height_map", problem)
     })?;
     let mut raw = Raster::filled(width as usize, depth as usize, 0.0);
     // The two pixels on either side of a tile's middle, and how far it is towards the second.

@@ -21,10 +21,11 @@ pub(crate) use self::{
 };
 use self::{landmarks::Landmarks, relief::Moisture};
 use crate::{
-    Scenario, WorldError,
+    Scenario,
     dice::{Dice, Purpose},
-    scenario::land::TerrainSettings,
+    scenario::{Fault, land::TerrainSettings},
     site::Plot,
+    text::path_from,
 };
 
 const HEIGHT_UNIT: f32 = TileView::HEIGHT_UNIT;
@@ -68,7 +69,7 @@ pub struct Terrain {
 }
 
 impl Terrain {
-    pub(crate) fn new(scenario: &Scenario) -> Result<Self, WorldError> {
+    pub(crate) fn new(scenario: &Scenario) -> Result<Self, Fault> {
         let settings = &scenario.settings.terrain;
         let dice = Dice::new(settings.seed.unwrap_or(scenario.settings.seed));
         let drawing = settings.drawing.as_deref().map(drawing::read).transpose()?;
@@ -76,7 +77,7 @@ impl Terrain {
         let mut raw = match (&drawing, &settings.height_map) {
             (Some(drawing), _) => drawing.raw_heights(&settings.classes),
             (None, Some(file)) => {
-                relief::sink_coast(height_map::read(&scenario.folder.join(file), plot.size)?, settings)
+                relief::sink_coast(height_map::read(&path_from(&scenario.folder, file), plot.size)?, settings)
             }
             (None, None) => relief::sink_coast(relief::noise(settings, plot.size, dice), settings),
         };

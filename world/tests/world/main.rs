@@ -2,6 +2,7 @@
 
 mod actions;
 mod avatars;
+mod editors;
 mod five;
 mod flocks;
 mod invariants;

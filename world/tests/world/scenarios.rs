@@ -35,14 +35,35 @@ fn a_mistake_is_named_with_its_line() {
         ("[species.gnat.boid]\nleaders = 1", "scenario:5: `species.gnat.boid.leaders` is more than `count`"),
         ("[species.gnat.boid]\ngoal = [0, nan, 0]", "scenario:5: `species.gnat.boid.goal` must be within"),
         ("[species.gnat]\nboid = {}\ncount = 1\nfounders.at = [[301, 0]]", "which is off the map"),
-        ("[[sky.obstacles]]\ncentre = [0, 0, 0]\nradius = -1", "`sky.obstacles.radius` is -1"),
+        ("[[sky.obstacles]]\ncentre = [0, 0, 0]\nradius = -1", "scenario:6: `sky.obstacles[0].radius` is -1"),
+        (
+            "[[sky.obstacles]]\ncentre = [0, 0, 0]\nradius = 1\n[[sky.obstacles]]\nradus = 1",
+            "scenario:8: unknown key `sky.obstacles[1].radus`; did you mean `radius`?",
+        ),
+        (
+            "count = 2.5",
+            "scenario:4: `species.vole.count`: invalid type: floating point `2.5`, expected a whole",
+        ),
+        ("looks.shape = 'Fox'", "`bird`, `hawk`; did you mean `fox`?"),
+        ("prey.voles = {}", "(vole); did you mean `vole`?"),
+        (
+            "flock = 3",
+            "scenario:4: `species.vole.flock`: invalid type: integer `3`, expected a table of settings",
+        ),
+        ("[terrain]\ndrawing = '.x'", "scenario:5: `terrain.drawing` has 'x' in line 1"),
         ("[sky]\nsearch = 'heap'", "scenario:5: `sky.search`: unknown value `heap`"),
         ("count = ", "scenario:4: this is not valid TOML"),
         ("[species.'=cmd']", "needs a name of up to 40 letters"),
         ("[species.stone]", "`species.stone` eats nothing"),
-        ("count = 1\nfounders.at = [[0, 0]]", "which is water, a tree or off the map"),
-        ("count = 1\n[terrain]\ndrawing = '~~'", "the map has no open land for `species.vole`"),
-        ("[terrain]\nheight_map = 'absent.png'", "cannot read absent.png"),
+        (
+            "count = 1\nfounders.at = [[0, 0]]",
+            "scenario:5: `species.vole.founders.at` has [0, 0], which is water",
+        ),
+        ("count = 1\n[terrain]\ndrawing = '~~'", "scenario:2: `species.vole` has no open land"),
+        (
+            "[terrain]\nheight_map = 'absent.png'",
+            "scenario:5: `terrain.height_map` is not usable: cannot read absent.png",
+        ),
     ];
     for (line, expected) in cases {
         let text = format!("format = 1\n[species.vole]\ngrazes = ['grass']\n{line}\n");
@@ -59,18 +80,27 @@ fn a_mistaken_change_is_blamed_on_the_change() {
     let cases = [
         (
             "species.fxo.count=3",
-            "--set species.fxo.count=3: `fxo` is not one of the species (rabbit, fox, bird, hawk)",
+            "--set species.fxo.count=3: `fxo` is not one of the species (rabbit, fox, bird, hawk); did you mean `fox`?",
         ),
         ("tick=5", "--set tick=5: `tick` is 5, but must be from 0.001 to 1"),
         ("tick", "--set tick: write it as KEY=VALUE"),
         ("seed.x=1", "--set seed.x=1: `seed` is a value"),
         ("name=", "`name` must be one line"),
         ("format=2", "format 2"),
+        ("format=2.0", "format 2"),
+        ("seed=1e17", "expected a whole number"),
+        ("plants={cap=2}", "--set plants={cap=2}: `plants.cap` is 2"),
     ];
     for (change, expected) in cases {
         let error = Scenario::load("meadow", &owned(&[change])).expect_err(change).to_string();
         assert!(error.contains(expected), "{error}");
     }
+}
+
+#[test]
+fn a_key_of_thousands_of_parts_is_refused() {
+    let error = Scenario::load("meadow", &[format!("{}a=1", "a.".repeat(30_000))]).unwrap_err();
+    assert!(error.to_string().ends_with("a key has at most 16 parts"));
 }
 
 #[test]

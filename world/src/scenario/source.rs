@@ -1,0 +1,78 @@
+//! What a scenario was made from, for saying where a mistake in it is.
+
+use toml::de::{DeTable, DeValue};
+
+use super::Fault;
+use crate::{WorldError, text::line_at};
+
+#[derive(Debug, Default)]
+pub(crate) struct Source {
+    pub text: String,
+    /// The name of the file. It is empty if no user wrote the text.
+    pub origin: String,
+    /// What the user wrote before each change.
+    pub flag: String,
+    /// Each is `KEY=VALUE`.
+    pub changes: Vec<String>,
+}
+
+impl Source {
+    /// Puts a fault down to the last change that concerns its key, or else to its line.
+    pub fn blame(&self, Fault { key, problem }: Fault) -> WorldError {
+        let problem = format!("`{key}` {problem}");
+        let concerns_key = |change: &&String| {
+            let changed = change.split('=').next().unwrap_or_default().trim();
+            is_within(changed, &key) || is_within(&key, changed)
+        };
+        match self.changes.iter().rfind(concerns_key) {
+            Some(change) => self.in_change(change, &problem),
+            None if self.origin.is_empty() => WorldError::Input(format!("with these changes, {problem}")),
+            None => self.at_key(&key, &problem),
+        }
+    }
+
+    pub fn in_change(&self, change: &str, problem: &str) -> WorldError {
+        WorldError::Input(format!("{}{change}: {problem}", self.flag))
+    }
+
+    pub fn at_key(&self, key: &str, problem: &str) -> WorldError {
+        self.at_offset(self.offset_of(key), problem)
+    }
+
+    pub fn at_offset(&self, offset: Option<usize>, problem: &str) -> WorldError {
+        let line = offset.map(|offset| format!(":{}", line_at(&self.text, offset))).unwrap_or_default();
+        WorldError::Input(format!("{}{line}: {}", self.origin, problem.trim()))
+    }
+
+    /// Where the text writes a key such as `sky.obstacles[1].radius`, or else the nearest table that would hold it.
+    fn offset_of(&self, key: &str) -> Option<usize> {
+        let root = DeValue::Table(DeTable::parse(&self.text).ok()?.into_inner());
+        let (mut outer, mut found) = (&root, None);
+        for name in key.split(['.', '[']) {
+            let Some((offset, inner)) = member(outer, name.trim_end_matches(']')) else { break };
+            found = Some(offset);
+            outer = inner;
+        }
+        found
+    }
+}
+
+/// A table's value by its name or a list's by its index, and where it is written.
+fn member<'a, 'text>(outer: &'a DeValue<'text>, name: &str) -> Option<(usize, &'a DeValue<'text>)> {
+    match outer {
+        DeValue::Table(table) => {
+            let (key, value) = table.iter().find(|(key, _)| key.get_ref() == name)?;
+            Some((key.span().start, value.get_ref()))
+        }
+        DeValue::Array(items) => {
+            let item = items.get(name.parse::<usize>().ok()?)?;
+            Some((item.span().start, item.get_ref()))
+        }
+        _ => None,
+    }
+}
+
+/// Whether the key `inner` is `outer`, or names something inside it.
+fn is_within(inner: &str, outer: &str) -> bool {
+    inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+}
