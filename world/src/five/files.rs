@@ -2,10 +2,12 @@
 //! one that is unknown is ignored. Names of files and keys may be in any letter case.
 
 use ecotone_contract::{Asset, Vector};
-use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::Value;
+use serde::Deserialize;
 
-use super::folder::{Folder, text_of};
+use super::{
+    folder::{Folder, text_of},
+    json::{self, Document},
+};
 use crate::WorldError;
 
 /// Only a recording has this. It holds few of a map's pictures, and this says which there were to draw from.
@@ -23,6 +25,8 @@ pub(super) struct Files {
     pub shelves: Option<Vec<Shelf>>,
     /// The files that place things, each with its usual name.
     pub texts: Vec<(&'static str, String)>,
+    /// Of keys that look mistyped.
+    pub warnings: Vec<String>,
 }
 
 impl Files {
@@ -31,51 +35,43 @@ impl Files {
             WorldError::Input(format!("{} is not a FIVE map: {problem}", folder.path().display()))
         };
         let files = folder.files("").map_err(|error| refuse(error.to_string()))?;
-        let read = |name: &str| {
+        let read = |name: &'static str| {
             let is_it =
                 |file: &&Asset| file.path().file_name().is_some_and(|own| own.eq_ignore_ascii_case(name));
-            files.iter().rfind(is_it).map(|file| Ok::<_, WorldError>((file, text_of(file)?))).transpose()
+            let Some(file) = files.iter().rfind(is_it) else { return Ok(None) };
+            text_of(file).map(|text| Some(Text { name, file, text }))
         };
-        let names = ["map.txt", "map_config.json", "map.json"];
-        let [grid, config, listing] = [read(names[0])?, read(names[1])?, read(names[2])?];
+        let [grid, config, listing] = [read("map.txt")?, read("map_config.json")?, read("map.json")?];
         if grid.is_none() && listing.is_none() {
             return Err(refuse("it has neither map.txt nor map.json".into()));
         }
+        let mut warnings = Vec::new();
         Ok(Self {
-            grid: grid.as_ref().map(|(_, text)| text.clone()).unwrap_or_default(),
-            config: json(&config)?.unwrap_or_else(Config::usual),
-            listing: json(&listing)?.unwrap_or_default(),
-            folders: json(&read("folders_config.json")?)?.unwrap_or_default(),
-            shelves: json(&read(SHELVES)?)?,
-            texts: names
-                .into_iter()
-                .zip([grid, config, listing])
-                .filter_map(|(name, file)| Some((name, file?.1)))
-                .collect(),
+            grid: grid.as_ref().map(|grid| grid.text.clone()).unwrap_or_default(),
+            config: parse(&config, &mut warnings)?.unwrap_or_else(Config::usual),
+            listing: parse(&listing, &mut warnings)?.unwrap_or_default(),
+            folders: parse(&read("folders_config.json")?, &mut warnings)?.unwrap_or_default(),
+            shelves: parse(&read(SHELVES)?, &mut warnings)?,
+            texts: [grid, config, listing].into_iter().flatten().map(|one| (one.name, one.text)).collect(),
+            warnings,
         })
     }
 }
 
-fn json<T: DeserializeOwned>(file: &Option<(&Asset, String)>) -> Result<Option<T>, WorldError> {
-    let Some((file, text)) = file else { return Ok(None) };
-    let refuse = |problem: String| WorldError::Input(format!("{}: {problem}", file.path().display()));
-    let value =
-        serde_json::from_str(text).map_err(|error| refuse(format!("this is not valid JSON: {error}")))?;
-    serde_path_to_error::deserialize(lower_cased(value))
-        .map(Some)
-        .map_err(|error| refuse(format!("`{}`: {}", error.path(), error.inner()).replace("f32", "a number")))
+/// A file that was found and read.
+struct Text<'a> {
+    /// As it is usually spelt.
+    name: &'static str,
+    file: &'a Asset,
+    text: String,
 }
 
-/// With every key in lower case, and without the keys whose value is null.
-fn lower_cased(value: Value) -> Value {
-    match value {
-        Value::Array(items) => items.into_iter().map(lower_cased).collect(),
-        Value::Object(entries) => {
-            let given = entries.into_iter().filter(|(_, value)| !value.is_null());
-            given.map(|(key, value)| (key.to_lowercase(), lower_cased(value))).collect()
-        }
-        other => other,
-    }
+fn parse<T: Document>(text: &Option<Text>, warnings: &mut Vec<String>) -> Result<Option<T>, WorldError> {
+    text.as_ref().map(|Text { file, text, .. }| json::read(file.path(), text, warnings)).transpose()
+}
+
+impl Document for Vec<Shelf> {
+    const KEYS: &[&str] = &[];
 }
 
 /// `map_config.json`.
@@ -87,6 +83,10 @@ pub(super) struct Config {
     pub distance: Triple,
     #[serde(rename = "symboltoprefabmap")]
     pub symbol_to_prefab_map: Vec<Symbol>,
+}
+
+impl Document for Config {
+    const KEYS: &[&str] = &["origin", "distance", "symbolToPrefabMap", "symbol", "prefabName", "dataFolder"];
 }
 
 impl Config {
@@ -124,6 +124,21 @@ pub(super) struct Listing {
     pub objects: Vec<Item>,
 }
 
+impl Document for Listing {
+    const KEYS: &[&str] = &[
+        "lights",
+        "objects",
+        "active",
+        "objectName",
+        "objectPrefabName",
+        "position",
+        "rotation",
+        "dataFolder",
+        "color",
+        "intensity",
+    ];
+}
+
 /// A light or an object.
 #[derive(Default, Deserialize)]
 #[serde(default, expecting = "an object")]
@@ -149,6 +164,10 @@ pub(super) struct Folders {
     pub unity: String,
     #[serde(rename = "godotdatafolder")]
     pub godot: String,
+}
+
+impl Document for Folders {
+    const KEYS: &[&str] = &["UnityDataFolder", "GodotDataFolder"];
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]

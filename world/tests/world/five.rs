@@ -115,6 +115,29 @@ fn every_character_is_a_column_and_every_line_a_row_and_what_is_unknown_is_named
 }
 
 #[test]
+fn a_mistyped_key_or_prefab_gets_a_suggestion_and_a_key_of_the_users_own_does_not() {
+    let config = r#"{"author": "A. N.",
+        "distnace": {"x": 2},
+        "symbolToPrefabMap": [{"symbol": "T", "prefabName": "tree"},
+            {"symbol": "W", "prefab_name": "Wall"}]}"#;
+    let map = read(&[("map.txt", "T"), ("map_config.json", config)]).unwrap();
+    let warnings = map.scenario().warnings();
+    let [distance, name, tree] = warnings else { panic!("{warnings:?}") };
+    assert_eq!(
+        distance,
+        "map_config.json, line 2: the key \"distnace\" is ignored; did you mean `distance`?"
+    );
+    assert_eq!(
+        name,
+        "map_config.json, line 4: the key \"prefab_name\" is ignored; did you mean `prefabName`?"
+    );
+    assert!(
+        tree.starts_with("map.txt, line 1, column 1") && tree.ends_with("did you mean `Tree`?"),
+        "{tree}"
+    );
+}
+
+#[test]
 fn pictures_are_found_as_either_simulator_would_or_beside_the_map() {
     let paths = [
         "../oranges/scab",
@@ -150,16 +173,21 @@ fn pictures_are_found_as_either_simulator_would_or_beside_the_map() {
 #[test]
 fn a_real_mistake_names_its_file_and_its_cause() {
     let twin = r#"{"objects": [{"active": true, "objectName": "Spawner 1", "objectPrefabName": "Spawner"}]}"#;
+    let scattered: Vec<_> = (0..=10_000)
+        .map(|number| format!(r#"{{"active": true, "objectPrefabName": "Tree", "dataFolder": "{number}"}}"#))
+        .collect();
     let mistakes = [
         ("map_config.json", CONFIG.replace("\"w\"", "\"S\""), "the symbol 'S' is listed twice"),
         (
             "map_config.json",
             CONFIG.replace("10", "\"ten\""),
-            "`origin.x`: invalid type: string \"ten\", expected a number",
+            "map_config.json:1: `origin.x`: invalid type: string \"ten\", expected a number",
         ),
+        ("map_config.json", CONFIG.replace("\"Well\"", "7"), "map_config.json:3: "),
         ("map_config.json", CONFIG.replace("]}", "]"), "at line 3"),
         ("map.json", twin.into(), "two spawners are called \"Spawner 1\""),
         ("map.json", twin.replace("true", "true, \"position\": {\"y\": 1e39}"), "more than a million units"),
+        ("map.json", format!(r#"{{"objects": [{}]}}"#, scattered.join(",")), "at most 10000 folders"),
         ("map.json", "[".repeat(100_000), "not valid JSON"),
     ];
     for (file, text, cause) in mistakes {
