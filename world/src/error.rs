@@ -2,6 +2,8 @@
 
 use ecotone_flock::FlockError;
 
+use crate::limits::MOST_ANIMALS;
+
 /// Why a world could not be made, or could not go on.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -18,13 +20,18 @@ pub enum WorldError {
     /// Ticks are counted in 32 bits, which is 12 simulated years at 0.1 s.
     #[error("the world has reached its last tick")]
     OutOfTicks,
+    /// A population has grown without bound, and would go on to take all memory.
+    #[error(
+        "the world has more than {MOST_ANIMALS} animals; give them less food, or make breeding cost more"
+    )]
+    Overrun,
 }
 
 impl WorldError {
     /// Whether the user can mend this by changing what they wrote.
     pub fn is_bad_input(&self) -> bool {
         match self {
-            Self::Input(_) | Self::Unsound(_) => true,
+            Self::Input(_) | Self::Unsound(_) | Self::Overrun => true,
             Self::Flock(error) => error.is_bad_input(),
             Self::OutOfTicks => false,
         }

@@ -20,6 +20,7 @@ mod genes;
 mod herd;
 mod leg;
 mod life;
+mod limits;
 mod locator;
 mod observe;
 mod perceive;

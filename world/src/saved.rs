@@ -13,9 +13,10 @@ use crate::{
     fleet::Fleet,
     herd::{Agent, Herd},
     life::price_of_litter,
+    limits::is_moderate,
     post::Inbox,
     records::Tally,
-    sky::{SavedSky, is_flyable},
+    sky::SavedSky,
     species::Species,
     terrain::{Terrain, Tile},
     world::LAST_TICK,
@@ -157,7 +158,7 @@ impl World {
                 tally.living == living && are_counts(tally.dead) && are_counts([tally.born]),
                 "a tally is wrong",
             )?;
-            ensure(dens.iter().all(|&den| is_flyable(den)), "a den is off the map")?;
+            ensure(dens.iter().all(|&den| is_moderate(den)), "a den is off the map")?;
             let id = |agent: &Agent| agent.animal.id;
             let are_founders = || agents.iter().map(id).eq(founders.agents.iter().map(id));
             ensure(!species.is_boid() || are_founders(), "it has other boids than the scenario")?;
@@ -184,7 +185,7 @@ fn is_possible(animal: &Animal, species: &Species, terrain: &Terrain, tick: u32)
     let [width, depth] = terrain.size().map(|tiles| tiles as f32);
     // A leg is reckoned back from its end, so rounding can put its start just over the edge.
     let is_over_map = |point: Vector| {
-        is_flyable(point)
+        is_moderate(point)
             && (-1.0..=width + 1.0).contains(&point.x)
             && (-1.0..=depth + 1.0).contains(&point.z)
     };

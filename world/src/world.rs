@@ -17,6 +17,7 @@ use crate::{
     founders,
     herd::{self, Herd},
     life::{BEAT_SECONDS, Dens},
+    limits::MOST_ANIMALS,
     plants::Plants,
     post::Post,
     records::Tally,
@@ -127,6 +128,9 @@ impl World {
         if self.stage.clock.tick >= LAST_TICK {
             return Err(WorldError::OutOfTicks);
         }
+        if self.living() > MOST_ANIMALS {
+            return Err(WorldError::Overrun);
+        }
         self.births.clear();
         self.meals.clear();
         self.deaths.clear();
@@ -205,23 +209,26 @@ impl World {
     pub(crate) fn regroup(&mut self) {
         let (size, clock) = (self.stage.terrain.size(), self.stage.clock);
         let compacting = (clock.tick / clock.ticks_in(BEAT_SECONDS)).is_multiple_of(COMPACT_BEATS);
+        let living = self.living() as usize;
         let species = self.herds.iter_mut().zip(&mut self.stage.crowds).zip(&self.stage.species);
-        herd::spread(
-            self.tallies.iter().map(|tally| tally.living as usize).sum(),
-            species,
-            |((herd, crowd), species)| {
-                herd.enrol(crowd);
-                if species.is_boid() {
-                    return;
-                }
-                let order = crowd.sort(size, clock.tick);
-                if compacting {
-                    herd.compact(order);
-                    crowd.renumber();
-                }
-            },
-        );
-        self.directory.take_if(|_| compacting);
+        herd::spread(living, species, |((herd, crowd), species)| {
+            herd.enrol(crowd);
+            if species.is_boid() {
+                return;
+            }
+            let order = crowd.sort(size, clock.tick);
+            if compacting {
+                herd.compact(order);
+                crowd.renumber();
+            }
+        });
+        if compacting {
+            self.directory = None;
+        }
+    }
+
+    fn living(&self) -> u64 {
+        self.tallies.iter().map(|tally| tally.living).sum()
     }
 
     pub(crate) fn animal(&self, place: Place) -> &Animal {
@@ -237,5 +244,23 @@ impl World {
     pub(crate) fn refresh(&mut self, Place { species, index }: Place) {
         self.herds[species].reschedule(index);
         self.stage.crowds[species].update(index, &self.herds[species].agents[index].animal);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_world_stops_when_it_is_overrun_or_out_of_ticks() {
+        let scenario =
+            Scenario::parse("terrain.drawing = '.'\nspecies.vole.grazes = ['grass']", &[]).unwrap();
+        let mut world = World::new(&scenario, Backend::Cpu).unwrap();
+        world.tallies[0].living = MOST_ANIMALS;
+        world.step().unwrap();
+        world.tallies[0].living += 1;
+        assert!(matches!(world.step(), Err(WorldError::Overrun)));
+        world.stage.clock.tick = LAST_TICK;
+        assert!(matches!(world.step(), Err(WorldError::OutOfTicks)));
     }
 }

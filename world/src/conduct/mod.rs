@@ -11,8 +11,8 @@ use crate::{
     animal::{Animal, Gait, Phase, Task},
     clock::{Clock, NEVER},
     herd::Agent,
+    limits::is_moderate,
     route::Corners,
-    sky::is_flyable,
     species::Species,
     terrain::Tile,
     world::Stage,
@@ -160,7 +160,7 @@ fn admit(stage: &Stage, species: &Species, animal: &Animal, action: Action) -> R
     let (tile, mut hint) = (Tile::under(point), 0);
     let point = match kind {
         ActionKind::Walk => point.flat().direction().ok_or(Status::Invalid)?,
-        ActionKind::Fly | ActionKind::Steer if !is_flyable(point) => return Err(Status::Invalid),
+        ActionKind::Fly | ActionKind::Steer if !is_moderate(point) => return Err(Status::Invalid),
         ActionKind::Drink if !stage.terrain.is_drinking_spot(tile) => return Err(Status::NoWater),
         ActionKind::Hide if !stage.terrain.burrows.contains(tile) => return Err(Status::Gone),
         ActionKind::Hunt => {

@@ -10,7 +10,7 @@ use super::{
     folder::Folder,
     pictures,
 };
-use crate::{WorldError, scenario::Catalogue, sky::is_flyable, spelling::suggestion};
+use crate::{WorldError, limits::is_moderate, scenario::Catalogue, spelling::suggestion};
 
 const MOST_OBJECTS: usize = 10_000_000;
 /// Each is searched for in many places, and then listed.
@@ -104,7 +104,7 @@ impl<'a> Reader<'a> {
                 object.name =
                     Some(entry.object_name.as_str()).filter(|name| !name.is_empty()).map(Into::into);
                 object.rotation = Vector::from(entry.rotation);
-                if !is_flyable(object.rotation) {
+                if !is_moderate(object.rotation) {
                     return Err(
                         self.refusal(&place(), "this is turned by more than a million degrees".into())
                     );
@@ -132,7 +132,7 @@ impl<'a> Reader<'a> {
             self.leave_out(Unknown::Prefab(prefab), place);
             return Ok(None);
         };
-        if !is_flyable(position) {
+        if !is_moderate(position) {
             return Err(self.refusal(&place(), "this is more than a million units from the origin".into()));
         } else if self.map.objects.len() == MOST_OBJECTS {
             return Err(self.refusal(&place(), format!("a map holds at most {MOST_OBJECTS} objects")));

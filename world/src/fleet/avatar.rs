@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{drive::Journey, orders::LONGEST_TEXT};
 use crate::{
+    limits::is_moderate,
     scenario::parts::{ANGLES, AvatarSettings, CameraSettings, FIELDS_OF_VIEW, OFFSETS, PICTURE_SIDES},
     site::Area,
-    sky::is_flyable,
 };
 
 /// A body that a client has made.
@@ -79,7 +79,7 @@ impl Avatar {
             && self.cameras.len() == kind.cameras.len()
             && self.cameras.iter().zip(&kind.cameras).all(is_possible)
             && self.journey.as_ref().is_none_or(|journey| {
-                kind.movement.is_some() && is_flyable(journey.target) && journey.keeps_within(bounds)
+                kind.movement.is_some() && is_moderate(journey.target) && journey.keeps_within(bounds)
             })
     }
 }

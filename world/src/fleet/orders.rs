@@ -6,7 +6,7 @@ use ecotone_contract::Vector;
 use serde::{Deserialize, Serialize};
 
 use super::{Avatar, Camera, MOST_AVATARS, avatar::within_a_turn, drive::Journey};
-use crate::{World, scenario::parts::AvatarSettings, site::Area, sky::is_flyable};
+use crate::{World, limits::is_moderate, scenario::parts::AvatarSettings, site::Area};
 
 /// Of a name, a label or a text, in bytes.
 pub(super) const LONGEST_TEXT: usize = 256;
@@ -183,7 +183,7 @@ fn adjusted(mut camera: Camera, change: &Adjustment, heading: f32) -> Result<Cam
 
 fn plausible(point: Vector, what: &str) -> Result<Vector, String> {
     let refusal = || format!("the {what} must have numbers from -1000000 to 1000000");
-    is_flyable(point).then_some(point + Vector::ZERO).ok_or_else(refusal)
+    is_moderate(point).then_some(point + Vector::ZERO).ok_or_else(refusal)
 }
 
 fn short(text: &str, what: &str) -> Result<Arc<str>, String> {

@@ -8,7 +8,11 @@ use super::{
     land::TerrainSettings,
     rules::{Checked, Table, fault},
 };
-use crate::{sky::is_flyable, spelling::suggestion, terrain::Class};
+use crate::{
+    limits::{MOST_ANIMALS, is_moderate},
+    spelling::suggestion,
+    terrain::Class,
+};
 
 /// At 8 bytes a tile, the terrain stays under 1 GB.
 const MOST_TILES: u64 = 100_000_000;
@@ -37,6 +41,9 @@ pub(super) fn check(settings: &Settings) -> Checked {
     }
     if settings.species.len() > MOST_SPECIES {
         return fault("species", format!("has more than {MOST_SPECIES} entries"));
+    }
+    if settings.species.values().map(|species| u64::from(species.count)).sum::<u64>() > MOST_ANIMALS {
+        return fault("species", format!("has more than {MOST_ANIMALS} founders in all"));
     }
     settings.species.iter().try_for_each(|(name, one)| species(name, one, settings))
 }
@@ -143,7 +150,7 @@ fn boid(
     if let Some((name, _)) = for_animals.into_iter().find(|&(_, given)| given) {
         return fault(key(name), "is for animals, and a species with a `boid` table is not one");
     }
-    if boid.goal.is_some_and(|goal| !is_flyable(goal.into())) {
+    if boid.goal.is_some_and(|goal| !is_moderate(goal.into())) {
         return fault(key(".boid.goal"), "must be within a million tiles of the map");
     }
     if rule != BoidRule::Reynolds && (boid.goal.is_some() || boid.leaders > 0) {

@@ -5,13 +5,16 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
+use ecotone_contract::Asset;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 /// Copies into `home`, which is within `folder`. Returns the paths from `folder`, the model's own first.
 pub(super) fn save(model: &Path, folder: &Path, home: &str) -> io::Result<Vec<String>> {
     let read = |path: &Path| {
-        fs::read(path).map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", path.display())))
+        Asset::File(path.into())
+            .read()
+            .map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", path.display())))
     };
     let name = PathBuf::from(model.file_name().unwrap_or_default());
     let names: Vec<_> = std::iter::once(name).chain(side_files(&read(model)?)).collect();

@@ -7,7 +7,6 @@ mod gauge;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use ecotone_contract::Vector;
 use ecotone_flock::{Backend, Boid, Flock, FlockError};
 use serde::{Deserialize, Serialize};
 
@@ -15,11 +14,6 @@ pub(crate) use self::boids::found_boids;
 pub use self::gauge::{FlockGauge, FlockReading};
 use self::{boids::Boids, fliers::Fliers};
 use crate::{World, WorldError, herd::Herd, scenario::Settings, species::Species, terrain::Terrain};
-
-/// Whether the flock takes this as a goal or a velocity.
-pub(crate) fn is_flyable(vector: Vector) -> bool {
-    <[f32; 3]>::from(vector).iter().all(|part| part.abs() <= 1e6)
-}
 
 pub(crate) struct Sky {
     pub fliers: Option<Fliers>,

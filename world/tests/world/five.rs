@@ -116,7 +116,7 @@ fn every_character_is_a_column_and_every_line_a_row_and_what_is_unknown_is_named
 
 #[test]
 fn a_mistyped_key_or_prefab_gets_a_suggestion_and_a_key_of_the_users_own_does_not() {
-    let config = r#"{"author": "A. N.",
+    let config = r#"{"note": "south field",
         "distnace": {"x": 2},
         "symbolToPrefabMap": [{"symbol": "T", "prefabName": "tree"},
             {"symbol": "W", "prefab_name": "Wall"}]}"#;

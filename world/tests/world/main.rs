@@ -7,6 +7,7 @@ mod five;
 mod flocks;
 mod invariants;
 mod life;
+mod limits;
 mod mail;
 mod maps;
 mod minds;
