@@ -12,7 +12,7 @@ use tonic::{
 
 use crate::{
     ClientError, PROTOCOL_VERSION,
-    error::root_cause,
+    error::{root_cause, versions_differ},
     v1::{DescribeRequest, DescribeResponse, agent_service_client::AgentServiceClient},
 };
 
@@ -66,9 +66,9 @@ impl WorldAddress {
             Ok(reply) => reply?.into_inner(),
         };
         if described.protocol_version != PROTOCOL_VERSION {
-            return Err(ClientError::WrongVersion(format!(
-                "the world server speaks protocol version {}, and this client {PROTOCOL_VERSION}",
-                described.protocol_version
+            return Err(ClientError::WrongVersion(versions_differ(
+                described.protocol_version,
+                PROTOCOL_VERSION,
             )));
         }
         Ok((channel, described))

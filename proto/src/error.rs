@@ -72,9 +72,13 @@ impl From<Status> for ClientError {
         match status.code() {
             Code::Unauthenticated => Self::BadToken(text),
             Code::PermissionDenied => Self::NotAllowed(text),
-            Code::FailedPrecondition => Self::WrongVersion(text),
+            Code::FailedPrecondition if text.contains("protocol version") => Self::WrongVersion(text),
             Code::AlreadyExists => Self::NoFreeAgent(text),
-            Code::InvalidArgument | Code::NotFound | Code::OutOfRange | Code::DataLoss => Self::Refused(text),
+            Code::FailedPrecondition
+            | Code::InvalidArgument
+            | Code::NotFound
+            | Code::OutOfRange
+            | Code::DataLoss => Self::Refused(text),
             Code::Unimplemented => Self::Refused("what listens there is not an Ecotone world".into()),
             Code::ResourceExhausted | Code::Aborted => Self::Dropped(text),
             _ => Self::Lost(text),
@@ -82,9 +86,26 @@ impl From<Status> for ClientError {
     }
 }
 
+pub(crate) fn versions_differ(server: u32, client: u32) -> String {
+    format!("the world server speaks protocol version {server}, and this client {client}")
+}
+
 pub(crate) fn root_cause(mut error: &dyn Error) -> String {
     while let Some(source) = error.source() {
         error = source;
     }
     error.to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_another_version_is_blamed_on_the_release() {
+        let mismatch = ClientError::from(crate::check_version(0).unwrap_err());
+        assert!(matches!(mismatch, ClientError::WrongVersion(_)), "{mismatch}");
+        let other = ClientError::from(Status::failed_precondition("this is a recording"));
+        assert_eq!(other.to_string(), "the world server refused: this is a recording");
+    }
 }

@@ -34,9 +34,10 @@ pub const PROTOCOL_VERSION: u32 = 1;
 
 /// What a server answers to the version that a client states.
 pub fn check_version(version: u32) -> Result<(), tonic::Status> {
-    let text =
-        format!("the world server speaks protocol version {PROTOCOL_VERSION}, and this client {version}");
-    if version == PROTOCOL_VERSION { Ok(()) } else { Err(tonic::Status::failed_precondition(text)) }
+    if version == PROTOCOL_VERSION {
+        return Ok(());
+    }
+    Err(tonic::Status::failed_precondition(error::versions_differ(PROTOCOL_VERSION, version)))
 }
 
 /// A key for a client's hello, which nobody else can guess.
