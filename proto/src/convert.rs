@@ -2,13 +2,11 @@
 //! does not know becomes `Unknown`, and the world refuses it with an outcome.
 
 use ecotone_contract::{
-    Action, ActionKind, AgentId, Decision, Message, MindFile, Outcome, PackedMemory, Percept, Refusal,
-    Senses, Sighting, SpeciesId, SpeciesInfo, Status, Vector, WorldInfo,
+    Action, ActionKind, AgentId, Decision, Message, Outcome, PackedMemory, Percept, Refusal, Senses,
+    Sighting, SpeciesId, Status, Vector,
 };
 
 use crate::v1;
-
-const FRAME: &str = "x east, y up, z north; lengths in tiles; times in simulated seconds";
 
 /// Pairs the variants that an enum has under the same names on both sides.
 macro_rules! same_variants {
@@ -189,76 +187,4 @@ impl From<&v1::Decision> for Decision {
             .wake_after(message.wake_after_seconds)
             .because("", [0, 1].map(|place| argument(place).unwrap_or(0.0)))
     }
-}
-
-impl From<&WorldInfo> for v1::WorldInfo {
-    fn from(info: &WorldInfo) -> Self {
-        Self {
-            name: info.name.clone(),
-            seed: info.seed,
-            tick_seconds: info.tick_seconds,
-            frame: FRAME.into(),
-            origin_x: info.origin_x,
-            origin_z: info.origin_z,
-            width: info.width,
-            depth: info.depth,
-            species: info.species.iter().map(Into::into).collect(),
-        }
-    }
-}
-
-impl From<v1::WorldInfo> for WorldInfo {
-    fn from(message: v1::WorldInfo) -> Self {
-        let mut info = Self::default();
-        (info.name, info.seed, info.tick_seconds) = (message.name, message.seed, message.tick_seconds);
-        (info.origin_x, info.origin_z) = (message.origin_x, message.origin_z);
-        (info.width, info.depth) = (message.width, message.depth);
-        info.species = (0..SpeciesId::MAX).zip(message.species).map(species_info).collect();
-        info
-    }
-}
-
-impl From<&SpeciesInfo> for v1::Species {
-    fn from(info: &SpeciesInfo) -> Self {
-        let indices = |ids: &[SpeciesId]| ids.iter().map(|&id| id.into()).collect();
-        Self {
-            name: info.name.clone(),
-            actions: info.actions.iter().copied().map(kind_number).collect(),
-            needs: info.needs.clone(),
-            traits: info.traits.clone(),
-            eats_plants: info.eats_plants,
-            prey: indices(&info.prey),
-            predators: indices(&info.predators),
-            mind: info.mind.clone(),
-            mind_files: info
-                .mind_files
-                .iter()
-                .cloned()
-                .map(|MindFile { name, text }| v1::MindFile { name, text })
-                .collect(),
-            instincts: info.instincts.clone().into_iter().collect(),
-            looks: Some(v1::Looks {
-                shape: info.looks.shape.clone(),
-                male_colour: info.looks.male_colour,
-                female_colour: info.looks.female_colour,
-                size: info.looks.size,
-            }),
-        }
-    }
-}
-
-fn species_info((id, message): (SpeciesId, v1::Species)) -> SpeciesInfo {
-    let ids = |indices: Vec<u32>| indices.into_iter().map(species_id).collect();
-    let mut info = SpeciesInfo::default();
-    info.actions = message.actions().map(Into::into).collect();
-    (info.id, info.name, info.mind) = (id, message.name, message.mind);
-    (info.needs, info.traits, info.eats_plants) = (message.needs, message.traits, message.eats_plants);
-    (info.prey, info.predators) = (ids(message.prey), ids(message.predators));
-    info.mind_files =
-        message.mind_files.into_iter().map(|v1::MindFile { name, text }| MindFile { name, text }).collect();
-    info.instincts = message.instincts.into_iter().collect();
-    let looks = message.looks.unwrap_or_default();
-    (info.looks.shape, info.looks.size) = (looks.shape, looks.size);
-    (info.looks.male_colour, info.looks.female_colour) = (looks.male_colour, looks.female_colour);
-    info
 }

@@ -3,6 +3,7 @@
 mod connect;
 mod convert;
 mod error;
+mod info;
 mod listen;
 mod pem;
 mod speech;

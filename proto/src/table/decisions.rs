@@ -1,0 +1,62 @@
+//! Writing and reading an answer, whose decisions are records or plain messages.
+
+use bytemuck::bytes_of;
+use ecotone_contract::{Action, ActionKind, AgentId, Decision, Vector};
+use prost::Message;
+
+use super::{
+    MalformedTable,
+    records::{DecisionRecord, action, point, records},
+};
+use crate::{convert::kind_number, v1};
+
+impl v1::Decisions {
+    /// Adds a decision, to the table unless it has messages, and returns how many bytes that took.
+    pub fn push(&mut self, agent: AgentId, decision: &Decision, reason_code: u16) -> usize {
+        let (wake_after_seconds, reason_arguments) = (decision.wake_after_seconds, decision.reason.arguments);
+        // In a table the unknown kind would mean to carry on, and the action would get no outcome.
+        let is_unknown = decision.action.is_some_and(|action| action.kind == ActionKind::Unknown);
+        if is_unknown || !decision.messages.is_empty() {
+            let reason = v1::Reason { code: reason_code.into(), arguments: reason_arguments.into() };
+            let decision = v1::Decision {
+                reason: (reason_code != 0).then_some(reason),
+                ..v1::Decision::of(agent, decision)
+            };
+            return self.decisions.push_mut(decision).encoded_len();
+        }
+        let action = decision.action.unwrap_or(Action::at(ActionKind::Unknown, Vector::ZERO));
+        self.table.extend_from_slice(bytes_of(&DecisionRecord {
+            agent: agent.0,
+            target: action.target.0,
+            point: point(action.point),
+            action_id: action.id,
+            wake_after_seconds,
+            reason_arguments,
+            reason_code,
+            action_kind: kind_number(action.kind) as u16,
+        }));
+        size_of::<DecisionRecord>()
+    }
+
+    /// How many decisions it holds, in both forms.
+    pub fn count(&self) -> usize {
+        self.decisions.len() + self.table.len() / size_of::<DecisionRecord>()
+    }
+
+    /// Its decisions in both forms, each with the code that stands for its reason's wording.
+    pub fn read(&self) -> Result<impl Iterator<Item = (AgentId, Decision, u16)>, MalformedTable> {
+        if !self.table.len().is_multiple_of(size_of::<DecisionRecord>()) {
+            return Err(MalformedTable);
+        }
+        let tabled = records::<DecisionRecord>(&self.table).map(|record| {
+            let mut decision = Decision::carry_on().wake_after(record.wake_after_seconds);
+            decision.action = action(record.action_id, record.action_kind, record.point, record.target);
+            (AgentId(record.agent), decision.because("", record.reason_arguments), record.reason_code)
+        });
+        let plain = self.decisions.iter().map(|decision| {
+            let code = decision.reason.as_ref().and_then(|reason| reason.code.try_into().ok());
+            (AgentId(decision.agent), decision.into(), code.unwrap_or(0))
+        });
+        Ok(tabled.chain(plain))
+    }
+}
