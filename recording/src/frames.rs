@@ -62,14 +62,13 @@ impl Frames {
     /// `None` at the end, and at a torn tail: bad bytes with no frame after them. [`Frames::is_torn`] tells which.
     /// `what` names the frame, if it is damaged.
     pub fn next(&mut self, what: impl Fn() -> String) -> Result<Option<Vec<u8>>, RecordingError> {
-        let mut read = || match self.read_frame()? {
-            Some(payload) => Ok((Some(payload), false)),
-            None => Ok::<_, io::Error>((None, self.has_later_frame()?)),
-        };
-        match read().map_err(|error| RecordingError::reading(&self.path, error))? {
-            (_, true) => Err(self.damaged(format!("the checksum of {} is wrong", what()))),
-            (payload, _) => Ok(payload),
+        let payload = self.read_frame().map_err(|error| RecordingError::reading(&self.path, error))?;
+        if payload.is_none()
+            && self.has_later_frame().map_err(|error| RecordingError::reading(&self.path, error))?
+        {
+            return Err(self.damaged(format!("the checksum of {} is wrong", what())));
         }
+        Ok(payload)
     }
 
     pub fn is_torn(&self) -> bool {

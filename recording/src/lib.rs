@@ -5,6 +5,7 @@
 
 mod checkpoint;
 mod codec;
+mod disk;
 mod error;
 mod frames;
 mod log;

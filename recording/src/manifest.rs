@@ -13,7 +13,7 @@ use ecotone_world::{RULES_VERSION, Scenario, World, read_text};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{RecordingError, writer::write_whole};
+use crate::{RecordingError, disk::write_whole};
 
 const FILE: &str = "run.json";
 /// The version of the folder's layout and tables.

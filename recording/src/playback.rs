@@ -38,7 +38,8 @@ impl<'a> Playback<'a> {
     /// Starts at [`Recording::checkpoint_by`] this tick. That works under any rules and on any machine.
     pub fn open(recording: &'a Recording, tick: u64) -> Result<Self, RecordingError> {
         let (manifest, tick) = (recording.manifest(), recording.checkpoint_by(tick));
-        let ((state_hash, _, cast), path) = (recording.head(tick)?, recording.files().checkpoint(tick));
+        let (state_hash, _, cast) = recording.head(tick)?;
+        let path = recording.files().checkpoint(tick);
         let scenario = manifest.scenario_in(recording.folder(), &cast.changes)?;
         let restore = |backend| {
             let Checkpoint { world, memories, gauge } = Checkpoint::read(path.clone())?;
@@ -104,11 +105,8 @@ impl<'a> Playback<'a> {
 
     /// Fails if the rules or the adapter are not the recording's, so that it cannot go beyond its checkpoint.
     pub fn check_able(&self) -> Result<(), RecordingError> {
-        let refuse = |why: &String| RecordingError::Unrepeatable {
-            folder: self.recording.folder().into(),
-            why: why.clone(),
-        };
-        self.refusal.iter().map(refuse).next().map_or(Ok(()), Err)
+        let Some(why) = self.refusal.clone() else { return Ok(()) };
+        Err(RecordingError::Unrepeatable { folder: self.recording.folder().into(), why })
     }
 
     /// Goes on to just after the step that leads to `tick`, or else to the end.

@@ -14,9 +14,10 @@ use crate::{
     Audience, Cast, Entry, Manifest, OWN_MINDS, Origin, Plan, Playback, RecordingError, Sheet,
     checkpoint::Checkpoint,
     codec::put,
+    disk::{Job, Segment, write_segment},
     recording::Files,
     tables::{self, Tables},
-    writer::{Job, Segment, Writer, write_segment},
+    writer::Writer,
 };
 
 /// The tables on disk are never much older than this.
@@ -99,7 +100,8 @@ impl Recorder {
 
         // The tables may be ahead of the log or behind it, but they were safe up to the checkpoint.
         let cuts = tables.cuts(&files.0, from)?;
-        (manifest.ticks, manifest.state_hash, manifest.plan.last_tick) = (None, None, last_tick(&world));
+        (manifest.ticks, manifest.state_hash) = (None, None);
+        manifest.plan.last_tick = last_tick(&world);
         manifest.epoch = manifest.epoch.saturating_add(1);
         manifest.write(&files.0)?;
         for (path, length) in
@@ -235,7 +237,9 @@ fn blank_page(tick: u64, capacity: usize) -> Vec<u8> {
 }
 
 fn segment(world: &World, host: &dyn Host, tables: &Tables, cast: &Cast) -> Result<Segment, RecordingError> {
-    let (mut checkpoint, mut head, mut memories) = (Vec::new(), blank_page(world.tick(), 0), host.memories());
+    let mut checkpoint = Vec::new();
+    let mut head = blank_page(world.tick(), 0);
+    let mut memories = host.memories();
     memories.sort_unstable_by_key(|&(agent, ..)| agent);
     put(&mut checkpoint, Checkpoint { world: world.save()?, memories, gauge: tables.gauge.clone() });
     put(

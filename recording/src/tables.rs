@@ -10,8 +10,8 @@ use ecotone_world::{FlockGauge, FlockReading, World};
 
 use crate::{
     RecordingError,
+    disk::write_whole,
     table::{Table, length_before},
-    writer::write_whole,
 };
 
 /// The first [`SAMPLED`] have rows for each sample, and the others for each event.

@@ -1,17 +1,22 @@
 //! The log: everything that reached a world from outside, in order, and what each step brought.
 
+mod answers;
 mod cast;
+mod choice;
 mod reader;
 mod rows;
+mod sheet;
 
 use ecotone_contract::{AgentId, MindFile, PackedMemory, SpeciesId};
 use ecotone_world::{Birth, Control, Death, Meal, Order, StateHash};
 use serde::{Deserialize, Serialize};
 
 pub use self::{
+    answers::Answers,
     cast::Cast,
+    choice::Choice,
     reader::{Log, TornTail},
-    rows::{Answers, Choice, Glance, NEEDY, Sheet},
+    sheet::{Glance, NEEDY, Sheet},
 };
 
 /// The number of the client that stands for a world's own minds.

@@ -56,7 +56,7 @@ impl<'a> Log<'a> {
     }
 
     /// Known once the end has been reached. While a run goes on, it is the page that is being written.
-    pub fn torn_tail(&self) -> Option<&TornTail> {
+    pub(crate) fn torn_tail(&self) -> Option<&TornTail> {
         self.torn_tail.as_ref()
     }
 
@@ -80,17 +80,20 @@ impl<'a> Log<'a> {
                 return Err(frames.damaged("a page is cut short, or its checksum is wrong"));
             }
             let Some(&next) = self.later.split_off_first() else {
-                let (path, offset, bytes) =
-                    (frames.path.clone(), frames.offset, frames.length - frames.offset);
-                (self.torn_tail, self.frames) =
-                    ((bytes > 0).then_some(TornTail { path, offset, bytes }), None);
+                self.torn_tail = frames.is_torn().then(|| TornTail {
+                    path: frames.path.clone(),
+                    offset: frames.offset,
+                    bytes: frames.length - frames.offset,
+                });
+                self.frames = None;
                 break;
             };
             if next != self.tick {
                 return Err(frames
                     .damaged(format!("it ends at tick {}, and the next log starts at {next}", self.tick)));
             }
-            (*frames, self.is_at_head) = (Frames::open(self.recording.files().log(next), frames::LOG)?, true);
+            *frames = Frames::open(self.recording.files().log(next), frames::LOG)?;
+            self.is_at_head = true;
         }
         Ok(None)
     }

@@ -1,0 +1,116 @@
+//! The decisions that came from a client.
+
+use ecotone_contract::{AgentId, Decision};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    choice::{Choice, put_choice, take_choice},
+    rows::each_row,
+};
+use crate::codec::{Malformed, put, take};
+
+/// The decisions in one message of a client.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Answers {
+    /// Who sent them.
+    pub client: u32,
+    /// The tick of the percepts that they answer.
+    pub asked_at: u64,
+    /// The real time since those were sent.
+    pub latency_ms: f32,
+    /// How much of that the client says that it worked.
+    pub thinking_ms: Option<f32>,
+    /// Whether their actions were refused for it.
+    pub too_late: bool,
+    /// How many there are.
+    pub count: u32,
+    #[serde(with = "serde_bytes")]
+    rows: Vec<u8>,
+}
+
+impl Answers {
+    /// Adds a decision, and hands it to `submit`. It stays only if that takes it.
+    #[inline]
+    pub fn offer(
+        &mut self,
+        agent: AgentId,
+        decision: Decision,
+        reason_code: u16,
+        submit: impl FnOnce(Decision) -> bool,
+    ) -> bool {
+        let before = self.rows.len();
+        put(&mut self.rows, agent);
+        put_choice(&mut self.rows, self.asked_at, &decision, reason_code);
+        let is_taken = submit(decision);
+        if is_taken {
+            self.count += 1
+        } else {
+            self.rows.truncate(before)
+        }
+        is_taken
+    }
+
+    /// Its rows, up to the first that is malformed. A [`Log`](crate::Log) yields no such.
+    pub fn choices(&self) -> impl Iterator<Item = (AgentId, Choice)> {
+        self.read().map_while(Result::ok)
+    }
+
+    pub(super) fn read(&self) -> impl Iterator<Item = Result<(AgentId, Choice), Malformed>> {
+        each_row(&self.rows, |bytes| Ok((take(bytes)?, take_choice(bytes, self.asked_at)?)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ecotone_contract::{Action, ActionKind, Message, Recipient, Vector};
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+
+    fn number() -> impl Strategy<Value = f32> {
+        let tenths = (0..300_u16).prop_map(|tenths| f32::from(tenths) / 10.0);
+        prop_oneof![
+            Just(0.0),
+            Just(-0.0),
+            Just(0.5),
+            Just(70_000.5),
+            tenths,
+            any::<u32>().prop_map(f32::from_bits)
+        ]
+    }
+
+    fn bits(decision: &Decision) -> impl PartialEq + std::fmt::Debug + use<> {
+        let action = decision
+            .action
+            .map(|one| (one.id, one.kind, one.target, <[f32; 3]>::from(one.point).map(f32::to_bits)));
+        let numbers = (decision.wake_after_seconds.to_bits(), decision.reason.arguments.map(f32::to_bits));
+        (action, numbers, decision.messages.clone())
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn a_decision_comes_back_bit_for_bit(
+            numbers in proptest::array::uniform6(number()),
+            (tick, id, target, code) in (0..1000_u64, any::<u32>(), 0..3_u64, any::<u16>()),
+            (acts, speaks) in any::<(bool, bool)>(),
+        ) {
+            let [x, y, z, wake, first, second] = numbers;
+            let mut action = Action::at(ActionKind::Hunt, Vector::new(x, y, z));
+            (action.id, action.target) = (id, AgentId(target));
+            let mut decision = Decision::carry_on().wake_after(wake).because("", [first, second]);
+            decision.action = acts.then_some(action);
+            decision.messages.extend(speaks.then(|| Message::new(Recipient::Kin, "tell", "é")));
+
+            let mut answers = Answers { asked_at: tick, ..Answers::default() };
+            answers.offer(AgentId(1), decision.clone(), 0, |_| false);
+            answers.offer(AgentId(2), decision.clone(), code, |_| true);
+            let read: Vec<_> = answers.choices().map(|(agent, one)| (agent, one.reason_code, bits(&one.decision))).collect();
+            prop_assert_eq!(read, [(AgentId(2), code, bits(&decision))]);
+        }
+    }
+}
