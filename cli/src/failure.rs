@@ -14,9 +14,12 @@ use ecotone_viewer::ViewerError;
 use ecotone_world::WorldError;
 use ecotone_world_server::ServerError;
 
-/// A child of the demo has failed, and has said why itself.
+/// The exit status for a failure that the user can mend.
+pub const BAD_INPUT: u8 = 2;
+
+/// A failure that has been told already, as by a child of the demo. It has the exit status.
 #[derive(Debug, thiserror::Error)]
-#[error("a child process failed")]
+#[error("it has failed")]
 pub struct AlreadySaid(pub u8);
 
 /// Flags that do not go together.
@@ -33,7 +36,11 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
         return ExitCode::SUCCESS;
     }
     eprintln!("error: {error}");
-    ExitCode::from(if is_bad_input(error) { 2 } else { 1 })
+    ExitCode::from(status(error))
+}
+
+pub fn status(error: &anyhow::Error) -> u8 {
+    if is_bad_input(error) { BAD_INPUT } else { 1 }
 }
 
 fn is_bad_input(error: &anyhow::Error) -> bool {

@@ -7,7 +7,8 @@ use tokio::{runtime, sync::watch};
 /// The status of a process that a second Ctrl-C has ended, as shells report it.
 const INTERRUPTED: i32 = 130;
 
-#[derive(Clone)]
+/// By default it hears no signal.
+#[derive(Clone, Default)]
 pub struct Interrupt(watch::Sender<bool>);
 
 impl Interrupt {
@@ -15,7 +16,7 @@ impl Interrupt {
     pub fn catch() -> io::Result<Self> {
         let runtime = runtime::Builder::new_current_thread().enable_io().build()?;
         let mut signals = runtime.block_on(async { Signals::new() })?;
-        let interrupt = Self(watch::Sender::new(false));
+        let interrupt = Self::default();
         let raised = interrupt.clone();
         thread::spawn(move || {
             runtime.block_on(signals.next());

@@ -18,7 +18,7 @@ use crate::{
     arguments::{Bench, Cli, Command},
     commands::{
         agents, asl, bench, bench_cameras, bench_remote, bench_viewers, bridge, compare, demo, explain,
-        operate, report, revive, run, scenarios, serve, token, view,
+        operate, report, revive, run, scenarios, serve, sweep, token, view,
     },
     output::Output,
 };
@@ -53,6 +53,10 @@ fn main() -> ExitCode {
         Command::Resume(arguments) => revive::resume(&arguments, output),
         Command::Fork(arguments) => revive::fork(&arguments, output),
         Command::Diff(arguments) => compare::diff(&arguments, output),
+        Command::Sweep(arguments) => sweep::sweep(&arguments, output),
+        Command::SweepJob(arguments) => sweep::job(&arguments, output),
+        Command::Merge(arguments) => sweep::merge(&arguments, output),
+        Command::Rerun(arguments) => sweep::rerun(&arguments, output),
         Command::Report(arguments) => report::report(&arguments, output),
         Command::Bench(Bench::Flock(arguments)) => bench::flock(&arguments, output),
         Command::Bench(Bench::Ecosystem(arguments)) => bench::ecosystem(&arguments, output),

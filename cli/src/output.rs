@@ -32,6 +32,11 @@ pub fn grouped(number: u64) -> String {
     indicatif::HumanCount(number).to_string()
 }
 
+/// Such as "1 run" or "2,000 runs".
+pub fn counted(number: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number as u64), if number == 1 { "" } else { "s" })
+}
+
 /// Lines of cells, with the first column to the left and the others to the right.
 pub fn table(rows: &[Vec<String>]) -> String {
     let width =

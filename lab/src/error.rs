@@ -18,6 +18,9 @@ pub enum LabError {
     /// The recording holds no such agent, tick or the like.
     #[error("{0}")]
     NotFound(String),
+    /// A plan, a job or the folder of a sweep is wrong.
+    #[error("{0}")]
+    Input(String),
     /// One row of a table is wrong.
     #[error("{}, line {line}: {problem}", path.display())]
     Row {
@@ -41,7 +44,7 @@ impl LabError {
     pub fn is_bad_input(&self) -> bool {
         match self {
             Self::Recording(error) => error.is_bad_input(),
-            Self::NotFound(_) | Self::Row { .. } => true,
+            Self::NotFound(_) | Self::Input(_) | Self::Row { .. } => true,
         }
     }
 
@@ -55,5 +58,9 @@ impl LabError {
 
     pub(crate) fn reading(path: &Path, cause: impl Display) -> Self {
         RecordingError::Read { path: path.into(), cause: cause.to_string() }.into()
+    }
+
+    pub(crate) fn writing(path: &Path, cause: impl Display) -> Self {
+        RecordingError::Write { path: path.into(), cause: cause.to_string() }.into()
     }
 }

@@ -1,4 +1,4 @@
-//! Experiments with Ecotone runs: replaying, reviving, comparing, explaining and reporting on them.
+//! Experiments with Ecotone runs: sweeping, replaying, reviving, comparing, explaining and reporting.
 
 mod chronicle;
 mod diff;
@@ -7,6 +7,7 @@ mod explain;
 mod replay;
 mod report;
 mod revival;
+mod sweep;
 mod table;
 mod understudies;
 
@@ -16,6 +17,9 @@ pub use crate::{
     error::LabError,
     explain::{Explainer, deaths, decision, life, life_file},
     replay::{Replayed, replay},
-    report::report,
+    report::{report, report_sweep},
     revival::{Revival, Revived},
+    sweep::{
+        Job, Observer, Outcome, Prepared, Reply, Run, Shard, Status, Sweep, TableFormat, Tabulated, merge,
+    },
 };

@@ -1,6 +1,7 @@
 //! The command line. The comments are its help.
 
 mod bench;
+mod experiments;
 mod five;
 mod recordings;
 mod values;
@@ -16,6 +17,7 @@ use ecotone_world_server::Role;
 use self::values::{address, deadline, duration, not_negative, pace, positive, threads};
 pub use self::{
     bench::{Bench, BenchCameras, BenchFlock, BenchPaths, BenchRemote, BenchViewers, BenchWorld},
+    experiments::{Merge, Report, Rerun, Sweep, SweepJob},
     five::{Five, Xmpp},
     recordings::{Diff, Explain, Fork, Onward, Replay},
 };
@@ -76,7 +78,16 @@ pub enum Command {
     Fork(Fork),
     /// Say where two recorded runs first differ, and compare how they end
     Diff(Diff),
-    /// Draw the tables of a recorded run on one HTML page
+    /// Run a scenario with many values and seeds, and write their tables
+    Sweep(Sweep),
+    /// Do the one run of a sweep that standard input describes
+    #[command(hide = true)]
+    SweepJob(SweepJob),
+    /// Gather the shards of a sweep, write its tables, and list the runs that are missing
+    Merge(Merge),
+    /// Do one run of a sweep again, as a full recording
+    Rerun(Rerun),
+    /// Draw a recorded run or a sweep on one HTML page
     Report(Report),
     /// Measure speed
     #[command(subcommand)]
@@ -384,14 +395,4 @@ pub struct Check {
     pub path: String,
     #[command(flatten)]
     pub changes: Changes,
-}
-
-#[derive(Args)]
-pub struct Report {
-    /// A folder that --out made
-    #[arg(value_name = "DIR")]
-    pub folder: PathBuf,
-    /// The file to write [default: report.html in that folder]
-    #[arg(long, value_name = "FILE")]
-    pub out: Option<PathBuf>,
 }

@@ -51,3 +51,7 @@ pub fn address(text: &str) -> Result<SocketAddr, &'static str> {
     // "localhost" has two addresses, and more clients try the IPv4 one.
     found.into_iter().min_by_key(SocketAddr::is_ipv6).ok_or("expected host:port, such as 127.0.0.1:7420")
 }
+
+pub fn fingerprint(text: &str) -> Result<(String, String), &'static str> {
+    text.rsplit_once('=').map(|(name, print)| (name.into(), print.into())).ok_or("expected NAME=FINGERPRINT")
+}

@@ -17,5 +17,6 @@ pub mod run;
 pub mod scenarios;
 pub mod scenery;
 pub mod serve;
+pub mod sweep;
 pub mod token;
 pub mod view;

@@ -1,12 +1,21 @@
 //! `ecotone report`.
 
 use anyhow::anyhow;
+use ecotone_lab::Sweep;
 use serde_json::json;
 
-use crate::{arguments::Report, output::Output};
+use crate::{arguments::Report, failure::BadInput, output::Output};
 
 pub fn report(arguments: &Report, output: Output) -> anyhow::Result<()> {
-    let page = ecotone_lab::report(&arguments.folder)?;
+    let page = if Sweep::is_in(&arguments.folder) {
+        ecotone_lab::report_sweep(&Sweep::open(&arguments.folder)?, &arguments.by)?
+    } else if arguments.by.is_empty() {
+        ecotone_lab::report(&arguments.folder)?
+    } else {
+        return Err(
+            BadInput(format!("--by is for a sweep, and {} is not one", arguments.folder.display())).into()
+        );
+    };
     let path = arguments.out.clone().unwrap_or_else(|| arguments.folder.join("report.html"));
     std::fs::write(&path, page).map_err(|error| anyhow!("cannot write {}: {error}", path.display()))?;
     output.say(&json!({ "report": path.to_string_lossy() }), &format!("Wrote {}", path.display()))

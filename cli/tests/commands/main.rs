@@ -9,4 +9,5 @@ mod process;
 mod recordings;
 mod running;
 mod serving;
+mod sweeps;
 mod viewing;

@@ -1,20 +1,9 @@
-//! A run's tables, drawn on one HTML page.
+//! A run or a sweep, drawn on one HTML page.
 
-mod charts;
+mod layout;
 mod numbers;
-mod page;
 mod plot;
-mod reader;
-mod results;
-mod trace;
+mod run;
+mod sweep;
 
-use std::path::Path;
-
-use crate::LabError;
-
-/// Draws the run that is recorded in `folder` as an HTML page that has no script and loads nothing.
-///
-/// The run may still be going, or have been killed. Neither the memory used nor the page grows with its length.
-pub fn report(folder: &Path) -> Result<String, LabError> {
-    Ok(page::page(&reader::read(folder)?).into_string())
-}
+pub use self::{run::report, sweep::report_sweep};

@@ -7,4 +7,5 @@ mod mangled;
 mod report;
 mod runs;
 mod samples;
+mod sweep;
 mod viewing;

@@ -74,6 +74,17 @@ impl Scenario {
         Self::with_files(settings, self.folder.clone())
     }
 
+    /// Whether `text` is the path of a file or a folder, if it is the value of `key`.
+    pub fn names_file(key: &str, text: &str) -> bool {
+        match key.split('.').collect::<Vec<_>>()[..] {
+            ["species", _, "mind"] => minds::is_file(text),
+            ["terrain", "height_map"] => true,
+            ["map", "folder"] => text != "orchard",
+            ["prefabs" | "avatars", _, "appearance", "model"] => text.contains(['.', '/', '\\']),
+            _ => false,
+        }
+    }
+
     /// Each setting that is one number, truth or word, as TOML. The parts of the wind's velocity are among them.
     pub fn simple_values(&self) -> BTreeMap<String, String> {
         let is_word = |text: &str| {

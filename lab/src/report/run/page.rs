@@ -1,47 +1,33 @@
-//! Lays out the report. `html!` escapes every text, and colours are rewritten, so a run cannot bring markup.
+//! Lays out the report of a run.
 
 use std::cmp::Reverse;
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{Markup, html};
 
 use super::{
     charts,
+    layout::{coat, document, header, name, section, settings},
     numbers::{count, duration, grouped},
-    results::{Results, Species},
+    results::Results,
     trace::Sample,
 };
 
 const MOST_PHASE_PLOTS: usize = 4;
-/// Out of 255. A paler coat is darkened to this, or its lines would vanish on the page.
-const PALEST_LUMA: f64 = 160.0;
-/// For a species whose colour is not `#RRGGBB`.
-const GREY: u32 = 0x666666;
 
 pub(super) fn page(results: &Results) -> Markup {
-    html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
-                title { (results.manifest.scenario) ", seed " (results.manifest.seed) " · Ecotone" }
-                style { (PreEscaped(include_str!("style.css"))) }
-            }
-            body {
-                (facts(results))
-                (summary(results))
-                @if results.last_tick > 0 {
-                    (populations(results))
-                    (predation(results))
-                    (flocks(results))
-                    (traits(results))
-                    (turnover(results))
-                }
-                details { summary { "The scenario, with every setting" } pre { (results.scenario) } }
-            }
+    let body = html! {
+        (facts(results))
+        (summary(results))
+        @if results.last_tick > 0 {
+            (populations(results))
+            (predation(results))
+            (flocks(results))
+            (traits(results))
+            (turnover(results))
         }
-    }
+        (settings(&results.scenario))
+    };
+    document(&format!("{}, seed {}", results.manifest.scenario, results.manifest.seed), body)
 }
 
 fn facts(results: &Results) -> Markup {
@@ -54,28 +40,20 @@ fn facts(results: &Results) -> Markup {
         ("State hash", manifest.state_hash.clone()),
         ("Ecotone", Some(manifest.version.clone())),
     ];
-    html! {
-        header {
-            p.eyebrow { "Ecotone run" }
-            h1 { (manifest.scenario) }
-            dl {
-                @for (name, value) in facts {
-                    @if let Some(value) = value { div { dt { (name) } dd { (value) } } }
-                }
+    let notices = html! {
+        @if manifest.ticks.is_none() {
+            p.notice {
+                "This run is still going, or was killed. The report ends at the last sample on disk, "
+                "and may lack the latest births and deaths."
             }
-            @if manifest.ticks.is_none() {
-                p.notice {
-                    "This run is still going, or was killed. The report ends at the last sample on disk, "
-                    "and may lack the latest births and deaths."
-                }
-            } @else if let Some(species) = results.animals().iter().find(|species| !species.adds_up()) {
-                p.notice {
-                    "The births, deaths or traits of " (species.name) " do not match its numbers. "
-                    "Rows may be missing from a table, as when a spreadsheet cuts a long one."
-                }
+        } @else if let Some(species) = results.animals().iter().find(|species| !species.adds_up()) {
+            p.notice {
+                "The births, deaths or traits of " (species.name) " do not match its numbers. "
+                "Rows may be missing from a table, as when a spreadsheet cuts a long one."
             }
         }
-    }
+    };
+    header("run", &manifest.scenario, &facts, notices)
 }
 
 fn summary(results: &Results) -> Markup {
@@ -94,8 +72,8 @@ fn summary(results: &Results) -> Markup {
         tbody {
             @for (place, species) in results.species.iter().enumerate() {
                 @let counts = &species.counts;
-                tr style=(coat(species)) {
-                    th { (name(species)) }
+                tr style=(coat(&species.colour)) {
+                    th { (name(&species.name)) }
                     td { (value(counts.first())) }
                     (extreme(counts.trough()))
                     td { (counts.mean().map_or("–".into(), |mean| grouped(mean, usize::from(mean < 10.0)))) }
@@ -123,8 +101,8 @@ fn summary(results: &Results) -> Markup {
 fn populations(results: &Results) -> Markup {
     let strips = html! {
         @for species in &results.species {
-            figure.strip style=(coat(species)) {
-                figcaption { (name(species)) }
+            figure.strip style=(coat(&species.colour)) {
+                figcaption { (name(&species.name)) }
                 (charts::population(results, species))
             }
         }
@@ -143,8 +121,8 @@ fn predation(results: &Results) -> Markup {
         div.quarters {
             @for &(&(prey, predator), &kills) in kills.iter().take(MOST_PHASE_PLOTS) {
                 @let (prey, predator) = (&results.species[prey], &results.species[predator]);
-                figure style=(coat(predator)) {
-                    figcaption { "↑ " (name(predator)) }
+                figure style=(coat(&predator.colour)) {
+                    figcaption { "↑ " (name(&predator.name)) }
                     (charts::phase(prey, predator))
                     p.under { b { (prey.name) " →" } " " (count(kills)) " eaten" }
                 }
@@ -160,8 +138,8 @@ fn flocks(results: &Results) -> Markup {
     let flying: Vec<_> = results.animals().iter().filter(|species| !species.flock.is_empty()).collect();
     let rows = html! {
         @for species in &flying {
-            div style=(coat(species)) {
-                h3 { (name(species)) }
+            div style=(coat(&species.colour)) {
+                h3 { (name(&species.name)) }
                 div.quarters.measures { (charts::flock(results, species)) }
             }
         }
@@ -174,8 +152,8 @@ fn flocks(results: &Results) -> Markup {
 fn traits(results: &Results) -> Markup {
     let rows = html! {
         @for species in results.animals().iter().filter(|species| !species.traits.is_empty()) {
-            div style=(coat(species)) {
-                h3 { (name(species)) }
+            div style=(coat(&species.colour)) {
+                h3 { (name(&species.name)) }
                 div.sixths { (charts::traits(results, species)) }
             }
         }
@@ -191,8 +169,8 @@ fn turnover(results: &Results) -> Markup {
     let plots = html! {
         div.halves {
             @for species in &eventful {
-                figure style=(coat(species)) {
-                    figcaption { (name(species)) }
+                figure style=(coat(&species.colour)) {
+                    figcaption { (name(&species.name)) }
                     (charts::turnover(results, species))
                 }
             }
@@ -207,22 +185,4 @@ fn turnover(results: &Results) -> Markup {
         )
     };
     section("Births and deaths", &note, plots)
-}
-
-fn section(title: &str, note: &str, content: Markup) -> Markup {
-    html! { section { h2 { (title) } p.note { (note) } (content) } }
-}
-
-fn name(species: &Species) -> Markup {
-    html! { span.swatch {} b { (species.name) } }
-}
-
-/// The style that gives an element, and all within it, a species' colour.
-fn coat(species: &Species) -> String {
-    let digits = species.colour.strip_prefix('#').filter(|digits| digits.len() == 6);
-    let colour = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()).unwrap_or(GREY);
-    let [_, red, green, blue] = colour.to_be_bytes().map(f64::from);
-    let shade = (PALEST_LUMA / (0.299 * red + 0.587 * green + 0.114 * blue)).min(1.0);
-    let [red, green, blue] = [red, green, blue].map(|channel| (channel * shade) as u8);
-    format!("--coat:#{red:02x}{green:02x}{blue:02x}")
 }

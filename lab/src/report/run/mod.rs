@@ -1,0 +1,19 @@
+//! The report of one run.
+
+mod charts;
+mod page;
+mod reader;
+mod results;
+mod trace;
+
+use std::path::Path;
+
+use super::{layout, numbers, plot};
+use crate::LabError;
+
+/// Draws the run that is recorded in `folder` as an HTML page that has no script and loads nothing.
+///
+/// The run may still be going, or have been killed. Neither the memory used nor the page grows with its length.
+pub fn report(folder: &Path) -> Result<String, LabError> {
+    Ok(page::page(&reader::read(folder)?).into_string())
+}

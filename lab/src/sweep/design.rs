@@ -1,0 +1,233 @@
+//! `sweep.json`: every run that a plan asks for.
+
+use std::{collections::BTreeMap, str::FromStr};
+
+use ecotone_flock::Backend;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{FORMAT, Job, Value};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Design {
+    pub format: u32,
+    /// Of the Ecotone that worked it out.
+    pub version: String,
+    /// The scenario's name.
+    pub name: String,
+    /// The name of its copy, which has the plan's fixed changes.
+    pub scenario: String,
+    pub terms: Terms,
+    /// The Python minds that all runs have, by species.
+    pub minds: BTreeMap<String, String>,
+    /// Of each Python mind's code, by its name.
+    pub fingerprints: BTreeMap<String, String>,
+    /// The animals of all sets.
+    pub species: Vec<Species>,
+    pub keys: Vec<Key>,
+    pub seeds: Vec<u64>,
+    pub sets: Vec<Set>,
+}
+
+/// What all runs have in common, besides the scenario.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Terms {
+    pub rules_version: u32,
+    pub length: Length,
+    /// A run ends as soon as any of these has died out.
+    pub stop_at_extinction: Vec<String>,
+    pub sample_seconds: f64,
+    pub backend: Backend,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Length {
+    Ticks(u64),
+    Seconds(f64),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Species {
+    pub name: String,
+    pub colour: String,
+}
+
+/// A setting that varies.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Key {
+    pub name: String,
+    /// What the scenario has for it.
+    pub usual: Option<Value>,
+}
+
+/// One combination of values. It is run with each seed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Set {
+    pub id: String,
+    /// For each key. Absent where it is the usual one.
+    pub values: Vec<Option<Value>>,
+    /// If its values name files: the copy that has them, in place of the design's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scenario: Option<String>,
+}
+
+/// One set with one seed, by its place in a sweep.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Run(usize);
+
+/// One of several equal parts of a sweep's runs.
+#[derive(Clone, Copy, Debug)]
+pub struct Shard {
+    index: usize,
+    count: usize,
+}
+
+impl Design {
+    /// Set by set.
+    pub fn runs(&self) -> impl ExactSizeIterator<Item = Run> + use<> {
+        (0..self.sets.len() * self.seeds.len()).map(Run)
+    }
+
+    pub fn set_number(&self, Run(place): Run) -> usize {
+        place / self.seeds.len()
+    }
+
+    pub fn set(&self, run: Run) -> &Set {
+        &self.sets[self.set_number(run)]
+    }
+
+    pub fn seed(&self, Run(place): Run) -> u64 {
+        self.seeds[place % self.seeds.len()]
+    }
+
+    pub fn run_id(&self, run: Run) -> String {
+        format!("{}-{}", self.set(run).id, self.seed(run))
+    }
+
+    pub fn find(&self, run_id: &str) -> Option<Run> {
+        let (id, seed) = run_id.split_once('-')?;
+        let set = self.sets.iter().position(|set| set.id == id)?;
+        let seed = self.seeds.iter().position(|known| known.to_string() == seed)?;
+        Some(Run(set * self.seeds.len() + seed))
+    }
+
+    /// What the key at `place` is in `set`.
+    pub fn value<'a>(&'a self, set: &'a Set, place: usize) -> Option<&'a Value> {
+        set.values[place].as_ref().or(self.keys[place].usual.as_ref())
+    }
+
+    /// The names of the copies that its runs need.
+    pub fn scenarios(&self) -> std::collections::BTreeSet<&str> {
+        self.sets.iter().filter_map(|set| set.scenario.as_deref()).chain([&*self.scenario]).collect()
+    }
+
+    pub fn job(&self, run: Run) -> Job {
+        let (set, mut minds, mut changes) = (self.set(run), self.minds.clone(), Vec::new());
+        for (key, value) in unusual(&self.keys, &set.values) {
+            match value.python_mind(key) {
+                Some((species, mind)) => _ = minds.insert(species.into(), mind.into()),
+                None if value.names_files(key) => {}
+                None => changes.push(value.change(key)),
+            }
+        }
+        Job {
+            format: FORMAT,
+            run_id: self.run_id(run),
+            seed: self.seed(run),
+            scenario: set.scenario.as_ref().unwrap_or(&self.scenario).clone(),
+            changes,
+            minds,
+            terms: self.terms.clone(),
+        }
+    }
+
+    /// Stands for all that a run depends on and that its id leaves out.
+    pub fn setup(&self, run: Run) -> String {
+        let Job { scenario, minds, terms, .. } = self.job(run);
+        let code = |name: &String| self.fingerprints.get(name).map_or("", String::as_str);
+        let minds: Vec<_> =
+            minds.iter().map(|(species, name)| format!("{species} {name} {}", code(name))).collect();
+        let facts = terms.facts().map(|(_, fact)| fact);
+        format!("{:016x}", xxh3_64([&[scenario], &facts[..], &minds].concat().join("\n").as_bytes()))
+    }
+
+    /// Holds a design that was read from a file to what the rest of the code counts on.
+    pub fn check(&self) -> Result<(), &'static str> {
+        let is_plain = |name: &str| !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        if self.sets.is_empty() || self.seeds.is_empty() || self.runs().len() > super::plan::MOST_RUNS {
+            Err("it has no runs, or too many")
+        } else if self.sets.iter().any(|set| set.values.len() != self.keys.len()) {
+            Err("a set does not have one value for each key")
+        } else if !self.sets.iter().map(|set| &*set.id).chain(self.scenarios()).all(is_plain) {
+            Err("a set or a scenario has a name that is not letters and digits")
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl Terms {
+    /// Each in words. [`Design::setup`] hashes these values, so their wording is part of the format.
+    pub fn facts(&self) -> [(&'static str, String); 5] {
+        let length = match self.length {
+            Length::Ticks(ticks) => format!("{ticks} ticks"),
+            Length::Seconds(seconds) => format!("{seconds} seconds"),
+        };
+        [
+            ("the version of the rules", self.rules_version.to_string()),
+            ("the length", length),
+            ("`stop_at_extinction`", format!("[{}]", self.stop_at_extinction.join(", "))),
+            ("`sample_seconds`", self.sample_seconds.to_string()),
+            ("`backend`", if self.backend == Backend::Cpu { "cpu" } else { "gpu" }.into()),
+        ]
+    }
+}
+
+impl Set {
+    /// Its id comes from its unusual values alone, so it outlasts new sets, new keys and any new order of either.
+    pub fn new(keys: &[Key], values: Vec<Option<Value>>) -> Self {
+        let is_unusual =
+            |key: &Key, value: &Value| key.usual.as_ref() != Some(value) || value.names_files(&key.name);
+        let values: Vec<_> = keys
+            .iter()
+            .zip(values)
+            .map(|(key, value)| value.filter(|value| is_unusual(key, value)))
+            .collect();
+        let mut named: Vec<_> = unusual(keys, &values).collect();
+        named.sort_by_key(|&(key, _)| key);
+        let hash = xxh3_64(&serde_json::to_vec(&named).unwrap_or_default());
+        // The letter keeps a spreadsheet from taking an id such as 12e45 for a number.
+        Self { id: format!("s{:012x}", hash >> 16), values, scenario: None }
+    }
+}
+
+/// The keys for which a set has a value of its own.
+pub(super) fn unusual<'a>(
+    keys: &'a [Key],
+    values: &'a [Option<Value>],
+) -> impl Iterator<Item = (&'a str, &'a Value)> {
+    keys.iter().zip(values).filter_map(|(key, value)| Some((&*key.name, value.as_ref()?)))
+}
+
+impl Shard {
+    /// All the runs.
+    pub const WHOLE: Self = Self { index: 0, count: 1 };
+
+    /// Runs are dealt out in turn, so each shard gets its share of the slow sets.
+    pub fn holds(self, Run(place): Run) -> bool {
+        place % self.count == self.index
+    }
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let numbers = text.split_once('/').and_then(|(one, of)| one.parse().ok().zip(of.parse().ok()));
+        match numbers {
+            Some((number, count)) if (1..=count).contains(&number) => Ok(Self { index: number - 1, count }),
+            _ => Err("expected I/N, with I from 1 to N, such as 2/3"),
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! Gathers the folders of shards into one.
+
+use std::path::{Path, PathBuf};
+
+use super::{
+    Sweep, changed,
+    folder::{Record, read_record},
+    job::Ending,
+    prepare::admit,
+};
+use crate::LabError;
+
+/// Copies the results in `sources` into `out`, which may be one of them, or new. Its plan is the one with most runs.
+pub fn merge(sources: &[PathBuf], out: &Path) -> Result<Sweep, LabError> {
+    let folders = sources.iter().map(PathBuf::as_path).chain(Some(out).filter(|out| Sweep::is_in(out)));
+    let sweeps = folders.map(Sweep::open).collect::<Result<Vec<_>, _>>()?;
+    let Some(widest) = sweeps.iter().rev().max_by_key(|sweep| sweep.design.runs().len()) else {
+        return Err(LabError::Input("name the folders to merge".into()));
+    };
+    sweeps.iter().try_for_each(|sweep| changed::check(sweep, &widest.design, &widest.copies()))?;
+    let merged = admit(out, &widest.design, &widest.copies())?;
+    merged.establish(&widest.copies())?;
+    for path in sweeps.iter().flat_map(Sweep::record_paths) {
+        let Some(record) = read_record(&path)? else { continue };
+        let place = merged.path_of(&record.reply.run_id);
+        match read_record(&place)? {
+            Some(held) if !replaces(&record, &held, [&path, &place])? => {}
+            _ => merged.keep(&record)?,
+        }
+    }
+    Ok(merged)
+}
+
+/// A result takes the place of a failure. Two results of one run must be the same.
+fn replaces(record: &Record, held: &Record, [path, place]: [&Path; 2]) -> Result<bool, LabError> {
+    match (&record.reply.ending, &held.reply.ending) {
+        (Ending::Outcome(one), Ending::Outcome(other)) if one != other || record.setup != held.setup => {
+            Err(LabError::Input(format!(
+                "{} and {} are different results of one run. A mind may draw random numbers of its own, or they \
+                 ran on different GPUs; take one of them away",
+                path.display(),
+                place.display()
+            )))
+        }
+        (Ending::Outcome(_), Ending::Error(_)) => Ok(true),
+        _ => Ok(false),
+    }
+}

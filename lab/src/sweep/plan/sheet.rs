@@ -1,0 +1,210 @@
+//! The user's own sets: a CSV file with a setting at the head of each column, as any spreadsheet saves it.
+
+use std::path::Path;
+
+use ecotone_world::read_text;
+use toml::Value as Toml;
+
+use super::{Factor, MOST_SETS, Row, Settings, numerals};
+use crate::{
+    LabError,
+    sweep::{Value, value::PYTHON},
+};
+
+/// A file with one column goes to the first, under which its decimal commas stay whole.
+const DELIMITERS: [u8; 4] = [b';', b',', b'\t', b'|'];
+/// How far down the header is looked for.
+const MOST_TITLE_ROWS: usize = 100;
+/// The settings whose text is the user's own. All other words are Ecotone's, and in lower case.
+const FREE_TEXT: [&str; 5] = ["name", "paint", "screen", "folder", "height_map"];
+
+/// A row that is not empty.
+struct Line {
+    number: u64,
+    cells: Vec<String>,
+}
+
+struct Column<'a> {
+    place: usize,
+    key: String,
+    /// What the scenario has, in the setting's type.
+    usual: Option<&'a Toml>,
+}
+
+pub(super) fn factor(path: &Path, settings: &Settings) -> Result<Factor, LabError> {
+    let text = read_text(path)?;
+    let refuse =
+        |line: &Line, problem: String| LabError::Row { path: path.into(), line: line.number, problem };
+    let place = |line: &Line| format!("{}, line {}", path.display(), line.number);
+    let Some((delimiter, header)) = find_header(&text, settings) else {
+        let cause = "no row names a setting. Head each column with one, such as species.fox.count";
+        return Err(LabError::reading(path, cause));
+    };
+    let is_data = |line: &Line| line.number > header.number && line.cells != header.cells;
+    let body: Vec<_> = lines(&text, delimiter).filter(is_data).take(MOST_SETS + 1).collect();
+    if body.is_empty() || body.len() > MOST_SETS {
+        return Err(refuse(&header, format!("there must be from 1 to {MOST_SETS} rows below this header")));
+    }
+    let columns = columns(&header, &body, settings).map_err(|(line, problem)| refuse(line, problem))?;
+    let numeric = columns.iter().filter(|column| column.usual.is_none_or(is_number));
+    let point =
+        numerals::decimal_mark(numeric.flat_map(|column| body.iter().map(|line| line.cell(column.place))));
+
+    let row = |line: &Line| {
+        let value = |column: &Column| {
+            let text = line.cell(column.place);
+            // Where commas part the cells, a point in a decimal is a decimal point.
+            let is_plain =
+                delimiter == b',' && !text.contains(',') && column.usual.is_some_and(Toml::is_float);
+            let read = column.read(text, point.or(is_plain.then_some('.')));
+            read.map_err(|problem| refuse(line, format!("`{}` is {text:?}, which {problem}", column.key)))
+        };
+        Ok(Row { values: columns.iter().map(value).collect::<Result<_, _>>()?, place: Some(place(line)) })
+    };
+    let rows = body.iter().map(row).collect::<Result<_, LabError>>()?;
+    Ok(Factor { keys: columns.into_iter().map(|column| (column.key, place(&header))).collect(), rows })
+}
+
+/// The first row that names a setting, under the delimiter that makes it name most.
+fn find_header(text: &str, settings: &Settings) -> Option<(u8, Line)> {
+    let named = |line: &Line| line.cells.iter().filter(|cell| is_key(cell, settings)).count();
+    let header = |delimiter| {
+        lines(text, delimiter)
+            .take(MOST_TITLE_ROWS)
+            .find(|line| named(line) > 0)
+            .map(|line| (delimiter, line))
+    };
+    DELIMITERS.into_iter().rev().filter_map(header).max_by_key(|(_, line)| named(line))
+}
+
+/// Whether it looks like one. The scenario has the last word, and suggests what was meant.
+fn is_key(cell: &str, settings: &Settings) -> bool {
+    let key = settings.spelling(cell);
+    let is_known = match key.split_once('.') {
+        Some((root, _)) => root == "map" || settings.get(root).is_some_and(Toml::is_table),
+        None => settings.get(&key).is_some_and(|value| !value.is_table()),
+    };
+    is_known && key.chars().all(|letter| letter.is_alphanumeric() || "._-".contains(letter))
+}
+
+fn lines(text: &str, delimiter: u8) -> impl Iterator<Item = Line> {
+    let mut reader = csv::ReaderBuilder::new();
+    reader.has_headers(false).flexible(true).delimiter(delimiter);
+    // Text in memory, in rows of any length, cannot fail to be read.
+    reader.from_reader(text.as_bytes()).into_records().map_while(Result::ok).filter_map(move |record| {
+        let start = record.position()?;
+        let skipped = text.as_bytes()[start.byte() as usize..].iter().take_while(|&&byte| byte == b'\n');
+        let cells: Vec<_> = record.iter().map(bare).collect();
+        let is_empty = cells.iter().all(String::is_empty);
+        (!is_empty).then(|| Line { number: start.line() + skipped.count() as u64, cells })
+    })
+}
+
+/// Without spaces, the mark that keeps text from being a formula, or quotation marks that came after a space.
+fn bare(cell: &str) -> String {
+    let cell = cell.trim_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}');
+    let unquoted = cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    unquoted.or(cell.strip_prefix('\'')).unwrap_or(cell).into()
+}
+
+/// Leaves out notes, whose heading starts with `#`, and what has no heading and is empty or numbers the rows.
+fn columns<'a, 'b>(
+    header: &'b Line,
+    body: &'b [Line],
+    settings: &'a Settings,
+) -> Result<Vec<Column<'a>>, (&'b Line, String)> {
+    let mut columns = Vec::new();
+    for place in 0..body.iter().chain([header]).map(|line| line.cells.len()).max().unwrap_or(0) {
+        let heading = header.cell(place);
+        let numbers_rows = place == 0 && body.iter().all(|line| line.cell(0).parse::<u64>().is_ok());
+        if is_key(heading, settings) {
+            let key = settings.spelling(heading);
+            columns.push(Column { place, usual: settings.get(&key), key });
+        } else if heading.is_empty() && !numbers_rows {
+            if let Some(line) = body.iter().find(|line| !line.cell(place).is_empty()) {
+                let problem = format!(
+                    "{:?} is under no heading. If commas both part the cells and mark decimals, save the file with \
+                     semicolons or with decimal points",
+                    line.cell(place)
+                );
+                return Err((line, problem));
+            }
+        } else if !heading.is_empty() && !heading.starts_with('#') {
+            let advice =
+                "write one such as species.fox.count, or start the heading with # if it is for notes";
+            return Err((header, format!("the heading {heading:?} is not a setting; {advice}")));
+        }
+    }
+    Ok(columns)
+}
+
+impl Line {
+    fn cell(&self, place: usize) -> &str {
+        self.cells.get(place).map_or("", String::as_str)
+    }
+}
+
+impl Column<'_> {
+    /// An empty cell leaves the setting as it is. An error goes on from "which".
+    fn read(&self, text: &str, point: Option<char>) -> Result<Option<Value>, String> {
+        let truth = text.to_lowercase().parse().ok().map(Toml::Boolean);
+        let value = match self.usual {
+            _ if text.is_empty() => return Ok(None),
+            Some(Toml::Boolean(_)) => {
+                let digit = ["0", "1"].contains(&text).then_some(Toml::Boolean(text == "1"));
+                truth.or(digit).ok_or("is not true or false")?
+            }
+            Some(Toml::String(_)) => self.word(text),
+            Some(Toml::Array(_) | Toml::Table(_)) => {
+                let parsed = text.parse().ok().filter(|value: &Toml| value.is_array() || value.is_table());
+                parsed.ok_or("is not a list or a table as TOML writes it, such as [1.5, 4]")?
+            }
+            Some(usual) => {
+                let number = number(text, point)?.ok_or("is not a number")?;
+                if usual.is_integer() && number.as_float().is_some_and(|number| number.fract() != 0.0) {
+                    return Err("is not a whole number; write it with no mark between thousands".into());
+                }
+                number
+            }
+            None => number(text, point)?
+                .or(truth)
+                .or_else(|| text.parse().ok().filter(|_| text.starts_with(['[', '{'])))
+                .unwrap_or_else(|| self.word(text)),
+        };
+        Value::new(value).map(Some).map_err(|problem| format!("cannot be: {problem}"))
+    }
+
+    fn word(&self, text: &str) -> Toml {
+        let is_ours = !text.contains(['.', '/', '\\', '#', ':'])
+            && !FREE_TEXT.contains(&self.key.rsplit('.').next().unwrap_or_default());
+        match text.split_at_checked(PYTHON.len()) {
+            Some((prefix, name)) if prefix.eq_ignore_ascii_case(PYTHON) => format!("{PYTHON}{name}").into(),
+            _ if is_ours => text.to_lowercase().into(),
+            _ => text.into(),
+        }
+    }
+}
+
+fn number(text: &str, point: Option<char>) -> Result<Option<Toml>, String> {
+    if let Ok(whole) = text.parse() {
+        return Ok(Some(Toml::Integer(whole)));
+    }
+    let number = match (numerals::read(text, '.'), numerals::read(text, ',')) {
+        (Some(one), Some(other)) if one != other => match point {
+            Some(point) => numerals::read(text, point),
+            None => {
+                let (low, high) = (one.abs().min(other.abs()), one.abs().max(other.abs()));
+                return Err(format!(
+                    "is ambiguous: it may mean {low} or {high}. Write it with no mark between thousands, and with \
+                     more or fewer than three decimals"
+                ));
+            }
+        },
+        (one, other) => one.or(other),
+    };
+    Ok(number.map(Toml::Float))
+}
+
+fn is_number(value: &Toml) -> bool {
+    value.is_integer() || value.is_float()
+}

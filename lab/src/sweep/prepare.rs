@@ -1,0 +1,242 @@
+//! Works a plan out into a design, before anything is written where the results will be.
+
+use std::{
+    collections::{BTreeMap, BTreeSet, btree_map::Entry},
+    path::Path,
+};
+
+use ecotone_world::Scenario;
+use rayon::prelude::*;
+use tempfile::TempDir;
+
+use super::{
+    Design, FORMAT, Job, Run, Sweep, changed,
+    copies::Copies,
+    design::{Key, Set, Species, unusual},
+    plan::{Base, Plan, Settings},
+    value::PYTHON,
+};
+use crate::LabError;
+
+/// A plan that has been read, with copies of its scenarios in a temporary folder.
+pub struct Prepared {
+    design: Design,
+    copies: Copies,
+    /// By the names of their copies.
+    scenarios: BTreeMap<String, Scenario>,
+    /// For each set whose values the scenario refuses: its number, and why.
+    faults: BTreeMap<usize, String>,
+    /// For each set, the row of the user's CSV file that it comes from.
+    rows: Vec<Option<String>>,
+    _temporary: TempDir,
+}
+
+impl Prepared {
+    /// `fingerprints` has one for each Python mind that is on hand, by its name.
+    pub fn read(path: &Path, fingerprints: &BTreeMap<String, String>) -> Result<Self, LabError> {
+        let plan = Plan::read(path)?;
+        let temporary = TempDir::new().map_err(|error| LabError::writing(&std::env::temp_dir(), error))?;
+        let copies = Copies(temporary.path().into());
+        let usual = |name: &String| Key { name: name.clone(), usual: plan.base.settings.value(name) };
+        let keys: Vec<_> = plan.keys().map(usual).collect();
+        let (mut sets, rows) = distinct_sets(&plan, &keys)?;
+        copy_scenarios(&plan.base, &keys, &mut sets, &copies)?;
+        let design = Design {
+            format: FORMAT,
+            version: env!("CARGO_PKG_VERSION").into(),
+            name: plan.base.scenario.name().into(),
+            scenario: copies.add(&plan.base.scenario)?,
+            terms: plan.terms.clone(),
+            minds: plan.base.minds.clone(),
+            fingerprints: fingerprints.clone(),
+            species: plan.base.settings.species(),
+            keys,
+            seeds: plan.seeds.clone(),
+            sets,
+        };
+        let load = |name: &str| Ok((name.to_owned(), copies.load(name)?));
+        let scenarios = design.scenarios().into_iter().map(load).collect::<Result<_, LabError>>()?;
+        let mut prepared =
+            Self { design, copies, scenarios, faults: BTreeMap::new(), rows, _temporary: temporary };
+        prepared.check_sets();
+        if let Some(fault) = prepared.faults().next().filter(|_| prepared.faults.len() == prepared.sets()) {
+            return Err(LabError::Input(format!(
+                "{}: no set can run. With {fault}",
+                plan.place_of_key_in(&fault)
+            )));
+        }
+        prepared.design.terms.stop_at_extinction = plan.decisive_species(&prepared.design.species)?;
+        Ok(prepared)
+    }
+
+    /// Notes what is wrong with each set, and which species the others have.
+    fn check_sets(&mut self) {
+        let shapes_species = |key: &Key| key.name.split('.').count() < 3 && key.name.starts_with("species");
+        let may_add_species = self.design.keys.iter().any(shapes_species);
+        let check = |&run: &Run| -> Result<Vec<Species>, LabError> {
+            let job = self.design.job(run);
+            let scenario = job.vary(self.base(&job))?;
+            if !may_add_species && job.minds.is_empty() {
+                return Ok(Vec::new());
+            }
+            let species = Settings::of(&scenario)?.species();
+            match job.minds.keys().find(|name| species.iter().all(|one| one.name != **name)) {
+                Some(name) => Err(LabError::Input(format!("there is no species `{name}` to give a mind to"))),
+                None => Ok(species),
+            }
+        };
+        let checked: Vec<_> = self.first_runs().par_iter().map(check).collect();
+        for (number, result) in checked.into_iter().enumerate() {
+            match result {
+                Err(fault) => _ = self.faults.insert(number, fault.to_string()),
+                Ok(mut species) => {
+                    species.retain(|one| self.design.species.iter().all(|known| known.name != one.name));
+                    self.design.species.extend(species);
+                }
+            }
+        }
+    }
+
+    /// How many sets it has.
+    pub fn sets(&self) -> usize {
+        self.design.sets.len()
+    }
+
+    /// How many seeds each is run with.
+    pub fn seeds(&self) -> usize {
+        self.design.seeds.len()
+    }
+
+    /// Every run.
+    pub fn runs(&self) -> impl Iterator<Item = Run> {
+        self.design.runs()
+    }
+
+    /// One run of each set.
+    pub fn first_runs(&self) -> Vec<Run> {
+        self.design.runs().step_by(self.seeds()).collect()
+    }
+
+    /// What it takes to do `run`.
+    pub fn job(&self, run: Run) -> Job {
+        self.design.job(run)
+    }
+
+    /// The scenario that one of its jobs starts from.
+    pub fn base(&self, job: &Job) -> &Scenario {
+        &self.scenarios[&job.scenario]
+    }
+
+    /// For each set whose values the scenario refuses: which it is, and why. Its runs will fail.
+    pub fn faults(&self) -> impl Iterator<Item = String> {
+        self.faults.iter().map(|(&number, fault)| format!("{}: {fault}", self.describe_set(number)))
+    }
+
+    /// The set of `run`, as its author would know it.
+    pub fn describe(&self, run: Run) -> String {
+        self.describe_set(self.design.set_number(run))
+    }
+
+    fn describe_set(&self, number: usize) -> String {
+        let (design, set) = (&self.design, &self.design.sets[number]);
+        let value =
+            |(place, key): (usize, &Key)| Some(format!("{} = {}", key.name, design.value(set, place)?.0));
+        let values: Vec<_> = design.keys.iter().enumerate().filter_map(value).collect();
+        let row = self.rows[number].as_ref().map(|row| format!(" ({row})")).unwrap_or_default();
+        if values.is_empty() { "the scenario as it is".into() } else { values.join(", ") + &row }
+    }
+
+    /// Fails if it has a Python mind that is not on hand.
+    pub fn check_minds(&self) -> Result<(), LabError> {
+        let wanted = self.first_runs().into_iter().flat_map(|run| self.job(run).minds.into_values());
+        let lacking: BTreeSet<_> =
+            wanted.filter(|name| !self.design.fingerprints.contains_key(name)).collect();
+        let Some(name) = lacking.first() else { return Ok(()) };
+        Err(LabError::Input(format!(
+            "the plan has the mind `{PYTHON}{name}`. Run it from Python, with ecotone.ray.sweep(PLAN, DIR, \
+             minds={{{name:?}: ...}})"
+        )))
+    }
+
+    /// The sweep that it would make of `folder`, which is left as it is.
+    pub fn preview(&self, folder: &Path) -> Result<Sweep, LabError> {
+        let mut design = self.design.clone();
+        // Without the minds there is no telling whether they have changed.
+        if design.fingerprints.is_empty() && Sweep::is_in(folder) {
+            design.fingerprints = Sweep::open(folder)?.design.fingerprints;
+        }
+        admit(folder, &design, &self.copies)
+    }
+
+    /// Makes `folder` that of this sweep, unless it holds anything else.
+    pub fn begin(self, folder: &Path) -> Result<Sweep, LabError> {
+        self.check_minds()?;
+        let sweep = admit(folder, &self.design, &self.copies)?;
+        sweep.establish(&self.copies)?;
+        Ok(sweep)
+    }
+}
+
+/// Refuses a folder that holds anything but results of `design`. It writes nothing.
+pub(super) fn admit(folder: &Path, design: &Design, copies: &Copies) -> Result<Sweep, LabError> {
+    // In this order, since another shard may be making the folder just now.
+    let is_vacant = Sweep::is_vacant(folder) && !folder.is_file();
+    if Sweep::is_in(folder) {
+        changed::check(&Sweep::open(folder)?, design, copies)?;
+    } else if !is_vacant {
+        let problem = "already holds something that is not a sweep; use a new or empty folder";
+        return Err(LabError::Input(format!("{} {problem}", folder.display())));
+    }
+    let sweep = Sweep { folder: folder.into(), design: design.clone() };
+    sweep.pending(super::Shard::WHOLE)?;
+    Ok(sweep)
+}
+
+/// Each set once, with the row of the user's file that it first comes from.
+fn distinct_sets(plan: &Plan, keys: &[Key]) -> Result<(Vec<Set>, Vec<Option<String>>), LabError> {
+    let (mut sets, mut rows, mut repeats) = (Vec::<Set>::new(), Vec::new(), 0);
+    let mut places = BTreeMap::new();
+    for (values, row) in plan.combinations() {
+        let set = Set::new(keys, values);
+        match places.entry(set.id.clone()) {
+            Entry::Vacant(entry) => {
+                entry.insert(sets.len());
+                sets.push(set);
+                rows.push(row);
+            }
+            Entry::Occupied(entry) if sets[*entry.get()] == set => repeats += 1,
+            Entry::Occupied(entry) => {
+                let id = entry.key();
+                return Err(LabError::Input(format!(
+                    "two sets happen to have the id {id}; change a value a little"
+                )));
+            }
+        }
+    }
+    if repeats > 0 {
+        tracing::warn!(
+            "the plan repeats some of its sets ({repeats}), which run only once; add seeds to run more"
+        );
+    }
+    Ok((sets, rows))
+}
+
+/// Gives each set whose values name files a copy of the scenario that has them.
+fn copy_scenarios(base: &Base, keys: &[Key], sets: &mut [Set], copies: &Copies) -> Result<(), LabError> {
+    let mut names = BTreeMap::new();
+    for set in sets {
+        let files = unusual(keys, &set.values).filter(|(key, value)| value.names_files(key));
+        let changes: Vec<_> = files.map(|(key, value)| base.change(key, value)).collect();
+        if changes.is_empty() {
+            continue;
+        }
+        set.scenario = Some(match names.entry(changes) {
+            Entry::Occupied(entry) => String::clone(entry.get()),
+            Entry::Vacant(entry) => {
+                let name = copies.add(&base.with(entry.key())?)?;
+                entry.insert(name).clone()
+            }
+        });
+    }
+    Ok(())
+}

@@ -1,0 +1,52 @@
+//! A table as CSV.
+
+use std::{fs::File, io::BufWriter, path::Path};
+
+use super::{Cell, Column, TableFile};
+use crate::{LabError, sweep::files::Draft};
+
+pub(super) struct CsvFile {
+    writer: csv::Writer<BufWriter<File>>,
+    draft: Draft,
+}
+
+impl CsvFile {
+    pub fn create(path: &Path, columns: &[Column]) -> Result<Self, LabError> {
+        let draft = Draft::of(path);
+        let mut file = Self { writer: csv::Writer::from_writer(draft.create()?), draft };
+        file.add(&columns.iter().map(|column| Cell::Text(column.name.clone())).collect::<Vec<_>>())?;
+        Ok(file)
+    }
+}
+
+impl TableFile for CsvFile {
+    fn add(&mut self, row: &[Cell]) -> Result<(), LabError> {
+        let texts = row.iter().map(|cell| match cell {
+            Cell::Empty => String::new(),
+            Cell::Text(text) => inert(text),
+            Cell::Whole(number) => number.to_string(),
+            Cell::Decimal(number) => number.to_string(),
+            Cell::Truth(truth) => truth.to_string(),
+        });
+        self.writer.write_record(texts).map_err(|error| self.draft.failure(error))
+    }
+
+    fn finish(self: Box<Self>) -> Result<(), LabError> {
+        let file = self.writer.into_inner().map_err(|error| self.draft.failure(error.error()))?;
+        self.draft.keep_file(file)
+    }
+}
+
+/// With an apostrophe before whatever could start a formula. A spreadsheet that expects semicolons or tabs starts a
+/// cell after each, whatever the quotation marks.
+fn inert(text: &str) -> String {
+    let (mut safe, mut is_start) = (String::with_capacity(text.len()), true);
+    for letter in text.chars() {
+        if is_start && "=+-@＝＋－＠".contains(letter) {
+            safe.push('\'');
+        }
+        safe.push(letter);
+        is_start = ";\t\r\n".contains(letter) || (is_start && (letter.is_whitespace() || letter == '"'));
+    }
+    safe
+}

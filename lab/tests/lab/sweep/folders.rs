@@ -1,0 +1,118 @@
+//! Keeping results, refusing those of another scenario, and drawing them.
+
+use std::{fs, path::Path};
+
+use ecotone_lab::{Reply, Shard, Sweep, merge, report_sweep};
+use serde_json::json;
+use tempfile::tempdir;
+
+use super::{HEAD, begin, column, rows_of};
+
+/// Gives the run in this row a made-up outcome, in which the foxes last or die out.
+fn finish(sweep: &Sweep, row: usize, foxes: u64) {
+    let population = |species, end: u64| json!({ "species": species, "extinct_at_tick": (end == 0).then_some(7), "counts": [9, end] });
+    let outcome = json!({
+        "ticks": 10, "state_hash": "0", "adapter": null, "stopped": false, "tick_seconds": 0.1, "ticks_per_sample": 100,
+        "populations": [population("plant", 5), population("fox", foxes)],
+    });
+    let reply = json!({ "run_id": rows_of(sweep)[row]["run_id"], "outcome": outcome });
+    sweep.store(serde_json::from_value(reply).unwrap()).unwrap();
+}
+
+fn fail(sweep: &Sweep, row: usize, error: &str) {
+    sweep.store(Reply::new(&rows_of(sweep)[row]["run_id"], Err(error.into()))).unwrap();
+}
+
+#[test]
+fn a_changed_scenario_mind_or_length_is_refused_once_there_is_a_result() {
+    let folder = tempdir().unwrap();
+    let write = |name: &str, text: &str| fs::write(folder.path().join(name), text).unwrap();
+    let (scenario, mind) =
+        ("[species.fox]\ncount = 3\ngrazes = [\"grass\"]\nmind = \"fox.asl\"\n", "calm.\n");
+    let plan = format!("scenario = \"mine.toml\"\n{HEAD}");
+    let complaint = |plan: &str| begin(folder.path(), plan, "out").err().map(|error| error.to_string());
+    write("fox.asl", mind);
+    write("mine.toml", &scenario.replace('3', "5"));
+    fail(&begin(folder.path(), &plan, "out").unwrap(), 0, "no");
+    write("mine.toml", scenario);
+    finish(&begin(folder.path(), &plan, "out").unwrap(), 0, 2);
+
+    assert!(
+        complaint(&plan.replace("10", "20")).unwrap().contains("the length was 10 ticks, and is 20 ticks")
+    );
+    write("fox.asl", "angry.\n");
+    assert!(complaint(&plan).unwrap().contains("fox.asl differs"));
+    write("fox.asl", &mind.replace('\n', "\r\n"));
+    write("mine.toml", &scenario.replace('3', "4"));
+    assert!(complaint(&plan).unwrap().contains("`species.fox.count` was 3, and is 4"));
+    write("mine.toml", &format!("# A comment changes nothing.\n{scenario}"));
+    assert_eq!(column(&rows_of(&begin(folder.path(), &plan, "out").unwrap()), "status"), ["ok"]);
+}
+
+#[test]
+fn a_folder_of_other_things_is_left_alone() {
+    let folder = tempdir().unwrap();
+    assert!(begin(folder.path(), HEAD, "").err().unwrap().to_string().contains("not a sweep"));
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}
+
+#[test]
+fn a_damaged_result_is_done_again_and_a_failure_never_replaces_a_sound_one() {
+    let folder = tempdir().unwrap();
+    let sweep = begin(folder.path(), "ticks = 10\nseeds = 2", "out").unwrap();
+    (0..2).for_each(|row| finish(&sweep, row, 2));
+    fail(&sweep, 0, "a second try has crashed");
+    let file = sweep.folder().join(format!("runs/{}.json", rows_of(&sweep)[1]["run_id"]));
+    fs::write(&file, &fs::read(&file).unwrap()[..90]).unwrap();
+    assert_eq!(column(&rows_of(&sweep), "status"), ["ok", "missing"]);
+    assert_eq!(sweep.pending(Shard::WHOLE).unwrap().len(), 1);
+}
+
+#[test]
+fn merging_prefers_a_result_to_a_failure_and_refuses_two_that_differ() {
+    let folder = tempdir().unwrap();
+    let [one, two, three] = ["one", "two", "three"].map(|out| begin(folder.path(), HEAD, out).unwrap());
+    let into_all = |sweeps: &[&Sweep]| {
+        let folders: Vec<_> = sweeps.iter().map(|sweep| sweep.folder().to_owned()).collect();
+        merge(&folders, &folder.path().join("all"))
+    };
+    fail(&one, 0, "no");
+    finish(&two, 0, 2);
+    finish(&three, 0, 3);
+    assert_eq!(column(&rows_of(&into_all(&[&one, &two, &one]).unwrap()), "fox_count"), ["2"]);
+    assert!(into_all(&[&three]).err().unwrap().to_string().contains("different results of one run"));
+}
+
+#[test]
+fn the_report_counts_a_failure_as_no_extinction_and_keeps_text_as_text() {
+    let folder = tempdir().unwrap();
+    let plan = "ticks = 10\nseeds = 4\n[vary]\nname = [\"<script>\"]\nspecies.fox.count = [20, 40]";
+    let sweep = begin(folder.path(), plan, "out").unwrap();
+    assert!(report_sweep(&sweep, &[]).unwrap().contains("Missing runs (8)"));
+    [(0, 0), (1, 3), (4, 3), (5, 3)].into_iter().for_each(|(row, foxes)| finish(&sweep, row, foxes));
+    fail(&sweep, 6, "<img src=x>");
+
+    let page = report_sweep(&sweep, &["species.fox.count".into(), "name".into()]).unwrap();
+    let expected =
+        ["<b>50%</b><small>9–91<", "<b>100%</b><small>34–100<", "Failed runs (1)", "Missing runs (3)"];
+    expected.iter().for_each(|text| assert!(page.contains(text), "{text}"));
+    assert!(
+        page.contains("&lt;script&gt;") && !["<script", "<img", "NaN"].iter().any(|text| page.contains(text))
+    );
+    assert!(
+        report_sweep(&sweep, &["fox".into()])
+            .unwrap_err()
+            .to_string()
+            .contains("these do: name, species.fox")
+    );
+}
+
+#[test]
+fn a_sweep_in_the_first_format_opens_whole() {
+    let (sample, folder) =
+        (Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples/sweep-1"), tempdir().unwrap());
+    let copy = merge(std::slice::from_ref(&sample), folder.path()).unwrap();
+    let mut expected = csv::Reader::from_path(sample.join("runs.csv")).unwrap();
+    assert_eq!(rows_of(&copy), expected.deserialize().map(Result::unwrap).collect::<Vec<super::Row>>());
+    assert!(report_sweep(&copy, &[]).unwrap().contains("4 of 4"));
+}

@@ -1,0 +1,78 @@
+//! The user's own CSV file of sets, and the user's text in ours.
+
+use super::{HEAD, Row, column, rows, rows_with, utf16};
+
+const CLEAN: &str =
+    "species.fox.count,plants.cap,species.fox.mind,sky.simd\n20,0.25,reactive,true\n1200,0.1,bdi-fox,false\n";
+
+fn read(sheet: impl AsRef<[u8]>) -> Result<Vec<Row>, String> {
+    rows_with(format!("{HEAD}csv = \"sets.csv\""), sheet)
+}
+
+#[test]
+fn a_sheet_means_the_same_however_it_is_saved() {
+    let clean = read(CLEAN).unwrap();
+    assert_eq!(
+        [column(&clean, "species.fox.count"), column(&clean, "plants.cap")],
+        [["20", "1200"], ["0.25", "0.1"]]
+    );
+    let european = CLEAN.replace(',', ";").replace("0.", "0,");
+    let everything =
+        format!("\u{feff}Zorros, año 2;;;\n;;;\n{};;;\n\n", european.replace("\n1200", "\n;;;\n1.200"));
+    let saved = [
+        european.clone().into(),
+        format!("\u{feff}{CLEAN}").into(),
+        CLEAN.replace('\n', "\r\n").into(),
+        CLEAN.replace('\n', "\r").into(),
+        format!("Foxes,,,\n\n{CLEAN},,,\n").into(),
+        format!("sep=;\n{european}").into(),
+        CLEAN.to_uppercase().into(),
+        CLEAN.replace("0.25", "\"0,25\"").replace("0.1", "\"0,1\"").into(),
+        CLEAN.replace(',', " , ").replace("20 ", "20.0 ").into(),
+        CLEAN.replace("simd\n", "simd,# note\n").replace("true", "true,first").into(),
+        utf16(&CLEAN.replace(',', "\t")),
+        everything.to_uppercase().replace('\n', "\r\n").into(),
+    ];
+    for bytes in saved {
+        assert_eq!(read(&bytes).as_ref(), Ok(&clean), "{}", String::from_utf8_lossy(&bytes));
+    }
+}
+
+#[test]
+fn what_could_mean_two_things_is_refused_with_both() {
+    let complaint = read("plants.energy;species.fox.count\n\n1.500;20\n").unwrap_err();
+    assert!(
+        complaint.contains("sets.csv, line 3") && complaint.contains("may mean 1.5 or 1500"),
+        "{complaint}"
+    );
+    let complaint = read("species.fox.count,plants.cap\r\n\r\n20,0,25\r\n").unwrap_err();
+    assert!(complaint.contains("line 3") && complaint.contains("commas both part the cells"), "{complaint}");
+}
+
+#[test]
+fn a_wrong_sheet_gets_its_line_and_what_to_do() {
+    let mistakes = [
+        ("foxes,cap\n1,2\n", "no row names a setting"),
+        ("plants.cap\n", "rows below this header"),
+        ("plants.cap,foxes\n0.1,2\n", "line 1: the heading \"foxes\" is not a setting"),
+        ("plants.cap\n0.1\nmany\n", "line 3: `plants.cap` is \"many\", which is not a number"),
+        ("plants.cpa\n0.1\n", "did you mean `cap`?"),
+    ];
+    for (sheet, expected) in mistakes {
+        let complaint = read(sheet).unwrap_err();
+        assert!(complaint.contains(expected), "{sheet}: {complaint}");
+    }
+}
+
+#[test]
+fn an_empty_cell_leaves_the_scenarios_value() {
+    assert_eq!(column(&read("species.fox.count,plants.cap\n,0.2\n").unwrap(), "species.fox.count"), ["130"]);
+}
+
+#[test]
+fn text_in_our_tables_cannot_start_a_formula_and_numbers_stay_numbers() {
+    let names = r#"["=1+1", " @SUM(A1)", "-x", "a;+b", "plain-name"]"#;
+    let rows = rows(&format!("{HEAD}[vary]\nname = {names}\nspecies.fox.instincts.mood = [-0.5]"));
+    assert_eq!(column(&rows, "name"), ["'=1+1", " '@SUM(A1)", "'-x", "a;'+b", "plain-name"]);
+    assert_eq!(rows[0]["species.fox.instincts.mood"], "-0.5");
+}
