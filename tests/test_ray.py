@@ -1,4 +1,4 @@
-"""Runs python/tests/ray_cluster.py where Ray can reach nothing, and can leave no process behind."""
+"""Runs python/tests/ray_play.py and ray_sweeps.py where Ray can reach nothing, and can leave no process behind."""
 
 import sys
 import tempfile
@@ -15,17 +15,10 @@ pytestmark = pytest.mark.full
 APART = ("unshare", "--map-root-user", "--net", "--pid", "--kill-child", "--mount-proc")
 
 
-def test_python_minds_on_two_ray_nodes(machine: Machine) -> None:
+@pytest.mark.parametrize("file", ["ray_play.py", "ray_sweeps.py"])
+def test_on_two_ray_nodes(machine: Machine, file: str) -> None:
     Network.require(machine)
-    tests = (
-        sys.executable,
-        "-m",
-        "pytest",
-        "-p",
-        "no:cacheprovider",
-        "--tb=short",
-        ROOT / "python/tests/ray_cluster.py",
-    )
+    tests = sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "--tb=short", ROOT / "python/tests" / file
 
     # Ray's sockets need a shorter path than pytest's folder has. It also writes a token into the home folder.
     with tempfile.TemporaryDirectory() as short:

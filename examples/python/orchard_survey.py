@@ -40,7 +40,7 @@ def clear_fruit(picture: avatars.Picture) -> Iterator[avatars.Thing]:
     for thing in picture.things:
         left, top, right, bottom = thing.box
         side = max(right - left, bottom - top)
-        if thing.kind == "fruit" and side >= 40 and thing.area > 0.7 * side**2:
+        if thing.kind == "fruit" and side >= 40 and thing.pixels > 0.7 * side**2:
             yield thing
 
 
@@ -52,7 +52,7 @@ def survey(fleet: avatars.Fleet, folder: Path, trees: int) -> Counter[str]:
             image = picture.image()
             for fruit in clear_fruit(picture):
                 if (file := f"{fruit.label}/tree-{fruit.number}-fruit-{fruit.part}.png") not in rows:
-                    rows[file] = fruit.label, f"{fruit.label}/{fruit.file}", picture.tick
+                    rows[file] = fruit.label, f"{fruit.label}/{fruit.picture}", picture.tick
                     (folder / fruit.label).mkdir(exist_ok=True)
                     image.crop(fruit.box).resize((CROP_SIDE, CROP_SIDE)).save(folder / file)
     with (folder / "labels.csv").open("w", newline="") as table:

@@ -77,9 +77,10 @@ def in_thread(function, *arguments, **options):
 
 def wait_until(condition):
     give_up_at = time.monotonic() + PATIENCE
-    while not condition():
+    while not (result := condition()):
         assert time.monotonic() < give_up_at
         time.sleep(0.01)
+    return result
 
 
 @contextmanager

@@ -78,9 +78,9 @@ def test_a_large_picture_comes_whole_and_its_things_describe_its_ids(robot):
     assert len({thing.identity for thing in picture.things}) == len(picture.things)
     for thing in picture.things:
         rows, columns = np.nonzero(picture.ids == thing.id)
-        assert (thing.area, thing.box) == (len(rows), (columns.min(), rows.min(), columns.max() + 1, rows.max() + 1))
+        assert (thing.pixels, thing.box) == (len(rows), (columns.min(), rows.min(), columns.max() + 1, rows.max() + 1))
     fruit = next(thing for thing in small.things if thing.kind == "fruit")
-    assert picture.mask(fruit).sum() == pytest.approx(fruit.area * (700 / 224) ** 2, rel=0.15)
+    assert picture.mask(fruit).sum() == pytest.approx(fruit.pixels * (700 / 224) ** 2, rel=0.15)
     classes = picture.classes(["ground", "tree-0", "unicorn"])
     assert set(np.unique(classes)) == {-1, 0, 1}
     assert np.array_equal(classes == 1, picture.mask("fruit"))

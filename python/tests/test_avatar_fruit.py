@@ -69,7 +69,7 @@ def test_driving_down_a_row_shows_each_trees_own_fruit_upright_and_unmirrored(tm
     assert_each_tree_shows_its_own_fruit(views)
     for tree, (picture, disc) in enumerate(views):
         (fruit,) = {picture.things[each] for patch in patches(disc) for each in picture.ids[patch].flat}
-        assert (fruit.kind, fruit.label, fruit.file) == ("fruit", f"tree-{tree}", "quadrants.png")
+        assert (fruit.kind, fruit.label, fruit.picture) == ("fruit", f"tree-{tree}", "quadrants.png")
         # The spawner is the map's first object.
         assert (fruit.name, fruit.number, fruit.part) == ("Tree Fruit Variant", tree + 1, 1)
 
@@ -112,7 +112,7 @@ def test_a_seed_decides_which_picture_each_fruit_has(tmp_path):
         with fleet_in(tmp_path, seed=seed) as fleet:
             views = list(drive_north(fleet, 7))
         numbers = [TREES.index(quadrants_in(picture, disc)) for picture, disc in views]
-        files = [picture.things[picture.ids[SIDE // 2, SIDE // 2]].file for picture, _ in views]
+        files = [picture.things[picture.ids[SIDE // 2, SIDE // 2]].picture for picture, _ in views]
         assert files == [f"{number}.png" for number in numbers]
         return numbers
 

@@ -67,5 +67,5 @@ def test_it_drives_round_the_new_object_at_its_own_speed_with_a_feed_from_each_c
 def test_a_missing_or_broken_model_is_named_at_the_start(yard, text):
     model = yard.with_name("silo.gltf")
     model.write_text(text) if text else model.unlink()
-    with pytest.raises(ecotone.LocalWorldError, match=r"silo\.gltf"):
+    with pytest.raises(ecotone.ProgramError, match=r"silo\.gltf"):
         ecotone.LocalWorld(yard)

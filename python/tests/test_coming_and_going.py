@@ -120,7 +120,7 @@ def test_a_client_plays_on_in_a_resumed_world_and_forgets_its_memories(tmp_path,
     with small_world(settings, pace=10, out=run) as world:
         playing = in_thread(ecotone.play, tally, ids=[1, 9], server=world, every_ticks=1, reconnect_seconds=PATIENCE)
         wait_until(lambda: command("status", "--server", world.address)["durable_tick"] > 20)
-        world._process.kill()
+        world._program.process.kill()
     flags = ["--listen", world.address, "--ticks=5", "--wait-for=1", "--deadline=none", "--pace=max"]
     resumed = command("resume", run, *flags)
     summary = playing.result(PATIENCE)

@@ -12,7 +12,7 @@ import pytest
 from support import CALM, EXAMPLES, HECTIC, PATIENCE, Link, in_thread, run_python, small_world, wait_until
 
 import ecotone
-from ecotone import ActionKind, Audience, DecisionTable, EcotoneError, Life, Status, act
+from ecotone import ActionKind, Audience, DecisionTable, EcotoneError, Life, OutcomeStatus, act
 from ecotone._proto import explain_pb2
 
 SAMPLE = Path(__file__).with_name("format-1.life")
@@ -168,7 +168,7 @@ def test_the_sample_of_format_1_loads():
     assert life.death.verdict in " ".join(life.story.split())
     assert [turn.tick for turn in life.turns] == [0, 10, 20]
     assert life.turn_at(10) is life.turn_at(19) is life.turns[1]
-    assert life.turns[-1].outcome.status == Status.DIED
+    assert life.turns[-1].outcome.status == OutcomeStatus.DIED
     assert_counts_on(life, {"rabbit": counter})
     assert [retake.changed for retake in life.replay(lambda me: None, until=10)] == [True, True]
     with pytest.raises(LookupError, match="tick -1"):

@@ -4,6 +4,7 @@ import os
 import signal
 from pathlib import Path
 
+import numpy as np
 import pytest
 from support import CALM, idle, python, small_world, wait_until
 
@@ -19,7 +20,8 @@ def is_running(pid):
 
 
 def test_settings_of_every_type_reach_the_world(tmp_path):
-    settings = CALM | {"name": 'a "quoted" 🐇', "terrain.island": False, "species.rabbit.looks": {"size": 0.5}}
+    settings = CALM | {"name": 'a "quoted" 🐇', "species.rabbit.looks": {"size": 0.5}}
+    settings |= {"terrain.island": np.False_, "species.rabbit.founders.urge": np.zeros(2)}
     with small_world(settings, seed=5, seconds=1, wait_for=0, out=tmp_path / "run") as world:
         summary = world.wait()
     assert (summary["scenario"], summary["seed"], summary["ticks"]) == ('a "quoted" 🐇', 5, 10)
@@ -42,9 +44,9 @@ def test_a_world_can_be_stopped_early():
 
 
 def test_a_bad_scenario_is_refused_in_the_servers_own_words():
-    with pytest.raises(ecotone.LocalWorldError, match=r"(?s)no-such-place.*meadow"):
+    with pytest.raises(ecotone.ProgramError, match=r"(?s)no-such-place.*meadow"):
         ecotone.LocalWorld("no-such-place")
-    with pytest.raises(ecotone.LocalWorldError, match="cuont"):
+    with pytest.raises(ecotone.ProgramError, match="cuont"):
         small_world({"species.fox.cuont": 1})
 
 
@@ -53,7 +55,7 @@ def test_the_program_is_found_by_argument_then_variable_then_path(monkeypatch, t
     monkeypatch.setenv("ECOTONE_BIN", str(tmp_path / "missing"))
     monkeypatch.setenv("PATH", str(tmp_path))
     (tmp_path / "ecotone").symlink_to(binary)
-    with pytest.raises(ecotone.LocalWorldError, match=r"missing.*cargo install"):
+    with pytest.raises(ecotone.ProgramError, match=r"missing.*cargo install"):
         small_world(CALM)
     with small_world(CALM, ticks=1, binary=binary) as world:
         assert ecotone.play(idle, server=world).tick == 1
@@ -70,7 +72,7 @@ def test_no_orphan_outlives_a_python_that_is_killed(forks):
         world = ecotone.LocalWorld(settings={CALM!r})
         child = os.fork() if {forks} else -1
         if child:
-            print(world._process.pid, child, flush=True)
+            print(world._program.process.pid, child, flush=True)
         sys.stdin.read()
     """
     with python("-c", program) as process:

@@ -2,6 +2,7 @@
 
 import pickle
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -16,11 +17,11 @@ from ecotone import (
     Flag,
     Mail,
     Outcome,
+    OutcomeStatus,
     Percept,
     PerceptTable,
     Refusal,
     Sighting,
-    Status,
     Vector,
     World,
     act,
@@ -42,7 +43,7 @@ RABBITS = [
         animals=(KIN, FOX, replace(FOX, id=72, distance=8)),
         plants=(Vector(2, 0, 0), Vector(5, 0, 5)),
         water=Vector(0, 0, 6),
-        outcomes=(Outcome(ActionKind.GRAZE, Status.GONE, 8),),
+        outcomes=(Outcome(ActionKind.GRAZE, OutcomeStatus.GONE, 8),),
         mail=(Mail(1, "rabbit", "hello"),),
     ),
     Percept(agent=3, species="rabbit", needs={"hunger": 0.5}, flags=Flag.FEMALE, plants=(Vector(7, 0, 7),)),
@@ -121,6 +122,17 @@ def test_a_vectorised_function_or_method_is_still_one_after_pickling():
         assert is_vectorised(pickle.loads(pickle.dumps(mind)))
 
 
+def test_a_mind_stays_vectorised_with_bound_arguments_and_as_an_instance():
+    class Herd:
+        @ecotone.vectorised
+        def __call__(self, table, pace=1):
+            return None
+
+    assert is_vectorised(Herd())
+    assert is_vectorised(partial(ecotone.vectorised(lambda table, pace: None), pace=2))
+    assert not is_vectorised(partial(lambda me, pace: None, pace=2))
+
+
 def test_vectors_add_and_turn_as_vectors():
     assert 2 * Vector(1, 2, 3) - Vector(1, 1, 1) + -Vector(0, 1, 0) == (1, 2, 5)
     assert Vector(1, 7, 0).turned(90) == pytest.approx((0, 7, 1))
@@ -132,7 +144,7 @@ def test_vectors_add_and_turn_as_vectors():
     [
         (ActionKind, world_pb2, "ACTION_KIND_"),
         (Flag, world_pb2, "FLAG_"),
-        (Status, agent_pb2, "OUTCOME_STATUS_"),
+        (OutcomeStatus, agent_pb2, "OUTCOME_STATUS_"),
         (Audience, agent_pb2, "AUDIENCE_"),
         (Refusal, agent_pb2, "REFUSAL_"),
     ],
@@ -144,7 +156,7 @@ def test_enums_match_the_protocol(ours, module, prefix):
 
 
 def test_a_status_from_a_later_server_is_unknown_and_no_error():
-    assert Status(999) is Status.UNKNOWN
+    assert OutcomeStatus(999) is OutcomeStatus.UNKNOWN
 
 
 def test_a_large_answer_is_split_under_4_mib_and_loses_nothing():

@@ -10,7 +10,7 @@ import pytest
 from support import CALM, HECTIC, PATIENCE, SMALL, idle, in_thread, load_example, small_world
 
 import ecotone
-from ecotone import ActionKind, Audience, DecisionTable, Mail, Outcome, Refusal, Status, Undelivered, Vector, act
+from ecotone import ActionKind, Audience, DecisionTable, Mail, Outcome, OutcomeStatus, Refusal, Undelivered, Vector, act
 from ecotone._proto import agent_pb2
 
 
@@ -88,8 +88,8 @@ def test_an_action_shows_in_the_next_percept_and_gets_its_outcome():
     seen = percepts_of(CALM, 4, lambda me: script.get(me.tick), ids=[1], every_ticks=1)
     assert [me.doing for me in seen] == [ActionKind.NONE] + [ActionKind.REST] * 3
     assert seen[1].action.id == 4
-    assert seen[2].outcomes == (Outcome(ActionKind.HUNT, Status.ILLEGAL, 5),)
-    assert seen[3].outcomes == (Outcome(ActionKind.WALK, Status.INVALID, 6),)
+    assert seen[2].outcomes == (Outcome(ActionKind.HUNT, OutcomeStatus.ILLEGAL, 5),)
+    assert seen[3].outcomes == (Outcome(ActionKind.WALK, OutcomeStatus.INVALID, 6),)
 
 
 def test_an_agent_is_woken_when_it_asked():

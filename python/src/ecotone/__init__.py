@@ -2,19 +2,19 @@
 
 A mind is a function from a `Percept` to a `Decision`, or with `@vectorised` from a `PerceptTable` to a
 `DecisionTable`. `play` connects one to a world, and `LocalWorld` starts a world to connect to. `Life` feeds
-a mind what a recorded agent perceived. `avatars` drives bodies with cameras.
+a mind what a recorded agent perceived, and `rerun` records a run of a sweep. `avatars` drives bodies with cameras.
 """
 
 from . import act, avatars
 from ._decision import Decision
 from ._decision_table import DecisionTable
-from ._enums import ActionKind, Audience, Flag, Refusal, Status
+from ._enums import ActionKind, Audience, Flag, OutcomeStatus, Refusal
 from ._errors import (
     BadTokenError,
     EcotoneError,
-    LocalWorldError,
     NoFreeAgentError,
     NotAllowedError,
+    ProgramError,
     UnreachableError,
     WrongVersionError,
 )
@@ -24,6 +24,7 @@ from ._mind import Mind, vectorised
 from ._percept import Action, Mail, Outcome, Percept, Sighting, Speech, Undelivered
 from ._percept_table import PerceptTable, Sightings
 from ._play import Summary, describe, play
+from ._rerun import rerun
 from ._turn import Turn
 from ._vector import Vector
 from ._world import Species, World
@@ -40,21 +41,21 @@ __all__ = [
     "Flag",
     "Life",
     "LocalWorld",
-    "LocalWorldError",
     "Mail",
     "Mind",
     "NoFreeAgentError",
     "NotAllowedError",
     "Outcome",
+    "OutcomeStatus",
     "Percept",
     "PerceptTable",
+    "ProgramError",
     "Refusal",
     "Retake",
     "Sighting",
     "Sightings",
     "Species",
     "Speech",
-    "Status",
     "Summary",
     "Turn",
     "Undelivered",
@@ -66,5 +67,6 @@ __all__ = [
     "avatars",
     "describe",
     "play",
+    "rerun",
     "vectorised",
 ]

@@ -50,7 +50,9 @@ def _join(tables: list[agent_pb2.PerceptTable], names: list[str]) -> Records:
         plants=b"".join(table.plants for table in tables),
         outcomes=b"".join(table.outcomes for table in tables),
         mail={inbox.agent: tuple(read_mail(mail, names) for mail in inbox.mail) for inbox in inboxes if inbox.mail},
-        undelivered={inbox.agent: tuple(map(read_bounce, inbox.undelivered)) for inbox in inboxes if inbox.undelivered},
+        undelivered={
+            inbox.agent: tuple(map(read_undelivered, inbox.undelivered)) for inbox in inboxes if inbox.undelivered
+        },
     )
 
 
@@ -61,5 +63,5 @@ def read_mail(mail: agent_pb2.Mail, names: list[str]) -> Mail:
     )
 
 
-def read_bounce(word: agent_pb2.Undelivered) -> Undelivered:
+def read_undelivered(word: agent_pb2.Undelivered) -> Undelivered:
     return Undelivered(Audience(word.audience) or word.to, Refusal(word.refusal), word.conversation)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import queue
 import re
+import socket
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -135,6 +136,11 @@ _LINK_FAILURES = {
     grpc.StatusCode.UNKNOWN,
     grpc.StatusCode.UNIMPLEMENTED,
 }
+
+
+def client_name(what: str) -> str:
+    """By default. Its parts are cut, to keep it within the server's limit."""
+    return f"{what[:24]}@{socket.gethostname()[:28]}:{os.getpid()}"
 
 
 def _headed(heading: str, details: str) -> str:

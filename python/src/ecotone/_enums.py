@@ -29,7 +29,7 @@ class ActionKind(_Growing):
     STEER = 12
 
 
-class Status(_Growing):
+class OutcomeStatus(_Growing):
     """How an action ended."""
 
     UNKNOWN = 0

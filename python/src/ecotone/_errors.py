@@ -25,5 +25,5 @@ class NoFreeAgentError(EcotoneError):
     """What was claimed is reserved by other clients, or has died out."""
 
 
-class LocalWorldError(EcotoneError):
-    """The `ecotone` program is missing, refused its scenario, or failed."""
+class ProgramError(EcotoneError):
+    """The `ecotone` program is missing, refused what it was given, or failed."""

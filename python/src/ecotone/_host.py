@@ -1,6 +1,7 @@
 """Calls minds, and keeps their faults to themselves."""
 
 import logging
+import sys
 import traceback
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -69,9 +70,9 @@ class Host:
     def _fault(self, error: Exception, who: str, tick: int) -> None:
         where = f"the mind of {who} failed at tick {tick}"
         if self._raise_errors:
-            if hasattr(error, "add_note"):
-                error.add_note(where)
-            else:
+            vars(error).setdefault("__notes__", []).append(where)
+            # Only later versions show notes in a traceback.
+            if sys.version_info < (3, 11):
                 log.error("%s", where)
             raise error
         # The first frame is this file's, and of no use to the mind's author.

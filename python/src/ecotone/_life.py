@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import struct
-import subprocess
 import tempfile
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,9 +19,9 @@ from ._decision import Decision
 from ._decision_table import DecisionTable
 from ._errors import EcotoneError
 from ._host import Host
-from ._local_world import find_binary
 from ._mind import Mind
 from ._percept_table import PerceptTable
+from ._program import Program
 from ._proto import explain_pb2, world_pb2
 from ._turn import Turn, read_records, read_turn
 from ._world import World, read_world
@@ -187,7 +187,7 @@ def _parse(data: bytes) -> explain_pb2.LifeFile:
     try:
         file = explain_pb2.LifeFile.FromString(data)
     except DecodeError:
-        raise EcotoneError("it is cut short, damaged, or not a life at all") from None
+        file = explain_pb2.LifeFile()
     if file.format > FORMAT:
         raise EcotoneError(f"it has format {file.format}, and this package reads up to {FORMAT}: upgrade the package")
     if not (file.format and file.HasField("world") and file.HasField("life")):
@@ -205,9 +205,7 @@ def _extract(run: Path, agent: int | None, binary: str | os.PathLike[str] | None
         raise EcotoneError(f"a run holds many, so pass agent=ID; `ecotone explain {run}` lists some")
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "agent.life")
-        command = [find_binary(binary), "explain", f"--agent={agent}", f"--save={file}", "--", os.fspath(run)]
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
-        if done.returncode:
-            words = done.stderr.strip().removeprefix("error: ")
-            raise EcotoneError(words or f"`ecotone explain` ended with status {done.returncode}")
+        command = ["explain", f"--agent={agent}", f"--save={file}", "--", os.fspath(run)]
+        with closing(Program(command, binary)) as program:
+            program.finish()
         return file.read_bytes()

@@ -1,6 +1,6 @@
 """The two kinds of mind."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from types import FunctionType
 from typing import TypeAlias, TypeVar
@@ -25,7 +25,7 @@ def vectorised(mind: Callable[[PerceptTable], _Answer]) -> Callable[[PerceptTabl
 
 
 def is_vectorised(mind: Mind) -> bool:
-    return hasattr(mind, "_ecotone_vectorised")
+    return any(hasattr(layer, "_ecotone_vectorised") for layer in _layers(mind))
 
 
 def set_pace(mind: Mind, every_ticks: int) -> None:
@@ -34,11 +34,25 @@ def set_pace(mind: Mind, every_ticks: int) -> None:
 
 
 def pace_of(mind: Mind) -> int:
-    return getattr(mind, "_ecotone_every_ticks", 0)
+    return max(getattr(layer, "_ecotone_every_ticks", 0) for layer in _layers(mind))
 
 
 def name_of(mind: Mind) -> str:
     """Leaves out the module, which is `__main__` in one process and not in another."""
+    mind = unwrapped(mind)
+    return getattr(mind, "__qualname__", type(mind).__qualname__)[:48]
+
+
+def unwrapped(mind: Mind) -> Mind:
+    """Without the arguments that `partial` has bound."""
     while isinstance(mind, partial):
         mind = mind.func
-    return getattr(mind, "__qualname__", type(mind).__qualname__)[:48]
+    return mind
+
+
+def _layers(mind: Mind) -> Iterator[object]:
+    """Wherever a mark may be."""
+    while isinstance(mind, partial):
+        yield mind
+        mind = mind.func
+    yield from (mind, type(mind).__call__)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any
 
-from ._enums import NO_FLAGS, ActionKind, Audience, Flag, Refusal, Status
+from ._enums import NO_FLAGS, ActionKind, Audience, Flag, OutcomeStatus, Refusal
 from ._vector import EAST, ZERO, Vector
 from ._world import World
 
@@ -25,7 +25,7 @@ class Outcome:
     """How an action ended. Every action gets exactly one."""
 
     kind: ActionKind
-    status: Status
+    status: OutcomeStatus
     action_id: int = 0
 
 
@@ -143,6 +143,6 @@ class Percept:
     def failed(self, kind: ActionKind | None = None) -> bool:
         """Whether an action, of this kind if given, has just ended as anything but DONE or REPLACED."""
         return any(
-            kind in (None, outcome.kind) and outcome.status not in (Status.DONE, Status.REPLACED)
+            kind in (None, outcome.kind) and outcome.status not in (OutcomeStatus.DONE, OutcomeStatus.REPLACED)
             for outcome in self.outcomes
         )

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._enums import ActionKind, Flag, Status
+from ._enums import ActionKind, Flag, OutcomeStatus
 from ._percept import Mail, Percept, Undelivered
 from ._records import ANIMAL, ANIMAL_STRUCT, BODY, CATCHABLE, MATE, OUTCOME, THREAT, VECTOR_STRUCT, Records
 from ._rows import NOWHERE, pack_percepts, unpack_percepts
@@ -54,6 +54,11 @@ class Sightings:
     def threat(self) -> Bools:
         """Those that could hunt the observer."""
         return self._roles & THREAT > 0
+
+    @property
+    def mate(self) -> Bools:
+        """Those that are a ready female's nearest ready male."""
+        return self._roles & MATE > 0
 
 
 class PerceptTable:
@@ -132,7 +137,7 @@ class PerceptTable:
     @cached_property
     def mate(self) -> Sightings:
         """For each ready female, the nearest ready male that she can scent."""
-        return self.nearest(self.animals._roles & MATE > 0)
+        return self.nearest(self.animals.mate)
 
     @cached_property
     def plant(self) -> Floats:
@@ -194,7 +199,7 @@ class PerceptTable:
     def failed(self, kind: ActionKind | None = None) -> Bools:
         """The rows whose action, of this kind if given, has just ended as anything but DONE or REPLACED."""
         status = self.outcomes["status"]
-        failures = (status != Status.DONE.value) & (status != Status.REPLACED.value)
+        failures = (status != OutcomeStatus.DONE.value) & (status != OutcomeStatus.REPLACED.value)
         if kind is not None:
             failures &= self.outcomes["kind"] == int(kind)
         failed = np.zeros(len(self), np.bool_)

@@ -2,13 +2,12 @@
 
 import os
 import secrets
-import socket
 from collections.abc import Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 
 from ._client import Client
-from ._connection import Endpoint
+from ._connection import Endpoint, client_name
 from ._host import Host
 from ._leaving import Leaving, StopEvent
 from ._local_world import LocalWorld
@@ -82,7 +81,7 @@ def play(
         raise TypeError(f"a mind is a callable, or a mapping from species to callables, and not {mind!r:.80}")
     names = [species] if isinstance(species, str) else list(dict.fromkeys(species))
     agents = None if ids is None else [int(agent) for agent in ids]
-    _check_claim(names, share, count, agents, every_ticks)
+    check_claim(names, share, count, agents, every_ticks)
     if isinstance(mind, Mapping) and agents is None:
         names = names or list(mind)
         if mindless := [each for each in names if each not in mind]:
@@ -102,7 +101,7 @@ def play(
 
     mind_name = "+".join(sorted(set(map(name_of, minds))))
     hello = agent_pb2.Hello(
-        name=name or f"{mind_name[:24]}@{socket.gethostname()[:28]}:{os.getpid()}",
+        name=name or client_name(mind_name),
         claims=claims,
         detached=detached,
         keeps_memory=True,
@@ -130,7 +129,7 @@ def describe(
     return read_world(Endpoint.find(server, token, ca).describe().world)
 
 
-def _check_claim(
+def check_claim(
     species: list[str], share: float | None, count: int | None, ids: list[int] | None, every_ticks: int | None
 ) -> None:
     """On the wire 0 and nothing mean "an even share", which is not what a caller who passes them has in mind."""

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ._enums import ActionKind, Flag, Status
+from ._enums import ActionKind, Flag, OutcomeStatus
 from ._percept import Action, Outcome, Percept, Sighting
 from ._records import ANIMAL_STRUCT, BODY_STRUCT, CATCHABLE, MATE, OUTCOME_STRUCT, THREAT, VECTOR_STRUCT, Records
 from ._vector import Vector
@@ -18,7 +18,7 @@ from ._world import Species, World
 NOWHERE = Vector(nan, nan, nan)
 
 # Calling an enum is several times slower than looking it up.
-_flag, _kind, _status = cache(Flag), cache(ActionKind), cache(Status)
+_flag, _kind, _status = cache(Flag), cache(ActionKind), cache(OutcomeStatus)
 
 
 def unpack_percepts(

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from ._batch import read_bounce, read_mail
+from ._batch import read_mail, read_undelivered
 from ._decision import Decision
-from ._enums import ActionKind, Audience, Flag, Status
+from ._enums import ActionKind, Audience, Flag, OutcomeStatus
 from ._percept import Action, Outcome, Percept, Sighting, Speech
-from ._proto import agent_pb2, explain_pb2, world_pb2
+from ._proto import agent_pb2, explain_pb2
 from ._records import Records
 from ._rows import pack_percepts
-from ._vector import Vector
+from ._vector import read_vector
 from ._world import World
 
 
@@ -49,22 +49,22 @@ def read_records(message: agent_pb2.Percept, world: World, species: str) -> Reco
     body, names, kind = message.body, list(world.species), world.species[species]
     percept = Percept(
         agent=message.agent,
-        position=_vector(body.position),
-        velocity=_vector(body.velocity),
-        heading=_vector(body.heading),
+        position=read_vector(body.position),
+        velocity=read_vector(body.velocity),
+        heading=read_vector(body.heading),
         flags=Flag(body.flags),
         age_seconds=body.age_seconds,
         needs=dict(zip(kind.needs, body.needs, strict=True)),
         traits=dict(zip(kind.traits, body.traits, strict=True)),
         action=_action(body.action),
         animals=[_sighting(seen, names) for seen in message.animals],
-        plants=[_vector(plant) for plant in message.plants],
-        water=_vector(message.water) if message.HasField("water") else None,
-        burrow=_vector(message.burrow) if message.HasField("burrow") else None,
-        last_drink=_vector(body.last_drink) if body.HasField("last_drink") else None,
+        plants=[read_vector(plant) for plant in message.plants],
+        water=read_vector(message.water) if message.HasField("water") else None,
+        burrow=read_vector(message.burrow) if message.HasField("burrow") else None,
+        last_drink=read_vector(body.last_drink) if body.HasField("last_drink") else None,
         outcomes=[_outcome(outcome) for outcome in message.outcomes],
         mail=tuple(read_mail(mail, names) for mail in message.mail),
-        undelivered=tuple(map(read_bounce, message.undelivered)),
+        undelivered=tuple(map(read_undelivered, message.undelivered)),
     )
     return pack_percepts([percept], world, kind)
 
@@ -80,17 +80,14 @@ def _decision(message: agent_pb2.Decision) -> Decision:
 def _action(message: agent_pb2.Action) -> Action | None:
     if not message.kind:
         return None
-    return Action(ActionKind(message.kind), _vector(message.point), message.target, message.id)
+    return Action(ActionKind(message.kind), read_vector(message.point), message.target, message.id)
 
 
 def _outcome(message: agent_pb2.Outcome) -> Outcome:
-    return Outcome(ActionKind(message.kind), Status(message.status), message.action_id)
+    return Outcome(ActionKind(message.kind), OutcomeStatus(message.status), message.action_id)
 
 
 def _sighting(seen: agent_pb2.Sighting, names: list[str]) -> Sighting:
-    position, velocity, roles = _vector(seen.position), _vector(seen.velocity), (seen.catchable, seen.threat, seen.mate)
+    position, velocity = read_vector(seen.position), read_vector(seen.velocity)
+    roles = seen.catchable, seen.threat, seen.mate
     return Sighting(seen.id, names[seen.species], position, velocity, seen.distance, Flag(seen.flags), *roles)
-
-
-def _vector(message: world_pb2.Vector) -> Vector:
-    return Vector(message.x, message.y, message.z)

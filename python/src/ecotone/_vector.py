@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+from ._proto import world_pb2
+
 
 class Vector(NamedTuple):
     """x is east, y up and z north, in tiles. The operators are those of a vector, and not of a tuple."""
@@ -51,3 +53,7 @@ class Vector(NamedTuple):
 
 ZERO = Vector()
 EAST = Vector(1.0, 0.0, 0.0)
+
+
+def read_vector(message: world_pb2.Vector) -> Vector:
+    return Vector(message.x, message.y, message.z)

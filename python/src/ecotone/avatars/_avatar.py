@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import Any, Literal
 
 from .._proto import avatar_pb2
-from .._vector import Vector
+from .._vector import Vector, read_vector
 from ._camera import Camera
 from ._drive import Drive
 from ._errors import RefusedError
 from ._inbox import Ticket
-from ._vectors import Triple, read_vector, write_vector
+from ._vectors import Triple, write_vector
 
 Arrival = Literal["arrived", "nearest", "stuck", "replaced"]
 """How a move ended: at its target; as near as a route leads; given up; or cut short by a later order."""
@@ -105,10 +105,10 @@ class Avatar:
         return f"<{self.type} {self.name!r}>"
 
     def _look(self) -> avatar_pb2.AvatarState:
-        return self._order(look=avatar_pb2.Nothing())
+        return self._drive.look_at(self.name)
 
-    def _order(self, **kind: Any) -> avatar_pb2.AvatarState:
-        return self._drive.state_after(avatar_pb2.Order(avatar=self.name, **kind))
+    def _order(self, **kind: Any) -> None:
+        self._drive.carry_out(avatar_pb2.Order(avatar=self.name, **kind))
 
 
 class Move:

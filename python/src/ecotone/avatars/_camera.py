@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from .._proto import avatar_pb2
-from .._vector import Vector
+from .._vector import Vector, read_vector
 from ._drive import Drive
 from ._feed import Feed
 from ._picture import Picture
-from ._vectors import Triple, read_vector, write_vector
+from ._vectors import Triple, write_vector
 
 
 class Camera:
@@ -106,8 +106,7 @@ class Camera:
         return f"<Camera {self._index} of {self._avatar!r}>"
 
     def _look(self) -> avatar_pb2.Camera:
-        state = self._drive.state_after(avatar_pb2.Order(avatar=self._avatar, look=avatar_pb2.Nothing()))
-        return state.cameras[self._index]
+        return self._drive.look_at(self._avatar).cameras[self._index]
 
 
 def _sides(size: tuple[int, int]) -> tuple[int, int]:

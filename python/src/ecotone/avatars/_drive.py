@@ -70,8 +70,8 @@ class Drive:
             raise RefusedError(f"{order.avatar}: {receipt.problem}" if order.avatar else receipt.problem)
         return tickets[0]
 
-    def state_after(self, order: avatar_pb2.Order) -> avatar_pb2.AvatarState:
-        receipt = self.carry_out(order).receipt
+    def look_at(self, avatar: str) -> avatar_pb2.AvatarState:
+        receipt = self.carry_out(_look(avatar)).receipt
         assert receipt
         return receipt.state
 

@@ -5,18 +5,17 @@ from __future__ import annotations
 import math
 import os
 import secrets
-import socket
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from .._connection import PROTOCOL_VERSION, Endpoint
+from .._connection import PROTOCOL_VERSION, Endpoint, client_name
 from .._local_world import LocalWorld
 from .._proto import avatar_pb2
-from .._vector import Vector
+from .._vector import Vector, read_vector
 from .._world import World, read_world
 from ._avatar import Avatar, Move
 from ._drive import Drive
-from ._vectors import Triple, read_vector, write_vector
+from ._vectors import Triple, write_vector
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,7 +58,7 @@ def connect(
     endpoint.describe()
     hello = avatar_pb2.AvatarHello(
         protocol_version=PROTOCOL_VERSION,
-        name=name or f"avatars@{socket.gethostname()[:28]}:{os.getpid()}",
+        name=name or client_name("avatars"),
         key=key or secrets.token_hex(16),
         lockstep=isinstance(server, LocalWorld) if lockstep is None else lockstep,
     )

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._proto import avatar_pb2
-from .._vector import Vector
-from ._vectors import axes_of, read_vector
+from .._vector import Vector, read_vector
+from ._vectors import axes_of
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -47,9 +47,9 @@ class Thing:
     """The object's place on the map from 0, the animal's id, or the tile of a wild tree, a burrow or a plant."""
     part: int
     """Which of its object's fruits it is, from 0."""
-    file: str
+    picture: str
     """The name of the file that a fruit shows."""
-    area: int
+    pixels: int
     """How many pixels show it."""
     box: tuple[int, int, int, int]
     """Round those pixels: left, top, right and bottom, of which the last two are just outside."""
@@ -178,8 +178,8 @@ def _read_thing(place: int, thing: avatar_pb2.Thing) -> Thing:
         name=thing.name,
         number=thing.number,
         part=thing.part,
-        file=thing.picture,
-        area=thing.pixels,
+        picture=thing.picture,
+        pixels=thing.pixels,
         box=(thing.left, thing.top, thing.right, thing.bottom),
     )
 

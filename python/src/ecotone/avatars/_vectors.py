@@ -1,4 +1,4 @@
-"""Vectors to and from the wire, and rotations."""
+"""Vectors from the user, and rotations."""
 
 from collections.abc import Iterable
 
@@ -9,10 +9,6 @@ from .._proto import world_pb2
 from .._vector import Vector
 
 Triple = Iterable[float]
-
-
-def read_vector(vector: world_pb2.Vector) -> Vector:
-    return Vector(vector.x, vector.y, vector.z)
 
 
 def write_vector(triple: Triple, what: str) -> world_pb2.Vector:

@@ -2,8 +2,8 @@
 
 try:
     import pettingzoo as _pettingzoo  # noqa: F401
-except ModuleNotFoundError as error:
-    raise ModuleNotFoundError("this needs ecotone's extra `pettingzoo`: install `ecotone[pettingzoo]`") from error
+except ModuleNotFoundError as _error:
+    raise ModuleNotFoundError("this needs PettingZoo: install this package with its extra, `[pettingzoo]`") from _error
 
 from ._env import parallel_env
 from ._policy import as_mind

@@ -6,7 +6,7 @@ from .._answer import Answer, Reasons
 from .._batch import Batch
 from .._connection import Endpoint, Stream
 from .._decision_table import DecisionTable
-from .._errors import LocalWorldError, UnreachableError
+from .._errors import ProgramError, UnreachableError
 from .._local_world import LocalWorld
 from .._percept_table import PerceptTable
 from .._proto import agent_pb2
@@ -79,7 +79,7 @@ class Episode:
             except UnreachableError as error:
                 # If the server has failed, this raises with its own words.
                 self._local_world.stop()
-                raise LocalWorldError("the world server stopped in the middle of an episode") from error
+                raise ProgramError("the world server stopped in the middle of an episode") from error
             match event:
                 case Batch():
                     return event
@@ -87,7 +87,7 @@ class Episode:
                     self.world = read_world(event.world)
                 case agent_pb2.Farewell():
                     if event.moment.tick <= self._tick:
-                        raise LocalWorldError("the world server was stopped in the middle of an episode")
+                        raise ProgramError("the world server was stopped in the middle of an episode")
                     return None
 
     def _answer(self, batch: Batch, decisions: DecisionTable | None) -> None:

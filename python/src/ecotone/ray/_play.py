@@ -1,0 +1,132 @@
+"""Spreads a Python mind over a Ray cluster: one actor for each agent process, replaced when it or its node is lost."""
+
+from __future__ import annotations
+
+import logging
+import os
+from collections.abc import Iterable, Mapping
+
+import ray  # type: ignore[import-not-found, unused-ignore]
+
+from .._connection import Endpoint
+from .._errors import EcotoneError
+from .._leaving import Leaving, StopEvent
+from .._local_world import LocalWorld
+from .._mind import Mind
+from .._play import check_claim
+from ._cluster import POLL_SECONDS, pack, require_cluster
+from ._process import Assignment, Process, ProcessSummary
+
+log = logging.getLogger("ecotone")
+
+# How long processes get to leave cleanly, before they are ended.
+LEAVING_SECONDS = 30.0
+
+
+def play(
+    mind: Mind | Mapping[str, Mind],
+    species: str | Iterable[str] = (),
+    *,
+    processes: int,
+    cpus: float = 1,
+    gpus: float = 0,
+    restarts: int = 10,
+    share: float | None = None,
+    count: int | None = None,
+    every_ticks: int | None = None,
+    brief: bool = False,
+    server: str | LocalWorld | None = None,
+    token: str | None = None,
+    ca: str | os.PathLike[str] | None = None,
+    name: str = "ray",
+    detached: bool = False,
+    reconnect_seconds: float = 10.0,
+    raise_errors: bool = False,
+    stop: StopEvent | None = None,
+) -> list[ProcessSummary]:
+    """Does what `ecotone.play` does, in several processes on the cluster that `ray.init` has joined.
+
+    Each process gets its own copy of the mind. The server, the token and the authority are looked up here and sent
+    along, so every node must reach the server at that address.
+
+    Args:
+        processes: How many agent processes. They are called NAME-0, NAME-1 and so on.
+        cpus: What Ray reserves for each.
+        gpus: Likewise.
+        restarts: How often each may be replaced. Its agents lose their memories each time.
+        share: For all the processes together.
+        count: Likewise.
+
+    Returns:
+        A summary for each process that was playing at the end.
+
+    Raises:
+        Exception: The first error of any process, once the others have left. It keeps its class and its traceback.
+    """
+    names = [species] if isinstance(species, str) else list(species)
+    check_claim(names, share, count, None, every_ticks)
+    if processes < 1:
+        raise ValueError(f"processes must be at least 1, not {processes}")
+    if count is not None and count < processes:
+        raise ValueError(f"a count of {count} leaves some of the {processes} processes with no agent")
+    require_cluster()
+    endpoint = Endpoint.find(server, token, ca)
+    # A wrong address or token is told at once, and once.
+    endpoint.describe()
+
+    pickled, resources = pack(mind), {"num_cpus": cpus, "num_gpus": gpus}
+    crew = []
+    for index in range(processes):
+        terms = {
+            "species": names,
+            "share": share and share / processes,
+            "count": count and (count + index) // processes,
+            "every_ticks": every_ticks,
+            "brief": brief,
+            # The server knows a replacement by its name, and gives it the same agents.
+            "name": f"{name}-{index}",
+            "detached": detached,
+            "reconnect_seconds": reconnect_seconds,
+            "raise_errors": raise_errors,
+        }
+        crew.append(Process(Assignment(pickled, endpoint, terms), resources))
+
+    leaving = Leaving(stop)
+    try:
+        with leaving.on_signals():
+            _supervise(crew, restarts, leaving)
+    finally:
+        _dismiss(crew)
+    return [summary for process in crew if (summary := process.last_summary())]
+
+
+def _supervise(crew: list[Process], restarts: int, leaving: Leaving) -> None:
+    """Returns when the run is over, or it is time to leave."""
+    while not leaving.wanted():
+        ended, _ = ray.wait([process.result for process in crew], timeout=POLL_SECONDS)
+        for process in crew:
+            process.warn_if_unplaced()
+            if process.result not in ended:
+                continue
+            try:
+                ray.get(process.result)
+                return
+            except ray.exceptions.RayActorError as loss:
+                if loss.actor_init_failed:
+                    raise EcotoneError(f"{process.name} cannot start: does every node have ecotone?") from loss
+                if max(process.restarts, process.false_starts) >= restarts:
+                    raise EcotoneError(f"{process.name} was lost, and has no restart left of {restarts}") from loss
+                log.warning("%s was lost, and starts again: %s", process.name, str(loss).splitlines()[-1])
+                process.restart()
+
+
+def _dismiss(crew: list[Process]) -> None:
+    """A clean leave hands the agents' memories on."""
+    try:
+        if placed := [process for process in crew if process.is_placed()]:
+            for process in placed:
+                process.actor.leave.remote()
+            ray.wait([process.result for process in placed], num_returns=len(placed), timeout=LEAVING_SECONDS)
+    finally:
+        for process in crew:
+            process.end()

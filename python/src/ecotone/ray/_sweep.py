@@ -1,0 +1,172 @@
+"""Does the runs of a plan as Ray tasks, a few at a time."""
+
+from __future__ import annotations
+
+import logging
+import math
+import os
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Literal
+
+import ray  # type: ignore[import-not-found, unused-ignore]
+
+from .._errors import EcotoneError
+from .._fingerprint import fingerprint
+from .._mind import Mind
+from .._rerun import checked_minds
+from ._cluster import POLL_SECONDS, pack, require_cluster
+from ._ledger import Job, Ledger, Result, SweepSummary
+from ._node import Lost, do_run, do_run_with_minds, pack_folder
+
+log = logging.getLogger("ecotone")
+
+# The spare tasks keep the nodes busy, and show an autoscaler that there is more to do.
+TASKS_PER_PLACE = 2
+RECOUNT_SECONDS = 2.0
+SCENARIOS_KEPT = 8
+
+
+def sweep(
+    plan: str | os.PathLike[str],
+    out: str | os.PathLike[str],
+    *,
+    minds: Mapping[str, Mind] | None = None,
+    format: Literal["csv", "parquet"] | None = None,
+    cpus: float = 1,
+    gpus: float = 0,
+    retries: int = 3,
+    quiet: bool = False,
+) -> SweepSummary:
+    """Does what `ecotone sweep` does, on the cluster that `ray.init` has joined. Nodes need no shared folder.
+
+    A run that fails is marked as failed, and the rest go on. However this call ends, Ctrl-C included, the tables are
+    written, and another call does what is left.
+
+    Args:
+        plan: A TOML file.
+        out: The folder for the results, on this machine.
+        minds: By the names that the plan gives them: "bold" for `python:bold`. Each run gets a fresh copy.
+        format: As for `--format`.
+        cpus: What Ray reserves for each run. Its world gets as many threads.
+        gpus: Likewise, for minds that use one.
+        retries: How often a run may start again, when its node or process is lost. After that it has failed.
+        quiet: Draws no progress bar.
+
+    Raises:
+        ProgramError: If the plan is bad, or the folder holds results of another scenario or of another mind.
+        EcotoneError: If a node lacks the `ecotone` program or package, has another release, or cannot load a mind.
+    """
+    minds = checked_minds(minds)
+    if not 0 < cpus < math.inf:
+        raise ValueError(f"cpus must be above 0, not {cpus}")
+    if retries < 0:
+        raise ValueError(f"retries cannot be {retries}")
+    require_cluster()
+    fingerprints = {name: fingerprint(mind) for name, mind in minds.items()}
+    pickled_minds = {name: ray.put(pack(mind)) for name, mind in minds.items()}
+
+    ledger = Ledger(plan, out, fingerprints, format, quiet)
+    tasks = _Tasks(ledger, pickled_minds, cpus, gpus, retries)
+    try:
+        tasks.do_all()
+    except BaseException:
+        # What went wrong first is what the user needs to hear.
+        with suppress(Exception):
+            tasks.cancel()
+        with suppress(EcotoneError):
+            ledger.close(tasks.retries)
+        raise
+    return ledger.close(tasks.retries)
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    job: Job
+    number: int
+
+
+class _Tasks:
+    """The runs that are under way. Ray's own retries are off, so that each is counted and told."""
+
+    def __init__(self, ledger: Ledger, pickled_minds: Mapping[str, Any], cpus: float, gpus: float, most_retries: int):
+        self._ledger, self._pickled_minds, self._most_retries = ledger, pickled_minds, most_retries
+        self._room = _Room({"CPU": cpus, "GPU": gpus})
+        self._threads = max(int(cpus), 1)
+        remote: Any = ray.remote
+        terms = {"num_cpus": cpus, "num_gpus": gpus, "max_retries": 0}
+        self._do_run = remote(**terms)(do_run)
+        # Its process ends after it, because a module's variables would outlive a fresh copy of a mind.
+        self._do_run_with_minds = remote(max_calls=1, **terms)(do_run_with_minds)
+        self._scenario = lru_cache(SCENARIOS_KEPT)(lambda name: ray.put(pack_folder(ledger.scenarios / name)))
+        self._under_way: dict[Any, _Attempt] = {}
+        self.retries = 0
+
+    def do_all(self) -> None:
+        while True:
+            while len(self._under_way) < TASKS_PER_PLACE * self._room.places() and (job := self._ledger.next_job()):
+                self._start(_Attempt(job, 1))
+            if not self._under_way:
+                return
+            tasks = list(self._under_way)
+            ray.wait(tasks, timeout=POLL_SECONDS)
+            for task in ray.wait(tasks, num_returns=len(tasks), timeout=0)[0]:
+                self._settle(self._under_way.pop(task), _result_of(task))
+
+    def cancel(self) -> None:
+        for task in self._under_way:
+            ray.cancel(task, force=True)
+
+    def _start(self, attempt: _Attempt) -> None:
+        job = attempt.job
+        arguments = job, self._threads, self._scenario(job["scenario"])
+        minds = {f"python:{name}": self._pickled_minds[name] for name in job["minds"].values()}
+        task = self._do_run_with_minds.remote(*arguments, **minds) if minds else self._do_run.remote(*arguments, {})
+        self._under_way[task] = attempt
+
+    def _settle(self, attempt: _Attempt, result: Result | Lost) -> None:
+        run_id = attempt.job["run_id"]
+        if not isinstance(result, Lost):
+            self._ledger.store(result)
+        elif attempt.number > self._most_retries:
+            self._ledger.store({"run_id": run_id, "error": f"lost at every try of {attempt.number}: {result.cause}"})
+        else:
+            log.warning("run %s was lost, and starts again: %s", run_id, result.cause)
+            self.retries += 1
+            self._start(_Attempt(attempt.job, attempt.number + 1))
+
+
+def _result_of(task: Any) -> Result | Lost:
+    try:
+        result: Result | Lost = ray.get(task)
+    except (ray.exceptions.RayTaskError, ray.exceptions.RuntimeEnvSetupError) as error:
+        # Every other run on that node would fail in the same way.
+        cause = str(getattr(error, "cause", error)).strip().splitlines()[-1:]
+        node = f"the Ray node at {error.ip}" if hasattr(error, "ip") else "a Ray node"
+        raise EcotoneError(f"{node} cannot do runs: {''.join(cause)}") from error
+    except ray.exceptions.OutOfMemoryError:
+        return Lost("its node ran short of memory")
+    except ray.exceptions.RayError:
+        return Lost("its worker process or its node died")
+    return result
+
+
+class _Room:
+    """How many runs the cluster can do at once, as nodes come and go."""
+
+    def __init__(self, needs: Mapping[str, float]) -> None:
+        self._needs = {resource: amount for resource, amount in needs.items() if amount}
+        self._places, self._recount_at = 1, -math.inf
+
+    def places(self) -> int:
+        """At least 1, so that there is a task to wait for a node."""
+        if time.monotonic() >= self._recount_at:
+            nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]  # type: ignore[no-untyped-call, unused-ignore]
+            places = sum(min(int(node.get(name, 0) / need) for name, need in self._needs.items()) for node in nodes)
+            if self._places and not places:
+                log.warning("the sweep is waiting for a Ray node with room for %s", self._needs)
+            self._places, self._recount_at = places, time.monotonic() + RECOUNT_SECONDS
+        return max(self._places, 1)
