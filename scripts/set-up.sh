@@ -19,9 +19,14 @@ have npm || missing+=(nodejs npm)
 python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
 have openssl || missing+=(openssl)
 have prosody || missing+=(prosody)
-# The full tests make network namespaces. Debian keeps `ip` where only root looks.
-if [[ "$(uname)" == Linux && -n "${ECOTONE_FULL:-}" ]] && ! PATH=$PATH:/usr/sbin:/sbin have ip; then
+# Some tests make network namespaces. Debian keeps `ip` where only root looks.
+if [[ "$(uname)" == Linux ]] && ! PATH=$PATH:/usr/sbin:/sbin have ip; then
     missing+=(iproute2)
+fi
+# Slurm's daemons run only as root, so for other users its test is skipped.
+if [[ -n "${ECOTONE_FULL:-}" ]] && ((EUID == 0)) && have apt-get && ! have sbatch; then
+    missing+=(slurmctld slurmd slurm-client)
+    dpkg --status munge &>/dev/null || missing+=(munge)
 fi
 find_chromium >/dev/null || missing+=(chromium)
 # Mesa's software adapter runs the real shaders where there is no GPU.
@@ -39,15 +44,21 @@ if ((${#missing[@]})); then
     echo "Installing ${missing[*]}"
     "${as_root[@]}" apt-get update -qq
     "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
-    # The package may start a server that listens on every interface. The tests start their own, on loopback.
-    if [[ " ${missing[*]} " == *" prosody "* ]]; then
+    # These packages may start servers that listen on every interface. The tests start their own, out of reach.
+    for server in prosody slurmctld slurmd munge; do
+        [[ " ${missing[*]} " == *" $server "* ]] || continue
         if [[ -d /run/systemd/system ]]; then
-            "${as_root[@]}" systemctl --quiet disable --now prosody
+            "${as_root[@]}" systemctl --quiet disable --now "$server"
         else
-            "${as_root[@]}" /usr/sbin/update-rc.d prosody disable
-            "${as_root[@]}" /sbin/start-stop-daemon --stop --quiet --oknodo --user prosody --pidfile /run/prosody/prosody.pid
+            "${as_root[@]}" /usr/sbin/update-rc.d "$server" disable
+            # Slurm's own do not start without a configuration.
+            stop=("${as_root[@]}" /sbin/start-stop-daemon --stop --quiet --oknodo --user "$server")
+            case $server in
+            prosody) "${stop[@]}" --pidfile /run/prosody/prosody.pid ;;
+            munge) "${stop[@]}" --pidfile /run/munge/munged.pid ;;
+            esac
         fi
-    fi
+    done
 fi
 
 if (($(node -p 'parseInt(process.versions.node)') < 20)); then

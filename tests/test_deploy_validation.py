@@ -66,6 +66,29 @@ def test_the_pods_are_admitted_as_restricted_and_the_agents_scale(plane: Control
     wait_for_pods(plane, world=1, agents=8, viewer=1)
 
 
+def test_the_sweeps_job_gets_a_restricted_pod_for_each_shard(plane: ControlPlane, machine: Machine) -> None:
+    folder = Deployment.make(machine).folder / "kubernetes/sweep"
+    spoil(folder / "shards.yaml", "completions: 8", "completions: 3")
+    there = "--namespace=sweeps"
+    plane.kubectl("create", "namespace", "sweeps").output()
+    plane.kubectl("label", "namespace", "sweeps", "pod-security.kubernetes.io/enforce=restricted").output()
+
+    plane.kubectl("apply", there, "--warnings-as-errors", "--kustomize", folder).output()
+    plane.kubectl("scale", there, "deployment/sweep-results", "--replicas=1").output()
+
+    wait_until("there are four pods", lambda: len(items(plane, "pods", there)) == 4)
+    shards = items(plane, "pods", there, "--selector=app.kubernetes.io/component=sweep")
+    indexes = [pod["metadata"]["labels"]["batch.kubernetes.io/job-completion-index"] for pod in shards]
+    assert sorted(indexes) == ["0", "1", "2"]
+    variables = {entry["name"]: entry.get("value") for entry in shards[0]["spec"]["containers"][0]["env"]}
+    assert variables["SHARDS"] == "3"
+    assert "JOB_COMPLETION_INDEX" in variables
+    volumes = {volume["name"]: volume for volume in shards[0]["spec"]["volumes"]}
+    plan = plane.kubectl("get", there, "configmap", volumes["plan"]["configMap"]["name"], "--output=json").output()
+    assert json.loads(plan)["data"] == {"plan.toml": (folder / "plan.toml").read_text()}
+    plane.kubectl("get", there, "pvc", volumes["results"]["persistentVolumeClaim"]["claimName"]).output()
+
+
 def test_the_namespace_refuses_a_pod_that_is_not_restricted(plane: ControlPlane) -> None:
     wait_until("pods can be made", lambda: items(plane, "serviceaccounts"))
 

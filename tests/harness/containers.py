@@ -1,7 +1,6 @@
 """Reads the containers out of the Compose file and the Kubernetes manifests, and runs them as plain processes."""
 
 import json
-import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +8,6 @@ from typing import Any
 
 import yaml
 
-from harness import ECOTONE
 from harness.deployment import read_variables
 from harness.processes import Machine, Process
 
@@ -95,9 +93,6 @@ class Engine:
     def __init__(self, machine: Machine, collector_url: str) -> None:
         self._machine = machine
         self._collector_url = collector_url
-        self._programs = machine.folder / "bin"
-        self._programs.mkdir()
-        (self._programs / "ecotone").symlink_to(ECOTONE)
         self.volume = machine.folder / "volume"
         self.volume.mkdir()
         # From each port that a container has listened on to the free one that it got.
@@ -113,7 +108,7 @@ class Engine:
 
     def execute(self, container: Container, command: list[str]) -> Process:
         environment = {name: self._rewrite(container, value) for name, value in container.environment.items()}
-        environment["PATH"] = f"{self._programs}{os.pathsep}{os.environ['PATH']}"
+        environment["PATH"] = self._machine.path_with_ecotone()
         return self._machine.start(*(self._rewrite(container, word) for word in command), environment=environment)
 
     def _rewrite(self, container: Container, word: str) -> str:

@@ -65,7 +65,7 @@ class ControlPlane:
         machine.start(
             "kube-controller-manager",
             f"--kubeconfig={self._config}",
-            "--controllers=deployment,replicaset,statefulset,serviceaccount",
+            "--controllers=deployment,replicaset,statefulset,job,serviceaccount",
             "--leader-elect=false",
             "--secure-port=0",  # Serves nothing.
         )

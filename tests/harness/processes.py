@@ -12,6 +12,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from harness import ECOTONE
+
 T = TypeVar("T")
 Word = str | int | Path
 
@@ -118,6 +120,14 @@ class Machine:
 
     def run(self, *words: Word, environment: Mapping[str, Word] | None = None) -> str:
         return self.start(*words, environment=environment).output()
+
+    def path_with_ecotone(self) -> str:
+        """A PATH for scripts that call the program by its name."""
+        link = self.folder / "bin" / "ecotone"
+        link.parent.mkdir(exist_ok=True)
+        if not link.is_symlink():
+            link.symlink_to(ECOTONE)
+        return f"{link.parent}{os.pathsep}{os.environ['PATH']}"
 
     def inside(self, holder: Process, address: str) -> "Machine":
         """The network namespace that `holder` is in."""
