@@ -7,7 +7,7 @@ import tarfile
 import zipfile
 
 import pytest
-from support import CALM, ROOT, full
+from support import CALM, EXAMPLES, ROOT, SMALL, full, small_world
 
 PROGRAM = f"""if True:
     import ecotone
@@ -41,15 +41,31 @@ def test_a_wheel_built_from_the_sdist_is_typed_and_works(checkout, tmp_path):
     assert run(sys.executable, "-c", PROGRAM, cwd=tmp_path / "site") == f"{tmp_path}/site/ecotone/__init__.py 8\n"
 
 
-@full
-@pytest.mark.skipif(sys.version_info >= (3, 12), reason="the oldest NumPy has no wheel")
-def test_pip_installs_from_a_git_url_beside_the_oldest_dependencies_allowed(checkout, tmp_path):
+def from_a_wheel(checkout):
+    run(sys.executable, "-m", "build", "--outdir", checkout.with_name("dist"), checkout / "python")
+    return list(checkout.with_name("dist").glob("*.whl"))
+
+
+def from_a_git_url_beside_the_oldest_dependencies(checkout):
     git = ["git", "-C", checkout, "-c", "user.name=test", "-c", "user.email=test@example.com"]
     for command in (["init"], ["add", "."], ["commit", "--message", "Test"]):
         run(*git, *command)
-    run(sys.executable, "-m", "venv", tmp_path / "venv")
-    python, oldest = tmp_path / "venv/bin/python", ["grpcio==1.62.*", "numpy==1.24.*", "protobuf==4.25.*"]
-    run(python, "-m", "pip", "install", f"git+{checkout.as_uri()}#subdirectory=python", *oldest)
-    location, decisions = run(python, "-c", PROGRAM, cwd=tmp_path).split()
-    assert location.startswith(str(tmp_path / "venv"))
-    assert decisions == "8"
+    # The oldest NumPy has no wheel for later versions of Python.
+    oldest = ["grpcio==1.62.*", "numpy==1.24.*", "protobuf==4.25.*"] if sys.version_info < (3, 12) else []
+    return [f"git+{checkout.as_uri()}#subdirectory=python", *oldest]
+
+
+@full
+@pytest.mark.parametrize("source", [from_a_wheel, from_a_git_url_beside_the_oldest_dependencies])
+def test_pip_installs_it_into_a_fresh_environment_where_the_fox_hunts(source, checkout, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run(sys.executable, "-m", "venv", "venv")
+    run("venv/bin/python", "-m", "pip", "install", *source(checkout))
+    shutil.rmtree(checkout)
+    shutil.copy(EXAMPLES / "fox.py", tmp_path)
+
+    assert run("venv/bin/python", "-c", PROGRAM).startswith(str(tmp_path / "venv"))
+    with small_world(SMALL | {"species.hawk.count": 0}, seconds=120) as world:
+        monkeypatch.setenv("ECOTONE_SERVER", world.address)
+        assert "errors=0" in run("venv/bin/python", "fox.py")
+        assert world.wait()["deaths"]["rabbit"]["eaten"] >= 3
