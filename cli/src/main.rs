@@ -10,21 +10,21 @@ mod summary;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{FromArgMatches, Parser};
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, prelude::*};
 
 use crate::{
     arguments::{Bench, Cli, Command},
     commands::{
-        agents, asl, bench, bench_cameras, bench_remote, bench_viewers, bridge, compare, demo, explain,
-        operate, report, revive, run, scenarios, serve, sweep, token, view,
+        agents, asl, bench, bench_cameras, bench_remote, bench_viewers, bridge, compare, completions, demo,
+        explain, operate, report, revive, run, scenarios, serve, sweep, token, view,
     },
     output::Output,
 };
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::from_arg_matches(&arguments::program().get_matches()).unwrap_or_else(|error| error.exit());
     let level = match (cli.quiet, cli.verbose) {
         (true, _) => Level::WARN,
         (_, true) => Level::DEBUG,
@@ -58,6 +58,7 @@ fn main() -> ExitCode {
         Command::Merge(arguments) => sweep::merge(&arguments, output),
         Command::Rerun(arguments) => sweep::rerun(&arguments, output),
         Command::Report(arguments) => report::report(&arguments, output),
+        Command::Completions { shell } => completions::completions(shell, output),
         Command::Bench(Bench::Flock(arguments)) => bench::flock(&arguments, output),
         Command::Bench(Bench::Ecosystem(arguments)) => bench::ecosystem(&arguments, output),
         Command::Bench(Bench::Murmuration(arguments)) => bench::murmuration(&arguments, output),

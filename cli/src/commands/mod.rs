@@ -8,6 +8,7 @@ pub mod bench_remote;
 pub mod bench_viewers;
 pub mod bridge;
 pub mod compare;
+pub mod completions;
 pub mod demo;
 pub mod explain;
 pub mod operate;

@@ -7,6 +7,7 @@ mod machines;
 mod mistakes;
 mod process;
 mod recordings;
+mod repository;
 mod running;
 mod serving;
 mod sweeps;

@@ -168,3 +168,20 @@ fn a_missing_model_is_refused_before_anything_is_recorded() {
     let (status, _, errors) = crate::process::outputs_in(folder.path(), line);
     assert!(status == 2 && errors.contains("oak.glb") && !folder.path().join("run").exists(), "{errors}");
 }
+
+#[cfg(unix)]
+#[test]
+fn bash_completes_commands_and_flags_but_no_hidden_ones() {
+    let offers = |line: &str| {
+        let script = r#"eval "$("$0" completions bash)"; COMP_WORDS=(ecotone "$@"); COMP_CWORD=$#
+            _ecotone ecotone "${COMP_WORDS[$#]}" "${COMP_WORDS[$# - 1]}"; echo "${COMPREPLY[@]}""#;
+        let mut bash = std::process::Command::new("bash");
+        let output =
+            bash.args(["-c", script, crate::process::ECOTONE]).args(line.split(' ')).output().unwrap();
+        String::from_utf8(output.stdout).unwrap()
+    };
+    assert_eq!(
+        [offers("sw"), offers("sweep --d"), offers("bench fl")],
+        ["sweep\n", "--dry-run\n", "flock\n"]
+    );
+}

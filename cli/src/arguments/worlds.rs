@@ -1,0 +1,170 @@
+//! The flags of the commands that start a world.
+
+use std::{net::SocketAddr, num::NonZeroUsize, path::PathBuf, time::Duration};
+
+use clap::{Args, Parser};
+use ecotone_flock::Backend;
+
+use super::{
+    SERVER_ADDRESS, Tether, Xmpp,
+    values::{address, deadline, duration, not_negative, pace, positive, threads},
+};
+
+#[derive(Args, Clone)]
+pub struct Changes {
+    /// The seed, in place of the scenario's
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=i64::MAX as u64))]
+    pub seed: Option<u64>,
+    /// Change one setting, such as species.fox.count=40; may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
+}
+
+#[derive(Args, Clone)]
+pub struct Machine {
+    /// Threads to compute on [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = threads)]
+    pub threads: Option<NonZeroUsize>,
+    /// What computes the flock: auto, cpu or gpu
+    #[arg(long, default_value = "auto")]
+    pub backend: Backend,
+}
+
+#[derive(Args, Clone)]
+pub struct Simulation {
+    /// A built-in scenario's name, a file, or a FIVE map's folder
+    #[arg(default_value = "meadow")]
+    pub scenario: String,
+    #[command(flatten)]
+    pub changes: Changes,
+    /// Stop after this many ticks
+    #[arg(long, value_name = "N", conflicts_with = "seconds")]
+    pub ticks: Option<u64>,
+    /// Stop after this many simulated seconds. With neither limit, `run` stops after 1000 and a server never does
+    #[arg(long, value_name = "S", value_parser = not_negative)]
+    pub seconds: Option<f64>,
+    #[command(flatten)]
+    pub machine: Machine,
+    /// Record into this folder, which must be new or empty
+    #[arg(long, value_name = "RUN")]
+    pub out: Option<PathBuf>,
+    /// Simulated seconds between recorded samples of populations, traits and flocks
+    #[arg(long, value_name = "S", default_value_t = 10.0, value_parser = positive)]
+    pub sample_seconds: f64,
+    /// Simulated seconds between recorded checkpoints. Fewer make explanations quicker and recordings larger
+    #[arg(long, value_name = "S", default_value_t = 30.0, value_parser = positive)]
+    pub checkpoint_seconds: f64,
+    #[command(flatten)]
+    pub scrutiny: Scrutiny,
+}
+
+/// How a server records without `--out`.
+#[derive(Args, Clone)]
+pub struct Keeping {
+    /// Without --out, record into a new folder in this one
+    #[arg(long, value_name = "DIR", env = "ECOTONE_RUNS", default_value = "runs")]
+    pub runs: PathBuf,
+    /// Without --out, drop the oldest of the log and the checkpoints beyond this many megabytes
+    #[arg(long, value_name = "MB", default_value_t = 1000, conflicts_with = "out")]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=1 << 40))]
+    pub keep_mb: u64,
+    /// Record nothing. The run can then be neither explained nor resumed
+    #[arg(long, conflicts_with_all = ["out", "keep_mb"])]
+    pub no_record: bool,
+}
+
+#[derive(Args, Clone)]
+pub struct Scrutiny {
+    #[command(flatten)]
+    pub reasons: Reasons,
+    /// Give each decision of these agents an OpenTelemetry span
+    #[arg(long, value_name = "ID,ID", value_delimiter = ',')]
+    pub trace_agents: Vec<u64>,
+}
+
+#[derive(Args, Clone)]
+pub struct Reasons {
+    /// Log each choice of plan that these agents' AgentSpeak minds make in this process
+    #[arg(long, value_name = "ID,ID", value_delimiter = ',')]
+    pub why: Vec<u64>,
+}
+
+#[derive(Args)]
+pub struct Timing {
+    /// How long a tick waits for agents' answers, in milliseconds, or `none` for ever
+    #[arg(long, value_name = "MS|none", default_value = "100", value_parser = deadline)]
+    pub deadline: Limit<Duration>,
+    /// Take an agent process for dead when it is silent for this many seconds after a deadline
+    #[arg(long, value_name = "S", default_value = "5", value_parser = duration)]
+    pub patience: Duration,
+    /// Simulated seconds to each real one, or `max`
+    #[arg(long, value_name = "FACTOR|max", default_value = "1", value_parser = pace)]
+    pub pace: Limit<f64>,
+    /// Start paused, until an operator steps or plays the world from the viewer
+    #[arg(long)]
+    pub paused: bool,
+}
+
+/// A value that a word can switch off. Clap would take a bare `Option` to mean an absent flag.
+#[derive(Clone, Copy)]
+pub struct Limit<T>(pub Option<T>);
+
+#[derive(Parser)]
+pub struct Demo {
+    #[command(flatten)]
+    pub simulation: Simulation,
+    #[command(flatten)]
+    pub keeping: Keeping,
+    #[command(flatten)]
+    pub timing: Timing,
+    /// Where to serve the page [default: 127.0.0.1:7421, or any free port if that is taken]
+    #[arg(long, value_name = "ADDR", value_parser = address)]
+    pub listen: Option<SocketAddr>,
+    /// Let anybody beyond loopback watch. Only a browser on this machine can control the world
+    #[arg(long)]
+    pub insecure: bool,
+    /// Start the bridge to FIVE's SPADE agents too. It needs an XMPP server
+    #[arg(long, help_heading = "FIVE")]
+    pub five: bool,
+    #[command(flatten)]
+    pub xmpp: Xmpp,
+}
+
+#[derive(Args)]
+pub struct Serve {
+    #[command(flatten)]
+    pub simulation: Simulation,
+    #[command(flatten)]
+    pub keeping: Keeping,
+    /// Where to listen; port 0 picks a free one
+    #[arg(long, value_name = "ADDR", default_value = SERVER_ADDRESS, value_parser = address)]
+    pub listen: SocketAddr,
+    #[command(flatten)]
+    pub serving: Serving,
+}
+
+#[derive(Args)]
+pub struct Serving {
+    #[command(flatten)]
+    pub timing: Timing,
+    /// Wait for this many agent processes before the first tick
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub wait_for: usize,
+    /// Serve Prometheus metrics and gRPC health checks here, with no token and no TLS
+    #[arg(long, value_name = "ADDR", value_parser = address)]
+    pub metrics: Option<SocketAddr>,
+    /// Let in only those who show a token of this file, which `ecotone token` makes
+    #[arg(long, value_name = "FILE", help_heading = "Access")]
+    pub tokens: Option<PathBuf>,
+    /// Speak TLS, with this PEM certificate chain
+    #[arg(long, value_name = "FILE", requires = "tls_key", help_heading = "Access")]
+    pub tls_cert: Option<PathBuf>,
+    /// The certificate's private key, in PEM
+    #[arg(long, value_name = "FILE", requires = "tls_cert", help_heading = "Access")]
+    pub tls_key: Option<PathBuf>,
+    /// Listen beyond loopback with no tokens, so that anybody there can drive, watch and change the world
+    #[arg(long, conflicts_with = "tokens", help_heading = "Access")]
+    pub insecure: bool,
+    #[command(flatten)]
+    pub tether: Tether,
+}

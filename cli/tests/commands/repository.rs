@@ -1,0 +1,56 @@
+//! The shape of the workspace, as docs/architecture.md promises it.
+
+use std::{collections::BTreeMap, process::Command};
+
+use serde_json::Value;
+
+/// Each crate with the others that it may use, all of which come before it.
+const LAYERS: [(&str, &[&str]); 13] = [
+    ("contract", &[]),
+    ("agentspeak", &[]),
+    ("flock", &[]),
+    ("world", &["contract", "agentspeak", "flock"]),
+    ("camera", &["contract"]),
+    ("proto", &["contract"]),
+    ("telemetry", &["proto"]),
+    ("recording", &["contract", "flock", "world"]),
+    ("world-server", &["contract", "world", "camera", "proto", "telemetry", "recording"]),
+    ("agent-runtime", &["contract", "agentspeak", "proto", "telemetry"]),
+    ("viewer", &["proto"]),
+    ("five", &["proto"]),
+    ("lab", &["contract", "agentspeak", "flock", "world", "proto", "recording", "agent-runtime"]),
+];
+/// These know nothing of sockets, async or protobuf.
+const OFFLINE: [&str; 6] = ["contract", "agentspeak", "flock", "world", "camera", "recording"];
+const NETWORKING: [&str; 6] = ["tokio", "tonic", "prost", "actix", "hyper", "axum"];
+
+/// What each of our libraries is built with, by their short names.
+fn dependencies() -> BTreeMap<String, Vec<String>> {
+    let mut cargo = Command::new(env!("CARGO"));
+    let output = cargo.args(["metadata", "--no-deps", "--offline", "--format-version=1"]).output().unwrap();
+    let metadata: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let libraries = metadata["packages"].as_array().unwrap().iter().filter_map(|package| {
+        let used = package["dependencies"].as_array()?.iter().filter(|one| one["kind"] != "dev");
+        let names = used.map(|one| one["name"].as_str().unwrap().to_owned()).collect();
+        Some((package["name"].as_str()?.strip_prefix("ecotone-")?.to_owned(), names))
+    });
+    libraries.collect()
+}
+
+#[test]
+fn dependencies_point_one_way_and_the_simulation_knows_nothing_of_the_network() {
+    let dependencies = dependencies();
+    assert_eq!(dependencies.len(), LAYERS.len(), "give each new crate its place");
+    for (place, (name, allowed)) in LAYERS.into_iter().enumerate() {
+        assert!(allowed.iter().all(|used| LAYERS[..place].iter().any(|(earlier, _)| earlier == used)));
+        for used in &dependencies[name] {
+            let is_allowed = match used.strip_prefix("ecotone-") {
+                Some(ours) => allowed.contains(&ours),
+                None => {
+                    !(OFFLINE.contains(&name) && NETWORKING.iter().any(|family| used.starts_with(family)))
+                }
+            };
+            assert!(is_allowed, "{name} must not depend on {used}");
+        }
+    }
+}
