@@ -121,13 +121,3 @@ def markings(path):
     """The red of a fruit's middle, which every blemish darkens."""
     with Image.open(path) as image:
         return np.asarray(image.resize((20, 20)))[4:16, 4:16, 0].ravel()
-
-
-@pytest.mark.parametrize("page", ["python/README.md", "docs/python.md", "docs/python-avatars.md", "docs/learning.md"])
-def test_the_programs_in_the_docs_run(page, tmp_path, monkeypatch):
-    """A program is a block that starts with an import. The others are fragments."""
-    monkeypatch.chdir(tmp_path)
-    programs = re.findall(r"```python\n((?:import|from) .*?)```", (ROOT / page).read_text(), re.DOTALL)
-    assert programs
-    for program in programs:
-        assert not re.search("errors=[1-9]", run_python("-c", program))

@@ -1,0 +1,96 @@
+"""Types the manual's commands as its reader would, on a host whose default ports are its own."""
+
+import re
+import shutil
+import signal
+import sys
+from pathlib import Path
+
+from harness import ECOTONE, ROOT
+from harness.processes import Machine, Process, Word, wait_until
+
+WORLD_PORT, PAGE_PORT, XMPP_PORT = 7420, 7421, 5222
+# What runs until it is stopped, and the ports on which it then listens.
+SERVERS = {
+    r"ecotone demo": {WORLD_PORT, PAGE_PORT},
+    r"ecotone (serve|(resume|fork) .*--listen)": {WORLD_PORT},
+    r"ecotone view": {PAGE_PORT},
+    r"deploy/prosody/start": {XMPP_PORT},
+}
+# These drive agents until they are stopped.
+MINDS = r"ecotone agents|python examples/python/fox\.py|.*node main\.js"
+NEEDS_A_WORLD = rf"{MINDS}|ecotone (status|set|view --server)"
+
+
+class Reader:
+    def __init__(self, host: Machine, usual_world: str) -> None:
+        """`usual_world` is the command for a world, where the page takes one for granted."""
+        self._host, self._usual_world = host, usual_world
+        self._exports = ""
+        self._running: dict[Process, set[int]] = {}
+        path = f"{Path(sys.executable).parent}:{host.path_with_ecotone()}"
+        self._environment: dict[str, Word] = {"PATH": path, "XDG_STATE_HOME": host.folder}
+        for name in ("deploy", "examples"):
+            shutil.copytree(ROOT / name, host.folder / name, ignore=shutil.ignore_patterns("secrets", "node_modules"))
+        for name in ("benchmarks", "proto", "examples/node/node_modules"):
+            (host.folder / name).symlink_to(ROOT / name)
+
+    def type(self, command: str) -> None:
+        """Returns when it has succeeded, or is seen to be at work."""
+        command = command.removesuffix(" &")
+        if re.match(NEEDS_A_WORLD, command) and WORLD_PORT not in self._listening():
+            self.type(self._usual_world)
+        if command.startswith("export "):
+            self._exports += f"{command}\n"
+        elif ports := next((ports for server, ports in SERVERS.items() if re.match(server, command)), None):
+            self._serve(command, ports)
+        elif re.match(MINDS, command):
+            self._drive(command)
+        else:
+            assert not re.search("errors=[1-9]", self._start(command).output())
+
+    def stop_all(self) -> None:
+        """As with Ctrl-C in each terminal, the newest first."""
+        while self._running:
+            self._stop(next(reversed(self._running)))
+
+    def _serve(self, command: str, ports: set[int]) -> None:
+        if ports & self._listening():
+            self.stop_all()
+            return self.type(command)
+        server = self._start(command)
+        self._running[server] = ports
+        wait_until(f"`{command}` listens", lambda: ports <= self._listening() or not server.running)
+        assert server.running, f"`{command}` has ended:\n{server.stderr}"
+        if command.startswith("ecotone demo") and "--five" not in command:
+            wait_until("the demo's own agent process has joined", self._clients)
+
+    def _drive(self, command: str) -> None:
+        others = self._clients().keys()
+        mind = self._start(command)
+        self._running[mind] = set()
+        wait_until(
+            f"`{command}` decides",
+            lambda: not mind.running or any(count for client, count in self._clients().items() if client not in others),
+        )
+        assert mind.running, f"`{command}` has ended:\n{mind.stderr}"
+
+    def _stop(self, process: Process) -> None:
+        del self._running[process]
+        process.send(signal.SIGINT)
+        assert not re.search("errors=[1-9]", process.output())
+
+    def _start(self, command: str) -> Process:
+        # Its last part takes the shell's place, and so gets the signals.
+        *first, last = command.split(" && ")
+        script = self._exports + " && ".join([*first, f"exec env {last}"])
+        return self._host.start("bash", "-euc", script, environment=self._environment)
+
+    def _clients(self) -> dict[int, int]:
+        """The decisions of each."""
+        clients = self._host.start(ECOTONE, "status", "--json").last_json()["clients"]
+        return {client["id"]: client["decisions"] for client in clients}
+
+    def _listening(self) -> set[int]:
+        sockets = self._host.run("cat", "/proc/net/tcp")
+        return {int(port, 16) for port in re.findall(r":([0-9A-F]{4}) 00000000:0000 0A ", sockets)}
