@@ -19,9 +19,9 @@ from ecotone import EcotoneError, ProgramError, act
 pytest_plugins = ["ray_cluster"]
 
 
-def write_plan(folder, vary, *, ticks=100, seeds=2):
+def write_plan(folder, vary, *, ticks=100, seeds=2, more=""):
     fixed = {key: value for key, value in SMALL.items() if key not in vary}
-    lines = ['scenario = "meadow"', f"ticks = {ticks}", f"seeds = {seeds}"]
+    lines = ['scenario = "meadow"', f"ticks = {ticks}", f"seeds = {seeds}", more]
     for table, entries in {"set": fixed, "vary": vary}.items():
         lines += [f"[{table}]", *(f'"{key}" = {json.dumps(value)}' for key, value in entries.items())]
     (folder / "plan.toml").write_text("\n".join(lines))
@@ -137,6 +137,19 @@ def test_python_minds_are_swept_and_rerun_and_their_faults_are_no_extinctions(tm
     assert (mended.ran, mended.ok) == (2, 6)
     # The same mind under another name, on whichever node.
     assert [row["state_hash"] for row in rows_by_mind(out)["clumsy"]] == [row["state_hash"] for row in rows["bold"]]
+
+
+def test_a_python_minds_run_stops_when_its_species_dies_out(tmp_path):
+    vary = {"species.fox.mind": ["python:idle"], "species.fox.body.thirst_seconds": [2]}
+    plan = write_plan(tmp_path, vary, seeds=1, more='stop_at_extinction = "fox"')
+
+    ecotone.ray.sweep(plan, tmp_path / "out", minds={"idle": lambda _: None}, quiet=True)
+
+    (thirsty,) = rows_by_mind(tmp_path / "out")["idle"]
+    assert (thirsty["error"], thirsty["fox_censored"], thirsty["fox_extinct_at"]) == ("", "false", thirsty["seconds"])
+    assert 0 < int(thirsty["ticks"]) < 100
+    recording = ecotone.rerun(tmp_path / "out", thirsty["run_id"], minds={"idle": lambda _: None})
+    assert command("replay", recording)["state_hash"] == thirsty["state_hash"]
 
 
 def test_the_example_in_the_manual_runs(cluster, tmp_path, monkeypatch):
