@@ -79,6 +79,7 @@ impl ActionKind {
 
 /// How an action ended. Every action gets exactly one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Outcome {
     /// The [`Action::id`].
     pub action_id: u32,
@@ -86,6 +87,14 @@ pub struct Outcome {
     pub kind: ActionKind,
     /// What happened.
     pub status: Status,
+}
+
+impl Outcome {
+    /// One from its parts.
+    #[inline]
+    pub const fn new(action_id: u32, kind: ActionKind, status: Status) -> Self {
+        Self { action_id, kind, status }
+    }
 }
 
 /// The ways in which an action ends. One that is refused outright leaves the action under way alone.

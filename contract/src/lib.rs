@@ -2,6 +2,8 @@
 //!
 //! This crate knows neither the world's rules nor the wire format. A [`Mind`] written against it runs inside
 //! the world's process or on another machine, and decides the same in both.
+//!
+//! Items that these pages do not show are for Ecotone's other crates, and may change in any release.
 
 mod action;
 mod info;
@@ -21,10 +23,15 @@ pub use crate::{
     mind::{Decision, Host, Mind, PackedMemory, Reason},
     percept::{AgentId, Body, Flags, Percept, Sighting},
     random::Stream,
-    scene::{AvatarFigure, Figure, Snapshot},
+    scene::{Figure, Snapshot},
+    senses::{Senses, Surroundings},
+    space::Vector,
+};
+// What crosses between a world and its cameras and viewers.
+#[doc(hidden)]
+pub use crate::{
+    scene::AvatarFigure,
     scenery::{
         Appearance, Asset, Ground, Light, MapObject, ModelSource, PictureSet, Prefab, Scenery, TileView,
     },
-    senses::{Senses, Surroundings},
-    space::Vector,
 };

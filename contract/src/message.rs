@@ -63,6 +63,7 @@ pub enum Recipient {
 
 /// A message that has arrived.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Mail {
     /// Who sent it.
     pub sender: AgentId,
@@ -72,8 +73,17 @@ pub struct Mail {
     pub message: Arc<Message>,
 }
 
+impl Mail {
+    /// One from its parts.
+    #[inline]
+    pub const fn new(sender: AgentId, species: SpeciesId, message: Arc<Message>) -> Self {
+        Self { sender, species, message }
+    }
+}
+
 /// Word to its sender of a message that nobody got.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Undelivered {
     /// [`Message::to`].
     pub to: Recipient,
@@ -81,6 +91,14 @@ pub struct Undelivered {
     pub conversation: String,
     /// Why.
     pub refusal: Refusal,
+}
+
+impl Undelivered {
+    /// One from its parts.
+    #[inline]
+    pub const fn new(to: Recipient, conversation: String, refusal: Refusal) -> Self {
+        Self { to, conversation, refusal }
+    }
 }
 
 /// Why nobody got a message.

@@ -18,6 +18,7 @@ pub struct Snapshot {
 
 /// One animal in a [`Snapshot`].
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Figure {
     /// Who it is.
     pub id: AgentId,
@@ -29,6 +30,21 @@ pub struct Figure {
     pub position: Vector,
     /// The way that it faces, east and north, of any length.
     pub heading: [f32; 2],
+}
+
+impl Figure {
+    /// One from its parts.
+    #[inline]
+    #[doc(hidden)]
+    pub const fn new(
+        id: AgentId,
+        species: SpeciesId,
+        flags: Flags,
+        position: Vector,
+        heading: [f32; 2],
+    ) -> Self {
+        Self { id, species, flags, position, heading }
+    }
 }
 
 /// One avatar, as seen from outside.

@@ -35,6 +35,7 @@ pub struct Boid {
 
 /// What a boid is doing. It stays `Flying` unless its kind tires or a predator has a catch distance.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Activity {
     /// In the air.
     #[default]

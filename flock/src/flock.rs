@@ -162,6 +162,7 @@ impl Flock {
     ///
     /// # Errors
     /// As for [`read`](Self::read).
+    #[doc(hidden)]
     pub fn outline(&mut self) -> Result<Vec<Patch>, FlockError> {
         let (boids, mut cpu) = (self.airborne(None)?, Cpu::new(&self.settings));
         cpu.load(&self.settings, (0..).zip(&boids));

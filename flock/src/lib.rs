@@ -17,6 +17,10 @@
 //!
 //! On the CPU a step depends on the settings, the tick and the set of boids, and not on threads, vector
 //! instructions, the search or the order of loading. On a GPU it also depends on the adapter and its driver.
+//!
+//! A later release may add fields to [`Settings`], [`Boid`], [`Kind`] and the other structs that you fill in, so end
+//! each with `..Default::default()`. Items that these pages do not show are for Ecotone's other crates, and may change
+//! in any release.
 
 mod benchmark;
 mod boid;
@@ -41,6 +45,7 @@ mod settings;
 mod space;
 mod vector;
 
+#[doc(hidden)]
 pub use benchmark::{Benchmark, benchmark};
 pub use boid::{Activity, Boid, Death};
 pub use error::FlockError;

@@ -104,6 +104,7 @@ impl Settings {
     }
 
     /// How far every boid heeds its neighbours, unless the rule leaves that to its kind.
+    #[doc(hidden)]
     pub fn common_radius(&self) -> Option<f32> {
         self.group_radii().pop().filter(|_| !self.has_traits())
     }
@@ -136,6 +137,7 @@ pub(crate) fn cpu_only(key: &str) -> FlockError {
 
 /// The arithmetic that turns neighbours into motion.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub enum Rule {
     /// Separation, alignment, cohesion and all else that a [`Kind`] describes.
     #[default]
@@ -180,6 +182,7 @@ impl Vicsek {
 /// How the CPU finds neighbours. All three find the same ones and give the same history.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Search {
     /// A uniform grid: the fast path.
     #[default]
@@ -194,6 +197,7 @@ pub enum Search {
 /// What computes the step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Backend {
     /// A hardware GPU if there is one and the flock is large enough to gain from it, else the CPU.
     #[default]

@@ -46,6 +46,7 @@ impl WorldAddress {
     }
 
     /// The secret that it shows, if any.
+    #[doc(hidden)]
     pub fn secret(&self) -> Option<&str> {
         self.token.as_deref().filter(|secret| !secret.is_empty())
     }

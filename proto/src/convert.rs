@@ -117,6 +117,7 @@ pub(crate) fn glimpse(senses: &dyn Senses) -> impl Iterator<Item = Sighting> + u
     seen.into_iter().flatten()
 }
 
+#[doc(hidden)]
 impl v1::Percept {
     /// A percept as a plain message, in full or `brief` as a claim says.
     pub fn of(percept: &Percept, brief: bool) -> Self {
@@ -151,6 +152,7 @@ impl v1::Percept {
     }
 }
 
+#[doc(hidden)]
 impl v1::Memory {
     /// The memory of one agent.
     pub fn of(agent: AgentId, PackedMemory { mind, data }: PackedMemory) -> Self {
@@ -163,6 +165,7 @@ impl v1::Memory {
     }
 }
 
+#[doc(hidden)]
 impl v1::Decision {
     /// An agent's decision, without its reason.
     pub fn of(agent: AgentId, decision: &Decision) -> Self {

@@ -56,7 +56,7 @@ impl From<&Mail> for v1::Mail {
 impl From<&v1::Mail> for Mail {
     fn from(mail: &v1::Mail) -> Self {
         let message = Message::from(mail.speech.as_ref().unwrap_or(&v1::Speech::default()));
-        Self { sender: AgentId(mail.sender), species: species_id(mail.species), message: message.into() }
+        Self::new(AgentId(mail.sender), species_id(mail.species), message.into())
     }
 }
 
@@ -74,10 +74,6 @@ impl From<&Undelivered> for v1::Undelivered {
 
 impl From<&v1::Undelivered> for Undelivered {
     fn from(news: &v1::Undelivered) -> Self {
-        Self {
-            to: recipient(news.audience(), news.to),
-            conversation: news.conversation.clone(),
-            refusal: news.refusal().into(),
-        }
+        Self::new(recipient(news.audience(), news.to), news.conversation.clone(), news.refusal().into())
     }
 }

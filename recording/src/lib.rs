@@ -1,7 +1,8 @@
 //! The folder in which an Ecotone run is recorded: tables, a log and checkpoints. `docs/formats.md` describes them.
 //!
-//! A [`Recorder`] writes one. A [`Recording`] reads one, as a [`Log`] of what happened or as a [`Playback`] that
-//! simulates it again. Neither knows any mind.
+//! A [`Recording`] reads one, and a [`Playback`] simulates it again. Neither knows any mind.
+//!
+//! Items that these pages do not show are for Ecotone's other crates, and may change in any release.
 
 mod checkpoint;
 mod codec;
@@ -19,12 +20,17 @@ mod writer;
 
 pub use crate::{
     error::RecordingError,
+    log::TornTail,
+    manifest::{Manifest, Origin, Plan, SpeciesEntry},
+    playback::Playback,
+    recording::Recording,
+};
+// Writing a recording, and its log entry by entry.
+#[doc(hidden)]
+pub use crate::{
     log::{
         Answers, Cast, Choice, Entry, Glance, KnownMind, Log, Memory, NEEDY, OWN_MINDS, Page, Process, Sheet,
-        TornTail,
     },
-    manifest::{Manifest, Origin, Plan, SpeciesEntry},
-    playback::{Audience, Playback},
+    playback::Audience,
     recorder::Recorder,
-    recording::Recording,
 };

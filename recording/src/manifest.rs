@@ -141,6 +141,7 @@ impl Manifest {
     }
 
     /// One that no other run has. It says nothing about the history.
+    #[doc(hidden)]
     pub fn new_run_id() -> String {
         // The hasher's keys come from the operating system.
         format!("{:016x}", RandomState::new().hash_one(std::process::id()))

@@ -89,11 +89,13 @@ impl<'a> Playback<'a> {
     }
 
     /// Who is taking part.
+    #[doc(hidden)]
     pub fn cast(&self) -> &Cast {
         &self.cast
     }
 
     /// What the world's own minds remembered at the checkpoint that it started from.
+    #[doc(hidden)]
     pub fn memories(&self) -> &[Memory] {
         &self.memories
     }
@@ -109,13 +111,14 @@ impl<'a> Playback<'a> {
         Err(RecordingError::Unrepeatable { folder: self.recording.folder().into(), why })
     }
 
-    /// Goes on to just after the step that leads to `tick`, or else to the end.
+    /// Goes on to just after the step that leads to `tick`, or else to the end. `&mut ()` will do as the audience.
     pub fn play_to(&mut self, tick: u64, audience: &mut impl Audience) -> Result<(), RecordingError> {
         while self.world.tick() < tick && self.play_page(audience)?.is_some() {}
         Ok(())
     }
 
     /// Plays the next page and returns it, or `None` at the end.
+    #[doc(hidden)]
     pub fn play_page(&mut self, audience: &mut impl Audience) -> Result<Option<Page>, RecordingError> {
         self.check_able()?;
         let Some(page) = self.log.next_page()? else { return Ok(None) };

@@ -70,6 +70,7 @@ impl Recording {
     }
 
     /// Opens a run for [`Recorder::resume`](crate::Recorder::resume), unless it is still going.
+    #[doc(hidden)]
     pub fn claim(folder: &Path) -> Result<Self, RecordingError> {
         let lock = Self::open(folder)?.files.lock()?;
         Ok(Self { lock: Some(lock), ..Self::open(folder)? })
@@ -106,6 +107,7 @@ impl Recording {
     }
 
     /// The tick of the last checkpoint from before an agent was born, or else of the first.
+    #[doc(hidden)]
     pub fn checkpoint_before_birth(&self, agent: AgentId) -> Result<u64, RecordingError> {
         let (mut low, mut high) = (0, self.segments.len());
         while high - low > 1 {
@@ -116,6 +118,7 @@ impl Recording {
     }
 
     /// The log from [`Recording::checkpoint_by`] this tick on.
+    #[doc(hidden)]
     pub fn log(&self, tick: u64) -> Result<Log<'_>, RecordingError> {
         let place = self.place_by(tick);
         Log::new(self, self.segments[place], &self.segments[place + 1..])
@@ -127,6 +130,7 @@ impl Recording {
     }
 
     /// The state hash, the next id and the cast at [`Recording::checkpoint_by`] this tick.
+    #[doc(hidden)]
     pub fn head(&self, tick: u64) -> Result<(StateHash, AgentId, Cast), RecordingError> {
         match self.log(tick)?.next_page()?.and_then(|page| page.entries.into_iter().next()) {
             Some(Entry::Head { state_hash, next_id, cast }) => Ok((state_hash, next_id, cast)),

@@ -3,6 +3,8 @@
 //! Three kinds of actor share the work. The keeper owns the world and has a thread to itself. A connection
 //! reads one client's stream. The fan-out turns snapshots into frames, off the world's thread. Cameras have threads
 //! of their own. For a recording, a projector takes the keeper's place.
+//!
+//! Items that these pages do not show are for Ecotone's other crates, and may change in any release.
 
 mod access;
 mod avatars;

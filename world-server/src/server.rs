@@ -118,6 +118,7 @@ impl Server {
     }
 
     /// Serves explanations too, to those who may watch.
+    #[doc(hidden)]
     pub fn explaining(self, service: impl ExplainService) -> Self {
         let access = self.access.clone();
         let admit =
@@ -125,7 +126,8 @@ impl Server {
         Self { extras: Routes::new(ExplainServiceServer::with_interceptor(service, admit)), ..self }
     }
 
-    /// Lets an operator end a run and have `build` make the next. See [`Finished::successor`].
+    /// Lets an operator end a run and have `build` make the next. See `Finished::successor`.
+    #[doc(hidden)]
     pub fn renewing(
         self,
         build: impl Fn(&Scenario) -> Result<LiveWorld, String> + Send + Sync + 'static,
@@ -134,6 +136,7 @@ impl Server {
     }
 
     /// Tells viewers what a recording holds of the next run: its censuses, and each birth with its mother and father.
+    #[doc(hidden)]
     pub fn recalling(self, history: Vec<v1::Census>, births: Vec<[AgentId; 3]>) -> Self {
         Self { past: Past { history, births, is_whole: false }, ..self }
     }
@@ -185,6 +188,7 @@ impl Server {
 
     /// Plays a recording to viewers until `stop` completes, starting where `playback` is. Do not call it from async
     /// code.
+    #[doc(hidden)]
     pub fn play(
         mut self,
         playback: Playback<'static>,

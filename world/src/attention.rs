@@ -47,7 +47,7 @@ pub(crate) struct Attention {
 impl Attention {
     /// Due at once.
     pub fn new(control: Control) -> Self {
-        let outcomes = [Outcome { action_id: 0, kind: ActionKind::Unknown, status: Status::Unknown }; 2];
+        let outcomes = [Outcome::new(0, ActionKind::Unknown, Status::Unknown); 2];
         Self {
             control,
             awaiting: false,
@@ -102,7 +102,7 @@ impl Attention {
     pub fn report(&mut self, action_id: u32, kind: ActionKind, status: Status) {
         // Only a forged checkpoint can leave no room.
         if let Some(slot) = self.outcomes.get_mut(usize::from(self.outcome_count)) {
-            *slot = Outcome { action_id, kind, status };
+            *slot = Outcome::new(action_id, kind, status);
             self.outcome_count += 1;
         }
         if status != Status::Replaced {

@@ -21,6 +21,7 @@ pub struct Handle {
 
 impl Handle {
     /// One for any agent. It is slower to use than the one that came with a question.
+    #[doc(hidden)]
     pub fn of(agent: AgentId) -> Self {
         Self { agent, place: Place { species: 0, index: 0 } }
     }
@@ -108,6 +109,7 @@ impl World {
 
     /// A hint that the answer to this question is about to be submitted. It changes nothing.
     #[inline]
+    #[doc(hidden)]
     pub fn expect(&self, Handle { place, .. }: Handle) {
         self.herds
             .get(place.species)

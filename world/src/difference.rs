@@ -28,6 +28,7 @@ enum Body<'a> {
     Boid(&'a Boid),
 }
 
+#[doc(hidden)]
 impl World {
     /// The first field that differs of the living agent with the lowest id that has one; or else what differs in the
     /// world as a whole. Like the state hash it leaves out who decides for whom; unlike it, also the seed.

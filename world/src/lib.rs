@@ -2,6 +2,8 @@
 //!
 //! A [`World`] is a pure function of its [`Scenario`] and the decisions that it is given. It has no sockets and
 //! no clock, and runs its passes on the ambient rayon pool without depending on the pool's size.
+//!
+//! Items that these pages do not show are for Ecotone's other crates, and may change in any release.
 
 mod animal;
 mod attention;
@@ -45,21 +47,25 @@ mod world;
 pub use crate::{
     attention::Control,
     consult::{Handle, Question},
-    difference::Difference,
     error::WorldError,
-    fleet::{Adjustment, Arrival, Avatar, AvatarType, Camera, Creation, Order},
     observe::{Census, Specimen, StateHash},
-    post::Delivery,
     records::{Birth, Cause, Death, Ledger, Meal, Statement},
-    route::PathBenchmark,
-    saved::SavedWorld,
     scenario::Scenario,
     sky::{FlockGauge, FlockReading},
-    survey::{Enclosure, Territory},
     terrain::Terrain,
+    world::World,
+};
+// For Ecotone's own server, recorder and command line.
+#[doc(hidden)]
+pub use crate::{
+    difference::Difference,
+    fleet::{Adjustment, Arrival, Avatar, AvatarType, Camera, Creation, Order},
+    post::Delivery,
+    route::PathBenchmark,
+    saved::SavedWorld,
+    survey::{Enclosure, Territory},
     text::read as read_text,
     watching::{Portrait, Vitals},
-    world::World,
 };
 
 /// Rises whenever some scenario, seed and decisions come to give another history. A recording is simulated again only

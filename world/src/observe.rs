@@ -107,11 +107,13 @@ impl World {
     }
 
     /// The id that the next to be born will have.
+    #[doc(hidden)]
     pub fn next_id(&self) -> AgentId {
         AgentId(self.next_id)
     }
 
     /// The most that the reserve of one of a species holds, in the units of [`Ledger`].
+    #[doc(hidden)]
     pub fn capacity(&self, species: SpeciesId) -> Option<u32> {
         self.stage.species.get(usize::from(species)).filter(|one| !one.is_boid()).map(|one| one.capacity)
     }

@@ -61,6 +61,7 @@ impl Letter {
     }
 }
 
+#[doc(hidden)]
 impl World {
     /// The first 256 of the last step.
     pub fn deliveries(&self) -> &[Delivery] {
@@ -102,11 +103,7 @@ impl World {
         for hearer in hearers {
             let mail = &mut self.open_inbox(hearer, true).mail;
             if mail.len() < Message::MOST_WAITING {
-                mail.push(Mail {
-                    sender: letter.sender,
-                    species: letter.species as SpeciesId,
-                    message: message.clone(),
-                });
+                mail.push(Mail::new(letter.sender, letter.species as SpeciesId, message.clone()));
                 result = Ok(());
                 let (sender, hearer) = (letter.sender, self.animal(hearer).id);
                 let delivered = &mut self.stage.post.delivered;
@@ -145,7 +142,7 @@ impl World {
         if undelivered.len() < Message::MOST_WAITING {
             let fits = message.conversation.len() <= Message::LONGEST_LABEL;
             let conversation = if fits { message.conversation.clone() } else { String::new() };
-            undelivered.push(Undelivered { to: message.to, conversation, refusal });
+            undelivered.push(Undelivered::new(message.to, conversation, refusal));
         }
     }
 

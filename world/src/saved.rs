@@ -50,6 +50,7 @@ struct SavedSpecies<'a> {
     tally: Tally,
 }
 
+#[doc(hidden)]
 impl World {
     /// Take it after a step, and before anything is submitted or consulted. It fails only if a GPU does.
     pub fn save(&self) -> Result<SavedWorld<'_>, WorldError> {

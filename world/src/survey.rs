@@ -35,6 +35,7 @@ pub struct Territory {
     pub holder: AgentId,
 }
 
+#[doc(hidden)]
 impl World {
     /// The occupied regions of each species but boids, as of the last time that they were drawn up.
     pub fn regions(&self) -> Vec<Enclosure> {

@@ -66,16 +66,19 @@ impl World {
 
     /// Shows `visit` the figures of a snapshot, each with its vitals.
     #[inline]
+    #[doc(hidden)]
     pub fn each_figure(&self, mut visit: impl FnMut(Figure, Vitals)) -> Result<(), WorldError> {
         self.each_living(|figure, agent, boid| visit(figure, self.vitals(figure.species, agent, boid)))
     }
 
     /// As [`Snapshot::plants`].
+    #[doc(hidden)]
     pub fn plant_tiles(&self) -> Vec<u32> {
         self.stage.plants.tiles.tiles().map(|tile| self.number_of(tile)).collect()
     }
 
     /// `None` if no living animal has this id.
+    #[doc(hidden)]
     pub fn portrait(&self, id: AgentId) -> Result<Option<Portrait>, WorldError> {
         let found = self.stage.species.iter().zip(&self.stage.crowds).find_map(|(species, crowd)| {
             let index = crowd.members.iter().position(|member| member.id == id)?;
@@ -109,10 +112,7 @@ impl World {
 
     /// Boids come first, with their state in the flock.
     #[inline]
-    pub(crate) fn each_living(
-        &self,
-        mut visit: impl FnMut(Figure, &Agent, Option<&Boid>),
-    ) -> Result<(), WorldError> {
+    fn each_living(&self, mut visit: impl FnMut(Figure, &Agent, Option<&Boid>)) -> Result<(), WorldError> {
         self.each_boid(|species, agent, boid| {
             visit(self.figure(species, &agent.animal, Some(boid)), agent, Some(boid));
         })?;
@@ -132,7 +132,7 @@ impl World {
         } else {
             self.shown_at(animal.leg.at(self.stage.clock.tick), animal.is(Flags::AIRBORNE))
         };
-        Figure { id, species: species as SpeciesId, flags, position, heading }
+        Figure::new(id, species as SpeciesId, flags, position, heading)
     }
 
     /// In the world's frame, and on the ground as it is drawn, or above it.

@@ -133,13 +133,13 @@ impl Stage {
 
     /// Males are red, and females blue. Ids count from 1.
     pub fn animal(&mut self, species: &str, position: Point) -> &mut Figure {
-        self.snapshot.figures.push(Figure {
-            id: AgentId(self.snapshot.figures.len() as u64 + 1),
-            species: SPECIES.iter().position(|&known| known == species).unwrap() as u8,
-            flags: Flags::default(),
-            position: position.into(),
-            heading: [1.0, 0.0],
-        });
+        self.snapshot.figures.push(Figure::new(
+            AgentId(self.snapshot.figures.len() as u64 + 1),
+            SPECIES.iter().position(|&known| known == species).unwrap() as u8,
+            Flags::default(),
+            position.into(),
+            [1.0, 0.0],
+        ));
         self.snapshot.figures.last_mut().unwrap()
     }
 

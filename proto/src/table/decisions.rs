@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{convert::kind_number, v1};
 
+#[doc(hidden)]
 impl v1::Decisions {
     /// Adds a decision, to the table unless it has messages, and returns how many bytes that took.
     pub fn push(&mut self, agent: AgentId, decision: &Decision, reason_code: u16) -> usize {

@@ -32,7 +32,7 @@ mod tests {
     #[test]
     fn arrays_that_are_too_short_are_refused() {
         let (mut table, mut percept) = (v1::PerceptTable::default(), Percept::default());
-        percept.outcomes = &[Outcome { action_id: 7, kind: ActionKind::Hunt, status: Status::Missed }];
+        percept.outcomes = &const { [Outcome::new(7, ActionKind::Hunt, Status::Missed)] };
         table.push(&percept, false);
         let mut outcomes = Vec::new();
         table.read(0, |_| true, |read| outcomes.extend_from_slice(read.outcomes)).unwrap();

@@ -16,6 +16,7 @@ use crate::{
     v1,
 };
 
+#[doc(hidden)]
 impl v1::PerceptTable {
     /// Adds a percept, in full or `brief` as a claim says, and returns how many bytes that took.
     pub fn push(&mut self, percept: &Percept, brief: bool) -> usize {

@@ -137,6 +137,6 @@ impl From<&Outcome> for OutcomeRecord {
 impl From<OutcomeRecord> for Outcome {
     fn from(record: OutcomeRecord) -> Self {
         let status = v1::OutcomeStatus::try_from(i32::from(record.status)).unwrap_or_default();
-        Self { action_id: record.action_id, kind: kind(record.kind), status: Status::from(status) }
+        Self::new(record.action_id, kind(record.kind), Status::from(status))
     }
 }

@@ -126,7 +126,7 @@ impl Sheet {
             let mut outcomes = [None; 2];
             for outcome in outcomes.iter_mut().take((bits >> OUTCOMES_SHIFT).into()) {
                 let (ticks_ago, kind, status) = take(bytes)?;
-                *outcome = Some(Outcome { action_id: age(tick, ticks_ago), kind, status });
+                *outcome = Some(Outcome::new(age(tick, ticks_ago), kind, status));
             }
             let mut choice = (client == OWN_MINDS).then(|| take_choice(bytes, tick)).transpose()?;
             if let Some(Choice { reason_code, .. }) = &mut choice {

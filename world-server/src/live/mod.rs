@@ -43,6 +43,7 @@ pub struct Finished {
     /// How often a tick went on without an answer that it had waited for.
     pub missed_deadlines: u64,
     /// If an operator has ended it by asking for another world: that world, and how to conduct its run.
+    #[doc(hidden)]
     pub successor: Option<(Box<LiveWorld>, Options)>,
 }
 
@@ -93,6 +94,7 @@ impl LiveWorld {
     }
 
     /// Goes on with a recording, which had come to `cast`.
+    #[doc(hidden)]
     pub fn recorded_by(self, recorder: Recorder, cast: &Cast) -> Self {
         let Manifest { run_id, epoch, .. } = recorder.manifest().clone();
         let Cast { remote_decisions, missed_deadlines, .. } = *cast;
@@ -100,6 +102,7 @@ impl LiveWorld {
     }
 
     /// For a world that comes from a recording: gives every agent to its own minds, with what was remembered of it.
+    #[doc(hidden)]
     pub fn reclaiming(mut self, memories: Vec<Memory>) -> Self {
         let mut moves = Vec::new();
         self.assign(|agent, species, before| {
@@ -117,11 +120,13 @@ impl LiveWorld {
     }
 
     /// Traces its ticks, and each decision of the `chosen`.
+    #[doc(hidden)]
     pub fn traced(self, tracer: Tracer, chosen: impl IntoIterator<Item = AgentId>) -> Self {
         Self { traces: Traces::new(tracer, chosen), ..self }
     }
 
     /// What records it, if anything does.
+    #[doc(hidden)]
     pub fn recorder(&self) -> Option<&Recorder> {
         self.recorder.as_ref()
     }

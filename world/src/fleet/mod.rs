@@ -54,6 +54,7 @@ pub struct AvatarType {
     pub cameras: Vec<Camera>,
 }
 
+#[doc(hidden)]
 impl World {
     /// What its map places, and how things look.
     pub fn scenery(&self) -> &Arc<Scenery> {

@@ -69,6 +69,7 @@ pub struct Adjustment {
     pub height: Option<u32>,
 }
 
+#[doc(hidden)]
 impl World {
     /// Carries out an order to the avatar of this name, at once. Or says why not, and changes nothing.
     pub fn order(&mut self, name: &str, order: &Order) -> Result<(), String> {

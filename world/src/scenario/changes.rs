@@ -86,6 +86,7 @@ impl Scenario {
     }
 
     /// Each setting that is one number, truth or word, as TOML. The parts of the wind's velocity are among them.
+    #[doc(hidden)]
     pub fn simple_values(&self) -> BTreeMap<String, String> {
         let is_word = |text: &str| {
             text.len() <= 80 && text.chars().all(|letter| letter.is_alphanumeric() || "-_#".contains(letter))
@@ -107,6 +108,7 @@ impl Scenario {
     }
 
     /// Each setting that differs in `other`: its key, and then its two values as TOML or as `absent`.
+    #[doc(hidden)]
     pub fn differences(&self, other: &Self) -> Vec<[String; 3]> {
         let mut all = BTreeMap::<String, [Option<String>; 2]>::new();
         for (side, scenario) in [self, other].into_iter().enumerate() {

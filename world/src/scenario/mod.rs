@@ -124,16 +124,19 @@ impl Scenario {
     }
 
     /// Whether it places a FIVE map.
+    #[doc(hidden)]
     pub fn has_map(&self) -> bool {
         self.map.is_some()
     }
 
     /// Whether it has such a map, or kinds of object or of avatar of its own.
+    #[doc(hidden)]
     pub fn has_scenery(&self) -> bool {
         self.has_map() || !self.settings.prefabs.is_empty() || !self.settings.avatars.is_empty()
     }
 
     /// The folder of its map, unless it is built in.
+    #[doc(hidden)]
     pub fn map_folder(&self) -> Option<&Path> {
         self.map.as_ref()?.folder.as_deref()
     }
@@ -161,6 +164,7 @@ impl Scenario {
     }
 
     /// The name or the file of a species' own mind.
+    #[doc(hidden)]
     pub fn mind_of(&self, species: SpeciesId) -> Option<&str> {
         self.settings.species.get_index(species.into()).map(|(_, species)| species.mind_name())
     }
@@ -172,6 +176,7 @@ impl Scenario {
     }
 
     /// The same scenario at the same density, on a map grown or shrunk to hold about `animals` founders.
+    #[doc(hidden)]
     pub fn grown_to(mut self, animals: u32) -> Result<Self, WorldError> {
         let founders: f64 = self.settings.species.values().map(|species| f64::from(species.count)).sum();
         let factor = f64::from(animals) / founders.max(1.0);
@@ -195,6 +200,7 @@ impl Scenario {
 
     /// Writes `scenario.toml` into `folder`, resolved, and copies the files that it names beside it. Returns the
     /// paths of them all from there.
+    #[doc(hidden)]
     pub fn save_in(&self, folder: &Path) -> io::Result<Vec<String>> {
         let (mut settings, mut written) = (self.settings.clone(), vec![String::from("scenario.toml")]);
         if let Some(file) = &mut settings.terrain.height_map {

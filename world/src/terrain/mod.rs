@@ -168,6 +168,7 @@ impl Terrain {
     }
 
     /// The tiles of one row, from west to east. Row 0 is the southernmost; a row off the map is empty.
+    #[doc(hidden)]
     pub fn row(&self, z: usize) -> impl Iterator<Item = TileView> {
         (0..if z < self.depth() { self.width() } else { 0 }).map(move |x| self.tile(x, z))
     }
