@@ -81,6 +81,7 @@ impl Roster {
         self.reserved.extend(reservations);
         self.members.insert(client, member);
         forerunner.inspect(|&forerunner| self.departures.bequeath(forerunner, client));
+        self.departures.trim((0..self.names.len()).map(|species| living.count(species as SpeciesId)).sum());
         Ok(())
     }
 

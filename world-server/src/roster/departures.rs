@@ -1,6 +1,6 @@
 //! Remembers which agents the clients that have gone had, for when they come back.
 
-use std::collections::BTreeMap;
+use std::{cmp::Reverse, collections::BTreeMap};
 
 use ecotone_contract::AgentId;
 use rustc_hash::FxHashMap;
@@ -11,6 +11,9 @@ use crate::ClientId;
 const MOST_CLIENTS: usize = 1024;
 /// Of all of them together.
 const MOST_AGENTS: usize = 16 << 20;
+/// Clients that leave one by one pass their agents on, so each agent is on several lists.
+const ROOM_PER_LIVING_AGENT: u64 = 8;
+const LEAST_ROOM: u64 = 1 << 16;
 
 #[derive(Debug)]
 struct Departure {
@@ -37,6 +40,19 @@ impl Departures {
         {
             let oldest = self.0.values().map(|one| one.number).min();
             self.0.retain(|_, one| Some(one.number) != oldest);
+        }
+    }
+
+    /// Keeps the lists in proportion to a world of so many, by emptying the oldest that nobody has come back for.
+    pub fn trim(&mut self, living: u64) {
+        let mut room = (living * ROOM_PER_LIVING_AGENT).max(LEAST_ROOM);
+        let mut unclaimed: Vec<_> = self.0.values_mut().filter(|one| one.heir.is_none()).collect();
+        unclaimed.sort_unstable_by_key(|one| Reverse(one.number));
+        for departure in unclaimed {
+            match room.checked_sub(departure.agents.len() as u64) {
+                Some(left) => room = left,
+                None => (room, departure.agents) = (0, Vec::new()),
+            }
         }
     }
 
@@ -78,5 +94,25 @@ impl Departures {
         returned
             .flat_map(|(_, Departure { agents, heir, .. })| agents.into_iter().zip(heir.into_iter().cycle()))
             .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_agents_of_those_who_went_long_ago_are_forgotten() {
+        let (mut departures, each) = (Departures::default(), LEAST_ROOM as usize / 2);
+        for client in [4, 3, 2, 1] {
+            departures.note(client, Identity::default(), vec![AgentId(1); each]);
+        }
+        departures.bequeath(4, 5);
+        let mut kept_in_a_world_of = |living| {
+            departures.trim(living);
+            [4, 3, 2, 1].map(|client| departures.agents(client).len())
+        };
+        assert_eq!(kept_in_a_world_of(each as u64), [each; 4]);
+        assert_eq!(kept_in_a_world_of(10), [each, 0, each, each]);
     }
 }

@@ -13,6 +13,9 @@ const MOST_SAMPLES: usize = 1024;
 /// Times the number of species, so that a history fits in one message.
 const MOST_SERIES: usize = 6144;
 
+/// Oldest first. Pictures hold on to it, so adding a sample copies the list, and none of the samples.
+pub(super) type History = Arc<Vec<Arc<v1::Census>>>;
+
 /// The part of a run that was recorded before this server started.
 #[derive(Default)]
 pub(crate) struct Past {
@@ -26,7 +29,7 @@ pub(crate) struct Past {
 pub(crate) struct Annals {
     info: WorldInfo,
     is_whole: bool,
-    pub(super) history: Arc<Vec<v1::Census>>,
+    pub(super) history: History,
     ticks_per_second: u64,
     ticks_per_sample: u64,
     /// Of the living, unless it is whole.
@@ -48,12 +51,18 @@ impl Annals {
         // Thinning takes from the past and the present alike, so they must start out equally dense.
         let span = history.first().map_or(0, |first| world.tick().saturating_sub(first.tick));
         let spacing = span / history.len().saturating_sub(1).max(1) as u64 / ticks_per_second;
+        let mut parents: FxHashMap<_, _> =
+            births.into_iter().map(|[agent, mother, father]| (agent, [mother, father])).collect();
+        if !is_whole && !parents.is_empty() {
+            let living = info.species.iter().flat_map(|species| world.specimens(species.id));
+            parents = living.filter_map(|one| parents.remove_entry(&one.id)).collect();
+        }
         let mut annals = Self {
             is_whole,
-            history: Arc::new(history),
+            history: Arc::new(history.into_iter().map(Arc::new).collect()),
             ticks_per_second,
             ticks_per_sample: ticks_per_second * spacing.max(1),
-            parents: births.into_iter().map(|[agent, mother, father]| (agent, [mother, father])).collect(),
+            parents,
             visits: visits::none(&info),
             gauge: FlockGauge::default(),
             flocks: Vec::new(),
@@ -134,7 +143,7 @@ impl Annals {
         let is_new = self.history.last().is_none_or(|last| last.tick < sample.tick);
         let most = MOST_SAMPLES.min(MOST_SERIES / self.info.species.len().max(1));
         if is_new && !self.is_whole {
-            Arc::make_mut(&mut self.history).push(sample);
+            Arc::make_mut(&mut self.history).push(sample.into());
         }
         while self.history.len() > most {
             self.ticks_per_sample = self.ticks_per_sample.saturating_mul(2);
@@ -144,9 +153,10 @@ impl Annals {
 }
 
 /// Of each pair, the first, unless only the second was studied.
-fn halved(history: &[v1::Census]) -> Vec<v1::Census> {
-    let better =
-        |pair: &[v1::Census]| pair.iter().find(|one| !one.trait_means.is_empty()).unwrap_or(&pair[0]).clone();
+fn halved(history: &[Arc<v1::Census>]) -> Vec<Arc<v1::Census>> {
+    let better = |pair: &[Arc<v1::Census>]| {
+        pair.iter().find(|one| !one.trait_means.is_empty()).unwrap_or(&pair[0]).clone()
+    };
     history.chunks(2).map(better).collect()
 }
 
@@ -180,13 +190,28 @@ fn measures(FlockReading { species, measures, stability, .. }: FlockReading, tic
 
 #[cfg(test)]
 mod tests {
+    use ecotone_flock::Backend;
+    use ecotone_world::Scenario;
+
     use super::*;
+
+    #[test]
+    fn only_a_replay_keeps_the_parents_of_the_dead() {
+        let text = "terrain.drawing = '..'\nspecies.vole = { count = 1, grazes = ['grass'] }";
+        let world = World::new(&Scenario::parse(text, &[]).unwrap(), Backend::Cpu).unwrap();
+        let known = |is_whole| {
+            let births = [[1, 7, 8], [9, 7, 8]].map(|ids| ids.map(AgentId)).into();
+            let annals = Annals::new(&world, Past { history: Vec::new(), births, is_whole }).unwrap();
+            [1, 9].map(|agent| annals.parents.contains_key(&AgentId(agent)))
+        };
+        assert_eq!([false, true].map(known), [[true, false], [true, true]]);
+    }
 
     #[test]
     fn halving_keeps_the_samples_that_were_studied() {
         let sample =
             |tick| v1::Census { tick, trait_means: vec![1.0; (tick % 3 == 0).into()], ..Default::default() };
-        let kept = halved(&(0..7).map(sample).collect::<Vec<_>>());
+        let kept = halved(&(0..7).map(sample).map(Arc::new).collect::<Vec<_>>());
         assert_eq!(kept.iter().map(|sample| sample.tick).collect::<Vec<_>>(), [0, 3, 4, 6]);
     }
 }

@@ -72,6 +72,7 @@ impl Sight {
         let (Picture { bites, avatars, news, .. }, before) =
             (&*self.picture, shown.map(|shown| &*shown.picture));
         let last_sample = before.and_then(|before| before.news.history.last()).map(|sample| sample.tick);
+        let unseen = &news.history[news.history.partition_point(|one| Some(one.tick) <= last_sample)..];
         let is_heard =
             |message: &&v1::Delivery| focus.messages && before.is_some_and(|old| message.tick > old.tick());
         let (mut tiles, mut left) = (Gaps::default(), Vec::new());
@@ -81,7 +82,7 @@ impl Sight {
         }
         v1::Frame {
             census: Some(news.census.clone()),
-            history: news.history[news.history.partition_point(|one| Some(one.tick) <= last_sample)..].into(),
+            history: unseen.iter().map(|sample| v1::Census::clone(sample)).collect(),
             flocks: news.flocks.clone(),
             grazing: Some(v1::Grazing { tile_gaps: tiles.into(), left }),
             avatars: Some(avatars::changes(before.map_or(&[], |before| &before.avatars), avatars)),

@@ -1,10 +1,10 @@
 //! One state of a world, in the wire's units.
 
-use std::sync::Arc;
-
 use ecotone_contract::{AvatarFigure, Vector};
 use ecotone_proto::v1;
 use ecotone_world::{Vitals, World, WorldError};
+
+use super::{annals::History, avatars::Numbering};
 
 pub(super) const POSITION_UNIT: f32 = 1.0 / 64.0;
 
@@ -49,7 +49,7 @@ pub(crate) struct Picture {
 #[derive(Debug, Default)]
 pub(super) struct News {
     pub census: v1::Census,
-    pub history: Arc<Vec<v1::Census>>,
+    pub history: History,
     pub flocks: Vec<v1::FlockMeasures>,
     /// The latest, oldest first.
     pub messages: Vec<v1::Delivery>,
@@ -87,7 +87,7 @@ impl Picture {
         Ok(Self { figures, plants: world.plant_tiles(), bites, avatars, news })
     }
 
-    pub(super) fn sort(&mut self, numbering: &mut super::avatars::Numbering) {
+    pub(super) fn sort(&mut self, numbering: &mut Numbering) {
         if !self.figures.is_sorted_by_key(|figure| figure.id) {
             self.figures.sort_by_cached_key(|figure| figure.id);
         }
