@@ -28,6 +28,10 @@ pub enum ServerError {
     Broken(String),
 }
 
+pub(crate) fn broken(cause: impl ToString) -> ServerError {
+    ServerError::Broken(cause.to_string())
+}
+
 impl ServerError {
     /// Whether the user can mend this by changing what they wrote.
     pub fn is_bad_input(&self) -> bool {

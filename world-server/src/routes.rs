@@ -14,6 +14,7 @@ use tonic::{service::Routes, transport::server::TcpIncoming};
 
 use crate::{
     Access, ServerError,
+    error::broken,
     keeper::{Event, Keeper},
     metrics::{self, Metrics},
     services::Services,
@@ -21,10 +22,6 @@ use crate::{
 
 /// A peer that answers no ping is gone, though its machine never closed the connection.
 const PING_INTERVAL: Duration = Duration::from_secs(20);
-
-pub(crate) fn broken(cause: impl ToString) -> ServerError {
-    ServerError::Broken(cause.to_string())
-}
 
 /// The port stays taken when this is dropped, so that clients wait there for the next run.
 pub(crate) fn incoming(listener: &TcpListener) -> Result<TcpIncoming, ServerError> {

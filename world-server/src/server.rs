@@ -20,10 +20,11 @@ use tonic::{Request, service::Routes};
 use crate::{
     Access, Finished, LiveWorld, Role, ServerError,
     avatars::Darkroom,
+    error::broken,
     keeper::{Event, Keeper, Running},
     metrics::Metrics,
     projector::Projector,
-    routes::{broken, incoming, monitor_routes, routes, transport},
+    routes::{incoming, monitor_routes, routes, transport},
     services::{Actors, Builder, Renewal, Run, Services},
     session::Session,
     watch::{Annals, Backdrop, FanOut, Past, Publisher},

@@ -9,7 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use ecotone_contract::AgentId;
+use ecotone_contract::{AgentId, PackedMemory};
 use ecotone_proto::v1::{self, play_response};
 use rustc_hash::{FxHashMap, FxHashSet};
 use tonic::Status;
@@ -33,6 +33,12 @@ const MOST_MEMORY_BYTES: usize = 1 << 30;
 /// The protocol's limits.
 const MOST_WORDINGS: usize = 4096;
 const LONGEST_WORDING: usize = 256;
+const LONGEST_MIND_NAME: usize = 256;
+
+/// Whether a memory that a client has sent is within the protocol's limits.
+pub(crate) fn is_small(memory: &v1::Memory) -> bool {
+    memory.data.len() <= PackedMemory::LARGEST && memory.mind.len() <= LONGEST_MIND_NAME
+}
 
 /// One `Recall` that has not been answered in full.
 pub(crate) struct OpenRecall {

@@ -18,7 +18,7 @@ use crate::{
     watch::{Ask, Lookout},
 };
 
-const MOST_ORDERS: usize = 64;
+const MOST_WAITING_SETS: usize = 64;
 
 pub(crate) struct Keeper {
     /// `None` once the run is over.
@@ -159,7 +159,7 @@ pub(crate) fn run_is_over() -> Status {
 }
 
 /// An operator's changes to the settings.
-pub(crate) struct Order {
+pub(crate) struct SetCall {
     pub changes: Vec<String>,
     pub reply: oneshot::Sender<Result<v1::Moment, Status>>,
 }
@@ -168,7 +168,7 @@ pub(crate) struct Order {
 pub(crate) enum Event {
     /// With the client's fault, if it did not leave by choice.
     Gone(ClientId, Option<Status>),
-    Order(Order),
+    Set(SetCall),
     /// The metrics are about to be read.
     Scrape,
     /// Stop, and have this world served next.
@@ -190,16 +190,16 @@ impl Handler<Event> for Keeper {
                 running.drivers.dismiss(client, fault.clone());
                 running.session.dismiss(client, fault);
             }
-            Event::Order(order) if running.orders.len() < MOST_ORDERS => running.orders.push(order),
-            Event::Order(Order { reply, .. }) => {
+            Event::Set(call) if running.sets.len() < MOST_WAITING_SETS => running.sets.push(call),
+            Event::Set(SetCall { reply, .. }) => {
                 _ = reply.send(Err(Status::resource_exhausted(format!(
-                    "{MOST_ORDERS} changes are waiting already"
+                    "{MOST_WAITING_SETS} changes are waiting already"
                 ))));
             }
             Event::Scrape => {
                 let mut levels = running.session.levels();
                 levels.clients += running.drivers.count();
-                return running.metrics.show(&levels, running.orders.len());
+                return running.metrics.show(&levels, running.sets.len());
             }
             Event::Replace(world) => {
                 running.successor = Some(world);

@@ -9,7 +9,7 @@ use ecotone_proto::v1;
 use tokio::sync::oneshot;
 use tonic::Status;
 
-use super::Order;
+use super::SetCall;
 use crate::{
     Finished, LiveWorld, Options, ServerError,
     avatars::Drivers,
@@ -55,7 +55,7 @@ pub(crate) struct Running {
     /// The world that an operator wants in place of this one.
     pub(super) successor: Option<Box<LiveWorld>>,
     /// They wait for the end of the tick, so that every mind decides and acts under the same settings.
-    pub(super) orders: Vec<Order>,
+    pub(super) sets: Vec<SetCall>,
     done: oneshot::Sender<Result<Finished, ServerError>>,
 }
 
@@ -97,7 +97,7 @@ impl Running {
             sharing: Duration::ZERO,
             stopping: None,
             successor: None,
-            orders: Vec::new(),
+            sets: Vec::new(),
             done,
         }
     }
@@ -121,7 +121,7 @@ impl Running {
         let started = Instant::now();
         loop {
             if self.phase != Phase::AwaitingAnswers {
-                for Order { changes, reply } in self.orders.drain(..) {
+                for SetCall { changes, reply } in self.sets.drain(..) {
                     _ = reply.send(self.session.set(&changes));
                 }
             }

@@ -8,11 +8,24 @@ use tonic::{Request, Response, Status};
 use super::{Reply, Services, renewal};
 use crate::{
     Role,
-    keeper::{Event, Order, run_is_over},
+    keeper::{Event, SetCall, run_is_over},
     watch::Ask,
 };
 
 const MOST_CHANGES: usize = 256;
+/// In bytes. It holds as many obstacles as a sky can have.
+const LONGEST_CHANGE: usize = 256 << 10;
+
+/// Changes are parsed on the world's thread, and repeated in refusals and in the log.
+fn check_size(changes: &[String]) -> Result<(), Status> {
+    if changes.len() > MOST_CHANGES {
+        Err(Status::invalid_argument(format!("give at most {MOST_CHANGES} changes")))
+    } else if changes.iter().any(|change| change.len() > LONGEST_CHANGE) {
+        Err(Status::invalid_argument(format!("a change has at most {LONGEST_CHANGE} bytes")))
+    } else {
+        Ok(())
+    }
+}
 
 #[tonic::async_trait]
 impl OperatorService for Services {
@@ -23,11 +36,12 @@ impl OperatorService for Services {
 
     async fn set(&self, request: Request<v1::SetRequest>) -> Reply<v1::SetResponse> {
         let changes = self.admit(request, Role::Operator, |request| request.protocol_version)?.changes;
-        if !(1..=MOST_CHANGES).contains(&changes.len()) {
-            return Err(Status::invalid_argument(format!("give from 1 to {MOST_CHANGES} changes")));
+        if changes.is_empty() {
+            return Err(Status::invalid_argument("give at least one change"));
         }
+        check_size(&changes)?;
         let (reply, verdict) = oneshot::channel();
-        _ = self.keeper()?.send(Event::Order(Order { changes, reply })).await;
+        _ = self.keeper()?.send(Event::Set(SetCall { changes, reply })).await;
         let moment = verdict.await.map_err(|_| self.between_runs(run_is_over()))??;
         Ok(Response::new(v1::SetResponse { moment: Some(moment) }))
     }
@@ -54,9 +68,7 @@ impl OperatorService for Services {
 
     async fn renew(&self, request: Request<v1::RenewRequest>) -> Reply<v1::RenewResponse> {
         let request = self.admit(request, Role::Operator, |request| request.protocol_version)?;
-        if request.changes.len() > MOST_CHANGES {
-            return Err(Status::invalid_argument(format!("give at most {MOST_CHANGES} changes")));
-        }
+        check_size(&request.changes)?;
         let refusal =
             || Status::failed_precondition("this server goes on from a recording, and starts no new world");
         let (keeper, renewal) = (self.keeper()?.clone(), self.actors.renewal.clone().ok_or_else(refusal)?);

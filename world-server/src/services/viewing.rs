@@ -17,6 +17,9 @@ use crate::{
     watch::{Refocus, Subscribe},
 };
 
+const USUAL_FRAMES_PER_SECOND: u32 = 20;
+const MOST_FRAMES_PER_SECOND: u32 = 60;
+
 #[tonic::async_trait]
 impl ViewerService for Services {
     type WatchStream = BoxStream<'static, Result<v1::WatchResponse, Status>>;
@@ -25,8 +28,8 @@ impl ViewerService for Services {
         let v1::WatchRequest { max_frames_per_second: rate, focus, .. } =
             self.admit(request, Role::Viewer, |request| request.protocol_version)?;
         self.check_current()?;
-        let subscribe =
-            Subscribe(Duration::from_secs(1) / if rate == 0 { 20 } else { rate.min(60) }, focus.try_into()?);
+        let rate = if rate == 0 { USUAL_FRAMES_PER_SECOND } else { rate.min(MOST_FRAMES_PER_SECOND) };
+        let subscribe = Subscribe(Duration::from_secs(1) / rate, focus.try_into()?);
         let messages = self.actors.fan_out.send(subscribe).await.unwrap_or_else(|_| Err(run_is_over()));
         let (messages, services) = (messages.map_err(|status| self.between_runs(status))?, self.clone());
         let ending =

@@ -1,11 +1,10 @@
 //! Copies of clients' memories, for checkpoints. Nothing waits for them: they are logged whenever they come.
 
-use ecotone_contract::PackedMemory;
 use ecotone_proto::v1::{self, NoticeKind};
 use ecotone_recording::Entry;
 
-use super::{Session, handover::LONGEST_MIND_NAME};
-use crate::ClientId;
+use super::Session;
+use crate::{ClientId, client::is_small};
 
 impl Session {
     pub(super) fn ask_for_copies(&mut self) {
@@ -20,9 +19,10 @@ impl Session {
             return client.notify(NoticeKind::StaleAnswer, self.world.tick(), text);
         };
         let fits = |memory: &v1::Memory| {
-            let is_small =
-                memory.data.len() <= PackedMemory::LARGEST && memory.mind.len() <= LONGEST_MIND_NAME;
-            room.checked_sub(memory.data.len()).filter(|_| is_small).map(|left| *room = left).is_some()
+            room.checked_sub(memory.data.len())
+                .filter(|_| is_small(memory))
+                .map(|left| *room = left)
+                .is_some()
         };
         let memories = answer.memories.into_iter().filter(fits).map(v1::Memory::into_parts).collect();
         self.world.note(|| Entry::Copies { client: id, as_of: *as_of, is_last: !answer.more, memories });

@@ -14,10 +14,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Session, Waiting};
 use crate::{
     ClientId, LOCAL,
+    client::is_small,
     roster::{NOBODY, Resident},
 };
-
-pub(super) const LONGEST_MIND_NAME: usize = 256;
 
 struct Move {
     from: ClientId,
@@ -130,9 +129,7 @@ impl Session {
         let mut refused = 0;
         for memory in answer.memories {
             let (agent, bytes) = (AgentId(memory.agent), memory.data.len());
-            let fits = bytes <= PackedMemory::LARGEST.min(client.memory_room)
-                && memory.mind.len() <= LONGEST_MIND_NAME;
-            if !fits || !recall.agents.contains(&agent) {
+            if !is_small(&memory) || bytes > client.memory_room || !recall.agents.contains(&agent) {
                 refused += 1;
             } else if let Some(moving) = self.transit.moves.get_mut(&agent) {
                 client.memory_room -= bytes;

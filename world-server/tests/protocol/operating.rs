@@ -60,7 +60,9 @@ async fn a_client_steers_one_boid_within_limits_that_an_operator_can_change() {
 async fn a_bad_change_costs_only_its_sender() {
     let bench = Bench::start(&gnats(), options(1, None));
     let noise = "species.gnat.flock.noise=2";
-    let cases: [(u32, &[&str], Code); 5] = [
+    let padded = noise.to_owned() + &" ".repeat(256 << 10);
+    let cases: [(u32, &[&str], Code); 6] = [
+        (1, &[&padded], Code::InvalidArgument),
         (2, &[noise], Code::FailedPrecondition),
         (1, &[], Code::InvalidArgument),
         (1, &[noise; 257], Code::InvalidArgument),
