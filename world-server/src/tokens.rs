@@ -13,9 +13,11 @@ use ecotone_contract::WorldInfo;
 use serde::{Deserialize, Serialize};
 use subtle::ConstantTimeEq;
 
-use crate::ServerError;
+use crate::{ServerError, error::broken};
 
 const FORMAT: u32 = 1;
+/// Each call is compared with them all.
+const MOST_TOKENS: usize = 4096;
 const SHORTEST_SECRET: usize = 16;
 const FRESH_SECRET_BYTES: usize = 20;
 
@@ -74,8 +76,7 @@ impl Token {
         most_agents: Option<u32>,
     ) -> Result<Self, ServerError> {
         let mut bytes = [0; FRESH_SECRET_BYTES];
-        getrandom::fill(&mut bytes)
-            .map_err(|error| ServerError::Broken(format!("no random numbers: {error}")))?;
+        getrandom::fill(&mut bytes).map_err(|error| broken(format!("no random numbers: {error}")))?;
         let secret = bytes.map(|byte| format!("{byte:02x}")).concat();
         Ok(Self {
             name: name.into(),
@@ -122,11 +123,15 @@ fn append(path: &Path, text: &str) -> io::Result<()> {
     if str::from_utf8(&old).is_err() && !text.is_ascii() || old.contains(&0) {
         return Err(io::Error::other("save it as UTF-8 before adding to it"));
     }
+    let addition = format!("{}{text}", if old.is_empty() { "" } else { "\n" });
+    let whole = String::from_utf8_lossy(&old) + addition.as_str();
+    if whole.trim_start_matches('\u{feff}').parse::<toml::Table>().is_err() {
+        return Err(io::Error::other("write each token as a [[token]] table before adding to it"));
+    }
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let gap = if old.is_empty() { "" } else { "\n" };
-    options.create(true).append(true).open(path)?.write_all(format!("{gap}{text}").as_bytes())
+    options.create(true).append(true).open(path)?.write_all(addition.as_bytes())
 }
 
 fn refuse(path: &Path, why: &dyn fmt::Display) -> ServerError {
@@ -159,6 +164,9 @@ impl File {
     }
 
     fn check(&self) -> Result<(), String> {
+        if self.token.len() > MOST_TOKENS {
+            return Err(format!("a file holds at most {MOST_TOKENS} tokens; clients can share one"));
+        }
         for (place, token) in self.token.iter().enumerate() {
             let twin = self.token[..place]
                 .iter()

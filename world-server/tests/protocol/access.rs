@@ -8,7 +8,7 @@ use ecotone_proto::{
     v1::{self, operator_service_client::OperatorServiceClient, viewer_service_client::ViewerServiceClient},
 };
 use ecotone_world::World;
-use ecotone_world_server::{Access, Server, ServerError};
+use ecotone_world_server::{Access, Role, Server, ServerError, Token};
 use tonic::Code;
 
 use crate::bench::{Bench, agents_in, hello, ids, options, species, strip};
@@ -97,6 +97,7 @@ fn a_mistake_in_the_tokens_is_named_without_showing_a_secret() {
         ),
         (TOKENS.replace("agent', role", "agent, role"), "line 2"),
         (format!("format = 2\n{TOKENS}"), "this is format 2"),
+        ("[[token]]\nname = ''\nsecret = ''\nrole = 'agent'\n".repeat(4097), "at most 4096 tokens"),
         (String::new(), "nobody could connect"),
     ];
     for (text, expected) in mistakes {
@@ -107,6 +108,21 @@ fn a_mistake_in_the_tokens_is_named_without_showing_a_secret() {
             "{message}"
         );
     }
+}
+
+#[test]
+fn adding_a_token_never_spoils_the_file() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let add_to = |text: &str| {
+        std::fs::write(&file, text).unwrap();
+        let added = Token::new("new", Role::Viewer, &[], None).unwrap().append_to(file.path());
+        let text = std::fs::read_to_string(&file).unwrap();
+        with_tokens(&text).unwrap();
+        added.map(|()| text.matches("[[token]]").count()).map_err(|error| error.to_string())
+    };
+    let from_windows = "\u{feff}[[token]]\r\nname = 'é'\r\nsecret = 'secret-of-the-agent'\r\nrole = 'agent'";
+    assert_eq!([add_to(""), add_to(from_windows)], [Ok(1), Ok(2)]);
+    assert!(add_to(TOKENS).unwrap_err().contains("write each token as a [[token]] table"));
 }
 
 #[test]
