@@ -90,7 +90,8 @@ pub(crate) fn versions_differ(server: u32, client: u32) -> String {
     format!("the world server speaks protocol version {server}, and this client {client}")
 }
 
-pub(crate) fn root_cause(mut error: &dyn Error) -> String {
+/// The words of the last of an error's sources.
+pub fn root_cause(mut error: &dyn Error) -> String {
     while let Some(source) = error.source() {
         error = source;
     }

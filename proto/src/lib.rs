@@ -19,7 +19,7 @@ pub use crate::{
     listen::ListenError,
 };
 #[doc(hidden)]
-pub use crate::{listen::listen, pem::read_pem, table::MalformedTable};
+pub use crate::{error::root_cause, listen::listen, pem::read_pem, table::MalformedTable};
 
 /// The generated messages, clients and servers of the package `ecotone.v1`.
 ///

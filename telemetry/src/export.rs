@@ -4,6 +4,7 @@ use std::error::Error;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use ecotone_proto::{read_pem, root_cause};
 use hyper_rustls::{ConfigBuilderExt, HttpsConnectorBuilder};
 use opentelemetry_http::hyper::HyperClient;
 use opentelemetry_http::{Bytes, HttpClient, HttpError, Request, Response};
@@ -137,15 +138,11 @@ fn backstop(settings: &Settings) -> Duration {
 }
 
 fn read_roots(file: &Variable) -> Result<RootCertStore, TelemetryError> {
-    let pem = std::fs::read(&file.value)
+    let pem = read_pem(file.value.as_ref(), "CERTIFICATE")
         .map_err(|error| TelemetryError::new(&file.name, format!("cannot read `{}`: {error}", file.value)))?;
     let mut roots = RootCertStore::empty();
-    roots.add_parsable_certificates(CertificateDer::pem_slice_iter(&pem).flatten());
+    roots.add_parsable_certificates(CertificateDer::pem_slice_iter(pem.as_bytes()).flatten());
     if roots.is_empty() { Err(file.is_not("a PEM file of certificates")) } else { Ok(roots) }
-}
-
-fn root_cause(error: &dyn Error) -> String {
-    error.source().map_or_else(|| error.to_string(), root_cause)
 }
 
 #[async_trait::async_trait]

@@ -122,6 +122,18 @@ async fn a_bad_variable_is_named() {
     }
 }
 
+#[test]
+fn a_certificate_may_be_in_utf_16_and_not_of_any_size() {
+    let pem = rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap().cert.pem();
+    let text = format!("\u{feff}{}", pem.replace('\n', "\r\n"));
+    let (file, (_listener, url)) = (tempfile::NamedTempFile::new().unwrap(), listen());
+    std::fs::write(&file, text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap();
+    let variables = [(ENDPOINT, &*url), ("OTEL_EXPORTER_OTLP_CERTIFICATE", file.path().to_str().unwrap())];
+    assert!(start(&variables).unwrap().tracer().is_on());
+    file.as_file().set_len((4 << 20) + 1).unwrap();
+    assert!(start(&variables).unwrap_err().cause.ends_with("it is larger than 4 MiB"));
+}
+
 #[tokio::test]
 async fn a_hanging_collector_costs_spans_and_blocks_nothing() {
     for protocol in ["http/protobuf", "grpc"] {
