@@ -20,7 +20,9 @@ use tokio_util::sync::CancellationToken;
 
 pub use crate::{error::ViewerError, page::check_page};
 
-/// How long a shutdown waits for pages to take the end of their streams. A frozen page never does.
+/// How long a shutdown lets streams run on. When a run ends, a slow page has yet to get its last frames.
+const LAST_FRAMES: Duration = Duration::from_secs(1);
+/// How long it then waits for pages to take the end of their streams. A frozen page never does.
 const FAREWELL: Duration = Duration::from_millis(300);
 
 /// A viewer that holds its port.
@@ -62,10 +64,10 @@ impl Viewer {
 
     /// Serves the page until `shutdown` completes. The world server may go and come back in the meantime.
     pub async fn run(self, shutdown: impl Future<Output = ()> + Send + 'static) -> Result<(), ViewerError> {
-        let stopping = CancellationToken::new();
+        let (stopping, cut_off) = (CancellationToken::new(), CancellationToken::new());
         let is_public = !self.needs_token && !self.address.ip().to_canonical().is_loopback();
         let mut app = page::routes()
-            .merge(relay::routes(self.server.clone(), stopping.clone()))
+            .merge(relay::routes(self.server.clone(), cut_off.clone()))
             .merge(calls::routes(self.server.clone(), is_public));
         if let Some(secret) = self.server.secret().filter(|_| self.needs_token) {
             app = app.layer(middleware::from_fn_with_state(secret.into(), pass::demand));
@@ -80,6 +82,8 @@ impl Viewer {
         let deadline = async {
             shutdown.await;
             stopping.cancel();
+            tokio::time::sleep(LAST_FRAMES).await;
+            cut_off.cancel();
             tokio::time::sleep(FAREWELL).await;
         };
         tokio::select! {

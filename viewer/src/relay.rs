@@ -29,7 +29,7 @@ const MOST_PAGES: usize = 64;
 struct Relay {
     server: WorldAddress,
     places: Arc<Semaphore>,
-    stopping: CancellationToken,
+    cut_off: CancellationToken,
 }
 
 struct Subscription {
@@ -37,8 +37,8 @@ struct Subscription {
     _place: OwnedSemaphorePermit,
 }
 
-pub(crate) fn routes(server: WorldAddress, stopping: CancellationToken) -> Router {
-    let relay = Relay { server, places: Arc::new(Semaphore::new(MOST_PAGES)), stopping };
+pub(crate) fn routes(server: WorldAddress, cut_off: CancellationToken) -> Router {
+    let relay = Relay { server, places: Arc::new(Semaphore::new(MOST_PAGES)), cut_off };
     Router::new().route("/watch", post(watch)).with_state(Arc::new(relay))
 }
 
@@ -46,7 +46,7 @@ async fn watch(State(relay): State<Arc<Relay>>, request: Bytes) -> Response {
     match subscribe(&relay, &request).await {
         Ok(subscription) => {
             let all = stream::unfold(Some(subscription), async |open| Some(next_record(open?).await));
-            let all = all.take_until(relay.stopping.clone().cancelled_owned());
+            let all = all.take_until(relay.cut_off.clone().cancelled_owned());
             records::respond(Body::from_stream(all.map(Ok::<_, std::convert::Infallible>)))
         }
         Err(status) => records::respond(records::failed(status)),

@@ -57,6 +57,16 @@ async fn each_page_gets_its_own_stream_and_learns_how_it_ended() {
 }
 
 #[tokio::test]
+async fn a_shutdown_lets_a_page_have_the_end_of_its_run() {
+    let mut rig = Rig::start().await;
+    let (mut page, feed) = rig.watch().await;
+    rig.stop.send(()).unwrap();
+    feed.send(Ok(rows(3))).await.unwrap();
+    drop(feed);
+    assert_eq!([record(&mut page).await.0, record(&mut page).await.0], [0, 1]);
+}
+
+#[tokio::test]
 async fn a_frozen_page_holds_back_its_own_stream_and_no_other() {
     const MESSAGES: usize = 64;
     let mut rig = Rig::start().await;
