@@ -181,7 +181,8 @@ mod tests {
 
     #[test]
     fn the_manual_names_all_that_is_supported_and_all_that_is_not() {
-        let manual = include_str!("../../docs/agentspeak.md");
+        let manual =
+            std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/agentspeak.md")).unwrap();
         let queries = Query::ALL.iter().map(|entry| entry.0);
         let names = queries
             .chain(Deed::ALL.iter().map(|entry| entry.0))

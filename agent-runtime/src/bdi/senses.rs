@@ -125,7 +125,8 @@ fn other(sighting: Option<Sighting>, rows: &mut Rows) {
 mod tests {
     #[test]
     fn the_manual_names_every_percept_and_action() {
-        let manual = include_str!("../../../docs/agentspeak.md");
+        let manual =
+            std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/agentspeak.md")).unwrap();
         for (name, arity) in super::signatures(&[]).into_iter().chain(crate::bdi::body::signatures()) {
             assert!(manual.contains(&format!("`{name}{}", if arity == 0 { "`" } else { "(" })), "{name}");
         }

@@ -110,7 +110,8 @@ fn the_tutorial_adds_a_wolf_that_eats_foxes() {
     let folder = tempfile::tempdir().unwrap();
     let path =
         format!("{}:{}", Path::new(ECOTONE).parent().unwrap().display(), std::env::var("PATH").unwrap());
-    for block in include_str!("../../../docs/add-a-species.md").split("```").skip(1).step_by(2) {
+    let tutorial = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/add-a-species.md"));
+    for block in tutorial.unwrap().split("```").skip(1).step_by(2) {
         match block.split_once('\n').unwrap() {
             ("sh", script) => {
                 let output = Command::new("sh")

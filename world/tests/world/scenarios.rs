@@ -103,10 +103,13 @@ fn a_key_of_thousands_of_parts_is_refused() {
     assert!(error.to_string().ends_with("a key has at most 16 parts"));
 }
 
+fn page(name: &str) -> String {
+    std::fs::read_to_string(format!("{}/../docs/{name}.md", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
 #[test]
 fn the_manuals_list_the_keys_of_maps_prefabs_and_avatars_with_their_defaults() {
-    let manual =
-        concat!(include_str!("../../../docs/avatars.md"), include_str!("../../../docs/scenarios.md"));
+    let manual = page("avatars") + &page("scenarios");
     let text = "map.folder = 'orchard'
         prefabs.P = { appearance.model = 'tree', obstacle = {} }
         avatars.A = { appearance.model = 'robot', movement = {}, cameras = [{}] }";
@@ -133,7 +136,7 @@ fn the_manuals_list_the_keys_of_maps_prefabs_and_avatars_with_their_defaults() {
 
 #[test]
 fn the_manual_lists_every_key_with_its_default() {
-    let manual = include_str!("../../../docs/scenarios.md");
+    let manual = page("scenarios");
     let defaults = Scenario::parse(
         "species.NAME = { grazes = [], flight = {}, prey.PREY = {} }\nspecies.PREY.body.upkeep = 0\nspecies.BOID.boid = {}",
         &[],
