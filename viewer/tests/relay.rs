@@ -87,6 +87,16 @@ async fn a_frozen_page_holds_back_its_own_stream_and_no_other() {
 }
 
 #[tokio::test]
+async fn one_page_too_many_is_told_so() {
+    let (mut rig, mut pages) = (Rig::start().await, Vec::new());
+    for _ in 0..64 {
+        pages.push(rig.watch().await);
+    }
+    let refusal = record(&mut rig.post("/watch", "localhost", &[]).await.1).await;
+    assert_eq!(refusal, (2, b"\x08this viewer already serves 64 pages".to_vec()));
+}
+
+#[tokio::test]
 async fn a_busy_port_and_a_malformed_address_are_named() {
     let rig = Rig::start().await;
     let busy = Viewer::start(&rig.server, rig.viewer, false).unwrap_err();

@@ -137,6 +137,24 @@ async fn messages_go_to_those_who_ask_for_them() {
 }
 
 #[tokio::test]
+async fn one_viewer_too_many_is_refused_until_another_goes() {
+    let bench = Bench::start(&strip(&[]), options(1, None));
+    let (request, mut streams) = (v1::WatchRequest { protocol_version: 1, ..Default::default() }, Vec::new());
+    // HTTP/2 limits the streams of one connection.
+    let mut viewers = [bench.viewer().await, bench.viewer().await];
+    for number in 0..256 {
+        streams.push(viewers[number % 2].watch(request.clone()).await.unwrap());
+    }
+    let refusal = viewers[0].watch(request).await.unwrap_err();
+    assert_eq!(
+        (refusal.code(), refusal.message()),
+        (Code::ResourceExhausted, "the world has 256 viewers already")
+    );
+    streams.pop();
+    tokio::time::timeout(std::time::Duration::from_secs(120), bench.watch_again()).await.unwrap();
+}
+
+#[tokio::test]
 async fn another_version_is_refused() {
     let bench = Bench::start(&strip(&[]), options(1, None));
     let refusal = bench.viewer().await.watch(v1::WatchRequest::default()).await.unwrap_err();

@@ -12,13 +12,13 @@ use std::{
 use ecotone_agent_runtime::Minds;
 use ecotone_contract::{Action, ActionKind, AgentId, Decision, Mind, Percept, Stream, Vector};
 use ecotone_flock::Backend;
-use ecotone_proto::v1;
+use ecotone_proto::{PROTOCOL_VERSION, v1};
 use ecotone_recording::{Plan, Playback, Recording};
 use ecotone_world::{Scenario, StateHash, World};
 
 use self::peer::Peer;
-use super::{Session, Waiting};
-use crate::{LiveWorld, Options, services::Run};
+use super::{Arrival, MOST_CLIENTS, Session, Waiting};
+use crate::{LiveWorld, Options, client::Outbox, services::Run};
 
 const DEADLINE: Duration = Duration::from_millis(100);
 const PATIENCE: Duration = Duration::from_millis(600);
@@ -212,6 +212,19 @@ fn history_without_clients() -> StateHash {
     (0..STORMY_TICKS + CALM_TICKS).for_each(|_| world.advance().unwrap());
     assert!(world.born(0) > 0 && world.census().animals[0] < 14 + world.born(0), "no birth, or no death");
     world.state_hash().unwrap()
+}
+
+#[test]
+fn one_client_too_many_is_refused_until_another_goes() {
+    let Trial { mut session, .. } = Trial::new(&Scenario::parse(SCENARIO, &[]).unwrap(), 0, false, None);
+    let join = |session: &mut Session| {
+        let hello = v1::Hello { protocol_version: PROTOCOL_VERSION, ..Default::default() };
+        session.join(Arrival { hello, token: None, address: String::new(), outbox: Outbox::new().0 })
+    };
+    (0..MOST_CLIENTS).for_each(|_| _ = join(&mut session).unwrap());
+    assert_eq!(join(&mut session).unwrap_err().message(), "the world has 1024 clients already");
+    session.dismiss(1, None);
+    join(&mut session).unwrap();
 }
 
 #[test]
