@@ -6,6 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use encoding_rs::{UTF_8, WINDOWS_1252};
+
 use crate::{Diagnostic, Diagnostics, syntax};
 
 /// Of all files together.
@@ -103,13 +105,17 @@ impl Sources {
     }
 }
 
+/// In UTF-8, UTF-16 with a byte-order mark, or Windows-1252. The text takes its bytes from `room` once it is decoded,
+/// so that how a file was saved does not decide whether it fits.
 fn read_text(path: &Path, room: &mut u64) -> Result<String, String> {
-    let mut bytes = Vec::new();
+    // At worst, a line's end in UTF-16 takes four bytes for one.
+    let (mut bytes, too_many) = (Vec::new(), 4 * (*room + 2));
     File::open(path)
-        .and_then(|file| file.take(*room + 1).read_to_end(&mut bytes))
+        .and_then(|file| file.take(too_many).read_to_end(&mut bytes))
         .map_err(|error| error.to_string())?;
-    *room =
-        room.checked_sub(bytes.len() as u64).ok_or(format!("a program has at most {MOST_BYTES} bytes"))?;
-    // What cannot be decoded does no harm in a comment, and the lexer refuses it anywhere else.
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n"))
+    // A byte-order mark overrules this. The lexer refuses what then cannot be decoded, except in a comment.
+    let unmarked = if str::from_utf8(&bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };
+    let text = unmarked.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n");
+    *room = room.checked_sub(text.len() as u64).ok_or(format!("a program has at most {MOST_BYTES} bytes"))?;
+    Ok(text)
 }

@@ -1,5 +1,6 @@
 //! The language, through programs and what they print.
 
+mod files;
 mod goals;
 mod limits;
 mod logic;

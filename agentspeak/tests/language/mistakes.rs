@@ -1,6 +1,4 @@
-//! Sources that are refused, and files.
-
-use std::fs;
+//! Sources that are refused, or warned of.
 
 use ecotone_agentspeak::{Program, Sources, Vocabulary};
 
@@ -94,28 +92,4 @@ fn deep_nesting_is_refused_and_great_length_is_not() {
         "1, ".repeat(20_000)
     );
     assert_eq!(compile(&long).unwrap().counts(), [0, 0, 0, 1]);
-}
-
-#[test]
-fn includes_are_found_from_their_file_and_taken_once() {
-    let folder = tempfile::tempdir().unwrap();
-    let write = |name: &str, bytes: &[u8]| {
-        fs::create_dir_all(folder.path().join(name).parent().unwrap()).unwrap();
-        fs::write(folder.path().join(name), bytes).unwrap();
-    };
-    write(
-        "src/main.asl",
-        b"\xef\xbb\xbf// caf\xe9\r\n{ include(\"inc/b.asl\") }\r\na. { include(\"../d.asl\") }",
-    );
-    write("src/inc/b.asl", b"{ include(\"c.asl\") } { include(\"../main.asl\") } b.");
-    write("src/inc/c.asl", b"{ include(\"inc/b.asl\") } c.");
-    write("d.asl", b"d.");
-    let read =
-        || Program::compile(&Sources::read(&folder.path().join("src/main.asl"))?, &Vocabulary::default());
-    assert_eq!(read().unwrap().counts(), [4, 0, 0, 0]);
-
-    write("src/inc/c.asl", b"\nc(\"caf\xe9\").");
-    assert!(read().unwrap_err().to_string().contains("src/inc/c.asl:2:3: this is not UTF-8"));
-    fs::remove_file(folder.path().join("d.asl")).unwrap();
-    assert!(read().unwrap_err().to_string().contains("main.asl:3:6: cannot include \"../d.asl\""));
 }
