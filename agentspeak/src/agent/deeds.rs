@@ -2,8 +2,8 @@
 
 use super::{
     Turn,
+    failure::Failure,
     intention::{Event, Intention, State},
-    plans::Failure,
 };
 use crate::{
     builtin::Deed,

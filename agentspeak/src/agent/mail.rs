@@ -2,8 +2,8 @@
 
 use super::{
     Turn,
+    failure::Failure,
     intention::{Asker, Awaited, Event, Intention, Pending, source},
-    plans::Failure,
 };
 use crate::{
     Message,

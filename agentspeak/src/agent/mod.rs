@@ -2,6 +2,7 @@
 
 mod beliefs;
 mod deeds;
+mod failure;
 mod intention;
 mod mail;
 mod memory;
@@ -15,8 +16,8 @@ use std::collections::VecDeque;
 
 use self::{
     beliefs::Beliefs,
+    failure::{Failure, blame},
     intention::{Awaited, Event, Intention, Pending, State},
-    plans::{Failure, blame},
 };
 pub(crate) use self::{beliefs::first_argument_hash, intention::Frame};
 use crate::{

@@ -1,30 +1,17 @@
-//! Choosing a plan for an event, ending one, and failure.
+//! Choosing a plan for an event, and ending it when it has succeeded.
 
 use super::{
     Turn,
-    intention::{Event, Frame, Intention, Standing, State},
+    failure::blame,
+    intention::{Event, Frame, Intention, Standing},
 };
 use crate::{
     Candidate, Deliberation,
     limits::{Outcome, Trouble, over_limit},
-    program::{Condition, Plan, Predicate, Statement},
+    program::{Condition, Plan, Predicate},
     solver::{BOUND, Solver},
-    term::{Closed, Form, List, Term},
+    term::{Closed, Form, Term},
 };
-
-/// What went wrong. A failure plan sees it as annotations of its event.
-pub(super) struct Failure {
-    pub kind: &'static str,
-    pub message: String,
-    /// The environment's word for why an action failed.
-    pub reason: Option<Term>,
-}
-
-impl Failure {
-    pub fn new(kind: &'static str, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), reason: None }
-    }
-}
 
 /// Why a plan was not chosen.
 enum Rejection {
@@ -38,64 +25,10 @@ impl<'a> Turn<'a> {
         self.program.predicate(event.literal.term.literal().map_or(0, |literal| literal.key()))
     }
 
-    /// Does some work on an intention. A mistake fails its plan, and a limit drops it.
-    #[inline]
-    pub(super) fn guard(
-        &mut self,
-        intention: &mut Intention,
-        work: impl FnOnce(&mut Self, &mut Intention) -> Outcome<()>,
-    ) {
-        let before = intention.steps;
-        if let Err(trouble) = work(self, intention) {
-            self.answer_for(intention, trouble);
-        }
-        self.steps += intention.steps.saturating_sub(before);
-    }
-
-    #[cold]
-    fn answer_for(&mut self, intention: &mut Intention, mut trouble: Trouble) {
-        if let Trouble::Mistake(message) = &trouble {
-            let Err(next) = self.fail(intention, Failure::new("ia_failed", &**message), None) else { return };
-            trouble = next;
-        }
-        let (what, why) = match trouble {
-            Trouble::Unframed(blamed) => *blamed,
-            Trouble::Limit(why) | Trouble::Mistake(why) => {
-                let dropped = |frame: &Frame| {
-                    format!("{} was dropped{}", brief(frame.event.show()), self.whereabouts(intention))
-                };
-                (intention.frames.first().map_or("a change was refused".into(), dropped), why)
-            }
-        };
-        self.environment.warn(format!("{what}: {why}"));
-        intention.frames.clear();
-    }
-
-    /// The step that an intention took last.
-    fn last_step(&self, intention: &Intention) -> Option<(&'a Plan, &'a Statement)> {
-        let frame = intention.frames.last()?;
-        let plan = &self.program.plans[frame.plan as usize];
-        Some((plan, plan.body.get((frame.next as usize).saturating_sub(1))?))
-    }
-
-    fn whereabouts(&self, intention: &Intention) -> String {
-        self.last_step(intention)
-            .map_or(String::new(), |(plan, step)| format!(" at {}:{}", plan.file, step.line))
-    }
-
     /// Puts a plan for the event on the intention. A goal that has none fails.
     pub(super) fn pursue(&mut self, intention: &mut Intention, event: Event) -> Outcome<()> {
         let unplanned = self.select(intention, event)?.filter(|event| event.change.failure().is_some());
         unplanned.map_or(Ok(()), |goal| self.give_up(intention, goal))
-    }
-
-    /// Fails a goal that has found no plan.
-    pub(super) fn give_up(&mut self, intention: &mut Intention, goal: Event) -> Outcome<()> {
-        let failure = match self.predicate_of(&goal).plans[goal.change as usize].len() {
-            0 => Failure::new("no_relevant", format!("there is no plan for {}", brief(goal.show()))),
-            _ => Failure::new("no_applicable", format!("no plan applies to {}", brief(goal.show()))),
-        };
-        self.fail(intention, failure, Some(goal))
     }
 
     /// Puts the first plan that applies on the intention, or else hands the event back.
@@ -182,57 +115,6 @@ impl<'a> Turn<'a> {
         let origins = Term::list(event.origins.into_iter().map(Term::variable).collect());
         self.solver(intention).unify_closed(&origins, BOUND, &values).map(drop)
     }
-
-    /// Gives up plans, from `unplanned` if a goal found none and then from the innermost outwards, until a failure
-    /// plan applies to one of their goals.
-    pub(super) fn fail(
-        &mut self,
-        intention: &mut Intention,
-        failure: Failure,
-        mut unplanned: Option<Event>,
-    ) -> Outcome<()> {
-        let (last_step, whereabouts) = (self.last_step(intention), self.whereabouts(intention));
-        let mut outermost = None;
-        intention.state = State::Ready;
-        loop {
-            let standing = intention.standing;
-            let Some(goal) = unplanned.take().or_else(|| intention.pop()) else { break };
-            let plan = last_step.map(|(plan, _)| plan);
-            self.solver(intention).spend(1).map_err(|limit| blame(intention, &goal, plan, limit))?;
-            if let Some((change, literal)) = goal.change.failure().zip(goal.literal.term.literal()) {
-                let predicate = self.predicate_of(&goal);
-                let term = if predicate.reads_annotations || self.is_explained {
-                    // A goal that `-!G <- !G` tries again has them already, and must not grow with each try.
-                    let (known, mut new) = (literal.annotations.items(), annotations(&failure, last_step));
-                    new.retain(|one| !known.contains(one));
-                    literal.with_annotations(List::of([known, &new].concat()))
-                } else {
-                    goal.literal.term.clone()
-                };
-                let event =
-                    Event { change, literal: Closed { term, ..goal.literal }, origins: goal.origins.clone() };
-                let beneath = std::mem::replace(&mut intention.standing, standing);
-                if self.select(intention, event)?.is_none() {
-                    intention.frames.last_mut().into_iter().for_each(|frame| frame.standing = beneath);
-                    return Ok(());
-                }
-                intention.standing = beneath;
-            }
-            outermost = Some(goal);
-        }
-        match (outermost, intention.asker.take()) {
-            (Some(question), Some(asker)) => return self.reply(&asker, "untell", &question.literal.term),
-            (Some(event), None) => {
-                self.environment.warn(format!(
-                    "{} failed{whereabouts}: {}",
-                    brief(event.show()),
-                    failure.message
-                ));
-            }
-            (None, _) => self.environment.warn(failure.message),
-        }
-        Ok(())
-    }
 }
 
 impl Solver<'_> {
@@ -265,18 +147,6 @@ impl Solver<'_> {
     }
 }
 
-/// Names the event in a limit, if the intention has no plan left to be named by.
-#[cold]
-pub(super) fn blame(intention: &Intention, event: &Event, plan: Option<&Plan>, trouble: Trouble) -> Trouble {
-    match trouble {
-        Trouble::Limit(why) if intention.is_over() => {
-            let place = plan.map_or(String::new(), |plan| format!(" at {}:{}", plan.file, plan.line));
-            Trouble::Unframed((format!("{} was dropped{place}", brief(event.show())), why).into())
-        }
-        other => other,
-    }
-}
-
 fn candidate(plan: &Plan, rejection: Option<&Rejection>) -> Candidate {
     let why = |rejection: &Rejection| match rejection {
         Rejection::Trigger => "its trigger does not fit".into(),
@@ -286,26 +156,4 @@ fn candidate(plan: &Plan, rejection: Option<&Rejection>) -> Candidate {
             .map_or("it has a mistake".into(), |part| format!("`{}` does not hold", part.text)),
     };
     Candidate { plan: plan.name(), rejection: rejection.map(why) }
-}
-
-fn annotations(failure: &Failure, step: Option<(&Plan, &Statement)>) -> Vec<Term> {
-    let mut all = vec![("error", Term::atom(failure.kind)), ("error_msg", Term::text(&failure.message))];
-    all.extend(failure.reason.clone().map(|reason| ("outcome", reason)));
-    if let Some((plan, step)) = step {
-        let line = Term::number(step.line.into());
-        all.extend([
-            ("code", Term::text(&step.text)),
-            ("code_src", Term::text(&plan.file)),
-            ("code_line", line),
-        ]);
-    }
-    all.into_iter().map(|(name, value)| Term::structure(name, [value])).collect()
-}
-
-/// Short enough for a message.
-fn brief(mut text: String) -> String {
-    if let Some((end, _)) = text.char_indices().nth(120) {
-        text.replace_range(end.., "…");
-    }
-    text
 }

@@ -2,8 +2,8 @@
 
 use super::{
     Turn,
+    failure::Failure,
     intention::{Event, Intention, Loop, State},
-    plans::Failure,
 };
 use crate::{
     limits::{Outcome, mistake},

@@ -2,8 +2,8 @@
 
 use super::{
     CLOCK_SLACK, Turn,
+    failure::Failure,
     intention::{Awaited, Event, Intention, State, Wait},
-    plans::Failure,
 };
 use crate::{
     limits::{Outcome, mistake},

@@ -4,6 +4,7 @@
 //! base [`BOUND`].
 
 mod arithmetic;
+mod bindings;
 mod lists;
 mod queries;
 mod resolve;
@@ -11,7 +12,7 @@ mod unify;
 
 use std::borrow::Cow;
 
-pub(crate) use self::unify::{BOUND, Bindings, Mark};
+pub(crate) use self::bindings::{BOUND, Bindings, Mark};
 use crate::{
     Environment, Limits, Program, Rows,
     agent::{Agent, Frame, first_argument_hash},

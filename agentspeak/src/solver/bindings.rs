@@ -1,0 +1,102 @@
+//! The values of an intention's variables.
+
+use crate::term::{Form, List, Term};
+
+/// The base of terms whose variables are numbered among all of an intention's. No plan or rule gets it.
+pub(crate) const BOUND: u32 = 0;
+
+/// The values of one intention's variables, as a stack.
+#[derive(Debug, Default)]
+pub(crate) struct Bindings {
+    /// Variable n is at n - 1.
+    values: Vec<Option<Term>>,
+    /// The variables that have been bound, in order.
+    trail: Vec<u32>,
+}
+
+/// A state of [`Bindings`] to go back to.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mark {
+    pub variables: u32,
+    /// The length of the trail.
+    pub bound: u32,
+}
+
+impl Bindings {
+    pub fn values(&self) -> &[Option<Term>] {
+        &self.values
+    }
+
+    pub fn trail(&self) -> &[u32] {
+        &self.trail
+    }
+
+    /// Adds so many unbound variables, and returns their base.
+    #[inline]
+    pub fn allocate(&mut self, count: u32) -> u32 {
+        let base = self.values.len() as u32 + 1;
+        self.values.resize_with(self.values.len() + count as usize, || None);
+        base
+    }
+
+    #[inline]
+    pub fn mark(&self) -> Mark {
+        Mark { variables: self.values.len() as u32, bound: self.trail.len() as u32 }
+    }
+
+    #[inline]
+    pub fn undo(&mut self, mark: Mark) {
+        while self.trail.len() > mark.bound as usize {
+            let variable = self.trail.pop().unwrap_or(1);
+            self.values[variable as usize - 1] = None;
+        }
+        self.values.truncate(mark.variables as usize);
+    }
+
+    #[inline]
+    pub fn bind(&mut self, variable: u32, value: Term) {
+        self.values[variable as usize - 1] = Some(value);
+        self.trail.push(variable);
+    }
+
+    /// Its value, or the last variable of its chain.
+    #[inline]
+    pub fn value(&self, mut variable: u32) -> Term {
+        loop {
+            match &self.values[variable as usize - 1] {
+                Some(Term(Form::Variable(next))) => variable = *next,
+                Some(value) => return value.clone(),
+                None => return Term::variable(variable),
+            }
+        }
+    }
+
+    /// A term with its values put in, for a person to read. It does no arithmetic, and stops after so many `parts`.
+    pub fn glimpse(&self, term: &Term, parts: &mut u32) -> Term {
+        let term = if let Form::Variable(variable) = term.0 { self.value(variable) } else { term.clone() };
+        *parts = parts.saturating_sub(1);
+        let is_spent = *parts == 0;
+        let mut each =
+            |terms: &[Term]| terms.iter().map(|term| self.glimpse(term, parts)).collect::<Vec<_>>();
+        match &term.0 {
+            _ if !term.shape().open => term,
+            _ if is_spent => Term::atom("..."),
+            Form::Compound(compound) => {
+                let (arguments, annotations) =
+                    (each(&compound.arguments), each(compound.annotations.items()));
+                Term::compound(compound.head.clone(), arguments.into(), List::of(annotations))
+            }
+            Form::List(list) => {
+                let (items, tail) =
+                    (each(list.items()), each(list.tail().map_or(&[], std::slice::from_ref)).pop());
+                match tail {
+                    Some(Term(Form::List(rest))) => {
+                        Term(Form::List(List::ending([&items, rest.items()].concat(), rest.tail().cloned())))
+                    }
+                    tail => Term(Form::List(List::ending(items, tail))),
+                }
+            }
+            _ => term,
+        }
+    }
+}
