@@ -13,6 +13,8 @@ const MOMENT: f64 = 0.001;
 const MOST_MAIL: usize = 100_000;
 /// How often one agent shows the same warning.
 const MOST_REPEATS: u8 = 5;
+/// Of different warnings whose repeats are counted. Beyond it, counting starts afresh.
+const MOST_COUNTED: usize = 1000;
 
 /// What an agent with no world has to show.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -166,7 +168,7 @@ impl Environment for Room<'_> {
     }
 
     fn warn(&mut self, text: String) {
-        if self.warned.len() > 1000 {
+        if self.warned.len() > MOST_COUNTED {
             self.warned.clear();
         }
         let times = self.warned.entry(text.clone()).or_default();

@@ -12,6 +12,8 @@ use crate::{
 /// Of errors, and of warnings.
 const MOST_DIAGNOSTICS: usize = 20;
 const DEEPEST_INCLUDE: usize = 20;
+/// Of plans whose trigger is a variable. Every predicate lists each of them, so memory goes with the product.
+const MOST_CATCH_ALLS: usize = 100;
 
 impl Program {
     /// Compiles the first of `sources`, for an environment with this vocabulary.
@@ -31,7 +33,7 @@ impl Program {
         self.predicates.entry(key).or_insert_with(|| self.unnamed.clone())
     }
 
-    fn add_plan(&mut self, plan: Plan) {
+    fn add_plan(&mut self, plan: Plan) -> Result<(), String> {
         let (number, trigger) = (self.plans.len() as u32, plan.trigger.literal());
         let enter = |predicate: &mut Predicate| {
             predicate.plans[plan.change as usize].push(number);
@@ -39,9 +41,15 @@ impl Program {
         };
         match trigger {
             Some(trigger) => enter(self.predicate_mut(trigger.key())),
+            None if self.unnamed.plans.iter().map(Vec::len).sum::<usize>() == MOST_CATCH_ALLS => {
+                return Err(format!(
+                    "a program has at most {MOST_CATCH_ALLS} plans whose trigger is a variable"
+                ));
+            }
             None => self.predicates.values_mut().chain([&mut self.unnamed]).for_each(enter),
         }
         self.plans.push(plan);
+        Ok(())
     }
 }
 
@@ -70,7 +78,10 @@ impl Compiler<'_> {
                 }
                 Ok(Clause::Rule(rule)) => self.program.predicate_mut(key_of(&rule.head)).rules.push(rule),
                 Ok(Clause::Goal(goal)) => self.program.goals.push(goal),
-                Ok(Clause::Plan(plan)) => self.program.add_plan(Plan { file: name.as_str().into(), ..*plan }),
+                Ok(Clause::Plan(offset, plan)) => {
+                    let refused = self.program.add_plan(Plan { file: name.as_str().into(), ..*plan }).err();
+                    self.errors.extend(refused.map(|why| self.sources.diagnostic(file, offset, why)));
+                }
                 Ok(Clause::Include(offset, wanted)) => {
                     let refused = self.include(file, &wanted, depth).err();
                     self.errors.extend(refused.map(|why| self.sources.diagnostic(file, offset, why)));

@@ -13,7 +13,8 @@ pub(crate) enum Clause {
     Belief(Term),
     Rule(Rule),
     Goal(Closed),
-    Plan(Box<Plan>),
+    /// With the place of its trigger.
+    Plan(usize, Box<Plan>),
     /// With the place of the directive.
     Include(usize, String),
 }
@@ -146,6 +147,7 @@ impl Parser<'_> {
         }
         let (variables, file) = (self.variables.clone(), Default::default());
         Ok(Clause::Plan(
+            start,
             Plan { title, file, line, change, trigger, context, body, variables, atomic, priority }.into(),
         ))
     }

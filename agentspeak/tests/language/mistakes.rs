@@ -93,3 +93,14 @@ fn deep_nesting_is_refused_and_great_length_is_not() {
     );
     assert_eq!(compile(&long).unwrap().counts(), [0, 0, 0, 1]);
 }
+
+#[test]
+fn plans_for_any_event_are_limited() {
+    let catch_alls = "+!G.\n-B[source(_)].\n".repeat(50);
+    assert_eq!(compile(&format!("{catch_alls}+b.")).unwrap().counts(), [0, 0, 0, 101]);
+    let error = compile(&format!("{catch_alls}+B.")).unwrap_err();
+    assert!(
+        error.starts_with("a.asl:101:1: a program has at most 100 plans whose trigger is a variable"),
+        "{error}"
+    );
+}
