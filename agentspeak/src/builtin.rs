@@ -124,6 +124,12 @@ named! {
     }
 }
 
+/// Of all queries, deeds and functions.
+pub(crate) fn names<'a>() -> impl Iterator<Item = &'a str> {
+    let (queries, deeds) = (Query::ALL.iter().map(|entry| entry.0), Deed::ALL.iter().map(|entry| entry.0));
+    queries.chain(deeds).chain(Function::ALL.iter().map(|entry| entry.0))
+}
+
 /// What Jason has and this interpreter refuses. A name that ends in `_` or `.` stands for all that start with it.
 pub(crate) const UNSUPPORTED: &[&str] = &[
     ".add_plan",
@@ -183,11 +189,7 @@ mod tests {
     fn the_manual_names_all_that_is_supported_and_all_that_is_not() {
         let manual =
             std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/agentspeak.md")).unwrap();
-        let queries = Query::ALL.iter().map(|entry| entry.0);
-        let names = queries
-            .chain(Deed::ALL.iter().map(|entry| entry.0))
-            .chain(Function::ALL.iter().map(|entry| entry.0));
-        for name in names.chain(UNSUPPORTED.iter().copied()).chain(UNSUPPORTED_PERFORMATIVES) {
+        for name in names().chain(UNSUPPORTED.iter().copied()).chain(UNSUPPORTED_PERFORMATIVES) {
             assert!(["`", "(", "*"].iter().any(|end| manual.contains(&format!("`{name}{end}"))), "{name}");
         }
     }

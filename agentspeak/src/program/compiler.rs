@@ -2,7 +2,7 @@
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{Plan, Predicate, Program};
+use super::{Plan, Predicate, Program, warnings::warning_about};
 use crate::{
     Diagnostic, Diagnostics, Sources, Vocabulary,
     syntax::{Clause, Parser},
@@ -89,22 +89,12 @@ impl Compiler<'_> {
                 Err((offset, message)) => self.errors.push(self.sources.diagnostic(file, offset, message)),
             }
         }
-        for (offset, action) in &parser.actions {
-            let signature = action.as_structure().map(|(name, arguments)| (name.to_owned(), arguments.len()));
-            if let Some((name, arity)) =
-                signature.filter(|signature| !self.vocabulary.actions.contains(signature))
-            {
-                parser
-                    .warnings
-                    .push((*offset, format!("there is no action `{name}` with {arity} arguments")));
-            }
-        }
-        parser.warnings.sort();
-        let room = MOST_DIAGNOSTICS.saturating_sub(self.program.warnings.len());
-        let warnings = parser.warnings.iter().take(room);
-        self.program
-            .warnings
-            .extend(warnings.map(|(offset, text)| self.sources.diagnostic(file, *offset, text)));
+        parser.actions.sort_by_key(|&(offset, _)| offset);
+        let warnings = parser.actions.iter().filter_map(|(offset, action)| {
+            warning_about(action, self.vocabulary).map(|text| self.sources.diagnostic(file, *offset, text))
+        });
+        let room = MOST_DIAGNOSTICS - self.program.warnings.len();
+        self.program.warnings.extend(warnings.take(room));
         self.awaited.append(&mut parser.awaited);
     }
 

@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// A message, and the byte that it is about.
-pub(crate) type Complaint = (usize, String);
+type Complaint = (usize, String);
 type Parsed<T> = Result<T, Complaint>;
 
 pub(crate) struct Parser<'a> {
@@ -35,8 +35,7 @@ pub(crate) struct Parser<'a> {
     numbers: FxHashMap<&'a str, u32>,
     /// The variables in the order in which they have been met, repeats and all.
     mentions: Vec<u32>,
-    pub warnings: Vec<Complaint>,
-    /// Each external action, and where it is.
+    /// Each action that is not one of the language's own, and where it is.
     pub actions: Vec<(usize, Term)>,
     /// The literals of the belief events that `.wait` is given.
     pub awaited: Vec<Term>,
@@ -57,7 +56,6 @@ impl<'a> Parser<'a> {
             variables: Vec::new(),
             numbers: FxHashMap::default(),
             mentions: Vec::new(),
-            warnings: Vec::new(),
             actions: Vec::new(),
             awaited: Vec::new(),
         }

@@ -227,11 +227,9 @@ impl Parser<'_> {
                 ));
             }
             (None, None) => {
-                self.warnings.push((
-                    start,
-                    format!("`{name}` is not a known internal action, so it will fail if it is run"),
-                ));
-                Kind::Unknown
+                let call = self.build(Kind::Unknown, name, arguments)?;
+                self.actions.push((start, call.clone()));
+                return Ok(call);
             }
         };
         self.build(kind, name, arguments)

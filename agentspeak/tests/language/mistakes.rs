@@ -78,6 +78,24 @@ fn an_unknown_action_is_only_a_warning() {
 }
 
 #[test]
+fn a_misspelt_action_gets_a_suggestion() {
+    let mut vocabulary = Vocabulary::default();
+    vocabulary.actions = vec![("wander".into(), 1), ("go_to".into(), 2)];
+    let text = "+!g <- .prnit(1); X = math.sqr(2); wandr(1); goTo(1, 2); wander(1); wander; sing.";
+    let program = Program::compile(&Sources::of("a.asl", text), &vocabulary).unwrap();
+    let hints: Vec<_> =
+        program.warnings().iter().map(|one| one.message.split_once("; ").map(|(_, hint)| hint)).collect();
+    let expected = [
+        "did you mean `.print`?",
+        "did you mean `math.sqrt`?",
+        "did you mean `wander`?",
+        "did you mean `go_to`?",
+        "it takes 1",
+    ];
+    assert_eq!(hints, [&expected.map(Some)[..], &[None]].concat());
+}
+
+#[test]
 fn deep_nesting_is_refused_and_great_length_is_not() {
     for part in ["(", "[", "f(", "not ", "- ", "2 ** ", "1 + ", "[a | ", "a[", "{+a(", "if (a) { "] {
         let error =
