@@ -63,12 +63,14 @@ impl Minds {
 
     /// Keeps AgentSpeak minds out of the log, as suits a past that is thought through again. `listener` gets the
     /// choices of plan that [`Minds::explaining`] asks for.
+    #[doc(hidden)]
     pub fn overheard(mut self, listener: impl Fn(&Percept, Deliberation) + Send + Sync + 'static) -> Self {
         self.voice.listener = Some(Arc::new(listener));
         self
     }
 
     /// Shows `inspector` what the minds of [`Minds::explaining`] hold after each of their decisions.
+    #[doc(hidden)]
     pub fn inspected(mut self, inspector: impl Fn(MindState) + Send + Sync + 'static) -> Self {
         self.voice.inspector = Some(Arc::new(inspector));
         self
@@ -94,6 +96,7 @@ impl Minds {
     }
 
     /// The same for some species. The others always carry on.
+    #[doc(hidden)]
     pub fn host_for(
         &self,
         world: &WorldInfo,

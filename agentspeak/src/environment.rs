@@ -49,6 +49,7 @@ pub trait Environment {
 
 /// What one agent says to another.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Message {
     /// Such as `tell`.
     pub performative: String,
@@ -58,8 +59,16 @@ pub struct Message {
     pub conversation: String,
 }
 
+impl Message {
+    /// One for [`Turn::receive`](crate::Turn::receive).
+    pub fn new(performative: &str, content: &str, conversation: &str) -> Self {
+        Self { performative: performative.into(), content: content.into(), conversation: conversation.into() }
+    }
+}
+
 /// The percepts and actions that an environment has, each as a name and a number of arguments.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Vocabulary {
     /// They are beliefs with the source `percept`.
     pub percepts: Vec<(String, usize)>,

@@ -31,7 +31,7 @@ pub use crate::{
     environment::{Environment, Message, Rows, Vocabulary},
     limits::Limits,
     program::Program,
-    reasons::{Aim, Candidate, Deliberation, MindState},
+    reasons::{Candidate, Deliberation, Intention, MindState},
     society::{Output, Society},
     sources::Sources,
     term::Term,

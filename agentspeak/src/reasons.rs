@@ -35,13 +35,13 @@ pub struct MindState {
     /// The goals that it has adopted and not yet reached.
     pub desires: Vec<String>,
     /// In the order of their turns.
-    pub intentions: Vec<Aim>,
+    pub intentions: Vec<Intention>,
 }
 
 /// One intention.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Aim {
+pub struct Intention {
     /// Each event and the plan that serves it, outermost first.
     pub stack: Vec<(String, String)>,
     /// In plain words, unless it can go on.

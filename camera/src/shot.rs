@@ -85,6 +85,7 @@ pub struct Thing {
 
 /// The sorts of thing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum ThingKind {
     /// Nothing at all.
     #[default]

@@ -16,6 +16,7 @@ const FOOTPRINT: f32 = 0.05;
 /// A model at its final size, simplified if it is large.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Sketch {
     /// What always looks the same.
     pub plain: Vec<Corner>,
@@ -26,6 +27,7 @@ pub struct Sketch {
 }
 
 /// A position, and its red, green and blue. Three make a triangle.
+#[doc(hidden)]
 pub type Corner = ([f32; 3], [u8; 3]);
 
 impl Sketch {

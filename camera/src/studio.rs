@@ -24,6 +24,7 @@ use crate::{
 pub enum CameraError {
     /// A model's file is missing, damaged or too large.
     #[error("cannot load the model {}: {cause}", path.display())]
+    #[non_exhaustive]
     Model {
         /// Of the .glb or .gltf file.
         path: PathBuf,
@@ -32,6 +33,7 @@ pub enum CameraError {
     },
     /// No built-in model has this name.
     #[error("there is no built-in model \"{name}\"; name a .glb or .gltf file, or one of: {known}")]
+    #[non_exhaustive]
     UnknownModel {
         /// What was asked for.
         name: String,
@@ -40,6 +42,7 @@ pub enum CameraError {
     },
     /// The scenery contradicts itself.
     #[error("object {object} refers to a prefab or a folder of pictures that the scenery does not have")]
+    #[non_exhaustive]
     Dangling {
         /// Its place in the scenery's objects.
         object: usize,

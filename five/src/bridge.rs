@@ -34,6 +34,7 @@ impl Bridge {
     }
 
     /// If true, it ends when its world does, rather than wait for another.
+    #[doc(hidden)]
     pub fn ending_with_its_world(self, ends_with_world: bool) -> Self {
         Self { ends_with_world, ..self }
     }

@@ -43,6 +43,7 @@ pub struct Settings {
 
 /// How a position is written. Commands are read in both.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Dialect {
     /// `{"x":4.5,"y":0.0,"z":20.0}`, as from FIVE 1.2.0 on.
     #[default]

@@ -17,6 +17,7 @@ const MOST_SAMPLES: u64 = 1024;
 /// What happened in a run.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Chronicle {
     /// In the order of their ticks.
     pub history: Vec<v1::Census>,

@@ -10,6 +10,7 @@ use crate::{LabError, replay::check_whole, understudies::Understudies};
 
 /// A world that is ready to go on.
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Revived {
     /// Its agents still belong to the clients of the recording.
     pub world: World,
@@ -20,6 +21,7 @@ pub struct Revived {
 }
 
 /// A run that has been checked, and can be resumed. Nothing has been written yet.
+#[doc(hidden)]
 pub struct Revival<'a> {
     playback: Playback<'a>,
     understudies: Understudies,

@@ -13,6 +13,7 @@ pub(crate) const SHIPPED: [(&str, &str, &str); 3] = [
 const LIVING: &str = include_str!("../../minds/living.asl");
 
 /// Compiles a mind for an animal that has every need, which is enough to find its mistakes.
+#[doc(hidden)]
 pub fn compile(sources: Sources) -> Result<Program, Diagnostics> {
     compile_for(sources, &["hunger", "thirst", "urge", "strain", "fatigue"].map(String::from))
 }
@@ -21,8 +22,7 @@ pub(super) fn compile_for(sources: Sources, needs: &[String]) -> Result<Program,
     let library = SHIPPED.iter().map(|&(_, file, text)| (file, text)).chain([("living.asl", LIVING)]);
     let sources =
         library.fold(sources, |sources, (file, text)| sources.with(&format!("$ecotone/{file}"), text));
-    Program::compile(
-        &sources,
-        &Vocabulary { percepts: senses::signatures(needs), actions: body::signatures() },
-    )
+    let mut vocabulary = Vocabulary::default();
+    (vocabulary.percepts, vocabulary.actions) = (senses::signatures(needs), body::signatures());
+    Program::compile(&sources, &vocabulary)
 }

@@ -116,8 +116,8 @@ impl Mind for Bdi {
             turn.undelivered(recipient_term(news.to), &news.conversation, &word(news.refusal));
         }
         for mail in percept.mail {
-            let Message { performative, content, conversation, .. } = Message::clone(&mail.message);
-            turn.receive(&agent_term(mail.sender), &asl::Message { performative, content, conversation });
+            let Message { performative, content, conversation, .. } = &*mail.message;
+            turn.receive(&agent_term(mail.sender), &asl::Message::new(performative, content, conversation));
         }
         turn.run();
         for (need, level, goal) in &self.desires {

@@ -4,7 +4,7 @@ use super::{
     Agent,
     intention::{Awaited, Event, Intention, State},
 };
-use crate::{Aim, MindState, Program};
+use crate::{MindState, Program, reasons};
 
 /// Of each list.
 const MOST_ITEMS: usize = 200;
@@ -15,16 +15,16 @@ impl Agent {
         let pursued = self.intentions.iter().flat_map(|one| one.frames.iter().map(|frame| &frame.event));
         let events = pursued.chain(self.events.iter().map(|pending| &pending.event));
         let goal = |event: &Event| event.is_goal().then(|| event.literal.term.to_string());
-        let aim = |intention: &Intention| {
+        let in_words = |intention: &Intention| {
             let frames = intention.frames.iter().take(MOST_ITEMS);
             let stack = frames.map(|frame| (frame.event.show(), program.plans[frame.plan as usize].name()));
-            Aim { stack: stack.collect(), waiting_for: intention.waiting_for() }
+            reasons::Intention { stack: stack.collect(), waiting_for: intention.waiting_for() }
         };
         let beliefs = self.beliefs.all().take(MOST_ITEMS);
         MindState {
             beliefs: beliefs.map(|belief| belief.literal.with_source().term.to_string()).collect(),
             desires: events.filter_map(goal).take(MOST_ITEMS).collect(),
-            intentions: self.intentions.iter().take(MOST_ITEMS).map(aim).collect(),
+            intentions: self.intentions.iter().take(MOST_ITEMS).map(in_words).collect(),
         }
     }
 }

@@ -140,6 +140,7 @@ impl Program {
     }
 
     /// How many it has of initial beliefs, rules, initial goals and plans.
+    #[doc(hidden)]
     pub fn counts(&self) -> [usize; 4] {
         let rules = self.predicates.values().map(|predicate| predicate.rules.len()).sum();
         [self.beliefs.len(), rules, self.goals.len(), self.plans.len()]

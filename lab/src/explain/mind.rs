@@ -1,7 +1,7 @@
 //! An agent's latest decisions, and what its mind holds.
 
 use ecotone_agent_runtime::Minds;
-use ecotone_agentspeak::{Aim, MindState, Sources};
+use ecotone_agentspeak::{Intention, MindState, Sources};
 use ecotone_contract::AgentId;
 use ecotone_proto::v1;
 use ecotone_recording::{OWN_MINDS, Recording};
@@ -52,7 +52,7 @@ fn is_in_agentspeak(turn: &Turn, trail: &Trail, own_mind: &str) -> bool {
 }
 
 fn state_message(MindState { beliefs, desires, intentions, .. }: MindState) -> v1::MindState {
-    let intention = |Aim { stack, waiting_for, .. }| v1::Intention {
+    let intention = |Intention { stack, waiting_for, .. }| v1::Intention {
         stack: stack.into_iter().map(|(event, plan)| v1::PlanInProgress { event, plan }).collect(),
         waiting_for: waiting_for.unwrap_or_default(),
     };

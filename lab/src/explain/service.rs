@@ -18,6 +18,7 @@ const MOST_WAITING: usize = 16;
 type Job = Box<dyn FnOnce() + Send>;
 
 /// Answers from a run's folder, one call at a time on a thread of its own, so that the world keeps its threads.
+#[doc(hidden)]
 pub struct Explainer {
     folder: Option<PathBuf>,
     jobs: mpsc::SyncSender<Job>,

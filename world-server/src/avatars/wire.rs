@@ -94,6 +94,7 @@ fn thing(Thing { kind, name, number, part, label, picture, pixels, bounds, .. }:
         ThingKind::Fruit => v1::ThingKind::Fruit,
         ThingKind::Avatar => v1::ThingKind::Avatar,
         ThingKind::Animal => v1::ThingKind::Animal,
+        _ => v1::ThingKind::Unspecified,
     };
     let [name, label] = [name, label].map(|mut text| {
         text.truncate(text.floor_char_boundary(LONGEST_NAME));

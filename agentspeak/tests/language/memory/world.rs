@@ -7,7 +7,9 @@ use fastrand::Rng;
 
 pub fn vocabulary() -> Vocabulary {
     let percepts = [("time", 1), ("threat", 2), ("dark", 0)].map(|(name, arity)| (name.into(), arity));
-    Vocabulary { percepts: percepts.into(), actions: Vec::new() }
+    let mut vocabulary = Vocabulary::default();
+    vocabulary.percepts = percepts.into();
+    vocabulary
 }
 
 pub fn program(text: &str) -> Option<Program> {
