@@ -42,6 +42,11 @@ impl Minds {
         Self { foreign: BTreeSet::new(), ..minds }
     }
 
+    /// The names of the minds that are written in AgentSpeak, in alphabetical order.
+    pub fn in_agentspeak(&self) -> impl Iterator<Item = &str> {
+        self.programs.keys().map(String::as_str)
+    }
+
     /// The text of the AgentSpeak mind of this name.
     pub fn text(&self, name: &str) -> Option<&str> {
         self.programs.get(name).map(|sources| sources.files()[0].1.as_str())

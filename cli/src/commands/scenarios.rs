@@ -1,5 +1,7 @@
 //! `ecotone new` and `ecotone check`.
 
+use std::path::Path;
+
 use anyhow::Result;
 use ecotone_agent_runtime::Minds;
 use ecotone_contract::SpeciesInfo;
@@ -10,17 +12,22 @@ use serde_json::json;
 use super::scenery;
 use crate::{
     arguments::{Check, New},
+    failure::BadInput,
     output::{Output, grouped},
     setup,
     summary::{object, populations},
 };
 
 pub fn new(arguments: &New, output: Output) -> Result<()> {
-    let name = &arguments.scenario;
-    let text = match Minds::built_in().text(name) {
-        Some(mind) => mind.into(),
-        None if arguments.resolved => Scenario::load(name, &[])?.resolved()?,
-        None => Scenario::text(name)?,
+    let (name, minds) = (&arguments.scenario, Minds::built_in());
+    let text = match (minds.text(name), Scenario::text(name)) {
+        (Some(mind), _) => mind.into(),
+        (None, Err(error)) if !Path::new(name).exists() => {
+            let names = minds.in_agentspeak().collect::<Vec<_>>().join(", ");
+            return Err(BadInput(format!("{error}\nThe minds to start from are {names}")).into());
+        }
+        (None, _) if arguments.resolved => Scenario::load(name, &[])?.resolved()?,
+        (None, text) => text?,
     };
     output.say(&json!({ "text": text }), &text)
 }

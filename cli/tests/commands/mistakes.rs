@@ -23,6 +23,7 @@ fn bad_input_exits_with_2() {
         ("run range.toml", "range.toml:8: `tick` is 7, but must be from 0.001 to 1"),
         ("demo typo.toml", "burow_places"),
         ("run medow", "`medow` is neither a file nor a built-in scenario (meadow, "),
+        ("new nope", "The minds to start from are bdi-fox, bdi-pack, bdi-rabbit"),
         ("run --set species.fox.mind=clever", "there is no mind called `clever` for `fox`"),
         ("check meadow --set species.fox.instincts.apetite=1", "unknown key `instincts.apetite`"),
         ("run --out .", "already holds something"),
