@@ -29,7 +29,7 @@ pub fn replay(folder: &Path, mut progress: impl FnMut(u64, u64)) -> Result<Repla
     let mut playback = Playback::open(&recording, first_tick)?;
     playback.check_able()?;
     let (torn_tail, last_tick) = (recording.verify()?, recording.last_tick()?);
-    check_whole(&recording, torn_tail.as_ref())?;
+    check_whole(&recording, last_tick, torn_tail.as_ref())?;
     torn_tail.inspect(|tail| tracing::warn!("{tail}, which is left out"));
     while playback.play_page(&mut ())?.is_some() {
         progress(playback.world().tick() - first_tick, last_tick - first_tick);
@@ -44,10 +44,13 @@ pub fn replay(folder: &Path, mut progress: impl FnMut(u64, u64)) -> Result<Repla
     Ok(Replayed { first_tick, last_tick, state_hash, hashes_checked: playback.hashes_checked() })
 }
 
-/// Fails if a run that ended cleanly has lost the end of its log since.
-pub(crate) fn check_whole(recording: &Recording, torn_tail: Option<&TornTail>) -> Result<(), LabError> {
+/// Fails if a run that ended cleanly has lost the end of its log since. That leads to `last_tick`.
+pub(crate) fn check_whole(
+    recording: &Recording,
+    last_tick: u64,
+    torn_tail: Option<&TornTail>,
+) -> Result<(), LabError> {
     let Some(ticks) = recording.manifest().ticks else { return Ok(()) };
-    let last_tick = recording.last_tick()?;
     if ticks == last_tick && torn_tail.is_none() {
         return Ok(());
     }

@@ -35,8 +35,8 @@ impl<'a> Revival<'a> {
     /// Checks every file of a recording that was [claimed](Recording::claim).
     pub fn of(recording: &'a Recording) -> Result<Self, LabError> {
         let torn_tail = recording.verify()?;
-        if torn_tail.is_none() {
-            check_whole(recording, None)?;
+        if torn_tail.is_none() && recording.manifest().ticks.is_some() {
+            check_whole(recording, recording.last_tick()?, None)?;
         }
         let (playback, understudies) = Understudies::start(recording, u64::MAX, silent_minds(), None)?;
         playback.check_able()?;
