@@ -1,4 +1,4 @@
-//! One decision in full, and a whole life of them.
+//! One decision in full.
 
 use ecotone_agentspeak::{Candidate, Deliberation};
 use ecotone_contract::{AgentId, WorldInfo};
@@ -13,8 +13,6 @@ use super::{
 };
 use crate::LabError;
 
-/// The version of `LifeFile`.
-const LIFE_FORMAT: u32 = 1;
 /// An action that outlasts this is shown without its outcome, so that the time taken does not grow with the run.
 const LONGEST_WAIT_SECONDS: f64 = 120.0;
 
@@ -79,18 +77,6 @@ pub(super) fn is_faithful(agent: AgentId, turn: &Turn, notes: &Notes) -> bool {
         .is_none_or(|answer| notes.decision.as_ref().map(deed) == Some(deed(&answer.decision)))
 }
 
-/// All that an agent perceived and chose, as far as the recording holds it.
-pub fn life_file(recording: &Recording, agent: AgentId) -> Result<v1::LifeFile, LabError> {
-    let (life, trail, info) = life::tell(recording, agent)?;
-    let last_percept = trail.turns.last().map_or(life.first_tick, |turn| turn.tick);
-    let mut notes = rehearse(recording, agent, &trail, life.first_tick..=last_percept)?;
-    if let Some(refusal) = notes.refusal {
-        return Err(refusal);
-    }
-    let turns = trail.turns.iter().map(|turn| message(agent, turn, &trail, &mut notes)).collect();
-    Ok(v1::LifeFile { format: LIFE_FORMAT, world: Some((&info).into()), life: Some(life), turns })
-}
-
 /// An agent's last decision at or before `tick` in one line, from the log alone.
 pub(crate) fn choice_at(
     recording: &Recording,
@@ -127,7 +113,8 @@ pub(super) fn species(turn: &Turn, info: &WorldInfo) -> ecotone_contract::Specie
     info.species.get(usize::from(turn.glance.species)).cloned().unwrap_or_default()
 }
 
-fn message(agent: AgentId, turn: &Turn, trail: &Trail, notes: &mut Notes) -> v1::Turn {
+/// With its percept, which it takes from the notes.
+pub(super) fn message(agent: AgentId, turn: &Turn, trail: &Trail, notes: &mut Notes) -> v1::Turn {
     let mind = species(turn, &notes.info).mind;
     v1::Turn { percept: notes.percepts.remove(&turn.tick), ..turn_message(agent, turn, trail, &mind) }
 }

@@ -7,6 +7,7 @@ mod deaths;
 mod decision;
 mod decision_text;
 mod life;
+mod life_file;
 mod life_text;
 mod mind;
 mod rehearsal;
@@ -16,9 +17,4 @@ mod verdict;
 mod words;
 
 pub(crate) use self::decision::choice_at;
-pub use self::{
-    deaths::deaths,
-    decision::{decision, life_file},
-    life::life,
-    service::Explainer,
-};
+pub use self::{deaths::deaths, decision::decision, life::life, life_file::life_file, service::Explainer};
