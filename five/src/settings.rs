@@ -147,8 +147,11 @@ fn read(path: &Path) -> Result<[Option<String>; 3], BridgeError> {
     let refuse =
         |why: &dyn fmt::Display| BridgeError::BadSetting(format!("cannot read {}: {why}", path.display()));
     let mut bytes = Vec::new();
-    let file = File::open(path).and_then(|file| file.take(LARGEST_FILE).read_to_end(&mut bytes));
+    let file = File::open(path).and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes));
     file.map_err(|error| refuse(&error))?;
+    if bytes.len() as u64 > LARGEST_FILE {
+        return Err(refuse(&format!("it is larger than {} MiB", LARGEST_FILE >> 20)));
+    }
     // A byte-order mark overrules this.
     let unmarked = if str::from_utf8(&bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };
     let parsed = serde_json::from_str(&unmarked.decode(&bytes).0);
@@ -211,7 +214,9 @@ mod tests {
 
     #[test]
     fn a_mistake_is_named() {
+        let vast = format!("{{}}{}", " ".repeat(1 << 20));
         for (file, cause) in [
+            (vast.as_str(), "it is larger than 1 MiB"),
             ("{", "it is not JSON"),
             ("[]", "must be a JSON object"),
             (r#"{"Password": true}"#, "Password must be a string"),
@@ -220,7 +225,7 @@ mod tests {
             (r#"{"ServerName": "xmpp://localhost"}"#, "is not an XMPP server's address"),
         ] {
             let error = resolve(file.as_bytes(), Settings::default()).unwrap_err();
-            assert!(error.contains(cause), "{file}: {error}");
+            assert!(error.contains(cause), "{file:.80}: {error}");
         }
     }
 }

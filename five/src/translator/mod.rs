@@ -71,6 +71,8 @@ pub struct Translator {
     /// Agents with something to send. They take turns, so that a flood delays only its cause.
     turns: VecDeque<String>,
     world: Option<World>,
+    /// That is said only once.
+    has_been_full: bool,
     pub counts: Counts,
 }
 
@@ -83,7 +85,12 @@ impl Translator {
                 self.agents.retain(|_, agent| !agent.is_stranger());
             }
             if self.agents.len() >= MOST_AGENTS {
-                return tracing::debug!("{name} is ignored, since the bridge has {MOST_AGENTS} agents");
+                if !std::mem::replace(&mut self.has_been_full, true) {
+                    tracing::warn!(
+                        "the bridge has {MOST_AGENTS} agents, so it ignores {name} and other newcomers"
+                    );
+                }
+                return;
             }
             self.agents.insert(name.into(), Agent::new(name));
         }
