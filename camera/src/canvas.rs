@@ -3,8 +3,8 @@
 use glam::{Vec3A, Vec4};
 
 use crate::{
-    bounds::{ceiling, within},
     lens::Window,
+    numbers::{ceiling, within},
 };
 
 const LANES: Vec4 = Vec4::new(0.0, 1.0, 2.0, 3.0);

@@ -2,7 +2,7 @@
 
 use glam::Vec3A;
 
-use crate::bounds::ROUNDER;
+use crate::numbers::ROUNDER;
 
 /// From 0xRRGGBB.
 #[inline]

@@ -6,7 +6,8 @@ use glam::{Affine3A, Mat3A, Vec3A, Vec4};
 
 use crate::{
     Shot,
-    bounds::{self, Bounds, Pose, ceiling, within},
+    bounds::{self, Bounds, Pose},
+    numbers::{ceiling, within},
 };
 
 const LONGEST_SIDE: u32 = 2048;

@@ -21,6 +21,7 @@ mod lens;
 mod light;
 mod model;
 mod noise;
+mod numbers;
 mod scene;
 mod shadow;
 mod shot;

@@ -3,11 +3,7 @@
 use ecotone_contract::{Light, Vector};
 use glam::{Vec2, Vec3A};
 
-use crate::{
-    bounds::{turn, within},
-    colour::hex,
-    noise::noise,
-};
+use crate::{bounds::turn, colour::hex, noise::noise, numbers::within};
 
 const MOST_LIGHTS: usize = 8;
 /// Makes FIVE's usual sun, of intensity 2, show things in about their own colours.

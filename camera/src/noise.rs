@@ -1,6 +1,6 @@
 //! Fixed randomness, for grass, water and clouds.
 
-use crate::bounds::split;
+use crate::numbers::{mix, split};
 
 const SIDE: usize = 64;
 
@@ -30,9 +30,4 @@ pub(crate) fn noise(x: f32, y: f32) -> f32 {
     let at = |right, up| VALUES[wrap(row, up) * SIDE + wrap(column, right)];
     let (low, high) = (mix(at(0, 0), at(1, 0), across), mix(at(0, 1), at(1, 1), across));
     mix(low, high, along)
-}
-
-#[inline]
-pub(crate) fn mix(from: f32, to: f32, share: f32) -> f32 {
-    from + (to - from) * share
 }

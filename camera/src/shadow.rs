@@ -9,11 +9,11 @@ use ecotone_contract::Vector;
 use glam::{Mat3A, Vec2, Vec3A};
 
 use crate::{
-    bounds::{Bounds, Pose, split, turn, within},
+    bounds::{Bounds, Pose, turn},
     canvas::Canvas,
     frame::{Frame, GROUND},
     model::Model,
-    noise::mix,
+    numbers::{mix, split, within},
 };
 
 const TEXELS_PER_UNIT: f32 = 4.0;

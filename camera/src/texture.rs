@@ -3,9 +3,9 @@
 use glam::Vec2;
 
 use crate::{
-    bounds::split,
     colour::{blend, gather, spread},
     decode::Image,
+    numbers::split,
 };
 
 /// What lies beyond a texture's edge.

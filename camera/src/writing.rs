@@ -4,9 +4,8 @@ use font8x8::{BASIC_FONTS, BLOCK_FONTS, BOX_FONTS, GREEK_FONTS, HIRAGANA_FONTS, 
 use glam::{Vec2, Vec3A};
 
 use crate::{
-    bounds::{split, within},
     colour::hex,
-    noise::mix,
+    numbers::{mix, split, within},
 };
 
 const MOST_CHARACTERS: usize = 256;

@@ -4,11 +4,12 @@ use glam::{Affine3A, Vec3A};
 
 use super::{Corner, Weights};
 use crate::{
-    bounds::{Pose, within},
+    bounds::Pose,
     colour::unpack,
     frame::{Detail, Face, Frame, Look, Pattern, Subject},
     lens::Window,
     model::{Mesh, Model, Role, SPRITE_SIDE, Triangle},
+    numbers::within,
     writing::Writing,
 };
 

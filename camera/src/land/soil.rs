@@ -5,11 +5,11 @@ use glam::Vec3A;
 
 use super::Land;
 use crate::{
-    bounds::{split, within},
     colour::hex,
     lens::Lens,
     light::Lighting,
-    noise::{mix, noise},
+    noise::noise,
+    numbers::{mix, split, within},
 };
 
 /// Two shades for each class of tile. The first is for the bed of the water.

@@ -1,11 +1,11 @@
 //! Loads each model once, from a file or from those that are compiled in.
 
-use std::{path::Path, sync::Arc};
+use std::{collections::hash_map::Entry, path::Path, sync::Arc};
 
 use ecotone_contract::{Appearance, ModelSource};
 use rustc_hash::FxHashMap;
 
-use super::Model;
+use super::{Model, Shape};
 use crate::{
     CameraError,
     gltf::{self, Roles},
@@ -35,40 +35,42 @@ pub(crate) struct Library {
 impl Library {
     /// There is none if there is nothing to see.
     pub(crate) fn of(&mut self, appearance: &Appearance) -> Result<Option<Arc<Model>>, CameraError> {
-        let key = (appearance.model.clone(), appearance.paint.clone(), appearance.screen.clone());
-        if let Some(model) = self.models.get(&key) {
-            return Ok(Some(model.clone()));
+        let (source, roles) =
+            (&appearance.model, Roles { paint: &appearance.paint, screen: &appearance.screen });
+        match source {
+            ModelSource::None => Ok(None),
+            ModelSource::BuiltIn(name) => self.once(source, roles, || built_in(name, roles)).map(Some),
+            ModelSource::File(path) => self.once(source, roles, || from_file(path, roles)).map(Some),
         }
-        let roles = Roles { paint: &appearance.paint, screen: &appearance.screen };
-        let model = match &appearance.model {
-            ModelSource::None => return Ok(None),
-            ModelSource::BuiltIn(name) => built_in(name, roles)?,
-            ModelSource::File(path) => {
-                let shape = gltf::read(path, roles)
-                    .map_err(|cause| CameraError::Model { path: path.clone(), cause })?;
-                Arc::new(Model::new(shape))
-            }
-        };
-        self.models.insert(key, model.clone());
-        Ok(Some(model))
     }
 
     /// A built-in model whose material `paint` takes its coat.
     pub(crate) fn own(&mut self, name: &str) -> Result<Arc<Model>, CameraError> {
-        let key = (ModelSource::BuiltIn(name.into()), "paint".into(), String::new());
-        if !self.models.contains_key(&key) {
-            self.models.insert(key.clone(), built_in(name, Roles { paint: "paint", screen: "" })?);
-        }
-        Ok(self.models[&key].clone())
+        let roles = Roles { paint: "paint", screen: "" };
+        self.once(&ModelSource::BuiltIn(name.into()), roles, || built_in(name, roles))
+    }
+
+    fn once(
+        &mut self,
+        source: &ModelSource,
+        roles: Roles,
+        read: impl FnOnce() -> Result<Shape, CameraError>,
+    ) -> Result<Arc<Model>, CameraError> {
+        Ok(match self.models.entry((source.clone(), roles.paint.into(), roles.screen.into())) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(place) => place.insert(Arc::new(Model::new(read()?))).clone(),
+        })
     }
 }
 
-fn built_in(name: &str, roles: Roles) -> Result<Arc<Model>, CameraError> {
+fn from_file(path: &Path, roles: Roles) -> Result<Shape, CameraError> {
+    gltf::read(path, roles).map_err(|cause| CameraError::Model { path: path.into(), cause })
+}
+
+fn built_in(name: &str, roles: Roles) -> Result<Shape, CameraError> {
     let Some((_, bytes)) = BUILT_IN.iter().find(|(known, _)| *known == name) else {
         let known = BUILT_IN.iter().map(|(known, _)| *known).collect::<Vec<_>>().join(", ");
         return Err(CameraError::UnknownModel { name: name.into(), known });
     };
-    let shape = gltf::parse(bytes, Path::new(""), roles)
-        .map_err(|cause| CameraError::Model { path: name.into(), cause })?;
-    Ok(Arc::new(Model::new(shape)))
+    gltf::parse(bytes, Path::new(""), roles).map_err(|cause| CameraError::Model { path: name.into(), cause })
 }

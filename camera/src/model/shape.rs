@@ -5,8 +5,9 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3, Vec3A};
 
 use crate::{
-    bounds::{Bounds, within},
+    bounds::Bounds,
     colour::unpack,
+    numbers::within,
     texture::{Texture, Wrap},
 };
 

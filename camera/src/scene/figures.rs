@@ -5,11 +5,12 @@ use glam::Vec3A;
 
 use crate::{
     CameraError,
-    bounds::{Pose, facing, point, turn, within},
+    bounds::{Pose, facing, point, turn},
     colour::hex,
     draw::Coat,
     frame::{Frame, Subject},
     model::Library,
+    numbers::within,
     shadow::{Prop, Sheet},
 };
 

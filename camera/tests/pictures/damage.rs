@@ -24,6 +24,7 @@ fn a_faulty_model_is_refused_with_its_file_and_the_cause() {
     let cases = [
         (Vec::new(), "it is not glTF 2.0"),
         (b"[".repeat(100_000), "it is not glTF 2.0"),
+        (b"{".repeat(500_001), "its JSON has more than 500000 objects"),
         (Panel::new().glb()[..100].to_vec(), "its JSON chunk is missing or cut short"),
         (Panel::new().glb().split_last().unwrap().1.to_vec(), "its binary chunk is cut short"),
         (with("/asset/version", json!("1.0")), "it is glTF 1.0"),
@@ -54,6 +55,16 @@ fn a_faulty_model_is_refused_with_its_file_and_the_cause() {
             stage_with(&folder.path().join("bad.glb"), &bytes).try_studio().err().expect(cause).to_string();
         assert!(error.contains("bad.glb") && error.contains(cause), "\"{error}\" lacks \"{cause}\"");
     }
+}
+
+#[test]
+fn a_vast_model_is_refused_unread() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("vast.glb");
+    let stage = stage_with(&path, &Panel::new().glb());
+    std::fs::File::options().write(true).open(&path).unwrap().set_len((256 << 20) + 1).unwrap();
+    let error = stage.try_studio().err().unwrap().to_string();
+    assert!(error.ends_with("it has 268435457 bytes, and there is room for 268435456"), "{error}");
 }
 
 #[test]
