@@ -1,9 +1,7 @@
 //! `ecotone bench cameras`: a world in real time, and a gRPC client whose avatars roam it and take pictures.
 
 use std::{
-    net::Ipv4Addr,
     sync::{Arc, Mutex},
-    thread,
     time::{Duration, Instant},
 };
 
@@ -14,12 +12,15 @@ use ecotone_proto::{
     v1::{self, avatar_service_client::AvatarServiceClient, drive_request, drive_response, order::Kind},
 };
 use ecotone_world::World;
-use ecotone_world_server::{Access, Options, Server};
+use ecotone_world_server::Options;
 use serde_json::json;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 
-use super::bench::peak_megabytes;
+use super::{
+    bench::peak_megabytes,
+    bench_serving::{local_server, start_clients},
+};
 use crate::{
     arguments::BenchCameras,
     failure::BadInput,
@@ -47,18 +48,13 @@ pub fn cameras(arguments: &BenchCameras, output: Output) -> Result<()> {
 
     let steps = Arc::new(Mutex::new(Vec::new()));
     let (stepping, interrupt) = (steps.clone(), Interrupt::catch()?);
-    let mut server = Server::bind((Ipv4Addr::LOCALHOST, 0).into(), Access::default())?
-        .observe(move |_| _ = stepping.lock().map(|mut steps| steps.push(Instant::now())));
+    let mut server =
+        local_server()?.observe(move |_| _ = stepping.lock().map(|mut steps| steps.push(Instant::now())));
     let (address, done) = (WorldAddress::new(&server.local_addr().to_string()), interrupt.clone());
-    let client = thread::spawn(move || {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-        let result =
-            runtime.map_err(Into::into).and_then(|runtime| runtime.block_on(roamers.roam(address, ticks)));
-        done.raise();
-        result
-    });
+    let roaming = async move { roamers.roam(address, ticks).await.inspect(|_| done.raise()) };
+    let join = start_clients(roaming, interrupt.clone());
     server.run(world, options, interrupt.wait())?;
-    let (first, deliveries, skipped) = client.join().unwrap_or_else(|_| Err(anyhow!("the client failed")))?;
+    let (first, deliveries, skipped) = join()?;
 
     let steps = steps.lock().map_err(|_| anyhow!("the world failed"))?;
     let stepped_to = |tick: u64| steps[tick as usize - 1];

@@ -1,19 +1,19 @@
 //! `ecotone bench remote`: `bench ecosystem`'s world, with every mind in another process.
 
 use std::{
-    net::Ipv4Addr,
     process::{Child, Command, Stdio},
-    sync::{Arc, OnceLock},
     thread,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use anyhow::{Result, anyhow, bail};
-use ecotone_world::World;
-use ecotone_world_server::{Access, Options, Server};
+use ecotone_world_server::Options;
 use serde_json::json;
 
-use super::bench::{REACTIVE_FOXES, grown};
+use super::{
+    bench::{REACTIVE_FOXES, grown},
+    bench_serving::Stopwatch,
+};
 use crate::{
     arguments::BenchRemote,
     interrupt::Interrupt,
@@ -22,21 +22,13 @@ use crate::{
 
 pub fn remote(arguments: &BenchRemote, output: Output) -> Result<()> {
     let (world, threads) = grown("meadow", &[REACTIVE_FOXES.into()], &arguments.world)?;
-    let (info, clients) = (world.info(), usize::from(arguments.clients));
-    // The first tick also shares out, so it is never timed.
-    let first = info.ticks_in(arguments.world.warm_up).max(1);
-    let ticks = info.ticks_in(arguments.world.seconds).max(1);
-    let mut options = Options::default();
+    let stopwatch = Stopwatch::new(&world, arguments.world.warm_up, arguments.world.seconds);
+    let (clients, ticks, mut options) =
+        (usize::from(arguments.clients), stopwatch.ticks(), Options::default());
     (options.wait_for, options.deadline, options.pace, options.ticks) =
-        (clients, None, None, Some(first + ticks));
+        (clients, None, None, Some(stopwatch.last));
 
-    let marks = Arc::new([OnceLock::new(), OnceLock::new()]);
-    let marking = marks.clone();
-    let mut server =
-        Server::bind((Ipv4Addr::LOCALHOST, 0).into(), Access::default())?.observe(move |world: &World| {
-            let mark = [first, first + ticks].iter().position(|&tick| tick == world.tick());
-            mark.inspect(|&mark| _ = marking[mark].set((Instant::now(), world.decisions())));
-        });
+    let mut server = stopwatch.server()?;
     let (address, interrupt) = (server.local_addr().to_string(), Interrupt::catch()?);
     let children = (0..clients).map(|_| spawn(arguments, &address)).collect::<Result<_>>()?;
     let watching = interrupt.clone();
@@ -44,17 +36,11 @@ pub fn remote(arguments: &BenchRemote, output: Output) -> Result<()> {
     let finished = server.run(world, options, interrupt.wait())?;
     watcher.join().unwrap_or_else(|_| Err(anyhow!("lost track of the agent processes")))?;
 
-    let [Some((started, before)), Some((ended, after))] = marks.each_ref().map(|mark| mark.get().copied())
-    else {
-        bail!("the run stopped at tick {}, short of its last", finished.world.tick());
-    };
-    if finished.remote_decisions != after {
-        bail!(
-            "the server's own minds made {} decisions: the clients must claim every species",
-            after - finished.remote_decisions
-        );
+    let (elapsed, decisions) = stopwatch.read(&finished.world)?;
+    let own = finished.world.decisions() - finished.remote_decisions;
+    if own > 0 {
+        bail!("the server's own minds made {own} decisions: the clients must claim every species");
     }
-    let (elapsed, decisions) = ((ended - started).as_secs_f64(), after - before);
     let (rate, tick_rate) = (decisions as f64 / elapsed, ticks as f64 / elapsed);
     let (animals, state_hash) =
         (finished.world.census().animals.iter().sum::<u64>(), finished.world.state_hash()?.to_string());

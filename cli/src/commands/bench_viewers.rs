@@ -1,13 +1,6 @@
 //! `ecotone bench viewers`: a served world, and gRPC clients that subscribe to all of it.
 
-use std::{
-    net::Ipv4Addr,
-    sync::{Arc, OnceLock},
-    thread,
-    time::Instant,
-};
-
-use anyhow::{Result, anyhow, bail};
+use anyhow::Result;
 use ecotone_agent_runtime::Minds;
 use ecotone_proto::{
     PROTOCOL_VERSION, WorldAddress,
@@ -16,16 +9,16 @@ use ecotone_proto::{
         watch_response,
     },
 };
-use ecotone_world_server::{Access, Options, Server};
+use ecotone_world_server::Options;
 use prost::Message;
 use serde_json::json;
 use tokio::task::JoinSet;
 
-use super::bench::peak_megabytes;
+use super::{
+    bench::peak_megabytes,
+    bench_serving::{Stopwatch, start_clients},
+};
 use crate::{arguments::BenchViewers, interrupt::Interrupt, output::Output, setup};
-
-/// When the timed ticks began and ended.
-type Marks = Arc<[OnceLock<Instant>; 2]>;
 
 /// The deltas of the timed ticks.
 #[derive(Default)]
@@ -39,37 +32,19 @@ pub fn viewers(arguments: &BenchViewers, output: Output) -> Result<()> {
     let threads = setup::threads(arguments.machine.threads)?;
     let scenario = setup::scenario(&arguments.scenario, &arguments.changes)?.grown_to(arguments.count)?;
     let world = setup::live(&scenario, arguments.machine.backend, &Minds::built_in())?;
-    let [first, ticks] =
-        [arguments.warm_up, arguments.seconds].map(|seconds| world.info().ticks_in(seconds).max(1));
-    let mut options = Options::default();
-    (options.paused, options.pace, options.ticks) = (true, arguments.pace.0, Some(first + ticks));
+    let (stopwatch, mut options) =
+        (Stopwatch::new(&world, arguments.warm_up, arguments.seconds), Options::default());
+    (options.paused, options.pace, options.ticks) = (true, arguments.pace.0, Some(stopwatch.last));
 
-    let marks = Marks::default();
-    let (marking, watched) = (marks.clone(), marks.clone());
-    let mut server =
-        Server::bind((Ipv4Addr::LOCALHOST, 0).into(), Access::default())?.observe(move |world| {
-            let mark = [first, first + ticks].iter().position(|&tick| tick == world.tick());
-            mark.inspect(|&mark| _ = marking[mark].set(Instant::now()));
-        });
+    let mut server = stopwatch.server()?;
     let (address, interrupt) = (WorldAddress::new(&server.local_addr().to_string()), Interrupt::catch()?);
-    let (subscribers, done) = (arguments.subscribers, interrupt.clone());
-    let frozen = arguments.frozen.min(subscribers);
-    let clients = thread::spawn(move || {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-        let watching = |runtime: tokio::runtime::Runtime| {
-            runtime.block_on(watch(address, subscribers, frozen, first, watched))
-        };
-        runtime.map_err(Into::into).and_then(watching).inspect_err(|_| done.raise())
-    });
+    let (subscribers, frozen) = (arguments.subscribers, arguments.frozen.min(arguments.subscribers));
+    let join = start_clients(watch(address, subscribers, frozen, stopwatch.clone()), interrupt.clone());
     let world = server.run(world, options, interrupt.wait())?.world;
-    let Traffic { frames, bytes, moves } =
-        clients.join().unwrap_or_else(|_| Err(anyhow!("the clients failed")))?;
-    let [Some(&started), Some(&ended)] = marks.each_ref().map(OnceLock::get) else {
-        bail!("the run stopped at tick {}, short of its last", world.tick());
-    };
+    let Traffic { frames, bytes, moves } = join()?;
 
-    let (seconds, state_hash) = ((ended - started).as_secs_f64(), world.state_hash()?.to_string());
-    let rate = ticks as f64 / seconds;
+    let ((seconds, _), state_hash) = (stopwatch.read(&world)?, world.state_hash()?.to_string());
+    let rate = stopwatch.ticks() as f64 / seconds;
     let frame_rate = frames as f64 / f64::from((subscribers - frozen).max(1)) / seconds;
     let bytes_per_move = bytes as f64 / moves.max(1) as f64;
     let json = json!({
@@ -95,8 +70,7 @@ async fn watch(
     address: WorldAddress,
     subscribers: u16,
     frozen: u16,
-    first_tick: u64,
-    marks: Marks,
+    stopwatch: Stopwatch,
 ) -> Result<Traffic> {
     let (mut readers, mut unread) = (JoinSet::new(), Vec::new());
     for number in 0..subscribers {
@@ -109,16 +83,17 @@ async fn watch(
             unread.push(stream);
             continue;
         }
-        let marks = marks.clone();
+        let stopwatch = stopwatch.clone();
         readers.spawn(async move {
             let mut traffic = Traffic::default();
             // A world that has ended does not wait long for its last frames to be read.
-            let has_ended = || marks[1].get().is_some();
-            while let Some(response) =
-                stream.message().await.or_else(|error| has_ended().then_some(None).ok_or(error))?
+            while let Some(response) = stream
+                .message()
+                .await
+                .or_else(|error| stopwatch.has_stopped().then_some(None).ok_or(error))?
             {
                 if let Some(watch_response::Message::Frame(frame)) = &response.message
-                    && frame.moment.as_ref().is_some_and(|moment| moment.tick > first_tick)
+                    && frame.moment.as_ref().is_some_and(|moment| moment.tick > stopwatch.first)
                 {
                     traffic.frames += u64::from(!frame.more);
                     traffic.bytes += response.encoded_len() as u64;

@@ -5,6 +5,7 @@ pub mod asl;
 pub mod bench;
 pub mod bench_cameras;
 pub mod bench_remote;
+mod bench_serving;
 pub mod bench_viewers;
 pub mod bridge;
 pub mod compare;
