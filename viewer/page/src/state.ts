@@ -19,6 +19,9 @@ export const COLOURINGS = ["coat", "speed", "energy", "intention", "controller"]
 export type Mode = (typeof MODES)[number];
 export type Overlay = (typeof OVERLAYS)[number];
 export type Colouring = (typeof COLOURINGS)[number];
+/** The ready-made views that the camera can be sent to. */
+export type ViewName = "animals" | "whole";
+
 export type Selection = { kind: "animal"; id: number } | { kind: "avatar"; name: string };
 
 /** The point that the camera looks at, and from where. */
@@ -96,11 +99,5 @@ export class Store {
     };
     this.listeners.set(key, listeners.add(tell));
     return () => listeners.delete(tell);
-  }
-
-  /** As `on`, and also calls `listener` now. */
-  watch<Key extends keyof State>(key: Key, listener: (value: State[Key]) => void): () => void {
-    listener(this.state[key]);
-    return this.on(key, listener);
   }
 }

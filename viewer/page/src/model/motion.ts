@@ -1,6 +1,7 @@
 // Turns the server's frames, a few a second, into a pose for every animal and avatar at any instant.
 
 import { Flag } from "../../generated/ecotone/v1/world_pb";
+import { clamp } from "../clamp";
 import { VACANT } from "./animals";
 import { AvatarMotion } from "./avatar-motion";
 import { withRoom } from "./columns";
@@ -116,7 +117,7 @@ export class Motion {
     const level = Math.sqrt(dx * dx + dz * dz);
     const perTile = level > LEAST_MOVE ? 1 / level : 0;
     courses[at] = dx * perTile;
-    courses[at + 1] = Math.min(Math.max(dy * perTile, -1), 1);
+    courses[at + 1] = clamp(dy * perTile, -1, 1);
     courses[at + 2] = dz * perTile;
     speeds[slot] = Math.sqrt(level * level + dy * dy) / seconds;
   }

@@ -1,5 +1,6 @@
 // Times the glide from each frame to the next, and tells a seek from the passing of time.
 
+import { clamp } from "../clamp";
 import type { World } from "./world";
 
 /** Each glide is planned to outlast the wait for the next frame, so that jitter does not cause stops. */
@@ -36,7 +37,7 @@ export class Pacer {
     if (!before || tick === before.tick) return { seconds: 0, leaps: false };
 
     const ticks = tick - before.tick;
-    const waitedMs = Math.min(Math.max(nowMs - before.atMs, SHORTEST_INTERVAL_MS), LONGEST_INTERVAL_MS);
+    const waitedMs = clamp(nowMs - before.atMs, SHORTEST_INTERVAL_MS, LONGEST_INTERVAL_MS);
     // A seek is followed by a keyframe.
     const leaps = ticks < 0 || (!!scene.timeline && keyframes !== before.keyframes);
     if (leaps) this.leaps++;

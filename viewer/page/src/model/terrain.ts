@@ -2,6 +2,7 @@
 
 import type { Scene, TerrainRows } from "../../generated/ecotone/v1/viewer_pb";
 import type { WorldInfo } from "../../generated/ecotone/v1/world_pb";
+import { clamp } from "../clamp";
 
 export const TileClass = { water: 0, sand: 1, grass: 2, mountain: 3, snow: 4 } as const;
 export const Cover = { open: 0, tree: 1, burrow: 2 } as const;
@@ -53,7 +54,7 @@ export class Terrain {
   /** The tile at a column and a row, or the nearest one on the map. */
   tileAt(column: number, row: number): number {
     const { width, depth } = this;
-    return Math.min(Math.max(row, 0), depth - 1) * width + Math.min(Math.max(column, 0), width - 1);
+    return clamp(row, 0, depth - 1) * width + clamp(column, 0, width - 1);
   }
 
   centreOf(tile: number): [x: number, z: number] {

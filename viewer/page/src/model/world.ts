@@ -1,7 +1,7 @@
 // The page's copy of one run. It knows nothing of drawing, clocks or the network.
 
 import type { Census, Delivery, FlockMeasures, Scene } from "../../generated/ecotone/v1/viewer_pb";
-import type { WorldInfo } from "../../generated/ecotone/v1/world_pb";
+import type { Species, WorldInfo } from "../../generated/ecotone/v1/world_pb";
 import type { FramePart } from "../stream/decode";
 import { Animals } from "./animals";
 import { Avatars } from "./avatars";
@@ -65,4 +65,9 @@ export class World {
     if (part.flocks.length > 0) this.flocks = part.flocks;
     this.messages = part.messages;
   }
+}
+
+/** The length of its adults, in tiles. */
+export function sizeOf(species: Species | undefined): number {
+  return species?.looks?.size ?? 1;
 }

@@ -3,13 +3,13 @@
 import { render } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 
+import { formatCount } from "../format";
 import { Charts } from "./charts/charts";
 import { NewWorld } from "./control/new-world";
 import { OperatorContext, useNewOperator, useOperator } from "./control/operator";
 import { Processes, useStatus, waitingWords } from "./control/processes";
 import { Transport } from "./control/transport";
 import { Tuning } from "./control/tuning";
-import { formatCount } from "./format";
 import { Help } from "./help";
 import {
   type Page,

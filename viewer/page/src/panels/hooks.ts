@@ -4,11 +4,11 @@ import { type Context, createContext } from "preact";
 import { useContext, useEffect, useLayoutEffect, useMemo, useReducer, useRef, useState } from "preact/hooks";
 
 import type { World } from "../model/world";
-import type { State, Store } from "../state";
+import type { State, Store, ViewName } from "../state";
 import { type Answer, poll, type Question } from "./poll";
 import type { Session } from "./session";
 
-export type Look = (view: "animals" | "whole") => void;
+export type Look = (view: ViewName) => void;
 
 export interface Page {
   store: Store;

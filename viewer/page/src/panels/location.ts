@@ -56,7 +56,7 @@ export function keepAddress(store: Store, session: Session): void {
   });
 }
 
-export function addressOf(store: Store, world: World): string {
+function addressOf(store: Store, world: World): string {
   const view = Object.fromEntries(VIEW_KEYS.map((key) => [key, store.get(key)])) as View;
   const standsAt = world.transport.paused ? world.tick : undefined;
   const tick = world.scene.timeline && (store.get("linkedTick") ?? standsAt);

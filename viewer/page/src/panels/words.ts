@@ -3,7 +3,7 @@
 import { OutcomeStatus } from "../../generated/ecotone/v1/agent_pb";
 import type { Demise } from "../../generated/ecotone/v1/explain_pb";
 import { ActionKind, Flag, type Species } from "../../generated/ecotone/v1/world_pb";
-import { capitalised, formatColour } from "./format";
+import { capitalised, formatColour } from "../format";
 
 /** As an order, and as something under way. A target or a point may follow. */
 const ACTIONS: Partial<Record<ActionKind, [order: string, underWay: string]>> = {
@@ -49,6 +49,9 @@ const STATES: [Flag, string][] = [
   [Flag.AIRBORNE, "airborne"],
 ];
 
+/** The swatch of an animal or an avatar whose colour is not known. */
+export const UNPAINTED = 0x8899a0;
+
 export const orderWords = (kind: ActionKind) => ACTIONS[kind]?.[0] ?? `Action ${kind}`;
 export const underWayWords = (kind: ActionKind) => ACTIONS[kind]?.[1] ?? `Action ${kind}`;
 export const outcomeWords = (status: OutcomeStatus) => OUTCOMES[status] ?? `outcome ${status}`;
@@ -68,5 +71,5 @@ export function animalName(species: string | undefined, id: number | bigint): st
 }
 
 export function coatOf(species: Species | undefined, female = false): string {
-  return formatColour((female ? species?.looks?.femaleColour : species?.looks?.maleColour) ?? 0x8899a0);
+  return formatColour((female ? species?.looks?.femaleColour : species?.looks?.maleColour) ?? UNPAINTED);
 }

@@ -2,6 +2,7 @@
 
 import { Color } from "three";
 
+import { clamp } from "../clamp";
 import type { Legend } from "../state";
 
 /** From low to high. They also rise in lightness, and none is the green of grass. */
@@ -16,7 +17,7 @@ export const NEUTRAL = new Color(0xe4e4e4);
 
 /** `share` runs from 0 to 1. */
 export function ramp(share: number): Color {
-  const along = Math.min(Math.max(share, 0), 1) * (RAMP.length - 1);
+  const along = clamp(share) * (RAMP.length - 1);
   const below = Math.min(Math.floor(along), RAMP.length - 2);
   return RAMP[below].clone().lerp(RAMP[below + 1], along - below);
 }
@@ -31,8 +32,4 @@ export function entry(label: string, colour: Color): Legend["entries"][number] {
 
 export function rampEntries(labelAt: (share: number) => string): Legend["entries"] {
   return [0, 0.25, 0.5, 0.75, 1].map((share) => entry(labelAt(share), ramp(share)));
-}
-
-export function formatCount(count: number | bigint): string {
-  return count.toLocaleString("en");
 }

@@ -6,7 +6,7 @@ import { Fog, Scene, WebGLRenderer } from "three";
 
 import type { Motion } from "../model/motion";
 import type { World } from "../model/world";
-import type { State, Store } from "../state";
+import type { State, Store, ViewName } from "../state";
 import type { FocusSender } from "../stream/focus";
 import { type Scheme, schemeFor } from "./animals/colouring";
 import { Budget } from "./camera/budget";
@@ -14,7 +14,6 @@ import { Director } from "./camera/director";
 import { Handling } from "./camera/handling";
 import { Lens } from "./camera/lens";
 import { MAP_TO_SCENE } from "./camera/rig";
-import type { ViewName } from "./camera/viewpoints";
 import { Wishes } from "./camera/wishes";
 import { HAZE } from "./land/sky";
 import { Landscape } from "./landscape";

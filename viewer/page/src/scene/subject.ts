@@ -4,9 +4,8 @@ import { Vector3 } from "three";
 
 import { Flag } from "../../generated/ecotone/v1/world_pb";
 import type { Motion } from "../model/motion";
-import type { World } from "../model/world";
+import { sizeOf, type World } from "../model/world";
 import type { Selection } from "../state";
-import { sizeOf } from "./animals/fauna";
 import type { Fleet } from "./built/fleet";
 
 /** All that can be selected. */

@@ -11,7 +11,7 @@ import {
 
 import { RecordKind, RecordSplitter } from "./records";
 
-const PROTOCOL_VERSION = 1;
+export const PROTOCOL_VERSION = 1;
 
 /** The gRPC status codes that the page tells apart. */
 export const Code = {

@@ -3,6 +3,7 @@
 import { create, equals, type MessageInitShape } from "@bufbuild/protobuf";
 
 import { type Focus, FocusSchema, ViewerService } from "../../generated/ecotone/v1/viewer_pb";
+import { sleep } from "../sleep";
 import { call } from "./calls";
 
 export type Wish = MessageInitShape<typeof FocusSchema>;
@@ -42,7 +43,7 @@ export class FocusSender {
       this.sent = this.wanted;
       // It fails only with the stream, whose successor starts from the latest wish.
       await this.refocus(this.subscription, this.sent).catch(() => undefined);
-      await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
+      await sleep(PAUSE_MS);
     }
     this.busy = false;
   }

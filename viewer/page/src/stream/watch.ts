@@ -3,6 +3,8 @@
 import { create, toBinary } from "@bufbuild/protobuf";
 
 import { type Focus, WatchRequestSchema } from "../../generated/ecotone/v1/viewer_pb";
+import { sleep } from "../sleep";
+import { PROTOCOL_VERSION } from "./calls";
 import { decode, type Update } from "./decode";
 import type { FocusSender } from "./focus";
 import { RecordKind, RecordSplitter } from "./records";
@@ -14,7 +16,6 @@ export interface Watcher {
   onConnection(connection: Connection): void;
 }
 
-const PROTOCOL_VERSION = 1;
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 5000;
 /** A stream that never runs dry must still let the page draw. */
@@ -103,8 +104,4 @@ function visibilityChange(signal?: AbortSignal): Promise<unknown> {
   return new Promise((resolve) => {
     document.addEventListener("visibilitychange", resolve, { once: true, signal });
   });
-}
-
-function sleep(ms: number): Promise<unknown> {
-  return new Promise((resolve) => setTimeout(resolve, ms));
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { formatColour, formatDecimal, formatDuration, formatInstant } from "../../src/panels/format";
+import { formatColour, formatDecimal, formatDuration, formatInstant } from "../../src/format";
 
 test("durations gain hours only when they need them", () => {
   assert.deepEqual([0, 59.9, 90 * 0.7, 3600, 90_061].map(formatDuration), [

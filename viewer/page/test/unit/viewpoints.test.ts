@@ -4,7 +4,8 @@ import { test } from "node:test";
 import { Motion } from "../../src/model/motion";
 import type { World } from "../../src/model/world";
 import { eyeOf } from "../../src/scene/camera/pose";
-import { type ViewName, viewpoint } from "../../src/scene/camera/viewpoints";
+import { viewpoint } from "../../src/scene/camera/viewpoints";
+import type { ViewName } from "../../src/state";
 import { arrivals, emptyWorld, frame } from "./fixtures";
 
 function view(name: ViewName, world: World) {

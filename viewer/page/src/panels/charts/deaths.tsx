@@ -1,7 +1,7 @@
 // The latest deaths, each of which opens in the inspector.
 
+import { formatCount, formatDuration } from "../../format";
 import { useDeaths } from "../explain";
-import { formatCount, formatDuration } from "../format";
 import { useWorld } from "../hooks";
 import { AnimalLink, Section, Unanswered } from "../widgets";
 import { deathWords } from "../words";

@@ -1,8 +1,8 @@
 // What each chart plots, and the table that it saves.
 
 import type { Census, FlockMeasures } from "../../../generated/ecotone/v1/viewer_pb";
+import { formatCount, formatDecimal } from "../../format";
 import type { World } from "../../model/world";
-import { formatCount, formatDecimal } from "../format";
 import { coatOf } from "../words";
 import type { Table } from "./csv";
 

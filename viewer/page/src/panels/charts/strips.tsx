@@ -2,15 +2,14 @@
 
 import { useMemo, useState } from "preact/hooks";
 
-import { formatDuration } from "../format";
+import { clamp } from "../../clamp";
+import { formatDuration } from "../../format";
 import { useWorld } from "../hooks";
 import type { Series } from "./series";
 
 /** The sides of a strip's own coordinates, which are stretched to fit. */
 const SIDE = 1000;
 const KEY_STEPS: Partial<Record<string, number>> = { ArrowLeft: -0.02, ArrowRight: 0.02, Home: -1, End: 1 };
-
-const clamp = (share: number) => Math.min(Math.max(share, 0), 1);
 
 export function Strips({ label, series }: { label: string; series: Series[] }) {
   const { tick, info, history, scene } = useWorld();

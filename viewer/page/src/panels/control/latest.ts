@@ -1,5 +1,7 @@
 // Sends what a slider says without flooding the server.
 
+import { sleep } from "../../sleep";
+
 /** One call at a time, with a pause after each. Wishes that come meanwhile are merged, and the last is always sent. */
 export class LatestSender<Wish> {
   private waiting: { wish: Wish } | undefined;
@@ -23,7 +25,7 @@ export class LatestSender<Wish> {
       const { wish } = this.waiting;
       this.waiting = undefined;
       await this.send(wish);
-      await new Promise((resolve) => setTimeout(resolve, this.pauseMs));
+      await sleep(this.pauseMs);
     }
     this.busy = false;
   }

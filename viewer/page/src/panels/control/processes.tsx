@@ -8,8 +8,8 @@ import {
   OperatorService,
   type StatusResponse,
 } from "../../../generated/ecotone/v1/operator_pb";
+import { formatAmount, formatCount, formatMilliseconds } from "../../format";
 import { call } from "../../stream/calls";
-import { formatAmount, formatCount, formatMilliseconds } from "../format";
 import { usePage, usePoll, useWorld } from "../hooks";
 import type { Answer } from "../poll";
 import { Fact, Section, Unanswered } from "../widgets";

@@ -3,7 +3,8 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 
 import type { Events, Timeline as Ticks } from "../../../generated/ecotone/v1/viewer_pb";
-import { formatAmount, formatDuration } from "../format";
+import { clamp } from "../../clamp";
+import { formatAmount, formatDuration } from "../../format";
 import { useLatest, usePage, useSession, useWorld } from "../hooks";
 import { Menu } from "../widgets";
 import { LatestSender } from "./latest";
@@ -67,7 +68,7 @@ export function Timeline({ timeline }: { timeline: Ticks }) {
         class="track"
         onPointerMove={({ clientX, currentTarget }) => {
           const { left, width } = currentTarget.getBoundingClientRect();
-          setPointed(Math.min(Math.max((clientX - left) / width, 0), 1));
+          setPointed(clamp((clientX - left) / width));
         }}
         onPointerLeave={() => {
           setPointed(undefined);

@@ -2,8 +2,8 @@
 
 import { useRef } from "preact/hooks";
 
+import { formatCount, formatDuration } from "../../format";
 import type { World } from "../../model/world";
-import { formatCount, formatDuration } from "../format";
 import { useFrames, useSession, useWorld } from "../hooks";
 import { Icon } from "../icons";
 import { useKeys } from "../keys";

@@ -2,6 +2,7 @@
 
 import { useState } from "preact/hooks";
 
+import { clamp } from "../../clamp";
 import { useWorld } from "../hooks";
 import { Fold, Locked, Menu, Unanswered } from "../widgets";
 import {
@@ -107,7 +108,7 @@ function Slider({ setting, settings, knob, disabled }: SettingProps & { knob: Kn
     if (Number.isFinite(currentTarget.valueAsNumber))
       settings.change(setting, String(currentTarget.valueAsNumber));
   };
-  const share = Math.min(Math.max((value - least) / (most - least), 0), 1);
+  const share = clamp((value - least) / (most - least));
   return (
     <>
       <div class="slider" title={setting} style={{ "--share": share }}>

@@ -3,15 +3,15 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 
 import { ViewerService } from "../../../generated/ecotone/v1/viewer_pb";
+import { formatColour, formatPlace } from "../../format";
 import { call } from "../../stream/calls";
-import { formatColour, formatPlace } from "../format";
 import { useFrames, usePage, usePoll, useWorld } from "../hooks";
 import { Fact, Menu, Section, Unanswered } from "../widgets";
+import { UNPAINTED } from "../words";
 import { Frame } from "./frame";
 
 const REDRAW_MS = 200;
 const PEEK_REST_MS = 300;
-const UNPAINTED = 0x8899a0;
 
 export function AvatarCard({ name }: { name: string }) {
   useFrames(REDRAW_MS);

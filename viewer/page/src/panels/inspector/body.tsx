@@ -2,7 +2,7 @@
 
 import type { InspectResponse } from "../../../generated/ecotone/v1/inspect_pb";
 import { ActionKind, Flag } from "../../../generated/ecotone/v1/world_pb";
-import { formatDecimal, formatDuration, formatPlace } from "../format";
+import { formatDecimal, formatDuration, formatPlace } from "../../format";
 import { useWorld } from "../hooks";
 import { AnimalLink, Fact, Section } from "../widgets";
 import { underWayWords } from "../words";

@@ -3,7 +3,6 @@
 import { OutcomeStatus, type Outcome as Ending, type Percept } from "../../../generated/ecotone/v1/agent_pb";
 import type { Deliberation, Turn } from "../../../generated/ecotone/v1/explain_pb";
 import { ActionKind } from "../../../generated/ecotone/v1/world_pb";
-import { useDecision } from "../explain";
 import {
   formatAmount,
   formatCount,
@@ -11,7 +10,8 @@ import {
   formatInstant,
   formatMilliseconds,
   formatPlace,
-} from "../format";
+} from "../../format";
+import { useDecision } from "../explain";
 import { useWorld } from "../hooks";
 import { AnimalLink, Fact, IconButton, Section, Unanswered } from "../widgets";
 import { orderWords, outcomeWords } from "../words";

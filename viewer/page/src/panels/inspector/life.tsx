@@ -1,8 +1,8 @@
 // An animal's whole life, and how it ended.
 
 import type { EnergyLedger, ExplainLifeResponse } from "../../../generated/ecotone/v1/explain_pb";
+import { formatAmount, formatCount, formatDecimal, formatDuration, formatMilliseconds } from "../../format";
 import { useOperator } from "../control/operator";
-import { formatAmount, formatCount, formatDecimal, formatDuration, formatMilliseconds } from "../format";
 import { useSession, useWorld } from "../hooks";
 import { AnimalLink, Fact, Fold, Section } from "../widgets";
 import { Genes, Parents } from "./parts";

@@ -8,8 +8,8 @@ import type {
   MindState,
   Turn,
 } from "../../../generated/ecotone/v1/explain_pb";
+import { formatCount, formatInstant } from "../../format";
 import { useMind } from "../explain";
-import { formatCount, formatInstant } from "../format";
 import { useSession, useWorld } from "../hooks";
 import { Section, Unanswered } from "../widgets";
 import { Decision, Order, Outcome } from "./decision";

@@ -1,6 +1,7 @@
 // What the living and the dead are both shown with.
 
-import { formatDecimal } from "../format";
+import { clamp } from "../../clamp";
+import { formatDecimal } from "../../format";
 import { AnimalLink, Fact } from "../widgets";
 
 /** A need above this is pressing. */
@@ -8,7 +9,7 @@ const PRESSING = 0.7;
 /** The genes' bars reach at least this far from 1. */
 const LEAST_REACH = 0.2;
 
-const percent = (share: number) => `${(Math.min(Math.max(share, 0), 1) * 100).toFixed(1)}%`;
+const percent = (share: number) => `${(clamp(share) * 100).toFixed(1)}%`;
 
 export function Meter({
   name,

@@ -1,10 +1,10 @@
 // What a few typed words mean: an animal's id, a species, a cause of death, or an avatar.
 
 import type { Demise } from "../../../generated/ecotone/v1/explain_pb";
+import { formatColour, formatCount, formatDuration } from "../../format";
 import type { World } from "../../model/world";
 import type { Selection } from "../../state";
 import type { DeathFilter } from "../explain";
-import { formatColour, formatCount, formatDuration } from "../format";
 import { animalName, coatOf, deathWords, flagWords, isFemale } from "../words";
 
 export type Searched = Pick<World, "info" | "scene" | "animals" | "avatars" | "census">;

@@ -1,7 +1,7 @@
 // The choice of camera.
 
+import { capitalised } from "../../format";
 import { type Mode, MODES } from "../../state";
-import { capitalised } from "../format";
 import { type Look, usePage, useStore } from "../hooks";
 import { focusStage, useKeys } from "../keys";
 import { Choice } from "../widgets";

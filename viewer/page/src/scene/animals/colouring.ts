@@ -1,9 +1,10 @@
 // What colour each animal has, for each way of colouring them.
 
-import { Color, MathUtils } from "three";
+import { Color } from "three";
 
 import { Attribute } from "../../../generated/ecotone/v1/viewer_pb";
 import { ActionKind, Flag } from "../../../generated/ecotone/v1/world_pb";
+import { clamp } from "../../clamp";
 import type { Motion } from "../../model/motion";
 import type { World } from "../../model/world";
 import type { Colouring, Legend } from "../../state";
@@ -87,7 +88,7 @@ function byCoat({ info, animals }: World, motion: Motion): Scheme {
   return {
     colourOf(slot) {
       const gene = animals.attributes[Attribute.COAT][slot] || 100;
-      const shade = MathUtils.clamp(Math.round((gene - 100) / GENE.span), -GENE.shades, GENE.shades);
+      const shade = clamp(Math.round((gene - 100) / GENE.span), -GENE.shades, GENE.shades);
       return coats[motion.species[slot] * 2 + (motion.flags[slot] & Flag.FEMALE)][GENE.shades + shade];
     },
     legend: () => ({ title: "Coats", entries }),

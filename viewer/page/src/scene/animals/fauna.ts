@@ -3,8 +3,9 @@
 import { type Color, Group } from "three";
 
 import { Flag, type Species } from "../../../generated/ecotone/v1/world_pb";
+import { clamp } from "../../clamp";
 import type { Motion } from "../../model/motion";
-import type { World } from "../../model/world";
+import { sizeOf, type World } from "../../model/world";
 import { Spot } from "../batch";
 import type { Lens } from "../camera/lens";
 import { assemble } from "../shapes";
@@ -56,7 +57,7 @@ export class Fauna {
       const pixels = Math.sqrt(
         (enlarges ? ENLARGED_AREA : 0) / Math.min(inFocus.at(species) ?? Infinity, animals.count),
       );
-      kind.leastPixels = Math.min(Math.max(pixels, LEAST_PIXELS.crowded), LEAST_PIXELS.sparse);
+      kind.leastPixels = clamp(pixels, LEAST_PIXELS.crowded, LEAST_PIXELS.sparse);
     });
     this.sort(motion, lens, scheme);
     for (const { near, far } of this.kinds) {
@@ -109,10 +110,6 @@ export class Fauna {
     spot.y = ground;
     this.shadows.add(spot);
   }
-}
-
-export function sizeOf({ looks }: Species): number {
-  return looks?.size ?? 1;
 }
 
 function toKind(species: Species): Kind {

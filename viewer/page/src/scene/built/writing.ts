@@ -1,5 +1,7 @@
 // What a screen shows: a label on a band, and text below it, as avatars' cameras see it too.
 
+import { clamp } from "../../clamp";
+
 const WIDTH = 512;
 /** The share of the height that the label has when there is text too. */
 const BAND = 0.32;
@@ -9,7 +11,7 @@ const MARGIN = 0.92;
 export function write(label: string, text: string, aspect: number): HTMLCanvasElement {
   const canvas = document.createElement("canvas");
   canvas.width = WIDTH;
-  canvas.height = WIDTH / Math.min(Math.max(aspect, 0.5), 8);
+  canvas.height = WIDTH / clamp(aspect, 0.5, 8);
   const pen = canvas.getContext("2d");
   if (!pen) return canvas;
   const divide = canvas.height * (text === "" ? 1 : BAND);

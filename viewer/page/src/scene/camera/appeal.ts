@@ -4,7 +4,7 @@ import { Vector3 } from "three";
 
 import type { Motion } from "../../model/motion";
 import { type Terrain, TileClass } from "../../model/terrain";
-import type { World } from "../../model/world";
+import { sizeOf, type World } from "../../model/world";
 
 export interface Viewpoint {
   eye: Vector3;
@@ -43,7 +43,7 @@ export function appeal(
     offset.subVectors(place.fromArray(positions, slot * 3), eye);
     const halfSide = offset.dot(forward) * spread;
     if (Math.max(Math.abs(offset.dot(right)), Math.abs(offset.dot(up))) > halfSide * 0.9) continue;
-    const length = (info.species[species[slot]].looks?.size ?? 1) / halfSide;
+    const length = sizeOf(info.species[species[slot]]) / halfSide;
     if (length > LEGIBLE.least && isInSight(terrain, eye, place))
       seen[species[slot]] += Math.min(length / LEGIBLE.fully, 1) ** 2;
   }

@@ -1,14 +1,14 @@
 // Decides where the camera goes: for a mode, a selection, a ready-made view or a pose from the address.
 
 import type { Terrain } from "../../model/terrain";
-import type { Mode, Pose, Store } from "../../state";
+import type { Mode, Pose, Store, ViewName } from "../../state";
 import { type Cast, findSubject, type Subject } from "../subject";
 import { isInSight } from "./appeal";
 import type { Lens } from "./lens";
 import { aimedAt, eyeOf, lookingAt, STEEPEST, targetOf } from "./pose";
 import { Rig } from "./rig";
 import { confine, type Nudge, steer } from "./steering";
-import { furthestFor, mapView, openingView, type ViewName, viewpoint } from "./viewpoints";
+import { furthestFor, mapView, openingView, viewpoint } from "./viewpoints";
 
 const FLIGHT_MS = 900;
 /** The page opens on the whole map, and comes down in this time. */

@@ -3,8 +3,8 @@
 import { Vector2, Vector3 } from "three";
 
 import type { Terrain } from "../../model/terrain";
+import { sizeOf } from "../../model/world";
 import type { Selection } from "../../state";
-import { sizeOf } from "../animals/fauna";
 import type { Lens } from "./lens";
 import { isInSight } from "./appeal";
 import type { Cast } from "../subject";

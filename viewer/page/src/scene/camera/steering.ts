@@ -2,6 +2,7 @@
 
 import { MathUtils, Vector3 } from "three";
 
+import { clamp } from "../../clamp";
 import type { Terrain } from "../../model/terrain";
 import type { Mode, Pose } from "../../state";
 import { eyeOf, forwardOf, lookingFrom, slid, STEEPEST, targetOf, zoomed } from "./pose";
@@ -21,7 +22,7 @@ export interface Nudge {
   towards?: Vector3;
 }
 
-export const NEAREST = 1.5;
+const NEAREST = 1.5;
 /** The eye stays this far above the ground. */
 export const CLEARANCE = 0.5;
 /** In flight the pose's distance, and so the speed, follows the altitude. */
@@ -36,7 +37,7 @@ export function steer(pose: Pose, nudge: Nudge, mode: Mode, terrain: Terrain, fu
 
 /** Makes a pose from anywhere, such as the address, one that can be shown. */
 export function confine(pose: Pose, { width, depth }: Terrain, furthest: number): Pose {
-  const within = (value: number, least: number, most: number) => MathUtils.clamp(value || 0, least, most);
+  const within = (value: number, least: number, most: number) => clamp(value || 0, least, most);
   return {
     x: within(pose.x, width / 2 - furthest, width / 2 + furthest),
     y: within(pose.y, -furthest, furthest * 2),
@@ -54,8 +55,8 @@ function fly(pose: Pose, nudge: Nudge, terrain: Terrain, furthest: number): Pose
   eye
     .copy(eyeOf(slid(pose, right * pace, up * pace, 0)))
     .addScaledVector(forwardOf(pose), (ahead + zoom) * pace);
-  eye.y = MathUtils.clamp(eye.y, terrain.surfaceAt(eye.x, eye.z) + CLEARANCE, furthest);
-  const pitch = MathUtils.clamp(pose.pitch + tilt, -STEEPEST, STEEPEST);
+  eye.y = clamp(eye.y, terrain.surfaceAt(eye.x, eye.z) + CLEARANCE, furthest);
+  const pitch = clamp(pose.pitch + tilt, -STEEPEST, STEEPEST);
   return lookingFrom(eye, pose.yaw + turn, pitch, Math.min(pace, furthest));
 }
 
@@ -63,11 +64,7 @@ function circle(pose: Pose, nudge: Nudge, mode: Mode, terrain: Terrain, furthest
   const { right = 0, up = 0, ahead = 0, turn = 0, tilt = 0, zoom = 0, towards } = nudge;
   const { distance } = pose;
   // A map has no height to gain, so going up is going out.
-  const factor = MathUtils.clamp(
-    Math.exp((mode === "map" ? up : 0) - zoom),
-    NEAREST / distance,
-    furthest / distance,
-  );
+  const factor = clamp(Math.exp((mode === "map" ? up : 0) - zoom), NEAREST / distance, furthest / distance);
   if (mode === "follow") return swing(zoomed(pose, factor, targetOf(pose)), turn, tilt, terrain);
 
   const moved = slid(pose, right * distance, mode === "map" ? 0 : up * distance, ahead * distance);
@@ -82,6 +79,6 @@ function circle(pose: Pose, nudge: Nudge, mode: Mode, terrain: Terrain, furthest
 /** It can look up at something in the air, until the eye meets the ground. */
 function swing(pose: Pose, turn: number, tilt: number, terrain: Terrain): Pose {
   const drop = (terrain.surfaceAt(pose.x, pose.z) + CLEARANCE - pose.y) / pose.distance;
-  const least = MathUtils.radToDeg(Math.asin(MathUtils.clamp(drop, -0.7, 0.1)));
-  return { ...pose, yaw: pose.yaw + turn, pitch: MathUtils.clamp(pose.pitch + tilt, least, STEEPEST) };
+  const least = MathUtils.radToDeg(Math.asin(clamp(drop, -0.7, 0.1)));
+  return { ...pose, yaw: pose.yaw + turn, pitch: clamp(pose.pitch + tilt, least, STEEPEST) };
 }

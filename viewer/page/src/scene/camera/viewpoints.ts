@@ -3,14 +3,11 @@
 import { Box3, Vector3 } from "three";
 
 import type { Motion } from "../../model/motion";
-import type { World } from "../../model/world";
-import type { Pose } from "../../state";
+import { sizeOf, type World } from "../../model/world";
+import type { Pose, ViewName } from "../../state";
 import { appeal } from "./appeal";
 import { findCrowds } from "./crowds";
 import { eyeOf, forwardOf, lookingAt, lookingFrom, targetOf } from "./pose";
-
-export const VIEW_NAMES = ["animals", "whole"] as const;
-export type ViewName = (typeof VIEW_NAMES)[number];
 
 /** The directions in which a crowd may be watched. */
 const YAWS = [0, 45, 90, 135, 180, 225, 270, 315];
@@ -26,7 +23,7 @@ export function viewpoint(name: ViewName, world: World, motion: Motion, spread: 
 
   let best = { view: whole, score: -Infinity };
   for (const { centre, species, flying, around } of findCrowds(motion)) {
-    const size = world.info.species.at(species)?.looks?.size ?? 1;
+    const size = sizeOf(world.info.species.at(species));
     const distance = size * (flying ? 120 : 34);
     // A map that is as small as that is best seen whole.
     if (distance > world.span) continue;

@@ -2,6 +2,7 @@
 
 import { Color, DataTexture, Group, LinearFilter, Mesh, NearestFilter, type Texture, Vector2 } from "three";
 
+import { clamp } from "../../clamp";
 import { type Terrain, TileClass } from "../../model/terrain";
 import { groundGeometries, horizonSheet } from "./ground-geometry";
 import { patchedLambert } from "../patch";
@@ -122,7 +123,7 @@ function classTexture(terrain: Terrain): DataTexture {
         const [dx, dz] = [near % 3, Math.floor(near / 3)];
         const tileClass = classes[terrain.tileAt(column + dx - 1, row + dz - 1)];
         if (flat && tileClass === TileClass.water) continue;
-        const channel = Math.min(Math.max(tileClass, TileClass.sand), TileClass.snow) - TileClass.sand;
+        const channel = clamp(tileClass, TileClass.sand, TileClass.snow) - TileClass.sand;
         shares[(row * width + column) * 4 + channel] += eastward[dx] * northward[dz];
       }
     }

@@ -1,7 +1,8 @@
 // The map's lights, or else the sun, and the shadows of what never moves.
 
-import { Color, DirectionalLight, Group, HemisphereLight, MathUtils, Vector3 } from "three";
+import { Color, DirectionalLight, Group, HemisphereLight, Vector3 } from "three";
 
+import { clamp } from "../../clamp";
 import type { World } from "../../model/world";
 import { toEuler } from "../shapes";
 import type { Relief } from "./relief";
@@ -30,14 +31,14 @@ export class Lighting {
 
   constructor({ scene: { lights }, terrain: { width, depth }, span }: World, { lowest, highest }: Relief) {
     const lamps = (lights.length > 0 ? lights : [SUN]).map(({ rotation, colour, intensity }) => {
-      const lamp = new DirectionalLight(colour, MathUtils.clamp(intensity || 0, 0, 100) * EXPOSURE);
+      const lamp = new DirectionalLight(colour, clamp(intensity || 0, 0, 100) * EXPOSURE);
       lamp.position.set(0, 0, -1).applyEuler(toEuler(rotation));
-      const risen = MathUtils.clamp(0.4 + lamp.position.y * 3, 0, 1);
+      const risen = clamp(0.4 + lamp.position.y * 3);
       this.daylight.add(lamp.color.clone().multiplyScalar(lamp.intensity * risen * 0.6));
       this.group.add(lamp, lamp.target);
       return lamp;
     });
-    this.daylight.fromArray([...this.daylight].map((part, at) => MathUtils.clamp(part, NIGHT[at], 1)));
+    this.daylight.fromArray([...this.daylight].map((part, at) => clamp(part, NIGHT[at], 1)));
     // Light from all round is paler than a low sun.
     const ambient = this.daylight.clone().lerp(new Color().setScalar(Math.max(...this.daylight)), 0.5);
     const [above, below] = [0xd6e8ff, 0xb5ab8a].map((hex) => new Color(hex).multiply(ambient));

@@ -1,5 +1,6 @@
 // The heights between which the scenery is built.
 
+import { clamp } from "../../clamp";
 import { type Terrain, TileClass } from "../../model/terrain";
 
 export interface Relief {
@@ -19,5 +20,5 @@ export function measureRelief({ heights, classes, waterLevel, flat }: Terrain): 
   const lowest = heights.reduce((a, b) => Math.min(a, b));
   const highest = heights.reduce((a, b) => Math.max(a, b));
   const seaLevel = classes.includes(TileClass.water) ? waterLevel : lowest - FREEBOARD;
-  return { seaLevel, clearDepth: Math.min(Math.max((seaLevel - lowest) * 0.5, 0.6), 3), lowest, highest };
+  return { seaLevel, clearDepth: clamp((seaLevel - lowest) * 0.5, 0.6, 3), lowest, highest };
 }

@@ -2,11 +2,11 @@
 
 import { Group } from "three";
 
+import { formatCount } from "../../format";
 import type { Legend, Overlay, Store } from "../../state";
 import type { Scheme } from "../animals/colouring";
 import type { Lens } from "../camera/lens";
 import type { Landscape } from "../landscape";
-import { formatCount } from "../palette";
 import { findSubject } from "../subject";
 import type { Labels } from "./labels";
 import { drawMarker } from "./marker";

@@ -3,6 +3,7 @@
 import type { SurveyKind, SurveyResponse } from "../../../generated/ecotone/v1/inspect_pb";
 import { ViewerService } from "../../../generated/ecotone/v1/viewer_pb";
 import type { World } from "../../model/world";
+import { sleep } from "../../sleep";
 import { call, type CallError } from "../../stream/calls";
 
 const PAUSE_MS = 500;
@@ -38,7 +39,7 @@ export class Surveyor {
         [this.answer, this.problem] = [undefined, (error as CallError).message];
       }
       this.onAnswer();
-      await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
+      await sleep(PAUSE_MS);
     }
     this.busy = false;
   }

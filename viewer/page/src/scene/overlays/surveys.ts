@@ -4,9 +4,11 @@ import { Vector3 } from "three";
 
 import { type Box, SurveyKind, type SurveyResponse } from "../../../generated/ecotone/v1/inspect_pb";
 import type { WorldInfo } from "../../../generated/ecotone/v1/world_pb";
+import { clamp } from "../../clamp";
+import { formatCount } from "../../format";
 import type { Legend, Overlay } from "../../state";
 import type { Stain } from "../land/stain";
-import { category, entry, formatCount, ramp } from "../palette";
+import { category, entry, ramp } from "../palette";
 import { heatMap } from "./heat";
 import type { Strokes } from "./strokes";
 
@@ -66,7 +68,7 @@ function drawSearch({ boxes }: SurveyResponse, { info, strokes }: Sheet) {
   const valueOf = ({ depth, count }: Box) => (isTree ? depth : count);
   const most = Math.max(1, ...boxes.map(valueOf));
   // A grid's rows cross the whole map, so many of them would hide it.
-  const opacity = Math.min(Math.max((isTree ? 16 : 6) / Math.sqrt(boxes.length), 0.1), 0.9);
+  const opacity = clamp((isTree ? 16 : 6) / Math.sqrt(boxes.length), 0.1, 0.9);
   for (const box of boxes) {
     const share = valueOf(box) / most;
     strokes
