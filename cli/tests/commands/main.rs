@@ -3,6 +3,8 @@
 mod agentspeak;
 mod crashes;
 mod explaining;
+#[cfg(target_os = "linux")]
+mod limits;
 mod machines;
 mod mistakes;
 mod process;

@@ -32,7 +32,8 @@ impl Source {
     }
 
     pub fn in_change(&self, change: &str, problem: &str) -> WorldError {
-        WorldError::Input(format!("{}{change}: {problem}", self.flag))
+        let more = if change.chars().nth(300).is_some() { "…" } else { "" };
+        WorldError::Input(format!("{}{change:.300}{more}: {problem}", self.flag))
     }
 
     pub fn at_key(&self, key: &str, problem: &str) -> WorldError {

@@ -1,0 +1,118 @@
+//! Beyond each limit of docs/limits.md that a file or a flag can pass, the refusal costs little memory and time.
+
+use std::{fs, path::Path, process::Command};
+
+use tempfile::tempdir;
+
+use crate::process::{ECOTONE, Running};
+
+/// Kilobytes of data, and seconds of processor time, which a busy machine does not lengthen.
+const CAPS: &str = "ulimit -d 600000 && ulimit -t 20 && exec \"$0\" \"$@\"";
+
+fn assert_refused(folder: &Path, line: &str, expected: &str) {
+    let mut shell = Command::new("sh");
+    // Each thread's stack counts as data.
+    shell
+        .args(["-c", CAPS, ECOTONE])
+        .args(line.split(' '))
+        .env("RAYON_NUM_THREADS", "2")
+        .env("TOKIO_WORKER_THREADS", "2");
+    let output = shell.current_dir(folder).output().unwrap();
+    let message = String::from_utf8_lossy(&output.stderr);
+    let is_clear = output.status.code() == Some(2) && message.contains(expected) && message.len() < 2000;
+    assert!(is_clear, "{line:.80}: {}: {message:.500}", output.status);
+}
+
+/// `line` so many times, with `#` as its number.
+fn numbered(line: &str, times: usize) -> String {
+    (0..times).map(|number| line.replace('#', &number.to_string()) + "\n").collect()
+}
+
+#[test]
+fn flags_beyond_a_limit_are_refused() {
+    let cases = [
+        ("run --set terrain.width=16385", "16384"),
+        ("run --set terrain.width=16384 --set terrain.depth=16384", "100000000"),
+        ("run --set species.rabbit.count=20000001", "20000000"),
+        ("run --set species.bird.flock.nearest=33", "32"),
+        ("run --set tick=0.0001", "0.001"),
+        (&format!("run --set {}a=1", "a.".repeat(20_000)), "16"),
+        ("run --threads 1025", "1024"),
+        ("bench flock --count 100000001", "100000000"),
+    ];
+    cases.iter().for_each(|(line, expected)| assert_refused(Path::new("."), line, expected));
+}
+
+#[test]
+fn files_that_say_too_much_are_refused() {
+    let (folder, plan) = (tempdir().unwrap(), "ticks = 1\nseeds = 1\n");
+    let (scenario, mind, sweep) = ("check a.toml", "check a.asl", "sweep --dry-run a.toml");
+    let cases = [
+        (scenario, format!("seed = {}", "[".repeat(100_000)), "not valid TOML"),
+        (scenario, numbered("species.s#.count = 1", 65), "64"),
+        (scenario, numbered("species.s#.count = 20_000_000", 3), "50000000"),
+        (
+            scenario,
+            numbered("[[sky.obstacles]]\ncentre = [1, 1, 1]\nradius = 1", 1025) + "[species.a]",
+            "1024",
+        ),
+        (scenario, numbered("[prefabs.p#]", 1001) + "[species.a]", "1000"),
+        (scenario, numbered("[[avatars.Robot.cameras]]", 65) + "[species.a]", "64"),
+        (scenario, "[[avatars.Robot.cameras]]\nwidth = 2049\n[species.a]".into(), "2048"),
+        (mind, "a.\n".repeat(400_000), "1000000 bytes"),
+        (mind, "a(".repeat(100_000), "100 deep"),
+        (mind, "+!G.\n".repeat(101), "100 plans"),
+        (sweep, format!("{plan}[vary]\nplants.energy = {{ from = 1, to = 100001, step = 1 }}"), "100000"),
+        (
+            sweep,
+            format!("{plan}[vary]\n{}", numbered("species.fox.instincts.k# = [1, 2]", 200)),
+            "100000 sets",
+        ),
+        (sweep, format!("{plan}[vary]\n{}", numbered("species.fox.instincts.k# = [1]", 201)), "200 settings"),
+        (sweep, "ticks = 1\nseeds = 1000001".into(), "1000000"),
+        (sweep, "ticks = 4_000_000_001\nseeds = 1".into(), "4000000000"),
+        (sweep, "ticks = 1_000_000_000\nseeds = 1".into(), "1000000 samples"),
+        (
+            "serve --tokens a.toml",
+            numbered("[[token]]\nname = \"t#\"\nsecret = \"a-long-enough-secret-#\"\nrole = \"agent\"", 4097),
+            "4096",
+        ),
+    ];
+    for (line, text, expected) in cases {
+        fs::write(folder.path().join(line.rsplit(' ').next().unwrap()), text).unwrap();
+        assert_refused(folder.path(), line, expected);
+    }
+}
+
+#[test]
+fn huge_files_are_refused_unread() {
+    let folder = tempdir().unwrap();
+    for name in ["huge", "huge.asl", "huge.glb", "huge.png"] {
+        fs::File::create(folder.path().join(name)).unwrap().set_len(8 << 30).unwrap();
+    }
+    fs::write(folder.path().join("plan.toml"), "ticks = 1\nseeds = 1\ncsv = \"huge\"").unwrap();
+    let cases = [
+        ("check huge", "64 MiB"),
+        ("check huge.asl", "1000000 bytes"),
+        ("check meadow --set terrain.height_map=huge.png", "huge.png"),
+        ("check meadow --set prefabs.Rock.appearance.model=huge.glb", "huge.glb"),
+        ("sweep --dry-run huge", "64 MiB"),
+        ("sweep --dry-run plan.toml", "64 MiB"),
+        ("status --ca huge", "4 MiB"),
+        ("five --config huge", "1 MiB"),
+    ];
+    cases.iter().for_each(|(line, expected)| assert_refused(folder.path(), line, expected));
+}
+
+#[test]
+fn a_server_refuses_too_much_and_goes_on() {
+    let mut server =
+        Running::start("serve rabbits --ticks 5 --listen 127.0.0.1:0 --wait-for 1 --pace max --no-record");
+    let link = format!("--server {}", server.address());
+    assert_refused(Path::new("."), &format!("set {link}{}", " a=1".repeat(257)), "256");
+    assert_refused(Path::new("."), &format!("agents {link} --every-ticks 1000001"), "1000000");
+    assert_eq!(
+        Running::start(&format!("agents {link}")).finish()["state_hash"],
+        server.finish()["state_hash"]
+    );
+}
