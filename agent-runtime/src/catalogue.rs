@@ -81,6 +81,13 @@ impl Minds {
         self
     }
 
+    /// Tells `witness` whenever an AgentSpeak mind loses an intention to a limit, or to a mistake in its program.
+    #[doc(hidden)]
+    pub fn witnessed(mut self, witness: impl Fn(&Percept, &str) + Send + Sync + 'static) -> Self {
+        self.voice.witness = Some(Arc::new(witness));
+        self
+    }
+
     /// Adds or replaces a mind. `make` fits it to one species, or says why it cannot.
     pub fn with<M: Mind>(
         mut self,

@@ -18,8 +18,14 @@ pub trait Environment {
     /// Takes what `.print` says.
     fn print(&mut self, text: String);
 
-    /// Takes word of a failure that no plan handled, or of a limit.
+    /// Takes word of a failure that no plan handled.
     fn warn(&mut self, text: String);
+
+    /// Takes word of a limit, or of an unhandled failure that is the program's own fault: a step that makes no sense, a
+    /// goal with no plan at all, or an action that has failed as `invalid`.
+    fn crash(&mut self, text: String) {
+        self.warn(text);
+    }
 
     /// Sends a message to `to`, or else to all who can hear. An error fails the plan.
     fn send(&mut self, to: Option<&Term>, message: Message) -> Result<(), String>;

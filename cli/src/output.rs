@@ -1,6 +1,9 @@
 //! Standard output, for a person or for a script.
 
-use std::io::{self, Write};
+use std::{
+    io::{self, Write},
+    path::Path,
+};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::Value;
@@ -35,6 +38,13 @@ pub fn grouped(number: u64) -> String {
 /// Such as "1 run" or "2,000 runs".
 pub fn counted(number: usize, noun: &str) -> String {
     format!("{} {noun}{}", grouped(number as u64), if number == 1 { "" } else { "s" })
+}
+
+/// As a word of a command that the user may paste.
+pub fn pasteable(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    let is_plain = text.chars().all(|letter| letter.is_alphanumeric() || "/._-".contains(letter));
+    if is_plain { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }
 
 /// Lines of cells, with the first column to the left and the others to the right.

@@ -206,3 +206,12 @@ def test_a_bad_plan_is_refused_before_anything_is_written(tmp_path, vary, compla
     with pytest.raises(ProgramError, match=complaint):
         ecotone.ray.sweep(write_plan(tmp_path, vary), tmp_path / "out", quiet=True)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_control_with_no_founders_needs_no_python_mind_and_runs_its_course(tmp_path):
+    plan = write_plan(tmp_path, {"species.fox.mind": ["python:idle"], "species.fox.count": [0]}, seeds=1)
+
+    ecotone.ray.sweep(plan, tmp_path / "out", minds={"idle": lambda _: None}, quiet=True)
+
+    (row,) = rows_by_mind(tmp_path / "out")["idle"]
+    assert (row["error"], row["ticks"], row["fox_extinct_at"]) == ("", "100", "0")

@@ -167,7 +167,7 @@ impl Manifest {
         }
         let path = folder.join(FILE);
         let refuse = |cause: String| RecordingError::reading(&path, cause);
-        fs::metadata(&path).map_err(|error| refuse(format!("{error}; is this the folder of a run?")))?;
+        fs::metadata(&path).map_err(|error| refuse(format!("{error}; {}", advice_for(folder))))?;
         let text = &read_text(&path)?;
         let Versioned { format } = serde_json::from_str(text).map_err(|error| refuse(error.to_string()))?;
         if format != FORMAT {
@@ -180,6 +180,18 @@ impl Manifest {
         write_whole(&folder.join(FILE), |file| {
             file.write_all((serde_json::to_string_pretty(self).map_err(io::Error::other)? + "\n").as_bytes())
         })
+    }
+}
+
+/// For a folder that is not that of a run.
+fn advice_for(folder: &Path) -> String {
+    let within = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    match within.filter(|path| path.join(FILE).exists()).max() {
+        _ if folder.join("sweep.json").exists() => {
+            "this is a sweep, and `ecotone rerun` records one of its runs".into()
+        }
+        Some(run) => format!("name one of the runs in this folder, such as {}", run.display()),
+        None => "is this the folder of a run?".into(),
     }
 }
 

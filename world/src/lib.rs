@@ -63,8 +63,9 @@ pub use crate::{
     post::Delivery,
     route::PathBenchmark,
     saved::SavedWorld,
+    spelling::closest,
     survey::{Enclosure, Territory},
-    text::read as read_text,
+    text::{read as read_text, toml_problem},
     watching::{Portrait, Vitals},
 };
 

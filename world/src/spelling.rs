@@ -6,7 +6,7 @@ const LEAST_LIKENESS: f64 = 0.6;
 const LONGEST_NAME: usize = 100;
 
 /// The known name that is most like the written one, in any letter case, if any is near enough.
-pub(crate) fn closest<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub fn closest<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     if written.len() > LONGEST_NAME {
         return None;
     }

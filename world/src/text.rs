@@ -41,3 +41,16 @@ pub(crate) fn line_at(text: &str, offset: usize) -> usize {
 pub(crate) fn path_from(folder: &Path, written: &str) -> PathBuf {
     folder.join(written.replace('\\', "/"))
 }
+
+/// Why `text` is not TOML. What is pasted from a page or a document often has characters that only look right.
+pub fn toml_problem(text: &str, error: &toml::de::Error) -> String {
+    let (before, after) =
+        text.split_at_checked(error.span().map_or(0, |span| span.start)).unwrap_or_default();
+    let line = [before.rsplit('\n').next(), after.lines().next()].map(Option::unwrap_or_default).concat();
+    let hint = match line.chars().find(|letter| "\u{a0}“”‘’".contains(*letter)) {
+        Some('\u{a0}') => "; the line has a no-break space in place of a plain one",
+        Some(_) => "; the line has curly quotation marks in place of straight ones",
+        None => "",
+    };
+    format!("this is not valid TOML: {}{hint}", error.message().trim())
+}

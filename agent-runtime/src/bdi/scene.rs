@@ -55,6 +55,11 @@ impl Environment for Scene<'_> {
         }
     }
 
+    fn crash(&mut self, text: String) {
+        self.mind.voice.witness.iter().for_each(|witness| witness(self.percept, &text));
+        self.warn(text);
+    }
+
     fn send(&mut self, to: Option<&Term>, message: asl::Message) -> Result<(), String> {
         let to = match to.map(|to| (to, to.as_structure())) {
             None | Some((_, Some(("earshot", [])))) => Recipient::Earshot,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ecotone_agentspeak::{Deliberation, MindState};
 use ecotone_contract::{AgentId, Percept};
 
+type Witness = Arc<dyn Fn(&Percept, &str) + Send + Sync>;
 pub(crate) type Listener = Arc<dyn Fn(&Percept, Deliberation) + Send + Sync>;
 
 #[derive(Clone, Default)]
@@ -15,6 +16,8 @@ pub(crate) struct Voice {
     pub listener: Option<Listener>,
     /// It is shown what those agents hold after each decision.
     pub inspector: Option<Arc<dyn Fn(MindState) + Send + Sync>>,
+    /// It hears of each crash of an intention.
+    pub witness: Option<Witness>,
 }
 
 impl Voice {

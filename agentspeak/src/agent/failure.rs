@@ -7,7 +7,7 @@ use super::{
 use crate::{
     limits::{Outcome, Trouble},
     program::{Plan, Statement},
-    term::{Closed, List, Term},
+    term::{Change, Closed, List, Term},
 };
 
 /// What went wrong. A failure plan sees it as annotations of its event.
@@ -16,11 +16,17 @@ pub(super) struct Failure {
     pub message: String,
     /// The environment's word for why an action failed.
     pub reason: Option<Term>,
+    /// Whether it shows a mistake in the program, and not in the world.
+    pub is_bug: bool,
 }
 
 impl Failure {
     pub fn new(kind: &'static str, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), reason: None }
+        Self { kind, message: message.into(), reason: None, is_bug: false }
+    }
+
+    pub fn bug_if(self, is_bug: bool) -> Self {
+        Self { is_bug, ..self }
     }
 }
 
@@ -42,7 +48,10 @@ impl<'a> Turn<'a> {
     #[cold]
     fn answer_for(&mut self, intention: &mut Intention, mut trouble: Trouble) {
         if let Trouble::Mistake(message) = &trouble {
-            let Err(next) = self.fail(intention, Failure::new("ia_failed", &**message), None) else { return };
+            let Err(next) = self.fail(intention, Failure::new("ia_failed", &**message).bug_if(true), None)
+            else {
+                return;
+            };
             trouble = next;
         }
         let (what, why) = match trouble {
@@ -54,7 +63,7 @@ impl<'a> Turn<'a> {
                 (intention.frames.first().map_or("a change was refused".into(), dropped), why)
             }
         };
-        self.environment.warn(format!("{what}: {why}"));
+        self.environment.crash(format!("{what}: {why}"));
         intention.frames.clear();
     }
 
@@ -73,7 +82,8 @@ impl<'a> Turn<'a> {
     /// Fails a goal that has found no plan.
     pub(super) fn give_up(&mut self, intention: &mut Intention, goal: Event) -> Outcome<()> {
         let failure = match self.predicate_of(&goal).plans[goal.change as usize].len() {
-            0 => Failure::new("no_relevant", format!("there is no plan for {}", brief(goal.show()))),
+            0 => Failure::new("no_relevant", format!("there is no plan for {}", brief(goal.show())))
+                .bug_if(goal.change == Change::Achieve),
             _ => Failure::new("no_applicable", format!("no plan applies to {}", brief(goal.show()))),
         };
         self.fail(intention, failure, Some(goal))
@@ -116,16 +126,16 @@ impl<'a> Turn<'a> {
             }
             outermost = Some(goal);
         }
-        match (outermost, intention.asker.take()) {
+        let text = match (outermost, intention.asker.take()) {
             (Some(question), Some(asker)) => return self.reply(&asker, "untell", &question.literal.term),
             (Some(event), None) => {
-                self.environment.warn(format!(
-                    "{} failed{whereabouts}: {}",
-                    brief(event.show()),
-                    failure.message
-                ));
+                format!("{} failed{whereabouts}: {}", brief(event.show()), failure.message)
             }
-            (None, _) => self.environment.warn(failure.message),
+            (None, _) => failure.message,
+        };
+        match failure.is_bug {
+            true => self.environment.crash(text),
+            false => self.environment.warn(text),
         }
         Ok(())
     }

@@ -172,7 +172,10 @@ impl Turn<'_> {
         self.each_intention(is_waiting, |turn, intention| {
             (intention.state, intention.steps) = (State::Ready, 0);
             let Some(error) = error else { return Ok(()) };
-            let failure = Failure { reason: Some(Term::atom(error)), ..Failure::new("action_failed", error) };
+            let failure = Failure {
+                reason: Some(Term::atom(error)),
+                ..Failure::new("action_failed", error).bug_if(error == "invalid")
+            };
             turn.fail(intention, failure, None)
         });
     }

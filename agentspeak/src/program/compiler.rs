@@ -2,7 +2,10 @@
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{Plan, Predicate, Program, warnings::warning_about};
+use super::{
+    Plan, Predicate, Program,
+    warnings::{warning_about, warning_about_goal},
+};
 use crate::{
     Diagnostic, Diagnostics, Sources, Vocabulary,
     syntax::{Clause, Parser},
@@ -19,8 +22,15 @@ impl Program {
     /// Compiles the first of `sources`, for an environment with this vocabulary.
     pub fn compile(sources: &Sources, vocabulary: &Vocabulary) -> Result<Self, Diagnostics> {
         let (program, errors) = (Self::default(), Vec::new());
-        let mut compiler =
-            Compiler { sources, vocabulary, program, errors, included: vec![0], awaited: Vec::new() };
+        let mut compiler = Compiler {
+            sources,
+            vocabulary,
+            program,
+            errors,
+            included: vec![0],
+            awaited: Vec::new(),
+            goals: Vec::new(),
+        };
         compiler.file(0, 0);
         if compiler.errors.is_empty() { Ok(compiler.finish()) } else { Err(Diagnostics(compiler.errors)) }
     }
@@ -61,6 +71,8 @@ struct Compiler<'a> {
     /// Each file is taken in once.
     included: Vec<usize>,
     awaited: Vec<Term>,
+    /// Each with its file, and its offset there.
+    goals: Vec<(usize, usize, Term)>,
 }
 
 impl Compiler<'_> {
@@ -96,6 +108,7 @@ impl Compiler<'_> {
         let room = MOST_DIAGNOSTICS - self.program.warnings.len();
         self.program.warnings.extend(warnings.take(room));
         self.awaited.append(&mut parser.awaited);
+        self.goals.extend(parser.goals.into_iter().map(|(offset, goal)| (file, offset, goal)));
     }
 
     fn include(&mut self, from: usize, wanted: &str, depth: usize) -> Result<(), String> {
@@ -117,6 +130,11 @@ impl Compiler<'_> {
     }
 
     fn finish(mut self) -> Program {
+        let unplanned = self.goals.iter().filter_map(|(file, offset, goal)| {
+            warning_about_goal(goal, &self.program).map(|text| self.sources.diagnostic(*file, *offset, text))
+        });
+        let mut unplanned = unplanned.take(MOST_DIAGNOSTICS - self.program.warnings.len()).collect();
+        self.program.warnings.append(&mut unplanned);
         for (percept, (name, arity)) in self.vocabulary.percepts.iter().enumerate() {
             let key = term::key(name, *arity, false);
             self.program.stamp(format!("{name}/{arity}").as_bytes());

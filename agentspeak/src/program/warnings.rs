@@ -1,8 +1,9 @@
-//! Actions that nothing would carry out, and what may have been meant.
+//! Actions and goals that nothing would carry out, and what may have been meant.
 
+use super::Program;
 use crate::{
     Vocabulary, builtin,
-    term::{Kind, Term},
+    term::{Change, Kind, Term},
 };
 
 /// Unless the vocabulary has the action.
@@ -21,6 +22,18 @@ pub(super) fn warning_about(action: &Term, vocabulary: &Vocabulary) -> Option<St
         None => suggestion(name, vocabulary.actions.iter().map(|(known, _)| known.as_str())),
     };
     Some(format!("there is no action `{name}` with {} arguments{hint}", arguments.len()))
+}
+
+/// Unless some plan is for that goal, or for its failure.
+pub(super) fn warning_about_goal(goal: &Term, program: &Program) -> Option<String> {
+    let ((name, arguments), plans) = (goal.as_structure()?, &program.predicate(goal.literal()?.key()).plans);
+    if [Change::Achieve, Change::AchieveFailed].iter().any(|&change| !plans[change as usize].is_empty()) {
+        return None;
+    }
+    let achieving = program.plans.iter().filter(|plan| plan.change == Change::Achieve);
+    let known =
+        achieving.filter_map(|plan| Some(plan.trigger.as_structure()?.0)).filter(|&known| known != name);
+    Some(format!("no plan is for `!{name}` with {} arguments{}", arguments.len(), suggestion(name, known)))
 }
 
 /// Empty unless one of `known` is a slip or two away.

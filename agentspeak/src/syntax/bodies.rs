@@ -98,8 +98,8 @@ impl Parser<'_> {
             parser.advance();
             let add = |literal, focus, last| Step::Add { literal, focus, last };
             Ok(match sign {
-                "!" => Step::Achieve(parser.literal()?),
-                "!!" => Step::Spawn(parser.literal()?),
+                "!" => Step::Achieve(parser.subgoal()?),
+                "!!" => Step::Spawn(parser.subgoal()?),
                 "?" => Step::Test(parser.condition(Self::formula)?),
                 "+" if parser.takes("+") => add(parser.literal()?, Focus::New, false),
                 "+" if parser.takes(">") => add(parser.literal()?, Focus::Same, true),
@@ -113,6 +113,12 @@ impl Parser<'_> {
             })
         };
         self.emit(body, step).map(drop)
+    }
+
+    fn subgoal(&mut self) -> Parsed<Term> {
+        let (start, goal) = (self.span.start, self.literal()?);
+        self.goals.push((start, goal.clone()));
+        Ok(goal)
     }
 
     /// A statement with no sign before it.

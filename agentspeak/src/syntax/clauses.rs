@@ -56,7 +56,8 @@ impl Parser<'_> {
 
     fn goal(&mut self) -> Parsed<Clause> {
         self.advance();
-        let goal = self.named_literal()?;
+        let (start, goal) = (self.span.start, self.named_literal()?);
+        self.goals.push((start, goal.clone()));
         self.expect(".").map(|()| Clause::Goal(self.close(goal)))
     }
 

@@ -37,6 +37,8 @@ pub(crate) struct Parser<'a> {
     mentions: Vec<u32>,
     /// Each action that is not one of the language's own, and where it is.
     pub actions: Vec<(usize, Term)>,
+    /// Each goal that is to be achieved, and where it is.
+    pub goals: Vec<(usize, Term)>,
     /// The literals of the belief events that `.wait` is given.
     pub awaited: Vec<Term>,
 }
@@ -57,6 +59,7 @@ impl<'a> Parser<'a> {
             numbers: FxHashMap::default(),
             mentions: Vec::new(),
             actions: Vec::new(),
+            goals: Vec::new(),
             awaited: Vec::new(),
         }
     }

@@ -18,7 +18,17 @@ fn bad_input_exits_with_2() {
     let meadow = String::from_utf8(ecotone("new").output().unwrap().stdout).unwrap();
     fs::write(folder.path().join("typo.toml"), meadow.replace("burrow_places", "burow_places")).unwrap();
     fs::write(folder.path().join("range.toml"), meadow.replace("tick = 0.1", "tick = 7")).unwrap();
+    fs::write(folder.path().join("pasted.toml"), "seed\u{a0}= 1").unwrap();
+    fs::write(folder.path().join("plan.toml"), "ticks = 1\nseeds = 2\nset.species.fox.mind = \"reactiv\"")
+        .unwrap();
+    fs::write(folder.path().join("map.txt"), "T").unwrap();
+    fs::create_dir_all(folder.path().join("runs/first/run.json")).unwrap();
     let cases = [
+        ("check pasted.toml", "no-break space"),
+        ("check plan.toml", "this is the plan of a sweep"),
+        ("sweep plan.toml --out out", "no set can run"),
+        ("check map.txt", "give its folder"),
+        ("explain runs", "such as runs/first"),
         ("check typo.toml", "unknown key `terrain.burow_places`; did you mean `burrow_places`?"),
         ("run range.toml", "range.toml:8: `tick` is 7, but must be from 0.001 to 1"),
         ("demo typo.toml", "burow_places"),

@@ -154,6 +154,33 @@ fn a_dry_run_names_each_set_that_would_fail_and_a_sweep_goes_on_past_them() {
     }
 }
 
+#[test]
+fn neither_a_mind_that_crashes_nor_a_control_is_an_extinction() {
+    let vary = "species.fox.count = [0]\nspecies.rabbit.mind = [\"unlucky.asl\", \"sum.asl\", \"typo.asl\", \"deep.asl\"]";
+    let study = study(&format!(
+        "scenario = \"glade.toml\"\nticks = 30\nseeds = 1\nstop_at_extinction = true\n[vary]\n{vary}"
+    ));
+    let minds = [("unlucky", "?lucky"), ("sum", "X = foo + 1"), ("typo", "!og"), ("deep", "!go; true")];
+    for (name, body) in minds {
+        fs::write(study.path().join(format!("{name}.asl")), format!("!go. +!go <- {body}.")).unwrap();
+    }
+    let (status, _, log) = outputs_in(study.path(), "sweep plan.toml --out out");
+    assert!(status == 1 && log.contains("has warnings") && log.contains("lucky"), "{log}");
+    let rows = rows(&study.path().join("out"));
+    assert_eq!(
+        ["status", "ticks", "fox_extinct_at", "fox_censored"].map(|name| &rows[0][name]),
+        ["ok", "30", "", ""]
+    );
+    rows[1..]
+        .iter()
+        .for_each(|row| assert!(row["error"].starts_with("the mind of agent 1 crashed"), "{row:?}"));
+    assert!(
+        outputs_in(study.path(), "check typo.asl --json")
+            .1
+            .contains("no plan is for `!og` with 0 arguments; did you mean `go`?")
+    );
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_run_that_crashes_has_failed_and_one_that_is_interrupted_is_missing() {

@@ -1,6 +1,9 @@
 //! `sweep.json`: every run that a plan asks for.
 
-use std::{collections::BTreeMap, str::FromStr};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    str::FromStr,
+};
 
 use ecotone_flock::Backend;
 use serde::{Deserialize, Serialize};
@@ -59,6 +62,9 @@ pub(crate) struct Key {
     pub name: String,
     /// What the scenario has for it.
     pub usual: Option<Value>,
+    /// Unless it is a side of the grid: how many samples or rows its values come from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub points: Option<usize>,
 }
 
 /// One combination of values. It is run with each seed.
@@ -112,13 +118,21 @@ impl Design {
         Some(Run(set * self.seeds.len() + seed))
     }
 
+    /// Whether it has each run of `other`.
+    pub fn covers(&self, other: &Self) -> bool {
+        let (ids, seeds) =
+            (BTreeSet::from_iter(self.sets.iter().map(|set| &set.id)), BTreeSet::from_iter(&self.seeds));
+        other.sets.iter().all(|set| ids.contains(&set.id))
+            && other.seeds.iter().all(|seed| seeds.contains(seed))
+    }
+
     /// What the key at `place` is in `set`.
     pub fn value<'a>(&'a self, set: &'a Set, place: usize) -> Option<&'a Value> {
         set.values[place].as_ref().or(self.keys[place].usual.as_ref())
     }
 
     /// The names of the copies that its runs need.
-    pub fn scenarios(&self) -> std::collections::BTreeSet<&str> {
+    pub fn scenarios(&self) -> BTreeSet<&str> {
         self.sets.iter().filter_map(|set| set.scenario.as_deref()).chain([&*self.scenario]).collect()
     }
 

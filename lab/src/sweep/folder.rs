@@ -64,7 +64,13 @@ impl Sweep {
         let path = folder.join(DESIGN);
         let bytes = fs::read(&path)
             .map_err(|error| LabError::reading(&path, format!("{error}; is this the folder of a sweep?")))?;
-        let design: Design = files::parse(&bytes).map_err(|why| LabError::reading(&path, why))?;
+        let design: Design = files::parse(&bytes).map_err(|why| match why {
+            Unreadable::Format(_) => LabError::reading(&path, why),
+            _ => LabError::reading(
+                &path,
+                format!("{why}. Delete it, and `ecotone sweep` makes it again from the plan"),
+            ),
+        })?;
         design.check().map_err(|why| LabError::reading(&path, why))?;
         Ok(Self { folder: folder.into(), design })
     }
@@ -78,7 +84,7 @@ impl Sweep {
         self.write_json(&self.folder.join(DESIGN), &self.design)
     }
 
-    /// Whether `folder` holds nothing but what a sweep makes before it writes its design.
+    /// Whether `folder` holds nothing but what a sweep makes before it writes its design, or has lost only that.
     pub(super) fn is_vacant(folder: &Path) -> bool {
         let mut names = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
         let is_ours = |name: &str| [RUNS, SCENARIOS].contains(&name) || name.starts_with(DESIGN);
@@ -86,7 +92,8 @@ impl Sweep {
         let is_harmless = |name: &str| {
             name.starts_with('.') || name == "lost+found" || name.ends_with(".log") || name.ends_with(".out")
         };
-        names.all(|name| name.to_str().is_some_and(|name| is_ours(name) || is_harmless(name)))
+        [RUNS, SCENARIOS].iter().all(|name| folder.join(name).is_dir())
+            || names.all(|name| name.to_str().is_some_and(|name| is_ours(name) || is_harmless(name)))
     }
 
     /// Where it is.
@@ -194,7 +201,11 @@ impl Sweep {
     pub(super) fn record_paths(&self) -> impl Iterator<Item = PathBuf> + use<> {
         let paths =
             fs::read_dir(self.folder.join(RUNS)).into_iter().flatten().flatten().map(|one| one.path());
-        paths.filter(|path| path.extension().is_some_and(|extension| extension == "json"))
+        // Not what file managers leave behind, such as `._NAME.json` or `NAME (copy).json`.
+        let is_id = |stem: &str| stem.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+        paths.filter(move |path| {
+            path.file_name().and_then(|name| name.to_str()?.strip_suffix(".json")).is_some_and(is_id)
+        })
     }
 
     pub(super) fn path_of(&self, run_id: &str) -> PathBuf {

@@ -10,7 +10,8 @@ use super::{
 };
 use crate::LabError;
 
-/// Copies the results in `sources` into `out`, which may be one of them, or new. Its plan is the one with most runs.
+/// Copies the results in `sources` into `out`, which may be one of them, or new. Its plan is the one that has
+/// all the others' runs.
 pub fn merge(sources: &[PathBuf], out: &Path) -> Result<Sweep, LabError> {
     let folders = sources.iter().map(PathBuf::as_path).chain(Some(out).filter(|out| Sweep::is_in(out)));
     let sweeps = folders.map(Sweep::open).collect::<Result<Vec<_>, _>>()?;
@@ -18,6 +19,14 @@ pub fn merge(sources: &[PathBuf], out: &Path) -> Result<Sweep, LabError> {
         return Err(LabError::Input("name the folders to merge".into()));
     };
     sweeps.iter().try_for_each(|sweep| changed::check(sweep, &widest.design, &widest.copies()))?;
+    if let Some(other) = sweeps.iter().find(|sweep| !widest.design.covers(&sweep.design)) {
+        return Err(LabError::Input(format!(
+            "the plans of {} and {} each have runs that the other lacks. Sweep a plan that has them all into one of \
+             the two, with --shard or until Ctrl-C if you wish, and then merge",
+            other.folder.display(),
+            widest.folder.display()
+        )));
+    }
     let merged = admit(out, &widest.design, &widest.copies())?;
     merged.establish(&widest.copies())?;
     for path in sweeps.iter().flat_map(Sweep::record_paths) {

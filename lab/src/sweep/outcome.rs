@@ -63,6 +63,13 @@ impl Outcome {
     }
 }
 
+impl Population {
+    /// If not, as in a control, it neither dies out nor lasts.
+    pub fn has_founders(&self) -> bool {
+        self.counts.first() != Some(&0)
+    }
+}
+
 /// Follows a world through the run of a [`Job`].
 pub struct Observer {
     /// So far.

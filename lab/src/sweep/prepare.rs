@@ -37,8 +37,7 @@ impl Prepared {
         let plan = Plan::read(path)?;
         let temporary = TempDir::new().map_err(|error| LabError::writing(&std::env::temp_dir(), error))?;
         let copies = Copies(temporary.path().into());
-        let usual = |name: &String| Key { name: name.clone(), usual: plan.base.settings.value(name) };
-        let keys: Vec<_> = plan.keys().map(usual).collect();
+        let keys = plan.keys();
         let (mut sets, rows) = distinct_sets(&plan, &keys)?;
         copy_scenarios(&plan.base, &keys, &mut sets, &copies)?;
         let design = Design {

@@ -45,7 +45,8 @@ impl Files {
         if grid.is_none() && listing.is_none() {
             return Err(refuse("it has neither map.txt nor map.json".into()));
         }
-        let mut warnings = Vec::new();
+        let blank = grid.as_ref().filter(|grid| grid.text.trim().is_empty());
+        let mut warnings = Vec::from_iter(blank.map(|_| "map.txt is empty, so it places nothing".to_owned()));
         Ok(Self {
             grid: grid.as_ref().map(|grid| grid.text.clone()).unwrap_or_default(),
             config: parse(&config, &mut warnings)?.unwrap_or_else(Config::usual),

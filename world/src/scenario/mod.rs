@@ -96,6 +96,12 @@ impl Scenario {
         if Path::new(name_or_path).is_dir() {
             return Ok(round_map(Path::new(name_or_path)));
         } else if Path::new(name_or_path).exists() {
+            let name = Path::new(name_or_path).file_name().unwrap_or_default();
+            if ["map.txt", "map.json", "map_config.json"].iter().any(|part| name.eq_ignore_ascii_case(part)) {
+                return Err(WorldError::Input(format!(
+                    "{name_or_path} is a part of a FIVE map; give its folder"
+                )));
+            }
             return crate::text::read(Path::new(name_or_path));
         }
         let names = Self::built_in().collect::<Vec<_>>().join(", ");

@@ -25,12 +25,17 @@ pub(super) fn settings(
     let source =
         Source { text: text.into(), origin: origin.into(), flag: flag.into(), changes: changes.into() };
     let mut table: Table = text.parse().map_err(|error: toml::de::Error| {
-        let problem = format!("this is not valid TOML: {}", error.message());
+        let problem = crate::text::toml_problem(text, &error);
         source.at_offset(error.span().map(|span| span.start), &problem)
     })?;
     table.iter_mut().for_each(|(_, value)| make_whole(value));
     // Before anything else, since another format's keys would be reported as mistakes.
     check_format(&table).map_err(|problem| source.at_key("format", &problem))?;
+    if table.contains_key("seeds") && ["ticks", "seconds"].iter().any(|&key| table.contains_key(key)) {
+        return Err(
+            source.at_key("seeds", "this is the plan of a sweep; `ecotone sweep PLAN --dry-run` checks it")
+        );
+    }
     let mut settings = typed(&table).map_err(|(key, problem)| source.at_key(&key, &problem))?;
     for change in changes {
         let blame = |problem: String| source.in_change(change, &problem);

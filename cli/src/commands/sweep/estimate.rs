@@ -8,7 +8,7 @@ use indicatif::{DecimalBytes, HumanDuration};
 use rayon::{ThreadPoolBuilder, prelude::*};
 use serde_json::json;
 
-use super::{Share, job::build, listed, size_of_plan};
+use super::{Share, listed, size_of_plan, watch::build};
 use crate::{
     arguments::Sweep,
     failure::BadInput,
@@ -69,7 +69,7 @@ fn check(prepared: &Prepared, share: Share, output: Output) -> Result<u64> {
     bar.set_length(runs.len() as u64);
     let check_one = |&run: &Run| {
         let job = prepared.job(run);
-        let counts = build(&job, prepared.base(&job)).map(|(_, observer)| observer.planned_counts());
+        let counts = build(&job, prepared.base(&job)).map(|(_, watch)| watch.observer.planned_counts());
         bar.inc(1);
         counts.map_err(|error| format!("{}: {error}", prepared.describe(run)))
     };
@@ -86,11 +86,16 @@ fn check(prepared: &Prepared, share: Share, output: Output) -> Result<u64> {
 
 fn seconds_for(prepared: &Prepared, run: Run) -> Result<f64> {
     let (job, started) = (prepared.job(run), Instant::now());
-    let (mut world, mut observer) = build(&job, prepared.base(&job))?;
+    let (mut world, mut watch) = build(&job, prepared.base(&job))?;
     let built = Instant::now();
-    while observer.observe(&world)?.is_none() {
+    while watch
+        .observe(&world)
+        .map_err(|error| BadInput(format!("{}: {error}", prepared.describe(run))))?
+        .is_none()
+    {
         if world.tick() > 0 && built.elapsed() > TRIAL {
-            let stepping = built.elapsed().as_secs_f64() * observer.last_tick() as f64 / world.tick() as f64;
+            let stepping =
+                built.elapsed().as_secs_f64() * watch.observer.last_tick() as f64 / world.tick() as f64;
             return Ok(OVERHEAD_SECONDS + (built - started).as_secs_f64() + stepping);
         }
         world.advance()?;

@@ -6,11 +6,13 @@ mod job;
 mod progress;
 mod rerun;
 mod tally;
+mod watch;
 mod workers;
 
 use std::{num::NonZeroUsize, thread};
 
 use anyhow::Result;
+use ecotone_flock::Backend;
 use ecotone_lab::{Prepared, Shard};
 use serde_json::json;
 
@@ -18,7 +20,7 @@ use self::progress::Progress;
 pub use self::{job::job, rerun::rerun};
 use crate::{
     arguments::{Merge, Sweep},
-    failure::{self, AlreadySaid},
+    failure::{self, AlreadySaid, BadInput},
     interrupt::Interrupt,
     output::{Output, counted},
     setup,
@@ -51,6 +53,7 @@ fn sweep_plan(arguments: &Sweep, output: Output) -> Result<()> {
     let Some(folder) = arguments.out.as_ref().filter(|_| !arguments.dry_run) else {
         return estimate::dry_run(&prepared, arguments, output);
     };
+    check_that_one_builds(&prepared)?;
     let faults: Vec<_> = prepared.faults().collect();
     if !faults.is_empty() {
         tracing::warn!("the runs of {} will fail:{}", counted(faults.len(), "set"), listed(&faults));
@@ -83,6 +86,21 @@ impl Share {
         let runs_at_once = arguments.jobs.map_or(cores, NonZeroUsize::get).min(runs).max(1);
         Self { runs_at_once, threads_per_run: (cores / runs_at_once).max(1) }
     }
+}
+
+/// A mistake that all sets have, such as a mistyped mind, is the plan's.
+fn check_that_one_builds(prepared: &Prepared) -> Result<()> {
+    let mut first_fault = None;
+    for run in prepared.first_runs() {
+        let job = prepared.job(run);
+        // The GPU may be on other machines.
+        let fault =
+            (job.backend() == Backend::Cpu).then(|| watch::build(&job, prepared.base(&job)).err()).flatten();
+        let Some(fault) = fault else { return Ok(()) };
+        first_fault
+            .get_or_insert_with(|| format!("no set can run. With {}: {fault}", prepared.describe(run)));
+    }
+    Err(BadInput(first_fault.unwrap_or_default()).into())
 }
 
 fn size_of_plan(prepared: &Prepared) -> String {

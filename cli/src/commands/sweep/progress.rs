@@ -18,6 +18,7 @@ pub struct Progress<'a> {
     planned: usize,
     ended: usize,
     failed: usize,
+    has_mentioned: bool,
     started: Instant,
     logged: Instant,
 }
@@ -26,9 +27,24 @@ impl<'a> Progress<'a> {
     pub fn new(sweep: &'a Sweep, planned: usize, output: Output) -> Result<Self> {
         let (bar, started) = (output.progress_bar()?, Instant::now());
         bar.set_length(planned as u64);
-        let progress = Self { sweep, bar, planned, ended: 0, failed: 0, started, logged: started };
+        let progress =
+            Self { sweep, bar, planned, ended: 0, failed: 0, has_mentioned: false, started, logged: started };
         progress.bar.set_message(progress.words());
         Ok(progress)
+    }
+
+    /// Passes on the last warning of the first run that has any. The others' are likely to be the same.
+    pub fn mention(&mut self, reply: &Reply, log: &str) {
+        let warning = log.lines().rev().find_map(|line| line.trim().strip_prefix("WARN "));
+        if let Some(warning) = warning.filter(|_| !self.has_mentioned && reply.error().is_none()) {
+            self.has_mentioned = true;
+            self.bar.suspend(|| {
+                tracing::warn!(
+                    "{} has warnings, which `ecotone rerun` shows, such as: {warning}",
+                    reply.run_id
+                )
+            });
+        }
     }
 
     pub fn store(&mut self, reply: Reply) -> Result<()> {

@@ -1,16 +1,16 @@
 //! `ecotone rerun`.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 use ecotone_lab::{Status, Sweep};
 use ecotone_recording::Plan;
 use serde_json::json;
 
-use super::job::{build, perform};
+use super::{job::perform, watch::build};
 use crate::{
     arguments::Rerun,
     failure::BadInput,
     interrupt::Interrupt,
-    output::{Output, grouped},
+    output::{Output, grouped, pasteable},
     setup,
 };
 
@@ -25,16 +25,17 @@ pub fn rerun(arguments: &Rerun, output: Output) -> Result<()> {
     }
     let expected = if let Status::Ok(outcome) = sweep.status(run)? { Some(outcome) } else { None };
     setup::threads(arguments.threads)?;
-    let (world, observer) = build(&job, &job.base(&sweep.scenario_of(&job))?)?;
+    let (world, watch) = build(&job, &job.base(&sweep.scenario_of(&job))?)?;
 
-    let last_tick = expected.as_ref().map_or(observer.last_tick(), |outcome| outcome.ticks);
+    let last_tick = expected.as_ref().map_or(watch.observer.last_tick(), |outcome| outcome.ticks);
     let folder = arguments.out.clone().unwrap_or_else(|| sweep.folder().join("recordings").join(&job.run_id));
     let mut plan = Plan::default();
     (plan.sample_seconds, plan.last_tick) = (job.sample_seconds(), Some(last_tick));
     let interrupt = Interrupt::catch()?.tethered(arguments.delegate);
-    let outcome = perform(&job, world.record(&folder, plan, None)?, observer, last_tick, &interrupt, output)?;
+    let outcome = perform(&job, world.record(&folder, plan, None)?, watch, last_tick, &interrupt, output);
 
-    let shown = folder.display();
+    let shown = pasteable(&folder);
+    let outcome = outcome.map_err(|error| anyhow!("{error}; {shown} has the run up to there"))?;
     let is_as_expected = |hash: &str| expected.as_ref().is_none_or(|expected| expected.state_hash == hash);
     let outcome = match outcome {
         Some(outcome) if is_as_expected(&outcome.state_hash) => outcome,

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::{MOST_LISTED, listed};
 use crate::{
     failure::AlreadySaid,
-    output::{Output, counted, grouped},
+    output::{Output, counted, grouped, pasteable},
 };
 
 /// Writes the tables, and says what they hold. It fails unless each run of `shard` has a result.
@@ -48,8 +48,11 @@ pub fn conclude(
     text += &format!("Wrote {}\n", tables.join(", "));
     let is_done = !failed.iter().chain(&missing).any(|&run| shard.holds(run));
     text += &match is_done {
-        true => format!("`ecotone report {}` draws them", sweep.folder().display()),
-        false => "`ecotone sweep` into this folder does the runs that have no result".into(),
+        true => format!("`ecotone report {}` draws them", pasteable(sweep.folder())),
+        false => {
+            "`ecotone sweep` into this folder does the runs that are missing, and tries the failed ones again"
+                .into()
+        }
     };
     output.say(&json, &text)?;
     if is_done { Ok(()) } else { Err(AlreadySaid(1).into()) }

@@ -44,7 +44,9 @@ pub fn do_all(
                 ended = under_way.join_next() => ended,
             };
             let Some(ended) = ended else { return Ok(()) };
-            ended??.map_or(Ok(()), |reply| progress.store(reply))?;
+            let Some((reply, log)) = ended?? else { continue };
+            progress.mention(&reply, &log);
+            progress.store(reply)?;
         }
     })
 }
@@ -57,8 +59,9 @@ fn command(program: &Path, scenario: &Path, share: Share) -> Command {
     command
 }
 
-/// There is no reply if somebody has stopped the run. An error means that no other run would fare better.
-async fn attend(mut command: Command, job: Job) -> Result<Option<Reply>> {
+/// Returns the run's reply and the end of its log. There is no reply if somebody has stopped the run.
+/// An error means that no other run would fare better.
+async fn attend(mut command: Command, job: Job) -> Result<Option<(Reply, String)>> {
     let mut child = command.spawn().map_err(|error| anyhow!("cannot start a process for a run: {error}"))?;
     let (Some(mut tether), Some(mut answer), Some(log)) =
         (child.stdin.take(), child.stdout.take(), child.stderr.take())
@@ -70,9 +73,9 @@ async fn attend(mut command: Command, job: Job) -> Result<Option<Reply>> {
     let mut line = Vec::new();
     let (_, log, status) = tokio::try_join!(answer.read_to_end(&mut line), last_words(log), child.wait())?;
     match serde_json::from_slice(&line) {
-        Ok(reply) => Ok(Some(reply)),
+        Ok(reply) => Ok(Some((reply, log))),
         Err(_) if status.code() == Some(BAD_INPUT.into()) => Err(BadInput(log).into()),
-        Err(_) => Ok(crash(status, &log).map(|crash| Reply::new(&job.run_id, Err(crash)))),
+        Err(_) => Ok(crash(status, &log).map(|crash| (Reply::new(&job.run_id, Err(crash)), log))),
     }
 }
 

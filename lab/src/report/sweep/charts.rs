@@ -82,7 +82,7 @@ struct Layer {
 fn marks(plot: &Plot, levels: &Levels, layers: Vec<Layer>) -> Markup {
     html! {
         @for Layer { level, low, high, .. } in &layers {
-            path.area.faint style=(colour(levels, *level)) d=(plot.path(high.iter().chain(low.iter().rev()).copied())) {}
+            path.area.faint[layers.len() > 3] style=(colour(levels, *level)) d=(plot.path(high.iter().chain(low.iter().rev()).copied())) {}
         }
         @for Layer { level, middle, .. } in layers {
             path.line style=(colour(levels, level)) d=(plot.path(middle)) { title { (levels.labels[level]) } }

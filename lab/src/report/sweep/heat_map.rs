@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::{
-    layout::ramp,
+    layout::{coat, name, ramp},
     levels::Levels,
     numbers::count,
     study::Species,
@@ -24,7 +24,10 @@ pub(super) fn heat_map(species: &Species, across: &(&str, Levels), up: Option<&(
     }
     html! {
         table.heat {
-            @if let Some((key, _)) = up { caption { "↑ " (key) } }
+            caption style=(coat(&species.colour)) {
+                h3 { (name(&species.name)) }
+                @if let Some((key, _)) = up { "↑ " (key) }
+            }
             tbody {
                 @for (row, cells) in cells.chunks(columns).enumerate().rev() {
                     tr {
@@ -45,8 +48,9 @@ fn cell(curve: Option<Curve>) -> Markup {
     let Some(curve) = curve else { return html! { td.void title="no run" { "–" } } };
     let title =
         format!("died out in {} of {} runs", count(curve.extinctions as u64), count(curve.runs as u64));
+    let shade = curve.is_complete.then_some(curve.last.share);
     html! {
-        td.dark[curve.last.share >= DARK] style=(ramp(&SHADES, curve.last.share)) title=(title) {
+        td.void[shade.is_none()].dark[shade >= Some(DARK)] style=[shade.map(|share| ramp(&SHADES, share))] title=(title) {
             b { (persistence(&curve)) }
             small { (interval(&curve)) }
         }

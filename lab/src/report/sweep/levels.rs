@@ -5,8 +5,8 @@ use crate::sweep::{Design, Value};
 
 /// Fewer values than this are shown one by one, even if each set has its own.
 const FEW: usize = 9;
-/// Values that are drawn at random are pooled until a cell of a heat map has about this many sets.
-const SETS_PER_CELL: f64 = 4.0;
+/// Values that are drawn at random are pooled until a cell of a heat map has about this many samples.
+const POINTS_PER_CELL: f64 = 4.0;
 
 pub(super) struct Levels {
     pub labels: Vec<String>,
@@ -25,8 +25,10 @@ impl Levels {
         let mut distinct = numbers.clone();
         distinct.sort_by(f64::total_cmp);
         distinct.dedup();
-        let is_grid = distinct.len() < FEW || numbers.len() >= 2 * distinct.len() || design.keys.len() == 1;
-        let for_cells = ((numbers.len() as f64 / SETS_PER_CELL).sqrt() as usize).clamp(3, FEW);
+        let points =
+            design.keys[place].points.filter(|&points| distinct.len() >= FEW && points < 2 * distinct.len());
+        let is_grid = points.is_none();
+        let for_cells = ((points.unwrap_or(0) as f64 / POINTS_PER_CELL).sqrt() as usize).clamp(3, FEW);
         let count = if is_grid { distinct.len() } else { for_cells }.min(most);
 
         // Each level has an equal share of the distinct values.

@@ -1,5 +1,7 @@
 //! Lays out the report of a sweep.
 
+use std::cmp::Reverse;
+
 use maud::{Markup, html};
 
 use super::{
@@ -18,8 +20,10 @@ const MOST_BANDS: usize = 3;
 
 pub(super) fn page(study: &Study) -> Markup {
     // Those that never die out would only fill the page with 100%, unless there are no others.
-    let any_dies_out = study.animals().iter().any(Species::ever_dies_out);
-    let at_risk: Vec<_> = study.animals().iter().filter(|one| one.ever_dies_out() || !any_dies_out).collect();
+    let any_dies_out = study.animals().iter().any(|one| one.extinctions() > 0);
+    let mut at_risk: Vec<_> =
+        study.animals().iter().filter(|one| one.extinctions() > 0 || !any_dies_out).collect();
+    at_risk.sort_by_cached_key(|one| Reverse(one.extinctions()));
     let body = html! {
         (facts(study))
         @if study.ok > 0 {
@@ -98,9 +102,8 @@ fn summary(study: &Study) -> Markup {
 fn heat_maps(study: &Study, at_risk: &[&Species]) -> Markup {
     let groupings = study.groupings(MOST_CELLS);
     let maps = html! {
-        @for species in at_risk {
-            h3 style=(coat(&species.colour)) { (name(&species.name)) }
-            div.maps {
+        div.maps {
+            @for species in at_risk {
                 @if let [only] = &groupings[..] { (heat_map(species, only, None)) }
                 @for (place, across) in groupings.iter().enumerate() {
                     @for up in &groupings[place + 1..] { (heat_map(species, across, Some(up))) }
@@ -109,6 +112,9 @@ fn heat_maps(study: &Study, at_risk: &[&Species]) -> Markup {
         }
     };
     let mut note = "The share of runs in which a species lasts to the end, over its 95% interval.".to_owned();
+    if !study.design.terms.stop_at_extinction.is_empty() && study.animals().len() > 1 {
+        note += " A cell is grey where another's extinction stopped its last runs early.";
+    }
     if groupings.len() > 2 || study.has_other_keys {
         note +=
             " A cell pools all values of the other settings; `ecotone report --by` picks which are drawn.";

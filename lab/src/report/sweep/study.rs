@@ -25,7 +25,7 @@ pub(super) struct Study<'a> {
     pub keys: Vec<usize>,
     /// Whether others vary too.
     pub has_other_keys: bool,
-    /// The plants, and then the animals.
+    /// The plants, and then the animals that have founders in some run.
     pub species: Vec<Species>,
     /// Of the longest run.
     pub span_seconds: f64,
@@ -89,6 +89,7 @@ impl<'a> Study<'a> {
                 Status::Missing => study.missing.add(run_id),
             }
         }
+        study.species.extract_if(1.., |animal| animal.fates.is_empty()).for_each(drop);
         for (_, run) in sample.into_iter().filter(|(draw, _)| draw % (study.ok as u64) < MOST_COURSES) {
             let Status::Ok(outcome) = sweep.status(run)? else { continue };
             study.sampled += 1;
@@ -106,7 +107,12 @@ impl<'a> Study<'a> {
         self.ok += 1;
         self.span_seconds = self.span_seconds.max(outcome.seconds_at(outcome.ticks));
         for species in &mut self.species[1..] {
-            species.fates.extend(outcome.population(&species.name).map(|one| (set, fate(outcome, one))));
+            species.fates.extend(
+                outcome
+                    .population(&species.name)
+                    .filter(|one| one.has_founders())
+                    .map(|one| (set, fate(outcome, one))),
+            );
         }
     }
 
@@ -135,8 +141,8 @@ impl Species {
         Curve::of(self.fates.iter().filter(|&&(set, _)| passes(set)).map(|&(_, fate)| fate))
     }
 
-    pub fn ever_dies_out(&self) -> bool {
-        self.fates.iter().any(|(_, fate)| fate.end == End::Extinct)
+    pub fn extinctions(&self) -> usize {
+        self.fates.iter().filter(|(_, fate)| fate.end == End::Extinct).count()
     }
 }
 

@@ -23,6 +23,7 @@ pub(super) fn factor(entry: &Entry) -> Result<Factor, LabError> {
         _ => vec![entry.value.clone()],
     };
     Ok(Factor {
+        is_side: true,
         keys: vec![(entry.key.clone(), entry.place.clone())],
         rows: values.into_iter().map(|value| Row { values: vec![Some(value)], place: None }).collect(),
     })

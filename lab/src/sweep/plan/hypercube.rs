@@ -49,7 +49,11 @@ pub(super) fn factor(source: &Source, base: &Base) -> Result<Option<Factor>, Lab
             row.values.push(Some(span.at(share, size).map_err(|problem| entry.refusal(problem))?));
         }
     }
-    Ok(Some(Factor { keys: entries.into_iter().map(|entry| (entry.key, entry.place)).collect(), rows }))
+    Ok(Some(Factor {
+        keys: entries.into_iter().map(|entry| (entry.key, entry.place)).collect(),
+        rows,
+        is_side: false,
+    }))
 }
 
 /// One number in each of `size` equal parts of 0 to 1, in a random order.

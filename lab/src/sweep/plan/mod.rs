@@ -18,7 +18,7 @@ pub(super) use self::base::{Base, Settings};
 use self::source::{Entry, Source};
 use super::{
     Value,
-    design::{Length, Species, Terms},
+    design::{Key, Length, Species, Terms},
 };
 use crate::LabError;
 
@@ -59,6 +59,8 @@ struct Factor {
     /// Each with the file and the line that name it.
     keys: Vec<(String, String)>,
     rows: Vec<Row>,
+    /// Whether its rows are the values of one setting, picked one by one.
+    is_side: bool,
 }
 
 struct Row {
@@ -95,8 +97,16 @@ impl Plan {
     }
 
     /// The settings that vary.
-    pub fn keys(&self) -> impl Iterator<Item = &String> {
-        self.placed_keys().map(|(key, _)| key)
+    pub fn keys(&self) -> Vec<Key> {
+        let keys = self.factors.iter().flat_map(|factor| {
+            let points = (!factor.is_side).then_some(factor.rows.len());
+            factor.keys.iter().map(move |(name, _)| Key {
+                name: name.clone(),
+                usual: self.base.settings.value(name),
+                points,
+            })
+        });
+        keys.collect()
     }
 
     fn placed_keys(&self) -> impl Iterator<Item = &(String, String)> {
@@ -158,7 +168,7 @@ impl Plan {
             } else if key.split('.').any(|name| name.is_empty() || name.trim() != name || name.contains('='))
             {
                 "is not a key such as species.fox.count".into()
-            } else if let Some(other) = self.keys().take(number).find(overlaps) {
+            } else if let Some(other) = self.placed_keys().map(|(key, _)| key).take(number).find(overlaps) {
                 format!("varies already, as `{other}`")
             } else if fixed.iter().any(|entry| is_within(&entry.key, key)) {
                 "varies, and is fixed under [set] too".into()

@@ -18,6 +18,9 @@ const MOST_TITLE_ROWS: usize = 100;
 /// The settings whose text is the user's own. All other words are Ecotone's, and in lower case.
 const FREE_TEXT: [&str; 5] = ["name", "paint", "screen", "folder", "height_map"];
 
+const TWO_USES: &str =
+    "If commas both part the cells and mark decimals, save the file with semicolons or with decimal points";
+
 /// A row that is not empty.
 struct Line {
     number: u64,
@@ -45,7 +48,20 @@ pub(super) fn factor(path: &Path, settings: &Settings) -> Result<Factor, LabErro
     if body.is_empty() || body.len() > MOST_SETS {
         return Err(refuse(&header, format!("there must be from 1 to {MOST_SETS} rows below this header")));
     }
+    if let Some(last) = body.last().filter(|last| last.cells.concat().contains(['\n', '\r']))
+        && text.matches('"').count() % 2 == 1
+    {
+        return Err(refuse(
+            last,
+            "a quotation mark is never closed, so it takes in all the rows below".into(),
+        ));
+    }
     let columns = columns(&header, &body, settings).map_err(|(line, problem)| refuse(line, problem))?;
+    if let Some(column) = columns.iter().find(|column| delimiter == b',' && column.may_spill(&header, &body))
+    {
+        let problem = format!("the notes after `{}` may be its decimals. {TWO_USES}", column.key);
+        return Err(refuse(&body[0], problem));
+    }
     let numeric = columns.iter().filter(|column| column.usual.is_none_or(is_number));
     let point =
         numerals::decimal_mark(numeric.flat_map(|column| body.iter().map(|line| line.cell(column.place))));
@@ -62,19 +78,28 @@ pub(super) fn factor(path: &Path, settings: &Settings) -> Result<Factor, LabErro
         Ok(Row { values: columns.iter().map(value).collect::<Result<_, _>>()?, place: Some(place(line)) })
     };
     let rows = body.iter().map(row).collect::<Result<_, LabError>>()?;
-    Ok(Factor { keys: columns.into_iter().map(|column| (column.key, place(&header))).collect(), rows })
+    Ok(Factor {
+        is_side: columns.len() == 1,
+        keys: columns.into_iter().map(|column| (column.key, place(&header))).collect(),
+        rows,
+    })
 }
 
-/// The first row that names a setting, under the delimiter that makes it name most.
+/// The first row that names a setting, under the delimiter that makes it name most. A title may start with a word such
+/// as "Name", so a row with a dotted key goes first.
 fn find_header(text: &str, settings: &Settings) -> Option<(u8, Line)> {
-    let named = |line: &Line| line.cells.iter().filter(|cell| is_key(cell, settings)).count();
+    let keys =
+        |line: &Line| line.cells.iter().filter(|cell| is_key(cell, settings)).cloned().collect::<Vec<_>>();
+    let is_dotted = |line: &Line| keys(line).iter().any(|key| key.contains('.'));
     let header = |delimiter| {
-        lines(text, delimiter)
-            .take(MOST_TITLE_ROWS)
-            .find(|line| named(line) > 0)
-            .map(|line| (delimiter, line))
+        let naming = lines(text, delimiter).take(MOST_TITLE_ROWS).filter(|line| !keys(line).is_empty());
+        naming.min_by_key(|line| !is_dotted(line)).map(|line| (delimiter, line))
     };
-    DELIMITERS.into_iter().rev().filter_map(header).max_by_key(|(_, line)| named(line))
+    DELIMITERS
+        .into_iter()
+        .rev()
+        .filter_map(header)
+        .max_by_key(|(_, line)| (is_dotted(line), keys(line).len()))
 }
 
 /// Whether it looks like one. The scenario has the last word, and suggests what was meant.
@@ -122,11 +147,7 @@ fn columns<'a, 'b>(
             columns.push(Column { place, usual: settings.get(&key), key });
         } else if heading.is_empty() && !numbers_rows {
             if let Some(line) = body.iter().find(|line| !line.cell(place).is_empty()) {
-                let problem = format!(
-                    "{:?} is under no heading. If commas both part the cells and mark decimals, save the file with \
-                     semicolons or with decimal points",
-                    line.cell(place)
-                );
+                let problem = format!("{:?} is under no heading. {TWO_USES}", line.cell(place));
                 return Err((line, problem));
             }
         } else if !heading.is_empty() && !heading.starts_with('#') {
@@ -145,6 +166,16 @@ impl Line {
 }
 
 impl Column<'_> {
+    /// Whether it takes decimals, and both it and a column of notes after it have only digits.
+    fn may_spill(&self, header: &Line, body: &[Line]) -> bool {
+        let has_only_digits =
+            |place| body.iter().all(|line| line.cell(place).bytes().all(|byte| byte.is_ascii_digit()));
+        self.usual.is_some_and(Toml::is_float)
+            && header.cell(self.place + 1).starts_with('#')
+            && body.iter().any(|line| !line.cell(self.place + 1).is_empty())
+            && [self.place, self.place + 1].into_iter().all(has_only_digits)
+    }
+
     /// An empty cell leaves the setting as it is. An error goes on from "which".
     fn read(&self, text: &str, point: Option<char>) -> Result<Option<Value>, String> {
         let truth = text.to_lowercase().parse().ok().map(Toml::Boolean);

@@ -2,6 +2,7 @@
 
 use std::{fmt::Display, path::Path};
 
+use ecotone_world::{closest, toml_problem};
 use serde::Deserialize;
 use toml::{
     Spanned, Value as Toml,
@@ -34,7 +35,7 @@ impl<'a> Source<'a> {
             Ok(root) => Ok(Self { root: root.into_inner(), ..source }),
             Err(error) => {
                 let place = error.span().map_or(source.name.clone(), |span| source.place(span.start));
-                Err(LabError::Input(format!("{place}: this is not valid TOML: {}", error.message().trim())))
+                Err(LabError::Input(format!("{place}: {}", toml_problem(text, &error))))
             }
         }
     }
@@ -44,9 +45,8 @@ impl<'a> Source<'a> {
             return Ok(());
         };
         let (place, key) = (self.place(key.span().start), key.get_ref());
-        let likeness = |name: &str| strsim::normalized_damerau_levenshtein(&key.to_lowercase(), name);
-        let advice = match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-            Some(closest) if likeness(closest) >= 0.6 => format!("did you mean `{closest}`?"),
+        let advice = match closest(key, known.iter().copied()) {
+            Some(closest) => format!("did you mean `{closest}`?"),
             _ => {
                 format!("a plan has {}, and a scenario's settings go under [set] or [vary]", known.join(", "))
             }

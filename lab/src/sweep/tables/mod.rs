@@ -11,7 +11,7 @@ use std::{
 };
 
 use self::{csv_file::CsvFile, parquet_file::ParquetFile};
-use super::{Run, Status, Sweep};
+use super::{Design, Run, Status, Sweep};
 use crate::LabError;
 
 /// The sort of file that tables are written to.
@@ -72,6 +72,12 @@ impl Sweep {
         // Or a shard that looked sooner could write later. Some network file systems have no locks.
         let lock = File::create(self.folder.join(".lock"));
         _ = lock.as_ref().map(File::lock);
+
+        let Design { sets, seeds, .. } = Self::open(&self.folder)?.design;
+        if (&sets, &seeds) != (&self.design.sets, &self.design.seeds) {
+            let problem = "has been given another plan meanwhile. The results are kept, and `ecotone merge` writes the tables";
+            return Err(LabError::Input(format!("{} {problem}", self.folder.display())));
+        }
 
         let wants = |wanted, name| format == Some(wanted) || self.folder.join(name).exists();
         let has_parquet = wants(TableFormat::Parquet, "series.parquet");

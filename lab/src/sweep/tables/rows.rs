@@ -77,7 +77,13 @@ impl<'a> Layout<'a> {
         ]);
         for species in &design.species {
             let fate = outcome.and_then(|outcome| {
-                Some(outcome.population(&species.name)?.extinct_at_tick.map(|tick| outcome.seconds_at(tick)))
+                Some(
+                    outcome
+                        .population(&species.name)
+                        .filter(|one| one.has_founders())?
+                        .extinct_at_tick
+                        .map(|tick| outcome.seconds_at(tick)),
+                )
             });
             row.extend([
                 count(&species.name),

@@ -84,6 +84,37 @@ fn merging_prefers_a_result_to_a_failure_and_refuses_two_that_differ() {
 }
 
 #[test]
+fn no_plan_takes_another_plans_runs_out_of_the_tables_unasked() {
+    let folder = tempdir().unwrap();
+    let with_seeds = |seeds, out| begin(folder.path(), format!("ticks = 10\nseeds = {seeds}"), out).unwrap();
+    let (early, other) = (with_seeds("[1]", "one"), with_seeds("[2, 3]", "two"));
+    let folders = [early.folder().into(), other.folder().into()];
+    assert!(merge(&folders, early.folder()).err().unwrap().to_string().contains("runs that the other lacks"));
+    with_seeds("3", "one");
+    assert!(early.tabulate(None).unwrap_err().to_string().contains("another plan meanwhile"));
+    assert_eq!(rows_of(&merge(&folders, early.folder()).unwrap()).len(), 3);
+}
+
+#[test]
+fn a_folder_that_has_lost_its_plan_keeps_its_results() {
+    let folder = tempdir().unwrap();
+    finish(&begin(folder.path(), HEAD, "out").unwrap(), 0, 2);
+    fs::remove_file(folder.path().join("out/sweep.json")).unwrap();
+    assert!(begin(folder.path(), HEAD.replace("10", "20"), "out").is_err());
+    assert_eq!(column(&rows_of(&begin(folder.path(), HEAD, "out").unwrap()), "status"), ["ok"]);
+}
+
+#[test]
+fn the_report_pools_a_hypercube_but_not_a_grid() {
+    let folder = tempdir().unwrap();
+    let vary = "vary.plants.energy = { from = 1, to = 10, step = 1 }\n[hypercube]\nsamples = 12\nplants.cap = [0.1, 0.2]";
+    let sweep = begin(folder.path(), format!("{HEAD}{vary}"), "out").unwrap();
+    finish(&sweep, 0, 2);
+    let page = report_sweep(&sweep, &[]).unwrap();
+    assert_eq!(["col", "row"].map(|side| page.matches(&format!("scope=\"{side}\"")).count()), [10, 3]);
+}
+
+#[test]
 fn the_report_counts_a_failure_as_no_extinction_and_keeps_text_as_text() {
     let folder = tempdir().unwrap();
     let plan = "ticks = 10\nseeds = 4\n[vary]\nname = [\"<script>\"]\nspecies.fox.count = [20, 40]";

@@ -25,6 +25,7 @@ fn a_sheet_means_the_same_however_it_is_saved() {
         CLEAN.replace('\n', "\r\n").into(),
         CLEAN.replace('\n', "\r").into(),
         format!("Foxes,,,\n\n{CLEAN},,,\n").into(),
+        format!("Name;Ana\n\n{european}").into(),
         format!("sep=;\n{european}").into(),
         CLEAN.to_uppercase().into(),
         CLEAN.replace("0.25", "\"0,25\"").replace("0.1", "\"0,1\"").into(),
@@ -56,6 +57,8 @@ fn a_wrong_sheet_gets_its_line_and_what_to_do() {
         ("plants.cap\n", "rows below this header"),
         ("plants.cap,foxes\n0.1,2\n", "line 1: the heading \"foxes\" is not a setting"),
         ("plants.cap\n0.1\nmany\n", "line 3: `plants.cap` is \"many\", which is not a number"),
+        ("plants.cap,# note\n0.1,\"few\n0.2,more\n", "line 2: a quotation mark is never closed"),
+        ("plants.energy,# note\n1,5\n2,5\n", "may be its decimals"),
         ("plants.cpa\n0.1\n", "did you mean `cap`?"),
     ];
     for (sheet, expected) in mistakes {
