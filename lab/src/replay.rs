@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ecotone_recording::{Playback, Recording, RecordingError, TornTail};
+use ecotone_recording::{Playback, Recording, RecordingError, TornTail, Verified};
 use ecotone_world::StateHash;
 
 use crate::LabError;
@@ -28,7 +28,7 @@ pub fn replay(folder: &Path, mut progress: impl FnMut(u64, u64)) -> Result<Repla
     let (manifest, first_tick) = (recording.manifest(), recording.first_tick());
     let mut playback = Playback::open(&recording, first_tick)?;
     playback.check_able()?;
-    let (torn_tail, last_tick) = (recording.verify()?, recording.last_tick()?);
+    let Verified { last_tick, torn_tail, .. } = recording.verify()?;
     check_whole(&recording, last_tick, torn_tail.as_ref())?;
     torn_tail.inspect(|tail| tracing::warn!("{tail}, which is left out"));
     while playback.play_page(&mut ())?.is_some() {

@@ -3,7 +3,7 @@
 use ecotone_agent_runtime::Minds;
 use ecotone_contract::WorldInfo;
 use ecotone_flock::Backend;
-use ecotone_recording::{Cast, Memory, Playback, Recorder, Recording};
+use ecotone_recording::{Cast, Memory, Playback, Recorder, Recording, Verified};
 use ecotone_world::World;
 
 use crate::{LabError, replay::check_whole, understudies::Understudies};
@@ -34,9 +34,9 @@ fn silent_minds() -> Minds {
 impl<'a> Revival<'a> {
     /// Checks every file of a recording that was [claimed](Recording::claim).
     pub fn of(recording: &'a Recording) -> Result<Self, LabError> {
-        let torn_tail = recording.verify()?;
-        if torn_tail.is_none() && recording.manifest().ticks.is_some() {
-            check_whole(recording, recording.last_tick()?, None)?;
+        let Verified { last_tick, torn_tail, .. } = recording.verify()?;
+        if torn_tail.is_none() {
+            check_whole(recording, last_tick, None)?;
         }
         let (playback, understudies) = Understudies::start(recording, u64::MAX, silent_minds(), None)?;
         playback.check_able()?;

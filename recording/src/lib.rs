@@ -23,7 +23,7 @@ pub use crate::{
     log::TornTail,
     manifest::{Manifest, Origin, Plan, SpeciesEntry},
     playback::Playback,
-    recording::Recording,
+    recording::{Recording, Verified},
 };
 // Writing a recording, and its log entry by entry.
 #[doc(hidden)]

@@ -62,6 +62,16 @@ pub struct Recording {
     pub(crate) lock: Option<File>,
 }
 
+/// How a recording ends, once all of it has been read against its checksums.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Verified {
+    /// The tick that its last whole page leads to.
+    pub last_tick: u64,
+    /// What follows that page, if anything does.
+    pub torn_tail: Option<TornTail>,
+}
+
 impl Recording {
     /// Opens a run, which may still be going.
     pub fn open(folder: &Path) -> Result<Self, RecordingError> {
@@ -139,11 +149,12 @@ impl Recording {
     }
 
     /// Reads every checkpoint and page against its checksum.
-    pub fn verify(&self) -> Result<Option<TornTail>, RecordingError> {
+    pub fn verify(&self) -> Result<Verified, RecordingError> {
         self.segments
             .iter()
             .try_for_each(|&tick| checkpoint::payload(self.files.checkpoint(tick)).map(drop))?;
-        Ok(self.read_to_end(0)?.torn_tail().cloned())
+        let log = self.read_to_end(0)?;
+        Ok(Verified { last_tick: log.tick(), torn_tail: log.torn_tail().cloned() })
     }
 
     pub(crate) fn files(&self) -> &Files {

@@ -49,7 +49,7 @@ fn a_flipped_bit_is_a_torn_tail_in_the_last_page_and_is_named_anywhere_else() {
             (whole.clone(), near_the_end.unwrap_or(random.below(whole.len() as u32) as usize));
         bytes[place] ^= 1 << random.below(8);
         fs::write(&path, bytes).unwrap();
-        match recording.verify() {
+        match recording.verify().map(|verified| verified.torn_tail) {
             Ok(Some(tail)) => {
                 assert_eq!((&path, tail.bytes), (logs.last().unwrap(), last_page as u64));
                 assert!(place as u64 >= tail.offset);
@@ -76,7 +76,9 @@ fn the_last_log_cut_anywhere_keeps_every_whole_page() {
         // A power cut can leave zeros where the rest was to be.
         for zeros in [0, 4096] {
             fs::write(&path, [&whole[..length], &vec![0; zeros]].concat()).unwrap();
-            let kept = recording.verify().unwrap().map_or(length, |tail| tail.offset as usize);
+            let verified = recording.verify().unwrap();
+            assert_eq!(verified.last_tick, recording.last_tick().unwrap());
+            let kept = verified.torn_tail.map_or(length, |tail| tail.offset as usize);
             assert!(ends.contains(&kept) && !ends.iter().any(|&end| end > kept && end <= length), "{length}");
         }
     }
