@@ -11,7 +11,7 @@ use ecotone_agent_runtime::Minds;
 use ecotone_contract::AgentId;
 use ecotone_flock::Backend;
 use ecotone_recording::Plan;
-use ecotone_telemetry::Telemetry;
+use ecotone_telemetry::{Telemetry, Tracer};
 use ecotone_world::{Scenario, World};
 use ecotone_world_server::LiveWorld;
 
@@ -48,11 +48,11 @@ pub fn telemetry() -> Result<Telemetry> {
     Ok(Telemetry::from_env("ecotone-world")?)
 }
 
-pub fn traced(world: LiveWorld, telemetry: &Telemetry, scrutiny: &Scrutiny) -> LiveWorld {
-    if !scrutiny.trace_agents.is_empty() && !telemetry.tracer().is_on() {
+pub fn traced(world: LiveWorld, tracer: Tracer, scrutiny: &Scrutiny) -> LiveWorld {
+    if !scrutiny.trace_agents.is_empty() && !tracer.is_on() {
         tracing::warn!("--trace-agents does nothing, since OTEL_EXPORTER_OTLP_ENDPOINT names no collector");
     }
-    world.traced(telemetry.tracer(), scrutiny.trace_agents.iter().copied().map(AgentId))
+    world.traced(tracer, scrutiny.trace_agents.iter().copied().map(AgentId))
 }
 
 /// The world that the flags describe, with its own minds.
@@ -61,7 +61,7 @@ pub fn world(simulation: &Simulation, telemetry: &Telemetry) -> Result<LiveWorld
         (scenario(&simulation.scenario, &simulation.changes)?, simulation.machine.backend);
     threads(simulation.machine.threads)?;
     let world = live(&scenario, backend, &minds(&simulation.scrutiny.reasons))?;
-    Ok(traced(world, telemetry, &simulation.scrutiny))
+    Ok(traced(world, telemetry.tracer(), &simulation.scrutiny))
 }
 
 /// Builds a world, its minds and its models, since some mistakes show only then.
@@ -100,7 +100,7 @@ pub fn renewal(
     let (first, keeping, tracer) = (simulation.clone(), keeping.clone(), telemetry.tracer());
     let build = move |scenario: &Scenario| {
         let world = live(scenario, first.machine.backend, &minds(&first.scrutiny.reasons))?;
-        let world = world.traced(tracer.clone(), first.scrutiny.trace_agents.iter().copied().map(AgentId));
+        let world = traced(world, tracer.clone(), &first.scrutiny);
         let out = first.out.as_ref().map(|out| numbered_folder(&out.canonicalize()?)).transpose()?;
         let last_tick = last_tick(&first, &world);
         begin(world, &Simulation { out, ..first.clone() }, Some(&keeping), last_tick)

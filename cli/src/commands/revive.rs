@@ -36,7 +36,7 @@ pub fn resume(onward: &Onward, output: Output) -> Result<()> {
         tracing::warn!("the run has reached its end; give --ticks N for N more");
     }
     let world = LiveWorld::new(world, host).recorded_by(recorder, &cast).reclaiming(memories);
-    stage.play(setup::traced(world, &telemetry, &onward.scrutiny), &cast, last_tick, output)
+    stage.play(setup::traced(world, telemetry.tracer(), &onward.scrutiny), &cast, last_tick, output)
 }
 
 pub fn fork(arguments: &Fork, output: Output) -> Result<()> {
@@ -70,7 +70,7 @@ pub fn fork(arguments: &Fork, output: Output) -> Result<()> {
     };
     let world = LiveWorld::new(world, host).reclaiming(memories).record(&folder, plan, Some(origin))?;
     tracing::info!("forked at tick {} into {}", grouped(tick), folder.display());
-    stage.play(setup::traced(world, &telemetry, &onward.scrutiny), &cast, plan.last_tick, output)
+    stage.play(setup::traced(world, telemetry.tracer(), &onward.scrutiny), &cast, plan.last_tick, output)
 }
 
 /// Each as `KEY=VALUE`.
