@@ -31,9 +31,9 @@ pub fn demo(arguments: Demo, output: Output) -> Result<()> {
         ))
         .into());
     }
-    let Xmpp { config, jid, xmpp_server, xmpp_ca, dialect, .. } = &arguments.xmpp;
+    let Xmpp { config, jid, xmpp_server, xmpp_ca, xmpp_insecure, dialect, .. } = &arguments.xmpp;
     let names_xmpp = config.is_some() || jid.is_some() || xmpp_server.is_some() || xmpp_ca.is_some();
-    if !arguments.five && (names_xmpp || dialect.is_some()) {
+    if !arguments.five && (names_xmpp || *xmpp_insecure || dialect.is_some()) {
         return Err(BadInput("the flags for FIVE's agents need --five".into()).into());
     }
     let (simulation, telemetry) = (&arguments.simulation, setup::telemetry()?);

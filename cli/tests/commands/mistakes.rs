@@ -32,6 +32,7 @@ fn bad_input_exits_with_2() {
         ("check typo.toml", "unknown key `terrain.burow_places`; did you mean `burrow_places`?"),
         ("run range.toml", "range.toml:8: `tick` is 7, but must be from 0.001 to 1"),
         ("demo typo.toml", "burow_places"),
+        ("demo typo.toml --xmpp-insecure", "need --five"),
         ("run medow", "`medow` is neither a file nor a built-in scenario (meadow, "),
         ("new nope", "The minds to start from are bdi-fox, bdi-pack, bdi-rabbit"),
         ("run --set species.fox.mind=clever", "there is no mind called `clever` for `fox`"),
