@@ -10,7 +10,6 @@ mod tiles;
 mod zones;
 
 use ecotone_contract::{Ground, TileView, Vector};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::{
@@ -85,16 +84,8 @@ impl Terrain {
             clearing::level(&mut raw, &plot, settings);
         }
         let (width, depth) = (raw.width, raw.depth);
-        let heights = Raster {
-            width,
-            depth,
-            values: raw.values.par_iter().map(|&raw| height(raw, settings)).collect(),
-        };
-        let classes = Raster {
-            width,
-            depth,
-            values: raw.values.par_iter().map(|&raw| settings.classes.of(raw)).collect(),
-        };
+        let heights = raw.map(|raw| height(raw, settings));
+        let classes = raw.map(|raw| settings.classes.of(raw));
         drop(raw);
 
         let moisture = Moisture::new(width, depth, &settings.moisture, dice);

@@ -1,6 +1,7 @@
 //! Tiles, and one value for each tile.
 
 use ecotone_contract::Vector;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::prefetch::prefetch;
@@ -75,6 +76,15 @@ pub(crate) struct Raster<T> {
 impl<T: Copy> Raster<T> {
     pub fn filled(width: usize, depth: usize, value: T) -> Self {
         Self { width, depth, values: vec![value; width * depth] }
+    }
+
+    /// Each value converted, in parallel.
+    pub fn map<U: Send>(&self, convert: impl Fn(T) -> U + Sync) -> Raster<U>
+    where
+        T: Sync,
+    {
+        let values = self.values.par_iter().map(|&value| convert(value)).collect();
+        Raster { width: self.width, depth: self.depth, values }
     }
 
     /// `None` off the map.
