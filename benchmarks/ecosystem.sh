@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Measures `ecotone bench ecosystem` beside a wolf-sheep model on krABMaga, and prints the table of
-# docs/benchmarks.md. Each workload runs once in each of ROUNDS rounds (default 3), and the median is reported.
+# docs/performance.md. Each workload runs once in each of ROUNDS rounds (default 3), and the median is reported.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

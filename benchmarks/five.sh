@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Measures how maps load and how many pictures are served, and prints the tables of docs/benchmarks.md. Each workload runs
+# Measures how maps load and how many pictures are served, and prints the tables of docs/performance.md. Each workload runs
 # once in each of ROUNDS rounds (default 3), and the median is reported. It needs Linux, and what scripts/test installs.
 set -euo pipefail
 cd "$(dirname "$0")/.."

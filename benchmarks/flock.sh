@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Measures the flock beside krABMaga in one run, and prints the tables of docs/flocking.md.
+# Measures the flock beside krABMaga in one run, and prints the tables of docs/performance.md.
 #
 #   benchmarks/flock.sh [speed] [scale] [searches] [ticks] [gpu]      (default: speed)
 #

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Measures AgentSpeak minds beside PyPI's `agentspeak` and Mesa, and prints the tables of docs/benchmarks.md. Each
+# Measures AgentSpeak minds beside PyPI's `agentspeak` and Mesa, and prints the tables of docs/performance.md. Each
 # workload runs once in each of ROUNDS rounds (default 3), and the median is reported.
 set -euo pipefail
 cd "$(dirname "$0")/.."

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Measures what recording costs, and how long explanations take, and prints the tables of docs/benchmarks.md. Each
+# Measures what recording costs, and how long explanations take, and prints the tables of docs/performance.md. Each
 # workload runs once in each of ROUNDS rounds (default 5), and the median is reported. It needs 1 GB in $TMPDIR.
 set -euo pipefail
 cd "$(dirname "$0")/.."

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Measures what subscribers cost a world, and prints the tables of docs/benchmarks.md. Each unpaced workload runs once in
+# Measures what subscribers cost a world, and prints the tables of docs/performance.md. Each unpaced workload runs once in
 # each of ROUNDS rounds (default 5), and the median is reported. It needs Linux.
 set -euo pipefail
 cd "$(dirname "$0")/.."

@@ -18,6 +18,7 @@ have cc || missing+=(build-essential)
 have npm || missing+=(nodejs npm)
 python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
 have openssl || missing+=(openssl)
+have jq || missing+=(jq)
 have prosody || missing+=(prosody)
 # Some tests make network namespaces. Debian keeps `ip` where only root looks.
 if [[ "$(uname)" == Linux ]] && ! PATH=$PATH:/usr/sbin:/sbin have ip; then

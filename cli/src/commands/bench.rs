@@ -1,4 +1,4 @@
-//! `ecotone bench`. `docs/benchmarks.md` gives the methods.
+//! `ecotone bench`. `docs/performance.md` gives the methods.
 
 use std::time::Instant;
 
