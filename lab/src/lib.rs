@@ -19,7 +19,8 @@ pub use crate::{
     replay::{Replayed, replay},
     report::{report, report_sweep},
     revival::{Revival, Revived},
-    sweep::{
-        Job, Observer, Outcome, Prepared, Reply, Run, Shard, Status, Sweep, TableFormat, Tabulated, merge,
-    },
+    sweep::{Sweep, merge},
 };
+// For the command, which does the runs of a sweep.
+#[doc(hidden)]
+pub use crate::sweep::{Job, Observer, Outcome, Prepared, Reply, Run, Shard, Status, TableFormat, Tabulated};

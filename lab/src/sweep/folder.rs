@@ -102,11 +102,13 @@ impl Sweep {
     }
 
     /// The folder that holds a folder for each scenario that its jobs name.
+    #[doc(hidden)]
     pub fn scenarios(&self) -> PathBuf {
         self.folder.join(SCENARIOS)
     }
 
     /// The folder of the scenario that `job` starts from.
+    #[doc(hidden)]
     pub fn scenario_of(&self, job: &Job) -> PathBuf {
         self.scenarios().join(&job.scenario)
     }
@@ -121,11 +123,13 @@ impl Sweep {
     }
 
     /// The id of `run`, as the tables have it.
+    #[doc(hidden)]
     pub fn run_id(&self, run: Run) -> String {
         self.design.run_id(run)
     }
 
     /// The run with this id.
+    #[doc(hidden)]
     pub fn find(&self, run_id: &str) -> Result<Run, LabError> {
         self.design.find(run_id).ok_or_else(|| {
             let (folder, example) = (self.folder.display(), self.design.runs().next());
@@ -137,11 +141,13 @@ impl Sweep {
     }
 
     /// What it takes to do `run`.
+    #[doc(hidden)]
     pub fn job(&self, run: Run) -> Job {
         self.design.job(run)
     }
 
     /// The runs of `shard` that are missing or have failed. It refuses a result of another setup in any shard.
+    #[doc(hidden)]
     pub fn pending(&self, shard: Shard) -> Result<Vec<Run>, LabError> {
         let mut pending = Vec::new();
         for run in self.design.runs() {
@@ -153,6 +159,7 @@ impl Sweep {
     }
 
     /// How far `run` has come.
+    #[doc(hidden)]
     pub fn status(&self, run: Run) -> Result<Status, LabError> {
         let path = self.path_of(&self.design.run_id(run));
         let Some(Record { setup, reply, .. }) = read_record(&path)? else { return Ok(Status::Missing) };
@@ -169,6 +176,7 @@ impl Sweep {
     }
 
     /// Keeps how a run has ended. A failure never takes the place of a result.
+    #[doc(hidden)]
     pub fn store(&self, mut reply: Reply) -> Result<(), LabError> {
         let (run, design) = (self.find(&reply.run_id)?, &self.design);
         match &mut reply.ending {

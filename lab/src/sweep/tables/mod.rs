@@ -68,6 +68,7 @@ trait TableFile {
 
 impl Sweep {
     /// Writes `runs.csv`, and the tables in `format` and in any that they had before, so that none is ever stale.
+    #[doc(hidden)]
     pub fn tabulate(&self, format: Option<TableFormat>) -> Result<Tabulated, LabError> {
         // Or a shard that looked sooner could write later. Some network file systems have no locks.
         let lock = File::create(self.folder.join(".lock"));
