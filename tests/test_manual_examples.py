@@ -18,7 +18,7 @@ from harness.reader import Reader
 IS_FULL = os.environ.get("ECOTONE_FULL") == "1"
 # By default every number of seconds or ticks in a command is divided by this.
 SHORTENING = 50
-ONLY_IN_FULL = r"murmuration|ecotone bench|terrain\.width=\d{4}|orchard_survey|surveyor|examples/sweep"
+ONLY_IN_FULL = r"murmuration|ecotone bench|terrain\.width=\d{4}|orchard_survey|surveyor|examples/sweep|report study"
 
 NOT_RUN = {
     r"^(pip|sudo) ": "installs; test_packaging.py installs the package",

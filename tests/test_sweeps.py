@@ -24,9 +24,10 @@ terrain = { width = 48, depth = 48, scale = 24 }
 "species.rabbit.count" = 20
 "species.bird.count" = 0
 "species.hawk.count" = 0
+"species.fox.count" = 3
 
 [vary]
-"species.fox.count" = [0, 3]
+"species.fox.body.upkeep" = [1, 500] # At 500 they starve.
 "species.fox.body.speed" = [1, 1.5]
 """
 SLURM = ROOT / "deploy/slurm"
@@ -74,7 +75,7 @@ def test_pandas_reads_the_same_from_csv_and_parquet(machine: Machine, plan: Path
     assert [kind.kind for kind in kinds] == list("ififb")
     failed, ok = runs[runs["status"] == "failed"], runs[runs["status"] == "ok"]
     assert failed[["state_hash", "fox_count", "fox_extinct_at", "fox_censored"]].isna().all(axis=None)
-    assert list(ok["fox_censored"]) == list(ok["species.fox.count"] > 0) == list(ok["fox_extinct_at"].isna())
+    assert list(ok["fox_censored"]) == list(ok["species.fox.body.upkeep"] == 1) == list(ok["fox_extinct_at"].isna())
     assert sorted(set(series["seconds"])) == [0, 2.5, 5, 6]
     last = series[series["tick"] == 60].pivot(index="run_id", columns="species", values="count")
     assert last["rabbit"].to_dict() == ok["rabbit_count"].to_dict()

@@ -38,7 +38,7 @@ class Soak:
         self.link = f"--server={next_line(self.server)['listening']}"
         self.viewer = self.start("view", self.link, "--listen=127.0.0.1:0")
         stack.callback(end, self.viewer)
-        stack.callback(lambda: [end(agent) for agent in self.agents])
+        stack.callback(lambda: end(*self.agents))
         self.page_port = int(next_line(self.viewer)["listening"].rpartition(":")[2])
 
     def start(self, *words: str) -> Process:
@@ -80,9 +80,10 @@ def next_line(process: Process) -> Any:
     return json.loads(process.stdout.readline())
 
 
-def end(process: Process) -> None:
-    process.kill()
-    process.wait()
+def end(*processes: Process) -> None:
+    for process in processes:
+        process.kill()
+        process.wait()
 
 
 def megabytes(process: Process) -> float:

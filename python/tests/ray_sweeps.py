@@ -214,4 +214,4 @@ def test_a_control_with_no_founders_needs_no_python_mind_and_runs_its_course(tmp
     ecotone.ray.sweep(plan, tmp_path / "out", minds={"idle": lambda _: None}, quiet=True)
 
     (row,) = rows_by_mind(tmp_path / "out")["idle"]
-    assert (row["error"], row["ticks"], row["fox_extinct_at"]) == ("", "100", "0")
+    assert (row["error"], row["ticks"], row["fox_extinct_at"]) == ("", "100", "")
