@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Reruns every benchmark beside its peer, and prints the tables of docs/performance.md. It takes about 40 minutes on two
+# Reruns every benchmark beside its peer, and prints the tables of docs/performance.md. It takes about half an hour on two
 # cores. ROUNDS (default 3) sets how often each workload runs. It needs Linux, and installs what the tests need.
 set -euo pipefail
 cd "$(dirname "$0")/.."
