@@ -62,6 +62,9 @@ class Reader:
         self._running[server] = ports
         wait_until(f"`{command}` listens", lambda: ports <= self._listening() or not server.running)
         assert server.running, f"`{command}` has ended:\n{server.stderr}"
+        if ports == {XMPP_PORT}:
+            # prosody listens before it has started, and until then takes Ctrl-C for an error.
+            self._host.run("bash", "-euc", f"exec 3<>/dev/tcp/127.0.0.1/{XMPP_PORT}; echo '<a>' >&3; read -rn1 <&3")
         if command.startswith("ecotone demo") and "--five" not in command:
             wait_until("the demo's own agent process has joined", self._clients)
 
