@@ -2,8 +2,8 @@
 
 use crate::{
     limits::Outcome,
-    solver::{Bindings, Mark, Solver},
-    term::{Change, Closed, Term},
+    solver::{Bindings, Mark, Origins, Solver},
+    term::{Arguments, Change, Closed, Term},
 };
 
 #[derive(Clone, Debug)]
@@ -12,12 +12,12 @@ pub(crate) struct Event {
     /// One with no source is the agent's own: `source(self)` is added only where something could tell.
     pub literal: Closed,
     /// For each of its variables, the one of the plan beneath that is to get its value.
-    pub origins: Vec<u32>,
+    pub origins: Origins,
 }
 
 impl Event {
     pub fn new(change: Change, literal: Closed) -> Self {
-        Self { change, literal, origins: Vec::new() }
+        Self { change, literal, origins: Origins::new() }
     }
 
     pub fn is_goal(&self) -> bool {
@@ -164,6 +164,26 @@ impl Intention {
 
     pub fn awaited(&self) -> Option<&Awaited> {
         if let State::Waiting(wait) = &self.state { Some(&wait.awaited) } else { None }
+    }
+
+    /// Ends its innermost plan and passes down the values of its event's variables, which start at `base`. Does
+    /// nothing and returns false if any value is missing or holds a variable.
+    pub fn pop_with_ground_values(&mut self, base: u32) -> bool {
+        let mut values = Arguments::new();
+        for variable in
+            (base..).take(self.frames.last().map_or(0, |frame| frame.event.literal.variables as usize))
+        {
+            match self.bindings.follow(variable) {
+                (_, Some(value)) if !value.shape().open => values.push(value.clone()),
+                _ => return false,
+            }
+        }
+        if let Some(event) = self.pop() {
+            for (&origin, value) in event.origins.iter().zip(values) {
+                self.bindings.bind(origin, value);
+            }
+        }
+        true
     }
 
     /// Drops its innermost plan, and all that the plan bound.

@@ -97,16 +97,16 @@ impl<'a> Turn<'a> {
     /// Ends the innermost plan as a success, and passes the values of its event's variables down.
     pub(super) fn succeed(&mut self, intention: &mut Intention) -> Outcome<()> {
         let Some(frame) = intention.frames.last() else { return Ok(()) };
-        let (count, literal) = (frame.event.literal.variables, frame.event.literal.term.clone());
+        let count = frame.event.literal.variables;
         let base = frame.base + self.program.plans[frame.plan as usize].variables.len() as u32;
         if intention.frames.len() == 1
             && let Some(asker) = intention.asker.take()
         {
+            let literal = frame.event.literal.term.clone();
             let answer = self.solver(intention).close(&literal, base)?.0;
             self.reply(&asker, "tell", &answer.term)?;
         }
-        if count == 0 {
-            intention.pop();
+        if intention.pop_with_ground_values(base) {
             return Ok(());
         }
         let values =

@@ -9,7 +9,7 @@ use crate::{
     limits::{Outcome, mistake},
     program::Focus,
     solver::BOUND,
-    term::{Change, Closed, List, Term},
+    term::{Change, Closed, Key, List, Term},
 };
 
 impl Turn<'_> {
@@ -119,13 +119,33 @@ impl Turn<'_> {
         let gone = annotations.map(|all| solver.close(&Term::list(all), BOUND)).transpose()?;
         let gone =
             gone.as_ref().filter(|(gone, _)| gone.variables == 0).and_then(|(gone, _)| gone.term.as_items());
-        let lost = self.agent.beliefs.remove(literal.key(), place, gone);
+        self.forget(intention, literal.key(), place, gone, focus)
+    }
+
+    #[inline]
+    fn forget(
+        &mut self,
+        intention: &mut Intention,
+        key: Key,
+        place: usize,
+        annotations: Option<&[Term]>,
+        focus: Focus,
+    ) -> Outcome<()> {
+        let lost = self.agent.beliefs.remove(key, place, annotations);
         lost.map_or(Ok(()), |lost| self.announce(intention, Event::new(Change::Forgotten, lost), focus))
     }
 
     /// The first half of `-+`: one belief with the same name and source goes, whatever its arguments.
     pub(super) fn remove_any_like(&mut self, intention: &mut Intention, belief: &Term) -> Outcome<()> {
         let Some(literal) = belief.literal() else { return Ok(()) };
+        let first =
+            self.agent.beliefs.under(literal.key()).and_then(|held| held.front()?.literal.term.literal());
+        // With no annotations on either side the first fits, and no pattern need be built.
+        if literal.annotations.is_empty()
+            && first.is_some_and(|first| first.annotations.is_empty() && first.has_head_of(&literal))
+        {
+            return self.forget(intention, literal.key(), 0, None, Focus::New);
+        }
         let mark = intention.bindings.mark();
         let base = intention.bindings.allocate(literal.arguments.len() as u32);
         let sources = literal.annotations.items().iter().filter(|one| one.unary("source").is_some());

@@ -2,7 +2,7 @@
 
 use std::f64::consts;
 
-use super::Solver;
+use super::{Peek, Solver};
 use crate::{
     builtin::Function,
     limits::{Outcome, mistake},
@@ -10,6 +10,21 @@ use crate::{
 };
 
 impl Solver<'_> {
+    /// The value of a number, or of one operator between two numbers, whether variables stand for them or not.
+    /// [`Solver::resolve`] gives the same, and knows what to do with all else.
+    #[inline(always)]
+    pub(super) fn plain_number(&self, term: &Term, base: u32) -> Option<f64> {
+        let number =
+            |term| if let Peek::Number(value) = self.bindings.peek(term, base) { Some(value) } else { None };
+        let Some(expression) = term.as_compound() else { return number(term) };
+        let (Kind::Operator(operator), [left, right]) = (expression.head.kind, &expression.arguments[..])
+        else {
+            return None;
+        };
+        // Adding 0 makes -0 into 0.
+        Some(operate(operator, number(left)?, number(right)?) + 0.0).filter(|value| value.is_finite())
+    }
+
     /// A number; or if a variable in it has no value yet, the expression, to be worked out when it has.
     pub(super) fn evaluate(&mut self, expression: &Compound, base: u32) -> Outcome<Term> {
         let kind = expression.head.kind;
@@ -18,7 +33,10 @@ impl Solver<'_> {
         }
         let mut operands = Arguments::new();
         for operand in &expression.arguments {
-            operands.push(self.resolve(operand, base)?);
+            match self.plain_number(operand, base) {
+                Some(value) => operands.push(Term(Form::Number(value))),
+                None => operands.push(self.resolve(operand, base)?),
+            }
         }
         let value = match (kind, &operands[..]) {
             (Kind::Operator(operator), [Term(Form::Number(left)), Term(Form::Number(right))]) => {
@@ -82,6 +100,7 @@ impl Solver<'_> {
     }
 }
 
+#[inline]
 fn operate(operator: Operator, left: f64, right: f64) -> f64 {
     match operator {
         Operator::Add => left + right,

@@ -22,6 +22,14 @@ pub(crate) struct Mark {
     pub bound: u32,
 }
 
+/// Most terms that a program handles are numbers and unbound variables, and these fit in registers.
+#[derive(Clone, Copy)]
+pub(crate) enum Peek {
+    Number(f64),
+    Unbound(u32),
+    Other,
+}
+
 impl Bindings {
     pub fn values(&self) -> &[Option<Term>] {
         &self.values
@@ -55,19 +63,48 @@ impl Bindings {
 
     #[inline]
     pub fn bind(&mut self, variable: u32, value: Term) {
-        self.values[variable as usize - 1] = Some(value);
-        self.trail.push(variable);
+        self.bind_with(variable, || value);
+    }
+
+    /// Makes the value in its place, which is much quicker than copying one that has just been made. A variable that
+    /// has a value keeps it.
+    #[inline(always)]
+    pub fn bind_with(&mut self, variable: u32, value: impl FnOnce() -> Term) {
+        if let place @ None = &mut self.values[variable as usize - 1] {
+            *place = Some(value());
+            self.trail.push(variable);
+        }
+    }
+
+    /// The last variable of its chain, and the value of that if it has one.
+    #[inline(always)]
+    pub fn follow(&self, mut variable: u32) -> (u32, Option<&Term>) {
+        loop {
+            match &self.values[variable as usize - 1] {
+                Some(Term(Form::Variable(next))) => variable = *next,
+                value => return (variable, value.as_ref()),
+            }
+        }
     }
 
     /// Its value, or the last variable of its chain.
     #[inline]
-    pub fn value(&self, mut variable: u32) -> Term {
-        loop {
-            match &self.values[variable as usize - 1] {
-                Some(Term(Form::Variable(next))) => variable = *next,
-                Some(value) => return value.clone(),
-                None => return Term::variable(variable),
-            }
+    pub fn value(&self, variable: u32) -> Term {
+        let (last, value) = self.follow(variable);
+        value.map_or(Term::variable(last), Term::clone)
+    }
+
+    /// What a term is, if that takes no copy of it to say.
+    #[inline(always)]
+    pub fn peek(&self, term: &Term, base: u32) -> Peek {
+        match term.0 {
+            Form::Number(value) => Peek::Number(value),
+            Form::Variable(number) => match self.follow(number + base) {
+                (last, None) => Peek::Unbound(last),
+                (_, Some(&Term(Form::Number(value)))) => Peek::Number(value),
+                _ => Peek::Other,
+            },
+            _ => Peek::Other,
         }
     }
 

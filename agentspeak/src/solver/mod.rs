@@ -10,9 +10,13 @@ mod queries;
 mod resolve;
 mod unify;
 
-use std::borrow::Cow;
+use std::{borrow::Cow, cmp::Ordering};
 
-pub(crate) use self::bindings::{BOUND, Bindings, Mark};
+use self::bindings::Peek;
+pub(crate) use self::{
+    bindings::{BOUND, Bindings, Mark},
+    resolve::Origins,
+};
 use crate::{
     Environment, Limits, Program, Rows,
     agent::{Agent, Frame, first_argument_hash},
@@ -258,21 +262,10 @@ impl<'a> Solver<'a> {
         let order = match relation {
             Relation::Unifies => return self.unify(left, base, right, base),
             Relation::Decomposes => return self.decomposes(left, right, base),
-            _ => {
-                let (left, right) = (self.resolve(left, base)?, self.resolve(right, base)?);
-                match (&left.0, &right.0) {
-                    (Form::Number(left), Form::Number(right)) => left.total_cmp(right),
-                    _ => {
-                        self.spend(left.shape().size as usize)?;
-                        for side in [&left, &right] {
-                            if side.as_compound().is_some_and(|side| side.head.is_arithmetic()) {
-                                self.warn_of_unfinished(side);
-                            }
-                        }
-                        left.cmp(&right)
-                    }
-                }
-            }
+            _ => match (self.plain_number(left, base), self.plain_number(right, base)) {
+                (Some(left), Some(right)) => left.total_cmp(&right),
+                _ => self.compare(left, right, base)?,
+            },
         };
         Ok(match relation {
             Relation::Equal => order.is_eq(),
@@ -282,6 +275,20 @@ impl<'a> Solver<'a> {
             Relation::Greater => order.is_gt(),
             _ => order.is_ge(),
         })
+    }
+
+    fn compare(&mut self, left: &Term, right: &Term, base: u32) -> Outcome<Ordering> {
+        let (left, right) = (self.resolve(left, base)?, self.resolve(right, base)?);
+        if let (Form::Number(left), Form::Number(right)) = (&left.0, &right.0) {
+            return Ok(left.total_cmp(right));
+        }
+        self.spend(left.shape().size as usize)?;
+        for side in [&left, &right] {
+            if side.as_compound().is_some_and(|side| side.head.is_arithmetic()) {
+                self.warn_of_unfinished(side);
+            }
+        }
+        Ok(left.cmp(&right))
     }
 
     /// `literal =.. [name, arguments, annotations]`. A fourth item in front is the namespace, always `default`.

@@ -1,10 +1,17 @@
 //! Putting values in place of variables, and doing the arithmetic that then can be done.
 
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
 use super::{BOUND, Solver};
 use crate::{
     limits::{DEEPEST_TERM, Outcome, mistake, over_limit},
     term::{Arguments, Closed, Compound, Form, Head, Kind, List, Term},
 };
+
+/// For each variable of a closed term, the unbound variable of an intention for which it stands.
+pub(crate) type Origins = SmallVec<[u32; 4]>;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Reach {
@@ -27,12 +34,14 @@ impl Solver<'_> {
     }
 
     /// A copy that can leave the intention, and the unbound variables for which its own stand.
-    pub fn close(&mut self, term: &Term, base: u32) -> Outcome<(Closed, Vec<u32>)> {
-        let (mut term, mut origins) = (self.resolve(term, base)?, Vec::new());
+    pub fn close(&mut self, term: &Term, base: u32) -> Outcome<(Closed, Origins)> {
+        let (mut term, mut origins) = (self.resolve(term, base)?, Origins::new());
         if term.shape().open {
-            term = renumbered(&term, &mut |variable| {
+            renumber(&mut term, &mut |variable| {
                 let known = origins.iter().position(|&origin| origin == variable);
-                origins.extend(known.is_none().then_some(variable));
+                if known.is_none() {
+                    origins.push(variable);
+                }
                 known.unwrap_or(origins.len() - 1) as u32
             });
             self.spend(origins.len() * origins.len() / 16)?;
@@ -91,7 +100,10 @@ impl Solver<'_> {
                 let mut arguments = Arguments::with_capacity(compound.arguments.len());
                 solver.spend(compound.arguments.len() / 4)?;
                 for argument in &compound.arguments {
-                    arguments.push(solver.copy(argument, base, reach)?);
+                    match solver.plain_number(argument, base) {
+                        Some(value) => arguments.push(Term(Form::Number(value))),
+                        None => arguments.push(solver.copy(argument, base, reach)?),
+                    }
                 }
                 let annotations = solver.copy_list(&compound.annotations, base, Reach::Whole)?;
                 Ok(Term::compound(compound.head.clone(), arguments, annotations))
@@ -144,6 +156,21 @@ impl Solver<'_> {
         let negated = literal.negated != qualified.head.negated;
         let head = Head::new(Kind::Literal, literal.name.clone(), literal.arguments.len(), negated);
         Ok(Term::compound(head, literal.arguments.into(), List::ending(all.collect(), added.tail().cloned())))
+    }
+}
+
+/// In place, as far as nothing else holds the term.
+fn renumber(term: &mut Term, number: &mut impl FnMut(u32) -> u32) {
+    if let Form::Variable(variable) = &mut term.0 {
+        *variable = number(*variable);
+    } else if !term.shape().open {
+    } else if let Form::Compound(compound) = &mut term.0
+        && compound.annotations.is_empty()
+        && let Some(compound) = Arc::get_mut(compound)
+    {
+        compound.arguments.iter_mut().for_each(|argument| renumber(argument, number));
+    } else {
+        *term = renumbered(term, number);
     }
 }
 

@@ -1,6 +1,6 @@
 //! Unification.
 
-use super::{BOUND, Solver, Then};
+use super::{BOUND, Peek, Solver, Then};
 use crate::{
     limits::Outcome,
     term::{Closed, Compound, Form, Head, Kind, List, Literal, Term},
@@ -8,15 +8,29 @@ use crate::{
 
 impl<'a> Solver<'a> {
     /// The annotations on the left must be among those on the right. If it fails, it may leave bindings to be undone.
+    #[inline(always)]
     pub fn unify(&mut self, left: &Term, left_base: u32, right: &Term, right_base: u32) -> Outcome<bool> {
+        match (self.bindings.peek(left, left_base), self.bindings.peek(right, right_base)) {
+            (Peek::Number(left), Peek::Number(right)) => return Ok(left == right),
+            (Peek::Unbound(one), Peek::Unbound(other)) if one == other => {}
+            // The newer points to the older, which keeps chains short.
+            (Peek::Unbound(one), Peek::Unbound(other)) => {
+                self.bindings.bind_with(one.max(other), || Term::variable(one.min(other)));
+            }
+            (Peek::Unbound(variable), Peek::Number(value))
+            | (Peek::Number(value), Peek::Unbound(variable)) => {
+                self.bindings.bind_with(variable, || Term(Form::Number(value)));
+            }
+            _ => return self.unify_others(left, left_base, right, right_base),
+        }
+        Ok(true)
+    }
+
+    /// At least one is neither a number nor an unbound variable.
+    fn unify_others(&mut self, left: &Term, left_base: u32, right: &Term, right_base: u32) -> Outcome<bool> {
         let ((left, left_base), (right, right_base)) =
             (self.walk(left, left_base), self.walk(right, right_base));
         match (&left.0, &right.0) {
-            (Form::Variable(one), Form::Variable(other)) if one == other => {}
-            // The newer points to the older, which keeps chains short.
-            (Form::Variable(one), Form::Variable(other)) => {
-                self.bindings.bind(*one.max(other), Term::variable(*one.min(other)));
-            }
             (Form::Variable(variable), _) => self.bind(*variable, &right, right_base)?,
             (_, Form::Variable(variable)) => self.bind(*variable, &left, left_base)?,
             (Form::List(_), Form::List(_)) => {
@@ -34,6 +48,10 @@ impl<'a> Solver<'a> {
 
     #[inline]
     fn bind(&mut self, variable: u32, term: &Term, base: u32) -> Outcome<()> {
+        if let Some(value) = self.plain_number(term, base) {
+            self.bindings.bind_with(variable, || Term(Form::Number(value)));
+            return Ok(());
+        }
         let value = if base == BOUND || !term.shape().open { term.clone() } else { self.rebase(term, base)? };
         // `X = X[a]` must not make a loop.
         if !matches!(value.0, Form::Variable(same) if same == variable) {

@@ -13,6 +13,10 @@ fn a_goal_takes_the_first_plan_that_applies_and_hands_values_back() {
         &[
             ("!g(1); !g(2); !g(1)[loud, more]", "one|other|loud1"),
             ("!pair(A, B); A = 1; B = f(C, 2); .print(B, C)", "f(1,2)1"),
+            (
+                "!pair(1, B); !pair(C, f(C, 2)); !pair(D, f(4, 5)); B = f(E, 6); C = 3; .print(B, C, D, E)",
+                "f(1,6)341",
+            ),
             ("?w(X); -w(_); ?w(Y); .print(X, Y)", "knownasked"),
             ("G = g(1); !G; !!g(2); .print(before)", "one|before|other"),
         ],

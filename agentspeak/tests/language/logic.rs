@@ -56,9 +56,35 @@ fn arithmetic_waits_for_its_variables_and_refuses_nonsense() {
             ),
             ("X = f(math.random); X == X; math.random(2) < 2; .print(steady)", "steady"),
             ("X = 1 / 0", "(1 / 0) has no finite value"),
+            ("Z = 0; 1 / Z < 2", "(1 / 0) has no finite value"),
             ("X = a + 1", "(a + 1) has no finite value"),
         ],
     );
+}
+
+#[test]
+fn arithmetic_comes_out_the_same_whenever_its_variables_get_their_values() {
+    const VALUES: [(&str, i64); 4] = [("A", 3), ("B", -2), ("C", 0), ("5", 5)];
+    fn expression(random: &mut fastrand::Rng, depth: u32) -> (String, i64) {
+        if depth == 0 {
+            let (name, value) = VALUES[random.usize(..VALUES.len())];
+            return (name.into(), value);
+        }
+        let [(left, x), (right, y)] = [depth - 1, random.u32(..depth)].map(|depth| expression(random, depth));
+        let (sign, value) = [("+", x + y), ("-", x - y), ("*", x * y)][random.usize(..3)];
+        (format!("({left} {sign} {right})"), value)
+    }
+    let (mut random, given) = (fastrand::Rng::with_seed(1), "A = 3; B = -2; C = 0");
+    for round in 0..200 {
+        let (sum, value) = expression(&mut random, 1 + round % 3);
+        let bodies = [
+            format!("{given}; X = {sum}; .print(X)"),
+            format!("X = {sum}; {given}; .print(X)"),
+            format!("{given}; {sum} == {value}; not {sum} < {value}; !same({sum}, X); .print(X)"),
+            format!("!same({sum}, X); {given}; .print(X)"),
+        ];
+        bodies.iter().for_each(|body| assert_bodies("+!same(X, X).", &[(body, &value.to_string())]));
+    }
 }
 
 #[test]
@@ -116,6 +142,10 @@ fn beliefs_keep_jasons_order_and_their_sources() {
             ),
             ("+q(1)[source(bob)]; -q(1); ?q(1); .abolish(q(_)); not q(_)", "gained1bob|lost1bob"),
             ("+q(1); -+q(2); .findall(X, q(X), L); .print(L)", "gained1self|lost1self|gained2self|[2]"),
+            (
+                "+q(1); +q(2)[source(bob)]; -+q(3); .findall(X, q(X), L); .print(L)",
+                "gained1self|gained2bob|lost1self|gained3self|[3,2]",
+            ),
             ("++q(1); .print(first); .print(second)", "first|gained1self|second"),
             ("+r[a]; +r[b]; ?r[a, b]; +r(_); ?r(7); .findall(B, B[a], L); .print(L)", "[r]"),
             ("B = r(1); +B; ?B; -B; not B; .print(done)", "done"),

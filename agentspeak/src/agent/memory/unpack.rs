@@ -154,7 +154,7 @@ impl Unpacker<'_> {
         marks.least.variables =
             mark.variables.checked_add(literal.variables)?.checked_add(plan.variables.len() as u32)?;
         let frame = Frame {
-            event: Event { change, literal, origins },
+            event: Event { change, literal, origins: origins.into() },
             plan: number,
             next,
             base: mark.variables.checked_add(1)?,
