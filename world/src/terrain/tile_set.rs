@@ -46,6 +46,13 @@ impl TileSet {
         self.place(tile).is_some_and(|(patch, bit)| self.patches[patch] & bit != 0)
     }
 
+    /// If the tile is in the set: its patch, and how many of that patch [`TileSet::tiles`] gives before it.
+    #[inline]
+    pub fn rank(&self, tile: Tile) -> Option<(usize, u32)> {
+        let (patch, bit) = self.place(tile)?;
+        (self.patches[patch] & bit != 0).then(|| (patch, (self.patches[patch] & (bit - 1)).count_ones()))
+    }
+
     /// The 8×8 tiles north and east of `corner`, itself included, laid out as a patch is.
     #[inline]
     pub fn window(&self, corner: Tile) -> u64 {
