@@ -59,10 +59,7 @@ impl Prepared {
             Self { design, copies, scenarios, faults: BTreeMap::new(), rows, _temporary: temporary };
         prepared.check_sets();
         if let Some(fault) = prepared.faults().next().filter(|_| prepared.faults.len() == prepared.sets()) {
-            return Err(LabError::Input(format!(
-                "{}: no set can run. With {fault}",
-                plan.place_of_key_in(&fault)
-            )));
+            return Err(plan.refusal_of_every_set(&fault));
         }
         prepared.design.terms.stop_at_extinction = plan.decisive_species(&prepared.design.species)?;
         Ok(prepared)

@@ -113,12 +113,19 @@ impl Plan {
         self.factors.iter().flat_map(|factor| &factor.keys)
     }
 
-    /// Where the key is written that a scenario's complaint is about.
-    pub fn place_of_key_in(&self, complaint: &str) -> &str {
+    /// It starts with the place of the key that the scenario's `complaint` is about.
+    pub fn refusal_of_every_set(&self, complaint: &str) -> LabError {
         let is_blamed = |(key, _): &&(String, String)| {
             complaint.contains(&format!(": {key}=")) || complaint.contains(&format!("`{key}`"))
         };
-        self.placed_keys().find(is_blamed).map_or(&self.path, |(_, place)| place)
+        let blamed = self.placed_keys().find(is_blamed).map(|(_, place)| place);
+        let is_in_plan = blamed.is_some_and(|place| place.starts_with(&self.path));
+        let hint = if is_in_plan && complaint.contains("expected a list") {
+            ". The plan's list holds the values to try, so write lists within it, as in [[1, 2], [3, 4]]"
+        } else {
+            ""
+        };
+        LabError::Input(format!("{}: no set can run. With {complaint}{hint}", blamed.unwrap_or(&self.path)))
     }
 
     /// The values of each set, and its row in the user's file. The last key changes fastest.

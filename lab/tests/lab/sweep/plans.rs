@@ -60,6 +60,7 @@ fn a_mistake_gets_its_line_and_what_to_do() {
         ("ticks = 1\nseeds = 1\nstop_at_extinction = \"wolf\"", "the animals are rabbit, fox"),
         ("ticks = 1\nseeds = 1\n[vary]\nspecies.fox.cuont = [1]", "plan.toml:4: no set can run"),
         ("ticks = 1\nseeds = 1\n[vary]\nspecies.fox.cuont = [1]", "did you mean `count`?"),
+        ("ticks = 1\nseeds = 1\n[vary]\nspecies.fox.founders.at = [1, 2]", "write lists within it"),
         ("ticks = 1\nseeds = 1\n[vary]\nseed = [1]", "plan.toml:4: `seed` cannot vary"),
         ("ticks = 1\nseeds = 1\n[vary]\nplants.cap = []", "plan.toml:4: `plants.cap` has no values"),
         ("ticks = 1\nseeds = 1\n[set]\nplants.cap = -1", "plan.toml:4: "),
