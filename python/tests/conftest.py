@@ -1,7 +1,13 @@
 import os
+import signal
 import socket
 
 import pytest
+
+
+def pytest_configure():
+    # A shell starts a background job with Ctrl-C ignored, and the programs that tests interrupt would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

@@ -52,8 +52,7 @@ def test_memory_follows_agents_to_a_client_that_joins_and_back_when_it_leaves():
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=lambda number: number.name)
 def test_a_signal_is_a_clean_leave_that_hands_memory_on(number):
     program = """if True:
-        import ecotone, signal
-        signal.signal(signal.SIGINT, signal.default_int_handler)
+        import ecotone
         class Tally:
             def __call__(self, me):
                 me.memory["count"] = me.memory.get("count", 0) + 1
