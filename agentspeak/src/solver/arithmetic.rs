@@ -2,7 +2,7 @@
 
 use std::f64::consts;
 
-use super::{Peek, Solver};
+use super::{Peek, Solver, resolve::Reach};
 use crate::{
     builtin::Function,
     limits::{Outcome, mistake},
@@ -32,12 +32,7 @@ impl Solver<'_> {
             return Ok(Term::number(self.count(&expression.arguments[0], base)?));
         }
         let mut operands = Arguments::new();
-        for operand in &expression.arguments {
-            match self.plain_number(operand, base) {
-                Some(value) => operands.push(Term(Form::Number(value))),
-                None => operands.push(self.resolve(operand, base)?),
-            }
-        }
+        self.copy_arguments(expression, base, Reach::Whole, &mut operands)?;
         let value = match (kind, &operands[..]) {
             (Kind::Operator(operator), [Term(Form::Number(left)), Term(Form::Number(right))]) => {
                 Some(operate(operator, *left, *right))

@@ -14,7 +14,7 @@ use crate::{
 pub(crate) type Origins = SmallVec<[u32; 4]>;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Reach {
+pub(super) enum Reach {
     /// Every value, and the values within those.
     Whole,
     /// Only values with no variable in them, so that the work does not grow with what is bound.
@@ -99,18 +99,31 @@ impl Solver<'_> {
             Form::Compound(compound) => {
                 let mut arguments = Arguments::with_capacity(compound.arguments.len());
                 solver.spend(compound.arguments.len() / 4)?;
-                for argument in &compound.arguments {
-                    match solver.plain_number(argument, base) {
-                        Some(value) => arguments.push(Term(Form::Number(value))),
-                        None => arguments.push(solver.copy(argument, base, reach)?),
-                    }
-                }
+                solver.copy_arguments(compound, base, reach, &mut arguments)?;
                 let annotations = solver.copy_list(&compound.annotations, base, Reach::Whole)?;
                 Ok(Term::compound(compound.head.clone(), arguments, annotations))
             }
             _ => Ok(term.clone()),
         })?;
         self.checked(copy)
+    }
+
+    /// Fills `copies` in place, since a few arguments are held inline and returning them would move them all.
+    #[inline(always)]
+    pub(super) fn copy_arguments(
+        &mut self,
+        compound: &Compound,
+        base: u32,
+        reach: Reach,
+        copies: &mut Arguments,
+    ) -> Outcome<()> {
+        for argument in &compound.arguments {
+            match self.plain_number(argument, base) {
+                Some(value) => copies.push(Term(Form::Number(value))),
+                None => copies.push(self.copy(argument, base, reach)?),
+            }
+        }
+        Ok(())
     }
 
     fn copy_list(&mut self, list: &List, mut base: u32, reach: Reach) -> Outcome<List> {
