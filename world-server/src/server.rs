@@ -16,6 +16,7 @@ use ecotone_recording::{Playback, Recording};
 use ecotone_world::{Scenario, World};
 use tokio::sync::oneshot;
 use tonic::{Request, service::Routes};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
     Access, Finished, LiveWorld, Role, ServerError,
@@ -77,6 +78,8 @@ pub struct Server {
     extras: Routes,
     builder: Option<Builder>,
     past: Past,
+    /// That of the first world that it served. Those that an operator puts in its place keep it.
+    origin: Option<String>,
 }
 
 impl Server {
@@ -96,6 +99,7 @@ impl Server {
             extras: Routes::default(),
             builder: None,
             past: Past::default(),
+            origin: None,
         })
     }
 
@@ -150,8 +154,11 @@ impl Server {
         stop: impl Future<Output = ()> + 'static,
     ) -> Result<Finished, ServerError> {
         let annals = Annals::new(&world, std::mem::take(&mut self.past))?;
+        let mut run = Run::new(&world.run_id, world.epoch, &world);
+        let origin = format!("{:016x}", xxh3_64(world.scenario().resolved()?.as_bytes()));
+        run.origin = self.origin.get_or_insert(origin).clone();
         System::new().block_on(async {
-            let (run, (done, finished)) = (Run::new(&world.run_id, world.epoch, &world), oneshot::channel());
+            let (done, finished) = oneshot::channel();
             let (metrics, threads) = (metrics_of(&run), Threads::new());
             // The keeper and the fan-out each need the other's address, so one mailbox is made ahead of its actor.
             let (keeper, mailbox) = channel::channel(16);

@@ -159,6 +159,7 @@ impl<'a> Link<'a> {
             keeps_memory: true,
             minds,
             key: ecotone_proto::new_key(),
+            max_lag_seconds: None,
         };
         Ok(Crew {
             run: (described.run_id, described.epoch),

@@ -59,6 +59,7 @@ impl AgentService for Services {
         Ok(Response::new(v1::DescribeResponse {
             run_id: self.run.id.clone(),
             epoch: self.run.epoch,
+            origin: self.run.origin.clone(),
             allowed_species: token.and_then(|token| token.species.clone()).unwrap_or_else(|| names.collect()),
             protocol_version: PROTOCOL_VERSION,
             world: Some(self.run.world.clone()),

@@ -31,12 +31,14 @@ type Reply<T> = Result<Response<T>, Status>;
 pub(crate) struct Run {
     id: String,
     epoch: u32,
+    /// As in `DescribeResponse`.
+    pub origin: String,
     pub world: v1::WorldInfo,
 }
 
 impl Run {
     pub fn new(id: &str, epoch: u32, world: &World) -> Self {
-        Self { id: id.into(), epoch, world: (&world.info()).into() }
+        Self { id: id.into(), epoch, origin: String::new(), world: (&world.info()).into() }
     }
 
     pub fn moment(&self, tick: u64) -> v1::Moment {

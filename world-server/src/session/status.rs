@@ -27,6 +27,7 @@ impl Session {
             missed_deadlines: self.world.missed_deadlines,
             clients: clients.collect(),
             durable_tick: self.world.recorder().map(Recorder::durable_tick),
+            lost: Vec::new(),
         }
     }
 
