@@ -128,7 +128,7 @@ impl Host for Hosted {
                     percept.agent,
                     percept.tick
                 );
-                Decision::carry_on().because("its mind panicked", [0.0; 2])
+                Decision::carry_on().because("its mind panicked", [0.0; 2]).failing()
             });
         // An agent decides at most once a tick, so the tick names an action that its mind did not.
         if let Some(action) = decision.action.as_mut().filter(|action| action.id == 0) {

@@ -27,6 +27,9 @@ pub trait Environment {
         self.warn(text);
     }
 
+    /// Is told that an intention has been lost to a failure or a limit. `warn` or `crash` gets the words.
+    fn intention_failed(&mut self) {}
+
     /// Sends a message to `to`, or else to all who can hear. An error fails the plan.
     fn send(&mut self, to: Option<&Term>, message: Message) -> Result<(), String>;
 

@@ -33,6 +33,10 @@ fn main() -> ExitCode {
     let log = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).without_time().with_target(false);
     tracing_subscriber::registry().with(log).with(Targets::new().with_target("ecotone", level)).init();
 
+    if let Err(error) = interrupt::survive_file_size_limit() {
+        return failure::report(&error.into());
+    }
+
     let output = Output { json: cli.json, quiet: cli.quiet };
     let result = match cli.command.unwrap_or_else(|| Command::Demo(Parser::parse_from(["demo"]))) {
         Command::Demo(arguments) => demo::demo(arguments, output),

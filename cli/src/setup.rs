@@ -10,12 +10,12 @@ use anyhow::{Result, anyhow};
 use ecotone_agent_runtime::Minds;
 use ecotone_contract::AgentId;
 use ecotone_flock::Backend;
-use ecotone_recording::Plan;
+use ecotone_recording::{Plan, disposable};
 use ecotone_telemetry::{Telemetry, Tracer};
 use ecotone_world::{Scenario, World};
 use ecotone_world_server::LiveWorld;
 
-use crate::arguments::{Changes, Keeping, Reasons, Scrutiny, Simulation};
+use crate::arguments::{Changes, Keeping, Reasons, Scrutiny, Simulation, Timing};
 
 const LONGEST_FOLDER_NAME: usize = 40;
 
@@ -79,10 +79,10 @@ pub fn last_tick(simulation: &Simulation, world: &World) -> Option<u64> {
 pub fn begin(
     world: LiveWorld,
     simulation: &Simulation,
-    keeping: Option<&Keeping>,
+    serving: Option<(&Keeping, &Timing)>,
     last_tick: Option<u64>,
 ) -> Result<LiveWorld> {
-    let world = recorded(world, simulation, keeping, last_tick)?;
+    let world = recorded(world, simulation, serving, last_tick)?;
     match world.adapter() {
         Some(adapter) if adapter != "cpu" => tracing::info!("the flock runs on the GPU adapter {adapter}"),
         Some(_) if simulation.machine.backend == Backend::Auto => tracing::info!("the flock runs on the CPU"),
@@ -94,65 +94,77 @@ pub fn begin(
 /// Builds the worlds that an operator asks a server for. Each is recorded as the first was, and beside it.
 pub fn renewal(
     simulation: &Simulation,
-    keeping: &Keeping,
+    (keeping, timing): (&Keeping, &Timing),
     telemetry: &Telemetry,
 ) -> impl Fn(&Scenario) -> Result<LiveWorld, String> + Send + Sync + use<> {
-    let (first, keeping, tracer) = (simulation.clone(), keeping.clone(), telemetry.tracer());
+    let (first, tracer) = (simulation.clone(), telemetry.tracer());
+    let (keeping, timing) = (keeping.clone(), timing.clone());
     let build = move |scenario: &Scenario| {
         let world = live(scenario, first.machine.backend, &minds(&first.scrutiny.reasons))?;
         let world = traced(world, tracer.clone(), &first.scrutiny);
         let out = first.out.as_ref().map(|out| numbered_folder(&out.canonicalize()?)).transpose()?;
         let last_tick = last_tick(&first, &world);
-        begin(world, &Simulation { out, ..first.clone() }, Some(&keeping), last_tick)
+        begin(world, &Simulation { out, ..first.clone() }, Some((&keeping, &timing)), last_tick)
     };
     move |scenario| build(scenario).map_err(|error| error.to_string())
 }
 
-/// Records into `--out`. Without that a server, which has `keeping`, records into a folder of its own choice.
+/// Records into `--out`. Without that a server records into a disposable folder of its own choice.
 fn recorded(
     world: LiveWorld,
     simulation: &Simulation,
-    keeping: Option<&Keeping>,
+    serving: Option<(&Keeping, &Timing)>,
     last_tick: Option<u64>,
 ) -> Result<LiveWorld> {
     let mut plan = Plan::default();
     (plan.sample_seconds, plan.checkpoint_seconds) =
         (simulation.sample_seconds, simulation.checkpoint_seconds);
     plan.last_tick = last_tick;
+    plan.timeouts = serving.map(|(_, timing)| timing.timeouts()).unwrap_or_default();
     if let Some(folder) = &simulation.out {
         return Ok(world.record(folder, plan, None)?);
     }
-    let Some(Keeping { runs, keep_mb, .. }) = keeping.filter(|keeping| !keeping.no_record) else {
+    let Some((Keeping { runs, keep_mb, no_record: false }, _)) = serving else {
         return Ok(world);
     };
     let plain = |letter: char| if letter.is_alphanumeric() { letter } else { '-' };
     let name: String = world.scenario().name().chars().map(plain).take(LONGEST_FOLDER_NAME).collect();
     let name = if name.is_empty() { "run" } else { &name };
-    match numbered_folder(&runs.join(name)) {
-        Ok(folder) => {
-            tracing::info!(
-                "recording into {}, which keeps the last {keep_mb} MB of its log",
-                folder.display()
-            );
-            plan.keep_bytes = Some(keep_mb * 1_000_000);
-            Ok(world.record(&folder, plan, None)?)
-        }
+    for folder in disposable::prune(runs) {
+        tracing::info!("deleted the disposable run {}", folder.display());
+    }
+    let folder = match numbered_folder(&runs.join(name)) {
+        Ok(folder) => folder,
         Err(error) => {
             tracing::warn!("{error}, so the run is not recorded; --runs names another place");
-            Ok(world)
+            return Ok(world);
         }
-    }
+    };
+    let keep_bytes = keep_mb * 1_000_000;
+    plan.keep_bytes = Some(keep_bytes);
+    let world = world.record(&folder, plan, None).inspect_err(|_| _ = fs::remove_dir(&folder))?;
+    disposable::mark(&folder, keep_bytes)?;
+    tracing::info!(
+        "recording into {}, which keeps the last {keep_mb} MB of its log. It is disposable, and will be deleted once \
+         newer runs take as much; to keep it, rename it, or record with --out",
+        folder.display()
+    );
+    Ok(world)
 }
 
-/// Makes the first of `STEM-1`, `STEM-2` and so on that does not exist.
+/// Makes `STEM-N`, with N above that of any that exists. So a number is not used again when its run is deleted.
 pub fn numbered_folder(stem: &Path) -> Result<PathBuf> {
-    let mut number = 0;
+    let parent = stem.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let prefix = format!("{}-", stem.file_name().unwrap_or_default().display());
+    let number_of =
+        |entry: fs::DirEntry| entry.file_name().to_str()?.strip_prefix(&prefix)?.parse::<u32>().ok();
+    let highest = fs::read_dir(parent).into_iter().flatten().flatten().filter_map(number_of).max();
+    let mut number = u64::from(highest.unwrap_or(0));
     loop {
         number += 1;
         let mut folder = stem.as_os_str().to_owned();
         folder.push(format!("-{number}"));
-        let made = stem.parent().map_or(Ok(()), fs::create_dir_all).map(|()| fs::create_dir(&folder));
-        match made {
+        match fs::create_dir_all(parent).map(|()| fs::create_dir(&folder)) {
             Ok(Ok(())) => return Ok(folder.into()),
             Ok(Err(error)) if error.kind() == io::ErrorKind::AlreadyExists => {}
             Ok(Err(error)) | Err(error) => return Err(anyhow!("cannot make {}: {error}", folder.display())),

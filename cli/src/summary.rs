@@ -2,11 +2,16 @@
 
 use std::time::Duration;
 
+use ecotone_proto::v1;
+use ecotone_recording::{LossCause, Origin};
 use ecotone_world::{Cause, FlockGauge, FlockReading, World};
-use ecotone_world_server::Finished;
+use ecotone_world_server::{Finished, LiveWorld, lost_time};
 use serde_json::{Map, Value, json};
 
-use crate::output::{Output, grouped, table};
+use crate::{
+    output::{Output, grouped, table},
+    setup,
+};
 
 /// Each species' name and count, plants first.
 pub fn populations(world: &World) -> Vec<(String, u64)> {
@@ -33,14 +38,47 @@ pub fn outcome(world: &World) -> anyhow::Result<Value> {
     }))
 }
 
-/// `run` is the folder of its recording.
+/// What a summary says of a run's recording.
+pub struct Recorded {
+    folder: Option<String>,
+    forked_from: Option<Origin>,
+}
+
+impl Recorded {
+    pub fn of(world: &LiveWorld) -> Self {
+        let forked_from = world.recorder().and_then(|recorder| recorder.manifest().forked_from.clone());
+        Self { folder: setup::run_folder(world), forked_from }
+    }
+}
+
+pub fn lost_json(lost: &[v1::LostTime]) -> Value {
+    let object = |one: &v1::LostTime| json!({ "species": one.species, "cause": one.cause, "agent_seconds": one.agent_seconds, "share": one.share });
+    lost.iter().map(object).collect()
+}
+
+/// A line for each, with the line break before it.
+pub fn lost_text(lost: &[v1::LostTime]) -> String {
+    let mut text = String::new();
+    for v1::LostTime { species, cause, agent_seconds, share } in lost {
+        let meaning = LossCause::named(cause).map_or(cause.as_str(), |cause| cause.meaning());
+        let share = if *share < 0.001 { "under 0.1".into() } else { format!("{:.1}", share * 100.0) };
+        let seconds = grouped(agent_seconds.ceil() as u64);
+        text += &format!("\n{species}: {share}% of their time ({seconds} agent-seconds) was spent {meaning}");
+    }
+    text
+}
+
 pub fn print(
     finished: &Finished,
-    run: Option<String>,
+    recorded: Recorded,
     elapsed: Duration,
     output: Output,
 ) -> anyhow::Result<()> {
-    let Finished { ref world, remote_decisions, missed_deadlines, .. } = *finished;
+    let Finished { ref world, remote_decisions, missed_deadlines, ref losses, .. } = *finished;
+    let Recorded { folder: run, forked_from } = recorded;
+    let failed_decisions = losses.iter().map(|losses| losses.failed_decisions).fold(0, u64::saturating_add);
+    let decisions = world.decisions().saturating_sub(failed_decisions);
+    let lost = lost_time(&world.info(), losses);
     let (info, outcome) = (world.info(), outcome(world)?);
     let flocks = FlockGauge::default().read(world)?;
     let name = |flock: &FlockReading| info.species[usize::from(flock.species)].name.clone();
@@ -56,9 +94,12 @@ pub fn print(
         "births": outcome["births"],
         "deaths": outcome["deaths"],
         "flocks": object(flocks.iter().map(|flock| (name(flock), flock_json(flock)))),
-        "decisions": world.decisions(),
+        "decisions": decisions,
         "remote_decisions": remote_decisions,
         "missed_deadlines": missed_deadlines,
+        "failed_decisions": failed_decisions,
+        "lost": lost_json(&lost),
+        "forked_at": forked_from.as_ref().map(|origin| origin.tick),
         "adapter": world.adapter(),
         "run": run,
         "elapsed_seconds": elapsed.as_secs_f64(),
@@ -73,9 +114,16 @@ pub fn print(
     }
     let (ticks, real_seconds) = (grouped(world.tick()), elapsed.as_secs_f64());
     let mut text = format!(
-        "{}, seed {}: {seconds} s simulated in {ticks} ticks, in {real_seconds:.1} s\n\n",
+        "{}, seed {}: {seconds} s simulated in {ticks} ticks, in {real_seconds:.1} s\n",
         info.name, info.seed
     );
+    if let Some(Origin { run, tick, .. }) = &forked_from {
+        text += &format!(
+            "A fork of {run} at tick {}. The time and the totals count from tick 0.\n",
+            grouped(*tick)
+        );
+    }
+    text += "\n";
     text += &table(&rows);
     if !flocks.is_empty() {
         let headings =
@@ -83,7 +131,7 @@ pub fn print(
         let rows = flocks.iter().map(|flock| [vec![name(flock)], flock_cells(flock)].concat());
         text += &format!("\n{}", table(&[headings.into()].into_iter().chain(rows).collect::<Vec<_>>()));
     }
-    text += &format!("\n{} decisions", grouped(world.decisions()));
+    text += &format!("\n{} decisions", grouped(decisions));
     if remote_decisions + missed_deadlines > 0 {
         text += &format!(
             ", {} of them remote; {} missed deadlines",
@@ -91,26 +139,35 @@ pub fn print(
             grouped(missed_deadlines)
         );
     }
+    if failed_decisions > 0 {
+        text += &format!("; a mind failed {} times", grouped(failed_decisions));
+    }
+    text += &lost_text(&lost);
     text += &run.map(|run| format!("\nrecorded in {run}")).unwrap_or_default();
     output.say(&json, &format!("{text}\nstate hash {}", outcome["state_hash"].as_str().unwrap_or_default()))
 }
 
-fn flock_json(FlockReading { measures, .. }: &FlockReading) -> Value {
+fn flock_json(flock: &FlockReading) -> Value {
+    let measures = &flock.measures;
     json!({
         "airborne": measures.count,
-        "polarisation": measures.polarisation,
-        "dispersion": measures.dispersion,
+        "polarisation": flock.if_airborne(measures.polarisation),
+        "dispersion": flock.if_several(measures.dispersion),
         "clusters": measures.clusters,
-        "mean_neighbours": measures.mean_neighbours,
+        "mean_neighbours": flock.if_airborne(measures.mean_neighbours),
     })
 }
 
-fn flock_cells(FlockReading { measures, .. }: &FlockReading) -> Vec<String> {
+fn flock_cells(flock: &FlockReading) -> Vec<String> {
+    let measures = &flock.measures;
+    let shown = |figure: Option<f64>, decimals: usize| {
+        figure.map_or("-".into(), |figure| format!("{figure:.decimals$}"))
+    };
     vec![
         grouped(measures.count as u64),
-        format!("{:.3}", measures.polarisation),
-        format!("{:.1}", measures.dispersion),
+        shown(flock.if_airborne(measures.polarisation), 3),
+        shown(flock.if_several(measures.dispersion), 1),
         grouped(measures.clusters as u64),
-        format!("{:.1}", measures.mean_neighbours),
+        shown(flock.if_airborne(measures.mean_neighbours), 1),
     ]
 }

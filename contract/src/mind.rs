@@ -77,6 +77,9 @@ pub struct Decision {
     pub messages: Vec<Message>,
     /// Why. It has no effect on the world.
     pub reason: Reason,
+    /// Whether the mind failed, so that this is not what it would have chosen. It has no effect on the world, and the
+    /// agent's time until its next sound decision is reported as lost.
+    pub failed: bool,
 }
 
 impl Decision {
@@ -102,6 +105,11 @@ impl Decision {
     pub fn saying(mut self, message: Message) -> Self {
         self.messages.push(message);
         self
+    }
+
+    /// Says that the mind has failed.
+    pub fn failing(self) -> Self {
+        Self { failed: true, ..self }
     }
 
     /// Gives the reason. `{0}` and `{1}` in `text` stand for the arguments.

@@ -48,6 +48,13 @@ impl Flock {
         self.engine.load(&self.settings, self.roster.with_slots())
     }
 
+    /// Fails as [`Flock::configure`] would for these settings, and changes nothing.
+    #[doc(hidden)]
+    pub fn check(&self, settings: &Settings) -> Result<(), FlockError> {
+        settings.validate()?;
+        self.engine.admit(settings, self.roster.boids.len())
+    }
+
     /// Replaces the boids. Those outside the space are moved into it. Ascending ids load fastest.
     ///
     /// # Errors

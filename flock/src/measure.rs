@@ -43,9 +43,10 @@ impl Stability {
     /// Over the measures taken in a window. An empty window gives zeros.
     pub fn over(window: &[Measures]) -> Self {
         let spread = |pick: fn(&Measures) -> f64| deviation(&window.iter().map(pick).collect::<Vec<_>>());
+        let with_pairs = window.iter().filter(|measures| measures.count > 1);
         Self {
             polarisation: spread(|measures| measures.polarisation),
-            dispersion: spread(|measures| measures.dispersion),
+            dispersion: deviation(&with_pairs.map(|measures| measures.dispersion).collect::<Vec<_>>()),
             clusters: spread(|measures| measures.clusters as f64),
         }
     }

@@ -1,18 +1,22 @@
 //! Where two recorded runs part, and how they end.
 
-use ecotone_recording::{Playback, Recording};
+use ecotone_recording::{OutsideMind, Playback, Recording};
 use ecotone_world::{Difference, World};
 
-use crate::{LabError, explain::choice_at};
+use crate::{LabError, audit::check_log_end, explain::choice_at, outside_minds::OutsideMinds};
 
 /// Two runs, side by side.
 #[non_exhaustive]
 pub struct Comparison {
     /// The first tick that both hold.
     pub first_tick: u64,
+    /// Where each ends.
+    pub last_ticks: [u64; 2],
+    /// For each, the minds that clients brought in place of its scenario's, in the ticks that both hold.
+    pub outside_minds: [Vec<OutsideMind>; 2],
     /// Each at the last tick that both hold.
     pub outcomes: [World; 2],
-    /// `None` if their worlds are the same throughout.
+    /// `None` if their worlds are the same at every tick that both hold.
     pub divergence: Option<Divergence>,
 }
 
@@ -31,7 +35,11 @@ pub struct Divergence {
 pub fn diff(runs: [&Recording; 2]) -> Result<Comparison, LabError> {
     let [one, other] = runs;
     let first_tick = one.first_tick().max(other.first_tick());
-    let last_tick = one.last_tick()?.min(other.last_tick()?);
+    let last_ticks = [one.last_tick()?, other.last_tick()?];
+    for (run, last_tick) in runs.into_iter().zip(last_ticks) {
+        check_log_end(run, last_tick, None)?;
+    }
+    let last_tick = last_ticks[0].min(last_ticks[1]);
     if first_tick > last_tick {
         return Err(LabError::NotFound(format!(
             "the runs have no tick in common: one ends at {last_tick}, and the other starts at {first_tick}"
@@ -68,5 +76,9 @@ pub fn diff(runs: [&Recording; 2]) -> Result<Comparison, LabError> {
         }
     }
     drop(playbacks);
-    Ok(Comparison { first_tick, outcomes: play_to(last_tick)?.map(Playback::into_world), divergence })
+    let outcomes = play_to(last_tick)?.map(Playback::into_world);
+    let outside_minds = [0, 1].map(|side| {
+        OutsideMinds::read(runs[side], outcomes[side].info(), first_tick, last_tick).since(first_tick)
+    });
+    Ok(Comparison { first_tick, last_ticks, outside_minds, outcomes, divergence })
 }

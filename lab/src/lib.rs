@@ -1,9 +1,11 @@
 //! Experiments with Ecotone runs: sweeping, replaying, reviving, comparing, explaining and reporting.
 
+mod audit;
 mod chronicle;
 mod diff;
 mod error;
 mod explain;
+mod outside_minds;
 mod replay;
 mod report;
 mod revival;
@@ -18,7 +20,7 @@ pub use crate::{
     explain::{Explainer, deaths, decision, life, life_file},
     replay::{Replayed, replay},
     report::{report, report_sweep},
-    revival::{Revival, Revived},
+    revival::{Conditions, Revival, Revived},
     sweep::{Sweep, merge},
 };
 // For the command, which does the runs of a sweep.

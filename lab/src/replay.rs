@@ -1,11 +1,18 @@
 //! Checks a whole recording by simulating it again.
 
-use std::path::Path;
+use std::{
+    hash::{DefaultHasher, Hash, Hasher},
+    path::Path,
+};
 
-use ecotone_recording::{Playback, Recording, RecordingError, TornTail, Verified};
-use ecotone_world::StateHash;
+use ecotone_contract::WorldInfo;
+use ecotone_recording::{Playback, Recording, Verified};
+use ecotone_world::{StateHash, World};
 
-use crate::LabError;
+use crate::{
+    LabError,
+    audit::{Audit, check_log_end},
+};
 
 /// A recording that has given the same history again.
 #[derive(Clone, Copy, Debug)]
@@ -21,41 +28,115 @@ pub struct Replayed {
     pub hashes_checked: u64,
 }
 
-/// Simulates a run from its first checkpoint with no minds, and fails unless it does all that was recorded.
-/// `progress` is given the ticks done and the ticks in all.
+/// Simulates a run from its first checkpoint with no minds, and fails unless it does all that its log and
+/// its tables say. `progress` is given the ticks done and the ticks in all.
 pub fn replay(folder: &Path, mut progress: impl FnMut(u64, u64)) -> Result<Replayed, LabError> {
     let recording = Recording::open(folder)?;
-    let (manifest, first_tick) = (recording.manifest(), recording.first_tick());
+    let first_tick = recording.first_tick();
     let mut playback = Playback::open(&recording, first_tick)?;
     playback.check_able()?;
     let Verified { last_tick, torn_tail, .. } = recording.verify()?;
-    check_whole(&recording, last_tick, torn_tail.as_ref())?;
+    check_log_end(&recording, last_tick, torn_tail.as_ref())?;
+    let (audit, info) = (Audit::of(&recording)?, playback.world().info());
+    audit.check_measures(&info)?;
     torn_tail.inspect(|tail| tracing::warn!("{tail}, which is left out"));
-    while playback.play_page(&mut ())?.is_some() {
+    let mut simulated = Rows::default();
+    while let Some(page) = playback.play_page(&mut ())? {
+        if page.tick < playback.world().tick() {
+            simulated.add_step(playback.world(), &info, &audit);
+        }
         progress(playback.world().tick() - first_tick, last_tick - first_tick);
     }
+    playback.check_last_hash()?;
+    simulated.check_against_tables(&audit, first_tick)?;
     let (last_tick, state_hash) = (playback.world().tick(), playback.world().state_hash()?);
-    if let Some(recorded) =
-        manifest.state_hash.as_ref().filter(|&recorded| *recorded != state_hash.to_string())
-    {
-        let sign = format!("its state hash is {state_hash}, and run.json has {recorded}");
-        return Err(RecordingError::Diverged { folder: folder.into(), tick: last_tick, sign }.into());
-    }
     Ok(Replayed { first_tick, last_tick, state_hash, hashes_checked: playback.hashes_checked() })
 }
 
-/// Fails if a run that ended cleanly has lost the end of its log since. That leads to `last_tick`.
-pub(crate) fn check_whole(
-    recording: &Recording,
-    last_tick: u64,
-    torn_tail: Option<&TornTail>,
-) -> Result<(), LabError> {
-    let Some(ticks) = recording.manifest().ticks else { return Ok(()) };
-    if ticks == last_tick && torn_tail.is_none() {
-        return Ok(());
+/// Rows of the tables, by the columns that say who and when.
+#[derive(Default)]
+struct Rows {
+    populations: Digest,
+    births: Digest,
+    deaths: Digest,
+}
+
+/// The same for the same rows in any order.
+#[derive(Default, PartialEq)]
+struct Digest(u64);
+
+impl Digest {
+    fn add(&mut self, row: impl Hash) {
+        let mut hasher = DefaultHasher::new();
+        row.hash(&mut hasher);
+        self.0 = self.0.wrapping_add(hasher.finish());
     }
-    let tail = torn_tail.map(|tail| format!(", and {tail}")).unwrap_or_default();
-    let problem =
-        format!("the run ended cleanly at tick {ticks}, but its log leads to tick {last_tick}{tail}");
-    Err(LabError::reading(recording.folder(), problem))
+}
+
+impl Rows {
+    fn add_step(&mut self, world: &World, info: &WorldInfo, audit: &Audit) {
+        let tick = world.tick();
+        if tick > audit.settled_tick {
+            return;
+        }
+        let name = |species: u8| info.species[usize::from(species)].name.as_str();
+        for birth in world.births() {
+            self.births.add((tick, birth.agent.0, name(birth.species), birth.mother.0, birth.father.0));
+        }
+        for death in world.deaths() {
+            let killer = death.killer.map(|(agent, _)| agent.0);
+            self.deaths.add((tick, death.agent.0, name(death.species), death.cause.name(), killer));
+        }
+        if audit.has_sample_at(tick) {
+            let census = world.census();
+            self.populations.add((tick, "plant", census.plants));
+            for (species, count) in (0..).zip(census.animals) {
+                self.populations.add((tick, name(species), count));
+            }
+        }
+    }
+
+    fn check_against_tables(&self, audit: &Audit, first_tick: u64) -> Result<(), LabError> {
+        let simulated = first_tick + 1..=audit.settled_tick;
+        let mut read = Self::default();
+        audit.table("populations.csv").scan(["tick", "species", "count"], |[tick, species, count]| {
+            if simulated.contains(&tick.whole()?) {
+                read.populations.add((tick.whole()?, species.text, count.whole()?));
+            }
+            Ok(())
+        })?;
+        let columns = ["tick", "agent", "species", "mother", "father"];
+        audit.table("births.csv").scan(columns, |[tick, agent, species, mother, father]| {
+            if simulated.contains(&tick.whole()?) {
+                read.births.add((
+                    tick.whole()?,
+                    agent.whole()?,
+                    species.text,
+                    mother.whole()?,
+                    father.whole()?,
+                ));
+            }
+            Ok(())
+        })?;
+        let columns = ["tick", "agent", "species", "cause", "killer"];
+        audit.table("deaths.csv").scan(columns, |[tick, agent, species, cause, killer]| {
+            // R saves an empty cell as NA.
+            let killer = if matches!(killer.text, "" | "NA") { None } else { Some(killer.whole()?) };
+            if simulated.contains(&tick.whole()?) {
+                read.deaths.add((tick.whole()?, agent.whole()?, species.text, cause.text, killer));
+            }
+            Ok(())
+        })?;
+        let pairs = [
+            ("populations.csv", &self.populations, &read.populations),
+            ("births.csv", &self.births, &read.births),
+            ("deaths.csv", &self.deaths, &read.deaths),
+        ];
+        match pairs.into_iter().find(|(_, simulated, read)| simulated != read) {
+            Some((file, ..)) => {
+                Err(audit.refusal(file, "the log replays, but this table has other rows than it gives"))
+            }
+            None => Ok(()),
+        }
+    }
 }

@@ -3,10 +3,18 @@
 use ecotone_agent_runtime::Minds;
 use ecotone_contract::WorldInfo;
 use ecotone_flock::Backend;
-use ecotone_recording::{Cast, Memory, Playback, Recorder, Recording, Verified};
+use ecotone_recording::{
+    Cast, Deadline, Losses, Manifest, Memory, OutsideMind, Playback, Recorder, Recording, RecordingError,
+    Timeouts, Verified,
+};
 use ecotone_world::World;
 
-use crate::{LabError, replay::check_whole, understudies::Understudies};
+use crate::{
+    LabError,
+    audit::{Audit, check_log_end},
+    outside_minds::OutsideMinds,
+    understudies::Understudies,
+};
 
 /// A world that is ready to go on.
 #[non_exhaustive]
@@ -18,6 +26,45 @@ pub struct Revived {
     pub memories: Vec<Memory>,
     /// Who was taking part.
     pub cast: Cast,
+    /// The world as it was recorded, whatever a fork has changed.
+    pub recorded: WorldInfo,
+}
+
+/// What a run's history rests on besides its scenario, and what a run that goes on from it therefore needs too.
+#[non_exhaustive]
+#[doc(hidden)]
+pub struct Conditions {
+    /// The minds that clients brought in place of the scenario's.
+    pub outside_minds: Vec<OutsideMind>,
+    /// Those that were stated.
+    pub timeouts: Timeouts,
+}
+
+impl Conditions {
+    /// For a fork at `tick` that is to go on to `last_tick`.
+    pub fn for_fork(recording: &Recording, world: WorldInfo, tick: u64, last_tick: Option<u64>) -> Self {
+        if recording.last_tick().is_ok_and(|end| end == tick) {
+            return Self::at_end(recording, &OutsideMinds::read(recording, world, 0, tick));
+        }
+        let minds = OutsideMinds::read(recording, world, tick, last_tick.unwrap_or(u64::MAX));
+        Self { outside_minds: minds.since(tick), timeouts: timeouts(recording, &minds) }
+    }
+
+    fn at_end(recording: &Recording, minds: &OutsideMinds) -> Self {
+        Self {
+            outside_minds: minds.at_end(&recording.manifest().outside_minds),
+            timeouts: timeouts(recording, minds),
+        }
+    }
+}
+
+/// Ecotone 0.1 noted `--deadline none` only in its log.
+fn timeouts(recording: &Recording, minds: &OutsideMinds) -> Timeouts {
+    let mut timeouts = recording.manifest().plan.timeouts;
+    if minds.had_no_deadline {
+        timeouts.deadline.get_or_insert(Deadline::None);
+    }
+    timeouts
 }
 
 /// A run that has been checked, and can be resumed. Nothing has been written yet.
@@ -25,6 +72,10 @@ pub struct Revived {
 pub struct Revival<'a> {
     playback: Playback<'a>,
     understudies: Understudies,
+    /// As the run ended.
+    pub conditions: Conditions,
+    /// For each species, so far.
+    pub losses: Vec<Losses>,
 }
 
 fn silent_minds() -> Minds {
@@ -34,14 +85,20 @@ fn silent_minds() -> Minds {
 impl<'a> Revival<'a> {
     /// Checks every file of a recording that was [claimed](Recording::claim).
     pub fn of(recording: &'a Recording) -> Result<Self, LabError> {
-        let Verified { last_tick, torn_tail, .. } = recording.verify()?;
-        if torn_tail.is_none() {
-            check_whole(recording, last_tick, None)?;
-        }
-        let (playback, understudies) = Understudies::start(recording, u64::MAX, silent_minds(), None)?;
+        // Damage to the last segment is best told by the check of all, which comes next.
+        let started = Understudies::start(recording, u64::MAX, silent_minds(), None);
+        let info = started.as_ref().map(|(playback, _)| playback.world().info()).unwrap_or_default();
+        let mut minds = OutsideMinds::new(info.clone());
+        let Verified { last_tick, torn_tail, .. } = recording.verify_showing(|page| minds.note(page))?;
+        check_log_end(recording, last_tick, torn_tail.as_ref())?;
+        let (playback, understudies) = started?;
         playback.check_able()?;
+        let audit = Audit::of(recording)?;
+        audit.check_no_segment_is_missing(last_tick)?;
+        audit.check_measures(&info)?;
+        let losses = audit.losses(last_tick)?;
         torn_tail.inspect(|tail| tracing::warn!("{tail}, which is dropped"));
-        Ok(Self { playback, understudies })
+        Ok(Self { playback, understudies, conditions: Conditions::at_end(recording, &minds), losses })
     }
 
     /// The facts that hold for the whole run.
@@ -49,13 +106,16 @@ impl<'a> Revival<'a> {
         self.playback.world().info()
     }
 
-    /// Plays it to its end, and goes on recording it. `last_tick` is shown the world there.
-    pub fn resume(
+    /// Plays it to its end, and goes on recording it. `prepare` is as for [`Recorder::resume`].
+    pub fn resume<E: From<RecordingError>>(
         mut self,
-        last_tick: impl FnOnce(&World) -> Option<u64>,
-    ) -> Result<(Revived, Recorder), LabError> {
-        let (recorder, world, cast) = Recorder::resume(self.playback, &mut self.understudies, last_tick)?;
-        Ok((Revived { world, memories: self.understudies.memories(), cast }, recorder))
+        prepare: impl FnOnce(&World, &mut Manifest) -> Result<(), E>,
+    ) -> Result<(Revived, Recorder), E> {
+        let (recorder, world, cast) = Recorder::resume(self.playback, &mut self.understudies, prepare)?;
+        Ok((
+            Revived { recorded: world.info(), world, memories: self.understudies.memories(), cast },
+            recorder,
+        ))
     }
 }
 
@@ -73,6 +133,11 @@ impl Revived {
             LabError::check_tick(recording, tick)?;
         }
         let world = playback.world().branch(changes, backend.unwrap_or(playback.world().backend()))?;
-        Ok(Self { world, memories: understudies.memories(), cast: playback.cast().clone() })
+        Ok(Self {
+            world,
+            memories: understudies.memories(),
+            cast: playback.cast().clone(),
+            recorded: playback.world().info(),
+        })
     }
 }

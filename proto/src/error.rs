@@ -49,6 +49,19 @@ pub enum ClientError {
     /// The server ended the conversation, and connecting again would not help.
     #[error("the world server hung up: {0}")]
     Dropped(String),
+    /// The client lost its world, and an unrelated one now has the address.
+    #[error(
+        "another world is now served at {address} ({found}), which is no renewal, resume or restart of this client's \
+         own ({own}); to join it, start the client again"
+    )]
+    AnotherWorld {
+        /// The address as it was given.
+        address: String,
+        /// The name and the seed of the world that was lost.
+        own: String,
+        /// Those of the world that answers.
+        found: String,
+    },
     /// The conversation broke off, and may be taken up again.
     #[error("lost the world server: {0}")]
     Lost(String),

@@ -5,6 +5,7 @@
 mod connect;
 mod convert;
 mod error;
+mod identity;
 mod info;
 mod listen;
 mod pem;
@@ -19,7 +20,9 @@ pub use crate::{
     listen::ListenError,
 };
 #[doc(hidden)]
-pub use crate::{error::root_cause, listen::listen, pem::read_pem, table::MalformedTable};
+pub use crate::{
+    error::root_cause, identity::WorldIdentity, listen::listen, pem::read_pem, table::MalformedTable,
+};
 
 /// The generated messages, clients and servers of the package `ecotone.v1`.
 ///

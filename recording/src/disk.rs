@@ -67,7 +67,7 @@ impl Tail {
 }
 
 /// Writes a whole file under another name, makes it safe, and then gives it its own.
-pub(crate) fn write_whole(
+pub fn write_whole(
     path: &Path,
     write: impl FnOnce(&mut File) -> io::Result<()>,
 ) -> Result<(), RecordingError> {

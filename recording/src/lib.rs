@@ -7,9 +7,12 @@
 mod checkpoint;
 mod codec;
 mod disk;
+#[doc(hidden)]
+pub mod disposable;
 mod error;
 mod frames;
 mod log;
+mod losses;
 mod manifest;
 mod playback;
 mod recorder;
@@ -21,16 +24,18 @@ mod writer;
 pub use crate::{
     error::RecordingError,
     log::TornTail,
-    manifest::{Manifest, Origin, Plan, SpeciesEntry},
+    manifest::{Deadline, Manifest, Origin, OutsideMind, Plan, SpeciesEntry, Timeouts},
     playback::Playback,
     recording::{Recording, Verified},
 };
 // Writing a recording, and its log entry by entry.
 #[doc(hidden)]
 pub use crate::{
+    disk::write_whole,
     log::{
         Answers, Cast, Choice, Entry, Glance, KnownMind, Log, Memory, NEEDY, OWN_MINDS, Page, Process, Sheet,
     },
+    losses::{LossCause, Losses},
     playback::Audience,
     recorder::Recorder,
 };

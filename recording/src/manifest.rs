@@ -2,6 +2,7 @@
 
 use std::{
     collections::BTreeMap,
+    ffi::OsStr,
     fs::{self, File},
     hash::{BuildHasher, RandomState},
     io::{self, Write},
@@ -13,7 +14,7 @@ use ecotone_world::{RULES_VERSION, Scenario, World, read_text};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{RecordingError, disk::write_whole};
+use crate::{RecordingError, disk::write_whole, tables};
 
 const FILE: &str = "run.json";
 /// The version of the folder's layout and tables.
@@ -42,6 +43,9 @@ pub struct Manifest {
     pub backend: Backend,
     /// What computed the flock's step, if anything flew.
     pub adapter: Option<String>,
+    /// The name and the version of the GPU's driver, if that was a GPU.
+    #[serde(default)]
+    pub driver: Option<String>,
     /// The animals, in the scenario's order.
     pub species: Vec<SpeciesEntry>,
     /// How it is recorded.
@@ -49,6 +53,9 @@ pub struct Manifest {
     pub plan: Plan,
     /// Where it branched off, if it is a fork.
     pub forked_from: Option<Origin>,
+    /// The minds from outside that it was last resumed or forked to go on with.
+    #[serde(default)]
+    pub outside_minds: Vec<OutsideMind>,
     /// The hash of the scenario and of each file that it names, by their paths within the folder.
     files: BTreeMap<String, String>,
     /// The last tick. Absent while the run goes on, and if it was killed.
@@ -69,11 +76,65 @@ pub struct Plan {
     pub keep_bytes: Option<u64>,
     /// Where the run is to end, if anywhere.
     pub last_tick: Option<u64>,
+    /// What its server was told about waiting for clients.
+    #[serde(default)]
+    pub timeouts: Timeouts,
+}
+
+/// The timeouts that were stated for a run. They can change its history, so a resume or a fork keeps them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Timeouts {
+    /// As `--deadline`.
+    pub deadline: Option<Deadline>,
+    /// As `--patience`.
+    pub patience_seconds: Option<f64>,
+    /// As `--max-lag`.
+    pub max_lag_seconds: Option<f64>,
+}
+
+impl Timeouts {
+    /// These where they are stated, and else the `earlier` ones.
+    pub fn or(self, earlier: Self) -> Self {
+        Self {
+            deadline: self.deadline.or(earlier.deadline),
+            patience_seconds: self.patience_seconds.or(earlier.patience_seconds),
+            max_lag_seconds: self.max_lag_seconds.or(earlier.max_lag_seconds),
+        }
+    }
+}
+
+/// How long a tick waits for clients.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Deadline {
+    /// For ever.
+    #[serde(rename = "none")]
+    None,
+    /// So many milliseconds.
+    #[serde(untagged)]
+    Milliseconds(u32),
+}
+
+/// A mind that a client brought in place of the scenario's.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OutsideMind {
+    /// The name of the species that it drove.
+    pub species: String,
+    /// The name of the mind if Ecotone knows it, and else that of its process.
+    pub name: String,
+    /// How many processes shared the species.
+    pub processes: usize,
 }
 
 impl Default for Plan {
     fn default() -> Self {
-        Self { sample_seconds: 10.0, checkpoint_seconds: 30.0, keep_bytes: None, last_tick: None }
+        Self {
+            sample_seconds: 10.0,
+            checkpoint_seconds: 30.0,
+            keep_bytes: None,
+            last_tick: None,
+            timeouts: Timeouts::default(),
+        }
     }
 }
 
@@ -129,11 +190,13 @@ impl Manifest {
             tick_seconds: info.tick_seconds,
             backend: world.backend(),
             adapter: world.adapter(),
+            driver: None,
             species: species
                 .map(|one| SpeciesEntry { name: one.name, colour: format!("#{:06X}", one.looks.male_colour) })
                 .collect(),
             plan,
             forked_from,
+            outside_minds: Vec::new(),
             files,
             ticks: None,
             state_hash: None,
@@ -145,6 +208,24 @@ impl Manifest {
     pub fn new_run_id() -> String {
         // The hasher's keys come from the operating system.
         format!("{:016x}", RandomState::new().hash_one(std::process::id()))
+    }
+
+    /// Where its tables start: at 0, unless it is a fork.
+    pub fn first_tick(&self) -> u64 {
+        self.forked_from.as_ref().map_or(0, |origin| origin.tick)
+    }
+
+    /// The whole number of ticks that is nearest to `seconds`, and at least 1.
+    #[doc(hidden)]
+    pub fn interval(&self, seconds: f64) -> u64 {
+        ((seconds / self.tick_seconds).round() as u64).max(1)
+    }
+
+    /// Whether a recorder put the file or the folder of this name at the top of the run's folder.
+    pub(crate) fn has_entry(&self, name: &OsStr) -> bool {
+        let mut own =
+            [FILE, "log"].into_iter().chain(tables::FILES).chain(self.files.keys().map(String::as_str));
+        own.any(|path| Path::new(path).iter().next() == Some(name))
     }
 
     /// The scenario in `folder` with `changes`, unless its files have been edited.

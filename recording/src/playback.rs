@@ -111,6 +111,21 @@ impl<'a> Playback<'a> {
         Err(RecordingError::Unrepeatable { folder: self.recording.folder().into(), why })
     }
 
+    /// At the end of a run that ended cleanly, fails unless the world has the hash that `run.json` states.
+    pub fn check_last_hash(&self) -> Result<(), RecordingError> {
+        let Some(recorded) = &self.recording.manifest().state_hash else { return Ok(()) };
+        let state_hash = self.world.state_hash()?.to_string();
+        if *recorded == state_hash {
+            return Ok(());
+        }
+        let sign = format!("its state hash is {state_hash}, and run.json has {recorded}");
+        Err(RecordingError::Diverged {
+            folder: self.recording.folder().into(),
+            tick: self.world.tick(),
+            sign,
+        })
+    }
+
     /// Goes on to just after the step that leads to `tick`, or else to the end. `&mut ()` will do as the audience.
     pub fn play_to(&mut self, tick: u64, audience: &mut impl Audience) -> Result<(), RecordingError> {
         while self.world.tick() < tick && self.play_page(audience)?.is_some() {}

@@ -6,15 +6,17 @@ use std::{
     time::{Duration, Instant},
 };
 
-use ecotone_contract::Host;
+use ecotone_contract::{Host, SpeciesId};
 use ecotone_world::World;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Audience, Cast, Entry, Manifest, OWN_MINDS, Origin, Plan, Playback, RecordingError, Sheet,
+    Audience, Cast, Entry, LossCause, Manifest, OWN_MINDS, Origin, OutsideMind, Plan, Playback,
+    RecordingError, Sheet,
     checkpoint::Checkpoint,
     codec::put,
     disk::{Job, Segment, write_segment},
+    disposable,
     recording::Files,
     tables::{self, Tables},
     writer::Writer,
@@ -30,8 +32,6 @@ pub struct Recorder {
     manifest: Manifest,
     tables: Tables,
     tables_sent: Instant,
-    /// The tick at which they were.
-    tables_tick: u64,
     ticks_per_checkpoint: u64,
     cast: Cast,
     /// Of the own minds' wordings.
@@ -46,13 +46,14 @@ pub struct Recorder {
 
 impl Recorder {
     /// Makes the folder, which must be new or empty, and records `world` as it is now, which must be before or
-    /// just after a step. `host` has its own minds.
+    /// just after a step. `host` has its own minds. If that fails, the folder is left empty for another try.
     pub fn create(
         folder: &Path,
         world: &World,
         host: &dyn Host,
         plan: Plan,
         origin: Option<Origin>,
+        outside_minds: &[OutsideMind],
     ) -> Result<Self, RecordingError> {
         let (files, failed) = (Files(folder.into()), |error| RecordingError::writing(folder, error));
         if folder.is_file() || fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()) {
@@ -64,44 +65,49 @@ impl Recorder {
             std::io::ErrorKind::AlreadyExists => RecordingError::Occupied(folder.into()),
             _ => failed(error),
         })?;
-        let lock = files.lock()?;
-        let copies = world.scenario().save_in(folder).map_err(failed)?;
-        let manifest = Manifest::new(world, plan, origin, folder, &copies)?;
-
-        let mut tables = Tables::starting(world, plan.sample_seconds)?;
-        tables::create(folder, tables.take_rows())?;
-        write_segment(&files, &segment(world, host, &tables, &Cast::default())?)?;
-        // Last, since it is what makes the folder a run.
-        manifest.write(folder)?;
-        Self::start(files, manifest, tables, Cast::default(), world, Some(lock))
+        let fill = || {
+            let lock = files.lock()?;
+            let copies = world.scenario().save_in(folder).map_err(failed)?;
+            let mut manifest = Manifest::new(world, plan, origin, folder, &copies)?;
+            manifest.outside_minds = outside_minds.into();
+            let mut tables = Tables::starting(world, &manifest)?;
+            tables::create(folder, tables.take_rows())?;
+            write_segment(&files, &segment(world, host, &tables, &Cast::default())?)?;
+            // Last, since it is what makes the folder a run.
+            manifest.write(folder)?;
+            Self::start(files, manifest, tables, Cast::default(), world, Some(lock))
+        };
+        fill().inspect_err(|_| empty(folder))
     }
 
     /// Plays a recording that was [claimed](crate::Recording::claim) to its end, drops its torn tail, and goes on
-    /// recording there until `last_tick` says, given the tick reached. Nothing is changed unless all of it plays.
-    /// Returns the world too, and the cast that the run had come to.
-    pub fn resume(
+    /// recording there. `prepare` is shown the world at the end, and says in the manifest how the run is to go on.
+    /// Nothing is changed unless all of it plays and `prepare` agrees. Returns the world too, and the cast that the
+    /// run had come to.
+    pub fn resume<E: From<RecordingError>>(
         mut playback: Playback,
         audience: &mut impl Audience,
-        last_tick: impl FnOnce(&World) -> Option<u64>,
-    ) -> Result<(Self, World, Cast), RecordingError> {
+        prepare: impl FnOnce(&World, &mut Manifest) -> Result<(), E>,
+    ) -> Result<(Self, World, Cast), E> {
         let (recording, from) = (playback.recording, playback.world.tick());
         let (files, mut manifest) = (recording.files().clone(), recording.manifest().clone());
         let gauge = std::mem::take(&mut playback.gauge);
-        let first_tick = manifest.forked_from.as_ref().map_or(0, |origin| origin.tick);
-        let mut tables = Tables::continuing(&playback.world, first_tick, manifest.plan.sample_seconds, gauge);
+        let mut tables = Tables::continuing(&playback.world, &manifest, gauge);
         while let Some(page) = playback.play_page(audience)? {
             if page.tick < playback.world.tick() {
                 tables.record(&playback.world)?;
             }
         }
+        playback.check_last_hash()?;
         let Playback { world, cast, log, .. } = playback;
         let lock = recording.lock.as_ref().map(File::try_clone).transpose();
         let lock = lock.map_err(|error| RecordingError::writing(&files.0, error))?;
 
         // The tables may be ahead of the log or behind it, but they were safe up to the checkpoint.
-        let cuts = tables.cuts(&files.0, from)?;
+        let cuts = tables.cuts(&files.0, from, world.tick())?;
+        prepare(&world, &mut manifest)?;
+        disposable::keep(&files.0)?;
         (manifest.ticks, manifest.state_hash) = (None, None);
-        manifest.plan.last_tick = last_tick(&world);
         manifest.epoch = manifest.epoch.saturating_add(1);
         manifest.write(&files.0)?;
         for (path, length) in
@@ -110,6 +116,7 @@ impl Recorder {
             let cut = File::options().write(true).open(&path).and_then(|file| file.set_len(length));
             cut.map_err(|error| RecordingError::writing(&path, error))?;
         }
+        tables::add_losses_if_absent(&files.0)?;
         let mut recorder = Self::start(files, manifest, tables, cast.clone(), &world, lock)?;
         recorder.send_rows()?;
         recorder.note(Entry::Resumed);
@@ -126,9 +133,8 @@ impl Recorder {
     ) -> Result<Self, RecordingError> {
         Ok(Self {
             writer: Writer::start(files.clone(), world.tick(), manifest.plan.keep_bytes)?,
-            ticks_per_checkpoint: world.info().ticks_in(manifest.plan.checkpoint_seconds).max(1),
+            ticks_per_checkpoint: manifest.interval(manifest.plan.checkpoint_seconds),
             tables_sent: Instant::now(),
-            tables_tick: world.tick(),
             codes: FxHashMap::default(),
             page: blank_page(world.tick(), 0),
             tick: world.tick(),
@@ -167,7 +173,13 @@ impl Recorder {
 
     /// Writes the rows that would otherwise wait for a later step, which a paused world does not take.
     pub fn catch_up(&mut self) -> Result<(), RecordingError> {
-        if self.tables_tick == self.tick { Ok(()) } else { self.send_rows() }
+        self.tables.write_losses(self.tick);
+        self.send_rows()
+    }
+
+    /// Counts the agent-ticks that the coming step loses to a cause, and the decisions that have failed for it.
+    pub fn note_loss(&mut self, species: SpeciesId, cause: LossCause, ticks: u64, failed_decisions: u64) {
+        self.tables.note_loss(species, cause, ticks, failed_decisions);
     }
 
     /// Logs one consultation.
@@ -225,9 +237,22 @@ impl Recorder {
     }
 
     fn send_rows(&mut self) -> Result<(), RecordingError> {
-        (self.tables_sent, self.tables_tick) = (Instant::now(), self.tick);
-        self.writer.send(Job::Rows(self.tables.take_rows()))
+        self.tables_sent = Instant::now();
+        let rows = self.tables.take_rows();
+        if rows.iter().all(Vec::is_empty) { Ok(()) } else { self.writer.send(Job::Rows(rows)) }
     }
+}
+
+/// The log's folder goes last, since it is what keeps other runs out.
+fn empty(folder: &Path) {
+    let log = Files(folder.into()).log_folder();
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let path = entry.path();
+        if path != log {
+            _ = if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
+        }
+    }
+    _ = fs::remove_dir_all(log);
 }
 
 fn blank_page(tick: u64, capacity: usize) -> Vec<u8> {

@@ -8,7 +8,7 @@ use std::{
 use ecotone_contract::AgentId;
 use ecotone_world::{Scenario, StateHash};
 
-use crate::{Cast, Entry, Log, Manifest, RecordingError, TornTail, checkpoint};
+use crate::{Cast, Entry, Log, Manifest, Page, RecordingError, TornTail, checkpoint};
 
 /// Names the files of a run. A segment is a checkpoint and the log that follows it, and is named by its first tick.
 #[derive(Clone, Debug)]
@@ -136,7 +136,9 @@ impl Recording {
 
     /// The tick that its last whole page leads to.
     pub fn last_tick(&self) -> Result<u64, RecordingError> {
-        Ok(self.read_to_end(u64::MAX)?.tick())
+        let mut log = self.log(u64::MAX)?;
+        while log.next_page()?.is_some() {}
+        Ok(log.tick())
     }
 
     /// The state hash, the next id and the cast at [`Recording::checkpoint_by`] this tick.
@@ -150,10 +152,19 @@ impl Recording {
 
     /// Reads every checkpoint and page against its checksum.
     pub fn verify(&self) -> Result<Verified, RecordingError> {
+        self.verify_showing(|_| ())
+    }
+
+    /// The same, and shows `visit` each page.
+    #[doc(hidden)]
+    pub fn verify_showing(&self, mut visit: impl FnMut(&Page)) -> Result<Verified, RecordingError> {
         self.segments
             .iter()
             .try_for_each(|&tick| checkpoint::payload(self.files.checkpoint(tick)).map(drop))?;
-        let log = self.read_to_end(0)?;
+        let mut log = self.log(0)?;
+        while let Some(page) = log.next_page()? {
+            visit(&page);
+        }
         Ok(Verified { last_tick: log.tick(), torn_tail: log.torn_tail().cloned() })
     }
 
@@ -163,11 +174,5 @@ impl Recording {
 
     fn place_by(&self, tick: u64) -> usize {
         self.segments.partition_point(|&first| first <= tick).saturating_sub(1)
-    }
-
-    fn read_to_end(&self, from: u64) -> Result<Log<'_>, RecordingError> {
-        let mut log = self.log(from)?;
-        while log.next_page()?.is_some() {}
-        Ok(log)
     }
 }

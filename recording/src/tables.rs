@@ -1,23 +1,27 @@
 //! The rows of a run's CSV tables.
 
 use std::{
+    collections::BTreeMap,
     io::Write,
     path::{Path, PathBuf},
 };
 
-use ecotone_contract::{Flags, SpeciesInfo, Vector, WorldInfo};
+use ecotone_contract::{Flags, SpeciesId, SpeciesInfo, Vector, WorldInfo};
 use ecotone_world::{FlockGauge, FlockReading, World};
 
 use crate::{
-    RecordingError,
+    LossCause, Manifest, RecordingError,
     disk::write_whole,
     table::{Table, length_before},
 };
 
 /// The first [`SAMPLED`] have rows for each sample, and the others for each event.
-pub(crate) const FILES: [&str; 6] =
-    ["populations.csv", "traits.csv", "flocks.csv", "births.csv", "deaths.csv", "changes.csv"];
+pub(crate) const FILES: [&str; 7] =
+    ["populations.csv", "traits.csv", "flocks.csv", "births.csv", "deaths.csv", "changes.csv", LOSSES];
 const SAMPLED: usize = 3;
+/// Unlike the others, it cannot be made again from the log.
+const LOSSES: &str = "losses.csv";
+const LOSSES_HEADER: &str = "tick,seconds,species,cause,agent_seconds,failed_decisions";
 
 /// The rows that have not been taken yet.
 #[derive(Default)]
@@ -26,12 +30,18 @@ pub(crate) struct Tables {
     ticks_per_sample: u64,
     /// Where the tables start. It has a sample, whatever tick it is.
     first_tick: u64,
+    /// What a fork changed at that tick.
+    fork_changes: Vec<String>,
+    ticks_per_second: u64,
+    /// The agent-ticks and the failed decisions that have no row yet.
+    recent_losses: BTreeMap<(SpeciesId, LossCause), (u64, u64)>,
     populations: Table,
     traits: Table,
     flocks: Table,
     births: Table,
     deaths: Table,
     changes: Table,
+    losses: Table,
     pub gauge: FlockGauge,
 }
 
@@ -43,10 +53,17 @@ pub(crate) fn create(folder: &Path, rows: Vec<Vec<u8>>) -> Result<(), RecordingE
         .try_for_each(|(name, rows)| write_whole(&folder.join(name), |file| file.write_all(&rows)))
 }
 
+/// Recordings of Ecotone 0.1 have no table of losses.
+pub(crate) fn add_losses_if_absent(folder: &Path) -> Result<(), RecordingError> {
+    let path = folder.join(LOSSES);
+    if path.exists() { Ok(()) } else { write_whole(&path, |file| writeln!(file, "{LOSSES_HEADER}")) }
+}
+
 impl Tables {
     /// With the headers, and a first sample.
-    pub fn starting(world: &World, sample_seconds: f64) -> Result<Self, RecordingError> {
-        let mut tables = Self::continuing(world, world.tick(), sample_seconds, FlockGauge::default());
+    pub fn starting(world: &World, manifest: &Manifest) -> Result<Self, RecordingError> {
+        let mut tables = Self::continuing(world, manifest, FlockGauge::default());
+        tables.first_tick = world.tick();
         let inherited = tables.info.species.iter().map(|species| &species.traits).max_by_key(|all| all.len());
         let births = format!(
             "agent species mother father sex x z {}",
@@ -63,16 +80,19 @@ impl Tables {
         for (table, columns) in tables.all().into_iter().zip(columns) {
             table.row(("tick", "seconds", columns.split_whitespace().collect::<Vec<_>>()));
         }
+        tables.losses.row(LOSSES_HEADER.split(',').collect::<Vec<_>>());
         tables.sample(world)?;
         Ok(tables)
     }
 
     /// For the ticks after a checkpoint, which has the gauge.
-    pub fn continuing(world: &World, first_tick: u64, sample_seconds: f64, gauge: FlockGauge) -> Self {
+    pub fn continuing(world: &World, manifest: &Manifest, gauge: FlockGauge) -> Self {
         let info = world.info();
         Self {
-            ticks_per_sample: info.ticks_in(sample_seconds).max(1),
-            first_tick,
+            ticks_per_sample: manifest.interval(manifest.plan.sample_seconds),
+            ticks_per_second: manifest.interval(1.0),
+            first_tick: manifest.first_tick(),
+            fork_changes: manifest.forked_from.iter().flat_map(|origin| origin.changes.clone()).collect(),
             info,
             gauge,
             ..Self::default()
@@ -80,9 +100,9 @@ impl Tables {
     }
 
     /// In the order of [`FILES`].
-    fn all(&mut self) -> [&mut Table; 6] {
-        let Self { populations, traits, flocks, births, deaths, changes, .. } = self;
-        [populations, traits, flocks, births, deaths, changes]
+    fn all(&mut self) -> [&mut Table; 7] {
+        let Self { populations, traits, flocks, births, deaths, changes, losses, .. } = self;
+        [populations, traits, flocks, births, deaths, changes, losses]
     }
 
     pub fn take_rows(&mut self) -> Vec<Vec<u8>> {
@@ -90,20 +110,54 @@ impl Tables {
     }
 
     /// Each file, and the length at which it is as it was at a checkpoint: without any last sample that was taken
-    /// because the run stopped there.
-    pub fn cuts(&self, folder: &Path, checkpoint: u64) -> Result<Vec<(PathBuf, u64)>, RecordingError> {
-        let was_sampled = self.is_sampled(checkpoint);
-        let cut = |(place, name)| {
+    /// because the run stopped there. The losses stay up to `last_tick`.
+    pub fn cuts(
+        &self,
+        folder: &Path,
+        checkpoint: u64,
+        last_tick: u64,
+    ) -> Result<Vec<(PathBuf, u64)>, RecordingError> {
+        let mut cuts = Vec::new();
+        for (place, name) in FILES.into_iter().enumerate() {
             let path = folder.join(name);
-            let length = length_before(&path, checkpoint + u64::from(was_sampled || place >= SAMPLED));
-            length.map_err(|error| RecordingError::reading(&path, error)).map(|length| (path, length))
-        };
-        FILES.into_iter().enumerate().map(cut).collect()
+            let first_dropped = match name {
+                LOSSES if !path.exists() => continue,
+                LOSSES => last_tick + 1,
+                _ if place < SAMPLED && !self.is_sampled(checkpoint) => checkpoint,
+                _ => checkpoint + 1,
+            };
+            let length =
+                length_before(&path, first_dropped).map_err(|error| RecordingError::reading(&path, error))?;
+            cuts.push((path, length));
+        }
+        Ok(cuts)
+    }
+
+    /// Adds to the next row for a species and a cause.
+    pub fn note_loss(&mut self, species: SpeciesId, cause: LossCause, ticks: u64, failed_decisions: u64) {
+        let recent = self.recent_losses.entry((species, cause)).or_default();
+        recent.0 += ticks;
+        recent.1 += failed_decisions;
+    }
+
+    /// Gives the recent losses their rows.
+    pub fn write_losses(&mut self, tick: u64) {
+        let when = self.when(tick);
+        for ((species, cause), (ticks, failed)) in std::mem::take(&mut self.recent_losses) {
+            let seconds = rounded(ticks as f64 * self.info.tick_seconds, 6);
+            self.losses.row((
+                when,
+                &self.info.species[usize::from(species)].name,
+                cause.name(),
+                seconds,
+                failed,
+            ));
+        }
     }
 
     /// Adds what the last step brought.
     pub fn record(&mut self, world: &World) -> Result<(), RecordingError> {
-        let when = self.when(world);
+        let when = self.when(world.tick());
         let name = |species: u8| &self.info.species[usize::from(species)].name;
         let place = |position: Vector| [position.x, position.z].map(|length| rounded(length.into(), 2));
         for birth in world.births() {
@@ -132,12 +186,19 @@ impl Tables {
                 place(death.position),
             ));
         }
-        world.changes().iter().for_each(|change| self.changes.row((when, change.replace(['\r', '\n'], " "))));
+        let forked = if world.tick() == self.first_tick + 1 { &self.fork_changes[..] } else { &[] };
+        for change in forked.iter().chain(world.changes()) {
+            self.changes.row((when, change.trim().replace(['\r', '\n'], " ")));
+        }
+        if world.tick().is_multiple_of(self.ticks_per_second) {
+            self.write_losses(world.tick());
+        }
         if self.is_sampled(world.tick()) { self.sample(world) } else { Ok(()) }
     }
 
     /// Takes a last sample, unless this tick has one.
     pub fn finish(&mut self, world: &World) -> Result<(), RecordingError> {
+        self.write_losses(world.tick());
         if self.is_sampled(world.tick()) { Ok(()) } else { self.sample(world) }
     }
 
@@ -145,12 +206,12 @@ impl Tables {
         tick == self.first_tick || tick.is_multiple_of(self.ticks_per_sample)
     }
 
-    fn when(&self, world: &World) -> (u64, f64) {
-        (world.tick(), rounded(world.tick() as f64 * self.info.tick_seconds, 6))
+    fn when(&self, tick: u64) -> (u64, f64) {
+        (tick, rounded(tick as f64 * self.info.tick_seconds, 6))
     }
 
     fn sample(&mut self, world: &World) -> Result<(), RecordingError> {
-        let when = self.when(world);
+        let when = self.when(world.tick());
         self.populations.row((when, "plant", world.census().plants, "", ""));
         for species in &self.info.species {
             let Survey { count, females, juveniles, spreads } = Survey::of(world, species);
@@ -162,22 +223,21 @@ impl Tables {
                 self.traits.row((when, &species.name, name, figures));
             }
         }
-        for FlockReading { species, measures, stability, .. } in self.gauge.read(world)? {
-            let [polarisation, dispersion, neighbours] =
-                [measures.polarisation, measures.dispersion, measures.mean_neighbours]
-                    .map(|figure| rounded(figure, 4));
-            let spreads = [stability.polarisation, stability.dispersion, stability.clusters]
-                .map(|figure| rounded(figure, 4));
-            let name = &self.info.species[usize::from(species)].name;
+        for reading in self.gauge.read(world)? {
+            let FlockReading { species, measures, stability, .. } = reading;
+            let if_airborne = |figure| reading.if_airborne(rounded(figure, 4));
+            let if_several = |figure| reading.if_several(rounded(figure, 4));
             self.flocks.row((
                 when,
-                name,
+                &self.info.species[usize::from(species)].name,
                 measures.count,
-                polarisation,
-                dispersion,
+                if_airborne(measures.polarisation),
+                if_several(measures.dispersion),
                 measures.clusters,
-                neighbours,
-                spreads,
+                if_airborne(measures.mean_neighbours),
+                if_airborne(stability.polarisation),
+                if_several(stability.dispersion),
+                if_airborne(stability.clusters),
             ));
         }
         Ok(())

@@ -48,6 +48,20 @@ impl Barrier {
         Self { deadline, seats: BTreeMap::new(), round: 0, awaited: BTreeSet::new(), opened: None }
     }
 
+    /// With none, the present wait comes to include the clients that were being left behind.
+    pub fn set_deadline(&mut self, deadline: Option<Duration>) {
+        self.deadline = deadline;
+        if deadline.is_some() {
+            return;
+        }
+        for (&client, seat) in self.seats.iter_mut().filter(|(_, seat)| !seat.detached) {
+            seat.misses = 0;
+            if seat.unanswered > 0 {
+                self.awaited.insert(client);
+            }
+        }
+    }
+
     pub fn join(&mut self, client: ClientId, detached: bool) {
         self.seats.insert(client, Seat { detached, ..Seat::default() });
     }
@@ -84,7 +98,8 @@ impl Barrier {
     pub fn answered(&mut self, client: ClientId, round: Round, now: Instant) {
         let Some(seat) = self.seats.get_mut(&client) else { return };
         seat.unanswered = seat.unanswered.saturating_sub(1);
-        let in_time = round == self.round && self.awaited.remove(&client);
+        let ends_wait = if self.deadline.is_some() { round == self.round } else { seat.unanswered == 0 };
+        let in_time = ends_wait && self.awaited.remove(&client);
         if in_time || (seat.misses >= MISSES_FORGIVEN && seat.unanswered == 0) {
             seat.misses = 0;
         }
@@ -109,6 +124,11 @@ impl Barrier {
         let is_silent =
             |seat: &Seat| !seat.detached && seat.silent_since.is_some_and(|since| now - since > limit);
         self.seats.iter().filter(|(_, seat)| is_silent(seat)).map(|(&client, _)| client).collect()
+    }
+
+    /// Since when the awaited client that has been silent for longest has been so.
+    pub fn longest_silence(&self) -> Option<Instant> {
+        self.awaited.iter().filter_map(|client| self.seats.get(client)?.silent_since).min()
     }
 
     /// How long the present wait has lasted, if anybody is awaited.
@@ -190,6 +210,21 @@ mod tests {
         (2..4).for_each(|tick| barrier.answered(1, tick + 1, now));
         barrier.open(&[1], now);
         assert!(matches!(barrier.poll(now), Verdict::Wait(_)));
+    }
+
+    #[test]
+    fn lifting_the_deadline_waits_for_all_that_a_late_client_owes() {
+        let (mut barrier, now) = seated(Some(DEADLINE));
+        for _ in 0..3 {
+            barrier.open(&[1, 3], now);
+            assert_eq!(barrier.poll(now + DEADLINE), go(&[1]));
+        }
+        barrier.set_deadline(None);
+        for round in 1..=3 {
+            assert_eq!(barrier.poll(now + DEADLINE), Verdict::Wait(None));
+            barrier.answered(1, round, now);
+        }
+        assert_eq!(barrier.poll(now), go(&[]));
     }
 
     #[test]

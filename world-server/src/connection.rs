@@ -59,9 +59,10 @@ impl<R: prost::Message + 'static> StreamHandler<Result<R, Status>> for Connectio
             }
             Err(status) => {
                 // Too large or not decodable. Anything else is the connection going away.
-                self.fault = (matches!(status.code(), Code::OutOfRange | Code::Internal)
-                    && status.source().is_none())
-                .then_some(status);
+                self.fault =
+                    (matches!(status.code(), Code::OutOfRange | Code::ResourceExhausted | Code::Internal)
+                        && status.source().is_none())
+                    .then_some(status);
                 context.stop();
             }
         }

@@ -23,6 +23,12 @@ pub enum ServerError {
     /// The run could not be recorded any further.
     #[error(transparent)]
     Recording(#[from] RecordingError),
+    /// The first tick would wait for more clients than can join.
+    #[error("{0}")]
+    TooManyAwaited(String),
+    /// A run with no deadline has lost a client, and none has taken its place.
+    #[error("{0}")]
+    MindLost(String),
     /// The server itself broke down.
     #[error("the server failed: {0}")]
     Broken(String),
@@ -37,9 +43,9 @@ impl ServerError {
     pub fn is_bad_input(&self) -> bool {
         match self {
             Self::Listen(error) => error.is_bad_input(),
-            Self::Access(_) | Self::Model(_) => true,
+            Self::Access(_) | Self::Model(_) | Self::TooManyAwaited(_) => true,
             Self::World(error) => error.is_bad_input(),
-            Self::Recording(_) | Self::Broken(_) => false,
+            Self::Recording(_) | Self::MindLost(_) | Self::Broken(_) => false,
         }
     }
 }

@@ -12,7 +12,9 @@ mod barrier;
 mod client;
 mod connection;
 mod error;
+mod health;
 mod keeper;
+mod listener;
 mod live;
 mod metrics;
 mod pace;
@@ -25,6 +27,8 @@ mod session;
 mod tokens;
 mod watch;
 
+#[doc(hidden)]
+pub use crate::live::lost_time;
 pub use crate::{
     access::Access,
     error::ServerError,

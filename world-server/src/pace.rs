@@ -33,9 +33,14 @@ impl Pace {
         Self { tick_seconds, factor, paused, steps: 0, next: None, has_waited: false, is_pressed: false }
     }
 
+    /// Whether it is paused with no step to take.
+    pub fn is_held(&self) -> bool {
+        self.paused && self.steps == 0
+    }
+
     /// Takes the next tick's turn if it has come, or says when it will.
     pub fn take_turn(&mut self, now: Instant) -> Result<(), Waiting> {
-        let (due, is_held) = (self.next.unwrap_or(now), self.paused && self.steps == 0);
+        let (due, is_held) = (self.next.unwrap_or(now), self.is_held());
         if is_held || now < due {
             self.has_waited = true;
             return Err(Waiting((!is_held).then_some(due)));

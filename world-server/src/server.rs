@@ -15,19 +15,25 @@ use ecotone_proto::v1::{
 use ecotone_recording::{Playback, Recording};
 use ecotone_world::{Scenario, World};
 use tokio::sync::oneshot;
-use tonic::{Request, service::Routes};
+use tonic::{
+    Request,
+    codec::CompressionEncoding,
+    service::{InterceptorLayer, Routes, interceptor::InterceptedService},
+};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
     Access, Finished, LiveWorld, Role, ServerError,
     avatars::Darkroom,
     error::broken,
+    health::Health,
     keeper::{Event, Keeper, Running},
+    listener::{Capacity, Connections},
     metrics::Metrics,
     projector::Projector,
-    routes::{incoming, monitor_routes, routes, transport},
+    routes::{monitor_routes, routes, transport},
     services::{Actors, Builder, Renewal, Run, Services},
-    session::Session,
+    session::{MOST_CLIENTS, Session},
     watch::{Annals, Backdrop, FanOut, Past, Publisher},
 };
 
@@ -42,8 +48,15 @@ pub(crate) type Observer = Arc<dyn Fn(&World) + Send + Sync>;
 pub struct Options {
     /// The first tick waits for this many clients.
     pub wait_for: usize,
-    /// How long a tick waits for its answers. `None` is for ever.
+    /// How long a tick waits for its answers. `None` is for ever, and the run then fails if it loses a client and no
+    /// other takes its place within the patience.
     pub deadline: Option<Duration>,
+    /// Whether the deadline holds only while the world runs at a pace of 1. At any other, a tick then waits for each
+    /// client until that is taken for dead.
+    pub deadline_in_real_time_only: bool,
+    /// An action that comes more simulated seconds than this after its percept is refused, unless its client has
+    /// asked for another lag.
+    pub max_lag_seconds: f64,
     /// A client that owes an answer, and is silent for this long after the deadline, is taken for dead.
     pub patience: Duration,
     /// Simulated seconds to each real one. `None` is as fast as possible.
@@ -59,6 +72,8 @@ impl Default for Options {
         Self {
             wait_for: 0,
             deadline: Some(Duration::from_millis(100)),
+            deadline_in_real_time_only: false,
+            max_lag_seconds: 2.0,
             patience: Duration::from_secs(5),
             pace: Some(1.0),
             paused: false,
@@ -72,10 +87,11 @@ pub struct Server {
     listener: TcpListener,
     address: SocketAddr,
     access: Access,
+    capacity: Capacity,
     monitor: Option<TcpListener>,
     observer: Observer,
-    /// The services that others have built.
-    extras: Routes,
+    /// The service that explains, which another crate builds.
+    explainer: Option<Routes>,
     builder: Option<Builder>,
     past: Past,
     /// That of the first world that it served. Those that an operator puts in its place keep it.
@@ -83,7 +99,7 @@ pub struct Server {
 }
 
 impl Server {
-    /// Takes the port.
+    /// Takes the port, and raises the limit on open files.
     pub fn bind(address: SocketAddr, access: Access) -> Result<Self, ServerError> {
         access.check_address(address)?;
         let (listener, address) = ecotone_proto::listen(address)?;
@@ -94,9 +110,10 @@ impl Server {
             listener,
             address,
             access,
+            capacity: Capacity::claim()?,
             monitor: None,
             observer: Arc::new(|_| ()),
-            extras: Routes::default(),
+            explainer: None,
             builder: None,
             past: Past::default(),
             origin: None,
@@ -117,6 +134,19 @@ impl Server {
         self.address
     }
 
+    /// Fails if so many clients could never join at once.
+    #[doc(hidden)]
+    pub fn check_room_for(&self, clients: usize) -> Result<(), ServerError> {
+        let why = if clients > MOST_CLIENTS {
+            format!("a world takes at most {MOST_CLIENTS}")
+        } else if clients > self.capacity.clients {
+            format!("the limit on open files (`ulimit -Hn`) leaves room for {}", self.capacity.clients)
+        } else {
+            return Ok(());
+        };
+        Err(ServerError::TooManyAwaited(format!("cannot wait for {clients} agent processes: {why}")))
+    }
+
     /// Shows `observer` the world after every step, on the world's thread.
     pub fn observe(self, observer: impl Fn(&World) + Send + Sync + 'static) -> Self {
         Self { observer: Arc::new(observer), ..self }
@@ -128,7 +158,8 @@ impl Server {
         let access = self.access.clone();
         let admit =
             move |request: Request<()>| access.admit(request.metadata(), Some(Role::Viewer)).map(|_| request);
-        Self { extras: Routes::new(ExplainServiceServer::with_interceptor(service, admit)), ..self }
+        let service = ExplainServiceServer::new(service).accept_compressed(CompressionEncoding::Gzip);
+        Self { explainer: Some(Routes::new(InterceptedService::new(service, admit))), ..self }
     }
 
     /// Lets an operator end a run and have `build` make the next. See `Finished::successor`.
@@ -153,12 +184,14 @@ impl Server {
         options: Options,
         stop: impl Future<Output = ()> + 'static,
     ) -> Result<Finished, ServerError> {
+        self.check_room_for(options.wait_for)?;
         let annals = Annals::new(&world, std::mem::take(&mut self.past))?;
         let mut run = Run::new(&world.run_id, world.epoch, &world);
         let origin = format!("{:016x}", xxh3_64(world.scenario().resolved()?.as_bytes()));
         run.origin = self.origin.get_or_insert(origin).clone();
         System::new().block_on(async {
             let (done, finished) = oneshot::channel();
+            let health = Health::new(true, self.explainer.is_some() && world.recorder().is_some()).await;
             let (metrics, threads) = (metrics_of(&run), Threads::new());
             // The keeper and the fan-out each need the other's address, so one mailbox is made ahead of its actor.
             let (keeper, mailbox) = channel::channel(16);
@@ -182,15 +215,18 @@ impl Server {
 
             if let Some(monitor) = &self.monitor {
                 let mut server = tonic::transport::Server::builder().accept_http1(true);
-                let router = server.add_routes(monitor_routes(metrics.clone(), keeper.clone()).await);
-                tokio::spawn(router.serve_with_incoming(incoming(monitor)?));
+                let router = server.add_routes(monitor_routes(metrics.clone(), keeper.clone(), &health));
+                let incoming = Connections::new(self.capacity.monitors).incoming(monitor)?;
+                tokio::spawn(router.serve_with_incoming(incoming));
             }
+            let ending = health.clone();
             actix::spawn(async move {
                 stop.await;
+                ending.stop_serving().await;
                 keeper.do_send(Event::Stop);
             });
             let services = Services::new(run, self.access.clone(), metrics, actors);
-            self.serve(services, finished).await?.map_err(|_| broken("the world's thread stopped"))?
+            self.serve(services, health, finished).await?.map_err(|_| broken("the world's thread stopped"))?
         })
     }
 
@@ -231,19 +267,35 @@ impl Server {
                     () = stop => Ok(()),
                 }
             };
-            self.serve(services, ending).await?
+            self.serve(services, Health::new(false, self.explainer.is_some()).await, ending).await?
         })
     }
 
     /// Answers calls until `ending` completes.
-    async fn serve<T>(&self, services: Services, ending: impl Future<Output = T>) -> Result<T, ServerError> {
+    async fn serve<T>(
+        &self,
+        services: Services,
+        health: Health,
+        ending: impl Future<Output = T>,
+    ) -> Result<T, ServerError> {
         let (close, closed) = oneshot::channel::<()>();
-        let router = transport(&self.access)?.add_routes(routes(self.extras.clone(), services).await?);
-        let serving = tokio::spawn(
-            router.serve_with_incoming_shutdown(incoming(&self.listener)?, async { _ = closed.await }),
-        );
+        let connections = Connections::new(self.capacity.clients);
+        let incoming = connections.incoming(&self.listener)?;
+        let access = self.access.clone();
+        let note_token = move |request: Request<()>| {
+            if let Some(peer) = request.remote_addr()
+                && access.admit(request.metadata(), None).is_ok()
+            {
+                connections.trust(peer);
+            }
+            Ok(request)
+        };
+        let routes = routes(self.explainer.clone().unwrap_or_default(), services, &health)?;
+        let router = transport(&self.access)?.layer(InterceptorLayer::new(note_token)).add_routes(routes);
+        let serving = tokio::spawn(router.serve_with_incoming_shutdown(incoming, async { _ = closed.await }));
         let outcome = ending.await;
         drop(close);
+        health.close().await;
         _ = tokio::time::timeout(FAREWELL, serving).await;
         Ok(outcome)
     }

@@ -119,7 +119,7 @@ impl Token {
 }
 
 fn append(path: &Path, text: &str) -> io::Result<()> {
-    let old = std::fs::read(path).unwrap_or_default();
+    let old = if path.exists() { std::fs::read(path)? } else { Vec::new() };
     if str::from_utf8(&old).is_err() && !text.is_ascii() || old.contains(&0) {
         return Err(io::Error::other("save it as UTF-8 before adding to it"));
     }
@@ -128,10 +128,34 @@ fn append(path: &Path, text: &str) -> io::Result<()> {
     if whole.trim_start_matches('\u{feff}').parse::<toml::Table>().is_err() {
         return Err(io::Error::other("write each token as a [[token]] table before adding to it"));
     }
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.create(true).append(true).open(path)?.write_all(addition.as_bytes())
+    if !path.exists() {
+        create_private(path)?;
+    }
+    let written = OpenOptions::new().append(true).open(path)?.write_all(addition.as_bytes());
+    // Half a token, as a full disk leaves it, would spoil the others.
+    written.inspect_err(|_| {
+        _ = OpenOptions::new().write(true).open(path).and_then(|file| file.set_len(old.len() as u64))
+    })
+}
+
+/// An empty file that only its owner can read.
+#[cfg(unix)]
+fn create_private(path: &Path) -> io::Result<()> {
+    use std::os::unix::fs::OpenOptionsExt;
+    OpenOptions::new().create(true).append(true).mode(0o600).open(path).map(drop)
+}
+
+/// Windows has no modes: a new file inherits who may read its folder. S-1-3-4 stands for the file's owner.
+#[cfg(windows)]
+fn create_private(path: &Path) -> io::Result<()> {
+    OpenOptions::new().create(true).append(true).open(path)?;
+    let mut icacls = std::process::Command::new("icacls");
+    let done = icacls.arg(path).args(["/inheritance:r", "/grant:r", "*S-1-3-4:F"]).output();
+    if done.is_ok_and(|done| done.status.success()) {
+        return Ok(());
+    }
+    std::fs::remove_file(path)?;
+    Err(io::Error::other("icacls could not keep other users from reading it"))
 }
 
 fn refuse(path: &Path, why: &dyn fmt::Display) -> ServerError {

@@ -30,6 +30,12 @@ impl Handle {
     pub fn agent(&self) -> AgentId {
         self.agent
     }
+
+    /// Of one that came with a question.
+    #[doc(hidden)]
+    pub fn species(&self) -> SpeciesId {
+        self.place.species as SpeciesId
+    }
 }
 
 /// An agent that is due.

@@ -29,6 +29,8 @@ use crate::minds::Instincts;
 pub(crate) const MEMORY_LABEL: &str = "ecotone agentspeak 1";
 /// In one decision. After that the body goes on as it was.
 const MOST_BAD_ACTIONS: usize = 16;
+/// Starts a packed memory in place of its engagement, which starts with a lower byte.
+const IDLE_FROM_FAILURE: u8 = 3;
 
 pub(crate) struct Bdi {
     program: Program,
@@ -46,6 +48,8 @@ pub(crate) struct Bdi {
 pub(crate) struct Brain {
     agent: Agent,
     engagement: Option<Engagement>,
+    /// A failure has left it with no intention that needs the body, and it has had none since.
+    is_idle_from_failure: bool,
 }
 
 impl Bdi {
@@ -100,12 +104,12 @@ impl Mind for Bdi {
 
     fn decide(
         &self,
-        Brain { agent, engagement }: &mut Brain,
+        Brain { agent, engagement, is_idle_from_failure }: &mut Brain,
         percept: &Percept,
         random: &mut Stream,
     ) -> Decision {
         let (now, mut whims) = (self.sensorium.seconds(percept), Stream::keyed(random.bits(), 0, 0, 0));
-        let mut scene = Scene { mind: self, percept, random, said: Vec::new() };
+        let mut scene = Scene { mind: self, percept, random, said: Vec::new(), has_failed: false };
         let mut turn = agent.turn(&self.program, &Limits::CROWDED, &mut scene);
         if let Some(result) = engagement.and_then(|engaged| engaged.result(percept, now))
             && let Some(ended) = engagement.take()
@@ -148,6 +152,8 @@ impl Mind for Bdi {
             decision = decision.because(reason, [0.0; 2]);
             break;
         }
+        *is_idle_from_failure = engagement.is_none() && (*is_idle_from_failure || scene.has_failed);
+        decision.failed = scene.has_failed || *is_idle_from_failure;
         decision.messages = scene.said;
         if let Some(inspector) = &self.voice.inspector
             && self.voice.explained.contains(&percept.agent)
@@ -160,12 +166,25 @@ impl Mind for Bdi {
     }
 
     fn pack(&self, brain: &Brain) -> Option<Vec<u8>> {
-        Some([Engagement::pack(brain.engagement), brain.agent.pack(&self.program)].concat())
+        let mut bytes = if brain.is_idle_from_failure {
+            vec![IDLE_FROM_FAILURE]
+        } else {
+            Engagement::pack(brain.engagement)
+        };
+        bytes.extend(brain.agent.pack(&self.program));
+        Some(bytes)
     }
 
     fn unpack(&self, mut bytes: &[u8]) -> Option<Brain> {
-        let engagement = Engagement::unpack(&mut bytes)?;
-        Some(Brain { agent: Agent::unpack(bytes, &self.program, &Limits::CROWDED)?, engagement })
+        let is_idle_from_failure = bytes.first() == Some(&IDLE_FROM_FAILURE);
+        let engagement = if is_idle_from_failure {
+            bytes = &bytes[1..];
+            None
+        } else {
+            Engagement::unpack(&mut bytes)?
+        };
+        let agent = Agent::unpack(bytes, &self.program, &Limits::CROWDED)?;
+        Some(Brain { agent, engagement, is_idle_from_failure })
     }
 }
 

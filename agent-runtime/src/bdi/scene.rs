@@ -16,6 +16,8 @@ pub(super) struct Scene<'a> {
     pub percept: &'a Percept<'a>,
     pub random: &'a mut Stream,
     pub said: Vec<Message>,
+    /// Whether it has lost an intention in this decision.
+    pub has_failed: bool,
 }
 
 impl Scene<'_> {
@@ -58,6 +60,10 @@ impl Environment for Scene<'_> {
     fn crash(&mut self, text: String) {
         self.mind.voice.witness.iter().for_each(|witness| witness(self.percept, &text));
         self.warn(text);
+    }
+
+    fn intention_failed(&mut self) {
+        self.has_failed = true;
     }
 
     fn send(&mut self, to: Option<&Term>, message: asl::Message) -> Result<(), String> {

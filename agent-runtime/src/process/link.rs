@@ -5,7 +5,7 @@ use std::{pin::Pin, time::Duration};
 use actix::Arbiter;
 use ecotone_contract::{SpeciesInfo, WorldInfo};
 use ecotone_proto::{
-    Channel, ClientError, PROTOCOL_VERSION,
+    Channel, ClientError, PROTOCOL_VERSION, WorldIdentity,
     v1::{self, agent_service_client::AgentServiceClient, play_request, play_response::Message},
 };
 use ecotone_telemetry::{Span, Tracer};
@@ -51,6 +51,8 @@ pub(super) struct Link<'a> {
     /// When the connection was lost, if it has been and has not been made again.
     lost_at: Option<Instant>,
     has_joined: bool,
+    /// The world that it last joined.
+    home: WorldIdentity,
     /// Once it has asked to leave, when it gives up waiting.
     leaving_until: Option<Instant>,
 }
@@ -73,6 +75,7 @@ impl<'a> Link<'a> {
             summary,
             lost_at: None,
             has_joined: false,
+            home: WorldIdentity::default(),
             leaving_until: None,
         }
     }
@@ -81,20 +84,31 @@ impl<'a> Link<'a> {
         let (mut crew, mut loss) = (None, None);
         loop {
             let Err(error) = self.attempt(&mut crew).await else { return Ok(self.summary) };
-            let RuntimeError::Client(
-                ClientError::Lost(_) | ClientError::Unreachable { .. } | ClientError::Handshake { .. },
-            ) = error
-            else {
-                return Err(error);
+            let may_come = match error {
+                RuntimeError::Client(ClientError::Lost(_) | ClientError::Unreachable { .. }) => true,
+                // A server that is shutting down can break a handshake off. At first it means a wrong setting.
+                RuntimeError::Client(ClientError::Handshake { .. }) => self.has_joined,
+                _ => false,
             };
-            if self.leaving_until.is_some() || !self.has_joined || self.process.reconnect.is_zero() {
+            let patience = self.process.reconnect;
+            if !may_come || self.leaving_until.is_some() || patience.is_zero() {
                 return Err(error);
             }
-            if self.lost_at.is_none() {
-                tracing::warn!("{error}; trying to reconnect for {:?}", self.process.reconnect);
-                (self.lost_at, loss) = (Some(Instant::now()), Some(error));
-            } else if self.lost_at.is_some_and(|lost_at| lost_at.elapsed() > self.process.reconnect) {
-                return Err(loss.unwrap_or(error));
+            match self.lost_at {
+                Some(lost_at) if lost_at.elapsed() > patience => return Err(loss.unwrap_or(error)),
+                Some(_) => {}
+                None => {
+                    if self.has_joined {
+                        tracing::warn!("{error}; trying to reconnect for {patience:?}");
+                    } else {
+                        tracing::warn!(
+                            "waiting up to {patience:?} for a world server at {}",
+                            self.process.server
+                        );
+                    }
+                    self.lost_at = Some(Instant::now());
+                    loss = Some(error);
+                }
             }
             sleep(RETRY_AFTER).await;
         }
@@ -105,6 +119,7 @@ impl<'a> Link<'a> {
             connected = self.process.server.connect() => connected?,
             () = &mut self.stop => return Ok(()),
         };
+        self.home.follow(&self.process.server, &described)?;
         // Minds are made before anything is claimed, so that a mistake here never holds up the world.
         let crew = match crew.take().filter(|crew| crew.run == (described.run_id.clone(), described.epoch)) {
             Some(same) => crew.insert(same),
@@ -175,7 +190,7 @@ impl<'a> Link<'a> {
         let responses = AgentServiceClient::new(channel).play(ReceiverStream::new(requests)).await;
         let mut responses = responses.map_err(ClientError::from)?.into_inner();
         // Not at the welcome, which is lost if the stream fails straight after it.
-        self.has_joined = true;
+        let is_return = std::mem::replace(&mut self.has_joined, true);
         let mut thought = None;
         loop {
             let give_up = sleep_until(self.leaving_until.unwrap_or_else(Instant::now));
@@ -199,7 +214,7 @@ impl<'a> Link<'a> {
                         welcome.world.unwrap_or_default().name,
                         self.process.server
                     );
-                    self.summary.reconnections += u64::from(self.lost_at.take().is_some());
+                    self.summary.reconnections += u64::from(self.lost_at.take().is_some() && is_return);
                 }
                 Some(Message::Percepts(batch)) => self.think(batch, &mut thought, crew, &mut answers).await?,
                 Some(Message::Recall(recall)) => {
@@ -239,7 +254,9 @@ impl<'a> Link<'a> {
         let (count, took) =
             (decisions.iter().map(Vec::len).sum::<usize>() as u64, thought.took + started.elapsed());
         (thought.percepts, thought.took) = (thought.percepts + count, took);
-        self.summary.decisions += count;
+        let failed = decisions.iter().flatten().filter(|(_, decision)| decision.failed).count() as u64;
+        self.summary.decisions += count - failed;
+        self.summary.failed_decisions += failed;
         if more {
             *earlier = Some(thought);
         } else {

@@ -32,8 +32,10 @@ pub struct AgentProcess {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Summary {
-    /// How many decisions it sent.
+    /// How many sound decisions it sent.
     pub decisions: u64,
+    /// On how many percepts a mind failed.
+    pub failed_decisions: u64,
     /// How many ticks went on without its answer.
     pub missed_deadlines: u64,
     /// How often it lost the server and got it back.
@@ -77,7 +79,7 @@ impl AgentProcess {
         Self { count, ..self }
     }
 
-    /// Tries for so long to get a lost server back. The default is 10 seconds.
+    /// Waits for so long for a server that has not started, or that it has lost. The default is 10 seconds.
     pub fn reconnect_for(self, reconnect: Duration) -> Self {
         Self { reconnect, ..self }
     }

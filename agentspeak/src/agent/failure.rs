@@ -63,6 +63,7 @@ impl<'a> Turn<'a> {
                 (intention.frames.first().map_or("a change was refused".into(), dropped), why)
             }
         };
+        self.environment.intention_failed();
         self.environment.crash(format!("{what}: {why}"));
         intention.frames.clear();
     }
@@ -133,6 +134,7 @@ impl<'a> Turn<'a> {
             }
             (None, _) => failure.message,
         };
+        self.environment.intention_failed();
         match failure.is_bug {
             true => self.environment.crash(text),
             false => self.environment.warn(text),

@@ -58,7 +58,7 @@ pub struct Agents {
     /// Decide at every Nth tick; 0 is whenever something happens to the agent
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub every_ticks: u32,
-    /// Try for so many seconds to get a lost server back
+    /// Wait so many seconds for a server that has not started, or that was lost
     #[arg(long, value_name = "S", default_value = "10", value_parser = duration)]
     pub reconnect: Duration,
     /// The mind to give them: a built-in one's name or an AgentSpeak file [default: the scenario's]

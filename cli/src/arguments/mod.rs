@@ -19,7 +19,7 @@ pub use self::{
     experiments::{Merge, Report, Rerun, Sweep, SweepJob},
     files::{Asl, Check, New, NewToken},
     five::{Five, Xmpp},
-    recordings::{Diff, Explain, Fork, Onward, Replay},
+    recordings::{Diff, Explain, Fork, Onward, Replay, Resume},
     worlds::{Changes, Demo, Keeping, Limit, Machine, Reasons, Scrutiny, Serve, Serving, Simulation, Timing},
 };
 
@@ -48,6 +48,7 @@ pub enum Command {
     /// Start a world, an agent process and the viewer, and print the page's address
     Demo(Demo),
     /// Run a scenario in one process with no ports, as fast as possible
+    #[command(mut_arg("backend", |backend| backend.default_value("cpu")))]
     Run(Simulation),
     /// Serve a world to agent processes and viewers
     Serve(Serve),
@@ -74,7 +75,7 @@ pub enum Command {
     /// Simulate a recorded run again with no minds, and verify it
     Replay(Replay),
     /// Go on with a recorded run, after a stop or a crash
-    Resume(Onward),
+    Resume(Resume),
     /// Branch off a recorded run with another mind, setting or seed
     Fork(Fork),
     /// Say where two recorded runs first differ, and compare how they end

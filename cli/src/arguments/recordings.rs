@@ -24,7 +24,7 @@ pub struct Replay {
 #[command(group(
     ArgGroup::new("served")
         .multiple(true)
-        .args(["deadline", "patience", "pace", "wait_for", "metrics", "tokens", "tls_cert", "insecure"])
+        .args(["deadline", "patience", "max_lag", "pace", "wait_for", "metrics", "tokens", "tls_cert", "insecure"])
         .requires("listen")
 ))]
 pub struct Onward {
@@ -36,13 +36,28 @@ pub struct Onward {
     /// Go on for this many more simulated seconds
     #[arg(long, value_name = "S", value_parser = not_negative)]
     pub seconds: Option<f64>,
+    /// The mind that is to drive a species, in place of any that a client brought; may be repeated. A fork takes a
+    /// built-in one's name or an AgentSpeak file, and a resume only the scenario's own
+    #[arg(long, value_name = "SPECIES=MIND")]
+    pub mind: Vec<String>,
     #[command(flatten)]
     pub scrutiny: Scrutiny,
-    /// Serve the world here, as `serve` does. Without this its own minds drive everybody, as fast as they can
+    /// Serve the world here, as `serve` does, once the minds that clients brought to the run are back. Without this
+    /// its own minds drive everybody, as fast as they can
     #[arg(long, value_name = "ADDR", value_parser = address)]
     pub listen: Option<SocketAddr>,
     #[command(flatten)]
     pub serving: Serving,
+}
+
+#[derive(Args)]
+pub struct Resume {
+    #[command(flatten)]
+    pub onward: Onward,
+    /// Drop the oldest of the log and the checkpoints beyond this many megabytes, those already there included
+    /// [default: keep all]
+    #[arg(long, value_name = "MB", value_parser = clap::value_parser!(u64).range(1..=1 << 40))]
+    pub keep_mb: Option<u64>,
 }
 
 #[derive(Args)]
@@ -55,9 +70,6 @@ pub struct Fork {
     pub out: Option<PathBuf>,
     #[command(flatten)]
     pub changes: Changes,
-    /// Give a species another mind: a built-in one's name or an AgentSpeak file; may be repeated
-    #[arg(long, value_name = "SPECIES=MIND")]
-    pub mind: Vec<String>,
     /// What computes the flock: auto, cpu or gpu [default: as in the run]
     #[arg(long)]
     pub backend: Option<Backend>,

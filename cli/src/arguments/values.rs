@@ -6,6 +6,8 @@ use std::{
     time::Duration,
 };
 
+use ecotone_recording::Deadline;
+
 use super::Limit;
 
 pub fn not_negative(text: &str) -> Result<f64, &'static str> {
@@ -30,11 +32,20 @@ pub fn threads(text: &str) -> Result<NonZeroUsize, &'static str> {
         .ok_or("expected a whole number from 1 to 1024")
 }
 
-pub fn deadline(text: &str) -> Result<Limit<Duration>, &'static str> {
-    match text.parse::<u32>() {
-        _ if text == "none" => Ok(Limit(None)),
-        Ok(milliseconds) => Ok(Limit(Some(Duration::from_millis(milliseconds.into())))),
+pub fn deadline(text: &str) -> Result<Deadline, &'static str> {
+    match text.parse() {
+        _ if text == "none" => Ok(Deadline::None),
+        Ok(milliseconds) => Ok(Deadline::Milliseconds(milliseconds)),
         Err(_) => Err("expected a whole number of milliseconds, or `none`"),
+    }
+}
+
+pub fn lag(text: &str) -> Result<f64, &'static str> {
+    // Longer than any run, and unlike infinity a number that JSON has.
+    if text == "none" {
+        Ok(1e10)
+    } else {
+        not_negative(text).or(Err("expected a number from 0 up, or `none`"))
     }
 }
 

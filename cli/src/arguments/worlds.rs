@@ -2,12 +2,13 @@
 
 use std::{net::SocketAddr, num::NonZeroUsize, path::PathBuf, time::Duration};
 
-use clap::{Args, Parser};
+use clap::{Arg, Args, Parser};
 use ecotone_flock::Backend;
+use ecotone_recording::{Deadline, Timeouts};
 
 use super::{
     SERVER_ADDRESS, Tether, Xmpp,
-    values::{address, deadline, duration, not_negative, pace, positive, threads},
+    values::{address, deadline, duration, lag, not_negative, pace, positive, threads},
 };
 
 #[derive(Args, Clone)]
@@ -28,6 +29,12 @@ pub struct Machine {
     /// What computes the flock: auto, cpu or gpu
     #[arg(long, default_value = "auto")]
     pub backend: Backend,
+}
+
+/// A GPU gives a history of its own, so a run that is meant to repeat takes one only when told.
+fn cpu_without_deadline(backend: Arg) -> Arg {
+    let help = "What computes the flock: auto, cpu or gpu. With `--deadline none` the default is cpu";
+    backend.default_value_if("deadline", "none", "cpu").help(help)
 }
 
 #[derive(Args, Clone)]
@@ -64,7 +71,8 @@ pub struct Keeping {
     /// Without --out, record into a new folder in this one
     #[arg(long, value_name = "DIR", env = "ECOTONE_RUNS", default_value = "runs")]
     pub runs: PathBuf,
-    /// Without --out, drop the oldest of the log and the checkpoints beyond this many megabytes
+    /// Without --out, drop the oldest of the log and the checkpoints beyond this many megabytes, and delete the
+    /// whole run once newer ones of its kind take as many
     #[arg(long, value_name = "MB", default_value_t = 1000, conflicts_with = "out")]
     #[arg(value_parser = clap::value_parser!(u64).range(1..=1 << 40))]
     pub keep_mb: u64,
@@ -89,14 +97,19 @@ pub struct Reasons {
     pub why: Vec<u64>,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Timing {
-    /// How long a tick waits for agents' answers, in milliseconds, or `none` for ever
-    #[arg(long, value_name = "MS|none", default_value = "100", value_parser = deadline)]
-    pub deadline: Limit<Duration>,
-    /// Take an agent process for dead when it is silent for this many seconds after a deadline
-    #[arg(long, value_name = "S", default_value = "5", value_parser = duration)]
-    pub patience: Duration,
+    /// How long a tick waits for agents' answers, in milliseconds, or `none` for ever [default: 100 at a pace of 1; at
+    /// any other, until a process is taken for dead]
+    #[arg(long, value_name = "MS|none", value_parser = deadline)]
+    pub deadline: Option<Deadline>,
+    /// Take an agent process for dead when it is silent for this many seconds after a deadline. With `--deadline none`,
+    /// wait so long for a lost one to come back [default: 5]
+    #[arg(long, value_name = "S", value_parser = duration)]
+    pub patience: Option<Duration>,
+    /// Refuse an action that comes more than this many simulated seconds after its percept [default: 2]
+    #[arg(long, value_name = "S|none", value_parser = lag)]
+    pub max_lag: Option<f64>,
     /// Simulated seconds to each real one, or `max`
     #[arg(long, value_name = "FACTOR|max", default_value = "1", value_parser = pace)]
     pub pace: Limit<f64>,
@@ -105,11 +118,22 @@ pub struct Timing {
     pub paused: bool,
 }
 
+impl Timing {
+    pub fn timeouts(&self) -> Timeouts {
+        let mut stated = Timeouts::default();
+        stated.deadline = self.deadline;
+        stated.patience_seconds = self.patience.map(|patience| patience.as_secs_f64());
+        stated.max_lag_seconds = self.max_lag;
+        stated
+    }
+}
+
 /// A value that a word can switch off. Clap would take a bare `Option` to mean an absent flag.
 #[derive(Clone, Copy)]
 pub struct Limit<T>(pub Option<T>);
 
 #[derive(Parser)]
+#[command(mut_arg("backend", cpu_without_deadline))]
 pub struct Demo {
     #[command(flatten)]
     pub simulation: Simulation,
@@ -131,6 +155,7 @@ pub struct Demo {
 }
 
 #[derive(Args)]
+#[command(mut_arg("backend", cpu_without_deadline))]
 pub struct Serve {
     #[command(flatten)]
     pub simulation: Simulation,

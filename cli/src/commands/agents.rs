@@ -28,8 +28,16 @@ pub fn agents(arguments: Agents, output: Output) -> anyhow::Result<()> {
     }
     let summary = process.run(&minds, Interrupt::catch()?.tethered(arguments.tether.tethered).wait())?;
     let (decisions, missed) = (summary.decisions, summary.missed_deadlines);
-    output.say(
-        &json!({ "decisions": decisions, "missed_deadlines": missed, "reconnections": summary.reconnections, "state_hash": summary.state_hash }),
-        &format!("Made {} decisions, and missed {} deadlines", grouped(decisions), grouped(missed)),
-    )
+    let json = json!({
+        "decisions": decisions,
+        "failed_decisions": summary.failed_decisions,
+        "missed_deadlines": missed,
+        "reconnections": summary.reconnections,
+        "state_hash": summary.state_hash,
+    });
+    let mut text = format!("Made {} decisions, and missed {} deadlines", grouped(decisions), grouped(missed));
+    if summary.failed_decisions > 0 {
+        text += &format!("; a mind failed {} times", grouped(summary.failed_decisions));
+    }
+    output.say(&json, &text)
 }

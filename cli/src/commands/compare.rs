@@ -49,7 +49,7 @@ pub fn replay(arguments: &Replay, output: Output) -> Result<()> {
 
 pub fn diff(arguments: &Diff, output: Output) -> Result<()> {
     let runs = [Recording::open(&arguments.one)?, Recording::open(&arguments.other)?];
-    let Comparison { first_tick, outcomes, divergence, .. } =
+    let Comparison { first_tick, last_ticks, outside_minds, outcomes, divergence, .. } =
         setup::in_pool(|| ecotone_lab::diff(runs.each_ref()))?;
     let settings = outcomes[0].scenario().differences(outcomes[1].scenario());
     let (last_tick, info) = (outcomes[0].tick(), outcomes[0].info());
@@ -58,7 +58,9 @@ pub fn diff(arguments: &Diff, output: Output) -> Result<()> {
         species.and_then(|species| info.species.get(species)).map(|species| species.name.clone())
     };
     let json = json!({
-        "identical": divergence.is_none(),
+        "identical": divergence.is_none() && last_ticks[0] == last_ticks[1],
+        "last_ticks": last_ticks,
+        "outside_minds": outside_minds,
         "first_tick": first_tick,
         "ticks": last_tick,
         "settings": summary::object(settings.iter().map(|[key, one, other]| (key.clone(), json!([one, other])))),
@@ -79,6 +81,18 @@ pub fn diff(arguments: &Diff, output: Output) -> Result<()> {
     }
     if settings.len() > MOST_SETTINGS_SHOWN {
         text += &format!("  and {} more settings differ\n", settings.len() - MOST_SETTINGS_SHOWN);
+    }
+    for (side, minds) in ["A", "B"].into_iter().zip(&outside_minds) {
+        for mind in minds {
+            text += &format!(
+                "  in {side}, {} was driven by {:?} from an agent process\n",
+                mind.species, mind.name
+            );
+        }
+    }
+    let [one, other] = last_ticks;
+    if one != other {
+        text += &format!("  A ends at tick {one}, and B at tick {other}\n");
     }
     text += &match &divergence {
         Some(divergence) => parting(divergence, species(divergence)),

@@ -40,7 +40,8 @@ pub fn demo(arguments: Demo, output: Output) -> Result<()> {
     let world = setup::world(simulation, &telemetry)?;
     let bind = |address| Server::bind(address, Access::default());
     let server = bind(SERVER_ADDRESS.parse()?).or_else(|_| bind(ANY_PORT))?;
-    let server = server.renewing(setup::renewal(simulation, &arguments.keeping, &telemetry));
+    let server =
+        server.renewing(setup::renewal(simulation, (&arguments.keeping, &arguments.timing), &telemetry));
     let address = server.local_addr().to_string();
     let usual_page =
         || TcpListener::bind(PAGE_ADDRESS).and_then(|free| free.local_addr()).unwrap_or(ANY_PORT);
@@ -57,27 +58,31 @@ pub fn demo(arguments: Demo, output: Output) -> Result<()> {
         world.scenario().name()
     );
     let last_tick = setup::last_tick(simulation, &world);
-    let result = setup::begin(world, simulation, Some(&arguments.keeping), last_tick).and_then(|world| {
-        let has_animals = !world.info().species.is_empty();
-        if has_animals {
-            // What minds print, and their reasons, are in its log.
-            let mut agents = child(&["agents", "--server", &address, "--name", "demo"])?;
-            agents.args(simulation.scrutiny.reasons.why.iter().map(|agent| format!("--why={agent}")));
-            let agents = spawn(agents.args(output.quiet.then_some("--quiet")).stdout(Stdio::null()))?;
-            // The first tick waits for this child, so the demo must not wait on if it dies.
-            children.push(Tether::new(agents, "agent process", Some(interrupt.clone())));
-        }
-        output
-            .say(&json!({ "listening": page, "server": address, "run": setup::run_folder(&world) }), &text)?;
-        if arguments.five {
-            let mut five = child(&["five", "--server", &address])?;
-            five.args(output.quiet.then_some("--quiet")).args(output.json.then_some("--json"));
-            bridge::pass_on(&arguments.xmpp, world.scenario().map_folder(), &mut five);
-            children.push(Tether::new(spawn(&mut five)?, "bridge", Some(interrupt.clone())));
-        }
-        let options = serve::options(&arguments.timing, has_animals.into(), last_tick);
-        serve::host(server, world, options, Some(simulation), interrupt.clone(), output)
-    });
+    let result = setup::begin(world, simulation, Some((&arguments.keeping, &arguments.timing)), last_tick)
+        .and_then(|world| {
+            let has_animals = !world.info().species.is_empty();
+            if has_animals {
+                // What minds print, and their reasons, are in its log.
+                let mut agents = child(&["agents", "--server", &address, "--name", "demo"])?;
+                agents.args(simulation.scrutiny.reasons.why.iter().map(|agent| format!("--why={agent}")));
+                let agents = spawn(agents.args(output.quiet.then_some("--quiet")).stdout(Stdio::null()))?;
+                // The first tick waits for this child, so the demo must not wait on if it dies.
+                children.push(Tether::new(agents, "agent process", Some(interrupt.clone())));
+            }
+            output.say(
+                &json!({ "listening": page, "server": address, "run": setup::run_folder(&world) }),
+                &text,
+            )?;
+            if arguments.five {
+                let mut five = child(&["five", "--server", &address])?;
+                five.args(output.quiet.then_some("--quiet")).args(output.json.then_some("--json"));
+                bridge::pass_on(&arguments.xmpp, world.scenario().map_folder(), &mut five);
+                children.push(Tether::new(spawn(&mut five)?, "bridge", Some(interrupt.clone())));
+            }
+            let options =
+                serve::options(&arguments.timing, arguments.timing.timeouts(), has_animals.into(), last_tick);
+            serve::host(server, world, options, Some(simulation), interrupt.clone(), output)
+        });
     interrupt.raise();
     children.into_iter().map(Tether::release).fold(result, Result::and)
 }
@@ -90,6 +95,11 @@ fn child(arguments: &[&str]) -> Result<Command> {
     // Ctrl-C reaches only this process, which then ends the others in order.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    #[cfg(windows)]
+    {
+        const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+        std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NEW_PROCESS_GROUP);
+    }
     Ok(command)
 }
 

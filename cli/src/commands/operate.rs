@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use crate::{
     arguments::{Link, Set},
     output::{Output, grouped, table},
+    summary::{lost_json, lost_text},
 };
 
 /// Connects, and makes one call.
@@ -49,6 +50,7 @@ pub fn status(link: &Link, output: Output) -> Result<()> {
         "agents": status.agents,
         "server_agents": status.server_agents,
         "missed_deadlines": status.missed_deadlines,
+        "lost": lost_json(&status.lost),
         "clients": status.clients.iter().map(client_json).collect::<Vec<_>>(),
     });
 
@@ -62,13 +64,24 @@ pub fn status(link: &Link, output: Output) -> Result<()> {
         .map(|tick| format!(" (safe on disk up to {})", grouped(tick)))
         .unwrap_or_default();
     let mut text = format!(
-        "{} at tick {tick}{durable}, with {deadline}\n{agents} agents, of which the server's own minds drive {own}\n{}\n\n",
+        "{} at tick {tick}{durable}, with {deadline}\n{agents} agents, of which the server's own minds drive {own}{}\n{}\n\n",
         status.world,
+        lost_text(&status.lost),
         hold_up(&status, &awaited)
     );
     if !status.clients.is_empty() {
-        let headings =
-            ["process", "from", "token", "state", "agents", "decisions", "latency", "worst", "missed"];
+        let headings = [
+            "process",
+            "from",
+            "token",
+            "state",
+            "agents",
+            "decisions",
+            "latency",
+            "worst",
+            "missed",
+            "failed",
+        ];
         let rows =
             [headings.map(String::from).into()].into_iter().chain(status.clients.iter().map(client_cells));
         text += &table(&rows.collect::<Vec<_>>());
@@ -81,7 +94,7 @@ fn hold_up(status: &StatusResponse, awaited: &[&ClientStatus]) -> String {
     match (status.clients_wanted, names.is_empty()) {
         (0, true) => "The world is waiting for nobody".into(),
         (0, false) => format!("The world has waited {:.2} s for {}", status.waited_seconds, names.join(", ")),
-        (wanted, _) => format!("The first tick is waiting for more agent processes to join ({wanted})"),
+        (wanted, _) => format!("The world is waiting for more agent processes to join ({wanted})"),
     }
 }
 
@@ -103,6 +116,7 @@ fn client_json(client: &ClientStatus) -> Value {
         "agents": client.agents,
         "avatars": client.avatars,
         "decisions": client.decisions,
+        "failed_decisions": client.failed_decisions,
         "missed_deadlines": client.missed_deadlines,
         "latency_ms": client.latency_ms,
         "worst_latency_ms": client.worst_latency_ms,
@@ -125,5 +139,6 @@ fn client_cells(client: &ClientStatus) -> Vec<String> {
         latency,
         worst,
         missed,
+        grouped(client.failed_decisions),
     ]
 }

@@ -1,7 +1,10 @@
 //! `ecotone report`.
 
+use std::io::Write;
+
 use anyhow::anyhow;
 use ecotone_lab::Sweep;
+use ecotone_recording::write_whole;
 use serde_json::json;
 
 use crate::{arguments::Report, failure::BadInput, output::Output};
@@ -17,6 +20,12 @@ pub fn report(arguments: &Report, output: Output) -> anyhow::Result<()> {
         );
     };
     let path = arguments.out.clone().unwrap_or_else(|| arguments.folder.join("report.html"));
-    std::fs::write(&path, page).map_err(|error| anyhow!("cannot write {}: {error}", path.display()))?;
+    if path.exists() && !path.is_file() {
+        // Such as /dev/stdout, which cannot be replaced.
+        std::fs::write(&path, page).map_err(|error| anyhow!("cannot write {}: {error}", path.display()))?;
+    } else {
+        let target = path.canonicalize().unwrap_or_else(|_| path.clone());
+        write_whole(&target, |file| file.write_all(page.as_bytes()))?;
+    }
     output.say(&json!({ "report": path.to_string_lossy() }), &format!("Wrote {}", path.display()))
 }

@@ -1,42 +1,56 @@
 //! `ecotone resume` and `ecotone fork`.
 
-use std::path::PathBuf;
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use anyhow::Result;
 use ecotone_contract::WorldInfo;
-use ecotone_lab::{Revival, Revived};
-use ecotone_recording::{Cast, Origin, Recording};
+use ecotone_lab::{Conditions, Revival, Revived};
+use ecotone_recording::{Deadline, Manifest, Origin, OutsideMind, Recording, Timeouts, disposable};
 use ecotone_world::World;
 use ecotone_world_server::LiveWorld;
 
 use super::{run, serve::Ports};
 use crate::{
-    arguments::{Fork, Onward},
+    arguments::{Fork, Onward, Resume},
     failure::BadInput,
     interrupt::Interrupt,
     output::{Output, grouped},
     setup,
 };
 
-pub fn resume(onward: &Onward, output: Output) -> Result<()> {
+pub fn resume(Resume { onward, keep_mb }: &Resume, output: Output) -> Result<()> {
     setup::threads(onward.from.threads)?;
     let (telemetry, recording) = (setup::telemetry()?, Recording::claim(&onward.from.run)?);
     let revival = Revival::of(&recording)?;
-    let (info, manifest) = (revival.info(), recording.manifest());
-    let (host, stage) = (setup::minds(&onward.scrutiny.reasons).host(&info)?, Stage::set(onward, &info)?);
+    let info = revival.info();
+    let named = scenario_minds(onward, &info)?;
+    let host = setup::minds(&onward.scrutiny.reasons).host(&info)?;
+    let stage = Stage::set(onward, &info)?;
+    let timeouts = onward.serving.timing.timeouts().or(revival.conditions.timeouts);
+    let outside_minds = revival.conditions.outside_minds.clone();
+    let losses = revival.losses.clone();
     let (Revived { world, memories, cast, .. }, recorder) =
-        revival.resume(|world| last_tick(onward, world, manifest.plan.last_tick))?;
-    let (tick, last_tick) = (world.tick(), recorder.manifest().plan.last_tick);
+        revival.resume(|world, manifest| -> Result<()> {
+            manifest.plan.last_tick = last_tick(onward, world, manifest.plan.last_tick);
+            // Under the budget that the run had, going on would delete what it recorded.
+            manifest.plan.keep_bytes = keep_mb.map(|megabytes| megabytes * 1_000_000);
+            manifest.plan.timeouts = timeouts;
+            manifest.outside_minds =
+                minds_to_await(onward, world, outside_minds, &named, manifest.plan.last_tick)?;
+            Ok(())
+        })?;
+    let Manifest { plan, outside_minds, .. } = recorder.manifest().clone();
 
-    tracing::info!("resuming {} at tick {}", onward.from.run.display(), grouped(tick));
-    if let Some(ticks) = manifest.ticks.filter(|&ticks| ticks > tick) {
-        tracing::warn!("the run had ended at tick {ticks}, but its log has lost all after tick {tick}");
-    }
-    if last_tick == Some(tick) && onward.ticks.is_none() && onward.seconds.is_none() {
+    tracing::info!("resuming {} at tick {}", onward.from.run.display(), grouped(world.tick()));
+    if plan.last_tick == Some(world.tick()) && onward.ticks.is_none() && onward.seconds.is_none() {
         tracing::warn!("the run has reached its end; give --ticks N for N more");
     }
-    let world = LiveWorld::new(world, host).recorded_by(recorder, &cast).reclaiming(memories);
-    stage.play(setup::traced(world, telemetry.tracer(), &onward.scrutiny), &cast, last_tick, output)
+    let world = LiveWorld::new(world, host).recorded_by(recorder, &cast).having_lost(losses);
+    let world = world.awaiting(outside_minds).reclaiming(memories);
+    stage.play(setup::traced(world, telemetry.tracer(), &onward.scrutiny), timeouts, plan.last_tick, output)
 }
 
 pub fn fork(arguments: &Fork, output: Output) -> Result<()> {
@@ -44,44 +58,137 @@ pub fn fork(arguments: &Fork, output: Output) -> Result<()> {
     setup::threads(onward.from.threads)?;
     let (telemetry, recording) = (setup::telemetry()?, Recording::open(&onward.from.run)?);
     let changes = changes(arguments)?;
-    let Revived { world, memories, cast, .. } = Revived::fork(&recording, tick, &changes, arguments.backend)?;
+    let Revived { world, memories, recorded, .. } =
+        Revived::fork(&recording, tick, &changes, arguments.backend)?;
     let info = world.info();
-    let (host, stage) = (setup::minds(&onward.scrutiny.reasons).host(&info)?, Stage::set(onward, &info)?);
+    let host = setup::minds(&onward.scrutiny.reasons).host(&info)?;
+    let stage = Stage::set(onward, &info)?;
 
-    let (mut plan, run_id) = (recording.manifest().plan, recording.manifest().run_id.clone());
-    // The end of the run may be damaged, which is one reason to fork it.
-    let end_of_run = recording.last_tick().ok().or(plan.last_tick).filter(|&end| end > tick);
-    (plan.keep_bytes, plan.last_tick) = (None, last_tick(onward, &world, end_of_run));
-    let origin = Origin { run: onward.from.run.to_string_lossy().into(), run_id, tick, changes };
-    let folder = match &arguments.out {
-        Some(folder) => folder.clone(),
-        None => {
-            // `.` has no name to add to.
-            let has_name = onward.from.run.file_name().is_some();
-            let run: PathBuf = if has_name {
-                onward.from.run.components().collect()
-            } else {
-                onward.from.run.canonicalize()?
-            };
-            let mut stem = run.into_os_string();
-            stem.push("-fork");
-            setup::numbered_folder(stem.as_ref())?
-        }
+    let manifest = recording.manifest();
+    // The end of the log may be damaged or missing, which is one reason to fork a run.
+    let end_of_run = manifest.ticks.or_else(|| recording.last_tick().ok()).or(manifest.plan.last_tick);
+    let mut plan = manifest.plan;
+    plan.keep_bytes = None;
+    plan.last_tick = last_tick(onward, &world, end_of_run.filter(|&end| end > tick));
+    let conditions = Conditions::for_fork(&recording, recorded, tick, plan.last_tick);
+    plan.timeouts = onward.serving.timing.timeouts().or(conditions.timeouts);
+    let named: Vec<_> = changes.iter().filter_map(|change| species_whose_mind(change)).collect();
+    let outside_minds = minds_to_await(onward, &world, conditions.outside_minds, &named, plan.last_tick)?;
+
+    let origin = Origin {
+        run: onward.from.run.to_string_lossy().into(),
+        run_id: manifest.run_id.clone(),
+        tick,
+        changes,
     };
-    let world = LiveWorld::new(world, host).reclaiming(memories).record(&folder, plan, Some(origin))?;
+    let folder = arguments.out.clone().map_or_else(|| fork_folder(&onward.from.run), Ok)?;
+    let world = LiveWorld::new(world, host).awaiting(outside_minds).reclaiming(memories);
+    let world = world.record(&folder, plan, Some(origin)).inspect_err(|_| {
+        if arguments.out.is_none() {
+            _ = fs::remove_dir(&folder);
+        }
+    })?;
+    // Whoever forks a run will want to compare the two. One that is read-only cannot be deleted either.
+    _ = disposable::keep(&onward.from.run);
     tracing::info!("forked at tick {} into {}", grouped(tick), folder.display());
-    stage.play(setup::traced(world, telemetry.tracer(), &onward.scrutiny), &cast, plan.last_tick, output)
+    stage.play(
+        setup::traced(world, telemetry.tracer(), &onward.scrutiny),
+        plan.timeouts,
+        plan.last_tick,
+        output,
+    )
+}
+
+fn fork_folder(run: &Path) -> Result<PathBuf> {
+    // `.` has no name to add to.
+    let run: PathBuf =
+        if run.file_name().is_some() { run.components().collect() } else { run.canonicalize()? };
+    let mut stem = run.into_os_string();
+    stem.push("-fork");
+    setup::numbered_folder(stem.as_ref())
 }
 
 /// Each as `KEY=VALUE`.
-fn changes(Fork { changes, mind, .. }: &Fork) -> Result<Vec<String>, BadInput> {
-    let minds = mind.iter().map(|given| match given.split_once('=') {
-        Some((species, mind)) => Ok(format!("species.{}.mind={mind}", species.trim())),
+fn changes(Fork { changes, onward, .. }: &Fork) -> Result<Vec<String>, BadInput> {
+    let mut all = Vec::new();
+    for given in &onward.mind {
+        let (species, mind) = split_mind(given)?;
+        all.push(format!("species.{species}.mind={mind}"));
+    }
+    all.extend(changes.set.iter().cloned());
+    all.extend(changes.seed.map(|seed| format!("seed={seed}")));
+    Ok(all)
+}
+
+fn split_mind(given: &str) -> Result<(&str, &str), BadInput> {
+    match given.split_once('=') {
+        Some((species, mind)) => Ok((species.trim(), mind)),
         None => Err(BadInput(format!("--mind {given}: say whose it is to be, as in --mind fox={given}"))),
-    });
-    minds
-        .chain(changes.set.iter().cloned().chain(changes.seed.map(|seed| format!("seed={seed}"))).map(Ok))
-        .collect()
+    }
+}
+
+fn species_whose_mind(change: &str) -> Option<String> {
+    let key = change.split('=').next()?.trim();
+    Some(key.strip_prefix("species.")?.strip_suffix(".mind")?.into())
+}
+
+/// The species that `--mind` gives to the scenario's minds. A resume keeps its scenario, and so can take no others.
+fn scenario_minds(onward: &Onward, world: &WorldInfo) -> Result<Vec<String>, BadInput> {
+    let mut named = Vec::new();
+    for given in &onward.mind {
+        let (name, mind) = split_mind(given)?;
+        let Some(species) = world.species.iter().find(|species| species.name == name) else {
+            return Err(BadInput(format!("--mind {given}: the run has no species `{name}`")));
+        };
+        if species.mind != mind.trim() {
+            return Err(BadInput(format!(
+                "--mind {given}: a resumed run keeps its scenario, in which the mind of `{name}` is `{}`. `ecotone \
+                 fork` can give it another",
+                species.mind
+            )));
+        }
+        named.push(name.into());
+    }
+    Ok(named)
+}
+
+/// Those of the run's outside `minds` that still have agents, and that have not been `named` a replacement. With no port
+/// for them to come back to, the run cannot go on.
+fn minds_to_await(
+    onward: &Onward,
+    world: &World,
+    mut minds: Vec<OutsideMind>,
+    named: &[String],
+    last_tick: Option<u64>,
+) -> Result<Vec<OutsideMind>, BadInput> {
+    let (info, living) = (world.info(), world.census().animals);
+    let species_of = |mind: &OutsideMind| info.species.iter().find(|species| species.name == mind.species);
+    let is_alive =
+        |mind: &OutsideMind| species_of(mind).is_some_and(|species| living[usize::from(species.id)] > 0);
+    minds.retain(|mind| is_alive(mind) && !named.contains(&mind.species));
+    if onward.serving.wait_for > 0 {
+        minds.iter_mut().for_each(|mind| mind.processes = 1);
+    }
+    let drivers: Vec<_> =
+        minds.iter().map(|mind| format!("`{}` was driven by {:?}", mind.species, mind.name)).collect();
+    let replacement = |mind| Some(format!("--mind {}={}", species_of(mind)?.name, species_of(mind)?.mind));
+    let replacements: Vec<_> = minds.iter().filter_map(replacement).collect();
+    let (drivers, replacements) = (drivers.join(" and "), replacements.join(" "));
+    if minds.is_empty() || last_tick == Some(world.tick()) {
+        return Ok(minds);
+    }
+    if onward.listen.is_none() {
+        return Err(BadInput(format!(
+            "in this run {drivers}, from an agent process. To go on with that mind, give --listen ADDR and start it \
+             again. To go on with the scenario's in its place, give {replacements}"
+        )));
+    }
+    let processes = minds.iter().map(|mind| mind.processes).max().unwrap_or(1);
+    tracing::warn!(
+        "in this run {drivers}, so the first tick waits for agent processes ({processes}) with a mind of their own. To \
+         go on without, give {replacements}"
+    );
+    Ok(minds)
 }
 
 /// `planned` counts if the flags say nothing. Only a world that is served can go on for ever.
@@ -107,21 +214,27 @@ impl<'a> Stage<'a> {
         })
     }
 
-    fn play(self, world: LiveWorld, cast: &Cast, last_tick: Option<u64>, output: Output) -> Result<()> {
-        let interrupt = match self {
-            Self::Served(ports) => return ports.recalling(&world)?.serve(world, last_tick, None, output),
-            Self::Headless(interrupt) => interrupt,
-        };
-        let (names, last_tick): (Vec<_>, _) = (
-            cast.processes.values().map(|process| &process.name).take(5).collect(),
-            last_tick.unwrap_or(world.tick()),
-        );
-        if !names.is_empty() && last_tick > world.tick() {
-            tracing::warn!(
-                "the scenario's own minds take over from the agent processes {names:?}; to let processes join, give \
-                 --listen and --wait-for"
-            );
+    fn play(
+        self,
+        mut world: LiveWorld,
+        timeouts: Timeouts,
+        last_tick: Option<u64>,
+        output: Output,
+    ) -> Result<()> {
+        match self {
+            Self::Served(ports) => {
+                if timeouts.deadline == Some(Deadline::None) {
+                    tracing::info!("the run has no deadline");
+                }
+                if last_tick == Some(world.tick()) {
+                    world = world.awaiting(Vec::new());
+                }
+                ports.recalling(&world)?.serve(world, timeouts, last_tick, None, output)
+            }
+            Self::Headless(interrupt) => {
+                let last_tick = last_tick.unwrap_or(world.tick());
+                run::headless(world, last_tick, &interrupt, output)
+            }
         }
-        run::headless(world, last_tick, &interrupt, output)
     }
 }

@@ -10,7 +10,8 @@ use crate::{
     arguments::Simulation,
     interrupt::Interrupt,
     output::{Output, grouped},
-    setup, summary,
+    setup,
+    summary::{self, Recorded},
 };
 
 /// How long a run with no ports goes on, unless it is told.
@@ -43,7 +44,7 @@ pub fn headless(mut world: LiveWorld, last_tick: u64, interrupt: &Interrupt, out
         Ok(())
     })?;
     drop(bar);
-    let (run, finished) = (setup::run_folder(&world), world.finish()?);
+    let (run, finished) = (Recorded::of(&world), world.finish()?);
     summary::print(&finished, run, started.elapsed(), output)?;
     let tick = finished.world.tick();
     anyhow::ensure!(tick == last_tick, "interrupted at tick {tick} of {last_tick}");

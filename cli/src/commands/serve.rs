@@ -1,11 +1,14 @@
 //! `ecotone serve`.
 
-use std::{net::SocketAddr, time::Instant};
+use std::{
+    net::SocketAddr,
+    time::{Duration, Instant},
+};
 
 use anyhow::Result;
 use ecotone_contract::WorldInfo;
 use ecotone_lab::Explainer;
-use ecotone_recording::Recording;
+use ecotone_recording::{Deadline, Recording, Timeouts};
 use ecotone_world_server::{Access, LiveWorld, Options, Server};
 use serde_json::json;
 
@@ -14,17 +17,19 @@ use crate::{
     arguments::{Serve, Serving, Simulation, Timing},
     interrupt::Interrupt,
     output::Output,
-    setup, summary,
+    setup,
+    summary::{self, Recorded},
 };
 
 pub fn serve(arguments: &Serve, output: Output) -> Result<()> {
     let (simulation, telemetry) = (&arguments.simulation, setup::telemetry()?);
     let world = setup::world(simulation, &telemetry)?;
     let mut ports = Ports::bind(arguments.listen, &arguments.serving, &world.info())?;
-    ports.server = ports.server.renewing(setup::renewal(simulation, &arguments.keeping, &telemetry));
+    let serving = (&arguments.keeping, &arguments.serving.timing);
+    ports.server = ports.server.renewing(setup::renewal(simulation, serving, &telemetry));
     let last_tick = setup::last_tick(simulation, &world);
-    let world = setup::begin(world, simulation, Some(&arguments.keeping), last_tick)?;
-    ports.serve(world, last_tick, Some(simulation), output)
+    let world = setup::begin(world, simulation, Some(serving), last_tick)?;
+    ports.serve(world, arguments.serving.timing.timeouts(), last_tick, Some(simulation), output)
 }
 
 /// A server that has its ports. They are taken before anything is recorded, since they may be refused.
@@ -45,6 +50,7 @@ impl<'a> Ports<'a> {
             access = access.tls(certificate, key)?;
         }
         let mut server = Server::bind(listen, access)?;
+        server.check_room_for(serving.wait_for)?;
         let metrics = serving.metrics.map(|address| server.monitor(address)).transpose()?;
         Ok(Self {
             server,
@@ -64,6 +70,7 @@ impl<'a> Ports<'a> {
     pub fn serve(
         self,
         world: LiveWorld,
+        timeouts: Timeouts,
         last_tick: Option<u64>,
         limits: Option<&Simulation>,
         output: Output,
@@ -81,14 +88,37 @@ impl<'a> Ports<'a> {
             &json!({ "listening": address, "metrics": metrics, "run": run, "tick": world.tick() }),
             &text,
         )?;
-        host(server, world, options(&serving.timing, wait_for, last_tick), limits, interrupt, output)
+        host(
+            server,
+            world,
+            options(&serving.timing, timeouts, wait_for, last_tick),
+            limits,
+            interrupt,
+            output,
+        )
     }
 }
 
-pub fn options(timing: &Timing, wait_for: usize, last_tick: Option<u64>) -> Options {
+/// `timeouts` stand in place of those of `timing`, since a recording may have added to them.
+pub fn options(timing: &Timing, timeouts: Timeouts, wait_for: usize, last_tick: Option<u64>) -> Options {
     let mut options = Options::default();
-    (options.deadline, options.pace, options.patience) = (timing.deadline.0, timing.pace.0, timing.patience);
-    (options.wait_for, options.ticks, options.paused) = (wait_for, last_tick, timing.paused);
+    match timeouts.deadline {
+        Some(Deadline::None) => options.deadline = None,
+        Some(Deadline::Milliseconds(ms)) => options.deadline = Some(Duration::from_millis(ms.into())),
+        None => options.deadline_in_real_time_only = true,
+    }
+    if let Some(patience) =
+        timeouts.patience_seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+    {
+        options.patience = patience;
+    }
+    if let Some(seconds) = timeouts.max_lag_seconds {
+        options.max_lag_seconds = seconds.max(0.0);
+    }
+    options.pace = timing.pace.0;
+    options.paused = timing.paused;
+    options.wait_for = wait_for;
+    options.ticks = last_tick;
     options
 }
 
@@ -102,7 +132,7 @@ pub fn host(
     output: Output,
 ) -> Result<()> {
     loop {
-        let (started, run) = (Instant::now(), setup::run_folder(&world));
+        let (started, run) = (Instant::now(), Recorded::of(&world));
         server = server.explaining(Explainer::new(world.recorder().map(|recorder| recorder.folder().into())));
         let finished = server.run(world, options, interrupt.clone().wait())?;
         summary::print(&finished, run, started.elapsed(), output)?;

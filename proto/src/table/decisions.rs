@@ -15,6 +15,9 @@ impl v1::Decisions {
     /// Adds a decision, to the table unless it has messages, and returns how many bytes that took.
     pub fn push(&mut self, agent: AgentId, decision: &Decision, reason_code: u16) -> usize {
         let (wake_after_seconds, reason_arguments) = (decision.wake_after_seconds, decision.reason.arguments);
+        if decision.failed {
+            self.failed.push(agent.0);
+        }
         // In a table the unknown kind would mean to carry on, and the action would get no outcome.
         let is_unknown = decision.action.is_some_and(|action| action.kind == ActionKind::Unknown);
         if is_unknown || !decision.messages.is_empty() {
@@ -39,9 +42,9 @@ impl v1::Decisions {
         size_of::<DecisionRecord>()
     }
 
-    /// How many decisions it holds, in both forms.
+    /// How many decisions it holds, in both forms, and failures.
     pub fn count(&self) -> usize {
-        self.decisions.len() + self.table.len() / size_of::<DecisionRecord>()
+        self.failed.len() + self.decisions.len() + self.table.len() / size_of::<DecisionRecord>()
     }
 
     /// Its decisions in both forms, each with the code that stands for its reason's wording.

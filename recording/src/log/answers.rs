@@ -23,7 +23,7 @@ pub struct Answers {
     pub thinking_ms: Option<f32>,
     /// Whether their actions were refused for it.
     pub too_late: bool,
-    /// How many there are.
+    /// How many there are, but for those on which the mind failed.
     pub count: u32,
     #[serde(with = "serde_bytes")]
     rows: Vec<u8>,
@@ -43,12 +43,15 @@ impl Answers {
         put(&mut self.rows, agent);
         put_choice(&mut self.rows, self.asked_at, &decision, reason_code);
         let is_taken = submit(decision);
-        if is_taken {
-            self.count += 1
-        } else {
-            self.rows.truncate(before)
+        if !is_taken {
+            self.rows.truncate(before);
         }
         is_taken
+    }
+
+    /// Whether it has no rows.
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
     }
 
     /// Its rows, up to the first that is malformed. A [`Log`](crate::Log) yields no such.

@@ -7,7 +7,7 @@ mod reader;
 mod rows;
 mod sheet;
 
-use ecotone_contract::{AgentId, MindFile, PackedMemory, SpeciesId};
+use ecotone_contract::{AgentId, MindFile, PackedMemory, SpeciesId, SpeciesInfo};
 use ecotone_world::{Birth, Control, Death, Meal, Order, StateHash};
 use serde::{Deserialize, Serialize};
 
@@ -85,6 +85,17 @@ pub struct Process {
     pub brief: Vec<bool>,
     /// Those of its minds that Ecotone can run too.
     pub minds: Vec<KnownMind>,
+}
+
+impl Process {
+    /// Whether it drives `species` with the very mind that the scenario names.
+    pub fn has_scenario_mind(&self, species: &SpeciesInfo) -> bool {
+        let is_same = |mind: &KnownMind| match &mind.files[..] {
+            [] => mind.name == species.mind,
+            files => files.iter().map(|file| &file.text).eq(species.mind_files.iter().map(|file| &file.text)),
+        };
+        self.minds.iter().any(|mind| mind.species == species.id && is_same(mind))
+    }
 }
 
 /// A built-in or AgentSpeak mind.

@@ -105,6 +105,11 @@ impl Sheet {
         }
     }
 
+    /// Whose percepts they are.
+    pub fn species(&self) -> SpeciesId {
+        self.species
+    }
+
     /// Whether it has no rows.
     pub fn is_empty(&self) -> bool {
         self.rows.is_empty()

@@ -48,7 +48,8 @@ pub(crate) struct Newcomer {
 
 pub(crate) struct Drivers {
     run: Run,
-    deadline: Option<Duration>,
+    /// How long a tick waits for a lockstep client.
+    pub deadline: Option<Duration>,
     drivers: BTreeMap<ClientId, Driver>,
     /// Of each avatar that a stream has.
     holders: FxHashMap<String, ClientId>,

@@ -71,8 +71,8 @@ impl OpenBatch {
         }
     }
 
-    pub fn into_unanswered(self) -> impl Iterator<Item = Handle> {
-        let all = self.handles.into_iter().zip(self.standings);
-        all.filter_map(|(handle, standing)| (standing == Standing::Open).then_some(handle))
+    pub fn unanswered(&self) -> impl Iterator<Item = Handle> {
+        let all = self.handles.iter().zip(&self.standings);
+        all.filter_map(|(&handle, &standing)| (standing == Standing::Open).then_some(handle))
     }
 }

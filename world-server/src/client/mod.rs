@@ -53,6 +53,10 @@ pub(crate) struct Client {
     pub form: Form,
     pub keeps_memory: bool,
     pub is_leaving: bool,
+    /// For each species, whether it would drive that with another mind than the scenario's.
+    pub is_outside: Vec<bool>,
+    /// An action that comes more ticks than this after its percept is refused.
+    pub max_lag_ticks: u64,
     pub news: News,
     /// By tick.
     pub batches: BTreeMap<u64, OpenBatch>,
@@ -81,6 +85,8 @@ impl Client {
             form,
             keeps_memory,
             is_leaving,
+            is_outside: Vec::new(),
+            max_lag_ticks: 0,
             news,
             batches,
             recalls,

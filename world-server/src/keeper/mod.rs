@@ -1,6 +1,7 @@
 //! The actor that owns the world, and turns its ticks.
 
 mod running;
+mod sets;
 
 use std::time::Instant;
 
@@ -17,8 +18,6 @@ use crate::{
     session::Arrival,
     watch::{Ask, Lookout},
 };
-
-const MOST_WAITING_SETS: usize = 64;
 
 pub(crate) struct Keeper {
     /// `None` once the run is over.
@@ -190,12 +189,7 @@ impl Handler<Event> for Keeper {
                 running.drivers.dismiss(client, fault.clone());
                 running.session.dismiss(client, fault);
             }
-            Event::Set(call) if running.sets.len() < MOST_WAITING_SETS => running.sets.push(call),
-            Event::Set(SetCall { reply, .. }) => {
-                _ = reply.send(Err(Status::resource_exhausted(format!(
-                    "{MOST_WAITING_SETS} changes are waiting already"
-                ))));
-            }
+            Event::Set(SetCall { changes, reply }) => _ = reply.send(running.set(changes)),
             Event::Scrape => {
                 let mut levels = running.session.levels();
                 levels.clients += running.drivers.count();

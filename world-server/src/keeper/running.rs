@@ -9,7 +9,7 @@ use ecotone_proto::v1;
 use tokio::sync::oneshot;
 use tonic::Status;
 
-use super::SetCall;
+use super::sets::Sets;
 use crate::{
     Finished, LiveWorld, Options, ServerError,
     avatars::Drivers,
@@ -54,8 +54,7 @@ pub(crate) struct Running {
     stopping: Option<Instant>,
     /// The world that an operator wants in place of this one.
     pub(super) successor: Option<Box<LiveWorld>>,
-    /// They wait for the end of the tick, so that every mind decides and acts under the same settings.
-    pub(super) sets: Vec<SetCall>,
+    pub(super) sets: Sets,
     done: oneshot::Sender<Result<Finished, ServerError>>,
 }
 
@@ -84,7 +83,7 @@ impl Running {
     ) -> Self {
         let pace = Pace::new(session.world.info().tick_seconds, options.pace, options.paused);
         publisher.note_transport(pace.transport());
-        Self {
+        let mut running = Self {
             drivers: Drivers::new(session.run.clone(), options.deadline),
             session,
             options,
@@ -97,9 +96,24 @@ impl Running {
             sharing: Duration::ZERO,
             stopping: None,
             successor: None,
-            sets: Vec::new(),
+            sets: Sets::default(),
             done,
+        };
+        running.fit_deadline_to_pace();
+        running
+    }
+
+    /// A deadline is there to keep a world in step with the clock on the wall. Out of step, it would only take
+    /// decisions away from minds.
+    fn fit_deadline_to_pace(&mut self) {
+        if self.options.deadline_in_real_time_only {
+            self.session.lift_deadline(self.pace.paused || self.pace.factor != Some(1.0));
+            self.drivers.deadline = self.session.longest_wait();
         }
+    }
+
+    pub(super) fn set(&mut self, changes: Vec<String>) -> Result<v1::Moment, Status> {
+        self.sets.take(changes, &mut self.session, self.phase == Phase::AwaitingAnswers)
     }
 
     pub(super) fn turn(&mut self) -> Result<Pause, ServerError> {
@@ -120,11 +134,6 @@ impl Running {
     fn take_ticks(&mut self) -> Result<Pause, ServerError> {
         let started = Instant::now();
         loop {
-            if self.phase != Phase::AwaitingAnswers {
-                for SetCall { changes, reply } in self.sets.drain(..) {
-                    _ = reply.send(self.session.set(&changes));
-                }
-            }
             let now = Instant::now();
             match self.phase {
                 Phase::AwaitingAnswers => {
@@ -134,7 +143,14 @@ impl Running {
                         None => self.drivers.poll(&mut self.session.world, now),
                         Some(_) => Ok(()),
                     };
-                    if let Err(Waiting(until)) = turns.and_then(|()| self.session.poll(now)) {
+                    let answers = turns.and_then(|()| self.session.poll(now));
+                    // After the poll, which can drop a client.
+                    if self.stopping.is_none()
+                        && let Err(waiting) = self.session.await_minds(true, now)?
+                    {
+                        return Ok(waiting.into());
+                    }
+                    if let Err(Waiting(until)) = answers {
                         if self.stopping.is_none_or(|latest| now < latest) {
                             return Ok(Waiting(until.into_iter().chain(self.stopping).min()).into());
                         }
@@ -148,6 +164,7 @@ impl Running {
                     self.publisher.after_step(&self.session.world, self.pace.is_pressed)?;
                     self.end_lap(metrics::Phase::Publish);
                     (self.phase, self.lap) = (Phase::BetweenTicks, None);
+                    self.sets.apply(&mut self.session)?;
                 }
                 _ if self.stopping.is_some() => return Ok(Pause::Over),
                 Phase::Gathering if self.clients_wanted() > 0 => return Ok(Pause::ForMail),
@@ -156,6 +173,7 @@ impl Running {
                     return Ok(Pause::Over);
                 }
                 Phase::BetweenTicks if now - started > SLICE => return Ok(Pause::SliceSpent),
+                Phase::AwaitingTurns if self.session.has_absences() => self.phase = Phase::BetweenTicks,
                 Phase::AwaitingTurns => {
                     if let Err(waiting) = self.drivers.poll(&mut self.session.world, now) {
                         return Ok(waiting.into());
@@ -166,6 +184,12 @@ impl Running {
                     self.phase = Phase::AwaitingAnswers;
                 }
                 Phase::BetweenTicks => {
+                    // A paused world can lose nothing, so its clients have all the time that they need.
+                    if !self.pace.is_held()
+                        && let Err(waiting) = self.session.await_minds(false, now)?
+                    {
+                        return Ok(waiting.into());
+                    }
                     let began = *self.lap.get_or_insert(now);
                     if let Err(waiting) = self.session.settle(now) {
                         return Ok(waiting.into());
@@ -195,6 +219,7 @@ impl Running {
         {
             self.phase = Phase::BetweenTicks;
         }
+        self.fit_deadline_to_pace();
         self.publisher.note_transport(transport);
         Ok(transport)
     }
@@ -213,7 +238,8 @@ impl Running {
     fn clients_wanted(&self) -> usize {
         let is_gathering = self.phase == Phase::Gathering;
         let clients = self.session.client_count() + self.drivers.count();
-        if is_gathering { self.options.wait_for.saturating_sub(clients) } else { 0 }
+        let wanted = if is_gathering { self.options.wait_for.saturating_sub(clients) } else { 0 };
+        wanted.max(self.session.minds_wanted())
     }
 
     pub(super) fn end(mut self, result: Result<(), ServerError>) {

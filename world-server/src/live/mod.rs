@@ -1,19 +1,26 @@
 //! A world that is running, with its own minds. Whatever is done to it passes through here, and so is recorded and
 //! traced in the order in which the world saw it.
 
+mod losses;
 mod traces;
 
 use std::{ops::Deref, path::Path, sync::Arc};
 
 use ecotone_contract::{AgentId, Decision, Host, PackedMemory, SpeciesId};
 use ecotone_recording::{
-    Answers, Cast, Entry, Manifest, Memory, Origin, Plan, Recorder, RecordingError, Sheet,
+    Answers, Cast, Entry, Losses, Manifest, Memory, Origin, OutsideMind, Plan, Recorder, RecordingError,
+    Sheet,
 };
 use ecotone_telemetry::Tracer;
 use ecotone_world::{Control, Handle, Order, Question, World, WorldError};
 use rustc_hash::FxHashMap;
 
-use self::traces::{Sighted, Traces};
+pub(crate) use self::losses::LostMind;
+pub use self::losses::lost_time;
+use self::{
+    losses::LossCounter,
+    traces::{Sighted, Traces},
+};
 use crate::{LOCAL, Options, ServerError, avatars::Darkroom};
 
 /// A world, its own minds, and whatever records and traces it. Turn it with [`LiveWorld::advance`], or hand it to a
@@ -31,6 +38,19 @@ pub struct LiveWorld {
     pub(crate) epoch: u32,
     pub(crate) remote_decisions: u64,
     pub(crate) missed_deadlines: u64,
+    pub(crate) losses: LossCounter,
+    /// A server holds its first tick for these.
+    pub(crate) awaited_minds: Vec<OutsideMind>,
+}
+
+/// What one thread gathers in a consultation.
+#[derive(Default)]
+struct Gathered<T> {
+    sent: T,
+    sheet: Sheet,
+    sighted: Vec<Sighted>,
+    /// The own minds' decisions that bear on lost time: whose, and whether it failed.
+    outcomes: Vec<(AgentId, SpeciesId, bool)>,
 }
 
 /// A run that has ended.
@@ -38,10 +58,13 @@ pub struct LiveWorld {
 pub struct Finished {
     /// The world in its last state.
     pub world: World,
-    /// How many of its decisions came from clients.
+    /// How many of its decisions came from clients, but for those that failed.
     pub remote_decisions: u64,
     /// How often a tick went on without an answer that it had waited for.
     pub missed_deadlines: u64,
+    /// For each species, the time that its agents went without their minds.
+    #[doc(hidden)]
+    pub losses: Vec<Losses>,
     /// If an operator has ended it by asking for another world: that world, and how to conduct its run.
     #[doc(hidden)]
     pub successor: Option<(Box<LiveWorld>, Options)>,
@@ -60,6 +83,8 @@ impl LiveWorld {
     pub fn new(world: World, host: impl Host + 'static) -> Self {
         Self {
             darkroom: Darkroom::new(&world).into(),
+            losses: LossCounter::new(world.census().animals.len()),
+            awaited_minds: Vec::new(),
             world,
             host: Box::new(host),
             recorder: None,
@@ -83,7 +108,8 @@ impl LiveWorld {
 
     /// Starts a recording. Call it before the first tick.
     pub fn record(self, folder: &Path, plan: Plan, origin: Option<Origin>) -> Result<Self, RecordingError> {
-        let mut recorder = Recorder::create(folder, &self.world, &*self.host, plan, origin)?;
+        let mut recorder =
+            Recorder::create(folder, &self.world, &*self.host, plan, origin, &self.awaited_minds)?;
         let heirlooms = self.heirlooms.iter();
         let mut moves: Vec<_> = heirlooms
             .map(|(&agent, (species, memory))| (agent, *species, LOCAL, Some(memory.clone())))
@@ -99,6 +125,19 @@ impl LiveWorld {
         let Manifest { run_id, epoch, .. } = recorder.manifest().clone();
         let Cast { remote_decisions, missed_deadlines, .. } = *cast;
         Self { recorder: Some(recorder), run_id, epoch, remote_decisions, missed_deadlines, ..self }
+    }
+
+    /// Goes on counting from the `losses` of each species in a recording.
+    #[doc(hidden)]
+    pub fn having_lost(mut self, losses: Vec<Losses>) -> Self {
+        self.losses.totals.iter_mut().zip(losses).for_each(|(total, earlier)| *total = earlier);
+        self
+    }
+
+    /// Has a server hold the first tick until clients have brought these minds. Call it before recording.
+    #[doc(hidden)]
+    pub fn awaiting(self, awaited_minds: Vec<OutsideMind>) -> Self {
+        Self { awaited_minds, ..self }
     }
 
     /// For a world that comes from a recording: gives every agent to its own minds, with what was remembered of it.
@@ -139,9 +178,9 @@ impl LiveWorld {
 
     /// Ends the run, once its recording is safe.
     pub fn finish(self) -> Result<Finished, ServerError> {
-        let Self { world, recorder, remote_decisions, missed_deadlines, .. } = self;
+        let Self { world, recorder, remote_decisions, missed_deadlines, losses, .. } = self;
         recorder.map(|recorder| recorder.finish(&world)).transpose()?;
-        Ok(Finished { world, remote_decisions, missed_deadlines, successor: None })
+        Ok(Finished { world, remote_decisions, missed_deadlines, losses: losses.totals, successor: None })
     }
 
     /// As [`Recorder::catch_up`].
@@ -162,23 +201,35 @@ impl LiveWorld {
         send: impl Fn(&mut T, Question) -> bool + Sync,
     ) -> Result<Vec<T>, WorldError> {
         self.traces.begin_tick(&self.run_id, self.world.tick());
-        let (host, traces, is_recorded) = (&self.host, &self.traces, self.recorder.is_some());
-        let batches =
-            self.world.consult(|(sent, sheet, sighted): &mut (T, Sheet, Vec<Sighted>), question| {
-                let percept = question.percept;
-                let decision = (!send(sent, question)).then(|| host.decide(percept));
-                match &decision {
-                    Some(decision) if is_recorded => sheet.decided(percept, decision),
-                    None if is_recorded => sheet.sent(percept, question.controller),
-                    _ => {}
-                }
-                if traces.is_chosen(percept.agent) {
-                    sighted.push(Sighted::of(percept, &decision));
-                }
-                decision
-            })?;
-        let (sent, sheets, sighted): (Vec<_>, Vec<_>, Vec<_>) = batches.into_iter().collect();
-        sighted.into_iter().flatten().for_each(|sighted| self.traces.perceived(sighted));
+        let (host, traces, losses) = (&self.host, &self.traces, &self.losses);
+        let is_recorded = self.recorder.is_some();
+        let batches = self.world.consult(|batch: &mut Gathered<T>, question| {
+            let percept = question.percept;
+            let decision = (!send(&mut batch.sent, question)).then(|| host.decide(percept));
+            match &decision {
+                Some(decision) if is_recorded => batch.sheet.decided(percept, decision),
+                None if is_recorded => batch.sheet.sent(percept, question.controller),
+                _ => {}
+            }
+            if let Some(decision) = &decision
+                && losses.concerns(percept.agent, decision.failed)
+            {
+                batch.outcomes.push((percept.agent, percept.species, decision.failed));
+            }
+            if traces.is_chosen(percept.agent) {
+                batch.sighted.push(Sighted::of(percept, &decision));
+            }
+            decision
+        })?;
+        let (mut sent, mut sheets) = (Vec::new(), Vec::new());
+        for batch in batches {
+            sent.push(batch.sent);
+            sheets.push(batch.sheet);
+            batch.sighted.into_iter().for_each(|sighted| self.traces.perceived(sighted));
+            for (agent, species, has_failed) in batch.outcomes {
+                self.losses.note_decision(agent, species, has_failed, false);
+            }
+        }
         if let Some(recorder) = &mut self.recorder {
             recorder.note_percepts(sheets);
         }
@@ -201,22 +252,29 @@ impl LiveWorld {
     ) {
         let (agent, client, too_late) = (handle.agent(), answers.client, answers.too_late);
         let traced = self.traces.is_chosen(agent).then(|| decision.clone());
+        let has_failed = decision.failed;
+        let is_refused = too_late && decision.action.is_some();
         let mut submit = |decision| self.world.submit(handle, client, decision, too_late);
         let is_taken = if self.recorder.is_some() {
             answers.offer(agent, decision, reason_code, submit)
         } else {
-            let is_taken = submit(decision);
-            answers.count += u32::from(is_taken);
-            is_taken
+            submit(decision)
         };
-        if let Some(decision) = traced.filter(|_| is_taken) {
+        if !is_taken {
+            return;
+        }
+        answers.count += u32::from(!has_failed);
+        if self.losses.concerns(agent, has_failed) {
+            self.losses.note_decision(agent, handle.species(), has_failed, is_refused);
+        }
+        if let Some(decision) = traced {
             self.traces.decided(agent, &decision, wording(), self.world.tick() - answers.asked_at);
         }
     }
 
     pub(crate) fn close_answers(&mut self, answers: Answers) {
         self.remote_decisions += u64::from(answers.count);
-        if answers.count > 0 {
+        if !answers.is_empty() {
             self.note(|| Entry::Answers(answers));
         }
     }
@@ -259,7 +317,9 @@ impl LiveWorld {
     /// Returns whether a checkpoint was taken.
     pub(crate) fn step(&mut self) -> Result<bool, ServerError> {
         self.traces.begin_phase("act");
+        self.losses.before_step(&self.world, self.recorder.as_mut());
         self.world.step()?;
+        self.losses.after_step(&self.world);
         self.heirlooms = FxHashMap::default();
         self.world.deaths().iter().for_each(|death| self.host.forget(death.agent));
         self.traces.end_tick(self.world.deaths());

@@ -64,6 +64,16 @@ enum Amount {
     Count(u32),
 }
 
+/// How a client claims a species.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ClaimKind {
+    /// It takes whatever others leave.
+    EvenShare,
+    Count,
+    /// A stated share, or some agents by id.
+    Part,
+}
+
 #[derive(Clone, Copy, Debug)]
 struct Reservation {
     control: Control,
@@ -115,6 +125,22 @@ impl Roster {
             .map(|(&id, member)| (id, &member.identity))
             .chain(self.departures.identities());
         all.filter(|(_, other)| other.has_key_of(identity)).map(|(id, _)| id).collect()
+    }
+
+    /// `None` if the client has no claim to the species.
+    pub fn claim_kind(&self, client: ClientId, species: SpeciesId) -> Option<ClaimKind> {
+        let member = self.members.get(&client)?;
+        match member.wants.iter().find(|want| want.species == species).map(|want| want.amount) {
+            Some(Amount::Share(0.0)) => Some(ClaimKind::EvenShare),
+            Some(Amount::Share(_)) => Some(ClaimKind::Part),
+            Some(Amount::Count(_)) => Some(ClaimKind::Count),
+            None => {
+                let mut reserved = self.reserved.values();
+                let has_any = member.by_id.is_some()
+                    && reserved.any(|one| one.species == species && one.control.controller == client);
+                has_any.then_some(ClaimKind::Part)
+            }
+        }
     }
 
     /// Withdraws a client's claims. Its agents stay where they are until the next [`Roster::share_out`].

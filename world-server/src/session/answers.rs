@@ -2,9 +2,10 @@
 
 use std::time::Instant;
 
-use ecotone_contract::Decision;
+use ecotone_contract::{AgentId, Decision};
 use ecotone_proto::v1::{self, NoticeKind, play_request::Message};
 use ecotone_recording::{Answers, Entry};
+use rustc_hash::FxHashSet;
 use tonic::Status;
 
 use super::Session;
@@ -53,26 +54,31 @@ impl Session {
         };
         let (mut answers, mut strangers) = (Answers::default(), Vec::new());
         (answers.client, answers.asked_at) = (id, tick);
-        answers.too_late = self.world.tick() - tick > self.most_lag_ticks;
+        answers.too_late = self.world.tick() - tick > client.max_lag_ticks;
         answers.latency_ms = (now - batch.sent).as_secs_f32() * 1000.0;
         answers.thinking_ms =
             answer.thinking_ms.filter(|ms| ms.is_finite()).map(|ms| ms.clamp(0.0, answers.latency_ms));
-        for (agent, decision, code) in decisions {
+        let mut failures = 0;
+        for (agent, decision, code) in with_failures(decisions, &answer.failed) {
             let wording = || client.wordings.get(&code).map_or("", String::as_str);
             batch.ahead().inspect(|&handle| self.world.expect(handle));
             match batch.answer(agent) {
-                Match::Open(handle) => self.world.submit(&mut answers, handle, (decision, code), wording),
+                Match::Open(handle) => {
+                    failures += u64::from(decision.failed);
+                    self.world.submit(&mut answers, handle, (decision, code), wording);
+                }
                 Match::Void => {}
                 Match::Nothing => strangers.push(agent),
             }
         }
+        client.status.failed_decisions += failures;
         self.barrier.heard(id, now);
         if !answer.more
             && let Some(batch) = client.batches.remove(&tick)
         {
             client.note_latency(now - batch.sent);
             self.barrier.answered(id, batch.round, now);
-            for handle in batch.into_unanswered() {
+            for handle in batch.unanswered() {
                 self.world.submit(&mut answers, handle, (Decision::carry_on(), 0), || "");
             }
         }
@@ -86,4 +92,21 @@ impl Session {
         }
         Ok(())
     }
+}
+
+/// The decisions, marked where the mind has failed, and then one to carry on for each failure that has none.
+fn with_failures(
+    mut decisions: impl Iterator<Item = (AgentId, Decision, u16)>,
+    failed: &[u64],
+) -> impl Iterator<Item = (AgentId, Decision, u16)> {
+    let mut undecided: FxHashSet<u64> = failed.iter().copied().collect();
+    let mut rest = failed.iter();
+    std::iter::from_fn(move || {
+        if let Some((agent, mut decision, code)) = decisions.next() {
+            decision.failed = !undecided.is_empty() && undecided.remove(&agent.0);
+            return Some((agent, decision, code));
+        }
+        let &agent = rest.find(|agent| undecided.remove(agent))?;
+        Some((AgentId(agent), Decision::carry_on().failing(), 0))
+    })
 }

@@ -5,7 +5,7 @@
 
 use std::{collections::BTreeMap, time::Instant};
 
-use ecotone_contract::{AgentId, Flags, PackedMemory};
+use ecotone_contract::{AgentId, Flags, PackedMemory, SpeciesId};
 use ecotone_proto::v1::{self, NoticeKind};
 use ecotone_recording::Entry;
 use ecotone_world::Control;
@@ -19,6 +19,7 @@ use crate::{
 };
 
 struct Move {
+    species: SpeciesId,
     from: ClientId,
     to: Control,
     /// Its memory has been asked for, and has not come.
@@ -42,9 +43,21 @@ impl Transit {
     }
 
     /// For a newborn that does not stay with its mother's controller.
-    pub fn note_foundling(&mut self, agent: AgentId) {
-        self.moves
-            .insert(agent, Move { from: NOBODY.controller, to: NOBODY, is_recalled: false, memory: None });
+    pub fn note_foundling(&mut self, agent: AgentId, species: SpeciesId) {
+        self.moves.insert(
+            agent,
+            Move { species, from: NOBODY.controller, to: NOBODY, is_recalled: false, memory: None },
+        );
+    }
+
+    /// Those that are held until their memory comes.
+    pub fn recalled(&self) -> impl Iterator<Item = (AgentId, SpeciesId)> {
+        self.moves.iter().filter(|(_, one)| one.is_recalled).map(|(&agent, one)| (agent, one.species))
+    }
+
+    /// Lets this tick wait for memories once more.
+    pub fn allow_recall(&mut self) {
+        self.recalled_at = None;
     }
 
     /// Whose it still was, if it was on its way.
@@ -91,7 +104,7 @@ impl Session {
         }
         let keeps_memory = |id| self.clients.get(&id).map(|client| client.keeps_memory);
         let mut recalls = BTreeMap::<ClientId, Vec<AgentId>>::new();
-        self.world.assign(|agent, _, before| {
+        self.world.assign(|agent, species, before| {
             let Some(&to) = changes.get(&agent) else { return before };
             if let Some(moving) = self.transit.moves.get_mut(&agent) {
                 moving.to = to;
@@ -102,7 +115,7 @@ impl Session {
             if is_recalled {
                 recalls.entry(from).or_default().push(agent);
             }
-            self.transit.moves.insert(agent, Move { from, to, is_recalled, memory: None });
+            self.transit.moves.insert(agent, Move { species, from, to, is_recalled, memory: None });
             Control::held(from)
         });
         self.transit.has_arrivals = true;
@@ -187,7 +200,9 @@ impl Session {
                 memory.take_if(|_| !client.keeps_memory);
                 client.status.agents += 1;
                 client.news.note_grant(agent, species, memory.clone());
+                self.world.losses.note_move(agent, Some(client.is_outside[usize::from(species)]));
             } else {
+                self.world.losses.note_move(agent, None);
                 memory.iter().for_each(|memory| self.world.take_over(agent, species, memory));
                 // A client that has gone since the share-out has left the species to be shared out again.
                 to = Control::new(LOCAL, 0);

@@ -12,7 +12,7 @@ use ecotone_world::World;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use tonic::Status;
 
-use super::Session;
+use super::{Session, status::milliseconds};
 use crate::{
     ClientId,
     client::{Client, Form, Outbox},
@@ -41,6 +41,12 @@ impl Session {
     pub fn join(&mut self, Arrival { hello, token, address, outbox }: Arrival) -> Result<ClientId, Status> {
         check_version(hello.protocol_version)?;
         check_key(&hello.key)?;
+        let max_lag_seconds = hello.max_lag_seconds.unwrap_or(self.max_lag_seconds);
+        if max_lag_seconds.is_nan() || max_lag_seconds < 0.0 {
+            return Err(Status::invalid_argument(format!(
+                "max_lag_seconds is 0 or more, not {max_lag_seconds}"
+            )));
+        }
         let name = printable_name(&hello.name);
         let token_name = token.as_ref().map(|token| token.name.clone()).unwrap_or_default();
         let claimed: Vec<_> = hello.claims.iter().map(|claim| (&claim.species, &claim.ids)).collect();
@@ -67,14 +73,18 @@ impl Session {
         let (v1::ClientStatus { name, address, .. }, brief) =
             (client.status.clone(), client.form.brief.clone());
         let key_hash = (!hello.key.is_empty()).then(|| FxBuildHasher.hash_one(&hello.key));
-        let process = Process { name, address, key_hash, deadline_ms: self.deadline_ms(), brief, minds };
+        let deadline_ms = self.longest_wait().map(milliseconds);
+        let process = Process { name, address, key_hash, deadline_ms, brief, minds };
+        let info = self.world.info();
+        client.is_outside = info.species.iter().map(|species| !process.has_scenario_mind(species)).collect();
+        client.max_lag_ticks = info.ticks_in(max_lag_seconds);
         self.world.note(|| Entry::Joined(id, process));
         client.outbox.send(vec![play_response::Message::Welcome(v1::Welcome {
             protocol_version: PROTOCOL_VERSION,
             moment: Some(self.moment()),
             world: Some(self.run.world.clone()),
             deadline_ms: self.deadline_ms(),
-            max_lag_ticks: self.most_lag_ticks as u32,
+            max_lag_ticks: client.max_lag_ticks.try_into().unwrap_or(u32::MAX),
         })]);
         self.last_client = id;
         self.clients.insert(id, client);
@@ -116,13 +126,17 @@ impl Session {
 
     /// Ends a client's stream at once, with `fault` if there is one. Its agents pass on without their memory.
     pub fn dismiss(&mut self, id: ClientId, fault: Option<Status>) {
-        let Some(Client { status, outbox, keeps_memory, .. }) = self.clients.remove(&id) else { return };
+        let Some(client) = self.clients.remove(&id) else { return };
+        let why = fault.as_ref().map_or("it hung up", Status::message).to_owned();
+        if !client.is_leaving {
+            self.note_absence(&client, &why);
+        }
+        let Client { status, outbox, keeps_memory, .. } = client;
         let who = format!("client {id} ({:?})", status.name);
         let loss = match status.agents {
             agents @ 1.. if keeps_memory => format!("; its {agents} agents pass on without their memory"),
             _ => String::new(),
         };
-        let why = fault.as_ref().map_or("it hung up", Status::message).to_owned();
         self.world.note(|| Entry::Left { client: id, fault: Some(why), memory_lost: !loss.is_empty() });
         match fault {
             Some(fault) => {
@@ -143,12 +157,11 @@ impl Session {
     }
 
     pub(super) fn drop_the_silent(&mut self, now: Instant) {
-        let Some(limit) = self.deadline.map(|deadline| deadline.saturating_add(self.patience)) else {
-            return;
-        };
+        let Some(limit) = self.silence_limit() else { return };
         for id in self.barrier.silent(limit, now) {
-            let text =
-                format!("it was silent for {:?} after its deadline, and was taken for dead", self.patience);
+            let text = format!(
+                "it owed an answer and was silent for {limit:?} (see --patience), and was taken for dead"
+            );
             self.dismiss(id, Some(Status::unavailable(text)));
         }
         // Agents are held until their memory comes, so one that answers all else must not sit on a recall.

@@ -4,6 +4,7 @@
 //! A tick is [`Session::settle`], [`Session::ask`], [`Session::poll`] and [`Session::step`]. Clients may join, speak
 //! and go between any two of those.
 
+mod absences;
 mod answers;
 mod copies;
 mod handover;
@@ -21,10 +22,10 @@ use ecotone_proto::v1::{self, NoticeKind};
 use ecotone_recording::Entry;
 use ecotone_world::{StateHash, WorldError};
 use rustc_hash::FxHashMap;
-use tonic::{Code, Status};
+use tonic::Status;
 
-use self::handover::Transit;
 pub(crate) use self::membership::{Arrival, MOST_CLIENTS, check_key, printable_name};
+use self::{absences::Absence, handover::Transit};
 use crate::{
     ClientId, Finished, LOCAL, LiveWorld, Options, ServerError,
     barrier::{Barrier, Verdict},
@@ -33,8 +34,6 @@ use crate::{
     services::Run,
 };
 
-/// An action that comes later than this after its percept is refused.
-const MOST_LAG_SECONDS: f64 = 2.0;
 /// Counts that are short are filled this often. Each try reads the whole species.
 const TOP_UP_SECONDS: f64 = 1.0;
 
@@ -45,8 +44,11 @@ pub(crate) struct Session {
     pub world: LiveWorld,
     pub run: Run,
     deadline: Option<Duration>,
+    /// While it is, ticks wait for every client that has not been taken for dead.
+    is_deadline_lifted: bool,
     patience: Duration,
-    most_lag_ticks: u64,
+    max_lag_seconds: f64,
+    absences: Vec<Absence>,
     top_up_ticks: u64,
     roster: Roster,
     barrier: Barrier,
@@ -61,7 +63,9 @@ impl Session {
         Self {
             deadline: options.deadline,
             patience: options.patience,
-            most_lag_ticks: info.ticks_in(MOST_LAG_SECONDS),
+            is_deadline_lifted: false,
+            max_lag_seconds: options.max_lag_seconds,
+            absences: Absence::awaited(&world.awaited_minds, &info),
             top_up_ticks: info.ticks_in(TOP_UP_SECONDS).max(1),
             roster: Roster::new(&info),
             barrier: Barrier::new(options.deadline),
@@ -79,6 +83,22 @@ impl Session {
 
     pub fn moment(&self) -> v1::Moment {
         self.run.moment(self.world.tick())
+    }
+
+    /// Lifts the deadline, or lets it hold again.
+    pub fn lift_deadline(&mut self, is_lifted: bool) {
+        self.is_deadline_lifted = is_lifted;
+        self.barrier.set_deadline(self.deadline.filter(|_| !is_lifted));
+    }
+
+    /// The longest that a tick waits for a client that says nothing. `None` is for ever.
+    pub fn longest_wait(&self) -> Option<Duration> {
+        if self.is_deadline_lifted { self.silence_limit() } else { self.deadline }
+    }
+
+    /// A client that owes an answer and is silent for longer is taken for dead.
+    fn silence_limit(&self) -> Option<Duration> {
+        self.deadline.map(|deadline| deadline.saturating_add(self.patience))
     }
 
     /// Sends this tick's percepts, lets the server's own minds decide, and starts the wait.
@@ -106,7 +126,16 @@ impl Session {
 
     /// `Ok` once the last round has been answered, or its deadline has passed.
     pub fn poll(&mut self, now: Instant) -> Result<(), Waiting> {
-        let missed = match self.barrier.poll(now) {
+        let mut verdict = self.barrier.poll(now);
+        if self.is_deadline_lifted && verdict == Verdict::Wait(None) {
+            self.drop_the_silent(now);
+            verdict = self.barrier.poll(now);
+        }
+        let missed = match verdict {
+            Verdict::Wait(None) => {
+                let silence = self.barrier.longest_silence().zip(self.silence_limit());
+                return Err(Waiting(silence.and_then(|(since, limit)| since.checked_add(limit))));
+            }
             Verdict::Wait(until) => return Err(Waiting(until)),
             Verdict::Go { missed } => missed,
         };
@@ -126,12 +155,13 @@ impl Session {
     }
 
     pub fn step(&mut self) -> Result<(), ServerError> {
+        self.note_the_late();
         if self.world.step()? {
             self.ask_for_copies();
         }
         for birth in self.world.births() {
             if !self.roster.note_birth(birth.agent, birth.species, birth.mother, birth.control) {
-                self.transit.note_foundling(birth.agent);
+                self.transit.note_foundling(birth.agent, birth.species);
             } else if let Some(client) = self.clients.get_mut(&birth.control.controller) {
                 client.status.agents += 1;
                 client.news.note_birth(birth);
@@ -151,16 +181,24 @@ impl Session {
         Ok(())
     }
 
+    /// Notes the agents whose answer or memory the coming step goes without. They stay late until that has come.
+    fn note_the_late(&mut self) {
+        let tick = self.world.tick();
+        for batch in self.clients.values().filter_map(|client| client.batches.get(&tick)) {
+            for handle in batch.unanswered() {
+                self.world.losses.note_late(handle.agent(), handle.species());
+            }
+        }
+        for (agent, species) in self.transit.recalled() {
+            self.world.losses.note_late(agent, species);
+        }
+    }
+
     /// Changes settings between two ticks.
-    pub fn set(&mut self, changes: &[String]) -> Result<v1::Moment, Status> {
-        self.world.set(changes).map_err(|error| {
-            Status::new(
-                if error.is_bad_input() { Code::InvalidArgument } else { Code::Aborted },
-                error.to_string(),
-            )
-        })?;
+    pub fn set(&mut self, changes: &[String]) -> Result<(), WorldError> {
+        self.world.set(changes)?;
         tracing::info!("set {changes:?} at tick {}", self.world.tick());
-        Ok(self.moment())
+        Ok(())
     }
 
     /// Tells every client that the run is over.

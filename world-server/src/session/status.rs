@@ -1,12 +1,12 @@
 //! What an operator and a monitor are told.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use ecotone_proto::v1;
 use ecotone_recording::Recorder;
 
 use super::Session;
-use crate::metrics::Levels;
+use crate::{lost_time, metrics::Levels};
 
 impl Session {
     pub fn status(&self, clients_wanted: usize, now: Instant) -> v1::StatusResponse {
@@ -27,18 +27,23 @@ impl Session {
             missed_deadlines: self.world.missed_deadlines,
             clients: clients.collect(),
             durable_tick: self.world.recorder().map(Recorder::durable_tick),
-            lost: Vec::new(),
+            lost: self.lost_time(),
         }
     }
 
     pub(super) fn deadline_ms(&self) -> Option<u32> {
-        self.deadline.map(|deadline| deadline.as_millis().try_into().unwrap_or(u32::MAX))
+        self.deadline.filter(|_| !self.is_deadline_lifted).map(milliseconds)
+    }
+
+    fn lost_time(&self) -> Vec<v1::LostTime> {
+        lost_time(&self.world.info(), &self.world.losses.totals)
     }
 
     pub fn levels(&self) -> Levels {
         Levels {
             ticks: self.world.tick(),
-            server_decisions: self.world.decisions() - self.world.remote_decisions,
+            server_decisions: (self.world.decisions() - self.world.remote_decisions)
+                .saturating_sub(self.world.losses.failed_decisions()),
             remote_decisions: self.world.remote_decisions,
             missed_deadlines: self.world.missed_deadlines,
             clients: self.clients.len(),
@@ -48,4 +53,8 @@ impl Session {
             moving_agents: self.transit.len(),
         }
     }
+}
+
+pub(super) fn milliseconds(duration: Duration) -> u32 {
+    duration.as_millis().try_into().unwrap_or(u32::MAX)
 }

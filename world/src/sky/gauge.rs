@@ -27,6 +27,20 @@ pub struct FlockReading {
     pub stability: Stability,
 }
 
+impl FlockReading {
+    /// `figure`, if any are in the air. With none, polarisation and neighbours have no meaning.
+    #[doc(hidden)]
+    pub fn if_airborne(&self, figure: f64) -> Option<f64> {
+        (self.measures.count > 0).then_some(figure)
+    }
+
+    /// `figure`, if two or more are in the air. Dispersion is of the distances between them.
+    #[doc(hidden)]
+    pub fn if_several(&self, figure: f64) -> Option<f64> {
+        (self.measures.count > 1).then_some(figure)
+    }
+}
+
 impl FlockGauge {
     /// One reading for each species that flies. It costs about as much as a few steps of the flock on the CPU.
     pub fn read(&mut self, world: &World) -> Result<Vec<FlockReading>, WorldError> {

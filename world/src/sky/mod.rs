@@ -13,7 +13,9 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::boids::found_boids;
 pub use self::gauge::{FlockGauge, FlockReading};
 use self::{boids::Boids, fliers::Fliers};
-use crate::{World, WorldError, herd::Herd, scenario::Settings, species::Species, terrain::Terrain};
+use crate::{
+    Scenario, World, WorldError, herd::Herd, scenario::Settings, species::Species, terrain::Terrain,
+};
 
 pub(crate) struct Sky {
     pub fliers: Option<Fliers>,
@@ -121,6 +123,20 @@ impl World {
             (true, false) => Backend::Gpu,
             (true, true) => Backend::Auto,
         }
+    }
+
+    /// What [`World::set`] would make of the scenario `before`, or why it would refuse. It changes nothing.
+    #[doc(hidden)]
+    pub fn check_set(&self, before: &Scenario, changes: &[String]) -> Result<Scenario, WorldError> {
+        let scenario = before.changed_in_flight(changes)?;
+        for flock in self.sky.flocks().map(Shared::lock) {
+            flock.check(&airspace::weathered(
+                flock.settings().clone(),
+                &scenario.settings,
+                &self.stage.terrain,
+            ))?;
+        }
+        Ok(scenario)
     }
 
     /// Changes how things fly from the next step on. Each change is written `KEY=VALUE`, and if one is refused none

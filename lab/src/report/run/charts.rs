@@ -65,7 +65,7 @@ pub(super) fn traits(results: &Results, species: &Species) -> Markup {
             @let outline = spread.above.ceiling().into_iter().chain(spread.below.floor().into_iter().rev());
             @let marks = html! {
                 path.area d=(plot.path(points(results, outline))) {}
-                path.baseline d=(plot.path([(0.0, 1.0), (results.seconds(results.last_tick), 1.0)])) {}
+                path.baseline d=(plot.path([results.first_tick, results.last_tick].map(|tick| (results.seconds(tick), 1.0)))) {}
                 path.line d=(plot.path(points(results, spread.mean.line()))) {}
             };
             figure {
@@ -87,9 +87,9 @@ pub(super) fn flock(results: &Results, species: &Species) -> Markup {
             @let (top, least_step, decimals) = if name == "polarisation" { (1.0, 0.01, 2) } else { (peak, 1.0, 0) };
             @let up = Axis::new(0.0, top, 4, least_step).rounded();
             @let plot = Plot { width: 260.0, height: 140.0, across: time(results, 3), up };
-            @let marks = html! { path.line d=(plot.path(points(results, trace.line()))) {} };
+            @let marks = html! { @for piece in trace.pieces() { path.line d=(plot.path(points(results, piece))) {} } };
             figure {
-                figcaption { (name) " " @if let Some(last) = trace.last() { b { (grouped(last.value, decimals)) } } }
+                figcaption { (name) " " @if let Some(last) = trace.present() { b { (grouped(last.value, decimals)) } } }
                 (plot.draw(&format!("The {name} of {} over time", species.name), marks))
             }
         }
@@ -102,7 +102,7 @@ pub(super) fn turnover(results: &Results, species: &Species) -> Markup {
         species.deaths.iter().map(|(&place, events)| (results.causes[place].as_str(), events)).collect();
     deaths.sort_by_key(|&(cause, _)| CAUSES.iter().position(|&known| known == cause).unwrap_or(CAUSES.len()));
 
-    let bars = results.last_tick.div_ceil(results.ticks_per_bar).max(1) as usize;
+    let bars = results.ticks().div_ceil(results.ticks_per_bar).max(1) as usize;
     let (mut born, mut dead) = (vec![0.0; bars], vec![0.0; bars]);
     let mut layers = vec![Layer::stack("born", "born", &species.births, &mut born, 1.0)];
     for (cause, events) in deaths {
@@ -112,8 +112,11 @@ pub(super) fn turnover(results: &Results, species: &Species) -> Markup {
     let (low, high) = range(born.into_iter().chain(dead).chain([0.0]));
     let up = Axis::new(low, high, 6, 1.0).rounded().mirrored();
     let plot = Plot { width: 540.0, height: 180.0, across: time(results, 6), up };
-    let edge =
-        |bar: usize| results.seconds(results.ticks_per_bar.saturating_mul(bar as u64).min(results.last_tick));
+    let edge = |bar: usize| {
+        results.seconds(
+            results.first_tick + results.ticks_per_bar.saturating_mul(bar as u64).min(results.ticks()),
+        )
+    };
     let steps = |levels: &[f64]| -> Vec<_> {
         levels
             .iter()
@@ -163,7 +166,12 @@ impl<'name> Layer<'name> {
 }
 
 fn time(results: &Results, steps: u32) -> Axis {
-    Axis::new(0.0, results.seconds(results.last_tick), steps, results.manifest.tick_seconds)
+    Axis::new(
+        results.seconds(results.first_tick),
+        results.seconds(results.last_tick),
+        steps,
+        results.manifest.tick_seconds,
+    )
 }
 
 fn points(results: &Results, samples: impl IntoIterator<Item = Sample>) -> Vec<(f64, f64)> {

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use ecotone_recording::LossCause;
 use maud::{Markup, html};
 
 use super::{
@@ -18,7 +19,8 @@ pub(super) fn page(results: &Results) -> Markup {
     let body = html! {
         (facts(results))
         (summary(results))
-        @if results.last_tick > 0 {
+        (lost_time(results))
+        @if results.ticks() > 0 {
             (populations(results))
             (predation(results))
             (flocks(results))
@@ -27,20 +29,41 @@ pub(super) fn page(results: &Results) -> Markup {
         }
         (settings(&results.scenario))
     };
-    document(&format!("{}, seed {}", results.manifest.scenario, results.manifest.seed), body)
+    let mut title = format!("{}, seed {}", results.manifest.scenario, results.manifest.seed);
+    if results.manifest.forked_from.is_some() {
+        title += &format!(", forked at tick {}", results.first_tick);
+    }
+    document(&title, body)
 }
 
 fn facts(results: &Results) -> Markup {
     let manifest = &results.manifest;
+    let origin = manifest.forked_from.as_ref();
+    let mut time = duration(results.seconds(results.ticks()));
+    if origin.is_some() {
+        let [from, to] = [results.first_tick, results.last_tick].map(|tick| duration(results.seconds(tick)));
+        time += &format!(", from {from} to {to}");
+    }
     let facts = [
         ("Seed", Some(manifest.seed.to_string())),
-        ("Simulated time", Some(duration(results.seconds(results.last_tick)))),
-        ("Ticks", Some(format!("{} of {}", count(results.last_tick), duration(manifest.tick_seconds)))),
+        ("Simulated time", Some(time)),
+        ("Ticks", Some(format!("{} of {}", count(results.ticks()), duration(manifest.tick_seconds)))),
         ("Flock computed on", manifest.adapter.clone()),
+        ("GPU driver", manifest.driver.clone()),
         ("State hash", manifest.state_hash.clone()),
         ("Ecotone", Some(manifest.version.clone())),
     ];
     let notices = html! {
+        @if let Some(origin) = origin {
+            p.notice {
+                "This is a fork of " b { (origin.run) } " at tick " (count(origin.tick)) ", with "
+                @if origin.changes.is_empty() { "nothing changed" } @else { code { (origin.changes.join(", ")) } }
+                ". Every figure and chart starts there, and leaves out what came before."
+            }
+        }
+        @if results.animals().iter().any(|species| species.losses.shares().next().is_some()) {
+            p.notice { "Some agents went without their minds for part of this run. See “Time without minds” below." }
+        }
         @if manifest.ticks.is_none() {
             p.notice {
                 "This run is still going, or was killed. The report ends at the last sample on disk, "
@@ -53,7 +76,7 @@ fn facts(results: &Results) -> Markup {
             }
         }
     };
-    header("run", &manifest.scenario, &facts, notices)
+    header(if origin.is_some() { "fork" } else { "run" }, &manifest.scenario, &facts, notices)
 }
 
 fn summary(results: &Results) -> Markup {
@@ -96,6 +119,29 @@ fn summary(results: &Results) -> Markup {
         "Troughs and peaks are those of the samples, and means are over time.",
         html! { table { (table) } },
     )
+}
+
+fn lost_time(results: &Results) -> Markup {
+    let shares = |species| results.losses_of(species).shares().map(move |share| (species, share));
+    let rows: Vec<_> = results.animals().iter().flat_map(shares).collect();
+    let table = html! {
+        table {
+            thead { tr { th { "Species" } th { "Spent" } th { "Agent-seconds" } th { "Of its time" } th { "Failed decisions" } } }
+            tbody {
+                @for &(species, (cause, ticks, share)) in &rows {
+                    tr style=(coat(&species.colour)) {
+                        th { (name(&species.name)) }
+                        td { (cause.meaning()) }
+                        td { (grouped(results.seconds(ticks), 1)) }
+                        td { @if share < 0.001 { "under 0.1%" } @else { (grouped(share * 100.0, 1)) "%" } }
+                        td { @if cause == LossCause::Failed { (count(species.losses.failed_decisions)) } @else { "–" } }
+                    }
+                }
+            }
+        }
+    };
+    let note = "What these agents did in this time was not their mind's choice. The table losses.csv says when it was.";
+    html! { @if !rows.is_empty() { (section("Time without minds", note, table)) } }
 }
 
 fn populations(results: &Results) -> Markup {
@@ -145,7 +191,8 @@ fn flocks(results: &Results) -> Markup {
         }
     };
     let note = "Those in the air, over simulated seconds. Polarisation is 1 when all fly the same way, and dispersion \
-                is the standard deviation of the distances between them, in tiles. The figure is the last value.";
+                is the standard deviation of the distances between them, in tiles. The figure is the last value. \
+                A line breaks where too few were in the air.";
     html! { @if !flying.is_empty() { (section("Flocks", note, rows)) } }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, fs, path::Path};
 
-use ecotone_recording::Manifest;
+use ecotone_recording::{Losses, Manifest};
 use rustc_hash::FxHashMap;
 
 use super::{
@@ -12,6 +12,7 @@ use super::{
 };
 use crate::{
     LabError,
+    audit::read_losses,
     table::{Cell, Table},
 };
 
@@ -39,10 +40,14 @@ pub(super) fn read(folder: &Path) -> Result<Results, LabError> {
     let [populations, traits, flocks, births, deaths] =
         ["populations.csv", "traits.csv", "flocks.csv", "births.csv", "deaths.csv"]
             .map(|file| Table { path: folder.join(file), unfinished });
-    let last_tick = manifest.ticks.map_or_else(|| last_tick_in(&populations), Ok)?;
+    let last_tick = manifest.ticks.map_or_else(|| last_tick_in(&populations), Ok)?.max(manifest.first_tick());
+    let losses = read_losses(folder, &manifest, last_tick)?;
     let mut results = empty(manifest, scenario.trim_start_matches('\u{feff}').into(), last_tick);
     let places = results.species.iter().enumerate().map(|(place, one)| (one.name.clone(), place)).collect();
-    let keys = Keys { places, last_tick, unfinished };
+    let keys = Keys { places, first_tick: results.first_tick, last_tick, unfinished };
+    for (species, losses) in results.species[1..].iter_mut().zip(losses) {
+        species.losses = losses;
+    }
     read_populations(&populations, &keys, &mut results)?;
     read_traits(&traits, &keys, &mut results)?;
     read_flocks(&flocks, &keys, &mut results)?;
@@ -58,25 +63,29 @@ fn last_tick_in(table: &Table) -> Result<u64, LabError> {
 }
 
 fn empty(manifest: Manifest, scenario: String, last_tick: u64) -> Results {
+    let first_tick = manifest.first_tick();
+    let ticks = last_tick - first_tick;
     let animals = manifest.species.iter().map(|one| (one.name.as_str(), one.colour.as_str()));
     let species = [PLANTS].into_iter().chain(animals).map(|(name, colour)| Species {
         name: name.into(),
         colour: colour.into(),
-        counts: Trace::new(last_tick, POPULATION_BINS),
+        counts: Trace::new(ticks, POPULATION_BINS),
         last_seen: None,
         traits: BTreeMap::new(),
         flock: Vec::new(),
         births: Events::default(),
         deaths: BTreeMap::new(),
+        losses: Losses::default(),
     });
     Results {
         species: species.collect(),
-        ticks_per_bar: round_step((last_tick as f64 / MOST_BARS).max(1.0)) as u64,
+        ticks_per_bar: round_step((ticks as f64 / MOST_BARS).max(1.0)) as u64,
         traits: Vec::new(),
         causes: Vec::new(),
         kills: BTreeMap::new(),
         manifest,
         scenario,
+        first_tick,
         last_tick,
     }
 }
@@ -84,6 +93,7 @@ fn empty(manifest: Manifest, scenario: String, last_tick: u64) -> Results {
 /// Makes sense of the columns that all tables share.
 struct Keys {
     places: FxHashMap<String, usize>,
+    first_tick: u64,
     last_tick: u64,
     unfinished: bool,
 }
@@ -92,6 +102,9 @@ impl Keys {
     /// A row's tick and the place of its species. `None` if a run that is not over has got past the report's end.
     fn of(&self, tick: Cell, species: Cell) -> Result<Option<(u64, usize)>, String> {
         match (tick.whole()?, self.place(species)?) {
+            (early, _) if early < self.first_tick => {
+                Err(tick.is_not(&format!("from tick {} on, where the run was forked", self.first_tick)))
+            }
             (tick, place) if tick <= self.last_tick => Ok(Some((tick, place))),
             _ if self.unfinished => Ok(None),
             _ => Err(tick.is_not(&format!("within the {} ticks that run.json states", self.last_tick))),
@@ -120,7 +133,7 @@ fn read_populations(table: &Table, keys: &Keys, results: &mut Results) -> Result
 }
 
 fn read_traits(table: &Table, keys: &Keys, results: &mut Results) -> Result<(), LabError> {
-    let trace = || Trace::new(keys.last_tick, TRAIT_BINS);
+    let trace = || Trace::new(keys.last_tick - keys.first_tick, TRAIT_BINS);
     table.scan(["tick", "species", "trait", "mean", "sd"], |[tick, species, name, mean, deviation]| {
         let Some((tick, place)) = keys.of(tick, species)? else { return Ok(()) };
         let (mean, deviation) = (mean.measure()?, deviation.measure()?);
@@ -139,26 +152,37 @@ fn read_flocks(table: &Table, keys: &Keys, results: &mut Results) -> Result<(), 
         |[tick, species, measures @ ..]| {
             let Some((tick, place)) = keys.of(tick, species)? else { return Ok(()) };
             let traces = &mut results.species[place].flock;
-            traces.resize_with(MEASURES.len(), || Trace::new(keys.last_tick, FLOCK_BINS));
-            traces.iter_mut().zip(measures).try_for_each(|(trace, cell)| trace.add(tick, cell.measure()?))
+            traces.resize_with(MEASURES.len(), || Trace::new(keys.last_tick - keys.first_tick, FLOCK_BINS));
+            // Ecotone 0.1 wrote 0 where too few were in the air for a measure to have a value.
+            let airborne = measures[0].whole()?;
+            for ((trace, cell), fewest) in traces.iter_mut().zip(measures).zip([0, 1, 2, 0]) {
+                if airborne < fewest {
+                    trace.skip();
+                } else {
+                    trace.add(tick, cell.measure()?)?;
+                }
+            }
+            Ok(())
         },
     )
 }
 
 fn read_births(table: &Table, keys: &Keys, results: &mut Results) -> Result<(), LabError> {
+    let bars = results.bars();
     table.scan(["tick", "species"], |[tick, species]| {
         if let Some((tick, place)) = keys.of(tick, species)? {
-            results.species[place].births.add(tick, results.ticks_per_bar);
+            results.species[place].births.add(tick, bars);
         }
         Ok(())
     })
 }
 
 fn read_deaths(table: &Table, keys: &Keys, results: &mut Results) -> Result<(), LabError> {
+    let bars = results.bars();
     table.scan(["tick", "species", "cause", "killer_species"], |[tick, species, cause, killer]| {
         let Some((tick, place)) = keys.of(tick, species)? else { return Ok(()) };
         let deaths = results.species[place].deaths.entry(intern(&mut results.causes, cause)?);
-        deaths.or_default().add(tick, results.ticks_per_bar);
+        deaths.or_default().add(tick, bars);
         if !killer.text.is_empty() {
             *results.kills.entry((place, keys.place(killer)?)).or_default() += 1;
         }

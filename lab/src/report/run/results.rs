@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ecotone_recording::Manifest;
+use ecotone_recording::{Losses, Manifest};
 
 use super::trace::Trace;
 
@@ -13,6 +13,8 @@ pub(super) struct Results {
     pub manifest: Manifest,
     /// The text of `scenario.toml`.
     pub scenario: String,
+    /// 0, unless it is a fork.
+    pub first_tick: u64,
     /// Of the last sample of the populations.
     pub last_tick: u64,
     /// The time that each entry of [`Events::bars`] covers.
@@ -39,6 +41,8 @@ pub(super) struct Species {
     pub flock: Vec<Trace>,
     pub births: Events,
     pub deaths: BTreeMap<usize, Events>,
+    /// All but the ticks that were lived.
+    pub losses: Losses,
 }
 
 /// One trait in one species.
@@ -56,9 +60,36 @@ pub(super) struct Events {
     /// Ends with the last that is not empty.
     pub bars: Vec<u64>,
     last_tick: u64,
+    /// From each to the end of the report, summed.
+    ticks_left: f64,
+}
+
+/// How the time of a report is divided into bars.
+#[derive(Clone, Copy)]
+pub(super) struct Bars {
+    first_tick: u64,
+    last_tick: u64,
+    ticks_per_bar: u64,
 }
 
 impl Results {
+    /// How many it covers.
+    pub fn ticks(&self) -> u64 {
+        self.last_tick - self.first_tick
+    }
+
+    pub fn bars(&self) -> Bars {
+        Bars { first_tick: self.first_tick, last_tick: self.last_tick, ticks_per_bar: self.ticks_per_bar }
+    }
+
+    /// With the ticks that its agents lived.
+    pub fn losses_of(&self, species: &Species) -> Losses {
+        let founders = species.counts.first().map_or(0.0, |first| first.value);
+        let cut_short: f64 = species.deaths.values().map(|deaths| deaths.ticks_left).sum();
+        let lived_ticks = founders * self.ticks() as f64 + species.births.ticks_left - cut_short;
+        Losses { lived_ticks: lived_ticks as u64, ..species.losses }
+    }
+
     pub fn animals(&self) -> &[Species] {
         &self.species[1..]
     }
@@ -102,9 +133,10 @@ impl Species {
 }
 
 impl Events {
-    pub fn add(&mut self, tick: u64, ticks_per_bar: u64) {
+    pub fn add(&mut self, tick: u64, bars: Bars) {
         // An event at a tick happened in the step that led to it.
-        let bar = (tick.saturating_sub(1) / ticks_per_bar) as usize;
+        let bar = ((tick - bars.first_tick).saturating_sub(1) / bars.ticks_per_bar) as usize;
+        self.ticks_left += (bars.last_tick - tick) as f64;
         self.bars.resize(self.bars.len().max(bar + 1), 0);
         self.bars[bar] += 1;
         self.last_tick = self.last_tick.max(tick);

@@ -14,6 +14,10 @@ pub(super) struct Trace {
     ends: Option<(Sample, Sample)>,
     /// Under the straight lines that join the samples.
     area: f64,
+    /// A value has been missing since the last sample.
+    is_in_gap: bool,
+    /// The ticks at which the line starts anew. A gap within one bin is too short to draw.
+    restarts: Vec<u64>,
 }
 
 struct Bin {
@@ -24,9 +28,21 @@ struct Bin {
 }
 
 impl Trace {
-    /// For samples up to `last_tick`, in at most `bins` bins.
-    pub fn new(last_tick: u64, bins: u64) -> Self {
-        Self { ticks_per_bin: last_tick / bins + 1, bins: Vec::new(), ends: None, area: 0.0 }
+    /// For samples over so many `ticks`, in about `bins` bins.
+    pub fn new(ticks: u64, bins: u64) -> Self {
+        Self {
+            ticks_per_bin: ticks / bins + 1,
+            bins: Vec::new(),
+            ends: None,
+            area: 0.0,
+            is_in_gap: false,
+            restarts: Vec::new(),
+        }
+    }
+
+    /// Notes a sample that has no value.
+    pub fn skip(&mut self) {
+        self.is_in_gap = true;
     }
 
     /// Refuses a sample that is not later than the one before.
@@ -47,8 +63,14 @@ impl Trace {
                 bin.sum += value;
                 bin.samples += 1.0;
             }
-            _ => self.bins.push(Bin { low: sample, high: sample, sum: value, samples: 1.0 }),
+            _ => {
+                self.bins.push(Bin { low: sample, high: sample, sum: value, samples: 1.0 });
+                if self.is_in_gap {
+                    self.restarts.push(tick);
+                }
+            }
         }
+        self.is_in_gap = false;
         Ok(())
     }
 
@@ -81,6 +103,17 @@ impl Trace {
     /// The ends, and the lowest and highest sample of each bin, in order of time.
     pub fn line(&self) -> Vec<Sample> {
         self.between_ends(self.bins.iter().flat_map(|bin| [bin.low, bin.high]))
+    }
+
+    /// The line, in the pieces between its gaps.
+    pub fn pieces(&self) -> Vec<Vec<Sample>> {
+        let piece_of = |sample: &Sample| self.restarts.partition_point(|&tick| tick <= sample.tick);
+        self.line().chunk_by(|one, next| piece_of(one) == piece_of(next)).map(Vec::from).collect()
+    }
+
+    /// The last sample, unless a value has been missing since.
+    pub fn present(&self) -> Option<Sample> {
+        self.last().filter(|_| !self.is_in_gap)
     }
 
     /// The line without its highs.

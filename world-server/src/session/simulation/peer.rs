@@ -47,6 +47,7 @@ impl Peer {
         let (name, key) = (format!("peer {number}"), format!("key {number}"));
         let (protocol_version, tables, keeps_memory, detached) = (PROTOCOL_VERSION, true, true, false);
         let hello = v1::Hello {
+            max_lag_seconds: None,
             protocol_version,
             name,
             claims,

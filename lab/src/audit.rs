@@ -1,0 +1,254 @@
+//! Checks that a recording has lost nothing since it was made: not the end of its log, nor rows of its tables.
+
+use std::{cmp::Ordering, path::Path};
+
+use ecotone_contract::WorldInfo;
+use ecotone_recording::{LossCause, Losses, Manifest, Recording, TornTail};
+
+use crate::{
+    LabError,
+    table::{Cell, Table},
+};
+
+const ADVICE: &str = "Put the table back as it was recorded, or go on in a new folder with `ecotone fork`";
+
+/// Fails if a run that ended cleanly has lost the end of its log since. That leads to `last_tick`.
+pub(crate) fn check_log_end(
+    recording: &Recording,
+    last_tick: u64,
+    torn_tail: Option<&TornTail>,
+) -> Result<(), LabError> {
+    let Some(ticks) = recording.manifest().ticks else { return Ok(()) };
+    if ticks == last_tick && torn_tail.is_none() {
+        return Ok(());
+    }
+    let tail = torn_tail.map(|tail| format!(", and {tail}")).unwrap_or_default();
+    Err(cut_short(recording, &format!("the run ended cleanly at tick {ticks}"), last_tick, &tail))
+}
+
+fn cut_short(recording: &Recording, sign: &str, last_tick: u64, tail: &str) -> LabError {
+    let problem = format!(
+        "{sign}, but its log leads to tick {last_tick}{tail}. If this is a copy, copy it again. `ecotone fork` with \
+         `--tick {last_tick}` goes on from what is left, in a new folder"
+    );
+    LabError::reading(recording.folder(), problem)
+}
+
+/// What the tables say of a run, up to the last sample that must be whole in all of them.
+pub(crate) struct Audit<'a> {
+    recording: &'a Recording,
+    ticks_per_sample: u64,
+    /// The tick of that sample.
+    pub settled_tick: u64,
+    /// Of any row of the populations.
+    latest_tick: u64,
+    species: Vec<Account>,
+}
+
+#[derive(Clone, Default)]
+struct Account {
+    first: u64,
+    last: u64,
+    samples: u64,
+    /// Those that found any alive.
+    living_samples: u64,
+    births: u64,
+    deaths: u64,
+    /// What births have added to the ticks that its agents lived, less what deaths have taken.
+    extra_ticks: i128,
+}
+
+impl<'a> Audit<'a> {
+    /// Fails unless the populations have every sample, and the births and deaths lead from the first to the last.
+    pub fn of(recording: &'a Recording) -> Result<Self, LabError> {
+        let manifest = recording.manifest();
+        let ticks_per_sample = manifest.interval(manifest.plan.sample_seconds);
+        // The tables are made safe before each checkpoint.
+        let safe_tick = recording.checkpoint_by(u64::MAX) / ticks_per_sample * ticks_per_sample;
+        let settled_tick = manifest.ticks.unwrap_or(safe_tick).max(manifest.first_tick());
+        let species = vec![Account::default(); manifest.species.len()];
+        let mut audit = Self { recording, ticks_per_sample, settled_tick, latest_tick: 0, species };
+        audit.read_populations()?;
+        audit.read_events("births.csv", true)?;
+        audit.read_events("deaths.csv", false)?;
+        for (account, species) in audit.species.iter().zip(&manifest.species) {
+            audit.check_rows("populations.csv", &species.name, account.samples, audit.samples())?;
+            audit.check_balance(&species.name, account)?;
+        }
+        Ok(audit)
+    }
+
+    /// Fails unless the traits and the flocks have every sample too.
+    pub fn check_measures(&self, world: &WorldInfo) -> Result<(), LabError> {
+        let traits = self.count_rows("traits.csv")?;
+        for ((species, account), rows) in world.species.iter().zip(&self.species).zip(traits) {
+            self.check_rows(
+                "traits.csv",
+                &species.name,
+                rows,
+                account.living_samples * species.traits.len() as u64,
+            )?;
+        }
+        let flocks = self.count_rows("flocks.csv")?;
+        if self.recording.manifest().adapter.is_some() && flocks.iter().all(|&rows| rows == 0) {
+            return Err(self.refusal("flocks.csv", "it has no rows"));
+        }
+        for (species, rows) in world.species.iter().zip(flocks).filter(|&(_, rows)| rows > 0) {
+            self.check_rows("flocks.csv", &species.name, rows, self.samples())?;
+        }
+        Ok(())
+    }
+
+    /// For a run that was killed, and whose log leads to `last_tick`. A crash cannot leave the tables a whole segment
+    /// ahead of that.
+    pub fn check_no_segment_is_missing(&self, last_tick: u64) -> Result<(), LabError> {
+        let manifest = self.recording.manifest();
+        let segment = manifest.interval(manifest.plan.checkpoint_seconds);
+        if self.latest_tick <= self.recording.checkpoint_by(u64::MAX).saturating_add(segment) {
+            return Ok(());
+        }
+        Err(cut_short(self.recording, &format!("its tables reach tick {}", self.latest_tick), last_tick, ""))
+    }
+
+    /// The losses of each species up to `last_tick`, which is at or after the settled one.
+    pub fn losses(&self, last_tick: u64) -> Result<Vec<Losses>, LabError> {
+        let manifest = self.recording.manifest();
+        let mut all = read_losses(self.recording.folder(), manifest, last_tick)?;
+        let settled = i128::from(self.settled_tick - manifest.first_tick());
+        let rest = i128::from(last_tick.saturating_sub(self.settled_tick));
+        for (losses, account) in all.iter_mut().zip(&self.species) {
+            let ticks =
+                i128::from(account.first) * settled + account.extra_ticks + i128::from(account.last) * rest;
+            losses.lived_ticks = ticks.try_into().unwrap_or_default();
+        }
+        Ok(all)
+    }
+
+    /// Whether the tables must have a sample at this tick, which is after their first.
+    pub fn has_sample_at(&self, tick: u64) -> bool {
+        tick == self.settled_tick || (tick < self.settled_tick && tick.is_multiple_of(self.ticks_per_sample))
+    }
+
+    pub fn table(&self, file: &str) -> Table {
+        Table {
+            path: self.recording.folder().join(file),
+            unfinished: self.recording.manifest().ticks.is_none(),
+        }
+    }
+
+    pub fn refusal(&self, file: &str, problem: &str) -> LabError {
+        LabError::reading(&self.recording.folder().join(file), format!("{problem}. {ADVICE}"))
+    }
+
+    fn samples(&self) -> u64 {
+        let (first, last) = (self.recording.manifest().first_tick(), self.settled_tick);
+        let is_extra = last > first && !last.is_multiple_of(self.ticks_per_sample);
+        (last / self.ticks_per_sample - first / self.ticks_per_sample).saturating_add(1 + u64::from(is_extra))
+    }
+
+    fn read_populations(&mut self) -> Result<(), LabError> {
+        let manifest = self.recording.manifest();
+        self.table("populations.csv").scan(["tick", "species", "count"], |[tick, species, count]| {
+            let tick = tick.whole()?;
+            self.latest_tick = self.latest_tick.max(tick);
+            if tick > self.settled_tick || species.text == "plant" {
+                return Ok(());
+            }
+            let (account, count) = (&mut self.species[place_of(manifest, species)?], count.whole()?);
+            if count > u32::MAX.into() {
+                return Err("`count` is more than a world can hold".into());
+            }
+            account.samples += 1;
+            account.living_samples += u64::from(count > 0);
+            if tick == manifest.first_tick() {
+                account.first = count;
+            }
+            if tick == self.settled_tick {
+                account.last = count;
+            }
+            Ok(())
+        })
+    }
+
+    fn read_events(&mut self, file: &str, are_births: bool) -> Result<(), LabError> {
+        let manifest = self.recording.manifest();
+        self.table(file).scan(["tick", "species"], |[tick, species]| {
+            let Some(ticks_left) = self.settled_tick.checked_sub(tick.whole()?) else { return Ok(()) };
+            let account = &mut self.species[place_of(manifest, species)?];
+            if are_births {
+                account.births += 1;
+                account.extra_ticks += i128::from(ticks_left);
+            } else {
+                account.deaths += 1;
+                account.extra_ticks -= i128::from(ticks_left);
+            }
+            Ok(())
+        })
+    }
+
+    /// For each species.
+    fn count_rows(&self, file: &str) -> Result<Vec<u64>, LabError> {
+        let mut rows = vec![0; self.species.len()];
+        self.table(file).scan(["tick", "species"], |[tick, species]| {
+            rows[place_of(self.recording.manifest(), species)?] +=
+                u64::from(tick.whole()? <= self.settled_tick);
+            Ok(())
+        })?;
+        Ok(rows)
+    }
+
+    fn check_rows(&self, file: &str, species: &str, rows: u64, due: u64) -> Result<(), LabError> {
+        if rows == due {
+            return Ok(());
+        }
+        let last = self.settled_tick;
+        Err(self.refusal(
+            file,
+            &format!("it has {rows} rows for `{species}` up to tick {last}, and {due} were recorded"),
+        ))
+    }
+
+    fn check_balance(&self, species: &str, account: &Account) -> Result<(), LabError> {
+        let Account { first, last, births, deaths, .. } = *account;
+        let file = match (first + births).cmp(&(last + deaths)) {
+            Ordering::Equal => return Ok(()),
+            Ordering::Greater => "deaths.csv",
+            Ordering::Less => "births.csv",
+        };
+        let problem = format!(
+            "rows are missing: `{species}` goes from {first} to {last} by tick {}, which its {births} rows in \
+             births.csv and {deaths} in deaths.csv do not account for",
+            self.settled_tick
+        );
+        Err(self.refusal(file, &problem))
+    }
+}
+
+/// What `losses.csv` holds for each species up to `last_tick`. That leaves out the ticks that were lived.
+pub(crate) fn read_losses(
+    folder: &Path,
+    manifest: &Manifest,
+    last_tick: u64,
+) -> Result<Vec<Losses>, LabError> {
+    let mut all = vec![Losses::default(); manifest.species.len()];
+    let table = Table { path: folder.join("losses.csv"), unfinished: manifest.ticks.is_none() };
+    // Recordings of Ecotone 0.1 have none.
+    if !table.path.exists() {
+        return Ok(all);
+    }
+    let columns = ["tick", "species", "cause", "agent_seconds", "failed_decisions"];
+    table.scan(columns, |[tick, species, cause, seconds, failed]| {
+        let cause = LossCause::named(cause.text).ok_or_else(|| cause.is_not("late, failed or replaced"))?;
+        let ticks = (seconds.measure()? / manifest.tick_seconds).round() as u64;
+        if tick.whole()? <= last_tick {
+            all[place_of(manifest, species)?].add(cause, ticks, failed.whole()?);
+        }
+        Ok(())
+    })?;
+    Ok(all)
+}
+
+fn place_of(manifest: &Manifest, species: Cell) -> Result<usize, String> {
+    let place = manifest.species.iter().position(|known| known.name == species.text);
+    place.ok_or_else(|| species.is_not("a species in run.json"))
+}
