@@ -65,7 +65,7 @@ impl Understudies {
         let (mut info, mut wanted) = (self.info.clone(), Vec::new());
         for mind in &process.minds {
             let Some(species) = info.species.get_mut(usize::from(mind.species)) else { continue };
-            if species.mind != mind.name || !mind.files.is_empty() {
+            if !mind.files.is_empty() || !mind.is_that_of(species) {
                 (species.mind, species.mind_files) = (mind.name.clone(), mind.files.clone());
             }
             wanted.push(mind.species);

@@ -12,7 +12,7 @@ use ecotone_recording::{Deadline, Manifest, Origin, OutsideMind, Recording, Time
 use ecotone_world::World;
 use ecotone_world_server::LiveWorld;
 
-use super::{run, serve::Ports};
+use super::{asl, run, serve::Ports};
 use crate::{
     arguments::{Fork, Onward, Resume},
     failure::BadInput,
@@ -57,7 +57,15 @@ pub fn fork(arguments: &Fork, output: Output) -> Result<()> {
     let Fork { tick, ref onward, .. } = *arguments;
     setup::threads(onward.from.threads)?;
     let (telemetry, recording) = (setup::telemetry()?, Recording::open(&onward.from.run)?);
-    let changes = changes(arguments)?;
+    let mut changes = changes(arguments)?;
+    let named: Vec<_> = changes.iter().filter_map(|change| species_whose_mind(change)).collect();
+    // To name a mind's file in the recording is to keep that mind. It is not to be found from the current folder.
+    let scenario = recording.scenario()?;
+    for (id, species) in (0..).zip(&recording.manifest().species) {
+        if let Some(mind) = scenario.mind_of(id).filter(|mind| asl::is_source(mind)) {
+            changes.retain(|change| *change != format!("species.{}.mind={mind}", species.name));
+        }
+    }
     let Revived { world, memories, recorded, .. } =
         Revived::fork(&recording, tick, &changes, arguments.backend)?;
     let info = world.info();
@@ -72,7 +80,6 @@ pub fn fork(arguments: &Fork, output: Output) -> Result<()> {
     plan.last_tick = last_tick(onward, &world, end_of_run.filter(|&end| end > tick));
     let conditions = Conditions::for_fork(&recording, recorded, tick, plan.last_tick);
     plan.timeouts = onward.serving.timing.timeouts().or(conditions.timeouts);
-    let named: Vec<_> = changes.iter().filter_map(|change| species_whose_mind(change)).collect();
     let outside_minds = minds_to_await(onward, &world, conditions.outside_minds, &named, plan.last_tick)?;
 
     let origin = Origin {

@@ -2,7 +2,7 @@
 
 use std::{
     fs,
-    process::Command,
+    path::Path,
     thread::sleep,
     time::{Duration, Instant},
 };
@@ -12,8 +12,8 @@ use serde_json::Value;
 use tempfile::tempdir;
 
 use crate::{
-    process::{ECOTONE, Running, ecotone, outputs_in, result_in},
-    recordings::{LOCKSTEP, PACK, assert_same_tables},
+    process::{Running, ecotone, limited, outputs_in, refusal_in, result_in},
+    recordings::{LOCKSTEP, PACK, assert_same_tables, contents},
 };
 
 /// `None` if the server has gone.
@@ -90,19 +90,18 @@ fn a_run_that_is_still_going_is_not_resumed_and_its_processes_come_back_when_it_
 #[cfg(unix)]
 #[test]
 fn a_server_that_is_stopped_while_it_waits_takes_the_answers_first() {
-    use rustix::process::{Pid, Signal, kill_process};
+    use rustix::process::Signal;
     let folder = tempdir().unwrap();
     let mut server =
         Running::start_in(folder.path(), &format!("serve {PACK} --out run --wait-for 1 {LOCKSTEP}"));
     let address = server.address();
     let agents = Running::start(&format!("agents --server {address}"));
     while durable_tick(&address).unwrap() == 0 {}
-    let signal = |signal| kill_process(Pid::from_child(&agents.child), signal).unwrap();
-    signal(Signal::STOP);
+    agents.signal(Signal::STOP);
     sleep(Duration::from_millis(200));
     server.interrupt();
     sleep(Duration::from_millis(200));
-    signal(Signal::CONT);
+    agents.signal(Signal::CONT);
     server.finish();
     let resumed = result_in(folder.path(), "resume run --ticks 50");
     let straight = result_in(folder.path(), &format!("run {PACK} --ticks {}", resumed["ticks"]));
@@ -135,21 +134,59 @@ fn a_torn_tail_is_dropped_with_a_message_and_other_damage_is_named_and_left_alon
     fs::write(&last, holed).unwrap();
     assert_eq!(result_in(folder.path(), "fork run --tick 245")["state_hash"], whole["state_hash"]);
 
-    // Damage to a table's earlier rows costs no others.
-    let table = folder.path().join("run/traits.csv");
-    let mut rows = fs::read(&table).unwrap();
-    (rows[100], rows[300]) = (0, b'"');
-    fs::write(&table, &rows).unwrap();
+    // Only a run that was killed can have a torn tail.
     fs::rename(last.with_extension("away"), &last).unwrap();
-    let (status, _, log) = outputs_in(folder.path(), "replay run");
-    assert!(status == 2 && log.contains("ended cleanly at tick 300, but"), "{log}");
+    let before = contents(&folder.path().join("run"));
+    for command in ["replay run", "resume run", "diff run run-fork-1"] {
+        let log = refusal_in(folder.path(), command);
+        assert!(log.contains("ended cleanly at tick 300, but"), "{log}");
+    }
+    assert!(contents(&folder.path().join("run")) == before);
+    as_if_killed(&folder.path().join("run"));
     let (status, out, log) = outputs_in(folder.path(), "resume run");
     assert!(
         status == 0 && log.contains("torn tail") && out.contains(whole["state_hash"].as_str().unwrap()),
         "{log}"
     );
     assert_eq!(result_in(folder.path(), "replay run")["ticks"], 300);
-    assert!(fs::read(&table).unwrap() == rows);
+
+    // A crash cannot take whole segments from behind the tables.
+    as_if_killed(&folder.path().join("run"));
+    fs::remove_file(&last).unwrap();
+    let log = refusal_in(folder.path(), "resume run");
+    assert!(log.contains("its tables reach tick 300, but its log leads to tick 240"), "{log}");
+}
+
+fn as_if_killed(run: &Path) {
+    let path = run.join("run.json");
+    let mut manifest: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+    manifest["ticks"] = Value::Null;
+    manifest["state_hash"] = Value::Null;
+    fs::write(path, manifest.to_string()).unwrap();
+}
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_leaves_nothing_in_the_way_of_another_try() {
+    let folder = tempdir().unwrap();
+    let on_full_disk = |line: &str| {
+        let output = limited("-f 8", line).current_dir(&folder).output().unwrap();
+        let log = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.code() == Some(1) && log.contains("File too large"), "{line}: {log}");
+    };
+    for line in ["run meadow --ticks 5 --out run", "fork run --tick 2 --out fork", "fork run --tick 2"] {
+        on_full_disk(line);
+        result_in(folder.path(), line);
+    }
+    assert!(!folder.path().join("run-fork-2").exists());
+
+    let run = folder.path().join("run");
+    on_full_disk("report run");
+    assert!(!run.join("report.html").exists());
+    result_in(folder.path(), "report run");
+    let before = contents(&run);
+    on_full_disk("report run");
+    assert!(contents(&run) == before);
 }
 
 #[cfg(unix)]
@@ -159,8 +196,8 @@ fn a_disk_that_takes_no_more_stops_the_run_cleanly() {
     let straight = result_in(folder.path(), "run meadow --ticks 400");
     for (name, command) in [("ran", "run"), ("served", "serve --listen 127.0.0.1:0 --pace max")] {
         // A limit on the size of files fails a write part of the way through, as a full disk does, and needs no root.
-        let script = format!("ulimit -f 1500; exec \"$0\" {command} --ticks 400 --out {name}");
-        let output = Command::new("sh").args(["-c", &script, ECOTONE]).current_dir(&folder).output().unwrap();
+        let line = format!("{command} --ticks 400 --out {name}");
+        let output = limited("-f 1500", &line).current_dir(&folder).output().unwrap();
         let log = String::from_utf8(output.stderr).unwrap();
         assert!(output.status.code() == Some(1) && log.contains("0000000000.log: File too large"), "{log}");
         assert!(log.contains(&format!("`ecotone resume {name}`")), "{log}");

@@ -3,7 +3,6 @@
 use std::{
     io::{Read, Write},
     net::{TcpListener, TcpStream},
-    time::Duration,
 };
 
 use ecotone_proto::v1::{
@@ -13,16 +12,7 @@ use ecotone_proto::v1::{
 use serde_json::Value;
 use tonic::{Request, Response, Status, Streaming};
 
-use crate::process::{Running, ecotone, result, result_in};
-
-/// The status, once it is as `wanted`.
-fn status_when(address: &str, wanted: impl Fn(&Value) -> bool) -> Value {
-    let statuses = (0..2400).map(|_| {
-        std::thread::sleep(Duration::from_millis(50));
-        result(&format!("status --server {address}"))
-    });
-    { statuses }.find(wanted).expect("it never came to that")
-}
+use crate::process::{Running, ecotone, result, result_in, status_when};
 
 fn has_worked(status: &Value, name: &str) -> bool {
     let clients = status["clients"].as_array().unwrap();
@@ -132,8 +122,11 @@ async fn four_ways_to_be_turned_away_have_four_messages() {
         (&world, &secret, 1, "no free agent: no `fox` is alive"),
     ];
     for (address, secret, status, expected) in refusals {
-        let output =
-            ecotone("agents").env("ECOTONE_SERVER", address).env("ECOTONE_TOKEN", secret).output().unwrap();
+        let output = ecotone("agents --reconnect 0")
+            .env("ECOTONE_SERVER", address)
+            .env("ECOTONE_TOKEN", secret)
+            .output()
+            .unwrap();
         let message = String::from_utf8(output.stderr).unwrap();
         assert!(output.status.code() == Some(status) && message.contains(expected), "{message}");
     }

@@ -1,10 +1,15 @@
 //! The `ecotone` binary, run as its users run it.
 
 mod agentspeak;
+#[cfg(unix)]
+mod connections;
 mod crashes;
 mod explaining;
+mod keeping;
 #[cfg(target_os = "linux")]
 mod limits;
+#[cfg(unix)]
+mod lost_minds;
 mod machines;
 mod mistakes;
 mod process;

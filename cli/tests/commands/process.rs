@@ -5,6 +5,7 @@ use std::{
     path::{Path, PathBuf},
     process::{Child, ChildStdout, Command, Stdio},
     sync::LazyLock,
+    time::Duration,
 };
 
 use serde_json::Value;
@@ -42,6 +43,32 @@ pub fn outputs_in(folder: &Path, line: &str) -> (i32, String, String) {
     let output = ecotone(line).current_dir(folder).output().unwrap();
     let [out, log] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     (output.status.code().unwrap(), out, log)
+}
+
+/// Asserts that a command is refused as bad input, and returns its message.
+pub fn refusal_in(folder: &Path, line: &str) -> String {
+    let (status, _, log) = outputs_in(folder, line);
+    assert_eq!(status, 2, "{line}: {log}");
+    log
+}
+
+/// The program under a limit of the shell's, such as `-f 10`.
+pub fn limited(limit: &str, line: &str) -> Command {
+    let mut command = Command::new("sh");
+    command.args(["-c", &format!("ulimit {limit}; exec \"$0\" {line}"), ECOTONE]);
+    command
+}
+
+/// The status of a server, once it is as `wanted`.
+pub fn status_when(address: &str, wanted: impl Fn(&Value) -> bool) -> Value {
+    for _ in 0..2400 {
+        let status = result(&format!("status --server {address}"));
+        if wanted(&status) {
+            return status;
+        }
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    panic!("it never came to that");
 }
 
 /// A process that ends with the test, however that goes.
@@ -83,9 +110,19 @@ impl Running {
     }
 
     #[cfg(unix)]
+    pub fn signal(&self, signal: rustix::process::Signal) {
+        rustix::process::kill_process(rustix::process::Pid::from_child(&self.child), signal).unwrap();
+    }
+
+    #[cfg(unix)]
     pub fn interrupt(&self) {
-        use rustix::process::{Pid, Signal, kill_process};
-        kill_process(Pid::from_child(&self.child), Signal::INT).unwrap();
+        self.signal(rustix::process::Signal::INT);
+    }
+
+    /// The exit status and the log of one whose standard error is piped.
+    pub fn ending(mut self) -> (i32, String) {
+        let log = std::io::read_to_string(self.child.stderr.take().unwrap()).unwrap();
+        (self.child.wait().unwrap().code().unwrap(), log)
     }
 }
 

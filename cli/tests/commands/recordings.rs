@@ -1,11 +1,18 @@
 //! `replay`, `resume`, `fork` and `diff`.
 
-use std::{fs, path::Path};
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+};
 
 use serde_json::{Value, json};
 use tempfile::tempdir;
 
-use crate::process::{Running, outputs_in, result_in};
+use crate::{
+    process::{Running, outputs_in, refusal_in, result_in},
+    running::table,
+};
 
 /// Rabbits and foxes with AgentSpeak minds, which send each other mail.
 pub const PACK: &str = "pack --set species.rabbit.count=80 --set species.fox.count=16 --set terrain.width=70 \
@@ -13,14 +20,28 @@ pub const PACK: &str = "pack --set species.rabbit.count=80 --set species.fox.cou
 pub const LOCKSTEP: &str = "--listen 127.0.0.1:0 --deadline none --pace max";
 
 pub fn assert_same_tables(one: &Path, other: &Path) {
-    for table in ["populations", "traits", "flocks", "births", "deaths", "changes"] {
+    for table in ["populations", "traits", "flocks", "births", "deaths", "changes", "losses"] {
         let [one, other] =
             [one, other].map(|run| fs::read_to_string(run.join(table).with_extension("csv")).unwrap());
         assert!(one == other, "{table}.csv differs");
     }
 }
 
-fn assert_same_end(one: &Value, other: &Value) {
+/// Every file in a folder and below it.
+pub fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let mut all = BTreeMap::new();
+    for entry in fs::read_dir(folder).unwrap() {
+        let path = entry.unwrap().path();
+        if path.is_dir() {
+            all.extend(contents(&path));
+        } else {
+            all.insert(path.clone(), fs::read(path).unwrap());
+        }
+    }
+    all
+}
+
+pub fn assert_same_end(one: &Value, other: &Value) {
     for key in ["ticks", "state_hash", "populations", "deaths", "decisions"] {
         assert_eq!(one[key], other[key], "{key}");
     }
@@ -178,4 +199,95 @@ fn an_edited_scenario_is_named_and_one_with_other_line_ends_is_not() {
     fs::write(&path, text.replace("seed = 1", "seed = 2")).unwrap();
     let (status, _, log) = outputs_in(folder.path(), "resume run");
     assert!(status == 2 && log.contains("scenario.toml: it has been changed"), "{log}");
+}
+
+#[test]
+fn runs_of_different_lengths_are_not_identical() {
+    let folder = tempdir().unwrap();
+    let here = |line: &str| result_in(folder.path(), line);
+    here(&format!("run {PACK} --ticks 10 --out short"));
+    here(&format!("run {PACK} --ticks 30 --out long"));
+    let diff = here("diff short long");
+    assert_eq!(
+        json!([diff["identical"], diff["first_difference"], diff["last_ticks"]]),
+        json!([false, null, [10, 30]])
+    );
+}
+
+#[test]
+fn a_table_that_has_lost_or_changed_rows_is_named_and_nothing_is_added_to_it() {
+    let folder = tempdir().unwrap();
+    let here = |line: &str| result_in(folder.path(), line);
+    let summary = here("run meadow --set species.rabbit.breeding.gestation=10 --ticks 300 --out run");
+    let run = folder.path().join("run");
+    for name in ["populations.csv", "traits.csv", "flocks.csv", "births.csv", "deaths.csv"] {
+        let whole = fs::read_to_string(run.join(name)).unwrap();
+        let mut rows: Vec<_> = whole.split_inclusive('\n').collect();
+        rows.drain(2..4);
+        fs::write(run.join(name), rows.concat()).unwrap();
+        let before = contents(&run);
+        for command in ["replay run", "resume run --ticks 1"] {
+            let log = refusal_in(folder.path(), command);
+            assert!(log.contains(&format!("run/{name}: ")) && log.contains("rows"), "{log}");
+        }
+        assert!(contents(&run) == before);
+        let deaths =
+            summary["deaths"].as_object().unwrap().values().flat_map(|one| one.as_object().unwrap().values());
+        assert_eq!(
+            here("explain run")["total"],
+            deaths.map(|count| count.as_u64().unwrap()).sum::<u64>(),
+            "{name}"
+        );
+        fs::write(run.join(name), whole).unwrap();
+    }
+
+    let whole = fs::read_to_string(run.join("deaths.csv")).unwrap();
+    fs::write(run.join("deaths.csv"), whole.replacen("eaten", "age", 1)).unwrap();
+    assert!(refusal_in(folder.path(), "replay run").contains("deaths.csv: the log replays, but"));
+    // As a spreadsheet sorts and saves it.
+    let mut rows: Vec<_> = whole.lines().collect();
+    rows[1..].reverse();
+    fs::write(run.join("deaths.csv"), format!("\u{feff}{}", rows.join("\r\n"))).unwrap();
+    assert_eq!(here("replay run")["verified"], true);
+}
+
+#[test]
+fn a_fork_says_in_its_tables_and_its_report_where_and_how_it_branched() {
+    let folder = tempdir().unwrap();
+    let here = |line: &str| result_in(folder.path(), line);
+    here(&format!("run {PACK} --ticks 300 --out run"));
+    assert_eq!(
+        here("fork run --tick 200 --ticks 30 --seed 4 --set species.fox.body.upkeep=2 --out fork")["forked_at"],
+        200
+    );
+    here("resume fork --ticks 70");
+    let changes = table(&folder.path().join("fork/changes.csv"));
+    let changes: Vec<_> = changes.iter().map(|row| (&*row["tick"], &*row["change"])).collect();
+    assert_eq!(changes, [("201", "species.fox.body.upkeep=2"), ("201", "seed=4")]);
+    here("report fork");
+    let page = fs::read_to_string(folder.path().join("fork/report.html")).unwrap();
+    for text in
+        ["a fork of <b>run</b> at tick 200", "species.fox.body.upkeep=2, seed=4", "10 s, from 20 s to 30 s"]
+    {
+        assert!(page.contains(text), "{text}");
+    }
+}
+
+#[test]
+fn measures_of_too_few_birds_have_no_value() {
+    let folder = tempdir().unwrap();
+    for (count, has_polarisation) in [(0, false), (1, true)] {
+        let line = format!("run vicsek --set species.particle.count={count} --ticks 3 --out {count}");
+        let flock = &result_in(folder.path(), &line)["flocks"]["particle"];
+        let row = &table(&folder.path().join(format!("{count}/flocks.csv")))[1];
+        assert_eq!(
+            json!([flock["airborne"], flock["clusters"], flock["dispersion"]]),
+            json!([count, count, null])
+        );
+        assert_eq!([&row["dispersion"], &row["dispersion_sd"]], ["", ""]);
+        for measure in ["polarisation", "mean_neighbours"] {
+            assert_eq!([flock[measure].is_number(), !row[measure].is_empty()], [has_polarisation; 2]);
+        }
+        result_in(folder.path(), &format!("report {count}"));
+    }
 }

@@ -7,6 +7,8 @@ mod reader;
 mod rows;
 mod sheet;
 
+use std::path::Path;
+
 use ecotone_contract::{AgentId, MindFile, PackedMemory, SpeciesId, SpeciesInfo};
 use ecotone_world::{Birth, Control, Death, Meal, Order, StateHash};
 use serde::{Deserialize, Serialize};
@@ -90,11 +92,7 @@ pub struct Process {
 impl Process {
     /// Whether it drives `species` with the very mind that the scenario names.
     pub fn has_scenario_mind(&self, species: &SpeciesInfo) -> bool {
-        let is_same = |mind: &KnownMind| match &mind.files[..] {
-            [] => mind.name == species.mind,
-            files => files.iter().map(|file| &file.text).eq(species.mind_files.iter().map(|file| &file.text)),
-        };
-        self.minds.iter().any(|mind| mind.species == species.id && is_same(mind))
+        self.minds.iter().any(|mind| mind.species == species.id && mind.is_that_of(species))
     }
 }
 
@@ -107,4 +105,16 @@ pub struct KnownMind {
     pub name: String,
     /// Empty if it is built in, or is the scenario's own.
     pub files: Vec<MindFile>,
+}
+
+impl KnownMind {
+    /// Whether it is the mind that the scenario gives `species`.
+    pub fn is_that_of(&self, species: &SpeciesInfo) -> bool {
+        if !self.files.is_empty() {
+            return self.files.iter().map(|file| &file.text).eq(species.mind_files.iter().map(|file| &file.text));
+        }
+        // A recording has its copy of the scenario's file under another name.
+        let names_a_file = Path::new(&self.name).extension().is_some();
+        self.name == species.mind || (names_a_file && !species.mind_files.is_empty())
+    }
 }

@@ -1,5 +1,7 @@
 //! What a generic gRPC tool can find out.
 
+use ecotone_proto::v1::{self, agent_service_client::AgentServiceClient};
+use tonic::codec::CompressionEncoding::Gzip;
 use tonic_health::pb::{
     HealthCheckRequest, health_check_response::ServingStatus, health_client::HealthClient,
 };
@@ -28,4 +30,27 @@ async fn reflection_lists_the_services_and_each_is_healthy() {
         let health = HealthClient::new(bench.channel().await).check(HealthCheckRequest { service }).await;
         assert_eq!(health.unwrap().into_inner().status(), ServingStatus::Serving);
     }
+}
+
+#[tokio::test]
+async fn health_says_what_cannot_be_served_and_when_the_run_ends() {
+    let bench = Bench::start(&strip(&[]), options(1, None));
+    let mut health = HealthClient::new(bench.channel().await);
+    let unrecorded = health.check(HealthCheckRequest { service: "ecotone.v1.ExplainService".into() }).await;
+    assert_eq!(unrecorded.unwrap().into_inner().status(), ServingStatus::NotServing);
+
+    let mut changes = health.watch(HealthCheckRequest::default()).await.unwrap().into_inner();
+    assert_eq!(changes.message().await.unwrap().unwrap().status(), ServingStatus::Serving);
+    let (_, change) = tokio::join!(bench.stop(), changes.message());
+    assert_eq!(change.unwrap().unwrap().status(), ServingStatus::NotServing);
+}
+
+#[tokio::test]
+async fn requests_may_come_in_gzip() {
+    let bench = Bench::start(&strip(&[]), options(1, None));
+    let mut client =
+        AgentServiceClient::new(bench.channel().await).send_compressed(Gzip).accept_compressed(Gzip);
+    assert_eq!(client.describe(v1::DescribeRequest {}).await.unwrap().into_inner().protocol_version, 1);
+    let mut health = HealthClient::new(bench.channel().await).send_compressed(Gzip);
+    health.check(HealthCheckRequest::default()).await.unwrap();
 }

@@ -38,22 +38,14 @@ async fn a_client_steers_one_boid_within_limits_that_an_operator_can_change() {
     }
     assert_eq!(velocity(&batch), [1.0, 0.0, 0.0]);
 
-    // The call is answered only between ticks, so the client has to play on meanwhile.
-    let mut setting = Box::pin(set(&bench, 1, &["species.gnat.flock.min_speed=4"]));
-    let mut speeds = Vec::new();
-    let mut changed_after = None;
-    while changed_after.is_none_or(|tick| tick_of(&batch) <= tick + 1) {
-        speeds.push((tick_of(&batch), velocity(&batch)[0]));
-        let pause = tokio::time::sleep(std::time::Duration::from_millis(20));
-        tokio::select! {
-            tick = &mut setting, if changed_after.is_none() => changed_after = Some(tick.unwrap()),
-            () = pause => {}
-        }
+    // As from inside a mind, while the world waits for its answer.
+    assert_eq!(set(&bench, 1, &["species.gnat.flock.min_speed=4"]).await.unwrap(), 21);
+    let refusal = set(&bench, 1, &["species.gnat.flock.max_speed=3"]).await.unwrap_err();
+    assert_eq!(refusal.code(), Code::InvalidArgument, "it is checked against the change that waits");
+    for is_changed in [false, true] {
         batch = client.turn(&batch, &[]).await;
+        assert_eq!(velocity(&batch)[0] > 3.0, is_changed);
     }
-    let changed_after = changed_after.unwrap();
-    assert!(speeds.iter().all(|&(tick, speed)| (speed > 3.0) == (tick > changed_after)), "{speeds:?}");
-    assert!(speeds.last().unwrap().1 > 3.0);
 }
 
 #[tokio::test]

@@ -213,6 +213,55 @@ async fn a_late_answer_applies_unless_it_is_older_than_the_lag() {
 }
 
 #[tokio::test]
+async fn a_detached_client_can_allow_its_actions_a_longer_lag_and_its_wait_is_counted() {
+    let bench = Bench::start(&strip(&[]), options(2, None));
+    let patient = |max_lag_seconds| {
+        let hello = v1::Hello {
+            protocol_version: 1,
+            claims: vec![ids(&[3])],
+            detached: true,
+            max_lag_seconds,
+            ..Default::default()
+        };
+        bench.open(Message::Hello(hello))
+    };
+    assert_eq!(patient(Some(f64::NAN)).await.err().unwrap().code(), Code::InvalidArgument);
+    let mut slow = patient(Some(f64::INFINITY)).await.unwrap();
+    let mut clock = bench.join(&[ids(&[1])]).await;
+    let (question, mut now) = (slow.batch().await, clock.batch().await);
+    while tick_of(&now) < 50 {
+        now = clock.turn(&now, &[]).await;
+    }
+    slow.answer(&question, &[order(3, 7, ActionKind::Rest, 0), order(9, 0, ActionKind::Rest, 0)]);
+    assert!(matches!(slow.next().await.unwrap(), play_response::Message::Notice(_)));
+    clock.turn(&now, &[]).await;
+    assert_eq!(slow.batch().await.percepts[0].body.as_ref().unwrap().action.unwrap().id, 7);
+    let late =
+        v1::LostTime { species: "fox".into(), cause: "late".into(), agent_seconds: 5.0, share: 50.0 / 51.0 };
+    assert_eq!(bench.status().await.lost, [late]);
+}
+
+#[tokio::test]
+async fn a_failure_is_no_decision_and_costs_the_time_until_the_next() {
+    let bench = Bench::start(&strip(&[]), options(1, None));
+    let mut client = bench.join(&[species("rabbit", 4)]).await;
+    let batch = client.batch().await;
+    // One has a decision to carry its reason, one has none, and one is not this client's.
+    let decisions = vec![v1::Decision { agent: 1, ..Default::default() }];
+    let answer =
+        v1::Decisions { moment: batch.moment, decisions, failed: vec![1, 2, 2, 3], ..Default::default() };
+    client.send(Message::Decisions(answer));
+    let batch = client.batch().await;
+    assert_eq!(tick_of(&client.turn(&batch, &[]).await), 8);
+    assert_eq!(client.notices, [NoticeKind::NotYourAgent]);
+    let status = bench.status().await;
+    assert_eq!((status.clients[0].decisions, status.clients[0].failed_decisions), (2, 2));
+    let failed =
+        v1::LostTime { species: "rabbit".into(), cause: "failed".into(), agent_seconds: 0.8, share: 0.5 };
+    assert_eq!(status.lost, [failed]);
+}
+
+#[tokio::test]
 async fn a_batch_too_large_for_one_message_is_split() {
     let crowded = ["species.rabbit.count=20000".into()];
     let bench = Bench::start(&Scenario::load("meadow", &crowded).unwrap(), options(1, None));
