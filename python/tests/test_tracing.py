@@ -23,8 +23,11 @@ PLAY = """if True:
 class Collector(trace_service_pb2_grpc.TraceServiceServicer):
     def __init__(self):
         self.spans = []
+        self.headers = {}
 
-    def Export(self, request, _):
+    def Export(self, request, context):
+        if context:
+            self.headers.update(context.invocation_metadata())
         for group in request.resource_spans:
             service = attributes(group.resource)["service.name"]
             self.spans += [(service, span) for scope in group.scope_spans for span in scope.spans]
@@ -50,6 +53,7 @@ def collector(protocol, monkeypatch):
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body = self.rfile.read(int(self.headers["Content-Length"]))
+            collector.headers.update((name.lower(), value) for name, value in self.headers.items())
             collector.Export(trace_service_pb2.ExportTraceServiceRequest.FromString(body), None)
             self.send_response(200)
             self.send_header("Content-Length", "0")
@@ -137,19 +141,39 @@ def test_a_collector_that_is_down_is_reported_once(client_protocol, fault, monke
     assert f"cannot send spans to the collector at http://{address}" in line
 
 
-@pytest.mark.parametrize(
-    ("prelude", "protocol", "words"),
-    [("import sys; sys.modules['opentelemetry'] = None", "grpc", "[trace]"), ("pass", "pigeon", "not pigeon")],
-    ids=["no-extra", "bad-protocol"],
-)
-def test_a_client_that_cannot_trace_warns_once_and_plays_on(prelude, protocol, words, dead_address, monkeypatch):
+def test_a_client_that_cannot_trace_warns_once_and_plays_on(dead_address, monkeypatch):
     with small_world(CALM, ticks=1) as first, small_world(CALM, ticks=1) as second:
-        aim(monkeypatch, dead_address, protocol)
+        aim(monkeypatch, dead_address)
         plays = f"[ecotone.play(lambda me: None, server=each).tick for each in {[first.address, second.address]}]"
-        output, errors = run(f"{prelude}; import ecotone; print({plays})", first)
+        output, errors = run(f"import sys; sys.modules['opentelemetry'] = None; import ecotone; print({plays})", first)
     assert output == "[1, 1]\n"
     (line,) = errors.splitlines()
-    assert words in line
+    assert "[trace]" in line
+
+
+def test_values_that_are_not_supported_are_named_and_ignored(collector, protocol, monkeypatch):
+    unsupported = {
+        "OTEL_TRACES_EXPORTER": "Zipkin, OTLP",
+        "OTEL_EXPORTER_OTLP_TRACES_PROTOCOL": "http/json",
+        "OTEL_EXPORTER_OTLP_TRACES_COMPRESSION": "zstd",
+        "OTEL_TRACES_SAMPLER": "xray",
+        # Less than the default size of a batch.
+        "OTEL_BSP_MAX_QUEUE_SIZE": "100",
+    }
+    supported = {
+        "OTEL_EXPORTER_OTLP_PROTOCOL": protocol.upper(),
+        "OTEL_EXPORTER_OTLP_COMPRESSION": "none",
+        "OTEL_EXPORTER_OTLP_HEADERS": "x-key=Basic%20a%2Cb%3D",
+    }
+    with small_world(CALM, ticks=1) as world:
+        for name, value in (unsupported | supported).items():
+            monkeypatch.setenv(name, value)
+        output, errors = run(PLAY, world)
+    assert output == "2\n"
+    assert len(collector.named("cognize")) == 1
+    assert collector.headers["x-key"] == "Basic a,b="
+    assert len(errors.splitlines()) == len(unsupported)
+    assert all(word in errors for word in ("zipkin", "http/json", "zstd", "xray", "OTEL_BSP_"))
 
 
 @pytest.mark.parametrize("switch", [None, ("OTEL_SDK_DISABLED", "true"), ("OTEL_TRACES_EXPORTER", "none")])

@@ -21,8 +21,8 @@ NOISY_LOGGERS = ["opentelemetry.exporter.otlp", "opentelemetry.sdk._shared_inter
 class Export(SpanExporter):
     """Sets the global provider, so that a mind's own spans go the same way. A thread of the SDK's does the sending."""
 
-    def __init__(self, protocol: str, endpoint: str) -> None:
-        self._exporter = _exporter(protocol)
+    def __init__(self, protocol: str, compression: str, endpoint: str) -> None:
+        self._exporter = _exporter(protocol, compression)
         self._is_working = True
         self._complaint = _Complaint(endpoint)
         resource = Resource.create({"service.name": "ecotone-python"}).merge(OTELResourceDetector().detect())
@@ -30,7 +30,7 @@ class Export(SpanExporter):
         self._provider = TracerProvider(resource=resource, shutdown_on_exit=False)
         # The server has chosen which ticks to trace.
         self._provider.sampler = ParentBased(self._provider.sampler)
-        self._provider.add_span_processor(BatchSpanProcessor(self))
+        self._provider.add_span_processor(_processor(self))
         for logger in map(logging.getLogger, NOISY_LOGGERS):
             logger.addHandler(self._complaint)
             logger.propagate = False
@@ -74,13 +74,30 @@ class _Complaint(logging.Handler):
             log.warning("cannot send spans to the collector at %s, so some may be lost: %s", self._endpoint, cause)
 
 
-def _exporter(protocol: str) -> SpanExporter:
-    if protocol == "http/protobuf":
-        from opentelemetry.exporter.otlp.proto.http import trace_exporter as http
+def _processor(exporter: SpanExporter) -> BatchSpanProcessor:
+    try:
+        return BatchSpanProcessor(exporter)
+    except ValueError as error:
+        log.warning("ignoring the OTEL_BSP_* variables: %s", error)
+        # The specification's defaults.
+        return BatchSpanProcessor(
+            exporter,
+            max_queue_size=2048,
+            schedule_delay_millis=5000,
+            max_export_batch_size=512,
+            export_timeout_millis=30_000,
+        )
 
-        return http.OTLPSpanExporter()
+
+def _exporter(protocol: str, compression: str) -> SpanExporter:
+    """It is given the compression, since for gRPC the SDK raises on a value that it does not know."""
     if protocol == "grpc":
+        from grpc import Compression
         from opentelemetry.exporter.otlp.proto.grpc import trace_exporter as grpc
 
-        return grpc.OTLPSpanExporter()
-    raise ValueError(f"the protocol must be http/protobuf or grpc, not {protocol}")
+        by_name = {"none": Compression.NoCompression, "gzip": Compression.Gzip, "deflate": Compression.Deflate}
+        return grpc.OTLPSpanExporter(compression=by_name[compression])
+    from opentelemetry.exporter.otlp.proto import http
+    from opentelemetry.exporter.otlp.proto.http import trace_exporter
+
+    return trace_exporter.OTLPSpanExporter(compression=http.Compression(compression))

@@ -49,10 +49,14 @@ class Tracing:
 
 
 def _is_asked_for() -> bool:
-    exporter = _setting("TRACES_EXPORTER").lower()
-    if _setting("SDK_DISABLED").lower() == "true" or exporter == "none":
+    if _setting("SDK_DISABLED").lower() == "true":
         return False
-    return exporter == "otlp" or bool(_otlp_setting("ENDPOINT"))
+    exporters = {name.strip() for name in _setting("TRACES_EXPORTER").lower().split(",")}
+    # A provider of the program's own may well have the others.
+    if not _has_provider():
+        for name in sorted(exporters - {"", "otlp", "none"}):
+            _warn_of("OTEL_TRACES_EXPORTER", name, "otlp or none")
+    return "otlp" in exporters or ("none" not in exporters and bool(_otlp_setting("ENDPOINT")))
 
 
 def _has_provider() -> bool:
@@ -68,12 +72,30 @@ def _start_exporting() -> Callable[[], None] | None:
             return None
         from ._export import Export
 
-        return Export(_otlp_setting("PROTOCOL") or "http/protobuf", _otlp_setting("ENDPOINT") or "localhost").flush
+        protocol = _choice("PROTOCOL", ["http/protobuf", "grpc"])
+        compression = _choice("COMPRESSION", ["none", "gzip", "deflate"])
+        return Export(protocol, compression, _otlp_setting("ENDPOINT") or "localhost").flush
     except ImportError as error:
         log.warning("OTEL_* asks for traces, which need this package's extra, `[trace]` (%s): playing without", error)
     except Exception as error:
         log.warning("cannot trace with these OTEL_* variables (%s): playing without", error)
     return None
+
+
+def _choice(name: str, supported: list[str]) -> str:
+    """The first is the default. As the specification says, a value that is not supported is taken as not set."""
+    for variable in (f"EXPORTER_OTLP_TRACES_{name}", f"EXPORTER_OTLP_{name}"):
+        value = _setting(variable).lower()
+        if value in supported:
+            return value
+        if value:
+            _warn_of(f"OTEL_{variable}", value, " or ".join(supported))
+    return supported[0]
+
+
+@cache
+def _warn_of(variable: str, value: str, supported: str) -> None:
+    log.warning("ignoring %s in %s, which can be %s", value, variable, supported)
 
 
 def _otlp_setting(name: str) -> str:
