@@ -2,6 +2,7 @@
 
 import copy
 import hashlib
+import multiprocessing
 import pickle
 import warnings
 from contextlib import closing
@@ -9,7 +10,8 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from support import CALM, HECTIC, small_world
+from pettingzoo.utils import parallel_to_aec
+from support import CALM, HECTIC, run_python, small_world
 
 import ecotone
 from ecotone import Percept, PerceptTable, Sighting, Vector
@@ -97,7 +99,7 @@ def test_an_open_population_follows_each_life_from_its_birth_step_to_its_death()
                 assert rewards[name] == pytest.approx(
                     sum(env.reward_weights[k] * v for k, v in info["rewards"].items())
                 )
-                assert truncations[name] == (not env.agents and info["alive"])
+                assert truncations[name] == (not env.agents)
                 # The mother is named in the step of the birth, and in no other.
                 assert (name not in living) == ("mother" in info)
                 if "mother" in info:
@@ -138,16 +140,100 @@ def test_extinction_terminates_everyone(slots):
     assert [info["death"] for step in steps for info in step[4].values() if "death" in info] == ["thirst"] * 8
 
 
+@modes
+def test_an_episode_ends_with_no_wait_for_its_open_tick(slots):
+    with closing(parallel_env(slots=slots, settings=CALM, max_cycles=2)) as env:
+        env.reset(1)
+        world = env._episode._local_world
+        # A server that is told to stop waits its patience for the answers to an open tick.
+        assert "--patience=0" in world._program.process.args
+        env.step({})
+        env.step({})
+        assert world._program.process.returncode == 0
+
+
+def test_the_last_step_truncates_even_those_who_die_in_it():
+    """RLlib's wrapper ends an episode when all are terminated, or all are truncated."""
+    with closing(parallel_env(settings=HECTIC, max_cycles=60)) as env:
+        env.max_cycles = next(number for number, step in enumerate(steps_of(env, 1)) if any(step[2].values()))
+        *earlier, (_, _, terminations, truncations, _) = steps_of(env, 1)
+    assert set(terminations.values()) == {False, True}
+    assert all(truncations.values())
+    assert not any(any(step[3].values()) for step in earlier)
+
+
+@modes
+@pytest.mark.parametrize("species", ["rabbit", "fox"])
+def test_possible_agents_are_known_before_reset_and_wrappers_see_them_grow(slots, species):
+    with closing(parallel_env(species=species, slots=slots, settings=HECTIC, max_cycles=20)) as env:
+        first, wrapped = list(env.possible_agents), parallel_to_aec(env)
+        assert len(first) == (slots or HECTIC[f"species.{species}.count"])
+        for seed in (1, 2):
+            assert list(env.reset(seed)[0]) == first == env.possible_agents
+        seen = {name for step in steps_of(env, 1) for name in step[0]}
+        assert set(wrapped.possible_agents) == seen
+        assert copy.copy(env).possible_agents == first
+
+
+def world_seeds(env):
+    seeds = []
+    with closing(env):
+        for _ in range(2):
+            env.reset()
+            seeds.append(env.world_seed)
+    return seeds
+
+
 @pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
-def test_a_copy_opens_its_own_world(duplicate):
+def test_copies_play_episodes_of_their_own_and_the_same_ones_each_time(duplicate):
+    def program():
+        env = parallel_env(settings=CALM, seed=5)
+        first, second = duplicate(env), duplicate(env)
+        return [seed for each in (env, first, second, duplicate(first)) for seed in world_seeds(each)]
+
+    seeds = program()
+    assert len(set(seeds)) == 8
+    assert program() == seeds
+    assert world_seeds(parallel_env(settings=CALM, seed=5)) == seeds[:2]
+
+
+def test_a_copy_opens_its_own_world():
     with closing(parallel_env(settings=CALM, max_cycles=3)) as env:
         env.reset(5)
-        with closing(duplicate(env)) as twin:
+        with closing(copy.copy(env)) as twin:
             assert twin.agents == []
-            twins_episode = digest(steps_of(twin))
+            twins_episode = digest(steps_of(twin, 6))
         assert len(env.step({})[0]) == 8
-        assert digest(steps_of(env)) == twins_episode
-        assert env.world_seed == twin.world_seed != 5
+        assert digest(steps_of(env, 6)) == twins_episode
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="forks")
+def test_forked_workers_play_episodes_of_their_own_and_the_same_ones_each_time():
+    program = f"""if True:
+        import copy, multiprocessing
+        from ecotone.pettingzoo import parallel_env
+        def work():
+            for each in (copy.deepcopy(env), env):
+                each.reset()
+                print(each.world_seed, flush=True)
+                each.close()
+        for _ in range(2):
+            env = parallel_env(settings={CALM!r}, seed=5)
+            for _ in range(2):
+                worker = multiprocessing.get_context("fork").Process(target=work)
+                worker.start()
+                worker.join()
+    """
+    seeds = run_python("-c", program).split()
+    assert len(set(seeds)) == 4
+    assert seeds[:4] == seeds[4:]
+
+
+def test_it_draws_nothing_and_says_how_to_watch():
+    with closing(parallel_env(settings=CALM, render_mode=None)) as env, pytest.warns(match="ecotone demo"):
+        assert env.render() is None
+    with pytest.raises(ValueError, match=r"no render_mode 'rgb_array'.*ecotone demo"):
+        parallel_env(settings=CALM, render_mode="rgb_array")
 
 
 def test_a_policy_sees_and_does_the_same_as_a_remote_mind():

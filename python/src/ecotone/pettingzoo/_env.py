@@ -1,10 +1,9 @@
 """The environment."""
 
 import os
-import secrets
+import warnings
 from collections.abc import Mapping
-from copy import deepcopy
-from random import Random
+from contextlib import closing
 from typing import Any
 
 import numpy as np
@@ -20,10 +19,16 @@ from ._features import feature_names, observe
 from ._moves import ACTION_NAMES, Moves
 from ._rewards import Condition, choose_weights, components, conditions
 from ._roster import OpenRoster, SlotRoster
+from ._seeds import Seeds
 
 Observations = dict[str, dict[str, NDArray[Any]]]
 Infos = dict[str, dict[str, Any]]
 Step = tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]
+
+HOW_TO_WATCH = (
+    "to watch a policy, start `ecotone demo` with the scenario, and run "
+    "ecotone.play(ecotone.pettingzoo.as_mind(policy), species)"
+)
 
 
 class parallel_env(ParallelEnv[str, dict[str, NDArray[Any]], int]):
@@ -40,6 +45,7 @@ class parallel_env(ParallelEnv[str, dict[str, NDArray[Any]], int]):
         settings: Changes to the scenario, as for `LocalWorld`.
         seed: Decides the worlds of the episodes that `reset` is given no seed for. By default they are random.
         binary: As for `LocalWorld`.
+        render_mode: Only None, since the environment draws nothing.
     """
 
     metadata = {"name": "ecotone_v0", "render_modes": []}  # noqa: RUF012
@@ -62,7 +68,10 @@ class parallel_env(ParallelEnv[str, dict[str, NDArray[Any]], int]):
         settings: Mapping[str, object] | None = None,
         seed: int | None = None,
         binary: str | os.PathLike[str] | None = None,
+        render_mode: str | None = None,
     ) -> None:
+        if render_mode is not None:
+            raise ValueError(f"there is no render_mode {render_mode!r}, only None: {HOW_TO_WATCH}")
         for name, number in {"slots": slots, "max_cycles": max_cycles, "ticks_per_step": ticks_per_step}.items():
             if number is not None and number < 1:
                 raise ValueError(f"{name} must be at least 1, not {number}")
@@ -70,13 +79,14 @@ class parallel_env(ParallelEnv[str, dict[str, NDArray[Any]], int]):
         self.reward_weights = choose_weights(rewards or {})
         self._scenario, self._settings, self._binary = scenario, dict(settings or {}), binary
         self._species, self._slots, self._ticks_per_step = species, slots, ticks_per_step
-        # Not seeded until it is used, so that the copies of an unseeded environment differ.
-        self._seeds = None if seed is None else Random(int(seed))
+        self._seeds = Seeds(None if seed is None else int(seed))
 
-        with self._open_world() as local:
+        with self._open_world(seed=None, ticks=1) as local:
             world = describe(local)
-        if species not in world.species:
-            raise ValueError(f"{world.name} has no species {species!r}: choose from {', '.join(world.species)}")
+            if species not in world.species:
+                raise ValueError(f"{world.name} has no species {species!r}: choose from {', '.join(world.species)}")
+            self._first_agents = self._find_first_agents(local)
+        self.possible_agents = list(self._first_agents)
         self._step_seconds = ticks_per_step * world.tick_seconds
         self.feature_names = feature_names(world.species[species])
         self._observation_space = spaces.Dict(
@@ -102,14 +112,13 @@ class parallel_env(ParallelEnv[str, dict[str, NDArray[Any]], int]):
         self.close()
         self._clear()
         if seed is None:
-            self.world_seed = (self._seeds or secrets.SystemRandom()).getrandbits(32)
+            self.world_seed = self._seeds.next()
         else:
-            self.world_seed, self._seeds = int(seed), Random(int(seed))
+            self.world_seed, self._seeds = int(seed), Seeds(int(seed))
         self._steps_left = self.max_cycles
         # The limit ends a world that has nobody left to wait for. It lies beyond the last observation.
         world = self._open_world(self.world_seed, self.max_cycles * self._ticks_per_step + 1)
-        claim = agent_pb2.Claim(species=self._species, count=self._slots, every_ticks=self._ticks_per_step)
-        self._episode = Episode(world, claim)
+        self._episode = self._open_episode(world)
         try:
             observations, _, _, _, infos = self._report(self._episode.start())
         except BaseException:
@@ -133,6 +142,10 @@ class parallel_env(ParallelEnv[str, dict[str, NDArray[Any]], int]):
             self.close()
             raise
 
+    def render(self) -> None:
+        """Draws nothing, and says how to watch."""
+        warnings.warn(f"this environment draws nothing: {HOW_TO_WATCH}", stacklevel=2)
+
     def close(self) -> None:
         """Ends the episode and its world."""
         episode, self._episode = self._episode, None
@@ -141,23 +154,45 @@ class parallel_env(ParallelEnv[str, dict[str, NDArray[Any]], int]):
             episode.close()
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy has the settings and seeds but no episode, and opens its own world at `reset`."""
-        return vars(self) | {"_episode": None, "_moves": None, "_seeds": deepcopy(self._seeds), "_action_spaces": {}}
+        """A copy has the settings, seeds of its own and no episode, and opens its own world at `reset`."""
+        seed = self._seeds.seed_for_copy()
+        return vars(self) | {"_episode": None, "_moves": None, "_seeds": seed, "_action_spaces": {}}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
+        self._seeds = Seeds(state["_seeds"])
+        self.possible_agents = list(self._first_agents)
         self._clear()
 
-    def _open_world(self, seed: int | None = None, ticks: int | None = None) -> LocalWorld:
-        return LocalWorld(self._scenario, seed=seed, ticks=ticks, settings=self._settings, binary=self._binary)
+    def _open_world(self, seed: int | None, ticks: int) -> LocalWorld:
+        # An episode ends at an open tick, for whose answers a server that is told to stop would wait its patience.
+        flags = ["--patience=0"]
+        return LocalWorld(
+            self._scenario, seed=seed, ticks=ticks, settings=self._settings, arguments=flags, binary=self._binary
+        )
+
+    def _open_episode(self, world: LocalWorld) -> Episode:
+        claim = agent_pb2.Claim(species=self._species, count=self._slots, every_ticks=self._ticks_per_step)
+        return Episode(world, claim)
+
+    def _new_roster(self) -> OpenRoster | SlotRoster:
+        return OpenRoster(self._species) if self._slots is None else SlotRoster(self._slots)
+
+    def _find_first_agents(self, world: LocalWorld) -> tuple[str, ...]:
+        """The slots, or the founders, whose ids are the same under every seed."""
+        roster = self._new_roster()
+        if self._slots is None:
+            with closing(self._open_episode(world)) as episode:
+                table = episode.start().table
+            roster.admit(table.agent.tolist() if table else [])
+        return tuple(roster.everyone)
 
     def _clear(self) -> None:
-        self._roster = OpenRoster(self._species) if self._slots is None else SlotRoster(self._slots)
+        self._roster = self._new_roster()
         self._conditions: dict[int, Condition] = {}
         self._moves: Moves | None = None
         self._steps_left = 0
         self.agents = []
-        self.possible_agents = self._roster.everyone
 
     def _report(self, news: News) -> Step:
         before, table, is_last = self._conditions, news.table, self._steps_left == 0
@@ -170,6 +205,8 @@ class parallel_env(ParallelEnv[str, dict[str, NDArray[Any]], int]):
         # last step, since PettingZoo has no way for an agent to begin and end at once.
         if not is_last:
             self._roster.admit(after)
+        # In place, since PettingZoo's wrappers keep the list that they found when they were made.
+        self.possible_agents[:] = self._roster.everyone
 
         step: Step = ({}, {}, {}, {}, {})
         observations, rewards, terminations, truncations, infos = step
@@ -186,7 +223,8 @@ class parallel_env(ParallelEnv[str, dict[str, NDArray[Any]], int]):
                 infos[name]["death"] = news.deaths[animal]
                 is_ended = self._roster.dismiss(name)
             terminations[name] = is_ended or news.over
-            truncations[name] = is_last and not terminations[name]
+            # Even for one that has just died: RLlib ends an episode when all are terminated, or all are truncated.
+            truncations[name] = is_last
 
         self.agents = list(self._roster.animals)
         if is_last or news.over:
