@@ -1,9 +1,12 @@
 """examples/node knows the server only from the .proto files."""
 
+import shutil
 import signal
 
-from harness import ROOT
-from harness.processes import Machine
+import pytest
+
+from harness import ECOTONE, ROOT
+from harness.processes import Machine, Process, wait_until
 from harness.world import World
 
 CLIENT = ROOT / "examples/node/main.js"
@@ -41,3 +44,64 @@ def test_it_passes_on_a_refusal(machine: Machine) -> None:
 
     assert client.exit_status() == 1
     assert "UNAUTHENTICATED" in client.stderr
+    assert "waiting" not in client.stderr
+
+
+def serve(machine: Machine, address: str, *flags: str) -> tuple[Process, str]:
+    server = machine.start(ECOTONE, "serve", "--json", "--no-record", f"--listen={address}", *flags)
+    return server, server.first_json()["listening"]
+
+
+def test_it_waits_for_its_server_follows_a_restart_and_refuses_another_world(machine: Machine) -> None:
+    gone, address = serve(machine, "127.0.0.1:0", "--wait-for=1")
+    gone.kill()
+    client = machine.start("node", CLIENT, address, "--reconnect=120")
+    wait_until("it says that it waits", lambda: "waiting up to 120 s" in client.stderr)
+
+    for _ in range(2):
+        own, _ = serve(machine, address, "--seed=1")
+        wait_until("it joins", lambda: "node-fox" in machine.run(ECOTONE, "status", f"--server={address}"))
+        own.kill()
+    other, _ = serve(machine, address, "--seed=2")
+
+    assert client.exit_status() == 1
+    assert "an unrelated world (meadow, seed 2)" in client.stderr
+    assert "node-fox" not in other.stderr
+
+
+@pytest.mark.parametrize("fault", ["no time", "address", "certificate"])
+def test_it_does_not_wait_in_vain(machine: Machine, fault: str) -> None:
+    world = World(machine)
+    access, flags = world.access("agent"), []
+    if fault == "no time":
+        world.process.kill()
+        flags = ["--reconnect=0"]
+    elif fault == "address":
+        access["ECOTONE_SERVER"] = "127.0.0.1:65537"
+    else:
+        access["ECOTONE_CA"] = machine.folder / "other.crt"
+        request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=other -keyout other.key -out other.crt"
+        machine.run(*request.split())
+
+    client = machine.start("node", CLIENT, *flags, environment=access)
+
+    assert client.exit_status() == 1
+    assert "cannot reach" in client.stderr
+    assert "waiting" not in client.stderr
+
+
+def test_a_mind_that_throws_is_counted_as_failed(machine: Machine) -> None:
+    copy = machine.folder / "examples/node"
+    shutil.copytree(CLIENT.parent, copy, ignore=shutil.ignore_patterns("node_modules", "generated"))
+    (copy / "node_modules").symlink_to(CLIENT.parent / "node_modules")
+    (machine.folder / "proto").symlink_to(ROOT / "proto")
+    (copy / "fox.js").write_text("export const decide = ({ agent }) => (agent % 2 ? null : agent.no.such);")
+    world = World(machine, "--wait-for=1", "--deadline=none", "--pace=max", "--ticks=20")
+
+    client = machine.start("node", copy / "main.js", environment=world.access("agent"))
+
+    ours, theirs = client.last_json(), world.process.last_json()
+    assert ours["failedDecisions"] == theirs["failed_decisions"] > 0
+    assert ours["decisions"] == theirs["remote_decisions"] > 0
+    assert ("fox", "failed") in [(lost["species"], lost["cause"]) for lost in theirs["lost"]]
+    assert client.stderr.count("TypeError") == 1
