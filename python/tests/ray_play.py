@@ -4,6 +4,7 @@ import logging
 import os
 import subprocess
 import threading
+import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import Any
 
 import numpy as np
 import pytest
-from support import wait_until
+from support import ETERNAL, small_world, wait_until
 
 import ecotone
 import ecotone.ray
@@ -107,7 +108,7 @@ def test_by_default_an_error_costs_one_decision_and_is_shown_here(capfd: pytest.
     with LocalWorld(ticks=10) as world:
         (summary,) = ecotone.ray.play(clumsy, "fox", count=4, every_ticks=1, server=world, processes=1)
 
-    assert (summary.errors, summary.decisions) == (4, 36)
+    assert (summary.errors, summary.failed_decisions, summary.decisions) == (4, 4, 36)
     wait_until(lambda: "no such burrow" in capfd.readouterr().err)
 
 
@@ -119,6 +120,34 @@ def test_a_refusal_keeps_its_class() -> None:
 def test_a_process_that_keeps_dying_is_given_up() -> None:
     with LocalWorld() as world, pytest.raises(ecotone.EcotoneError, match="ray-0 was lost, and has no restart left"):
         ecotone.ray.play(lambda _: os._exit(1), "fox", server=world, processes=1, restarts=1)
+
+
+def test_it_waits_for_a_server_that_has_not_started(caplog: pytest.LogCaptureFixture) -> None:
+    with small_world() as gone:
+        pass
+    with ThreadPoolExecutor() as pool:
+        playing = pool.submit(ecotone.ray.play, fox, "fox", server=gone.address, processes=1, reconnect_seconds=60)
+        wait_until(lambda: "waiting up to 60 s" in caplog.text)
+        with small_world(ticks=10, arguments=["--listen", gone.address]):
+            (summary,) = playing.result()
+
+    assert summary.tick == 10
+
+
+def test_a_replacement_refuses_an_unrelated_world(tmp_path: Path) -> None:
+    def dies_when_told(_: Percept) -> None:
+        (tmp_path / "playing").touch()
+        while not (tmp_path / "die").exists():
+            time.sleep(0.01)
+        os._exit(1)
+
+    with ThreadPoolExecutor() as pool:
+        with small_world(ETERNAL, seed=1, arguments=["--patience=0"]) as own:
+            playing = pool.submit(ecotone.ray.play, dies_when_told, server=own.address, processes=1, restarts=1)
+            wait_until((tmp_path / "playing").exists)
+        with small_world(ETERNAL, seed=2, arguments=["--listen", own.address]), pytest.raises(ecotone.WrongWorldError):
+            (tmp_path / "die").touch()
+            playing.result()
 
 
 def test_a_process_with_no_room_is_named_and_does_not_hold_up_the_end(

@@ -1,6 +1,7 @@
 """Small worlds, and ways to run things beside them."""
 
 import importlib.util
+import json
 import os
 import socket
 import subprocess
@@ -40,6 +41,8 @@ CALM = SMALL | {
     "species.bird.count": 0,
     "species.hawk.count": 0,
 }
+# Nobody ever dies, so a test may take as long as it likes.
+ETERNAL = CALM | {"species.rabbit.body": {"upkeep": 0, "thirst_seconds": 1e6, "lifespan": [1e6, 1e6]}}
 # Births and deaths come within seconds.
 HECTIC = SMALL | {
     "species.rabbit.breeding": {
@@ -99,6 +102,12 @@ def run_python(*arguments, server=None):
         output, errors = process.communicate()
     assert process.returncode == 0, errors
     return output
+
+
+def command(*words):
+    """The last line of a command of the `ecotone` program."""
+    program = [os.environ["ECOTONE_BIN"], *words, "--json"]
+    return json.loads(subprocess.check_output(program, timeout=PATIENCE).splitlines()[-1])
 
 
 def load_example(name):

@@ -64,13 +64,31 @@ def test_an_authority_that_is_no_certificate(tmp_path):
 
 def test_an_unreachable_server(dead_address):
     with pytest.raises(ecotone.UnreachableError, match=f"^no world server answers at {dead_address} .*ecotone serve"):
-        ecotone.play(idle, server=dead_address)
+        ecotone.play(idle, server=dead_address, reconnect_seconds=0.3)
+
+
+@pytest.mark.parametrize(
+    ("address", "words"), [("127.0.0.1:http-ish", "check the address"), ("127.0.0.1:65537", "port")]
+)
+def test_a_bad_address_is_not_waited_for(address, words, caplog):
+    with pytest.raises(ecotone.UnreachableError, match=words):
+        ecotone.play(idle, server=address)
+    assert not caplog.text
+
+
+def test_a_bad_token_or_certificate_is_not_waited_for(guarded_world, tmp_path, caplog):
+    trustme.CA().cert_pem.write_to_path(tmp_path / "other")
+    with pytest.raises(ecotone.UnreachableError, match="cannot talk to"):
+        ecotone.play(idle, server=guarded_world.address, token=SECRET, ca=tmp_path / "other")
+    with pytest.raises(ecotone.BadTokenError):
+        ecotone.play(idle, server=guarded_world.address, ca=tmp_path / "ca")
+    assert not caplog.text
 
 
 def test_a_port_that_accepts_and_says_nothing(monkeypatch):
     monkeypatch.setattr("ecotone._connection.CONNECT_SECONDS", 0.2)
     with socket.create_server(("127.0.0.1", 0)) as mute, pytest.raises(ecotone.UnreachableError):
-        ecotone.play(idle, server=f"127.0.0.1:{mute.getsockname()[1]}")
+        ecotone.play(idle, server=f"127.0.0.1:{mute.getsockname()[1]}", reconnect_seconds=0)
 
 
 def test_a_wrong_version(monkeypatch):

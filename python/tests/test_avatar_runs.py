@@ -145,7 +145,7 @@ def test_a_lost_link_ends_a_wait(field):
 
 def test_an_unreachable_server(dead_address):
     with pytest.raises(ecotone.UnreachableError, match=dead_address):
-        avatars.connect()
+        avatars.connect(wait_seconds=0)
 
 
 def test_avatars_need_a_token_that_is_not_limited_to_species(field, tmp_path):

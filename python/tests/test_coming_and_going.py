@@ -1,25 +1,20 @@
 """Leaving, reconnecting, and what becomes of memory."""
 
 import json
-import os
 import pickle
 import signal
-import subprocess
 import threading
 from contextlib import closing
 
 import numpy as np
 import pytest
-from support import CALM, PATIENCE, Link, idle, in_thread, python, small_world, wait_until
+from support import CALM, ETERNAL, PATIENCE, Link, command, idle, in_thread, python, small_world, wait_until
 
 import ecotone
 from ecotone import Vector
 from ecotone._batch import Batch
 from ecotone._memory import Memories
 from ecotone._proto import agent_pb2, world_pb2
-
-# Nobody ever dies, so a test may take as long as it likes.
-ETERNAL = CALM | {"species.rabbit.body": {"upkeep": 0, "thirst_seconds": 1e6, "lifespan": [1e6, 1e6]}}
 
 
 class Tally:
@@ -129,11 +124,6 @@ def test_a_client_plays_on_in_a_resumed_world_and_forgets_its_memories(tmp_path,
     again = Tally()
     list(ecotone.Life.load(run, 1).replay(again))
     assert again.counts[1] == tally.counts[1]
-
-
-def command(*words):
-    program = [os.environ["ECOTONE_BIN"], *words, "--json"]
-    return json.loads(subprocess.check_output(program, timeout=PATIENCE).splitlines()[-1])
 
 
 @pytest.mark.parametrize("seconds", [0, 0.6])

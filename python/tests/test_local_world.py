@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import CALM, idle, python, small_world, wait_until
+from support import CALM, command, idle, python, small_world, wait_until
 
 import ecotone
 
@@ -34,6 +34,56 @@ def test_a_world_records_only_when_asked(tmp_path):
         with small_world(CALM, ticks=1, wait_for=0, arguments=arguments) as world:
             world.wait()
     assert [folder.name for folder in tmp_path.iterdir()] == ["asked"]
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "-q",
+        "-v",
+        "--quiet --json --tethered --no-record",
+        "--verbose",
+        "--listen 127.0.0.1:0 --pace=1000 --deadline 50",
+    ],
+)
+def test_a_flag_may_repeat_one_of_its_own(flags):
+    with small_world(CALM, ticks=2, wait_for=0, arguments=flags.split()) as world:
+        assert world.wait()["ticks"] == 2
+
+
+def test_a_flag_takes_the_place_of_an_argument():
+    with small_world(CALM, seed=1, ticks=2, arguments=["--seed", "9", "--ticks=3", "--wait-for=0"]) as world:
+        assert (world.wait()["seed"], world.wait()["ticks"]) == (9, 3)
+    with pytest.raises(TypeError, match="list of words"):
+        small_world(CALM, arguments="--seed 9")
+
+
+@pytest.mark.parametrize(
+    ("options", "backend"), [({}, "cpu"), ({"deadline_ms": 50}, "cpu"), ({"arguments": ["--backend=auto"]}, "auto")]
+)
+def test_it_computes_on_the_cpu_unless_told_otherwise(options, backend):
+    # With no GPU, nothing but the command tells `auto` from `cpu`.
+    with small_world(CALM, **options) as world:
+        assert [word for word in world._program.process.args if "--backend" in word] == [f"--backend={backend}"]
+
+
+def test_a_world_that_loses_its_mind_for_good_has_failed():
+    with small_world(CALM, ticks=50, arguments=["--patience=0.1"]) as world:
+        with pytest.raises(ZeroDivisionError):
+            ecotone.play(lambda me: 1 / 0, server=world, raise_errors=True)
+        with pytest.raises(ecotone.ProgramError, match="rabbit"):
+            world.wait()
+
+
+def test_a_mind_can_change_a_setting_of_its_world(tmp_path):
+    def mind(me):
+        if me.tick == 1:
+            command("set", "--server", world.address, "species.bird.flock.perception=3")
+
+    with small_world(ticks=4, out=tmp_path / "run") as world:
+        ecotone.play(mind, ids=[1], every_ticks=1, server=world, raise_errors=True)
+        world.wait()
+    assert "species.bird.flock.perception" in (tmp_path / "run" / "changes.csv").read_text()
 
 
 def test_a_world_can_be_stopped_early():

@@ -17,6 +17,7 @@ from ._errors import (
     ProgramError,
     UnreachableError,
     WrongVersionError,
+    WrongWorldError,
 )
 from ._life import Death, Life, Retake
 from ._local_world import LocalWorld
@@ -63,6 +64,7 @@ __all__ = [
     "Vector",
     "World",
     "WrongVersionError",
+    "WrongWorldError",
     "act",
     "avatars",
     "describe",

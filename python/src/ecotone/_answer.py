@@ -1,7 +1,7 @@
 """Encodes decisions, in messages that a server will take."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -60,6 +60,7 @@ class Answer:
         self._moment, self._reasons = moment, reasons
         self._records: list[bytes] = []
         self._spoken: list[agent_pb2.Decision] = []
+        self._failures: list[bytes] = []
 
     def add(self, agent: int, decision: Decision) -> None:
         if decision.messages:
@@ -81,12 +82,23 @@ class Answer:
         self._records.append(records.tobytes())
         self._spoken += spoken
 
+    def add_failure(self, agents: Sequence[int], reason: str) -> None:
+        """These agents carry on, and the server counts that as their mind's failure, and not as decisions."""
+        records = np.zeros(len(agents), DECISION)
+        records["agent"] = agents
+        records["reason_code"] = self._reasons.code(reason)
+        self._failures.append(records.tobytes())
+
     def parts(self, thinking_ms: float | None = None) -> list[agent_pb2.Decisions]:
-        table, step = b"".join(self._records), PART_BYTES // DECISION.itemsize * DECISION.itemsize
         wordings = split(self._reasons.take_unsent(), lambda wording: 4 * len(wording[1]))
         contents: list[dict[str, Any]] = [
             *({"reason_texts": dict(group)} for group in wordings),
-            *({"table": table[start : start + step]} for start in range(0, len(table), step)),
+            *({"table": table} for table in _cut(self._records)),
+            # A failure and the decision that gives its reason must be in one part.
+            *(
+                {"table": table, "failed": np.frombuffer(table, DECISION)["agent"].tolist()}
+                for table in _cut(self._failures)
+            ),
             *({"decisions": group} for group in split(self._spoken, agent_pb2.Decision.ByteSize)),
         ]
         parts = [
@@ -102,6 +114,13 @@ class Answer:
             message.reason.code = code
             message.reason.arguments.extend(decision.reason_arguments[:2])
         return message
+
+
+def _cut(records: list[bytes]) -> list[bytes]:
+    """Joins decisions' records into tables that each fit in one message."""
+    table = b"".join(records)
+    step = PART_BYTES // DECISION.itemsize * DECISION.itemsize
+    return [table[start : start + step] for start in range(0, len(table), step)]
 
 
 def decision_message(agent: int, decision: Decision) -> agent_pb2.Decision:

@@ -1,80 +1,90 @@
 """The perceive-cognize-act loop, over as many streams as it takes."""
 
 import logging
+import secrets
 import time
 from collections import Counter
 from contextlib import closing
 
 from ._answer import Answer, Reasons
 from ._batch import Batch
-from ._connection import CONNECT_SECONDS, Endpoint, Stream
-from ._errors import EcotoneError, UnreachableError
+from ._connection import Stream
+from ._errors import UnreachableError
 from ._host import Host
 from ._leaving import Leaving
 from ._memory import Memories
 from ._proto import agent_pb2
+from ._server import Server
+from ._terms import Terms
 from ._tracing import Tracing
 from ._world import World, read_world
 
 log = logging.getLogger("ecotone")
 
-RETRY_SECONDS = 0.25
 QUIET_SECONDS = 10.0
 
 
 class Client:
     def __init__(
         self,
-        endpoint: Endpoint,
-        hello: agent_pb2.Hello,
+        server: Server,
+        terms: Terms,
         host: Host,
         memories: Memories,
         leaving: Leaving,
         tracing: Tracing,
     ) -> None:
-        self._endpoint, self._hello = endpoint, hello
+        self._server, self._terms = server, terms
+        self._hello = agent_pb2.Hello(
+            name=terms.name,
+            detached=terms.detached,
+            max_lag_seconds=terms.max_lag,
+            keeps_memory=True,
+            key=secrets.token_hex(16),
+        )
         self._host, self._memories, self._leaving, self._tracing = host, memories, leaving, tracing
         self._world = World()
         self._quiet_until: dict[int, float] = {}
-        self._epoch = 0
-        self._living_ids = {agent for claim in hello.claims for agent in claim.ids}
+        self._run_id, self._epoch = "", 0
+        self._living_ids: set[int] = set()
         self.welcomes = 0
         self.tick = 0
         self.missed_deadlines = 0
         self.deaths: Counter[str] = Counter()
 
-    def run(self, reconnect_seconds: float) -> str | None:
+    def run(self, first: agent_pb2.DescribeResponse) -> str | None:
         """Plays until the run ends, and returns its hash; or until the client has left."""
-        while not self._leaving.wanted():
+        endpoint, seconds = self._server.endpoint, self._terms.reconnect_seconds
+        description: agent_pb2.DescribeResponse | None = first
+        give_up_at = time.monotonic() + seconds
+        while description is not None and not self._leaving.wanted():
+            self._claim(description)
             welcomes = self.welcomes
             try:
-                with closing(Stream(self._endpoint, self._hello)) as stream, self._leaving.watching(stream):
+                with closing(Stream(endpoint, self._hello)) as stream, self._leaving.watching(stream):
                     return self._converse(stream)
             except _LinkLost as lost:
                 if self._leaving.wanted():
                     break
-                if not self.welcomes or reconnect_seconds <= 0:
+                if seconds <= 0:
                     raise lost.error from None
                 if self.welcomes > welcomes:
-                    log.warning("lost the world server at %s after tick %d", self._endpoint.address, self.tick)
-                    give_up_at = time.monotonic() + reconnect_seconds
-                self._await_server(give_up_at, lost.error)
+                    log.warning("lost the world server at %s after tick %d", endpoint.address, self.tick)
+                    give_up_at = time.monotonic() + seconds
+                loss = lost.error
+            description = self._server.await_return(give_up_at, loss, self._leaving.wanted)
         return None
 
-    def _await_server(self, give_up_at: float, error: EcotoneError) -> None:
-        while not self._leaving.wanted():
-            time.sleep(RETRY_SECONDS)
-            if (remaining := give_up_at - time.monotonic()) <= 0:
-                raise error from None
-            try:
-                description = self._endpoint.describe(min(max(remaining, 1.0), CONNECT_SECONDS))
-            except UnreachableError as again:
-                error = again
-                continue
+    def _claim(self, description: agent_pb2.DescribeResponse) -> None:
+        if description.run_id != self._run_id:
+            # A renewal may have other species, and a new run has its founders again.
+            del self._hello.claims[:]
+            self._hello.claims.extend(self._terms.claims(description.allowed_species))
+            self._living_ids = set(self._terms.ids or [])
+        elif description.epoch > self._epoch and self._living_ids:
             # A resumed server does not know this client, and would refuse a claim that names the dead.
-            if description.epoch > self._epoch and self._living_ids:
-                self._hello.claims[0].ids[:] = sorted(self._living_ids)
-            return
+            self._hello.claims[0].ids[:] = sorted(self._living_ids)
+        self._run_id, self._epoch = description.run_id, description.epoch
 
     def _converse(self, stream: Stream) -> str | None:
         reasons = Reasons()
@@ -100,8 +110,9 @@ class Client:
                     return event.state_hash or None
 
     def _join(self, welcome: agent_pb2.Welcome) -> None:
+        if welcome.moment.run_id != self._run_id:
+            raise _LinkLost(self._server.endpoint.unreachable("its world was replaced while this client joined"))
         self._world, self.tick = read_world(welcome.world), welcome.moment.tick
-        self._epoch = welcome.moment.epoch
         self._memories.join(welcome.moment)
         if self.welcomes:
             log.warning("rejoined %s at tick %d", self._world.name, self.tick)

@@ -15,9 +15,18 @@ from typing import Any
 import grpc
 
 from ._batch import Batch
-from ._errors import BadTokenError, EcotoneError, NoFreeAgentError, NotAllowedError, UnreachableError, WrongVersionError
+from ._errors import (
+    BadTokenError,
+    EcotoneError,
+    MisdirectedError,
+    NoFreeAgentError,
+    NotAllowedError,
+    UnreachableError,
+    WrongVersionError,
+)
 from ._local_world import LocalWorld
 from ._proto import agent_pb2
+from ._waiting import take
 
 PROTOCOL_VERSION = 1
 DEFAULT_ADDRESS = "127.0.0.1:7420"
@@ -37,6 +46,8 @@ class Endpoint:
     tls: bool = False
     authority_pem: bytes | None = field(default=None, repr=False)
     token: str = field(default="", repr=False)
+    is_local: bool = False
+    """Whether it is a `LocalWorld`'s, which has started already."""
 
     @classmethod
     def find(cls, server: str | LocalWorld | None, token: str | None, ca: str | os.PathLike[str] | None) -> Endpoint:
@@ -48,11 +59,16 @@ class Endpoint:
         ca = environment.get("ECOTONE_CA") if ca is None else ca
         if not (token.isascii() and token.isprintable()):
             raise BadTokenError("a token is made of printable ASCII characters, and this one is not")
+        host_and_port = address.removeprefix("https://").removeprefix("http://").rstrip("/")
+        # gRPC would take the port 65537 for 1.
+        if (port := re.search(r":(\d*)$", host_and_port)) and not 0 < int(port[1] or 0) < 65536:
+            raise MisdirectedError(f"{address} is no server's address: its port must be from 1 to 65535")
         return cls(
-            address=address.removeprefix("https://").removeprefix("http://").rstrip("/"),
+            address=host_and_port,
             tls=bool(ca) or address.startswith("https://"),
             authority_pem=_read_authority(Path(ca)) if ca else None,
             token=token,
+            is_local=isinstance(server, LocalWorld),
         )
 
     def describe(self, timeout_seconds: float | None = None) -> agent_pb2.DescribeResponse:
@@ -115,10 +131,12 @@ class Endpoint:
 
     def unreachable(self, cause: str) -> UnreachableError:
         if re.search(r"(?i)\b(ssl|tls)|certificate|peer name", cause) and self.tls:
-            return UnreachableError(
+            return MisdirectedError(
                 f"cannot talk to {self.address} ({cause}): check that it uses TLS, with a certificate for this name "
                 "from the authority in ca=... or ECOTONE_CA"
             )
+        if re.search(r"(?i)errors resolving|resolution failed", cause):
+            return MisdirectedError(f"cannot find {self.address} ({cause}): check the address, which is HOST:PORT")
         if "socket closed" in cause.lower() and not self.tls:
             cause += "; if it uses TLS, pass ca=... or set ECOTONE_CA"
         return UnreachableError(
@@ -178,7 +196,7 @@ class Stream:
         self._outbox.put(agent_pb2.PlayRequest(**message))
 
     def receive(self) -> Event:
-        event = self._inbox.get()
+        event = take(self._inbox)
         if isinstance(event, Exception):
             # For any later call too.
             self._inbox.put(event)

@@ -9,6 +9,14 @@ class UnreachableError(EcotoneError):
     """No world server answers at the address, or the link was lost and did not come back."""
 
 
+class MisdirectedError(UnreachableError):
+    """The address or the TLS settings are wrong, so waiting would not help. Users know it by its base class."""
+
+
+class WrongWorldError(EcotoneError):
+    """The link was lost, and an unrelated world has taken the address."""
+
+
 class BadTokenError(EcotoneError):
     """The server wants a token, and got none or one that it does not know."""
 

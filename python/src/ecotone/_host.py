@@ -12,7 +12,6 @@ import numpy as np
 from ._answer import Answer
 from ._decision import Decision
 from ._decision_table import DecisionTable
-from ._enums import ActionKind
 from ._mind import Mind, is_vectorised
 from ._percept_table import PerceptTable
 
@@ -23,6 +22,7 @@ class Host:
     def __init__(self, minds: Mind | Mapping[str, Mind], raise_errors: bool) -> None:
         self._minds, self._raise_errors = minds, raise_errors
         self.decisions = 0
+        self.failed_decisions = 0
         self.faults: Counter[tuple[object, ...]] = Counter()
 
     def decide(self, table: PerceptTable, answer: Answer) -> None:
@@ -47,7 +47,8 @@ class Host:
                 self.decisions += 1
             except Exception as error:
                 self._fault(error, f"{table.species} {agent}", table.tick)
-                answer.add(agent, _CARRY_ON.because(_excuse(error)))
+                answer.add_failure([agent], _excuse(error))
+                self.failed_decisions += 1
 
     def _decide_all(self, mind: Callable[[Any], object], table: PerceptTable, answer: Answer) -> None:
         try:
@@ -63,9 +64,8 @@ class Host:
         except Exception as error:
             others = f" and {len(table) - 1} more" if len(table) > 1 else ""
             self._fault(error, f"{table.species} {table.agent[0]}{others}", table.tick)
-            decisions = DecisionTable(table)
-            decisions.act(ActionKind.NONE, because=_excuse(error))
-            answer.add_table(decisions)
+            answer.add_failure(table.agent.tolist(), _excuse(error))
+            self.failed_decisions += len(table)
 
     def _fault(self, error: Exception, who: str, tick: int) -> None:
         where = f"the mind of {who} failed at tick {tick}"

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import subprocess
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -13,12 +12,14 @@ import numpy as np
 from ._errors import ProgramError
 from ._program import Program
 
+SHORT_FLAGS = {"q": "quiet", "v": "verbose"}
+
 
 class LocalWorld:
     """Starts `ecotone serve` on a free loopback port. It ends with its `with` block, or at the latest with Python.
 
-    By default it waits for one client, never goes on without an answer, and runs as fast as it can, so a run repeats
-    exactly.
+    By default it waits for one client, never goes on without an answer, and runs on the CPU as fast as it can, so a
+    run repeats exactly.
 
     Args:
         scenario: A built-in name or a file.
@@ -30,7 +31,8 @@ class LocalWorld:
         deadline_ms: How long a tick waits for answers. None is for ever.
         pace: Simulated seconds to each real one. None is as fast as it can.
         out: A new or empty folder to record the run into. None records nothing.
-        arguments: More flags for `ecotone serve`, such as `["--threads", "1"]`.
+        arguments: More flags for `ecotone serve`, such as `["--threads", "1"]`. Each takes the place of the same flag
+            from the other arguments.
         binary: The `ecotone` program. By default ECOTONE_BIN, or else the one on the PATH.
 
     Raises:
@@ -55,7 +57,11 @@ class LocalWorld:
         arguments: Sequence[str | os.PathLike[str]] = (),
         binary: str | os.PathLike[str] | None = None,
     ) -> None:
-        flags = {
+        if isinstance(arguments, str):
+            raise TypeError(f"arguments is a list of words, such as {arguments.split()!r}, and not one string")
+        words = [os.fspath(argument) for argument in arguments]
+        given = _flags_in(words)
+        values = {
             "listen": "127.0.0.1:0",
             "seed": seed,
             "ticks": ticks,
@@ -63,15 +69,18 @@ class LocalWorld:
             "wait-for": wait_for,
             "deadline": "none" if deadline_ms is None else deadline_ms,
             "pace": "max" if pace is None else pace,
+            "backend": "cpu",
             "out": None if out is None else os.fspath(out),
         }
-        command = ["serve", "--tethered", "--json", "--quiet"]
-        command += [f"--{flag}={value}" for flag, value in flags.items() if value is not None]
+        switches = ["tethered", "json"]
+        if "verbose" not in given:
+            switches.append("quiet")
+        if out is None and given.isdisjoint(["out", "keep-mb"]):
+            switches.append("no-record")
+        command = ["serve", *(f"--{flag}" for flag in switches if flag not in given)]
+        command += [f"--{flag}={value}" for flag, value in values.items() if value is not None and flag not in given]
         command += [f"--set={key}={_toml(value)}" for key, value in (settings or {}).items()]
-        command += [os.fspath(argument) for argument in arguments]
-        if not any(word.partition("=")[0] in ("--out", "--keep-mb", "--no-record") for word in command):
-            command.append("--no-record")
-        command += ["--", os.fspath(scenario)]
+        command += [*words, "--", os.fspath(scenario)]
 
         self._summary: dict[str, Any] | None = None
         self._program = Program(command, binary)
@@ -86,15 +95,13 @@ class LocalWorld:
 
         Raises:
             TimeoutError: If the run goes on for more than `timeout` real seconds.
+            ProgramError: If the server has failed, as when it has lost a client for good.
         """
         if self._summary is None:
             if self._program.is_closed:
                 raise ProgramError("this world was closed before its summary was read")
-            try:
-                self._program.process.wait(timeout)
-            except subprocess.TimeoutExpired:
-                raise TimeoutError(f"the world is still running after {timeout} s") from None
-            self._summary = self._program.read()
+            self._program.wait(timeout)
+            self._summary = self._program.read_last()
         return self._summary
 
     def stop(self) -> dict[str, Any]:
@@ -114,6 +121,17 @@ class LocalWorld:
 
     def __reduce__(self) -> str:
         raise TypeError("a LocalWorld belongs to the process that started it: pass its `address` instead")
+
+
+def _flags_in(words: Sequence[str]) -> set[str]:
+    """Their long names. The program refuses a flag that is given twice."""
+    flags = set()
+    for word in words:
+        if word.startswith("--"):
+            flags.add(word.removeprefix("--").partition("=")[0])
+        elif word.startswith("-"):
+            flags.update(SHORT_FLAGS[letter] for letter in word if letter in SHORT_FLAGS)
+    return flags
 
 
 def _toml(value: object) -> str:

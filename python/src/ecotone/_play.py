@@ -1,10 +1,9 @@
 """Connecting a mind to a world."""
 
 import os
-import secrets
 from collections.abc import Iterable, Mapping
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ._client import Client
 from ._connection import Endpoint, client_name
@@ -13,7 +12,8 @@ from ._leaving import Leaving, StopEvent
 from ._local_world import LocalWorld
 from ._memory import Memories
 from ._mind import Mind, name_of, pace_of
-from ._proto import agent_pb2
+from ._server import Server, await_server
+from ._terms import Terms
 from ._tracing import Tracing
 from ._world import World, read_world
 
@@ -25,8 +25,10 @@ class Summary:
     tick: int
     """The tick at which it ended."""
     decisions: int
+    failed_decisions: int
+    """Percepts on which a mind raised. They are not in `decisions`."""
     errors: int
-    """Calls of a mind that raised."""
+    """Calls of a mind that raised. One call of a vectorised mind has many percepts."""
     missed_deadlines: int
     reconnections: int
     deaths: Mapping[str, int]
@@ -49,6 +51,7 @@ def play(
     ca: str | os.PathLike[str] | None = None,
     name: str | None = None,
     detached: bool = False,
+    max_lag: float | None = None,
     reconnect_seconds: float = 10.0,
     raise_errors: bool = False,
     stop: StopEvent | None = None,
@@ -68,52 +71,65 @@ def play(
         ca: A PEM file of the authority to trust, which implies TLS. By default ECOTONE_CA.
         name: Names this client in the server's log and status.
         detached: Asks the world never to wait for this client.
-        reconnect_seconds: How long to try to get a lost server back. 0 never tries.
+        max_lag: How many simulated seconds after its percept an action may still apply, up to `math.inf`. By default
+            the server's `--max-lag`.
+        reconnect_seconds: How long to wait for a server that has not started, or has been lost. 0 does not wait.
         raise_errors: Lets an exception in a mind end the call. By default it is logged, and costs one decision.
         stop: A `threading.Event`, or anything else with `is_set()`.
 
     Raises:
         UnreachableError, BadTokenError, NotAllowedError, WrongVersionError, NoFreeAgentError: As they are named.
+        WrongWorldError: If it has lost its world, and finds an unrelated one at the address.
         EcotoneError: For any other refusal, such as of an unknown species.
     """
-    minds = list(mind.values()) if isinstance(mind, Mapping) else [mind]
+    terms = Terms(
+        species=[species] if isinstance(species, str) else list(species),
+        share=share,
+        count=count,
+        ids=None if ids is None else [int(agent) for agent in ids],
+        every_ticks=every_ticks,
+        brief=brief,
+        name=name,
+        detached=detached,
+        max_lag=max_lag,
+        reconnect_seconds=reconnect_seconds,
+        raise_errors=raise_errors,
+    )
+    terms = fit_terms(terms, mind)
+    return play_on(Server(Endpoint.find(server, token, ca)), mind, terms, stop) or _NOTHING_PLAYED
+
+
+def fit_terms(terms: Terms, mind: Mind | Mapping[str, Mind]) -> Terms:
+    """Fills in what follows from the mind."""
+    minds = _minds_in(mind)
     if not minds or not all(map(callable, minds)):
         raise TypeError(f"a mind is a callable, or a mapping from species to callables, and not {mind!r:.80}")
-    names = [species] if isinstance(species, str) else list(dict.fromkeys(species))
-    agents = None if ids is None else [int(agent) for agent in ids]
-    check_claim(names, share, count, agents, every_ticks)
-    if isinstance(mind, Mapping) and agents is None:
-        names = names or list(mind)
-        if mindless := [each for each in names if each not in mind]:
+    species = list(dict.fromkeys(terms.species))
+    if isinstance(mind, Mapping) and terms.ids is None:
+        species = species or list(mind)
+        if mindless := [each for each in species if each not in mind]:
             raise ValueError(f"no mind is given for {', '.join(mindless)}")
+    every_ticks = max(map(pace_of, minds)) if terms.every_ticks is None else terms.every_ticks
+    return replace(terms, species=species, every_ticks=every_ticks)
 
-    endpoint = Endpoint.find(server, token, ca)
-    # This call has a time limit, which a stream cannot have.
-    allowed_species = endpoint.describe().allowed_species
-    every_ticks = max(map(pace_of, minds)) if every_ticks is None else every_ticks
-    if agents is not None:
-        claims = [agent_pb2.Claim(ids=agents, every_ticks=every_ticks, brief=brief)]
-    else:
-        claims = [
-            agent_pb2.Claim(species=each, share=share, count=count, every_ticks=every_ticks, brief=brief)
-            for each in names or allowed_species
-        ]
 
-    mind_name = "+".join(sorted(set(map(name_of, minds))))
-    hello = agent_pb2.Hello(
-        name=name or client_name(mind_name),
-        claims=claims,
-        detached=detached,
-        keeps_memory=True,
-        key=secrets.token_hex(16),
-    )
-    host, leaving, tracing = Host(mind, raise_errors), Leaving(stop), Tracing(hello.name)
-    client = Client(endpoint, hello, host, Memories(mind_name), leaving, tracing)
-    with closing(tracing), leaving.on_signals():
-        state_hash = client.run(reconnect_seconds)
+def play_on(server: Server, mind: Mind | Mapping[str, Mind], terms: Terms, stop: StopEvent | None) -> Summary | None:
+    """Returns None if it was told to leave before any server answered."""
+    mind_name = "+".join(sorted(set(map(name_of, _minds_in(mind)))))
+    name = terms.name or client_name(mind_name)
+    host, leaving = Host(mind, terms.raise_errors), Leaving(stop)
+    with leaving.on_signals():
+        # This call has a time limit, which a stream cannot have.
+        description = server.await_start(terms.reconnect_seconds, leaving.wanted)
+        if description is None:
+            return None
+        with closing(Tracing(name)) as tracing:
+            client = Client(server, replace(terms, name=name), host, Memories(mind_name), leaving, tracing)
+            state_hash = client.run(description)
     return Summary(
         tick=client.tick,
         decisions=host.decisions,
+        failed_decisions=host.failed_decisions,
         errors=host.faults.total(),
         missed_deadlines=client.missed_deadlines,
         reconnections=max(client.welcomes - 1, 0),
@@ -123,23 +139,24 @@ def play(
 
 
 def describe(
-    server: str | LocalWorld | None = None, *, token: str | None = None, ca: str | os.PathLike[str] | None = None
+    server: str | LocalWorld | None = None,
+    *,
+    token: str | None = None,
+    ca: str | os.PathLike[str] | None = None,
+    wait_seconds: float = 10.0,
 ) -> World:
-    """Asks a server what its world holds, without claiming anything. Arguments and errors are those of `play`."""
-    return read_world(Endpoint.find(server, token, ca).describe().world)
+    """Asks a server what its world holds, without claiming anything. Arguments and errors are those of `play`.
+
+    Args:
+        wait_seconds: How long to wait for a server that has not started. 0 does not wait.
+    """
+    return read_world(await_server(Endpoint.find(server, token, ca), wait_seconds).world)
 
 
-def check_claim(
-    species: list[str], share: float | None, count: int | None, ids: list[int] | None, every_ticks: int | None
-) -> None:
-    """On the wire 0 and nothing mean "an even share", which is not what a caller who passes them has in mind."""
-    if sum(term is not None for term in (share, count, ids)) > 1 or (species and ids is not None):
-        raise ValueError("claim species, with either a share or a count, or else ids")
-    if share is not None and not 0 < share <= 1:
-        raise ValueError(f"share must be above 0 and up to 1, not {share}")
-    if count is not None and count < 1:
-        raise ValueError(f"count must be at least 1, not {count}")
-    if ids is not None and min(ids, default=0) < 1:
-        raise ValueError("ids must name at least one animal, and they start at 1")
-    if every_ticks is not None and every_ticks < 0:
-        raise ValueError(f"every_ticks cannot be {every_ticks}")
+def _minds_in(mind: Mind | Mapping[str, Mind]) -> list[Mind]:
+    return list(mind.values()) if isinstance(mind, Mapping) else [mind]
+
+
+_NOTHING_PLAYED = Summary(
+    tick=0, decisions=0, failed_decisions=0, errors=0, missed_deadlines=0, reconnections=0, deaths={}, state_hash=None
+)

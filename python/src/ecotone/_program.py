@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
+import errno
 import json
+import math
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import threading
+import time
 import weakref
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from concurrent import futures
+from contextlib import contextmanager
 from typing import IO, Any
 
 from ._errors import ProgramError
+from ._waiting import SLICE_SECONDS
 
 STOP_SECONDS = 10.0
 MOST_LOG_BYTES = 8192
@@ -55,6 +61,7 @@ class Program:
         self.process = _spawn(command, self._log)
         assert self.process.stdin and self.process.stdout
         self._input, self._output = self.process.stdin, self.process.stdout
+        self._next_line: futures.Future[bytes] | None = None
         self._finalizer = weakref.finalize(self, _stop, self.process, self._log, os.getpid())
 
     @property
@@ -63,16 +70,19 @@ class Program:
 
     def read(self) -> dict[str, Any]:
         """Its next line. Raises `ProgramError`, in its own words, if it has ended instead."""
-        if not (line := self._output.readline()):
+        if not (line := self._read_line()):
             raise self.failure()
-        try:
-            return dict(json.loads(line))
-        except (ValueError, TypeError):
-            raise ProgramError(f"this is not the `ecotone` program: it printed {line!r:.80}") from None
+        return _parse(line)
+
+    def read_last(self) -> dict[str, Any]:
+        """Does what `finish` does, and returns its last line."""
+        if not (line := self.finish()):
+            raise self.failure()
+        return _parse(line)
 
     def write(self, message: dict[str, Any]) -> None:
         """If the program has ended, the next `read` says why."""
-        with suppress(BrokenPipeError):
+        with _ignoring_a_closed_pipe():
             self._input.write(json.dumps(message).encode() + b"\n")
             self._input.flush()
 
@@ -80,15 +90,29 @@ class Program:
         """Ends its input, which asks it to stop."""
         _hang_up(self.process)
 
-    def finish(self) -> None:
-        """Waits for it to end by itself, and raises `ProgramError` unless it has succeeded."""
-        self._output.read()
-        if self.process.wait():
+    def wait(self, seconds: float | None = None) -> int:
+        """Returns its exit status. Raises `TimeoutError` if it still runs after so long."""
+        give_up_at = time.monotonic() + (math.inf if seconds is None else seconds)
+        while True:
+            remaining = max(give_up_at - time.monotonic(), 0)
+            try:
+                return self.process.wait(min(remaining, SLICE_SECONDS))
+            except subprocess.TimeoutExpired:
+                if not remaining:
+                    raise TimeoutError(f"{self._name} is still running after {seconds} s") from None
+
+    def finish(self) -> bytes:
+        """Waits for it to end by itself, and returns its last unread line. Raises `ProgramError` if it has failed."""
+        last = b""
+        while line := self._read_line():
+            last = line
+        if self.wait():
             raise self.failure()
+        return last
 
     def failure(self) -> ProgramError:
         """Waits for it to end, and says why it has."""
-        status, words = self.process.wait(), ""
+        status, words = self.wait(), ""
         if self._log:
             self._log.seek(max(self._log.seek(0, os.SEEK_END) - MOST_LOG_BYTES, 0))
             words = self._log.read().decode(errors="replace").strip()
@@ -99,6 +123,36 @@ class Program:
 
     def close(self) -> None:
         self._finalizer()
+
+    def _read_line(self) -> bytes:
+        """Reads on another thread, so that Ctrl-C can break the wait. The line is then kept for the next call."""
+        if self._next_line is None:
+            self._next_line = _start_reading(self._output)
+        while not futures.wait([self._next_line], SLICE_SECONDS).done:
+            pass
+        line, self._next_line = self._next_line, None
+        return line.result()
+
+
+def _start_reading(output: IO[bytes]) -> futures.Future[bytes]:
+    line: futures.Future[bytes] = futures.Future()
+
+    def read() -> None:
+        try:
+            line.set_result(output.readline())
+        except Exception as error:
+            line.set_exception(error)
+
+    # Python would wait at exit for an executor's thread, before it has ended the program.
+    threading.Thread(target=read, name="ecotone-line", daemon=True).start()
+    return line
+
+
+def _parse(line: bytes) -> dict[str, Any]:
+    try:
+        return dict(json.loads(line))
+    except (ValueError, TypeError):
+        raise ProgramError(f"this is not the `ecotone` program: it printed {line!r:.80}") from None
 
 
 def _find(binary: str | os.PathLike[str] | None) -> str:
@@ -112,12 +166,15 @@ def _find(binary: str | os.PathLike[str] | None) -> str:
 
 
 def _spawn(command: list[str], log: IO[bytes] | None) -> subprocess.Popen[bytes]:
+    # Set apart, it does not hear Ctrl-C, and so is still there for a client to take leave of.
+    apart: dict[str, Any]
+    if sys.platform == "win32":
+        apart = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    else:
+        apart = {"start_new_session": True}
     with _tethers_lock:
         try:
-            # In a session of its own it does not hear Ctrl-C, and so is still there for a client to take leave of.
-            process = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, start_new_session=True
-            )
+            process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, **apart)
         except OSError as error:
             if log:
                 log.close()
@@ -129,8 +186,18 @@ def _spawn(command: list[str], log: IO[bytes] | None) -> subprocess.Popen[bytes]
 
 def _hang_up(process: subprocess.Popen[bytes]) -> None:
     assert process.stdin
-    with suppress(BrokenPipeError):
+    with _ignoring_a_closed_pipe():
         process.stdin.close()
+
+
+@contextmanager
+def _ignoring_a_closed_pipe() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        # Windows says EINVAL where Unix says EPIPE.
+        if not isinstance(error, BrokenPipeError) and error.errno != errno.EINVAL:
+            raise
 
 
 def _stop(process: subprocess.Popen[bytes], log: IO[bytes] | None, owner: int) -> None:

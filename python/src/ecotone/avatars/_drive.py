@@ -12,6 +12,7 @@ import grpc
 from .._connection import SAME_RELEASE, Endpoint
 from .._errors import EcotoneError, WrongVersionError
 from .._proto import avatar_pb2
+from .._waiting import SLICE_SECONDS
 from ._errors import RefusedError, RunEndedError
 from ._inbox import Inbox, Ticket
 from ._picture import Picture
@@ -90,7 +91,8 @@ class Drive:
             return
         with self._changed:
             while True:
-                self._changed.wait_for(lambda: self._inbox.has_turn or self._failure)
+                while not (self._inbox.has_turn or self._failure):
+                    self._changed.wait(SLICE_SECONDS)
                 if is_met():
                     return
                 self._check()
@@ -141,7 +143,7 @@ class Drive:
         with self._changed:
             while not is_met():
                 self._check()
-                self._changed.wait()
+                self._changed.wait(SLICE_SECONDS)
 
     def _check(self) -> None:
         if self._failure:

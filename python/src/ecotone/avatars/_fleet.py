@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from .._connection import PROTOCOL_VERSION, Endpoint, client_name
 from .._local_world import LocalWorld
 from .._proto import avatar_pb2
+from .._server import await_server
 from .._vector import Vector, read_vector
 from .._world import World, read_world
 from ._avatar import Avatar, Move
@@ -37,6 +38,7 @@ def connect(
     name: str | None = None,
     lockstep: bool | None = None,
     key: str | None = None,
+    wait_seconds: float = 10.0,
 ) -> Fleet:
     """Opens a connection for any number of avatars.
 
@@ -49,13 +51,14 @@ def connect(
             default a local world does, and any other goes on by itself, since it may be shared.
         key: A secret of up to 64 bytes. An open connection with the same key is ended, so that this one can take over
             its avatars: after a lost link, say, or when a notebook's cell is run again.
+        wait_seconds: How long to wait for a server that has not started. 0 does not wait.
 
     Raises:
         UnreachableError, BadTokenError, NotAllowedError, WrongVersionError: As they are named.
     """
     endpoint = Endpoint.find(server, token, ca)
     # This call has a time limit, which a stream cannot have.
-    endpoint.describe()
+    await_server(endpoint, wait_seconds)
     hello = avatar_pb2.AvatarHello(
         protocol_version=PROTOCOL_VERSION,
         name=name or client_name("avatars"),

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import logging
 import os
+import time
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
 
 import ray  # type: ignore[import-not-found, unused-ignore]
 
@@ -13,7 +16,9 @@ from .._errors import EcotoneError
 from .._leaving import Leaving, StopEvent
 from .._local_world import LocalWorld
 from .._mind import Mind
-from .._play import check_claim
+from .._play import fit_terms
+from .._server import Server
+from .._terms import Terms
 from ._cluster import POLL_SECONDS, pack, require_cluster
 from ._process import Assignment, Process, ProcessSummary
 
@@ -21,6 +26,9 @@ log = logging.getLogger("ecotone")
 
 # How long processes get to leave cleanly, before they are ended.
 LEAVING_SECONDS = 30.0
+# How often the driver looks which world is at the address, and how long it waits to be told.
+LOOK_EVERY_SECONDS = 5.0
+LOOK_SECONDS = 1.0
 
 
 def play(
@@ -40,6 +48,7 @@ def play(
     ca: str | os.PathLike[str] | None = None,
     name: str = "ray",
     detached: bool = False,
+    max_lag: float | None = None,
     reconnect_seconds: float = 10.0,
     raise_errors: bool = False,
     stop: StopEvent | None = None,
@@ -63,46 +72,57 @@ def play(
     Raises:
         Exception: The first error of any process, once the others have left. It keeps its class and its traceback.
     """
-    names = [species] if isinstance(species, str) else list(species)
-    check_claim(names, share, count, None, every_ticks)
+    terms = Terms(
+        species=[species] if isinstance(species, str) else list(species),
+        share=share,
+        count=count,
+        ids=None,
+        every_ticks=every_ticks,
+        brief=brief,
+        name=name,
+        detached=detached,
+        max_lag=max_lag,
+        reconnect_seconds=reconnect_seconds,
+        raise_errors=raise_errors,
+    )
+    terms = fit_terms(terms, mind)
     if processes < 1:
         raise ValueError(f"processes must be at least 1, not {processes}")
     if count is not None and count < processes:
         raise ValueError(f"a count of {count} leaves some of the {processes} processes with no agent")
     require_cluster()
-    endpoint = Endpoint.find(server, token, ca)
-    # A wrong address or token is told at once, and once.
-    endpoint.describe()
-
+    found, leaving = Server(Endpoint.find(server, token, ca)), Leaving(stop)
     pickled, resources = pack(mind), {"num_cpus": cpus, "num_gpus": gpus}
     crew = []
-    for index in range(processes):
-        terms = {
-            "species": names,
-            "share": share and share / processes,
-            "count": count and (count + index) // processes,
-            "every_ticks": every_ticks,
-            "brief": brief,
-            # The server knows a replacement by its name, and gives it the same agents.
-            "name": f"{name}-{index}",
-            "detached": detached,
-            "reconnect_seconds": reconnect_seconds,
-            "raise_errors": raise_errors,
-        }
-        crew.append(Process(Assignment(pickled, endpoint, terms), resources))
-
-    leaving = Leaving(stop)
     try:
         with leaving.on_signals():
-            _supervise(crew, restarts, leaving)
+            # A wrong address or token is told at once, and once.
+            if found.await_start(reconnect_seconds, leaving.wanted) is None:
+                return []
+            for index in range(processes):
+                # The server knows a replacement by its name, and gives it the same agents.
+                part = replace(
+                    terms,
+                    share=share and share / processes,
+                    count=count and (count + index) // processes,
+                    name=f"{name}-{index}",
+                )
+                crew.append(Process(Assignment(pickled, found, part), resources))
+            _supervise(crew, found, restarts, leaving)
     finally:
         _dismiss(crew)
     return [summary for process in crew if (summary := process.last_summary())]
 
 
-def _supervise(crew: list[Process], restarts: int, leaving: Leaving) -> None:
+def _supervise(crew: list[Process], server: Server, restarts: int, leaving: Leaving) -> None:
     """Returns when the run is over, or it is time to leave."""
+    look_at = time.monotonic() + LOOK_EVERY_SECONDS
     while not leaving.wanted():
+        # A replacement starts from the world that the driver last saw, so the driver follows it as the processes do.
+        if time.monotonic() >= look_at:
+            with suppress(EcotoneError):
+                server.describe(LOOK_SECONDS)
+            look_at = time.monotonic() + LOOK_EVERY_SECONDS
         ended, _ = ray.wait([process.result for process in crew], timeout=POLL_SECONDS)
         for process in crew:
             process.warn_if_unplaced()

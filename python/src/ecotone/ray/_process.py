@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import logging
 import pickle
-import tempfile
 import threading
 import time
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import ray  # type: ignore[import-not-found, unused-ignore]
 
 from .. import _play
-from .._connection import Endpoint
 from .._errors import UnreachableError
+from .._server import Server
+from .._terms import Terms
 
 log = logging.getLogger("ecotone")
 
@@ -36,8 +35,8 @@ class ProcessSummary(_play.Summary):
 @dataclass(frozen=True)
 class Assignment:
     pickled_mind: bytes
-    endpoint: Endpoint
-    terms: dict[str, Any]
+    server: Server
+    terms: Terms
 
 
 class Process:
@@ -45,7 +44,7 @@ class Process:
 
     def __init__(self, assignment: Assignment, resources: dict[str, float]) -> None:
         self._assignment, self._resources = assignment, resources
-        self.name: str = assignment.terms["name"]
+        self.name = str(assignment.terms.name)
         self.restarts = self.false_starts = 0
         self._start()
 
@@ -83,6 +82,8 @@ class Process:
         try:
             summary, node = ray.get([self.result, self.node])
         except (ray.exceptions.RayActorError, UnreachableError):
+            summary = None
+        if summary is None:
             # It never got a place, or got one only after the world had ended.
             return None
         return ProcessSummary(**vars(summary), name=self.name, node=node, restarts=self.restarts)
@@ -100,17 +101,5 @@ class AgentProcess:
     def leave(self) -> None:
         self._stop.set()
 
-    def play(self, assignment: Assignment) -> _play.Summary:
-        endpoint = assignment.endpoint
-        with tempfile.TemporaryDirectory() as folder:
-            authority = Path(folder, "authority.pem")
-            authority.write_bytes(endpoint.authority_pem or b"")
-            return _play.play(
-                pickle.loads(assignment.pickled_mind),
-                server=f"https://{endpoint.address}" if endpoint.tls else endpoint.address,
-                # Never None, which would read this node's environment.
-                token=endpoint.token,
-                ca=authority if endpoint.authority_pem else "",
-                stop=self._stop,
-                **assignment.terms,
-            )
+    def play(self, assignment: Assignment) -> _play.Summary | None:
+        return _play.play_on(assignment.server, pickle.loads(assignment.pickled_mind), assignment.terms, self._stop)

@@ -1,0 +1,48 @@
+"""What a client claims, and how it plays."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ._proto import agent_pb2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Terms:
+    """The arguments of `play` that have these names."""
+
+    species: list[str]
+    share: float | None
+    count: int | None
+    ids: list[int] | None
+    every_ticks: int | None
+    brief: bool
+    name: str | None
+    detached: bool
+    max_lag: float | None
+    reconnect_seconds: float
+    raise_errors: bool
+
+    def __post_init__(self) -> None:
+        """On the wire 0 and nothing mean "an even share", which is not what a caller who passes them has in mind."""
+        share, count, ids = self.share, self.count, self.ids
+        if sum(term is not None for term in (share, count, ids)) > 1 or (self.species and ids is not None):
+            raise ValueError("claim species, with either a share or a count, or else ids")
+        if share is not None and not 0 < share <= 1:
+            raise ValueError(f"share must be above 0 and up to 1, not {share}")
+        if count is not None and count < 1:
+            raise ValueError(f"count must be at least 1, not {count}")
+        if ids is not None and min(ids, default=0) < 1:
+            raise ValueError("ids must name at least one animal, and they start at 1")
+        if self.every_ticks is not None and self.every_ticks < 0:
+            raise ValueError(f"every_ticks cannot be {self.every_ticks}")
+        if self.max_lag is not None and not self.max_lag >= 0:
+            raise ValueError(f"max_lag must be 0 or more simulated seconds, not {self.max_lag}")
+
+    def claims(self, allowed_species: Sequence[str]) -> list[agent_pb2.Claim]:
+        every_ticks, brief = self.every_ticks, self.brief
+        if self.ids is not None:
+            return [agent_pb2.Claim(ids=self.ids, every_ticks=every_ticks, brief=brief)]
+        return [
+            agent_pb2.Claim(species=each, share=self.share, count=self.count, every_ticks=every_ticks, brief=brief)
+            for each in self.species or allowed_species
+        ]
