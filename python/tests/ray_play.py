@@ -20,6 +20,9 @@ from ecotone import ActionKind, Decision, DecisionTable, LocalWorld, Percept, Pe
 
 pytest_plugins = ["ray_cluster"]
 
+# On a busy machine, Ray takes longer to replace a process than a world waits by default.
+PATIENT = "--patience=120"
+
 
 def fox(me: Percept) -> Decision:
     me.memory["looks"] = me.memory.get("looks", 0) + 1
@@ -118,8 +121,16 @@ def test_a_refusal_keeps_its_class() -> None:
 
 
 def test_a_process_that_keeps_dying_is_given_up() -> None:
-    with LocalWorld() as world, pytest.raises(ecotone.EcotoneError, match="ray-0 was lost, and has no restart left"):
+    with (
+        LocalWorld(arguments=[PATIENT]) as world,
+        pytest.raises(ecotone.EcotoneError, match="ray-0 was lost, and has no restart left"),
+    ):
         ecotone.ray.play(lambda _: os._exit(1), "fox", server=world, processes=1, restarts=1)
+
+
+def test_a_replacement_that_comes_too_late_says_what_to_change() -> None:
+    with small_world(arguments=["--patience=0"]) as world, pytest.raises(ecotone.UnreachableError, match="--patience"):
+        ecotone.ray.play(lambda _: os._exit(1), "fox", server=world, processes=1, reconnect_seconds=0)
 
 
 def test_it_waits_for_a_server_that_has_not_started(caplog: pytest.LogCaptureFixture) -> None:
@@ -167,7 +178,7 @@ def test_a_lost_nodes_process_starts_again_on_the_other(cluster: Any, tmp_path: 
         return fox(me)
 
     stop = threading.Event()
-    with LocalWorld(wait_for=2, pace=5) as world, ThreadPoolExecutor() as pool:
+    with LocalWorld(wait_for=2, pace=5, arguments=[PATIENT]) as world, ThreadPoolExecutor() as pool:
         playing = pool.submit(ecotone.ray.play, signs_in, "fox", server=world, processes=2, stop=stop)
         try:
             wait_until(lambda: len(list(tmp_path.iterdir())) == 2)

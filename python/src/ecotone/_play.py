@@ -25,10 +25,10 @@ class Summary:
     tick: int
     """The tick at which it ended."""
     decisions: int
-    failed_decisions: int
-    """Percepts on which a mind raised. They are not in `decisions`."""
     errors: int
     """Calls of a mind that raised. One call of a vectorised mind has many percepts."""
+    failed_decisions: int
+    """Percepts on which a mind raised. They are not in `decisions`."""
     missed_deadlines: int
     reconnections: int
     deaths: Mapping[str, int]

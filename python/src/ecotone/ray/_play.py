@@ -12,7 +12,7 @@ from dataclasses import replace
 import ray  # type: ignore[import-not-found, unused-ignore]
 
 from .._connection import Endpoint
-from .._errors import EcotoneError
+from .._errors import EcotoneError, UnreachableError
 from .._leaving import Leaving, StopEvent
 from .._local_world import LocalWorld
 from .._mind import Mind
@@ -138,6 +138,13 @@ def _supervise(crew: list[Process], server: Server, restarts: int, leaving: Leav
                     raise EcotoneError(f"{process.name} was lost, and has no restart left of {restarts}") from loss
                 log.warning("%s was lost, and starts again: %s", process.name, str(loss).splitlines()[-1])
                 process.restart()
+            except UnreachableError as error:
+                if not process.restarts:
+                    raise
+                raise UnreachableError(
+                    f"{process.name} was lost, and its replacement cannot reach the world: one with no deadline stops "
+                    "unless a lost process is back within its --patience, so serve it with more"
+                ) from error
 
 
 def _dismiss(crew: list[Process]) -> None:
