@@ -1,4 +1,4 @@
-"""Runs python/tests/ray_play.py and ray_sweeps.py where Ray can reach nothing, and can leave no process behind."""
+"""Runs python/tests/ray_*.py where Ray can reach nothing, and can leave no process behind."""
 
 import sys
 import tempfile
@@ -15,7 +15,7 @@ pytestmark = pytest.mark.full
 APART = ("unshare", "--map-root-user", "--net", "--pid", "--kill-child", "--mount-proc")
 
 
-@pytest.mark.parametrize("file", ["ray_play.py", "ray_sweeps.py"])
+@pytest.mark.parametrize("file", ["ray_play.py", "ray_sweeps.py", "ray_learning.py"])
 def test_on_two_ray_nodes(machine: Machine, file: str) -> None:
     Network.require(machine)
     tests = sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "--tb=short", ROOT / "python/tests" / file

@@ -49,7 +49,7 @@ pub struct Options {
     /// The first tick waits for this many clients.
     pub wait_for: usize,
     /// How long a tick waits for its answers. `None` is for ever, and the run then fails if it loses a client and no
-    /// other takes its place within the patience.
+    /// other takes its place in time.
     pub deadline: Option<Duration>,
     /// Whether the deadline holds only while the world runs at a pace of 1. At any other, a tick then waits for each
     /// client until that is taken for dead.
@@ -59,6 +59,8 @@ pub struct Options {
     pub max_lag_seconds: f64,
     /// A client that owes an answer, and is silent for this long after the deadline, is taken for dead.
     pub patience: Duration,
+    /// With no deadline, how long the world stands still for a client to take the place of one that it has lost.
+    pub replacement_wait: Duration,
     /// Simulated seconds to each real one. `None` is as fast as possible.
     pub pace: Option<f64>,
     /// Whether it starts paused, for an operator to step or release.
@@ -75,6 +77,8 @@ impl Default for Options {
             deadline_in_real_time_only: false,
             max_lag_seconds: 2.0,
             patience: Duration::from_secs(5),
+            // Longer than clients try to reconnect for.
+            replacement_wait: Duration::from_secs(15),
             pace: Some(1.0),
             paused: false,
             ticks: None,

@@ -104,7 +104,7 @@ pub struct Timing {
     #[arg(long, value_name = "MS|none", value_parser = deadline)]
     pub deadline: Option<Deadline>,
     /// Take an agent process for dead when it is silent for this many seconds after a deadline. With `--deadline none`,
-    /// wait so long for a lost one to come back [default: 5]
+    /// wait so long for a lost one to come back [default: 5; for that, 15]
     #[arg(long, value_name = "S", value_parser = duration)]
     pub patience: Option<Duration>,
     /// Refuse an action that comes more than this many simulated seconds after its percept [default: 2]

@@ -111,6 +111,7 @@ pub fn options(timing: &Timing, timeouts: Timeouts, wait_for: usize, last_tick: 
         timeouts.patience_seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
     {
         options.patience = patience;
+        options.replacement_wait = patience;
     }
     if let Some(seconds) = timeouts.max_lag_seconds {
         options.max_lag_seconds = seconds.max(0.0);

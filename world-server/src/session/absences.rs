@@ -106,9 +106,9 @@ impl Session {
             }
             let species = &self.run.world.species[usize::from(absence.species)].name;
             if loss.awaited_since.is_none() {
-                tracing::warn!("the world waits {:?} for a client to take `{species}` again", self.patience);
+                tracing::warn!("the world waits {:?} for a client to take `{species}` again", self.replacement_wait);
             }
-            let until = loss.awaited_since.get_or_insert(now).checked_add(self.patience);
+            let until = loss.awaited_since.get_or_insert(now).checked_add(self.replacement_wait);
             if until.is_none_or(|until| now < until) {
                 return Ok(Err(Waiting(until)));
             }
@@ -119,7 +119,7 @@ impl Session {
                 "`{species}` lost its mind with {}. No client took its place within {:?} (--patience), and a run with \
                  no deadline does not go on with another mind. It has stopped at tick {}{}",
                 loss.account,
-                self.patience,
+                self.replacement_wait,
                 self.world.tick(),
                 advice.unwrap_or_default()
             ));

@@ -47,6 +47,7 @@ pub(crate) struct Session {
     /// While it is, ticks wait for every client that has not been taken for dead.
     is_deadline_lifted: bool,
     patience: Duration,
+    replacement_wait: Duration,
     max_lag_seconds: f64,
     absences: Vec<Absence>,
     top_up_ticks: u64,
@@ -63,6 +64,7 @@ impl Session {
         Self {
             deadline: options.deadline,
             patience: options.patience,
+            replacement_wait: options.replacement_wait,
             is_deadline_lifted: false,
             max_lag_seconds: options.max_lag_seconds,
             absences: Absence::awaited(&world.awaited_minds, &info),
