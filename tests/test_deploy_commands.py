@@ -16,8 +16,10 @@ from harness.processes import Machine, wait_until
 
 Reader = Callable[[Path], dict[str, Container]]
 
-FETCH = (
-    "import sys, urllib.request as r; print(r.build_opener(r.HTTPCookieProcessor).open(sys.argv[1]).read().decode())"
+FETCH = "import sys, urllib.request as r; print(r.urlopen(sys.argv[1]).read().decode())"
+SHOW_TOKEN = (
+    "import sys, urllib.request as r; "
+    "print(r.urlopen(r.Request(sys.argv[1], b'', {'X-Ecotone-Token': sys.argv[2]})).read().decode())"
 )
 
 
@@ -62,7 +64,9 @@ def test_the_containers_work_together_and_the_world_restarts(host: Machine, coll
     for container in containers.values():
         assert_probes_pass(host, engine, container)
     assert "ecotone_clients 2" in fetch(host, engine.ports[9420], "/metrics")
-    assert "<html" in fetch(host, engine.ports[7421], f"/?token={deployment.token('viewer')}")
+    assert "<html" in fetch(host, engine.ports[7421], "/")
+    secret_check = f"http://127.0.0.1:{engine.ports[7421]}/secret"
+    assert host.run(sys.executable, "-c", SHOW_TOKEN, secret_check, deployment.token("viewer")).strip() == "true"
 
     # Scaling down and stopping are both SIGTERM to the container's first process.
     assert leaving.stop()["decisions"] > 0

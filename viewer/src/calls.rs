@@ -1,11 +1,13 @@
 //! `POST /call/METHOD`: relays one call of the page. The body is the encoded request, and the answer is one record.
+//!
+//! `POST /secret` answers `true` or `false`: whether the page has shown the secret that control needs.
 
-use std::{net::SocketAddr, sync::Arc};
+use std::sync::Arc;
 
 use axum::{
     Router,
     body::Bytes,
-    extract::{ConnectInfo, Path, State},
+    extract::{Path, State},
     http::HeaderMap,
     response::Response,
     routing::post,
@@ -21,34 +23,40 @@ use ecotone_proto::{
 use tokio::sync::OnceCell;
 use tonic::Status;
 
-use crate::{guard, records};
+use crate::{records, secret::Secret};
 
 struct Calls {
     server: WorldAddress,
     /// It connects again by itself.
     channel: OnceCell<Channel>,
-    /// Whether other machines get the page without showing a token.
-    is_public: bool,
+    secret: Arc<Secret>,
 }
 
-pub(crate) fn routes(server: WorldAddress, is_public: bool) -> Router {
-    let calls = Calls { server, channel: OnceCell::new(), is_public };
-    Router::new().route("/call/{method}", post(call)).with_state(Arc::new(calls))
+pub(crate) fn routes(server: WorldAddress, secret: Arc<Secret>) -> Router {
+    let calls = Calls { server, channel: OnceCell::new(), secret };
+    Router::new()
+        .route("/call/{method}", post(call))
+        .route("/secret", post(secret_is_shown))
+        .with_state(Arc::new(calls))
 }
 
 async fn call(
     State(calls): State<Arc<Calls>>,
-    ConnectInfo(peer): ConnectInfo<SocketAddr>,
     Path(method): Path<String>,
     headers: HeaderMap,
     request: Bytes,
 ) -> Response {
-    let may_operate = !calls.is_public || guard::is_local(peer.ip(), &headers);
-    records::respond(calls.forward(&method, &request, may_operate).await.unwrap_or_else(records::failed))
+    records::respond(calls.forward(&method, &request, &headers).await.unwrap_or_else(records::failed))
+}
+
+async fn secret_is_shown(State(calls): State<Arc<Calls>>, headers: HeaderMap) -> String {
+    calls.secret.is_shown(&headers).to_string()
 }
 
 impl Calls {
-    async fn forward(&self, method: &str, request: &[u8], may_operate: bool) -> Result<Vec<u8>, Status> {
+    async fn forward(&self, method: &str, request: &[u8], headers: &HeaderMap) -> Result<Vec<u8>, Status> {
+        self.secret.admit_watcher(headers)?;
+        let may_operate = self.secret.is_shown(headers);
         let connect = async || self.server.connect().await.map(|(channel, _)| channel);
         let channel = self.channel.get_or_try_init(connect).await.map_err(records::unreachable)?.clone();
         macro_rules! relay {
@@ -80,7 +88,7 @@ impl Calls {
             }
             "Set" | "Steer" | "Renew" if !may_operate => {
                 return Err(Status::permission_denied(
-                    "this page is open to anybody, so only a browser at localhost on its own machine may control the world",
+                    "To control the world, open the address that the viewer printed when it started, which ends in ?token=…",
                 ));
             }
             "Set" => relay!(Operator.set),

@@ -19,7 +19,7 @@ pub enum ViewerError {
     Listen(#[from] ListenError),
     /// The page's address is beyond loopback, and nothing would protect it.
     #[error(
-        "other machines could reach {0} and watch the world: give --token, which each browser must then show too, or \
+        "other machines could reach {0} and watch the world: give --token, so that each browser must show a secret, or \
          --insecure if you trust the network"
     )]
     Exposed(SocketAddr),

@@ -52,12 +52,6 @@ fn check(listening: IpAddr, path: &str, headers: &HeaderMap) -> Result<(), &'sta
     Ok(())
 }
 
-/// Whether a browser on this machine has asked for the page by a name that no other site can have.
-pub(crate) fn is_local(peer: IpAddr, headers: &HeaderMap) -> bool {
-    let host = headers.get("host").and_then(|host| host.to_str().ok());
-    peer.to_canonical().is_loopback() && host.is_some_and(names_loopback)
-}
-
 /// Any port will do, so that the page works through a tunnel.
 fn names_loopback(host: &str) -> bool {
     host.parse::<Authority>().is_ok_and(|authority| {

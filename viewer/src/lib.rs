@@ -7,17 +7,18 @@ mod calls;
 mod error;
 mod guard;
 mod page;
-mod pass;
 mod records;
 mod relay;
+mod secret;
 
-use std::{net::SocketAddr, time::Duration};
+use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use axum::{middleware, routing::get, serve::ListenerExt};
 use ecotone_proto::WorldAddress;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
+use crate::secret::Secret;
 pub use crate::{error::ViewerError, page::check_page};
 
 /// How long a shutdown lets streams run on. When a run ends, a slow page has yet to get its last frames.
@@ -29,27 +30,29 @@ const FAREWELL: Duration = Duration::from_millis(300);
 #[derive(Debug)]
 pub struct Viewer {
     server: WorldAddress,
-    needs_token: bool,
+    secret: Arc<Secret>,
     listener: TcpListener,
     address: SocketAddr,
 }
 
 impl Viewer {
-    /// Checks that this build has the page, and listens on `listen`. Call it within a tokio runtime. Beyond
-    /// loopback a browser must show the viewer's own token, unless it is `insecure`. Then other machines can
-    /// watch, and not control.
+    /// Checks that this build has the page, and listens on `listen`. Call it within a tokio runtime.
+    ///
+    /// Control needs the secret in [`Viewer::url`]. So does watching, if the viewer has a token and is not `insecure`.
+    /// Beyond loopback it must have a token, or be `insecure`.
     pub fn start(
         server: impl Into<WorldAddress>,
         listen: SocketAddr,
         insecure: bool,
     ) -> Result<Self, ViewerError> {
         check_page()?;
-        let (server, needs_token) = (server.into(), !insecure && !listen.ip().to_canonical().is_loopback());
-        if needs_token && server.secret().is_none() {
+        let server = server.into();
+        if !insecure && !listen.ip().to_canonical().is_loopback() && server.secret().is_none() {
             return Err(ViewerError::Exposed(listen));
         }
+        let secret = Arc::new(Secret::new(server.secret(), insecure)?);
         let (listener, address) = ecotone_proto::listen(listen)?;
-        Ok(Self { server, needs_token, listener: TcpListener::from_std(listener)?, address })
+        Ok(Self { server, secret, listener: TcpListener::from_std(listener)?, address })
     }
 
     /// Checks that the world server answers, and accepts the token.
@@ -62,20 +65,19 @@ impl Viewer {
         self.address
     }
 
+    /// The page's address, with the secret that gives whoever opens it all the viewer's rights.
+    pub fn url(&self) -> String {
+        format!("http://{}/?token={}", self.address, self.secret.own)
+    }
+
     /// Serves the page until `shutdown` completes. The world server may go and come back in the meantime.
     pub async fn run(self, shutdown: impl Future<Output = ()> + Send + 'static) -> Result<(), ViewerError> {
         let (stopping, cut_off) = (CancellationToken::new(), CancellationToken::new());
-        let is_public = !self.needs_token && !self.address.ip().to_canonical().is_loopback();
-        let mut app = page::routes()
-            .merge(relay::routes(self.server.clone(), cut_off.clone()))
-            .merge(calls::routes(self.server.clone(), is_public));
-        if let Some(secret) = self.server.secret().filter(|_| self.needs_token) {
-            app = app.layer(middleware::from_fn_with_state(secret.into(), pass::demand));
-        }
-        let app = app
+        let app = page::routes()
+            .merge(relay::routes(self.server.clone(), self.secret.clone(), cut_off.clone()))
+            .merge(calls::routes(self.server, self.secret))
             .route("/healthz", get(async || "ok\n"))
-            .layer(middleware::from_fn_with_state(self.address.ip(), guard::admit))
-            .into_make_service_with_connect_info::<SocketAddr>();
+            .layer(middleware::from_fn_with_state(self.address.ip(), guard::admit));
         // Without this option small frames arrive in bursts, which is no reason to refuse a page.
         let listener = self.listener.tap_io(|socket| _ = socket.set_nodelay(true));
         let serving = axum::serve(listener, app).with_graceful_shutdown(stopping.clone().cancelled_owned());

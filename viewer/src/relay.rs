@@ -9,6 +9,7 @@ use axum::{
     Router,
     body::{Body, Bytes},
     extract::State,
+    http::HeaderMap,
     response::Response,
     routing::post,
 };
@@ -21,13 +22,14 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 use tonic::{Status, Streaming};
 
-use crate::records;
+use crate::{records, secret::Secret};
 
 /// Each page holds a connection to the server and its buffers.
 const MOST_PAGES: usize = 64;
 
 struct Relay {
     server: WorldAddress,
+    secret: Arc<Secret>,
     places: Arc<Semaphore>,
     cut_off: CancellationToken,
 }
@@ -37,13 +39,13 @@ struct Subscription {
     _place: OwnedSemaphorePermit,
 }
 
-pub(crate) fn routes(server: WorldAddress, cut_off: CancellationToken) -> Router {
-    let relay = Relay { server, places: Arc::new(Semaphore::new(MOST_PAGES)), cut_off };
+pub(crate) fn routes(server: WorldAddress, secret: Arc<Secret>, cut_off: CancellationToken) -> Router {
+    let relay = Relay { server, secret, places: Arc::new(Semaphore::new(MOST_PAGES)), cut_off };
     Router::new().route("/watch", post(watch)).with_state(Arc::new(relay))
 }
 
-async fn watch(State(relay): State<Arc<Relay>>, request: Bytes) -> Response {
-    match subscribe(&relay, &request).await {
+async fn watch(State(relay): State<Arc<Relay>>, headers: HeaderMap, request: Bytes) -> Response {
+    match subscribe(&relay, &headers, &request).await {
         Ok(subscription) => {
             let all = stream::unfold(Some(subscription), async |open| Some(next_record(open?).await));
             let all = all.take_until(relay.cut_off.clone().cancelled_owned());
@@ -53,7 +55,8 @@ async fn watch(State(relay): State<Arc<Relay>>, request: Bytes) -> Response {
     }
 }
 
-async fn subscribe(relay: &Relay, request: &[u8]) -> Result<Subscription, Status> {
+async fn subscribe(relay: &Relay, headers: &HeaderMap, request: &[u8]) -> Result<Subscription, Status> {
+    relay.secret.admit_watcher(headers)?;
     let request: WatchRequest = records::decode(request)?;
     let place = Arc::clone(&relay.places)
         .try_acquire_owned()

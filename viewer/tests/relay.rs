@@ -109,26 +109,31 @@ async fn a_busy_port_and_a_malformed_address_are_named() {
 }
 
 #[tokio::test]
-async fn beyond_loopback_a_browser_must_show_the_token() {
-    let (mut rig, anywhere) = (Rig::start().await, SocketAddr::from(([0, 0, 0, 0], 0)));
-    let exposed = Viewer::start(&rig.server, anywhere, false).unwrap_err();
+async fn beyond_loopback_a_viewer_needs_a_token_or_a_word() {
+    let rig = Rig::start().await;
+    let exposed = Viewer::start(&rig.server, SocketAddr::from(([0, 0, 0, 0], 0)), false).unwrap_err();
     assert!(exposed.is_bad_input() && exposed.to_string().contains("--insecure"), "{exposed}");
+}
 
-    let server = ecotone_proto::WorldAddress::new(&rig.server).token("a+secret");
-    let viewer = Viewer::start(server, anywhere, false).unwrap();
-    rig.viewer.set_port(viewer.local_addr().port());
-    tokio::spawn(viewer.run(std::future::pending()));
-    let with_cookie = |value| format!("lab.test\r\nCookie: other=1; ecotone_token={value}");
-    let visits = [
-        ("/healthz", "lab.test".into(), "200 OK"),
-        ("/watch", "lab.test".into(), "403"),
-        ("/?token=a", with_cookie("guess"), "403"),
-        ("/?token=a%2Bsecret", "lab.test".into(), "set-cookie: ecotone_token=a%2Bsecret"),
-        ("/main.js", with_cookie("a%2Bsecret"), "200 OK"),
-    ];
-    for (path, host, expected) in visits {
-        let (head, _) = rig.get(path, &host).await;
-        assert!(head.contains(expected), "{path}: {head}");
+#[tokio::test]
+async fn a_viewer_lends_its_token_only_to_a_page_that_shows_the_secret() {
+    let mut rig = Rig::start().await;
+    let stale = rig.another_viewer("", false);
+    let secret = rig.another_viewer("a+token", false);
+    for wrong in ["", &secret[..39], &format!("{secret}0"), &stale] {
+        for path in ["/watch", "/call/Inspect", "/call/Status", "/call/ListDeaths", "/call/Renew"] {
+            assert_eq!(rig.refusal(path, wrong).await, Some(Code::Unauthenticated), "{path} {wrong}");
+        }
+    }
+    for right in [&secret, "a+token"] {
+        assert_eq!(rig.refusal("/call/Inspect", right).await, None);
+        assert_eq!(rig.refusal("/call/Renew", right).await, Some(RELAYED));
+    }
+    for path in ["/", "/main.js", "/healthz", &format!("/?token={secret}")] {
+        let (mut answer, mut page) = rig.get(path, "localhost").await;
+        page.read_to_string(&mut answer).await.unwrap();
+        assert!(answer.starts_with("HTTP/1.0 200"), "{path}");
+        assert!(!answer.contains(&secret) && !answer.contains("set-cookie"), "{path}");
     }
 }
 
@@ -151,18 +156,24 @@ async fn a_call_is_relayed_and_a_bad_one_is_answered_with_its_cause() {
 }
 
 #[tokio::test]
-async fn a_page_that_is_open_to_anybody_is_controlled_only_from_localhost() {
+async fn a_page_that_anybody_may_watch_is_controlled_only_with_the_secret() {
     let mut rig = Rig::start().await;
-    let viewer = Viewer::start(&rig.server, SocketAddr::from(([0, 0, 0, 0], 0)), true).unwrap();
-    rig.viewer.set_port(viewer.local_addr().port());
-    tokio::spawn(viewer.run(std::future::pending()));
-    // The scripted world has no such service, so this code shows that a call got through.
-    for (host, code) in [("lab.test", Code::PermissionDenied), ("localhost", Code::Unimplemented)] {
+    for (token, insecure) in [("", false), ("", true), ("a+token", true)] {
+        let secret = rig.another_viewer(token, insecure);
+        assert_eq!(rig.refusal("/call/Inspect", "").await, None);
         for path in ["/call/Set", "/call/Steer", "/call/Renew"] {
-            assert_eq!(record(&mut rig.post(path, host, &[]).await.1).await.1[0], code as u8, "{host}{path}");
+            assert_eq!(
+                record(&mut rig.post(path, "localhost", &[]).await.1).await.1[0],
+                Code::PermissionDenied as u8
+            );
+            assert_eq!(rig.refusal(path, "").await, Some(Code::PermissionDenied), "{path}");
+            assert_eq!(rig.refusal(path, &secret).await, Some(RELAYED), "{path}");
         }
     }
 }
+
+/// The scripted world has no `OperatorService`, so this code shows that a call got through.
+const RELAYED: Code = Code::Unimplemented;
 
 type Reply<T> = Result<Response<T>, Status>;
 type Feed = mpsc::Sender<Result<WatchResponse, Status>>;
@@ -239,6 +250,23 @@ impl Rig {
         let (stop, stopped) = oneshot::channel();
         let running = tokio::spawn(viewer.run(async { _ = stopped.await }));
         Self { server, viewer: address, feeds, stop, running }
+    }
+
+    /// Sends all later requests to a new viewer, and returns the secret in its address.
+    fn another_viewer(&mut self, token: &str, insecure: bool) -> String {
+        let server = ecotone_proto::WorldAddress::new(&self.server).token(token);
+        let viewer = Viewer::start(server, ANY_PORT, insecure).unwrap();
+        self.viewer = viewer.local_addr();
+        let secret = viewer.url().strip_prefix(&format!("http://{}/?token=", self.viewer)).unwrap().into();
+        tokio::spawn(viewer.run(std::future::pending()));
+        secret
+    }
+
+    /// How an empty request that shows `secret` fails, if it does.
+    async fn refusal(&self, path: &str, secret: &str) -> Option<Code> {
+        let (_, mut page) = self.post(path, &format!("localhost\r\nX-Ecotone-Token: {secret}"), &[]).await;
+        let (kind, payload) = record(&mut page).await;
+        (kind == 2).then(|| Code::from_i32(payload[0].into()))
     }
 
     async fn get(&self, path: &str, host: &str) -> (String, Page) {

@@ -85,7 +85,7 @@ pub struct View {
     /// Where to serve the page; port 0 picks a free one
     #[arg(long, value_name = "ADDR", default_value = PAGE_ADDRESS, value_parser = address)]
     pub listen: SocketAddr,
-    /// Let anybody beyond loopback watch, though not control, without opening /?token=SECRET
+    /// Let anybody who can reach the page watch. Control still needs the secret in the printed address
     #[arg(long)]
     pub insecure: bool,
 }

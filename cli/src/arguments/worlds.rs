@@ -117,10 +117,10 @@ pub struct Demo {
     pub keeping: Keeping,
     #[command(flatten)]
     pub timing: Timing,
-    /// Where to serve the page [default: 127.0.0.1:7421, or any free port if that is taken]
+    /// Where to serve the page [default: 127.0.0.1:7421, or any free port if that is taken]. With port 0 the world takes a free port too
     #[arg(long, value_name = "ADDR", value_parser = address)]
     pub listen: Option<SocketAddr>,
-    /// Let anybody beyond loopback watch. Only a browser on this machine can control the world
+    /// Let anybody beyond loopback watch. Control still needs the secret in the printed address
     #[arg(long)]
     pub insecure: bool,
     /// Start the bridge to FIVE's SPADE agents too. It needs an XMPP server

@@ -39,7 +39,11 @@ pub fn demo(arguments: Demo, output: Output) -> Result<()> {
     let (simulation, telemetry) = (&arguments.simulation, setup::telemetry()?);
     let world = setup::world(simulation, &telemetry)?;
     let bind = |address| Server::bind(address, Access::default());
-    let server = bind(SERVER_ADDRESS.parse()?).or_else(|_| bind(ANY_PORT))?;
+    let server = match arguments.listen {
+        // Whoever asks for any free port wants to keep out of the way of other worlds.
+        Some(listen) if listen.port() == 0 => bind(ANY_PORT)?,
+        _ => bind(SERVER_ADDRESS.parse()?).or_else(|_| bind(ANY_PORT))?,
+    };
     let server = server.renewing(setup::renewal(simulation, &arguments.keeping, &telemetry));
     let address = server.local_addr().to_string();
     let usual_page =
@@ -50,10 +54,10 @@ pub fn demo(arguments: Demo, output: Output) -> Result<()> {
     let mut line = vec!["view", "--quiet", "--json", "--server", &address, "--listen", &listen];
     line.extend(arguments.insecure.then_some("--insecure"));
     let mut viewer = spawn(child(&line)?.stdout(Stdio::piped()))?;
-    let page = page_address(&mut viewer)?;
+    let Page { listening, url } = page_address(&mut viewer)?;
     let mut children = vec![Tether::new(viewer, "viewer", None)];
     let text = format!(
-        "Open http://{page}/ to watch {}.\nAgent processes can join at {address}. Press Ctrl-C to stop.",
+        "Open {url} to watch {}.\nAgent processes can join at {address}. Press Ctrl-C to stop.",
         world.scenario().name()
     );
     let last_tick = setup::last_tick(simulation, &world);
@@ -68,7 +72,7 @@ pub fn demo(arguments: Demo, output: Output) -> Result<()> {
             children.push(Tether::new(agents, "agent process", Some(interrupt.clone())));
         }
         output
-            .say(&json!({ "listening": page, "server": address, "run": setup::run_folder(&world) }), &text)?;
+            .say(&json!({ "listening": listening, "url": url, "server": address, "run": setup::run_folder(&world) }), &text)?;
         if arguments.five {
             let mut five = child(&["five", "--server", &address])?;
             five.args(output.quiet.then_some("--quiet")).args(output.json.then_some("--json"));
@@ -98,12 +102,18 @@ fn spawn(command: &mut Command) -> Result<Child> {
     command.spawn().map_err(|error| anyhow!("cannot start `ecotone {name}`: {error}"))
 }
 
+struct Page {
+    listening: String,
+    /// With the viewer's secret.
+    url: String,
+}
+
 /// What the viewer says first.
-fn page_address(viewer: &mut Child) -> Result<String> {
+fn page_address(viewer: &mut Child) -> Result<Page> {
     let line = viewer.stdout.take().and_then(|stdout| BufReader::new(stdout).lines().next()).transpose()?;
     let line: Option<Value> = line.and_then(|line| serde_json::from_str(&line).ok());
-    match line.as_ref().and_then(|line| line["listening"].as_str()) {
-        Some(address) => Ok(address.into()),
+    match line.as_ref().and_then(|line| line["listening"].as_str().zip(line["url"].as_str())) {
+        Some((listening, url)) => Ok(Page { listening: listening.into(), url: url.into() }),
         None => Err(AlreadySaid(viewer.wait()?.code().map_or(1, |code| code.max(1) as u8)).into()),
     }
 }

@@ -36,10 +36,10 @@ fn show(arguments: &View, world: WorldAddress, interrupt: &Interrupt, output: Ou
         if !arguments.tether.tethered {
             viewer.check_world().await?;
         }
-        let address = viewer.local_addr();
+        let url = viewer.url();
         output.say(
-            &json!({ "listening": address, "server": world.to_string() }),
-            &format!("Open http://{address}/ to watch. Press Ctrl-C to stop."),
+            &json!({ "listening": viewer.local_addr(), "url": url, "server": world.to_string() }),
+            &format!("Open {url} to watch. Press Ctrl-C to stop."),
         )?;
         Ok(viewer.run(interrupt.clone().wait()).await?)
     })

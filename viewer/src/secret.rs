@@ -1,0 +1,59 @@
+//! Who may watch, and who may control. The viewer acts with its own token, so it must not lend that to whoever can
+//! reach its port: on a shared machine that is every user.
+//!
+//! The page takes the secret from its address and shows it in a header. A cookie would also go to every other port
+//! of the host.
+
+use std::io;
+
+use axum::http::HeaderMap;
+use subtle::ConstantTimeEq;
+use tonic::Status;
+
+/// As in `page/src/stream/secret.ts`.
+const HEADER: &str = "x-ecotone-token";
+const SECRET_BYTES: usize = 20;
+
+pub(crate) struct Secret {
+    /// Made for this viewer, and printed in its address.
+    pub own: String,
+    /// The viewer's token does as well, since whoever knows it has the viewer's rights already.
+    token: Option<String>,
+    guards_watching: bool,
+}
+
+/// Leaves out the secrets.
+impl std::fmt::Debug for Secret {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Secret").finish_non_exhaustive()
+    }
+}
+
+impl Secret {
+    /// With a `token`, watching needs the secret too, unless the viewer is `insecure`.
+    pub fn new(token: Option<&str>, insecure: bool) -> io::Result<Self> {
+        let mut bytes = [0; SECRET_BYTES];
+        getrandom::fill(&mut bytes)
+            .map_err(|error| io::Error::other(format!("no random numbers: {error}")))?;
+        Ok(Self {
+            own: bytes.map(|byte| format!("{byte:02x}")).concat(),
+            token: token.map(Into::into),
+            guards_watching: token.is_some() && !insecure,
+        })
+    }
+
+    /// The time that this takes does not tell how much of a guess was right.
+    pub fn is_shown(&self, headers: &HeaderMap) -> bool {
+        let Some(shown) = headers.get(HEADER) else { return false };
+        self.token.iter().chain([&self.own]).any(|secret| secret.as_bytes().ct_eq(shown.as_bytes()).into())
+    }
+
+    pub fn admit_watcher(&self, headers: &HeaderMap) -> Result<(), Status> {
+        if self.guards_watching && !self.is_shown(headers) {
+            return Err(Status::unauthenticated(
+                "To watch, open the address that the viewer printed when it started, which ends in ?token=…",
+            ));
+        }
+        Ok(())
+    }
+}
