@@ -46,6 +46,8 @@ pub struct Intention {
     pub stack: Vec<(String, String)>,
     /// In plain words, unless it can go on.
     pub waiting_for: Option<String>,
+    /// Whether its action is the one under way.
+    pub has_body: bool,
 }
 
 impl fmt::Display for Deliberation {

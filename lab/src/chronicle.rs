@@ -1,9 +1,9 @@
-//! A recorded run's past, read from its tables, as a viewer needs it.
+//! A recorded run's past, read from its tables and the end of its log, as a viewer needs it.
 
 use ecotone_contract::{AgentId, WorldInfo};
 use ecotone_proto::v1;
-use ecotone_recording::Recording;
-use ecotone_world::{Cause, World};
+use ecotone_recording::{Entry, Recording};
+use ecotone_world::{Birth, Cause, Death, World};
 
 use crate::{
     LabError,
@@ -39,18 +39,49 @@ impl Chronicle {
         Self { timeline, ..Self::default() }
     }
 
-    /// Reads the tables up to `last_tick`. `world` is the run's at any tick up to then: a fork's tables leave out
+    /// Reads the run up to `last_tick`. `world` is the run's at any tick up to then: a fork's tables leave out
     /// what its totals started from.
     pub fn read(recording: &Recording, world: &World, last_tick: u64) -> Result<Self, LabError> {
         let table = |file| Table { path: recording.folder().join(file), unfinished: true };
+        let tail = Tail::read(recording, last_tick)?;
         let mut reader =
             Reader { chronicle: Self::empty(recording, last_tick), info: world.info(), last_tick };
         reader.populations(&table("populations.csv"))?;
         reader.traits(&table("traits.csv"))?;
         reader.flocks(&table("flocks.csv"))?;
-        reader.births(&table("births.csv"), world)?;
-        reader.deaths(&table("deaths.csv"), world)?;
+        reader.births(&table("births.csv"), &tail, world)?;
+        reader.deaths(&table("deaths.csv"), &tail, world)?;
         Ok(reader.chronicle)
+    }
+}
+
+/// The births and deaths after the last checkpoint, each with its tick. Only the log is sure to have these: the tables
+/// lag behind it in a run that is going, was killed, or has just been resumed.
+struct Tail {
+    checkpoint: u64,
+    births: Vec<(u64, Birth)>,
+    deaths: Vec<(u64, Death)>,
+}
+
+impl Tail {
+    fn read(recording: &Recording, last_tick: u64) -> Result<Self, LabError> {
+        let checkpoint = recording.checkpoint_by(last_tick);
+        let mut tail = Self { checkpoint, births: Vec::new(), deaths: Vec::new() };
+        if checkpoint >= last_tick {
+            return Ok(tail);
+        }
+        let mut log = recording.log(checkpoint)?;
+        while log.tick() < last_tick
+            && let Some(page) = log.next_page()?
+        {
+            for entry in page.entries {
+                if let Entry::Step { births, deaths, .. } = entry {
+                    tail.births.extend(births.into_iter().map(|birth| (page.tick + 1, birth)));
+                    tail.deaths.extend(deaths.into_iter().map(|death| (page.tick + 1, death)));
+                }
+            }
+        }
+        Ok(tail)
     }
 }
 
@@ -104,14 +135,16 @@ impl Reader {
         let columns =
             ["tick", "species", "airborne", "polarisation", "dispersion", "clusters", "mean_neighbours"];
         table.scan(columns, |[tick, species, airborne, polarisation, dispersion, clusters, neighbours]| {
+            // An undefined measure is an empty cell, and 0 on the wire.
+            let measure = |cell: Cell| if cell.text.is_empty() { Ok(0.0) } else { cell.measure() };
             let measures = v1::FlockMeasures {
                 tick: tick.whole()?,
                 species: self.place(species)? as u32,
                 airborne: airborne.whole()?,
-                polarisation: polarisation.measure()?,
-                dispersion: dispersion.measure()?,
+                polarisation: measure(polarisation)?,
+                dispersion: measure(dispersion)?,
                 clusters: clusters.whole()?,
-                mean_neighbours: neighbours.measure()?,
+                mean_neighbours: measure(neighbours)?,
                 ..Default::default()
             };
             if let Some(sample) = self.sample(measures.tick) {
@@ -122,35 +155,53 @@ impl Reader {
         })
     }
 
-    fn births(&mut self, table: &Table, world: &World) -> Result<(), LabError> {
+    fn births(&mut self, table: &Table, tail: &Tail, world: &World) -> Result<(), LabError> {
         let totals = self.info.species.iter().map(|species| world.born(species.id)).collect();
         let mut tally = Tally::new(&self.chronicle.history, totals, world.tick());
+        let mut add = |reader: &mut Self, tick, place, family| {
+            tally.add(tick, place);
+            reader.mark(tick, place, |events| &mut events.births);
+            reader.chronicle.births.push(family);
+        };
         table.scan(
             ["tick", "species", "agent", "mother", "father"],
             |[tick, species, agent, mother, father]| {
                 let (tick, place) = (tick.whole()?, self.place(species)?);
-                tally.add(tick, place);
-                self.mark(tick, place, |events| &mut events.births);
-                self.chronicle.births.push([agent.whole()?, mother.whole()?, father.whole()?].map(AgentId));
+                if tick <= tail.checkpoint {
+                    add(self, tick, place, [agent.whole()?, mother.whole()?, father.whole()?].map(AgentId));
+                }
                 Ok(())
             },
         )?;
+        for (tick, birth) in &tail.births {
+            add(self, *tick, birth.species.into(), [birth.agent, birth.mother, birth.father]);
+        }
         self.chronicle.history.iter_mut().zip(tally.totals()).for_each(|(sample, born)| sample.born = born);
         Ok(())
     }
 
-    fn deaths(&mut self, table: &Table, world: &World) -> Result<(), LabError> {
+    fn deaths(&mut self, table: &Table, tail: &Tail, world: &World) -> Result<(), LabError> {
         let of_species = |species| Cause::ALL.iter().map(move |&cause| world.dead(species, cause));
         let totals = self.info.species.iter().flat_map(|species| of_species(species.id)).collect();
         let mut tally = Tally::new(&self.chronicle.history, totals, world.tick());
+        let mut add = |reader: &mut Self, tick, place: usize, cause: usize| {
+            tally.add(tick, place * Cause::ALL.len() + cause);
+            reader.mark(tick, place, |events| &mut events.deaths);
+        };
+        let place_of = |cause: &str| Cause::ALL.iter().position(|known| known.name() == cause);
         table.scan(["tick", "species", "cause"], |[tick, species, cause]| {
             let (tick, place) = (tick.whole()?, self.place(species)?);
-            let which = Cause::ALL.iter().position(|known| known.name() == cause.text);
-            tally
-                .add(tick, place * Cause::ALL.len() + which.ok_or_else(|| cause.is_not("a cause of death"))?);
-            self.mark(tick, place, |events| &mut events.deaths);
+            let cause = place_of(cause.text).ok_or_else(|| cause.is_not("a cause of death"))?;
+            if tick <= tail.checkpoint {
+                add(self, tick, place, cause);
+            }
             Ok(())
         })?;
+        for (tick, death) in &tail.deaths {
+            if let Some(cause) = place_of(death.cause.name()) {
+                add(self, *tick, death.species.into(), cause);
+            }
+        }
         self.chronicle.history.iter_mut().zip(tally.totals()).for_each(|(sample, dead)| sample.dead = dead);
         Ok(())
     }
@@ -194,7 +245,9 @@ impl Tally {
     }
 
     fn add(&mut self, tick: u64, kind: usize) {
-        self.earlier[kind] = self.earlier[kind].saturating_sub((tick <= self.known_tick).into());
+        // A forged log can name a species that the world lacks.
+        let Some(earlier) = self.earlier.get_mut(kind) else { return };
+        *earlier = earlier.saturating_sub((tick <= self.known_tick).into());
         if let Some(counts) = self.counts.get_mut(self.ticks.partition_point(|&sample| sample < tick)) {
             counts[kind] += 1;
         }

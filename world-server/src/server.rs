@@ -163,7 +163,8 @@ impl Server {
             // The keeper and the fan-out each need the other's address, so one mailbox is made ahead of its actor.
             let (keeper, mailbox) = channel::channel(16);
             let keeper: Addr<Keeper> = Addr::new(keeper);
-            let fan_out = FanOut::new(run.clone(), Backdrop::new(&world, None), keeper.clone().recipient());
+            let backdrop = Backdrop::new(&world, world.recorder().map(|recorder| recorder.manifest()), None);
+            let fan_out = FanOut::new(run.clone(), backdrop, keeper.clone().recipient());
             let publisher = Publisher::new(fan_out, &threads.viewers.handle(), annals);
             let actors = Actors {
                 world: keeper.clone().recipient(),
@@ -208,7 +209,7 @@ impl Server {
         let annals = Annals::new(world, Past { is_whole: true, ..std::mem::take(&mut self.past) })?;
         let run = Run::new(&recording.manifest().run_id, recording.manifest().epoch, world);
         let (last_tick, darkroom) = (timeline.last_tick, Darkroom::new(world).into());
-        let backdrop = Backdrop::new(world, Some(timeline));
+        let backdrop = Backdrop::new(world, Some(recording.manifest()), Some(timeline));
         System::new().block_on(async {
             let (threads, (failure, failed), (projector, mailbox)) =
                 (Threads::new(), oneshot::channel(), channel::channel(16));

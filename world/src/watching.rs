@@ -53,6 +53,8 @@ pub struct Portrait {
     pub target: Option<AgentId>,
     /// The next corners of its way, and then where it is bound.
     pub route: Vec<Vector>,
+    /// Whether its action has reached what it was after: a plant, a kill, water or a burrow.
+    pub has_arrived: bool,
 }
 
 impl World {
@@ -75,6 +77,24 @@ impl World {
     #[doc(hidden)]
     pub fn plant_tiles(&self) -> Vec<u32> {
         self.stage.plants.tiles.tiles().map(|tile| self.number_of(tile)).collect()
+    }
+
+    /// Whether the world began with this animal. Founders are numbered from 1.
+    #[doc(hidden)]
+    pub fn is_founder(&self, id: AgentId) -> bool {
+        id.0 <= self.scenario.settings.species.values().map(|species| u64::from(species.count)).sum()
+    }
+
+    /// Whether a drawing stands in for the terrain's noise.
+    #[doc(hidden)]
+    pub fn has_drawing(&self) -> bool {
+        self.scenario.settings.terrain.drawing.is_some()
+    }
+
+    /// Whether a height map does.
+    #[doc(hidden)]
+    pub fn has_height_map(&self) -> bool {
+        self.scenario.settings.terrain.height_map.is_some()
     }
 
     /// `None` if no living animal has this id.
@@ -101,6 +121,8 @@ impl World {
                 .pregnancy
                 .map(|one| (one.father, one.litter, (one.due_at - animal.age).max(0.0))),
             target: animal.task.map(|task| task.target).filter(|&target| target != AgentId::default()),
+            has_arrived: animal.is(Flags::HIDDEN)
+                || animal.task.is_some_and(|task| task.phase != Phase::Approaching),
             route: match boid {
                 Some(boid) => {
                     boid.goal.map(|goal| self.stage.terrain.origin + goal.into()).into_iter().collect()

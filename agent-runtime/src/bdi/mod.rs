@@ -152,7 +152,7 @@ impl Mind for Bdi {
         if let Some(inspector) = &self.voice.inspector
             && self.voice.explained.contains(&percept.agent)
         {
-            inspector(agent.state(&self.program));
+            inspector(agent.state_during(&self.program, engagement.map(|engaged| engaged.ticket)));
         }
         let alarms = engagement.and_then(|engaged| engaged.until).into_iter().chain(agent.next_alarm());
         let sleep = alarms.fold(self.instincts.look_seconds, |sleep, alarm| sleep.min((alarm - now) as f32));

@@ -16,12 +16,13 @@ use serde_json::{Value, json};
 use super::operate::call;
 use crate::{arguments::Explain, failure::BadInput, output::Output, setup};
 
-/// Asks the recording if one is named, and else the server. Both give the same message.
+/// Asks the recording if one is named, and else the server. Both give the same message. The viewer shows its text too,
+/// so advice about flags is added here.
 pub fn explain(arguments: &Explain, output: Output) -> Result<()> {
     let (recording, link) = (arguments.run.as_deref().map(Recording::open).transpose()?, &arguments.link);
     let protocol_version = PROTOCOL_VERSION;
     macro_rules! answer {
-        ($name:literal, $recorded:expr, $method:ident($request:expr)) => {{
+        ($name:literal, $recorded:expr, $method:ident($request:expr), $advice:literal) => {{
             let answer = match &recording {
                 Some(recording) => setup::in_pool(|| $recorded(recording))?,
                 None => call(link, async |channel| {
@@ -29,7 +30,7 @@ pub fn explain(arguments: &Explain, output: Output) -> Result<()> {
                 })?
                 .into_inner(),
             };
-            output.say(&as_json($name, &answer)?, &answer.text)
+            output.say(&as_json($name, &answer)?, &format!("{}{}", answer.text, $advice))
         }};
     }
     match (arguments.agent, arguments.tick, recording.as_ref().zip(arguments.save.as_ref())) {
@@ -37,21 +38,30 @@ pub fn explain(arguments: &Explain, output: Output) -> Result<()> {
         (Some(agent), Some(tick), _) => answer!(
             "ExplainDecisionResponse",
             |recording| ecotone_lab::decision(recording, AgentId(agent), tick),
-            explain_decision(v1::ExplainDecisionRequest { protocol_version, agent, tick })
+            explain_decision(v1::ExplainDecisionRequest { protocol_version, agent, tick }),
+            ""
         ),
         (Some(agent), None, _) => answer!(
             "ExplainLifeResponse",
             |recording| ecotone_lab::life(recording, AgentId(agent)),
-            explain_life(v1::ExplainLifeRequest { protocol_version, agent })
+            explain_life(v1::ExplainLifeRequest { protocol_version, agent }),
+            "\n\nAdd --tick T to see a decision in full."
         ),
         (None, ..) => {
             let [species, cause] =
                 [&arguments.species, &arguments.cause].map(|name| name.clone().unwrap_or_default());
-            let request = v1::ListDeathsRequest { protocol_version, species, cause, most: arguments.most };
+            let request = v1::ListDeathsRequest {
+                protocol_version,
+                species,
+                cause,
+                most: arguments.most,
+                ..Default::default()
+            };
             answer!(
                 "ListDeathsResponse",
                 |recording| ecotone_lab::deaths(recording, &request),
-                list_deaths(request)
+                list_deaths(request),
+                "\n\nAdd --agent ID for a life, or --species and --cause to list others."
             )
         }
     }

@@ -53,11 +53,39 @@ async fn a_recording_and_a_resumed_run_show_their_whole_past() {
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn a_run_resumed_between_checkpoints_starts_from_no_births_and_its_fork_says_what_it_is() {
+    let folder = tempfile::tempdir().unwrap();
+    let brisk = "--set species.rabbit.count=200 --set species.rabbit.breeding={urge_seconds=1,gestation=2,condition=1}";
+    let summary = result_in(folder.path(), &format!("run rabbits {brisk} --ticks 290 --out run"));
+    assert_ne!(summary["births"]["rabbit"], 0);
+    let mut resumed = Running::start_in(folder.path(), "resume run --listen 127.0.0.1:0 --ticks 9 --paused");
+    let (scene, frame) = opening(&resumed.line()["listening"]).await;
+    let (first, last) = (&frame.history[0], frame.history.last().unwrap());
+    assert_eq!((first.tick, first.born[0], first.dead.iter().sum(), scene.fork), (0, 0, 0_u64, None));
+    assert_eq!(summary["births"]["rabbit"], last.born[0]);
+
+    let fork = Some(v1::Fork { run: "run".into(), tick: 20, changes: vec!["plants.growth=0".into()] });
+    let line = "fork run --tick 20 --set plants.growth=0 --out fork --listen 127.0.0.1:0 --paused";
+    let mut served = Running::start_in(folder.path(), line);
+    assert_eq!(opening(&served.line()["listening"]).await.0.fork, fork);
+    let (_, text, _) = outputs_in(folder.path(), "explain fork --agent 1");
+    assert!(
+        text.starts_with("This run is a fork of \"run\" at 2.0 s (tick 20), with plants.growth=0."),
+        "{text}"
+    );
+    assert!(text.contains("Add --tick T"), "{text}");
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 async fn a_demo_and_its_agent_process_go_on_into_new_worlds() {
     let folder = tempfile::tempdir().unwrap();
     let line = "demo --listen 127.0.0.1:0 --ticks 50 --pace max --deadline none --paused --out run";
     let mut demo = Running::start_in(folder.path(), line);
-    let mut operator = OperatorServiceClient::new(channel(&demo.line()["server"]).await);
+    let first = demo.line();
+    assert_ne!(first["server"], "127.0.0.1:7420");
+    let page = format!("http://{}/?token=", first["listening"].as_str().unwrap());
+    assert_eq!(first["url"].as_str().unwrap().strip_prefix(&page).map(str::len), Some(40));
+    let mut operator = OperatorServiceClient::new(channel(&first["server"]).await);
     let status = v1::StatusRequest { protocol_version: 1 };
     while operator.status(status).await.unwrap().get_ref().clients.is_empty() {
         tokio::time::sleep(Duration::from_millis(20)).await;

@@ -6,7 +6,10 @@ use ecotone_proto::v1;
 use ecotone_recording::Recording;
 use ecotone_world::Cause;
 
-use super::words::{Clock, count};
+use super::{
+    origin,
+    words::{Clock, count},
+};
 use crate::{LabError, table::Table};
 
 const USUAL: usize = 20;
@@ -18,7 +21,9 @@ pub fn deaths(
     request: &v1::ListDeathsRequest,
 ) -> Result<v1::ListDeathsResponse, LabError> {
     let manifest = recording.manifest();
-    check("species", &request.species, manifest.species.iter().map(|one| one.name.as_str()).collect())?;
+    for species in [&request.species, &request.killer_species] {
+        check("species", species, manifest.species.iter().map(|one| one.name.as_str()).collect())?;
+    }
     check("cause", &request.cause, Cause::ALL.iter().map(|cause| cause.name()).collect())?;
     let most = if request.most == 0 { USUAL } else { MOST.min(request.most as usize) };
 
@@ -30,6 +35,7 @@ pub fn deaths(
         if tick.whole()? <= recording.first_tick()
             || !is_asked(&request.species, species.text)
             || !is_asked(&request.cause, cause.text)
+            || !is_asked(&request.killer_species, killer_species.text)
         {
             return Ok(());
         }
@@ -53,8 +59,15 @@ pub fn deaths(
     let noun = format!("{} death", request.species);
     let cause =
         if request.cause.is_empty() { String::new() } else { format!(" with the cause `{}`", request.cause) };
-    let mut lines =
-        vec![format!("{}{cause} since {}.", count(total, noun.trim()), clock.at(recording.first_tick()))];
+    let killer = if request.killer_species.is_empty() {
+        String::new()
+    } else {
+        format!(" by {}", request.killer_species)
+    };
+    let since_tick = recording.first_tick();
+    let fork = origin::fork(recording);
+    let mut lines = Vec::from_iter(fork.iter().map(|fork| origin::fork_text(fork, clock) + "\n"));
+    lines.push(format!("{}{cause}{killer} since {}.", count(total, noun.trim()), clock.at(since_tick)));
     for (species, causes) in totals {
         let causes: Vec<_> = causes.iter().map(|(cause, number)| format!("{number} {cause}")).collect();
         lines.push(format!("  {species}: {}", causes.join(", ")));
@@ -68,9 +81,8 @@ pub fn deaths(
                 manner(death)
             ));
         }
-        lines.push("\nAdd --agent ID for a life, or --species and --cause to list others.".into());
     }
-    Ok(v1::ListDeathsResponse { text: lines.join("\n"), deaths: latest.into(), total })
+    Ok(v1::ListDeathsResponse { text: lines.join("\n"), deaths: latest.into(), total, since_tick, fork })
 }
 
 fn manner(death: &v1::Demise) -> String {

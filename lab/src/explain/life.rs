@@ -8,7 +8,7 @@ use ecotone_recording::{Playback, Recording};
 use ecotone_world::{Specimen, Statement, World};
 
 use super::{
-    life_text,
+    life_text, origin,
     rehearsal::rehearse,
     trail::{Trail, delays},
     verdict,
@@ -46,9 +46,7 @@ pub(super) fn tell(
             )));
         }
         _ => {
-            return Err(LabError::NotFound(format!(
-                "there is no agent {agent} in this recording; without --agent, its deaths are listed"
-            )));
+            return Err(LabError::NotFound(format!("there is no agent {agent} in this recording")));
         }
     };
     let name = |species: SpeciesId| {
@@ -63,6 +61,12 @@ pub(super) fn tell(
     });
     let warnings = warnings(recording, agent, &trail, first_tick)?;
     let answers = || trail.turns.iter().filter_map(|turn| turn.answer.as_ref());
+    let founder = start.is_founder(agent);
+    let [mother, father] = match &trail.birth {
+        Some((_, birth)) => [birth.mother.0, birth.father.0],
+        None if founder => [0; 2],
+        None => origin::parents(recording, agent).unwrap_or_default(),
+    };
     let mut life = v1::ExplainLifeResponse {
         text: String::new(),
         agent: agent.0,
@@ -70,8 +74,11 @@ pub(super) fn tell(
         female,
         first_tick,
         last_tick: trail.last_tick,
-        mother: trail.birth.as_ref().map_or(0, |(_, birth)| birth.mother.0),
-        father: trail.birth.as_ref().map_or(0, |(_, birth)| birth.father.0),
+        mother,
+        father,
+        founder,
+        partial: trail.birth.is_none() && first_tick > 0,
+        fork: origin::fork(recording),
         genes: kind.traits.iter().cloned().zip(traits.iter().copied()).collect(),
         children: last_listed(trail.children.iter().map(|child| child.0)),
         controllers: last_listed(trail.tenures.iter().map(|tenure| tenure.message(&kind.mind))),

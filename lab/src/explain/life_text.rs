@@ -4,6 +4,7 @@ use ecotone_contract::SpeciesInfo;
 use ecotone_proto::v1;
 
 use super::{
+    origin,
     trail::Trail,
     words::{self, Clock, capitalised, count},
 };
@@ -16,11 +17,6 @@ fn last<T>(all: &[T], most: usize) -> &[T] {
     &all[all.len().saturating_sub(most)..]
 }
 
-/// Whether the recording starts in the middle of it.
-fn is_partial(life: &v1::ExplainLifeResponse) -> bool {
-    life.mother == 0 && life.first_tick > 0
-}
-
 pub(super) fn of(
     life: &v1::ExplainLifeResponse,
     trail: &Trail,
@@ -29,6 +25,7 @@ pub(super) fn of(
 ) -> String {
     let clock = Clock(tick_seconds);
     let paragraphs = [
+        life.fork.iter().map(|fork| origin::fork_text(fork, clock)).collect(),
         outline(life, clock),
         life.verdict.iter().map(|verdict| verdict.text.clone()).collect(),
         family(life, trail, species),
@@ -54,16 +51,19 @@ fn outline(life: &v1::ExplainLifeResponse, clock: Clock) -> Vec<String> {
         life.agent,
         if life.female { "female" } else { "male" }
     );
-    let start = match (life.mother, life.first_tick) {
-        (0, 0) => format!("{who} was one of the founders."),
-        (0, tick) => format!(
-            "{who} was alive at {}, where this recording starts. All counts are from then.",
-            clock.at(tick)
-        ),
-        (mother, tick) => {
-            format!("{who} was born at {} to mother {mother} and father {}.", clock.at(tick), life.father)
-        }
+    let parents = format!("to mother {} and father {}", life.mother, life.father);
+    let mut start = if life.founder {
+        format!("{who} was one of the founders.")
+    } else if !life.partial {
+        format!("{who} was born at {} {parents}.", clock.at(life.first_tick))
+    } else if life.mother > 0 {
+        format!("{who} was born {parents}.")
+    } else {
+        format!("{who} was born before this recording starts, so its parents are not known.")
     };
+    if life.partial {
+        start += &format!(" All counts are from {}, where the recording starts.", clock.at(life.first_tick));
+    }
     let end = life.death.as_ref().map_or(format!("It is alive at {}.", clock.at(life.last_tick)), |death| {
         let how = match death.killer {
             0 => format!("died of {}", death.cause),
@@ -78,7 +78,7 @@ fn family(life: &v1::ExplainLifeResponse, trail: &Trail, species: &SpeciesInfo) 
     let genes = species.traits.iter().filter_map(|name| Some(format!("{name} {:.2}", life.genes.get(name)?)));
     let young: Vec<_> = last(&life.children, MOST_CHILDREN_SHOWN).iter().map(u64::to_string).collect();
     let young = match trail.children.len() {
-        0 if is_partial(life) => "It had no young in this recording.".into(),
+        0 if life.partial => "It had no young in this recording.".into(),
         0 if life.death.is_none() => "It has no young so far.".into(),
         0 => "It had no young.".into(),
         all if all > young.len() => format!("It had {all} young, most recently {}.", young.join(", ")),
@@ -121,7 +121,7 @@ fn controllers(life: &v1::ExplainLifeResponse, clock: Clock) -> Vec<String> {
 fn meals(life: &v1::ExplainLifeResponse, trail: &Trail, clock: Clock) -> Vec<String> {
     let heading = match trail.meals.len() {
         _ if life.energy.is_none() && life.meals.is_empty() => return Vec::new(),
-        0 if is_partial(life) => "It did not eat in this recording.".into(),
+        0 if life.partial => "It did not eat in this recording.".into(),
         0 => "It never ate.".into(),
         all if all > MOST_SHOWN => format!("It had {all} meals. The last {MOST_SHOWN}:"),
         all => format!("It had {}:", count(all, "meal")),
@@ -183,7 +183,7 @@ fn decisions(life: &v1::ExplainLifeResponse, trail: &Trail) -> Vec<String> {
     };
     let mut lines = vec![format!("It made {}{said}.", count(life.decisions, "decision"))];
     if !trail.turns.is_empty() {
-        lines[0] += " Add --tick T to see one in full. Its last percepts led to:";
+        lines[0] += " Its last percepts led to:";
     }
     for turn in last(&trail.turns, MOST_SHOWN) {
         let outcome = turn.outcome.map(|(_, outcome)| format!("; {}", words::outcome(outcome.status)));

@@ -52,9 +52,10 @@ fn is_in_agentspeak(turn: &Turn, trail: &Trail, own_mind: &str) -> bool {
 }
 
 fn state_message(MindState { beliefs, desires, intentions, .. }: MindState) -> v1::MindState {
-    let intention = |Intention { stack, waiting_for, .. }| v1::Intention {
+    let intention = |Intention { stack, waiting_for, has_body, .. }| v1::Intention {
         stack: stack.into_iter().map(|(event, plan)| v1::PlanInProgress { event, plan }).collect(),
         waiting_for: waiting_for.unwrap_or_default(),
+        has_body,
     };
     v1::MindState { beliefs, desires, intentions: intentions.into_iter().map(intention).collect() }
 }

@@ -10,6 +10,7 @@ mod life;
 mod life_file;
 mod life_text;
 mod mind;
+mod origin;
 mod rehearsal;
 mod service;
 mod trail;

@@ -13,8 +13,11 @@ use super::{
 
 /// A mind that took fewer than one chance in so many has passed them up.
 const CHANCES_PER_TRY: usize = 4;
-/// With fewer chances than this, a delay is blamed before the logic is.
+/// With fewer chances than this, a delay is blamed before the logic is, and scarcity before bad luck.
 const FEWEST_CHANCES: usize = 3;
+/// Few chances mean scarcity only if they came in under one percept in so many. A hunter that rests after a miss is
+/// shown no prey, however much there is.
+const RARE_SIGHTINGS: usize = 20;
 /// An agent that spent more than one part in so many waiting for answers was held up.
 const WAITING_SHARE: f64 = 3.0;
 /// A mind that asks to be woken less often than this is not looking.
@@ -184,8 +187,16 @@ impl Stretch<'_> {
             }
             None if !tries.is_empty() || !taken.is_empty() => {
                 let attempts = if tries.is_empty() { "" } else { &attempts };
-                let text = format!("Its mind tried, and was unlucky. {sightings} {attempts}");
-                verdict("chance", text.trim_end().to_owned() + &self.punctuality())
+                let is_scarce =
+                    chances.len() < FEWEST_CHANCES && chances.len() * RARE_SIGHTINGS < needy.len();
+                let (blame, finding) = if is_scarce {
+                    let (blind, all) = (needy.len() - chances.len(), count(needy.len(), "percept"));
+                    ("scarcity", format!("It found too little {thing}: {blind} of {all} showed none."))
+                } else {
+                    ("chance", "Its mind tried, and was unlucky.".into())
+                };
+                let text = format!("{finding} {sightings} {attempts}");
+                verdict(blame, text.trim_end().to_owned() + &self.punctuality())
             }
             None if needy
                 .iter()

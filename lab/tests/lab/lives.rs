@@ -2,10 +2,10 @@
 
 use ecotone_contract::AgentId;
 use ecotone_proto::v1;
-use ecotone_recording::Playback;
+use ecotone_recording::{Origin, Plan, Playback, Recording};
 use ecotone_world::Scenario;
 
-use crate::runs::recorded;
+use crate::runs::{live, recorded};
 
 /// Short lives, in which rabbits breed and foxes hunt.
 pub const WARREN: &str = "terrain = { width = 40, depth = 40, scale = 20 }
@@ -47,6 +47,12 @@ fn every_ledger_adds_up_and_all_lives_together_are_the_world() {
     let eaten = v1::ListDeathsRequest { cause: "eaten".into(), most: 1, ..Default::default() };
     let eaten = ecotone_lab::deaths(&recording, &eaten).unwrap();
     assert_eq!((eaten.total, eaten.deaths.len()), (kills, 1));
+    let eaten_by = |species: &str| {
+        let request = v1::ListDeathsRequest { killer_species: species.into(), ..Default::default() };
+        ecotone_lab::deaths(&recording, &request).unwrap().total
+    };
+    assert_eq!([eaten_by("fox"), eaten_by("rabbit")], [kills, 0]);
+    assert!(lives.iter().all(|life| life.founder == (life.mother == 0) && !life.text.contains(" --")));
 }
 
 #[test]
@@ -92,6 +98,50 @@ fn want_is_put_down_to_the_mind_only_where_there_was_something_to_have() {
     assert_eq!(blame("wanderer", "0.5").unwrap(), "hunger logic");
     assert_eq!(blame("reactive", "0").unwrap(), "hunger scarcity");
     assert_eq!(blame("reactive", "0.5"), None);
+}
+
+#[test]
+fn starving_is_bad_luck_only_where_food_was_often_in_sight() {
+    let verdict = |rabbits: u32, hunger: f32| {
+        let lawn = format!(
+            "terrain = {{ drawing = '......' }}
+            species.rabbit = {{ count = {rabbits}, mind = 'wanderer', body = {{ upkeep = 0, reserve = 1, flesh = 1, lifespan = [{life}, {life}] }}, breeding.newborn_reserve = 1, founders.age = [0, 0] }}
+            species.fox = {{ count = 1, prey.rabbit = {{ adult = 1e-9, young = 1e-9 }}, founders = {{ hunger = [{hunger}, {hunger}], thirst = [0, 0] }} }}",
+            life = if rabbits == 1 { 1 } else { 1000 }
+        );
+        let (_folder, recording) = recorded(&Scenario::parse(&lawn, &[]).unwrap(), 600);
+        let fox = ecotone_lab::life(&recording, AgentId(u64::from(rabbits) + 1)).unwrap();
+        assert!(fox.hunting.unwrap().hunts > 0, "{}", fox.text);
+        fox.verdict.unwrap().blame
+    };
+    // The lone rabbit soon dies of age. The last fox has time for only two pounces.
+    assert_eq!([verdict(1, 0.8), verdict(4, 0.8), verdict(4, 0.95)], ["scarcity", "chance", "chance"]);
+}
+
+#[test]
+fn parents_from_before_the_recording_are_found_or_said_to_be_unknown() {
+    let (folder, recording) = recorded(&Scenario::parse(WARREN, &[]).unwrap(), 250);
+    let child = ecotone_lab::life(&recording, AgentId(34)).unwrap();
+    assert!(child.mother > 0 && !child.partial && child.first_tick < 200 && child.last_tick > 200);
+    for file in ["0000000000.log", "0000000000.checkpoint", "0000000100.log", "0000000100.checkpoint"] {
+        std::fs::remove_file(folder.path().join("log").join(file)).unwrap();
+    }
+    let trimmed = ecotone_lab::life(&Recording::open(folder.path()).unwrap(), AgentId(34)).unwrap();
+    assert_eq!((trimmed.mother, trimmed.father, trimmed.partial), (child.mother, child.father, true));
+
+    let mut world = live(&Scenario::parse(WARREN, &[]).unwrap());
+    (0..200).for_each(|_| world.advance().unwrap());
+    let origin = Origin { run: "warren".into(), run_id: String::new(), tick: 200, changes: Vec::new() };
+    let folder = tempfile::tempdir().unwrap();
+    world.record(folder.path(), Plan::default(), Some(origin)).unwrap().finish().unwrap();
+    let fork = Recording::open(folder.path()).unwrap();
+    let [child, fox] = [34, 31].map(|agent| ecotone_lab::life(&fork, AgentId(agent)).unwrap());
+    assert_eq!([(child.founder, child.partial), (fox.founder, fox.partial)], [(false, true), (true, true)]);
+    assert!(child.text.contains("its parents are not known"), "{}", child.text);
+    let deaths = ecotone_lab::deaths(&fork, &Default::default()).unwrap();
+    for text in [child.text, deaths.text] {
+        assert!(text.starts_with("This run is a fork of \"warren\" at 20.0 s (tick 200)"), "{text}");
+    }
 }
 
 #[test]

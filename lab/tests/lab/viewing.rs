@@ -1,5 +1,6 @@
 //! What a viewer is told of a recording: its chronicle, and its minds.
 
+use ecotone_contract::{ActionKind, AgentId};
 use ecotone_lab::{Chronicle, Explainer};
 use ecotone_proto::v1::{self, explain_service_server::ExplainService};
 use ecotone_recording::{Plan, Playback, Recording};
@@ -46,6 +47,48 @@ fn a_chronicle_has_the_worlds_own_totals_even_if_its_tables_start_late() {
     }
 }
 
+#[test]
+fn a_chronicle_has_every_birth_and_death_though_its_tables_end_at_the_last_checkpoint() {
+    let (folder, recording) = recorded(&Scenario::parse(WARREN, &[]).unwrap(), 290);
+    let world = world_at(&recording, 290);
+    let whole = Chronicle::read(&recording, &world, 290).unwrap();
+    for table in ["births.csv", "deaths.csv"] {
+        let text = std::fs::read_to_string(folder.path().join(table)).unwrap();
+        let is_late = |row: &str| row.split(',').next().unwrap().parse().is_ok_and(|tick: u64| tick > 200);
+        let kept: String = text.split_inclusive('\n').filter(|row| !is_late(row)).collect();
+        assert!(kept.len() < text.len(), "{table}");
+        std::fs::write(folder.path().join(table), kept).unwrap();
+    }
+    let cut = Chronicle::read(&recording, &world, 290).unwrap();
+    assert_eq!(cut.history[0].born, [0, 0]);
+    assert_eq!(cut.history.last().unwrap().born, [world.born(0), world.born(1)]);
+    assert_eq!((cut.history, cut.timeline, cut.births), (whole.history, whole.timeline, whole.births));
+}
+
+#[test]
+fn a_chronicle_reads_flock_measures_that_are_undefined() {
+    let (folder, recording) = recorded(&Scenario::parse(WARREN, &[]).unwrap(), 1);
+    let table = "tick,species,airborne,polarisation,dispersion,clusters,mean_neighbours\n0,fox,0,,,0,\n";
+    std::fs::write(folder.path().join("flocks.csv"), table).unwrap();
+    let chronicle = Chronicle::read(&recording, &world_at(&recording, 0), 1).unwrap();
+    assert_eq!(chronicle.history[0].flocks, [v1::FlockMeasures { species: 1, ..Default::default() }]);
+}
+
+#[test]
+fn a_hunter_has_arrived_only_once_its_prey_is_dead() {
+    let mut world = live(&Scenario::parse(WARREN, &[]).unwrap());
+    let mut seen = std::collections::BTreeSet::new();
+    while seen.len() < 2 {
+        assert!(world.tick() < 450, "{seen:?}");
+        world.advance().unwrap();
+        let foxes = (31..=33).filter_map(|fox| world.portrait(AgentId(fox)).unwrap());
+        for fox in foxes.filter(|fox| fox.vitals.action == Some(ActionKind::Hunt)) {
+            assert!(!fox.has_arrived || world.portrait(fox.target.unwrap()).unwrap().is_none());
+            seen.insert(fox.has_arrived);
+        }
+    }
+}
+
 #[tokio::test]
 async fn a_mind_shows_its_latest_turns_and_in_agentspeak_what_it_holds() {
     let (folder, _) = recorded(&Scenario::parse(WARREN, &[]).unwrap(), 250);
@@ -56,7 +99,7 @@ async fn a_mind_shows_its_latest_turns_and_in_agentspeak_what_it_holds() {
     };
     let recording = Recording::open(folder.path()).unwrap();
     for (agent, tick) in [(1, 205), (31, 205), (31, 9999), (31, 0)] {
-        let mut whole = ecotone_lab::life_file(&recording, ecotone_contract::AgentId(agent)).unwrap().turns;
+        let mut whole = ecotone_lab::life_file(&recording, AgentId(agent)).unwrap().turns;
         whole.retain(|turn| turn.tick <= tick);
         let v1::ExplainMindResponse { turns, mind } = explain(agent, tick).await;
         let gist = |turn: &v1::Turn| (turn.tick, turn.reason.clone(), turn.decision.clone());
@@ -64,12 +107,11 @@ async fn a_mind_shows_its_latest_turns_and_in_agentspeak_what_it_holds() {
         assert!(turns.iter().map(gist).eq(whole[whole.len() - turns.len()..].iter().map(gist)));
         assert_eq!(mind.is_some(), agent == 31);
         if let Some(mind) = mind {
-            let acting = mind.intentions.iter().filter(|one| one.waiting_for.starts_with("the action"));
-            let mut plans = acting.map(|one| &one.stack.last().unwrap().plan);
-            assert!(
-                plans.any(|plan| *plan == turns.last().unwrap().reason) && !mind.desires.is_empty(),
-                "{mind:?}"
-            );
+            let acting = mind.intentions.iter().filter(|one| one.has_body);
+            let plans: Vec<_> = acting.map(|one| &one.stack.last().unwrap().plan).collect();
+            assert_eq!(plans, [&turns.last().unwrap().reason], "{mind:?}");
+            let says_so = |one: &v1::Intention| one.has_body == one.waiting_for.starts_with("the action");
+            assert!(mind.intentions.iter().all(says_so) && !mind.desires.is_empty(), "{mind:?}");
         }
     }
     assert_eq!(explain(99_999, 100).await, v1::ExplainMindResponse::default());

@@ -35,6 +35,7 @@ impl Lookout<'_> {
             pregnancy,
             target,
             route,
+            has_arrived,
             ..
         } = portrait.ok_or_else(|| Status::not_found(format!("no living animal has the id {agent}")))?;
         let [mother, father] = self.annals.parents.get(&agent).copied().unwrap_or_default();
@@ -64,6 +65,8 @@ impl Lookout<'_> {
             route: route.into_iter().map(Into::into).collect(),
             controller: if name.is_some() { vitals.controller } else { LOCAL },
             controller_name: name.unwrap_or_else(own_mind),
+            founder: self.world.is_founder(agent),
+            arrived: has_arrived,
         })
     }
 

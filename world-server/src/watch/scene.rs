@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ecotone_contract::{Ground, MapObject, Scenery, TileView, Vector};
 use ecotone_proto::v1::{self, watch_response::Message};
+use ecotone_recording::{Manifest, Origin};
 use ecotone_world::{Cause, Terrain, World};
 
 use super::picture::POSITION_UNIT;
@@ -28,7 +29,9 @@ pub(super) fn packed(colour: [f32; 3]) -> u32 {
 }
 
 impl Backdrop {
-    pub fn new(world: &World, timeline: Option<v1::Timeline>) -> Self {
+    /// `manifest` is that of the world's recording, if it has one.
+    pub fn new(world: &World, manifest: Option<&Manifest>, timeline: Option<v1::Timeline>) -> Self {
+        let origin = manifest.and_then(|manifest| manifest.forked_from.clone());
         let (terrain, scenery) = (world.terrain().clone(), world.scenery().clone());
         let prefabs = scenery.prefabs.iter().map(|prefab| v1::Prefab {
             name: prefab.name.clone(),
@@ -57,6 +60,8 @@ impl Backdrop {
             lights: lights.collect(),
             object_count: scenery.objects.len() as u64,
             timeline,
+            fork: origin.map(|Origin { run, tick, changes, .. }| v1::Fork { run, tick, changes }),
+            terrain_source: terrain_source(world).into(),
         };
         Self { scene, terrain, scenery }
     }
@@ -81,6 +86,16 @@ impl Backdrop {
             }
             Message::TerrainRows(rows)
         })
+    }
+}
+
+fn terrain_source(world: &World) -> v1::TerrainSource {
+    if world.has_drawing() {
+        v1::TerrainSource::Drawing
+    } else if world.has_height_map() {
+        v1::TerrainSource::HeightMap
+    } else {
+        v1::TerrainSource::Noise
     }
 }
 
