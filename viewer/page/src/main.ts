@@ -12,16 +12,18 @@ import { Stage } from "./scene/stage";
 import { Store } from "./state";
 import type { Update } from "./stream/decode";
 import { FocusSender } from "./stream/focus";
+import { takeSecret } from "./stream/secret";
 import { watchForever } from "./stream/watch";
 
 const store = new Store();
 const session = new Session();
 const focus = new FocusSender();
 
+takeSecret();
 addFont();
-keepAddress(store, session);
+const addReturnPoint = keepAddress(store, session);
 const stage = Stage.create(byId("stage") as HTMLCanvasElement, store, focus);
-showPanels({ store, session, look: stage?.look.bind(stage) }, byId("panels"));
+showPanels({ store, session, addReturnPoint, look: stage?.look.bind(stage) }, byId("panels"));
 
 /** The run that the stream describes. The one before stays on show until this has a whole frame. */
 let incoming: World | undefined;

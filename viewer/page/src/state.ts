@@ -1,5 +1,6 @@
 // What the user has chosen, and what the scene reports. The panels and the scene know each other only through this.
 
+import type { Demise } from "../generated/ecotone/v1/explain_pb";
 import type { InspectResponse } from "../generated/ecotone/v1/inspect_pb";
 
 export const MODES = ["orbit", "fly", "map", "follow"] as const;
@@ -43,6 +44,10 @@ export interface State {
   selection: Selection | undefined;
   /** The selected animal as the server last described it. Undefined if it is not alive. */
   inspected: InspectResponse | undefined;
+  /** The death that was last chosen from a list. In a recording it may lie after the tick on show. */
+  chosenDeath: Demise | undefined;
+  /** Whether the browser's Back returns to an earlier selection or moment. */
+  canGoBack: boolean;
   mode: Mode;
   /** The scene writes it when the camera comes to rest, and obeys it when anything else does. */
   pose: Pose | undefined;
@@ -58,12 +63,16 @@ export interface State {
   searching: boolean;
   /** The moment of a recording that the address asked for, until the user has steered or declined to. */
   linkedTick: number | undefined;
+  /** Why the animal that the address named is not shown, or may be another. */
+  linkNote: string | undefined;
 }
 
 export function initialState(): State {
   return {
     selection: undefined,
     inspected: undefined,
+    chosenDeath: undefined,
+    canGoBack: false,
     mode: "orbit",
     pose: undefined,
     overlays: new Set(["names"]),
@@ -73,6 +82,7 @@ export function initialState(): State {
     controllers: new Map(),
     searching: false,
     linkedTick: undefined,
+    linkNote: undefined,
   };
 }
 

@@ -9,6 +9,10 @@ export interface Address {
   view: View;
   /** The name of the scenario that the view is of. */
   world?: string;
+  /** As text, since a seed has more digits than a number holds. */
+  seed?: string;
+  /** The id of the run in which the animal was selected. */
+  run?: string;
   /** The moment of a recording. */
   tick?: number;
 }
@@ -16,12 +20,14 @@ export interface Address {
 const POSE_PARTS = ["x", "y", "z", "yaw", "pitch", "distance"] as const;
 const FARTHEST = 1e7;
 
-export function formatAddress({ view, world, tick }: Address): string {
+export function formatAddress({ view, world, seed, run, tick }: Address): string {
   const { selection, mode, pose, overlays, colourBy } = view;
   const usual = initialState();
   const list = (chosen: State["overlays"]) => OVERLAYS.filter((name) => chosen.has(name)).join();
   const parts: Record<string, string | number | undefined> = {
     world,
+    seed,
+    run,
     tick,
     animal: selection?.kind === "animal" ? selection.id : undefined,
     avatar: selection?.kind === "avatar" ? selection.name : undefined,
@@ -44,6 +50,8 @@ export function parseAddress(hash: string): Address {
   const mode = MODES.find((name) => name === parts.get("camera") && (name !== "follow" || selection));
   return {
     world: parts.get("world") ?? undefined,
+    seed: parts.get("seed") ?? undefined,
+    run: parts.get("run") ?? undefined,
     tick: parseWhole(parts.get("tick")),
     view: {
       selection,

@@ -5,11 +5,14 @@ import { useLayoutEffect, useState } from "preact/hooks";
 
 import { formatCount } from "../format";
 import { Charts } from "./charts/charts";
+import { BLANK_DRAFT } from "./control/draft";
 import { NewWorld } from "./control/new-world";
 import { OperatorContext, useNewOperator, useOperator } from "./control/operator";
-import { Processes, useStatus, waitingWords } from "./control/processes";
+import { waitingWords } from "./control/process-words";
+import { Processes, useStatus } from "./control/processes";
 import { Transport } from "./control/transport";
 import { Tuning } from "./control/tuning";
+import { ForkNote } from "./fork";
 import { Help } from "./help";
 import {
   type Page,
@@ -28,7 +31,7 @@ import { Header, Notices } from "./status";
 import { Cameras } from "./view/cameras";
 import { Legends } from "./view/legends";
 import { ViewPanel } from "./view/view";
-import { Choice, IconButton } from "./widgets";
+import { Alert, Choice, IconButton } from "./widgets";
 
 /** As in `styles/narrow.css`. There is room for only one open panel. */
 const NARROW = "(max-width: 760px)";
@@ -68,6 +71,9 @@ function Panels() {
   const [large, setLarge] = useState(false);
   const [hidden, setHidden] = useState(false);
   const [refusal, setRefusal] = useState<string>();
+  // It outlives its panel, so that a look at another tab loses no edit.
+  const [draft, setDraft] = useState(BLANK_DRAFT);
+  const linkNote = useStore("linkNote");
   const operator = useNewOperator(setRefusal);
   const status = useStatus(tab === "agents" && !hidden);
   const waiting = useSession(({ isLive }) => isLive) && status.value && waitingWords(status.value);
@@ -98,6 +104,7 @@ function Panels() {
             <Header>
               <Help />
             </Header>
+            <ForkNote />
             <Choice
               look="tabs"
               label="Panels"
@@ -115,8 +122,8 @@ function Panels() {
               >
                 {tab === "charts" && <Charts large={large} onLarge={setLarge} />}
                 {tab === "view" && <ViewPanel />}
-                {tab === "tune" && <Tuning key={runId} />}
-                {tab === "world" && <NewWorld key={runId} />}
+                {tab === "tune" && <Tuning key={runId} onUnseenRefusal={setRefusal} />}
+                {tab === "world" && <NewWorld key={runId} draft={draft} onDraft={setDraft} />}
                 {tab === "agents" && <Processes status={status} />}
               </section>
             )}
@@ -130,18 +137,18 @@ function Panels() {
       </div>
       <Notices>
         {waiting && <p class="card notice">{waiting}</p>}
-        {refusal && (
-          <div class="card notice refused row" role="alert">
-            <span class="grow">{refusal}</span>
-            <IconButton
-              icon="close"
-              label="Dismiss"
-              onClick={() => {
-                setRefusal(undefined);
-              }}
-            />
-          </div>
-        )}
+        <Alert
+          words={refusal}
+          onDismiss={() => {
+            setRefusal(undefined);
+          }}
+        />
+        <Alert
+          words={linkNote}
+          onDismiss={() => {
+            store.set("linkNote", undefined);
+          }}
+        />
         <LinkedTick />
       </Notices>
       <div class="foot">

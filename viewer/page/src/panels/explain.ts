@@ -1,9 +1,10 @@
 // The questions that the server answers from its recording. Each costs it real time, so they go one at a time.
 
 import { type ExplainLifeResponse, ExplainService } from "../../generated/ecotone/v1/explain_pb";
-import { call } from "../stream/calls";
+import { ViewerService } from "../../generated/ecotone/v1/viewer_pb";
+import { call, Code } from "../stream/calls";
 import { usePage, usePoll, useWorld } from "./hooks";
-import { Lane } from "./poll";
+import { asCallError, Lane } from "./poll";
 
 const { explainMind, explainLife, explainDecision, listDeaths } = ExplainService.method;
 /** A live world writes each tick to its recording a moment later. */
@@ -41,9 +42,28 @@ export function useDecision(id: number, tick: bigint) {
   return usePoll({ ...RECORDED, ask, restMs: MIND_REST_MS, version: () => tick, lags: false }, [id, tick]);
 }
 
+/** The species of an animal, living or dead. */
+export function useIdentity(id: number | undefined) {
+  const { info } = useWorld();
+  const ask = async (): Promise<{ species?: string }> => {
+    const agent = BigInt(id ?? 0);
+    try {
+      return {
+        species: info.species.at((await call(ViewerService.method.inspect, { agent })).species)?.name,
+      };
+    } catch (thrown) {
+      if (asCallError(thrown).code !== Code.notFound) throw thrown;
+      return call(explainLife, { agent });
+    }
+  };
+  const question = { ...RECORDED, ask, restMs: SLOW_REST_MS, isFinal: () => true };
+  return usePoll(id === undefined ? undefined : question, [id]);
+}
+
 export interface DeathFilter {
   species?: string;
   cause?: string;
+  killerSpecies?: string;
 }
 
 /** With `once`, the list holds still after the first answer. */
@@ -53,6 +73,6 @@ export function useDeaths(filter: DeathFilter | undefined, most: number, once: b
   const ask = () => call(listDeaths, { ...filter, most });
   return usePoll(
     filter && { ...RECORDED, ask, restMs: SLOW_REST_MS, version, isFinal: () => once || isRecording },
-    [filter?.species, filter?.cause],
+    [filter?.species, filter?.cause, filter?.killerSpecies],
   );
 }

@@ -13,6 +13,8 @@ export type Look = (view: ViewName) => void;
 export interface Page {
   store: Store;
   session: Session;
+  /** Makes the present moment of a recording one that Back returns to. */
+  addReturnPoint: () => void;
   /** Moves the camera. Undefined if the browser cannot draw the world. */
   look: Look | undefined;
 }

@@ -4,7 +4,8 @@ import { useLayoutEffect } from "preact/hooks";
 
 import { useLatest } from "./hooks";
 
-const TAKES_LETTERS = "textarea, select, input[type=text], input[type=number], dialog *, dialog";
+/** A menu is not among these: a key of the page would otherwise pick one of its options. */
+const TAKES_LETTERS = "textarea, input[type=text], input[type=number], dialog *, dialog";
 
 /** By `KeyboardEvent.key`, in lower case. */
 export function useKeys(actions: Partial<Record<string, () => void>>): void {

@@ -1,64 +1,109 @@
-// Keeps the store and the browser's address in step, and drops what belonged to another world.
+// Keeps the store and the browser's address and history in step, and drops what belonged to another world.
 
 import type { World } from "../model/world";
 import type { Store } from "../state";
-import { formatAddress, parseAddress, type View, VIEW_KEYS } from "./address";
+import { type Address, formatAddress, parseAddress, type View, VIEW_KEYS } from "./address";
 import type { Session } from "./session";
 
 /** Browsers refuse to change the address many times a second. */
 const WRITE_MS = 350;
+/** The state of an entry of the history that follows one with a selection. */
+const HAS_RETURN = "has return";
 
-export function keepAddress(store: Store, session: Session): void {
-  /** What the view is of. An address names no run. */
-  let subject: { name?: string; map?: string; runId?: string } = {};
+/** Each new selection is an entry of the browser's history. Returns how to add one for a moment of a recording. */
+export function keepAddress(store: Store, session: Session): () => void {
+  /** The world that the view is of. Undefined while the view is that of `link`. */
+  let subject: { name: string; map: string; runId: string } | undefined;
+  let link: Address;
   let timer: number | undefined;
   let known = "";
 
   const read = () => {
     known = location.hash;
-    const { view, world, tick } = parseAddress(known);
-    for (const key of VIEW_KEYS) store.set(key, view[key]);
-    store.set("linkedTick", tick);
-    subject = { name: world };
+    link = parseAddress(known);
+    subject = undefined;
+    for (const key of VIEW_KEYS) store.set(key, link.view[key]);
+    store.set("linkedTick", link.tick);
+    store.set("canGoBack", history.state === HAS_RETURN);
     if (session.world) meet(session.world);
   };
-  const meet = ({ info, runId }: World) => {
+  const meet = (world: World) => {
+    const { info, runId } = world;
+    const before = subject;
     const next = { name: info.name, map: [info.width, info.depth, info.originX, info.originZ].join(), runId };
-    const differs = (key: keyof typeof next) => subject[key] !== undefined && subject[key] !== next[key];
-    if (differs("name") || differs("runId")) {
+    const isOtherWorld = before ? before.name !== next.name : isOfOtherWorld(link, world);
+    const isOtherRun = before !== undefined && before.runId !== runId;
+    if (!before) store.set("linkNote", noteOn(link, world));
+    if (isOtherWorld || isOtherRun) {
       store.set("selection", undefined);
+      store.set("chosenDeath", undefined);
       store.set("linkedTick", undefined);
     }
-    if (differs("name") || differs("map")) store.set("pose", undefined);
+    if (isOtherWorld || (before && before.map !== next.map)) store.set("pose", undefined);
     subject = next;
   };
   const write = () => {
     timer = undefined;
     // The user has just changed the address, and its event is on its way.
     if (location.hash !== known || !session.world) return;
-    const hash = addressOf(store, session.world);
-    if (hash !== known) history.replaceState(null, "", hash);
+    const hash = formatAddress(addressOf(store, session.world));
+    if (hash !== known) history.replaceState(history.state, "", hash);
     known = location.hash;
   };
   const writeSoon = () => {
     timer ??= window.setTimeout(write, WRITE_MS);
   };
+  const push = (world: World) => {
+    const hasReturn = parseAddress(known).view.selection !== undefined;
+    history.pushState(hasReturn ? HAS_RETURN : null, "", formatAddress(addressOf(store, world)));
+    known = location.hash;
+    store.set("canGoBack", hasReturn);
+  };
 
   store.on("selection", (selection) => {
     if (!selection && store.get("mode") === "follow") store.set("mode", "orbit");
+    // Without a subject, it is the address that has changed the selection.
+    if (!subject || !session.world) return;
+    store.set("linkNote", undefined);
+    if (selection) push(session.world);
+    else write();
   });
   read();
-  addEventListener("hashchange", read);
+  addEventListener("popstate", read);
   for (const key of VIEW_KEYS) store.on(key, writeSoon);
   session.on(() => {
     if (session.world) meet(session.world);
     writeSoon();
   });
+
+  return () => {
+    const { world } = session;
+    if (!world) return;
+    history.replaceState(history.state, "", formatAddress({ ...addressOf(store, world), tick: world.tick }));
+    push(world);
+  };
 }
 
-function addressOf(store: Store, world: World): string {
+function isOfOtherWorld({ world, seed }: Address, { info }: World): boolean {
+  return (world ?? info.name) !== info.name || (seed !== undefined && seed !== String(info.seed));
+}
+
+/** An id names one animal only within a run. Runs of one scenario and seed agree until something differs. */
+function noteOn(link: Address, world: World): string | undefined {
+  const { selection } = link.view;
+  if (selection?.kind !== "animal") return undefined;
+  if (isOfOtherWorld(link, world)) {
+    const seed = link.seed === undefined ? "" : ` with seed ${link.seed}`;
+    return `This link is to animal ${selection.id} of ${link.world ?? world.info.name}${seed}, and this is another world.`;
+  }
+  if ((link.run ?? world.runId) === world.runId) return undefined;
+  return `This link is from another run. If its settings or minds differed, animal ${selection.id} was another one.`;
+}
+
+function addressOf(store: Store, world: World): Address {
   const view = Object.fromEntries(VIEW_KEYS.map((key) => [key, store.get(key)])) as View;
   const standsAt = world.transport.paused ? world.tick : undefined;
   const tick = world.scene.timeline && (store.get("linkedTick") ?? standsAt);
-  return formatAddress({ view, world: world.info.name, tick });
+  const run = view.selection?.kind === "animal" ? world.runId : undefined;
+  return { view, world: world.info.name, seed: String(world.info.seed), run, tick };
 }

@@ -7,9 +7,16 @@ import { usePage, useSession } from "./hooks";
 import type { Session } from "./session";
 import { IconButton, type Parent } from "./widgets";
 
+const BADGES = {
+  connecting: "Connecting",
+  ended: "Ended",
+  lost: "Reconnecting",
+  silent: "Silent",
+  locked: "Refused",
+};
+
 function badgeOf({ connection, world }: Session): string {
-  if (connection.state !== "live")
-    return { connecting: "Connecting", ended: "Ended", lost: "Reconnecting" }[connection.state];
+  if (connection.state !== "live") return BADGES[connection.state];
   if (world?.scene.timeline) return "Recording";
   return world?.transport.paused ? "Paused" : "Live";
 }
@@ -76,6 +83,10 @@ function describe(connection: Connection): string | undefined {
       return "Connecting to the world…";
     case "live":
       return undefined;
+    case "silent":
+      return "The world does not answer. Its server is frozen, very busy or cut off. This is the last that it sent.";
+    case "locked":
+      return connection.reason;
     case "ended":
       return "The run has ended. This is its last moment.";
     case "lost":

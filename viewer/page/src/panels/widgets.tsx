@@ -1,11 +1,13 @@
 // Small parts that several panels use.
 
 import type { ComponentChildren } from "preact";
-import { useId } from "preact/hooks";
+import { useId, useRef } from "preact/hooks";
 
+import type { Demise } from "../../generated/ecotone/v1/explain_pb";
 import type { CallError } from "../stream/calls";
 import { usePage, useSession, useWorld } from "./hooks";
 import { Icon, type IconName } from "./icons";
+import { focusStage } from "./keys";
 import { animalName } from "./words";
 
 export interface Parent {
@@ -76,12 +78,17 @@ interface MenuProps {
   title?: string;
 }
 
+/** After a choice with the pointer it gives the focus back to the world, whose keys would otherwise change the choice. */
 export function Menu({ label, options, onChoose, ...rest }: MenuProps) {
+  const isPointed = useRef(false);
   return (
     <select
       aria-label={label}
+      onPointerDown={() => (isPointed.current = true)}
+      onBlur={() => (isPointed.current = false)}
       onChange={({ currentTarget }) => {
         onChoose(currentTarget.value);
+        if (isPointed.current) focusStage();
       }}
       {...rest}
     >
@@ -130,8 +137,16 @@ export function Swatch({ colour }: { colour: string }) {
   return <span class="swatch" style={{ background: colour }} />;
 }
 
-/** Opens an animal, living or dead, in the inspector. */
-export function AnimalLink({ id, species }: { id: bigint | number; species?: string }) {
+/** Opens an animal, living or dead, in the inspector. `death` is its own, if that is what the link stands for. */
+export function AnimalLink({
+  id,
+  species,
+  death,
+}: {
+  id: bigint | number;
+  species?: string;
+  death?: Demise;
+}) {
   const { store } = usePage();
   const world = useWorld();
   const held = world.animals.find(Number(id));
@@ -141,6 +156,7 @@ export function AnimalLink({ id, species }: { id: bigint | number; species?: str
       type="button"
       class="link"
       onClick={() => {
+        if (death) store.set("chosenDeath", death);
         store.set("selection", { kind: "animal", id: Number(id) });
       }}
     >
@@ -158,6 +174,17 @@ export function Unanswered({ error }: { error: CallError | undefined }) {
     <p class="note">
       {state === "ended" ? "The run has ended, so the world cannot be asked." : "No connection."}
     </p>
+  );
+}
+
+/** A notice that stays until it is dismissed. */
+export function Alert({ words, onDismiss }: { words: string | undefined; onDismiss: () => void }) {
+  if (!words) return null;
+  return (
+    <div class="card notice refused row" role="alert">
+      <span class="grow">{words}</span>
+      <IconButton icon="close" label="Dismiss" onClick={onDismiss} />
+    </div>
   );
 }
 

@@ -22,6 +22,14 @@ const ACTIONS: Partial<Record<ActionKind, [order: string, underWay: string]>> = 
   [ActionKind.STEER]: ["Steer", "Steering"],
 };
 
+/** For actions that start with a journey: on the way, and once there. */
+const STAGES: Partial<Record<ActionKind, [going: string, there: string]>> = {
+  [ActionKind.GRAZE]: ["Going to graze", "Grazing"],
+  [ActionKind.DRINK]: ["Going to drink", "Drinking"],
+  [ActionKind.HUNT]: ["Hunting", "Eating"],
+  [ActionKind.HIDE]: ["Making for a burrow", "Hiding"],
+};
+
 const OUTCOMES: Partial<Record<OutcomeStatus, string>> = {
   [OutcomeStatus.DONE]: "done",
   [OutcomeStatus.REPLACED]: "replaced",
@@ -54,6 +62,8 @@ export const UNPAINTED = 0x8899a0;
 
 export const orderWords = (kind: ActionKind) => ACTIONS[kind]?.[0] ?? `Action ${kind}`;
 export const underWayWords = (kind: ActionKind) => ACTIONS[kind]?.[1] ?? `Action ${kind}`;
+export const doingWords = (kind: ActionKind, arrived: boolean) =>
+  STAGES[kind]?.[Number(arrived)] ?? underWayWords(kind);
 export const outcomeWords = (status: OutcomeStatus) => OUTCOMES[status] ?? `outcome ${status}`;
 export const isFemale = (flags: number) => (flags & Flag.FEMALE) !== 0;
 

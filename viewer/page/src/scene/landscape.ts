@@ -9,6 +9,7 @@ import { Fauna } from "./animals/fauna";
 import { Fleet } from "./built/fleet";
 import { Props } from "./built/props";
 import type { Lens } from "./camera/lens";
+import { Sightline } from "./camera/sightline";
 import { Flora } from "./land/flora";
 import { createGround } from "./land/ground";
 import { Lighting } from "./land/lighting";
@@ -22,6 +23,7 @@ export class Landscape {
   /** How far the sea or the plain extends. */
   readonly reach: number;
   readonly stain = new Stain();
+  readonly sightline = new Sightline();
   readonly lighting: Lighting;
   readonly props: Props;
   readonly fleet: Fleet;
@@ -42,9 +44,9 @@ export class Landscape {
     this.lighting = new Lighting(world, relief);
     const { daylight, towardsSun } = this.lighting;
     this.sea = terrain.flat ? undefined : new Sea(terrain, relief, noise, this.stain, this.reach, daylight);
-    this.flora = new Flora(world, this.stain);
+    this.flora = new Flora(world, this.stain, this.sightline);
     this.fauna = new Fauna(world, daylight);
-    this.props = new Props(world, daylight);
+    this.props = new Props(world, daylight, this.sightline);
     this.fleet = new Fleet(terrain, towardsSun, redraw);
     this.group.add(createSky(noise, daylight), createGround(terrain, relief, noise, this.stain, this.reach));
     for (const { group } of [this.lighting, this.flora, this.fauna, this.props, this.fleet])

@@ -139,6 +139,7 @@ export class Stage {
     handling.applyKeys(nowMs);
     director.update(nowMs, handling.picture?.lens);
     const lens = this.focusCamera(landscape.reach);
+    landscape.sightline.aim(store.get("mode"), lens.eye.distanceTo(lens.target));
     handling.picture = { lens, cast: landscape };
 
     const scheme = (show.scheme ??= schemeFor(store.get("colourBy"), world, motion));

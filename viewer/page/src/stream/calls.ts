@@ -10,6 +10,7 @@ import {
 } from "@bufbuild/protobuf";
 
 import { RecordKind, RecordSplitter } from "./records";
+import { postToViewer } from "./secret";
 
 export const PROTOCOL_VERSION = 1;
 
@@ -23,6 +24,7 @@ export const Code = {
   unimplemented: 12,
   internal: 13,
   unavailable: 14,
+  unauthenticated: 16,
 } as const;
 
 /** A refusal, in the server's own words, or a failure to reach it. */
@@ -62,10 +64,15 @@ export async function call<Input extends DescMessage, Output extends DescMessage
   }
 }
 
-async function post(path: string, body: Uint8Array<ArrayBuffer>, signal?: AbortSignal): Promise<Uint8Array> {
+/** Whether the viewer takes this page's secret. One that has been restarted has a new one. */
+export async function hasSecret(): Promise<boolean> {
+  return new TextDecoder().decode(await post("secret")) === "true";
+}
+
+async function post(path: string, body?: Uint8Array<ArrayBuffer>, signal?: AbortSignal): Promise<Uint8Array> {
   let status: number;
   try {
-    const response = await fetch(path, { method: "POST", body, signal });
+    const response = await postToViewer(path, body, signal);
     if (response.ok) return new Uint8Array(await response.arrayBuffer());
     status = response.status;
   } catch {

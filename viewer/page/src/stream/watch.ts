@@ -2,14 +2,19 @@
 
 import { create, toBinary } from "@bufbuild/protobuf";
 
+import { OperatorService } from "../../generated/ecotone/v1/operator_pb";
 import { type Focus, WatchRequestSchema } from "../../generated/ecotone/v1/viewer_pb";
 import { sleep } from "../sleep";
-import { PROTOCOL_VERSION } from "./calls";
+import { call, Code, PROTOCOL_VERSION } from "./calls";
 import { decode, type Update } from "./decode";
 import type { FocusSender } from "./focus";
+import { Heartbeat } from "./heartbeat";
 import { RecordKind, RecordSplitter } from "./records";
+import { postToViewer } from "./secret";
 
-export type Connection = { state: "connecting" | "live" | "ended" } | { state: "lost"; reason: string };
+/** A "silent" server holds the stream open, and answers nothing. A "locked" page lacks the viewer's secret. */
+export type Connection =
+  { state: "connecting" | "live" | "silent" | "ended" } | { state: "lost" | "locked"; reason: string };
 
 export interface Watcher {
   onUpdate(update: Update): void;
@@ -39,6 +44,10 @@ export async function watchForever(watcher: Watcher, focus: FocusSender): Promis
     }
   };
 
+  const onVerdict = (answers: boolean) => {
+    if (shown.state === (answers ? "silent" : "live")) show({ state: answers ? "live" : "silent" });
+  };
+
   show(shown);
   for (;;) {
     // Hidden tabs let go: a browser allows six connections to one host, and each stream costs the server time.
@@ -48,11 +57,14 @@ export async function watchForever(watcher: Watcher, focus: FocusSender): Promis
     void visibilityChange(finished.signal).then(() => {
       hidden.abort();
     });
-    const outcome = await watchOnce(
-      focus.restart(),
-      onUpdate,
-      AbortSignal.any([hidden.signal, finished.signal]),
-    );
+    const signal = AbortSignal.any([hidden.signal, finished.signal]);
+    const heartbeat = new Heartbeat(() => call(OperatorService.method.status, {}, signal), onVerdict);
+    const onNews = (update: Update) => {
+      onUpdate(update);
+      heartbeat.postpone();
+    };
+    const outcome = await watchOnce(focus.restart(), onNews, signal);
+    heartbeat.stop();
     finished.abort();
     if (hidden.signal.aborted) continue;
     show(outcome);
@@ -72,7 +84,7 @@ async function watchOnce(
     WatchRequestSchema,
     create(WatchRequestSchema, { protocolVersion: PROTOCOL_VERSION, focus }),
   );
-  const response = await fetch("watch", { method: "POST", body, signal }).catch(() => undefined);
+  const response = await postToViewer("watch", body, signal).catch(() => undefined);
   if (!response?.body) return lost("the viewer process does not answer");
   if (!response.ok) return lost(`the viewer process answered with HTTP status ${response.status}`);
 
@@ -85,7 +97,10 @@ async function watchOnce(
     const began = performance.now();
     for (const { kind, payload } of splitter.push(chunk.value)) {
       if (kind === RecordKind.ended) return { state: "ended" };
-      if (kind === RecordKind.failed) return lost(new TextDecoder().decode(payload.subarray(1)));
+      if (kind === RecordKind.failed) {
+        const reason = new TextDecoder().decode(payload.subarray(1));
+        return { state: payload[0] === Code.unauthenticated ? "locked" : "lost", reason };
+      }
       try {
         onUpdate(decode(payload));
       } catch (error) {

@@ -139,6 +139,19 @@ test("each camera is moved by keys and by the mouse, and at rest nothing is draw
   );
 });
 
+test("an animal that is followed shows through the trees in front of it", async (context) => {
+  const changes = settings(
+    `terrain.drawing="${[".........", ".........", ...Array<string>(9).fill("TTTTTTTTT")].join("\\n")}"`,
+    "species.rabbit.count=0",
+    "species.fox.count=1",
+    "species.fox.founders.at=[[4.5, 9.5]]",
+    'species.fox.looks={ male = "#FF00FF", female = "#FF00FF", size = 1 }',
+  );
+  const { url } = await startWorld(context, [...SMALL_PACK, "--no-record", ...changes], { pausedAt: 0 });
+  const viewer = await openScene(context, `${url}#animal=1&camera=follow&at=4.5,5,9.5,0,8,9`);
+  await until(() => findHue(viewer, "magenta"), "the fox");
+});
+
 test("each overlay and each colouring puts colour on a grey world", FULL, async (context) => {
   const grey = 'male = "#888888", female = "#888888"';
   const changes = settings(
@@ -146,11 +159,11 @@ test("each overlay and each colouring puts colour on a grey world", FULL, async 
     `species.fox.looks={ shape = "rabbit", ${grey} }`,
     `species.starling={ count = 60, boid = {}, looks = { shape = "bird", ${grey} }, flock = { perception = 8 } }`,
   );
-  const { url, operator } = await startWorld(context, [...SMALL_PACK, "--no-record", ...changes], {
+  const { bareUrl, operator } = await startWorld(context, [...SMALL_PACK, "--no-record", ...changes], {
     pausedAt: 300,
   });
   // The scenery is muted under any colouring, and the server's own animals are grey in this one.
-  const greyWorld = `${url}#camera=map&colour=controller`;
+  const greyWorld = `${bareUrl}#camera=map&colour=controller`;
   const page = await openScene(context, greyWorld);
   const overlays = ["perception", "visits", "clusters", "territories", "regions", "search", "messages"];
   const colourings = ["speed", "energy", "intention"].map((name) => greyWorld.replace("controller", name));

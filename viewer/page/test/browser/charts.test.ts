@@ -12,6 +12,7 @@ import {
   button,
   connect,
   ecotone,
+  fact,
   find,
   inspectorOf,
   makeFolder,
@@ -129,9 +130,16 @@ test("a recording is scrubbed both ways, with its births and deaths marked", asy
   await timeline.fill("55");
   await showsRabbitsOf(55);
   await inspectorOf(page).locator(".meter", { hasText: "hunger" }).waitFor();
+  for (const key of ",,,.,,..") await page.keyboard.press(key);
+  await showsTick(page, 53);
+  await button(page, "Step").click();
+  await button(page, "Step").click();
   await button(page, "Step back").click();
   await showsTick(page, 54);
   await page.waitForURL(/tick=54/);
+
+  await find(page, "dead rabbit", /died of age/);
+  await region(inspectorOf(page), "Its death").getByText("Nothing to blame").waitFor();
 
   await button(page, "World").click();
   await region(page, "World").getByText("A recording cannot be changed.").waitFor();
@@ -144,4 +152,22 @@ test("a recording is scrubbed both ways, with its births and deaths marked", asy
   await showsTick(linked, 290);
   await button(linked, "Play").click();
   await showsTick(linked, 300);
+});
+
+test("a fork says that it is one, and what it does not know", async (context) => {
+  const folder = await makeFolder(context);
+  const [run, fork] = [join(folder, "run"), join(folder, "fork")];
+  await summaryAt(BRIEF_LIVES, 80, "--out", run);
+  await ecotone("fork", run, "--tick", "70", "--ticks", "5", "--out", fork, ...settings("plants.growth=0"));
+  const { url } = await startListening(context, ["view", fork]);
+  const page = await visit(context, `${url}#animal=31`);
+  await page.getByText(`A fork of “${run}” at 0:07`).click();
+  await page.getByText("plants.growth=0").waitFor();
+  await button(page, "Deaths").click();
+  await page.getByText("Totals, with those before the fork").waitFor();
+  await page.getByText(/^\d+ since 0:07$/).waitFor();
+  for (const tab of ["Body", "Life"]) {
+    await button(inspectorOf(page), tab).click();
+    assert.match(await fact(inspectorOf(page), "Parents").innerText(), /^not known/);
+  }
 });

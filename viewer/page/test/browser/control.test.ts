@@ -36,7 +36,7 @@ test("the world pauses, steps one tick at a time, and takes another speed", asyn
   await until(async () => (await operator.steer(V1)).transport?.pace === 10, "the new pace");
   assert.equal(await tick(), paused + 3);
 
-  await button(page, "Play").click();
+  await page.getByLabel("Speed").press("p");
   await until(async () => (await numberIn(page.locator("#tick"))) > paused + 20, "the world to go on");
   assert.equal(await page.getByLabel("Speed").inputValue(), "10");
 });
@@ -68,7 +68,7 @@ test("a flock loses its order when a slider adds noise, and regains it", async (
   await polarisationBecomes((value) => value > 0.95);
 });
 
-test("weights and wind are set in a paused world, and a refusal is in the server's words", async (context) => {
+test("weights and wind are set in a paused world, and a value that is out of range is held back", async (context) => {
   const { url, operator } = await startWorld(context, [...SMALL_FLOCK, "--no-record"], { pausedAt: 5 });
   const page = await visit(context, url);
   const becomes = (key: string, value: number) =>
@@ -89,16 +89,23 @@ test("weights and wind are set in a paused world, and a refusal is in the server
   const topSpeed = page.getByLabel("Top speed, exactly");
   await topSpeed.fill("1");
   await topSpeed.press("Enter");
-  const shown = await region(page, "Tune").getByRole("alert").innerText();
-  await assert.rejects(operator.set({ ...V1, changes: ["species.starling.flock.max_speed=1"] }), {
-    rawMessage: shown,
-  });
-  assert.equal(await topSpeed.inputValue(), "8");
+  const alert = region(page, "Tune").getByRole("alert");
+  assert.equal(await alert.innerText(), "“Top speed” cannot be less than “Least speed”, which is 3.");
+  assert.deepEqual([await topSpeed.inputValue(), await topSpeed.getAttribute("aria-invalid")], ["1", "true"]);
+  await page.getByRole("slider", { name: "Top speed" }).press("Home");
+  await becomes("species.starling.flock.max_speed", 3);
+
+  await page.getByLabel("Noise, exactly").fill("-1");
+  await page.keyboard.press("Enter");
+  await alert.getByText("Noise must be from 0 to 1,000,000.").waitFor();
+  await topSpeed.fill("1");
+  await button(page, "Charts").click();
+  await page.getByText("What was typed for “Top speed” was not sent.").waitFor();
 });
 
 test("a run is reset, and replaced by a new world", async (context) => {
   const { url, server, operator } = await startWorld(context, SMALL_PACK, { pausedAt: 30 });
-  const page = await visit(context, `${url}#animal=3`);
+  const page = await visit(context, `${url}#animal=3`, { viewport: { width: 1100, height: 600 } });
   await page.getByRole("heading", { name: "Rabbit 3" }).waitFor();
   await button(page, "World").click();
   await button(page, "Reset").click();
@@ -110,15 +117,25 @@ test("a run is reset, and replaced by a new world", async (context) => {
     "ids mean nothing in another run",
   );
 
-  await page.getByRole("combobox", { name: "Scenario" }).selectOption("famine");
+  const scenario = page.getByRole("combobox", { name: "Scenario" });
   await page.getByLabel("Seed", { exact: true }).fill("77");
   await page.getByLabel("Width").fill("0");
+  await scenario.selectOption("orchard");
+  await page.getByLabel("Margin").waitFor();
+  assert.equal(await page.getByLabel("Width").count(), 0);
+  await scenario.selectOption("famine");
+  await button(page, "Charts").click();
+  await button(page, "World").click();
+  await page.getByText("3 changes for the next world.").waitFor();
   await button(page, "Start new world").click();
-  const shown = await region(page, "World").getByRole("alert").innerText();
-  await assert.rejects(
-    operator.renew({ ...V1, scenario: "famine", changes: ["seed=77", "terrain.width=0"] }),
-    { rawMessage: shown },
-  );
+  const alert = region(page, "World").getByRole("alert");
+  assert.equal(await alert.innerText(), "Width must be from 1 to 16,384.");
+  assert.equal(await page.getByLabel("Width").getAttribute("aria-invalid"), "true");
+  const isInSight = (element: Element) => {
+    const { x, bottom } = element.getBoundingClientRect();
+    return document.elementFromPoint(x + 20, bottom - 2) === element;
+  };
+  assert.ok((await alert.evaluate(isInSight)) && (await page.getByLabel("Width").evaluate(isInSight)));
 
   await page.getByLabel("Width").fill("40");
   await page.getByLabel("Depth").fill("56");

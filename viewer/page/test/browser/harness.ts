@@ -73,13 +73,13 @@ export function startProcess(context: TestContext, args: string[]) {
   return { stop, firstLine: Promise.race([once(createInterface(child.stdout), "line"), exit]) };
 }
 
-/** Starts `serve`, `view` or `demo`, on a free port unless it is given an address. */
+/** Starts `serve`, `view` or `demo`, on a free port unless it is given an address. `bareUrl` lacks the secret. */
 export async function startListening(context: TestContext, args: string[], listen = "127.0.0.1:0") {
   const { stop, firstLine } = startProcess(context, [...args, "--listen", listen]);
   const [line] = (await firstLine) as unknown[];
   assert.ok(typeof line === "string", `\`ecotone ${args.join(" ")}\` ended without printing an address`);
-  const { listening } = JSON.parse(line) as { listening: string };
-  return { address: listening, url: `http://${listening}/`, stop };
+  const { listening, url = "" } = JSON.parse(line) as { listening: string; url?: string };
+  return { address: listening, url, bareUrl: `http://${listening}/`, stop };
 }
 
 /** A gRPC client of the world, apart from the page. */
@@ -111,7 +111,7 @@ export async function startWorld(
     "1",
   ]);
   const server = world.address;
-  const { url } = await startListening(context, ["view", "--server", server]);
+  const { url, bareUrl } = await startListening(context, ["view", "--server", server]);
   const operator = connect(context, OperatorService, server);
   const tick = async () => Number((await operator.status(V1)).moment?.tick);
 
@@ -125,7 +125,7 @@ export async function startWorld(
     await operator.steer({ ...V1, pace: 1 });
   };
   if (pausedAt) await advanceTo(pausedAt);
-  return { url, server, operator, tick, advanceTo, stop: world.stop };
+  return { url, bareUrl, server, operator, tick, advanceTo, stop: world.stop };
 }
 
 const browsers = new Map<boolean, Promise<Browser>>();

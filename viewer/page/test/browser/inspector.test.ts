@@ -70,8 +70,12 @@ test("the search finds a fox, whose decisions, beliefs and intentions are the se
   assert.deepEqual(await terms("Desires"), mind.desires);
   assert.deepEqual(
     await terms("Intentions"),
-    mind.intentions.flatMap(({ stack }) => stack.map(({ event }) => event)),
+    [true, false]
+      .flatMap((first) => mind.intentions.filter(({ hasBody }) => hasBody === first))
+      .flatMap(({ stack }) => stack.map(({ event }) => event)),
   );
+
+  assert.equal(await inspector.locator(".has-body li .muted").last().innerText(), latest.reason);
 
   await inspector.locator(".turn").first().click();
   const { deliberations } = await explain.explainDecision({ ...V1, agent, tick: latest.tick });
@@ -94,6 +98,9 @@ test("the search finds a fox, whose decisions, beliefs and intentions are the se
     await inspector.locator(".controller").innerText(),
     "Driven by the server's own mind bdi-pack",
   );
+
+  await page.getByRole("combobox", { name: "Find" }).fill("fox 12");
+  await page.getByText("No fox has the number 12. That is Rabbit 12.").waitFor();
 
   await find(page, "999999", "look it up");
   const refusal = await explain
@@ -127,6 +134,11 @@ test("the dead are explained, and lead to their parents", async (context) => {
   const { mother } = await explain.explainLife({ ...V1, agent: last.agent });
   await button(fact(inspector, "Mother"), `Rabbit ${mother}`).click();
   await button(fact(inspector, "Young"), `Rabbit ${last.agent}`).waitFor();
+
+  await button(inspector, "Back").click();
+  await inspector.getByRole("heading", { name: `Rabbit ${last.agent}`, exact: true }).waitFor();
+  await page.goBack();
+  await inspector.getByRole("heading", { name: `Rabbit ${earlier.agent}`, exact: true }).waitFor();
 });
 
 test("the recording is asked one question at a time, and only for what is on show", async (context) => {

@@ -21,11 +21,17 @@ import {
 } from "./harness";
 import { SMALL_FLOCK, SMALL_PACK } from "./worlds";
 
-test("without WebGL the page says so, and it recovers when the server restarts", async (context) => {
+test("without WebGL the page says so, and it recovers when the server freezes or restarts", async (context) => {
   const { url, server, stop } = await startWorld(context, SMALL_PACK);
   const page = await visit(context, `${url}#animal=31`);
   assert.match(await page.getByRole("alert").innerText(), /WebGL 2 is missing/);
   await region(page, "Latest decisions").waitFor();
+
+  void stop("SIGSTOP");
+  await page.locator("#badge", { hasText: "Silent" }).waitFor();
+  assert.match(await page.locator("#notice").innerText(), /^The world does not answer/);
+  void stop("SIGCONT");
+  await page.locator("#badge", { hasText: "Live" }).waitFor();
 
   await stop("SIGKILL");
   await page.locator("#badge", { hasText: "Reconnecting" }).waitFor();
@@ -52,7 +58,7 @@ test("without WebGL the page says so, and it recovers when the server restarts",
 });
 
 test("the address restores a view", async (context) => {
-  const { url } = await startWorld(context, [...SMALL_PACK, "--no-record"], { pausedAt: 10 });
+  const { url, bareUrl } = await startWorld(context, [...SMALL_PACK, "--no-record"], { pausedAt: 10 });
   const options = { webgl: true, viewport: { width: 420, height: 480 } };
   const page = await visit(context, url, options);
   await find(page, "fox", "Fox 31");
@@ -61,7 +67,9 @@ test("the address restores a view", async (context) => {
   await page.getByLabel("Names").uncheck();
   await page.getByRole("combobox", { name: "Colour animals by" }).selectOption("energy");
   await button(page, "Map").click();
-  await page.waitForURL(/#world=pack&animal=31&camera=map&at=[-\d.,]+&show=trails&colour=energy$/);
+  await page.waitForURL(
+    /#world=pack&seed=1&run=\w+&animal=31&camera=map&at=[-\d.,]+&show=trails&colour=energy$/,
+  );
   const shared = page.url();
   await page.goto("about:blank");
 
@@ -77,9 +85,13 @@ test("the address restores a view", async (context) => {
     [true, false],
   );
 
-  await page.goto(`${url}#animal=2&camera=follow`);
+  await page.goto(`${bareUrl}#animal=2&camera=follow`);
   await inspectorOf(page).getByRole("heading", { name: "Rabbit 2" }).waitFor();
   assert.equal(await button(page, "Follow it").getAttribute("aria-pressed"), "true");
+
+  await page.goto(shared.replace("seed=1", "seed=2"));
+  await page.getByText("This link is to animal 31 of pack with seed 2, and this is another world.").waitFor();
+  assert.equal(await inspectorOf(page).count(), 0);
 });
 
 test("the keyboard alone finds, inspects, steps and tunes", async (context) => {

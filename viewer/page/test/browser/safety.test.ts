@@ -30,6 +30,7 @@ import {
   openPage,
   region,
   settings,
+  showsTick,
   startListening,
   startWorld,
   until,
@@ -40,6 +41,7 @@ import { SMALL_FLOCK, SMALL_PACK } from "./worlds";
 
 const PAUSE = [...toBinary(SteerRequestSchema, create(SteerRequestSchema, { ...V1, paused: true }))];
 const WATCH = [...toBinary(WatchRequestSchema, create(WatchRequestSchema, V1))];
+const showing = (url: string) => ({ "x-ecotone-token": new URL(url).searchParams.get("token") ?? "" });
 const markup = (word: string) => `<i class=planted>${word}</i><img src=x>`;
 
 test("markup in names, labels, signs and reasons shows as text, beside an avatar's camera", async (context) => {
@@ -105,7 +107,7 @@ test("markup in names, labels, signs and reasons shows as text, beside an avatar
 });
 
 test("a page of another origin can neither read nor control the world", async (context) => {
-  const { url, operator } = await startWorld(context, [...SMALL_FLOCK, "--no-record"]);
+  const { url, bareUrl, operator } = await startWorld(context, [...SMALL_FLOCK, "--no-record"]);
   const site = createServer((_, response) =>
     response.setHeader("content-type", "text/html").end("<title>Elsewhere</title>"),
   );
@@ -117,12 +119,12 @@ test("a page of another origin can neither read nor control the world", async (c
   const page = await openPage(context, { unchecked: true });
   const post = (path: string, bytes: number[], mode: RequestMode) =>
     page.evaluate(
-      ([target, body, how]) =>
-        fetch(target, { method: "POST", body: new Uint8Array(body), mode: how }).then(
+      ([target, body, how, headers]) =>
+        fetch(target, { method: "POST", body: new Uint8Array(body), mode: how, headers }).then(
           ({ status }) => status,
           () => "blocked",
         ),
-      [url + path, bytes, mode] as const,
+      [bareUrl + path, bytes, mode, showing(url)] as const,
     );
   const isPaused = async () => (await operator.steer(V1)).transport?.paused;
 
@@ -136,7 +138,7 @@ test("a page of another origin can neither read nor control the world", async (c
       );
     }
     await page.setContent(
-      `<iframe src="${url}"></iframe><form method="post" action="${url}call/Steer"><button>Go</button></form>`,
+      `<iframe src="${url}"></iframe><form method="post" action="${bareUrl}call/Steer"><button>Go</button></form>`,
     );
     assert.equal(await page.frames()[1].locator("#stage").count(), 0);
     const [answer] = await Promise.all([page.waitForResponse(/Steer/), page.click("button")]);
@@ -165,13 +167,11 @@ test("a viewer's token cannot pause the world, and an operator's can", async (co
     "--tokens",
     file,
   ]);
-  const viewWith = async (secret: string) =>
-    visit(
-      context,
-      (await startListening(context, ["view", "--server", world.address, `--token=${secret}`])).url,
-    );
+  const viewWith = (secret: string) =>
+    startListening(context, ["view", "--server", world.address, `--token=${secret}`]);
 
-  const page = await viewWith(secrets[0]);
+  const { url } = await viewWith(secrets[0]);
+  const page = await visit(context, url);
   await page.getByRole("img", { name: "Control needs an operator's token." }).waitFor();
   for (const control of [button(page, "Pause"), button(page, "Step"), page.getByLabel("Speed")])
     assert.ok(await control.isDisabled());
@@ -180,16 +180,38 @@ test("a viewer's token cannot pause the world, and an operator's can", async (co
   assert.ok(await page.getByRole("slider", { name: "Cohesion" }).isDisabled());
 
   // It is the server that refuses, not just the buttons.
-  const record = await page.evaluate(async (body) => {
-    const response = await fetch("call/Steer", { method: "POST", body: new Uint8Array(body) });
-    return [...new Uint8Array(await response.arrayBuffer())];
-  }, PAUSE);
+  const record = await page.evaluate(
+    async ([body, headers]) => {
+      const response = await fetch("call/Steer", { method: "POST", body: new Uint8Array(body), headers });
+      return [...new Uint8Array(await response.arrayBuffer())];
+    },
+    [PAUSE, showing(url)] as const,
+  );
   assert.deepEqual([record[0], record[5]], [RecordKind.failed, Code.permissionDenied]);
   const tick = await numberIn(page.locator("#tick"));
   await until(async () => (await numberIn(page.locator("#tick"))) > tick + 3, "the world to go on");
 
-  await button(await viewWith(secrets[1]), "Pause").click();
+  // The secret of one viewer is neither good for the next nor sent to it. The token itself will do.
+  const { bareUrl } = await viewWith(secrets[1]);
+  const [request] = await Promise.all([page.waitForRequest(`${bareUrl}watch`), page.goto(bareUrl)]);
+  assert.ok(!JSON.stringify(await request.allHeaders()).includes(showing(url)["x-ecotone-token"]));
+  await page.getByText("To watch, open the address that the viewer printed").waitFor();
+  await page.goto(`${bareUrl}?token=${secrets[1]}`);
+  await button(page, "Pause").click();
   await page.locator("#badge", { hasText: "Paused" }).waitFor();
+});
+
+test("the printed address gives control, and the address that the page shows does not", async (context) => {
+  const { url } = await startWorld(context, [...SMALL_FLOCK, "--no-record"], { pausedAt: 0 });
+  const page = await visit(context, url);
+  await page.waitForURL(/\/#world=/);
+  await page.reload();
+  await button(page, "Step").click();
+  await showsTick(page, 1);
+
+  const guest = await visit(context, page.url());
+  await guest.getByRole("img", { name: "For control, open the address that the viewer printed" }).waitFor();
+  assert.ok(await button(guest, "Step").isDisabled());
 });
 
 /** An agent process whose name and whose one reason are markup. */

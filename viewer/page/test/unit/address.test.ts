@@ -6,6 +6,8 @@ import { type Address, formatAddress, parseAddress } from "../../src/panels/addr
 test("an address gives back the view that made it", () => {
   const address: Address = {
     world: "a&b=#c",
+    seed: "9223372036854775807",
+    run: "00ff",
     tick: 0,
     view: {
       selection: { kind: "avatar", name: "tractor 1,%2C+é&camera=map" },

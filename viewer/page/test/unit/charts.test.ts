@@ -3,7 +3,7 @@ import { test } from "node:test";
 
 import { create } from "@bufbuild/protobuf";
 
-import { CensusSchema, SceneSchema } from "../../generated/ecotone/v1/viewer_pb";
+import { CensusSchema, FlockMeasuresSchema, SceneSchema } from "../../generated/ecotone/v1/viewer_pb";
 import { WorldInfoSchema } from "../../generated/ecotone/v1/world_pb";
 import { History } from "../../src/model/history";
 import { formatCsv } from "../../src/panels/charts/csv";
@@ -67,10 +67,15 @@ test("each table has every species, and blanks for what was not measured", () =>
     "3,0.3,bird,1.2,",
     "3,0.3,fox,,",
   ]);
-  assert.deepEqual(lines(data.flockTable).toSpliced(1, 1), [
+  const lone = create(FlockMeasuresSchema, { tick: 5n, airborne: 1n, polarisation: 1, clusters: 1n });
+  run.history.apply({ keyframe: false, history: [], flocks: [lone] });
+  assert.deepEqual(lines(data.flockTable), [
     "tick,seconds,species,polarisation,dispersion,clusters,neighbours,airborne",
+    "0,0,bird,,,0,,0",
     "3,0.3,bird,0.5,2,1,3,6",
+    "5,0.5,bird,1,,1,0,1",
   ]);
+  assert.deepEqual(plotted(data.flockSeries(run, 0)).dispersion, [NaN, 2, NaN]);
 });
 
 test("text never becomes a formula or another cell, and numbers stay numbers", () => {

@@ -17,6 +17,8 @@ const ALL = "";
 interface Chart {
   text: string;
   caption: string;
+  /** In its place, for a run that is a fork. */
+  forkCaption?: string;
   /** Why there is nothing to plot. */
   blank: string;
   /** Those that it can be of. */
@@ -39,6 +41,7 @@ const CHARTS = {
   deaths: {
     text: "Deaths",
     caption: "Totals so far",
+    forkCaption: "Totals, with those before the fork",
     blank: "None has been born, and none has died.",
     species: (world) => [ALL, ...namesOf(world)],
     series: (world, at) => data.deathSeries(world, at < 0 ? [...world.info.species.keys()] : [at]),
@@ -86,7 +89,7 @@ export function Charts({ large, onLarge }: { large: boolean; onLarge: (large: bo
             onChoose={setWanted}
           />
         )}
-        <span class="muted grow">{chart.caption}</span>
+        <span class="muted grow">{(world.scene.fork && chart.forkCaption) ?? chart.caption}</span>
       </div>
       {series.length > 0 ? <Strips label={chart.text} series={series} /> : <p class="note">{chart.blank}</p>}
       <div class="row">

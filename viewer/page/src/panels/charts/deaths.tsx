@@ -11,18 +11,22 @@ const MOST = 8;
 export function RecentDeaths({ species }: { species: string }) {
   const { info, scene } = useWorld();
   const { value, error } = useDeaths({ species }, MOST, false);
+  const timeOf = (tick: bigint) => formatDuration(Number(tick) * info.tickSeconds);
   return (
     <Section
       title={scene.timeline ? "Last deaths of the recording" : "Recent deaths"}
-      aside={value && `${formatCount(value.total)} in all`}
+      aside={
+        value &&
+        `${formatCount(value.total)} ${value.sinceTick > 0 ? `since ${timeOf(value.sinceTick)}` : "in all"}`
+      }
     >
       {!value && <Unanswered error={error} />}
       <ul class="deaths">
         {value?.deaths.toReversed().map((death) => (
           <li key={death.agent}>
-            <AnimalLink id={death.agent} species={death.species} />
+            <AnimalLink id={death.agent} species={death.species} death={death} />
             <span class="grow">{deathWords(death)}</span>
-            <span class="muted">{formatDuration(Number(death.tick) * info.tickSeconds)}</span>
+            <span class="muted">{timeOf(death.tick)}</span>
           </li>
         ))}
       </ul>

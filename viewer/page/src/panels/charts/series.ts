@@ -112,22 +112,25 @@ export function traitSeries(run: Run, species: number): Series[] {
 }
 
 type Measure = Exclude<keyof FlockMeasures, `$${string}`>;
-const MEASURES: { name: string; key: Measure; spread?: Measure; format: Series["format"] }[] = [
-  { name: "polarisation", key: "polarisation", spread: "polarisationSd", format: decimals(2) },
-  { name: "dispersion", key: "dispersion", spread: "dispersionSd", format: decimals(1) },
-  { name: "clusters", key: "clusters", spread: "clustersSd", format: formatCount },
-  { name: "neighbours", key: "meanNeighbours", format: decimals(1) },
-  { name: "airborne", key: "airborne", format: formatCount },
-];
+/** A measure is defined only with at least `fewest` in the air. With fewer, the server sends 0. */
+const MEASURES: { name: string; key: Measure; fewest: number; spread?: Measure; format: Series["format"] }[] =
+  [
+    { name: "polarisation", key: "polarisation", fewest: 1, spread: "polarisationSd", format: decimals(2) },
+    { name: "dispersion", key: "dispersion", fewest: 2, spread: "dispersionSd", format: decimals(1) },
+    { name: "clusters", key: "clusters", fewest: 0, spread: "clustersSd", format: formatCount },
+    { name: "neighbours", key: "meanNeighbours", fewest: 1, format: decimals(1) },
+    { name: "airborne", key: "airborne", fewest: 0, format: formatCount },
+  ];
+
+const measured = (measures: FlockMeasures, key: Measure, fewest: number) =>
+  measures.airborne >= fewest ? Number(measures[key]) : NaN;
 
 export function flockSeries(run: Run, species: number): Series[] {
   const samples = run.history.flocks(species);
   if (samples.length === 0) return [];
   const latest = run.flocks.find((measures) => measures.species === species);
-  return MEASURES.map(({ name, key, spread, format }, at) => {
-    // With none in the air the server sends zeros, which are no measurement.
-    const read = (measures: FlockMeasures) =>
-      measures.airborne > 0 || key === "airborne" ? Number(measures[key]) : NaN;
+  return MEASURES.map(({ name, key, fewest, spread, format }, at) => {
+    const read = (measures: FlockMeasures) => measured(measures, key, fewest);
     const values = samples.map(read);
     return {
       name,
@@ -135,7 +138,7 @@ export function flockSeries(run: Run, species: number): Series[] {
       ticks: ticksOf(samples),
       values,
       present: latest && read(latest),
-      spread: latest && spread && latest.airborne > 0 ? Number(latest[spread]) : undefined,
+      spread: latest && spread && latest.airborne >= Math.max(fewest, 1) ? Number(latest[spread]) : undefined,
       range: [0, key === "polarisation" ? 1 : highest(values)],
       format,
     };
@@ -182,7 +185,11 @@ export function flockTable(run: Run): Table {
   const rows = run.info.species.flatMap(({ name }, at) =>
     run.history
       .flocks(at)
-      .map((measures) => [...when(run, measures.tick), name, ...MEASURES.map(({ key }) => measures[key])]),
+      .map((measures) => [
+        ...when(run, measures.tick),
+        name,
+        ...MEASURES.map(({ key, fewest }) => measured(measures, key, fewest)),
+      ]),
   );
   return [["tick", "seconds", "species", ...MEASURES.map(({ name }) => name)], ...rows];
 }

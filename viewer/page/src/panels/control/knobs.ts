@@ -1,5 +1,7 @@
 // The settings that can change during a run, with the ranges of their sliders. A value beyond a range can be typed.
 
+import { formatLimit } from "./refusals";
+
 export type Values = Partial<Record<string, string>>;
 
 export interface Knob {
@@ -107,6 +109,41 @@ export const VICSEK_GROUP: KnobGroup = {
     knob("vicsek.speed", "Speed", 3, 0.05, 0.05),
   ],
 };
+
+const KNOBS = [...FLOCK_GROUPS, BOID_GROUP, WIND_GROUP, VICSEK_GROUP].flatMap(({ knobs }) => knobs);
+
+/** In each pair, the server refuses a first that is more than the second. */
+const ORDERED = [
+  ["min_speed", "max_speed"],
+  ["min_height", "max_height"],
+  ["take_off_fatigue", "landing_fatigue"],
+];
+
+const PREFIX = /^(sky|species\.[^.]+\.flock)\./;
+
+export function labelOf(setting: string): string | undefined {
+  return KNOBS.find(({ key }) => key === setting.replace(PREFIX, ""))?.label;
+}
+
+/** The limit that another setting puts on this one, if `value` is beyond it. */
+export function limitOn(
+  setting: string,
+  value: number,
+  values: Values,
+): { limit: number; words: string } | undefined {
+  const prefix = PREFIX.exec(setting)?.[0] ?? "";
+  const pair = ORDERED.map((keys) => keys.map((key) => prefix + key)).find((keys) => keys.includes(setting));
+  if (!pair) return undefined;
+  const isLower = pair[0] === setting;
+  const other = pair[isLower ? 1 : 0];
+  const limit = numberOf(values[other]);
+  if (!(isLower ? value > limit : value < limit)) return undefined;
+  const [name, otherName] = [setting, other].map((key) => labelOf(key) ?? key);
+  return {
+    limit,
+    words: `“${name}” cannot be ${isLower ? "more" : "less"} than “${otherName}”, which is ${formatLimit(limit)}.`,
+  };
+}
 
 export const SEARCHES = ["grid", "quadtree", "kd-tree"];
 

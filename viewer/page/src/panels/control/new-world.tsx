@@ -1,87 +1,98 @@
 // Resets the run, or starts another from a scenario, a seed and settings of the terrain.
 
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 import { OperatorService } from "../../../generated/ecotone/v1/operator_pb";
+import { TerrainSource } from "../../../generated/ecotone/v1/viewer_pb";
+import { formatAmount } from "../../format";
 import { call } from "../../stream/calls";
-import { usePoll } from "../hooks";
+import { usePoll, useWorld } from "../hooks";
 import { asCallError } from "../poll";
 import { Fold, Locked, Menu, Section, Unanswered } from "../widgets";
-import { numberOf, type Values } from "./knobs";
+import {
+  BLANK_DRAFT,
+  changesOf,
+  type Draft,
+  type Field,
+  fieldsOf,
+  isEdited,
+  refusalOf,
+  THIS_RUN,
+} from "./draft";
 import { useOperator } from "./operator";
+import type { Refusal } from "./refusals";
 
 const { getSettings, renew } = OperatorService.method;
-const THIS_RUN = "";
-const TERRAIN = [
-  ["terrain.width", "Width"],
-  ["terrain.depth", "Depth"],
-  ["terrain.scale", "Hill size"],
-  ["terrain.relief", "Relief"],
-  ["terrain.octaves", "Octaves"],
-  ["terrain.persistence", "Persistence"],
-  ["terrain.lacunarity", "Lacunarity"],
-  ["terrain.classes.water", "Water level"],
-  ["terrain.trees.grass", "Trees"],
-  ["terrain.burrows", "Burrows"],
-  ["terrain.seed", "Terrain's seed"],
-  ["terrain.island", "Island"],
-  ["terrain.stepped", "Stepped"],
-] as const;
 
-export function NewWorld() {
+interface NewWorldProps {
+  draft: Draft;
+  onDraft: (change: (before: Draft) => Draft) => void;
+}
+
+export function NewWorld({ draft, onDraft }: NewWorldProps) {
+  const { scene } = useWorld();
   const { noRenewing, scenarios } = useOperator();
-  const [scenario, setScenario] = useState(THIS_RUN);
-  const [edits, setEdits] = useState<Values>({});
-  const [more, setMore] = useState("");
-  const [attempt, setAttempt] = useState<{ button: "reset" | "new"; refusal?: string }>();
+  const { scenario, edits, more } = draft;
+  const [attempt, setAttempt] = useState<{ refusal?: Refusal }>();
+  const form = useRef<HTMLFormElement>(null);
   const { value, error } = usePoll(
     { ask: () => call(getSettings, { scenario }), restMs: 1000, isFinal: () => true },
     [scenario],
   );
-  const isBuilding = attempt !== undefined && attempt.refusal === undefined;
+  const values = value?.values ?? {};
+  const { seed, terrain, founders } = fieldsOf(
+    values,
+    scenario === THIS_RUN ? scene.terrainSource : TerrainSource.NOISE,
+  );
+  const fields = [...seed, ...terrain, ...founders];
+  const changes = changesOf(draft, fields);
+  const unsent = changes.length + Number(scenario !== THIS_RUN);
+  const refusal = attempt?.refusal;
+  const isBuilding = attempt !== undefined && !refusal;
+  const isMoreAtFault = more.split("\n").some((line) => line.split("=")[0].trim() === refusal?.key);
 
+  useLayoutEffect(() => {
+    const atFault = form.current?.querySelector<HTMLElement>("[aria-invalid=true]");
+    atFault?.closest("details")?.setAttribute("open", "");
+    atFault?.focus();
+    atFault?.scrollIntoView({ block: "center" });
+  }, [refusal]);
+
+  const edit = (change: Partial<Draft>) => {
+    if (refusal) setAttempt(undefined);
+    onDraft((before) => ({ ...before, ...change, edits: { ...before.edits, ...change.edits } }));
+  };
+  const discard = () => {
+    onDraft(() => BLANK_DRAFT);
+  };
   // If it succeeds, the new run replaces this panel.
-  const start = (button: "reset" | "new", request: { scenario?: string; changes?: string[] }) => {
+  const start = (request: { scenario: string; changes: string[] }, onStarted?: () => void) => {
     if (isBuilding) return;
-    setAttempt({ button });
-    call(renew, request).catch((thrown: unknown) => {
-      setAttempt({ button, refusal: asCallError(thrown).message });
+    setAttempt({});
+    call(renew, request).then(onStarted, (thrown: unknown) => {
+      setAttempt({ refusal: refusalOf(asCallError(thrown).message, request.changes, fields, values) });
     });
   };
-  const outcome = (button: "reset" | "new") =>
-    attempt?.button === button && (
-      <p class={`note ${isBuilding ? "" : "refusal"}`} role={isBuilding ? "status" : "alert"}>
-        {attempt.refusal ?? "Building the world…"}
-      </p>
-    );
   const submit = (event: Event) => {
     event.preventDefault();
-    const edited = Object.entries(edits).flatMap(([key, text]) =>
-      text?.trim() ? [`${key}=${text.trim()}`] : [],
-    );
-    const typed = more.split("\n").map((line) => line.trim());
-    start("new", { scenario, changes: [...edited, ...typed.filter(Boolean)] });
+    // Until the fields are known, their edits would be left out.
+    if (value) start({ scenario, changes }, discard);
   };
-  const field = (setting: string, label: string) => (
-    <Field
-      key={setting}
-      {...{ setting, label }}
-      usual={value?.values[setting]}
-      edit={edits[setting]}
+  const input = (field: Field) => (
+    <Input
+      key={field.key}
+      field={field}
+      text={edits[field.key]}
+      isEdited={isEdited(field, edits)}
+      isAtFault={refusal?.key === field.key && !isMoreAtFault}
       onEdit={(text) => {
-        setEdits((before) => ({ ...before, [setting]: text }));
+        edit({ edits: { [field.key]: text } });
       }}
     />
   );
-  const founders = Object.keys(value?.values ?? {})
-    .sort()
-    .flatMap((key) => {
-      const species = /^species\.([^.]+)\.count$/.exec(key)?.[1];
-      return species ? [field(key, species)] : [];
-    });
 
   return (
-    <form onSubmit={submit}>
+    <form ref={form} onSubmit={submit}>
       <Locked reason={noRenewing} />
       <fieldset disabled={noRenewing !== undefined}>
         <div class="row">
@@ -89,14 +100,13 @@ export function NewWorld() {
             type="button"
             class="button"
             onClick={() => {
-              start("reset", {});
+              start({ scenario: THIS_RUN, changes: [] });
             }}
           >
             Reset
           </button>
           <span class="muted grow">Ends this run, and starts it again</span>
         </div>
-        {outcome("reset")}
         <Section title="New world">
           <div class="fields">
             <label class="field">
@@ -106,68 +116,90 @@ export function NewWorld() {
                 options={[[THIS_RUN, "this run's"], ...scenarios.map((name) => [name, name] as const)]}
                 value={scenario}
                 onChoose={(name) => {
-                  setScenario(name);
-                  setEdits(({ seed }) => ({ seed }));
+                  edit({ scenario: name });
                 }}
               />
             </label>
-            {field("seed", "Seed")}
+            {seed.map(input)}
           </div>
         </Section>
         {!value && <Unanswered error={error} />}
         <Fold title="Terrain" open>
-          <div class="fields">{TERRAIN.map(([setting, label]) => field(setting, label))}</div>
+          <div class="fields">{terrain.map(input)}</div>
+          {terrain.some(({ key }) => key === "map.margin") && (
+            <p class="note">The terrain fits the map, with this margin of tiles on each side.</p>
+          )}
         </Fold>
         <Fold title="Founders">
-          <div class="fields">{founders}</div>
+          <div class="fields">{founders.map(input)}</div>
         </Fold>
         <Fold title="Any other setting">
           <textarea
             aria-label="Other settings, a KEY=VALUE on each line"
+            aria-invalid={isMoreAtFault}
             rows={3}
             spellcheck={false}
             placeholder="plants.growth=0.004"
             value={more}
             onInput={({ currentTarget }) => {
-              setMore(currentTarget.value);
+              edit({ more: currentTarget.value });
             }}
           />
         </Fold>
-        <div class="row">
-          <button class="button primary">Start new world</button>
-          <button
-            type="button"
-            class="button"
-            onClick={() => {
-              setEdits({ ...edits, seed: String(Math.floor(Math.random() * 1e6)) });
-            }}
-          >
-            Random seed
-          </button>
+        <div class="submit">
+          {refusal && (
+            <p class="note refusal" role="alert">
+              {refusal.words}
+            </p>
+          )}
+          {isBuilding && (
+            <p class="note" role="status">
+              Building the world…
+            </p>
+          )}
+          {!attempt && unsent > 0 && (
+            <p class="note">
+              {formatAmount(unsent, "change")} for the next world.{" "}
+              <button type="button" class="link" onClick={discard}>
+                Discard
+              </button>
+            </p>
+          )}
+          <div class="row">
+            <button class="button primary" disabled={!value}>
+              Start new world
+            </button>
+            <button
+              type="button"
+              class="button"
+              onClick={() => {
+                edit({ edits: { seed: String(Math.floor(Math.random() * 1e6)) } });
+              }}
+            >
+              Random seed
+            </button>
+          </div>
         </div>
-        {outcome("new")}
       </fieldset>
     </form>
   );
 }
 
-interface FieldProps {
-  setting: string;
-  label: string;
-  /** The scenario's own value. */
-  usual: string | undefined;
-  edit: string | undefined;
+interface InputProps {
+  field: Field;
+  text: string | undefined;
+  isEdited: boolean;
+  isAtFault: boolean;
   onEdit: (text: string) => void;
 }
 
-function Field({ setting, label, usual, edit, onEdit }: FieldProps) {
-  if (usual === undefined) return null;
+function Input({ field: { key, label, usual }, text, isEdited, isAtFault, onEdit }: InputProps) {
   if (usual === "true" || usual === "false") {
     return (
-      <label class="check" title={setting}>
+      <label class={isEdited ? "check edited" : "check"} title={key}>
         <input
           type="checkbox"
-          checked={(edit ?? usual) === "true"}
+          checked={(text ?? usual) === "true"}
           onChange={({ currentTarget }) => {
             onEdit(String(currentTarget.checked));
           }}
@@ -176,16 +208,15 @@ function Field({ setting, label, usual, edit, onEdit }: FieldProps) {
       </label>
     );
   }
-  // A seed has more digits than a number holds.
-  const shown = usual.includes(".") ? String(numberOf(usual)) : usual;
   return (
-    <label class="field" title={setting}>
+    <label class={isEdited ? "field edited" : "field"} title={key}>
       <span>{label}</span>
       <input
         type="text"
         inputMode="decimal"
-        placeholder={shown}
-        value={edit ?? shown}
+        aria-invalid={isAtFault}
+        placeholder={usual}
+        value={text ?? usual}
         onInput={({ currentTarget }) => {
           onEdit(currentTarget.value);
         }}

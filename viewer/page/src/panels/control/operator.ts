@@ -5,7 +5,7 @@ import { createContext } from "preact";
 import { useMemo } from "preact/hooks";
 
 import { OperatorService, type SteerRequestSchema } from "../../../generated/ecotone/v1/operator_pb";
-import { call } from "../../stream/calls";
+import { call, hasSecret } from "../../stream/calls";
 import { usePage, usePoll, useProvided, useSession, useWorld } from "../hooks";
 import { asCallError, Lane } from "../poll";
 
@@ -30,16 +30,19 @@ export function useNewOperator(onRefusal: (words: string | undefined) => void): 
   const { store } = usePage();
   const world = useWorld();
   const state = useSession(({ connection }) => connection.state);
-  const { value, error } = usePoll(
-    { ask: () => call(getSettings, {}), restMs: RETRY_MS, isFinal: () => true },
-    [world],
-  );
+  const ask = async () => {
+    const settings = await call(getSettings, {});
+    return { ...settings, lacksSecret: !settings.mayOperate && !(await hasSecret()) };
+  };
+  const { value, error } = usePoll({ ask, restMs: RETRY_MS, isFinal: () => true }, [world]);
   // Orders must arrive as they were given.
   const lane = useMemo(() => new Lane(), []);
 
   const whyNot = () => {
     if (state !== "live") return state === "ended" ? "The run has ended." : "There is no connection.";
     if (!value) return error?.message ?? "Asking what this viewer may do…";
+    if (value.lacksSecret)
+      return "This page may only watch. For control, open the address that the viewer printed when it started, which ends in ?token=…";
     return value.mayOperate ? undefined : "This viewer may only watch. Control needs an operator's token.";
   };
   const noSteering = whyNot();

@@ -8,16 +8,15 @@ import {
   OperatorService,
   type StatusResponse,
 } from "../../../generated/ecotone/v1/operator_pb";
-import { formatAmount, formatCount, formatMilliseconds } from "../../format";
+import { formatCount, formatMilliseconds } from "../../format";
 import { call } from "../../stream/calls";
 import { usePage, usePoll, useWorld } from "../hooks";
 import type { Answer } from "../poll";
 import { Fact, Section, Unanswered } from "../widgets";
+import { deadlineWords, failureWords, loadWords, lossWords } from "./process-words";
 
 const WATCHED_REST_MS = 700;
 const REST_MS = 3000;
-/** A shorter wait is just a tick. */
-const LONG_WAIT_SECONDS = 1;
 
 const STATES: Partial<Record<ClientState, [words: string, tone: string]>> = {
   [ClientState.READY]: ["ready", "good"],
@@ -43,33 +42,33 @@ export function useStatus(isWatched: boolean): Answer<StatusResponse> {
   return status;
 }
 
-/** Why a world that is not paused stands still. */
-export function waitingWords({ clientsWanted, waitedSeconds, clients }: StatusResponse): string | undefined {
-  if (clientsWanted > 0)
-    return `The world waits for ${clientsWanted} more agent ${clientsWanted > 1 ? "processes" : "process"} to join.`;
-  const awaited = clients.filter(({ state }) => state === ClientState.AWAITED).map(({ name }) => `“${name}”`);
-  if (waitedSeconds < LONG_WAIT_SECONDS || awaited.length === 0) return undefined;
-  return `The world waits for ${awaited.join(", ")}.`;
-}
-
 export function Processes({ status: { value, error } }: { status: Answer<StatusResponse> }) {
   if (useWorld().scene.timeline)
     return <p class="note">A recording has no agent processes. An animal's life says who drove it.</p>;
   if (!value) return <Unanswered error={error} />;
-  const { clients, deadlineMs, agents, serverAgents, missedDeadlines } = value;
+  const { clients, deadlineMs, agents, serverAgents, missedDeadlines, lost } = value;
   return (
     <>
       <dl class="facts">
         <Fact name="Animals">{formatCount(agents)}</Fact>
         <Fact name="On the server">{formatCount(serverAgents)}</Fact>
-        <Fact name="Deadline">{deadlineMs === undefined ? "none" : `${formatCount(deadlineMs)} ms`}</Fact>
+        <Fact name="Deadline">{deadlineWords(deadlineMs)}</Fact>
         <Fact name="Missed in all">{formatCount(missedDeadlines)}</Fact>
       </dl>
+      {lost.length > 0 && (
+        <Section title="Time without their minds">
+          <dl class="facts">
+            {lost.map((loss) => (
+              <Fact key={`${loss.species} ${loss.cause}`} name={loss.species}>
+                <span class="bad">{lossWords(loss)}</span>
+              </Fact>
+            ))}
+          </dl>
+        </Section>
+      )}
       <Section title="Agent processes" aside={clients.length > 0 && formatCount(clients.length)}>
         {clients.length === 0 && (
-          <p class="note">
-            None has joined. <code>ecotone agents</code> starts one.
-          </p>
+          <p class="note">None has joined, so the server's own minds drive every animal.</p>
         )}
         <ul>
           {clients.map((client) => (
@@ -85,30 +84,17 @@ export function Processes({ status: { value, error } }: { status: Answer<StatusR
 const timed = (milliseconds: number) => (milliseconds > 0 ? formatMilliseconds(milliseconds) : "–");
 
 function Process({ client }: { client: ClientStatus }) {
-  const {
-    name,
-    address,
-    token,
-    state,
-    agents,
-    avatars,
-    decisions,
-    latencyMs,
-    worstLatencyMs,
-    missedDeadlines,
-  } = client;
+  const { name, address, token, state, latencyMs, worstLatencyMs, missedDeadlines } = client;
   const [words, tone] = STATES[state] ?? ["unknown", "plain"];
-  const load =
-    avatars > 0
-      ? [formatAmount(avatars, "avatar"), formatAmount(decisions, "order")]
-      : [formatAmount(agents, "animal"), formatAmount(decisions, "decision")];
+  const failures = failureWords(client);
   return (
     <li class="process">
       <p class="row">
         <b class="grow">{name}</b>
         <span class={`tag ${tone}`}>{words}</span>
       </p>
-      <p class="muted">{load.join(" · ")}</p>
+      <p class="muted">{loadWords(client)}</p>
+      {failures && <p class="small bad">{failures}</p>}
       <dl class="figures">
         <Fact name="Latency">{timed(latencyMs)}</Fact>
         <Fact name="Worst">{timed(worstLatencyMs)}</Fact>

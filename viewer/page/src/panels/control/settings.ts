@@ -1,13 +1,14 @@
 // The running world's settings, with the user's changes shown from the moment that they are made.
 
-import { useMemo, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 
 import { OperatorService } from "../../../generated/ecotone/v1/operator_pb";
 import { call, type CallError } from "../../stream/calls";
 import { useLatest, usePoll } from "../hooks";
 import { asCallError } from "../poll";
-import { changesFor, type Values } from "./knobs";
+import { changesFor, labelOf, type Values } from "./knobs";
 import { LatestSender } from "./latest";
+import { type Refusal, reword } from "./refusals";
 
 const { getSettings, set } = OperatorService.method;
 /** Another operator may change them. */
@@ -19,14 +20,22 @@ export interface LiveSettings {
   values: Values | undefined;
   error: CallError | undefined;
   /** Of the last change. */
-  refusal: { key: string; words: string } | undefined;
+  refusal: Refusal | undefined;
   change: (key: string, value: string) => void;
 }
 
 /** `since` is when the server took it. */
 type Change = { value: string; since?: number };
 
-export function useLiveSettings(): LiveSettings {
+/** `onUnseenRefusal` hears of one that comes when the panel has been closed. */
+export function useLiveSettings(onUnseenRefusal: (words: string) => void): LiveSettings {
+  const isClosed = useRef(false);
+  useLayoutEffect(
+    () => () => {
+      isClosed.current = true;
+    },
+    [],
+  );
   const ask = async () => ({ askedAt: performance.now(), ...(await call(getSettings, {})) });
   const { value: told, error } = usePoll({ ask, restMs: REST_MS }, []);
   const { sent, taken } = useMemo(
@@ -44,15 +53,18 @@ export function useLiveSettings(): LiveSettings {
   const sender = useMemo(() => {
     const send = async (keys: string[]) => {
       const batch = [...sent].filter(([key]) => keys.includes(key));
-      let words: string | undefined;
+      const changes = changesFor(keys, current.current() ?? {});
+      let refused: Refusal | undefined;
       try {
-        await call(set, { changes: changesFor(keys, current.current() ?? {}) });
+        await call(set, { changes });
         for (const [key, { value }] of batch) taken.set(key, { value, since: performance.now() });
       } catch (thrown) {
-        words = asCallError(thrown).message;
+        const { key, words } = reword(asCallError(thrown).message, changes, labelOf);
+        refused = { key: key !== undefined && keys.includes(key) ? key : keys.at(-1), words };
+        if (isClosed.current) onUnseenRefusal(`The change was not made. ${words}`);
       }
       for (const [key, change] of batch) if (sent.get(key) === change) sent.delete(key);
-      setOutcome({ refusal: words === undefined ? undefined : { key: keys[keys.length - 1], words } });
+      setOutcome({ refusal: refused });
     };
     return new LatestSender(send, PAUSE_MS, (earlier, later) => [...new Set([...earlier, ...later])]);
   }, []);

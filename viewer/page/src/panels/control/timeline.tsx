@@ -1,25 +1,21 @@
 // A recording's ticks to scrub through, with births above the line and deaths below it.
 
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 
 import type { Events, Timeline as Ticks } from "../../../generated/ecotone/v1/viewer_pb";
 import { clamp } from "../../clamp";
 import { formatAmount, formatDuration } from "../../format";
-import { useLatest, usePage, useSession, useWorld } from "../hooks";
+import { useSession, useWorld } from "../hooks";
 import { Menu } from "../widgets";
-import { LatestSender } from "./latest";
 import { useOperator } from "./operator";
+import type { Seeking } from "./seeking";
 
-const SEEK_PAUSE_MS = 80;
-/** The thumb stays where it was left for this long, if no frame of that tick comes. */
-const HOLD_MS = 4000;
 const HALF = 100;
 
-export function Timeline({ timeline }: { timeline: Ticks }) {
+export function Timeline({ timeline, seeking: { sought, seek } }: { timeline: Ticks; seeking: Seeking }) {
   const world = useWorld();
   const tick = useSession(() => world.tick);
   const { noSteering } = useOperator();
-  const [sought, seek] = useSeeking();
   const [species, setSpecies] = useState("");
   const [pointed, setPointed] = useState<number>();
   const [first, last, perBin] = [timeline.firstTick, timeline.lastTick, timeline.ticksPerBin].map(Number);
@@ -103,40 +99,4 @@ function summed(species: Events[], kind: "births" | "deaths"): number[] {
   return Array.from({ length }, (_, bin) =>
     species.reduce((sum, events) => sum + (events[kind].at(bin) ?? 0), 0),
   );
-}
-
-/** Scrubbing pauses. Gives the tick that has been asked for, until the world has got there, and how to ask. */
-function useSeeking(): [number | undefined, (tick: number) => void] {
-  const { session } = usePage();
-  const operator = useLatest(useOperator());
-  const [sought, setSought] = useState<{ tick: number; accepted: boolean }>();
-  const sender = useMemo(() => {
-    const send = async (tick: number) => {
-      const accepted = await operator.current.steer({ paused: true, seek: BigInt(tick) });
-      setSought((now) => (now?.tick !== tick ? now : accepted ? { tick, accepted } : undefined));
-    };
-    return new LatestSender(send, SEEK_PAUSE_MS);
-  }, []);
-
-  useEffect(() => {
-    if (!sought?.accepted) return undefined;
-    const letGo = () => {
-      setSought((now) => (now === sought ? undefined : now));
-    };
-    const letGoIfThere = () => {
-      if (session.world?.tick === sought.tick) letGo();
-    };
-    const [timer, stop] = [setTimeout(letGo, HOLD_MS), session.on(letGoIfThere)];
-    letGoIfThere();
-    return () => {
-      clearTimeout(timer);
-      stop();
-    };
-  }, [sought]);
-
-  const seek = (tick: number) => {
-    setSought({ tick, accepted: false });
-    sender.want(tick);
-  };
-  return [sought?.tick, seek];
 }

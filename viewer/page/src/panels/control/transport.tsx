@@ -9,6 +9,7 @@ import { Icon } from "../icons";
 import { useKeys } from "../keys";
 import { IconButton, Menu } from "../widgets";
 import { useOperator } from "./operator";
+import { useSeeking } from "./seeking";
 import { Timeline } from "./timeline";
 
 const CLOCK_MS = 100;
@@ -22,6 +23,7 @@ export function Transport({ hidden }: { hidden: boolean }) {
   const paused = useSession(() => world.transport.paused);
   const pace = useSession(() => world.transport.pace);
   const { noSteering, steer } = useOperator();
+  const seeking = useSeeking();
   const { timeline } = world.scene;
   const disabled = noSteering !== undefined;
   const paces = [...new Set([...PACES, pace])].sort((a, b) => (a || Infinity) - (b || Infinity));
@@ -29,10 +31,12 @@ export function Transport({ hidden }: { hidden: boolean }) {
 
   const order: typeof steer = async (request) => !disabled && steer(request);
   const toggle = () => void order({ paused: !paused });
-  const step = () => void order({ steps: 1 });
+  const step = () => {
+    if (timeline && !disabled) seeking.step();
+    else void order({ steps: 1 });
+  };
   const stepBack = () => {
-    if (timeline)
-      void order({ paused: true, seek: BigInt(Math.max(world.tick - 1, Number(timeline.firstTick))) });
+    if (timeline && !disabled) seeking.stepBack();
   };
   const shift = (by: number) => () => {
     const next = paces.indexOf(pace) + by;
@@ -43,7 +47,7 @@ export function Transport({ hidden }: { hidden: boolean }) {
 
   return (
     <section class={`card transport ${timeline ? "with-timeline" : ""}`} aria-label="Time">
-      {timeline && <Timeline timeline={timeline} />}
+      {timeline && <Timeline timeline={timeline} seeking={seeking} />}
       <div class="row">
         {timeline && (
           <IconButton

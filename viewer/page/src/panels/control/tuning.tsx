@@ -1,15 +1,16 @@
 // Sliders for the settings that can change while the world runs.
 
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 import { clamp } from "../../clamp";
-import { useWorld } from "../hooks";
+import { useLatest, useWorld } from "../hooks";
 import { Fold, Locked, Menu, Unanswered } from "../widgets";
 import {
   BOID_GROUP,
   FLOCK_GROUPS,
   type Knob,
   type KnobGroup,
+  limitOn,
   numberOf,
   SEARCHES,
   steered,
@@ -20,10 +21,11 @@ import {
 import { useOperator } from "./operator";
 import { type LiveSettings, useLiveSettings } from "./settings";
 
-export function Tuning() {
+/** `onUnseenRefusal` hears of a change that was not made, if that cannot be shown beside its slider. */
+export function Tuning({ onUnseenRefusal }: { onUnseenRefusal: (words: string) => void }) {
   const { info } = useWorld();
   const { noTuning } = useOperator();
-  const settings = useLiveSettings();
+  const settings = useLiveSettings(onUnseenRefusal);
   const [wanted, setWanted] = useState("");
   const { values, error, change } = settings;
   if (!values) return <Unanswered error={error} />;
@@ -39,7 +41,11 @@ export function Tuning() {
   const group = (prefix: string, { title, knobs }: KnobGroup, open = false) => (
     <Fold key={title} title={title} open={open}>
       {knobs.map((knob) => (
-        <Slider key={prefix + knob.key} setting={prefix + knob.key} {...{ knob, settings, disabled }} />
+        <Slider
+          key={prefix + knob.key}
+          setting={prefix + knob.key}
+          {...{ knob, settings, disabled, onUnseenRefusal }}
+        />
       ))}
     </Fold>
   );
@@ -48,7 +54,7 @@ export function Tuning() {
     return (
       <p class="note">
         Nothing flies here, and only flight can change during a run. Any other setting can be given to a new
-        world.
+        world, in the World tab.
       </p>
     );
   }
@@ -86,32 +92,56 @@ export function Tuning() {
           />
           <span class="muted grow">The history is the same</span>
         </div>
-        <Refusal setting="sky.search" settings={settings} />
+        <Problem words={settings.refusal?.key === "sky.search" ? settings.refusal.words : undefined} />
       </Fold>
     </>
   );
 }
 
-interface SettingProps {
+interface SliderProps {
   setting: string;
   settings: LiveSettings;
+  knob: Knob;
+  disabled: boolean;
+  onUnseenRefusal: (words: string) => void;
 }
 
-function Slider({ setting, settings, knob, disabled }: SettingProps & { knob: Knob; disabled: boolean }) {
+function Slider({ setting, settings, knob, disabled, onUnseenRefusal }: SliderProps) {
   const { label, least, most, step } = knob;
-  /** What is being typed, which the server's answers must not overwrite. */
+  const { values = {}, refusal } = settings;
+  /** What has been typed and not sent, which the server's answers must not overwrite. */
   const [typed, setTyped] = useState<string>();
-  const value = numberOf(settings.values?.[setting]);
+  /** Why the page itself has held a value back. */
+  const [objection, setObjection] = useState<{ words: string }>();
+  const unsent = useLatest(typed !== undefined);
+  useLayoutEffect(
+    () => () => {
+      if (unsent.current) onUnseenRefusal(`What was typed for “${label}” was not sent.`);
+    },
+    [],
+  );
+  const value = numberOf(values[setting]);
   if (Number.isNaN(value)) return null;
-  const change = ({ currentTarget }: { currentTarget: HTMLInputElement }) => {
+
+  const slide = (wanted: number) => {
+    const stop = limitOn(setting, wanted, values);
     setTyped(undefined);
-    if (Number.isFinite(currentTarget.valueAsNumber))
-      settings.change(setting, String(currentTarget.valueAsNumber));
+    setObjection(stop);
+    settings.change(setting, String(stop?.limit ?? wanted));
   };
-  const share = clamp((value - least) / (most - least));
+  const enter = (wanted: number) => {
+    const fault = Number.isFinite(wanted)
+      ? limitOn(setting, wanted, values)
+      : { words: `${label} must be a number.` };
+    setObjection(fault);
+    if (fault) return;
+    setTyped(undefined);
+    settings.change(setting, String(wanted));
+  };
+  const refused = refusal?.key === setting ? refusal.words : undefined;
   return (
     <>
-      <div class="slider" title={setting} style={{ "--share": share }}>
+      <div class="slider" title={setting} style={{ "--share": clamp((value - least) / (most - least)) }}>
         <span aria-hidden="true">{label}</span>
         <input
           type="range"
@@ -121,33 +151,46 @@ function Slider({ setting, settings, knob, disabled }: SettingProps & { knob: Kn
           step={step}
           value={value}
           disabled={disabled}
-          onInput={change}
+          onInput={({ currentTarget }) => {
+            slide(currentTarget.valueAsNumber);
+          }}
+          onBlur={() => {
+            setObjection(undefined);
+          }}
         />
         <input
           type="number"
           aria-label={`${label}, exactly`}
+          aria-invalid={refused !== undefined || (objection !== undefined && typed !== undefined)}
           step="any"
           value={typed ?? value}
           disabled={disabled}
           onInput={({ currentTarget }) => {
             setTyped(currentTarget.value);
           }}
-          onChange={change}
-          onBlur={() => {
-            setTyped(undefined);
+          onChange={({ currentTarget }) => {
+            enter(currentTarget.valueAsNumber);
+          }}
+          onBlur={({ currentTarget }) => {
+            // No change is reported for a value that has been typed back to what it was.
+            if (currentTarget.valueAsNumber === value) setTyped(undefined);
           }}
         />
       </div>
-      <Refusal setting={setting} settings={settings} />
+      <Problem words={objection?.words ?? refused} />
     </>
   );
 }
 
-function Refusal({ setting, settings: { refusal } }: SettingProps) {
-  if (refusal?.key !== setting) return null;
+function Problem({ words }: { words: string | undefined }) {
+  const note = useRef<HTMLParagraphElement>(null);
+  useLayoutEffect(() => {
+    note.current?.scrollIntoView({ block: "nearest" });
+  }, [words]);
+  if (!words) return null;
   return (
-    <p class="note refusal" role="alert">
-      {refusal.words}
+    <p ref={note} class="note refusal" role="alert">
+      {words}
     </p>
   );
 }

@@ -5,7 +5,7 @@ import { ActionKind, Flag } from "../../../generated/ecotone/v1/world_pb";
 import { formatDecimal, formatDuration, formatPlace } from "../../format";
 import { useWorld } from "../hooks";
 import { AnimalLink, Fact, Section } from "../widgets";
-import { underWayWords } from "../words";
+import { doingWords } from "../words";
 import { Genes, Meter, Parents } from "./parts";
 
 export function Vitals({ body }: { body: InspectResponse }) {
@@ -15,7 +15,8 @@ export function Vitals({ body }: { body: InspectResponse }) {
   return (
     <>
       <p class="doing">
-        {underWayWords(fliesByRule ? ActionKind.FLOCK : action)} {target > 0 && <AnimalLink id={target} />}
+        {doingWords(fliesByRule ? ActionKind.FLOCK : action, body.arrived)}{" "}
+        {target > 0 && <AnimalLink id={target} />}
       </p>
       <p class="muted controller">
         Driven by {controller === 0 ? "the server's own mind" : "the agent process"} <b>{controllerName}</b>

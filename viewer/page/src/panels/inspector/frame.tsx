@@ -17,6 +17,7 @@ interface FrameProps extends Parent {
 export function Frame({ title, subtitle, colour, isPresent, children }: FrameProps) {
   const { store, look } = usePage();
   const isFollowing = useStore("mode") === "follow";
+  const canGoBack = useStore("canGoBack");
   const card = useRef<HTMLElement>(null);
   // The link or the search that opened it has let go of the focus.
   useLayoutEffect(() => {
@@ -30,6 +31,15 @@ export function Frame({ title, subtitle, colour, isPresent, children }: FramePro
   return (
     <aside class="card inspector" aria-label="Inspector" tabIndex={-1} ref={card}>
       <header>
+        {canGoBack && (
+          <IconButton
+            icon="back"
+            label="Back"
+            onClick={() => {
+              history.back();
+            }}
+          />
+        )}
         <Swatch colour={colour} />
         <div class="grow">
           <h2>{title}</h2>

@@ -13,7 +13,7 @@ import { animalName, coatOf, flagWords, isFemale } from "../words";
 import { AvatarCard } from "./avatar";
 import { Body, Vitals } from "./body";
 import { Frame } from "./frame";
-import { Fate, Life } from "./life";
+import { Fate, LaterDeath, Life } from "./life";
 import { Mind } from "./mind";
 
 const INSPECT_REST_MS = 200;
@@ -56,10 +56,13 @@ function AnimalCard({ id, now: { value: body, error }, tab: wanted, onTab }: Car
   const { info } = useWorld();
   const isAbsent = error?.code === Code.notFound;
   const tab = isAbsent && wanted === "body" ? "life" : wanted;
-  const life = useLife(id, tab === "life", isAbsent);
+  const chosenDeath = useStore("chosenDeath");
+  const listed = chosenDeath?.agent === BigInt(id) ? chosenDeath : undefined;
+  const life = useLife(id, tab === "life" || listed !== undefined, isAbsent);
+  const death = listed ?? life.value?.death;
   const species = body
     ? info.species.at(body.species)
-    : info.species.find(({ name }) => name === life.value?.species);
+    : info.species.find(({ name }) => name === (life.value ?? listed)?.species);
   const female = body ? isFemale(body.flags) : life.value?.female;
   const subtitle = body
     ? flagWords(body.flags)
@@ -75,6 +78,7 @@ function AnimalCard({ id, now: { value: body, error }, tab: wanted, onTab }: Car
       colour={coatOf(species, female)}
       isPresent={body !== undefined}
     >
+      {death && <LaterDeath death={death} verdict={life.value?.verdict} />}
       {body && <Vitals body={body} />}
       {!body && isAbsent && life.value && <Fate life={life.value} />}
       {!isKnown && <Unanswered error={isAbsent ? life.error : error} />}

@@ -1,9 +1,14 @@
 // An animal's whole life, and how it ended.
 
-import type { EnergyLedger, ExplainLifeResponse } from "../../../generated/ecotone/v1/explain_pb";
+import type {
+  Demise,
+  EnergyLedger,
+  ExplainLifeResponse,
+  Verdict,
+} from "../../../generated/ecotone/v1/explain_pb";
 import { formatAmount, formatCount, formatDecimal, formatDuration, formatMilliseconds } from "../../format";
 import { useOperator } from "../control/operator";
-import { useSession, useWorld } from "../hooks";
+import { usePage, useSession, useWorld } from "../hooks";
 import { AnimalLink, Fact, Fold, Section } from "../widgets";
 import { Genes, Parents } from "./parts";
 
@@ -23,6 +28,7 @@ const BLAME: Partial<Record<string, string>> = {
 function Time({ tick, goesTo = tick }: { tick: bigint; goesTo?: bigint }) {
   const { info, scene } = useWorld();
   const { noSteering, steer } = useOperator();
+  const { addReturnPoint } = usePage();
   const text = formatDuration(Number(tick) * info.tickSeconds);
   if (!scene.timeline || noSteering) return <>{text}</>;
   return (
@@ -30,7 +36,10 @@ function Time({ tick, goesTo = tick }: { tick: bigint; goesTo?: bigint }) {
       type="button"
       class="link"
       title={`Go to tick ${goesTo}`}
-      onClick={() => void steer({ paused: true, seek: goesTo })}
+      onClick={() => {
+        addReturnPoint();
+        void steer({ paused: true, seek: goesTo });
+      }}
     >
       {text}
     </button>
@@ -48,11 +57,32 @@ export function Fate({ life }: { life: ExplainLifeResponse }) {
       </p>
     );
   }
-  return life.death ? <Death life={life} /> : <p class="note waiting">Asking what became of it…</p>;
+  return life.death ? (
+    <Death death={life.death} verdict={life.verdict} />
+  ) : (
+    <p class="note waiting">Asking what became of it…</p>
+  );
 }
 
-function Death({ life: { death, verdict } }: { life: ExplainLifeResponse }) {
-  if (!death) return null;
+/** In a recording, a death that lies after the tick on show. */
+export function LaterDeath({ death, verdict }: DeathProps) {
+  const world = useWorld();
+  const isLater = useSession(() => world.scene.timeline !== undefined && world.tick < death.tick);
+  if (!isLater) return null;
+  return (
+    <section class="fate" aria-label="Its death">
+      <p class="muted">Later in this recording</p>
+      <Death death={death} verdict={verdict} />
+    </section>
+  );
+}
+
+interface DeathProps {
+  death: Demise;
+  verdict: Verdict | undefined;
+}
+
+function Death({ death, verdict }: DeathProps) {
   const { cause, killer, killerSpecies, tick, ageSeconds } = death;
   return (
     <>
@@ -79,18 +109,20 @@ function Death({ life: { death, verdict } }: { life: ExplainLifeResponse }) {
 }
 
 export function Life({ life }: { life: ExplainLifeResponse }) {
-  const { species, mother, father, children, controllers, meals, hunting, setbacks, delays, energy, death } =
-    life;
+  const { species, children, controllers, meals, hunting, setbacks, delays, energy, death } = life;
   const order = useWorld().info.species.find(({ name }) => name === species)?.traits ?? [];
   const genes = Object.entries(life.genes).sort(([a], [b]) => order.indexOf(a) - order.indexOf(b));
   return (
     <>
       <dl class="facts">
-        <Fact name={mother > 0 ? "Lived" : "Recorded"}>
+        <Fact name={life.partial || life.founder ? "Recorded" : "Lived"}>
           from <Time tick={life.firstTick} /> to{" "}
           <Time tick={life.lastTick} goesTo={life.lastTick - (death ? 1n : 0n)} />
+          {life.partial && (
+            <span class="muted">. It was born earlier, and all counts are of this time only.</span>
+          )}
         </Fact>
-        <Parents {...{ mother, father, species }} />
+        <Parents {...life} />
         {children.length > 0 && (
           <Fact name="Young">
             {children.map((child, at) => [

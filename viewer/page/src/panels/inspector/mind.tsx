@@ -142,6 +142,7 @@ function TurnRow({ turn, repeats, isLastOrder, onOpen }: TurnProps) {
 }
 
 function Attitudes({ mind: { beliefs, desires, intentions } }: { mind: MindState }) {
+  const bodyFirst = intentions.toSorted((one, other) => Number(other.hasBody) - Number(one.hasBody));
   const terms = (title: string, list: string[]) => (
     <Section title={title} aside={list.length > 0 ? formatCount(list.length) : "none"}>
       <ul class="terms">
@@ -156,7 +157,7 @@ function Attitudes({ mind: { beliefs, desires, intentions } }: { mind: MindState
   return (
     <>
       <Section title="Intentions" aside={intentions.length > 0 ? formatCount(intentions.length) : "none"}>
-        {intentions.map((intention, at) => (
+        {bodyFirst.map((intention, at) => (
           <Stack key={at} intention={intention} />
         ))}
       </Section>
@@ -166,9 +167,9 @@ function Attitudes({ mind: { beliefs, desires, intentions } }: { mind: MindState
   );
 }
 
-function Stack({ intention: { stack, waitingFor } }: { intention: Intention }) {
+function Stack({ intention: { stack, waitingFor, hasBody } }: { intention: Intention }) {
   return (
-    <div class="intention">
+    <div class={hasBody ? "intention has-body" : "intention"}>
       <ol>
         {stack.map(({ event, plan }, depth) => (
           <li key={depth} style={{ "--depth": Math.min(depth, 6) }}>
@@ -177,7 +178,11 @@ function Stack({ intention: { stack, waitingFor } }: { intention: Intention }) {
           </li>
         ))}
       </ol>
-      {waitingFor && <p class="waits">waits for {waitingFor}</p>}
+      {waitingFor && (
+        <p class="waits">
+          {hasBody && <span class="tag under-way">has the body</span>} waits for {waitingFor}
+        </p>
+      )}
     </div>
   );
 }

@@ -58,13 +58,16 @@ export function Genes({ genes }: { genes: [name: string, factor: number][] }) {
 export function Parents({
   mother,
   father,
+  founder,
   species,
 }: {
   mother: bigint;
   father: bigint;
+  founder: boolean;
   species: string | undefined;
 }) {
-  if (mother === 0n) return <Fact name="Parents">none: it was there at the start</Fact>;
+  if (founder) return <Fact name="Parents">none: it is a founder</Fact>;
+  if (mother === 0n) return <Fact name="Parents">not known: it was born before this recording starts</Fact>;
   return (
     <>
       <Fact name="Mother">

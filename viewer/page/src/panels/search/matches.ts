@@ -1,13 +1,13 @@
-// What a few typed words mean: an animal's id, a species, a cause of death, or an avatar.
+// What the search lists: species, animals, avatars and the objects of a map.
 
 import type { Demise } from "../../../generated/ecotone/v1/explain_pb";
-import { formatColour, formatCount, formatDuration } from "../../format";
+import { formatColour, formatCount, formatDuration, formatPlace } from "../../format";
 import type { World } from "../../model/world";
 import type { Selection } from "../../state";
-import type { DeathFilter } from "../explain";
 import { animalName, coatOf, deathWords, flagWords, isFemale } from "../words";
+import type { Query } from "./query";
 
-export type Searched = Pick<World, "info" | "scene" | "animals" | "avatars" | "census">;
+export type Searched = Pick<World, "info" | "scene" | "animals" | "avatars" | "objects" | "census">;
 
 export interface Match {
   key: string;
@@ -15,65 +15,58 @@ export interface Match {
   name: string;
   detail: string;
   colour?: string;
-  /** What choosing it selects, or the words that it searches for. */
-  leadsTo: Selection | string;
-  isDead?: boolean;
-}
-
-export interface Query {
-  text: string;
-  id?: number;
-  /** Those that the words could begin the name of. */
-  species: number[];
-  /** Which deaths to list, if any. */
-  deaths?: DeathFilter;
-  onlyDead: boolean;
+  /** What choosing it selects, the place that it looks at, or the words that it searches for. */
+  leadsTo: Selection | { kind: "place"; x: number; y: number; z: number } | string;
+  death?: Demise;
 }
 
 const MOST_LIVING = 6;
 const MOST_AVATARS = 8;
+const MOST_OBJECTS = 8;
 
-export function parseQuery(typed: string, { info, scene }: Pick<World, "info" | "scene">): Query {
-  const text = typed.trim().toLowerCase();
-  const id = Number(/(?:^|[\s#])(\d{1,15})$/.exec(text)?.[1]) || undefined;
-  const all = text.split(/\s+/).filter(Boolean);
-  const cause = scene.causes.find((name) => all.includes(name));
-  const words = all.filter((word) => word !== "dead" && word !== cause);
-  const onlyDead = words.length < all.length;
-  const names = info.species.map(({ name }) => name.toLowerCase());
-  const [word] = words;
-  const fits = (name: string) =>
-    names.includes(word) ? name === word : name.startsWith(word) || [`${name}s`, `${name}es`].includes(word);
-  const species = words.length === 1 ? names.flatMap((name, at) => (fits(name) ? [at] : [])) : [];
-  const listsDeaths = words.length === 0 || species.length > 0;
-  const deaths = listsDeaths
-    ? { species: species.length > 0 ? info.species[species[0]].name : undefined, cause }
-    : undefined;
-  return { text, id, species, deaths, onlyDead };
-}
-
-/** All but the dead, of whom only the server knows. */
-export function findMatches(query: Query, world: Searched): Match[] {
+/** All but the dead, of whom only the server knows. `speciesOfId` is that of the animal with the query's id. */
+export function findMatches(query: Query, world: Searched, speciesOfId?: string): Match[] {
   const { text, id, species, onlyDead } = query;
-  const living = onlyDead
-    ? []
-    : species.flatMap((at) => oldestIds(world, at, Math.ceil(MOST_LIVING / species.length)));
+  const isMeant = species.length === 0 || species.some((at) => world.info.species[at].name === speciesOfId);
+  const living =
+    onlyDead || id
+      ? []
+      : species.flatMap((at) => oldestIds(world, at, Math.ceil(MOST_LIVING / species.length)));
   return [
     ...(text ? [] : speciesMatches(world)),
     ...avatarMatches(text, world, true),
-    ...[...(id ? [id] : []), ...living].map((one) => animalMatch(one, world)),
+    ...(id && isMeant ? [animalMatch(id, world, speciesOfId)] : []),
+    ...living.map((one) => animalMatch(one, world)),
     ...avatarMatches(text, world, false),
+    ...(text ? objectMatches(text, world) : []),
   ];
 }
 
-export function deathMatch(death: Demise, { info }: Searched): Match {
+/** Why a query has found nothing. */
+export function noMatchWords(
+  { id, species, deaths, onlyDead }: Query,
+  world: Searched,
+  speciesOfId?: string,
+): string {
+  if (id) {
+    const wanted = `No ${world.info.species[species[0]].name} has the number ${id}`;
+    return speciesOfId ? `${wanted}. That is ${animalName(speciesOfId, id)}.` : `${wanted}.`;
+  }
+  if (!deaths || !onlyDead) return "Nothing matches. Try a species, a number, a cause of death or a name.";
+  let fate = deaths.cause ? `died of ${deaths.cause}` : "died";
+  if (deaths.cause === "eaten") fate = "been eaten";
+  if (deaths.killerSpecies) fate = `been eaten by ${deaths.killerSpecies}`;
+  return `No ${deaths.species ?? "animal"} has ${fate} ${world.scene.timeline ? "in this recording" : "so far"}.`;
+}
+
+export function deathMatch(death: Demise, { info, scene }: Searched): Match {
   return {
     key: `dead ${death.agent}`,
-    group: "Recent deaths",
+    group: scene.timeline ? "Last deaths of the recording" : "Recent deaths",
     name: animalName(death.species, death.agent),
     detail: `${deathWords(death)} · ${formatDuration(Number(death.tick) * info.tickSeconds)}`,
     leadsTo: { kind: "animal", id: Number(death.agent) },
-    isDead: true,
+    death,
   };
 }
 
@@ -95,17 +88,39 @@ function oldestIds({ animals }: Searched, species: number, most: number): number
   return [...Float64Array.from(ids).sort().subarray(0, most)];
 }
 
-function animalMatch(id: number, { animals, info }: Searched): Match {
+function animalMatch(id: number, { animals, info }: Searched, speciesName?: string): Match {
   const held = animals.find(id);
   const species = held && info.species.at(held.species);
   return {
     key: `animal ${id}`,
     group: "Animals",
-    name: animalName(species?.name, id),
+    name: animalName(species?.name ?? speciesName, id),
     detail: held ? flagWords(held.flags) : "look it up, living or dead",
     colour: held && coatOf(species, isFemale(held.flags)),
     leadsTo: { kind: "animal", id },
   };
+}
+
+/** Objects whose own name fits, the whole names first, and then the first object of each kind whose name does. */
+function objectMatches(text: string, { objects, scene, info }: Searched): Match[] {
+  const fits = (name: string) => name.toLowerCase().includes(text);
+  const kindOf = (object: number) => scene.prefabs.at(objects.prefabs[object])?.name ?? "object";
+  const nameOf = (object: number) => objects.details.get(object)?.name ?? "";
+  const named = [...objects.details.keys()].filter((object) => fits(nameOf(object)));
+  const exact = named.filter((object) => nameOf(object).toLowerCase() === text);
+  const firsts = scene.prefabs.map(({ name }, prefab) => (fits(name) ? objects.prefabs.indexOf(prefab) : -1));
+  const found = new Set([...exact, ...named, ...firsts.filter((object) => object >= 0)]);
+  return [...found].slice(0, MOST_OBJECTS).map((object) => {
+    const [x, y, z] = objects.positions.subarray(object * 3, object * 3 + 3);
+    const place = { x: x + info.originX, y, z: z + info.originZ };
+    return {
+      key: `object ${object}`,
+      group: "Objects",
+      name: nameOf(object) || kindOf(object),
+      detail: `at ${formatPlace(place)}`,
+      leadsTo: { kind: "place", ...place },
+    };
+  });
 }
 
 /** Either those whose whole name or label was typed, or the others that it fits. */

@@ -1,17 +1,21 @@
-// The box that finds animals, living or dead, and avatars.
+// The box that finds animals, living or dead, avatars and the objects of a map.
 
 import { Fragment } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 
-import { useDeaths } from "../explain";
+import { Code } from "../../stream/calls";
+import { useDeaths, useIdentity } from "../explain";
 import { useFrames, usePage, useWorld } from "../hooks";
 import { Icon } from "../icons";
 import { focusStage, useKeys } from "../keys";
-import { Swatch } from "../widgets";
-import { deathMatch, findMatches, type Match, parseQuery } from "./matches";
+import { Swatch, Unanswered } from "../widgets";
+import { deathMatch, findMatches, type Match, noMatchWords } from "./matches";
+import { parseQuery } from "./query";
 
 const REDRAW_MS = 500;
 const MOST_DEAD = 5;
+/** How the camera looks at an object that has been found. */
+const OBJECT_VIEW = { yaw: 28, pitch: 30, distance: 22 };
 
 export function Search() {
   const { store, look } = usePage();
@@ -26,15 +30,24 @@ export function Search() {
     };
   }, [isOpen]);
 
-  const choose = ({ leadsTo, isDead }: Match) => {
+  const choose = ({ leadsTo, death }: Match) => {
     if (typeof leadsTo === "string") {
       setTyped(leadsTo);
       return;
     }
     setTyped("");
     input.current?.blur();
+    if (leadsTo.kind === "place") {
+      const { x, y, z } = leadsTo;
+      store.set("selection", undefined);
+      store.set("mode", "orbit");
+      store.set("pose", { x, y, z, ...OBJECT_VIEW });
+      focusStage();
+      return;
+    }
+    if (death) store.set("chosenDeath", death);
     store.set("selection", leadsTo);
-    if (look && !isDead && store.get("mode") !== "map") store.set("mode", "follow");
+    if (look && !death && store.get("mode") !== "map") store.set("mode", "follow");
   };
 
   return (
@@ -83,7 +96,11 @@ function Matches({ typed, input, onChoose }: MatchesProps) {
   const query = parseQuery(typed, world);
   const deaths = useDeaths(query.deaths, MOST_DEAD, true);
   const dead = deaths.value?.deaths.toReversed().map((death) => deathMatch(death, world)) ?? [];
-  const matches = [...findMatches(query, world), ...dead];
+  const held = query.id === undefined ? undefined : world.animals.find(query.id);
+  const needsIdentity = query.id !== undefined && query.species.length > 0 && !held;
+  const identity = useIdentity(needsIdentity ? query.id : undefined);
+  const speciesOfId = held ? world.info.species.at(held.species)?.name : identity.value?.species;
+  const matches = [...findMatches(query, world, speciesOfId), ...dead];
   const [moved, setMoved] = useState<{ typed: string; key: string }>();
   const active = Math.max(
     matches.findIndex(({ key }) => moved?.typed === typed && key === moved.key),
@@ -111,7 +128,8 @@ function Matches({ typed, input, onChoose }: MatchesProps) {
     if (moved) document.getElementById(`match-${active}`)?.scrollIntoView({ block: "nearest" });
   }, [moved]);
 
-  const isAsking = query.deaths !== undefined && !deaths.value && !deaths.error;
+  const { value, error } = needsIdentity ? identity : deaths;
+  const isAsking = (needsIdentity || query.deaths !== undefined) && !value;
   return (
     // A press on the list must not take the focus, which would close it.
     <div
@@ -144,10 +162,12 @@ function Matches({ typed, input, onChoose }: MatchesProps) {
           </Fragment>
         ))}
       </ul>
-      {matches.length === 0 && !isAsking && (
-        <p class="note">Nothing matches. Try a species, a number, a cause of death or an avatar's name.</p>
-      )}
-      {deaths.error && query.onlyDead && <p class="note refusal">{deaths.error.message}</p>}
+      {matches.length === 0 &&
+        (isAsking && error?.code !== Code.notFound ? (
+          <Unanswered error={error} />
+        ) : (
+          <p class="note">{noMatchWords(query, world, speciesOfId)}</p>
+        ))}
     </div>
   );
 }

@@ -1,13 +1,15 @@
 // The objects of a FIVE map. The nearest have their whole models, the next coarse ones, and the rest are specks.
 
-import { Color, DoubleSide, Group, IcosahedronGeometry, Matrix4, MeshLambertMaterial, Vector3 } from "three";
+import { Color, DoubleSide, Group, IcosahedronGeometry, type Material, Matrix4, Vector3 } from "three";
 
 import type { Prefab } from "../../../generated/ecotone/v1/scenery_pb";
 import type { World } from "../../model/world";
 import { Spot } from "../batch";
 import type { Lens } from "../camera/lens";
+import { type Sightline, SIGHTLINE } from "../camera/sightline";
 import { Nearest } from "../nearest";
 import { hash } from "../noise";
+import { patchedLambert } from "../patch";
 import { toEuler } from "../shapes";
 import { Specks } from "../specks";
 import { coarsen, speckOf } from "./coarsen";
@@ -35,17 +37,18 @@ export class Props {
   private readonly kinds: (Kind | undefined)[] = [];
   private readonly specks: Specks;
   private readonly nearest = new Nearest();
-  private readonly material = new MeshLambertMaterial({
-    vertexColors: true,
-    flatShading: true,
-    side: DoubleSide,
-  });
+  private readonly material: Material;
   private dealt: { eye: Vector3; step: number } | undefined;
 
   constructor(
     private readonly world: World,
     daylight: Color,
+    { uniforms }: Sightline,
   ) {
+    this.material = patchedLambert(
+      { vertexColors: true, flatShading: true, side: DoubleSide },
+      { uniforms, fragment: { declarations: SIGHTLINE, code: "if (isInTheWay(vViewPosition)) discard;" } },
+    );
     this.specks = new Specks(daylight.clone().multiplyScalar(0.75));
     this.group.add(this.specks.points);
   }

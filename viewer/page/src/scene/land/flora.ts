@@ -4,6 +4,7 @@ import { DoubleSide, Group, type Vector3 } from "three";
 
 import { Cover, type Terrain, TileClass } from "../../model/terrain";
 import type { World } from "../../model/world";
+import { type Sightline, SIGHTLINE } from "../camera/sightline";
 import { hash } from "../noise";
 import { patchedLambert } from "../patch";
 import { Scatter, type ScatterStyle } from "./scatter";
@@ -69,14 +70,18 @@ export class Flora {
 
   constructor(
     private readonly world: World,
-    { uniforms }: Stain,
+    stain: Stain,
+    sightline: Sightline,
   ) {
     const { terrain, plants } = world;
-    const material = patchedLambert(
-      { vertexColors: true, flatShading: true, side: DoubleSide },
-      { uniforms, fragment: { declarations: STAIN, code: "diffuseColor.rgb = muted(diffuseColor.rgb);" } },
-    );
-    const scatter = (parts: Part[], style: ScatterStyle) => {
+    const look = { vertexColors: true, flatShading: true, side: DoubleSide };
+    const code = "diffuseColor.rgb = muted(diffuseColor.rgb);";
+    const low = patchedLambert(look, { uniforms: stain.uniforms, fragment: { declarations: STAIN, code } });
+    const tall = patchedLambert(look, {
+      uniforms: { ...stain.uniforms, ...sightline.uniforms },
+      fragment: { declarations: STAIN + SIGHTLINE, code: `if (isInTheWay(vViewPosition)) discard; ${code}` },
+    });
+    const scatter = (parts: Part[], style: ScatterStyle, material = low) => {
       const copies = new Scatter(terrain, assemble(parts), material, style);
       this.group.add(copies.group);
       return copies;
@@ -86,7 +91,7 @@ export class Flora {
       growth: (tile) => STUMP + (1 - STUMP) * plants.shareLeft(tile),
     });
     for (const tile of plants.tiles) this.plants.set(tile);
-    const [broadleaves, conifers] = [scatter(broadleaf(), TREE), scatter(conifer(), TREE)];
+    const [broadleaves, conifers] = [scatter(broadleaf(), TREE, tall), scatter(conifer(), TREE, tall)];
     const burrows = scatter(burrow(), BURROW);
     terrain.cover.forEach((cover, tile) => {
       if (cover === Cover.tree) (growsConifer(terrain, tile) ? conifers : broadleaves).set(tile);

@@ -1,0 +1,95 @@
+// The new world that the user is describing: which fields it has, and what has been typed into them.
+
+import { TerrainSource } from "../../../generated/ecotone/v1/viewer_pb";
+import { numberOf, type Values } from "./knobs";
+import { formatLimit, type Refusal, reword } from "./refusals";
+
+export const THIS_RUN = "";
+
+export interface Draft {
+  scenario: string;
+  edits: Values;
+  /** A KEY=VALUE on each line. */
+  more: string;
+}
+
+export const BLANK_DRAFT: Draft = { scenario: THIS_RUN, edits: {}, more: "" };
+
+export interface Field {
+  key: string;
+  label: string;
+  /** The scenario's own value. */
+  usual: string;
+}
+
+const WATER = "terrain.classes.water";
+const SIZE = [
+  ["terrain.width", "Width"],
+  ["terrain.depth", "Depth"],
+];
+const MARGIN = [["map.margin", "Margin"]];
+const NOISE = [
+  ["terrain.scale", "Hill size"],
+  ["terrain.octaves", "Octaves"],
+  ["terrain.persistence", "Persistence"],
+  ["terrain.lacunarity", "Lacunarity"],
+];
+const HEIGHTS = [
+  ["terrain.relief", "Relief"],
+  [WATER, "Water level"],
+];
+const COVER = [
+  ["terrain.trees.grass", "Trees"],
+  ["terrain.burrows", "Burrows"],
+  ["terrain.seed", "Terrain's seed"],
+  ["terrain.island", "Island"],
+];
+const STEPPED = [["terrain.stepped", "Stepped"]];
+
+/** Only settings that the world heeds get a field. A terrain that is fitted round a map has a margin and no size. */
+export function fieldsOf(
+  values: Values,
+  source: TerrainSource,
+): Record<"seed" | "terrain" | "founders", Field[]> {
+  const fields = (...groups: string[][][]) =>
+    groups.flat().flatMap(([key, label]) => {
+      const usual = values[key];
+      // A seed has more digits than a number holds.
+      return usual ? [{ key, label, usual: usual.includes(".") ? String(numberOf(usual)) : usual }] : [];
+    });
+  const size = values["map.fit"] === "true" ? MARGIN : SIZE;
+  const noise = source === TerrainSource.HEIGHT_MAP ? [] : NOISE;
+  const counts = Object.keys(values).filter((key) => /^species\.[^.]+\.count$/.test(key));
+  return {
+    seed: fields([["seed", "Seed"]]),
+    terrain:
+      source === TerrainSource.DRAWING
+        ? fields(HEIGHTS, STEPPED)
+        : fields(size, noise, HEIGHTS, COVER, STEPPED),
+    founders: fields(counts.sort().map((key) => [key, key.split(".")[1]])),
+  };
+}
+
+export function isEdited({ key, usual }: Field, edits: Values): boolean {
+  const text = edits[key]?.trim() ?? "";
+  return text !== "" && text !== usual;
+}
+
+/** As `RenewRequest.changes`. An edit of a field that this scenario lacks is kept, and not sent. */
+export function changesOf({ edits, more }: Draft, fields: Field[]): string[] {
+  const edited = fields.filter((field) => isEdited(field, edits));
+  const typed = more.split("\n").map((line) => line.trim());
+  return [...edited.map(({ key }) => `${key}=${edits[key]?.trim() ?? ""}`), ...typed.filter(Boolean)];
+}
+
+export function refusalOf(message: string, changes: string[], fields: Field[], values: Values): Refusal {
+  const labelOf = (key: string) => {
+    const label = fields.find((field) => field.key === key)?.label;
+    return label && key.startsWith("species.") ? `The number of ${label} founders` : label;
+  };
+  const refusal = reword(message, changes, labelOf);
+  // The server speaks of all the classes' bounds, of which only this one has a field.
+  const shore = values["terrain.classes.sand"];
+  if (refusal.key !== WATER || !shore || !/must (rise|be from)/.test(message)) return refusal;
+  return { key: WATER, words: `Water level must be from 0 to ${formatLimit(shore)}, where the sand ends.` };
+}

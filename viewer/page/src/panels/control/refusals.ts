@@ -1,0 +1,38 @@
+// The server's refusals of settings, which are worded for a scenario file, in the words of the panel that sent them.
+
+import { capitalised } from "../../format";
+
+export interface Refusal {
+  /** The setting at fault, if that is known. */
+  key: string | undefined;
+  words: string;
+}
+
+const GROUPED = new Intl.NumberFormat("en", { maximumFractionDigits: 6 });
+
+export const formatLimit = (limit: number | string) => GROUPED.format(Number(limit));
+
+/** `changes` are those that were sent. `labelOf` gives the name of a key's field, if it has one. */
+export function reword(
+  message: string,
+  changes: string[],
+  labelOf: (key: string) => string | undefined,
+): Refusal {
+  const blamed = changes.find((change) => message.startsWith(`${change}: `));
+  const problem = blamed ? message.slice(blamed.length + 2) : message.replace(/^with these changes, /, "");
+  const named = /`([\w.-]+)`/.exec(problem)?.[1];
+  const key = named !== undefined && labelOf(named) ? named : blamed?.split("=")[0].trim();
+  const label = key === undefined ? undefined : labelOf(key);
+  // Whoever typed a key knows it by that name.
+  if (!label) return { key, words: capitalised(problem) };
+
+  const range = /must be from (-?[\d.]+) to (-?[\d.]+)/.exec(problem);
+  if (range && named === key)
+    return { key, words: `${label} must be from ${formatLimit(range[1])} to ${formatLimit(range[2])}.` };
+  const kind = /expected (a whole number(?: from 0 up)?|a number)/.exec(problem)?.[1];
+  if (kind) return { key, words: `${label} must be ${kind}.` };
+  if (problem.includes("only on the cpu backend"))
+    return { key, words: `${label} cannot change in a world that is computed on a GPU.` };
+  const words = problem.replace(/`([\w.-]+)`/g, (_, name: string) => labelOf(name) ?? name);
+  return { key, words: `${capitalised(words).replace(/\.$/, "")}.` };
+}

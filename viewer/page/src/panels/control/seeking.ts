@@ -1,0 +1,91 @@
+// Moves within a recording. Each step counts from where the one before will end, however far behind the frames are.
+
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+
+import { clamp } from "../../clamp";
+import { useLatest, usePage, useWorld } from "../hooks";
+import { LatestSender } from "./latest";
+import { useOperator } from "./operator";
+
+const PAUSE_MS = 80;
+/** A tick that was asked for is given up when frames have shown others for this long. */
+const HOLD_MS = 4000;
+
+export interface Seeking {
+  /** The tick that has been asked for, until the world has got there. */
+  sought: number | undefined;
+  /** All three pause the recording. */
+  seek: (tick: number) => void;
+  stepBack: () => void;
+  step: () => void;
+}
+
+/** A seek, if there is one, and then steps, which together lead to `goal`. Steps keep the trails and the heat map. */
+interface Move {
+  seek?: number;
+  steps: number;
+  goal: number;
+}
+
+const merge = (earlier: Move, later: Move): Move =>
+  later.seek === undefined ? { ...earlier, steps: earlier.steps + later.steps, goal: later.goal } : later;
+
+export function useSeeking(): Seeking {
+  const { session } = usePage();
+  const world = useWorld();
+  const operator = useLatest(useOperator());
+  const { firstTick = 0n, lastTick = 0n, limitation = "" } = world.scene.timeline ?? {};
+  // Two keys can come before the next render.
+  const goal = useRef<number>(undefined);
+  const [sought, setSought] = useState<{ tick: number; accepted: boolean }>();
+  const aim = (tick: number | undefined, accepted = false) => {
+    goal.current = tick;
+    setSought(tick === undefined ? undefined : { tick, accepted });
+  };
+  const sender = useMemo(() => {
+    const send = async ({ seek, steps, goal: tick }: Move) => {
+      const request = seek === undefined ? { steps } : { paused: true, seek: BigInt(seek), steps };
+      const accepted = await operator.current.steer(request);
+      if (goal.current === tick) aim(accepted ? tick : undefined, true);
+    };
+    return new LatestSender(send, PAUSE_MS, merge);
+  }, []);
+
+  useEffect(() => {
+    if (!sought?.accepted) return undefined;
+    const letGo = () => {
+      if (goal.current === sought.tick) aim(undefined);
+    };
+    // No frame comes while the server seeks, which can take long. One that has only checkpoints is there at once.
+    let timer = limitation ? window.setTimeout(letGo, HOLD_MS) : undefined;
+    const stop = session.on(() => {
+      if (session.world?.tick === sought.tick || !session.world?.transport.paused) letGo();
+      timer ??= window.setTimeout(letGo, HOLD_MS);
+    });
+    if (session.world?.tick === sought.tick) letGo();
+    return () => {
+      clearTimeout(timer);
+      stop();
+    };
+  }, [sought]);
+
+  const within = (tick: number) => clamp(tick, Number(firstTick), Number(lastTick));
+  // A recording that shows only its checkpoints does not stop at the tick that was asked for.
+  const here = () => (limitation ? world.tick : (goal.current ?? world.tick));
+  const seek = (tick: number) => {
+    aim(within(tick));
+    sender.want({ seek: within(tick), steps: 0, goal: within(tick) });
+  };
+  return {
+    sought: sought?.tick,
+    seek,
+    stepBack: () => {
+      seek(here() - 1);
+    },
+    step: () => {
+      const next = within(here() + 1);
+      if (!limitation && (world.transport.paused || goal.current !== undefined)) aim(next);
+      sender.want({ steps: 1, goal: next });
+    },
+  };
+}

@@ -1,0 +1,59 @@
+// What a few typed words ask for: an animal's id, a species, or some deaths.
+
+import type { World } from "../../model/world";
+import type { DeathFilter } from "../explain";
+
+export interface Query {
+  text: string;
+  id?: number;
+  /** Those that the words could begin the name of. With an id, the animal must be of one of them. */
+  species: number[];
+  /** Which deaths to list, if any. */
+  deaths?: DeathFilter;
+  onlyDead: boolean;
+}
+
+const DEATH_WORDS = ["dead", "death", "deaths", "died"];
+const SMALL_WORDS = ["of", "a", "an", "old", "animal", "animals"];
+const CAUSE_WORDS = new Map([
+  ["starved", "hunger"],
+  ["killed", "eaten"],
+]);
+
+export function parseQuery(typed: string, { info, scene }: Pick<World, "info" | "scene">): Query {
+  const text = typed.trim().toLowerCase();
+  const names = info.species.map(({ name }) => name.toLowerCase());
+  const speciesOf = (word: string) => {
+    const fits = (name: string) =>
+      names.includes(word)
+        ? name === word
+        : name.startsWith(word) || [`${name}s`, `${name}es`].includes(word);
+    return names.flatMap((name, at) => (fits(name) ? [at] : []));
+  };
+  const nameOf = (places: number[]) => (places.length > 0 ? info.species[places[0]].name : undefined);
+
+  const all = text.split(/[\s#]+/).filter(Boolean);
+  const id = /^\d{1,15}$/.test(all.at(-1) ?? "") ? Number(all.pop()) : undefined;
+  const by = all.indexOf("by");
+  const killerWord = by < 0 ? undefined : all.splice(by).slice(1).at(-1);
+  const killers = killerWord === undefined ? [] : speciesOf(killerWord);
+  const causeOf = (word: string) => scene.causes.find((name) => name === (CAUSE_WORDS.get(word) ?? word));
+  const cause = all.map(causeOf).find(Boolean);
+  const isOfDeath = (word: string) => DEATH_WORDS.includes(word) || causeOf(word) !== undefined;
+  const onlyDead = by >= 0 || all.some(isOfDeath);
+  // By itself a small word may be the start of a species' name.
+  const isSmall = (word: string) => SMALL_WORDS.includes(word) && (onlyDead || id !== undefined);
+  const words = all.filter((word) => names.includes(word) || !(isOfDeath(word) || isSmall(word)));
+  const species = words.length === 1 ? speciesOf(words[0]) : [];
+
+  const isOfAnimals =
+    (words.length === 0 || species.length > 0) && (killerWord === undefined || killers.length > 0);
+  if (!isOfAnimals || id === 0) return { text, species: [], onlyDead };
+  if (id !== undefined) return { text, id, species, onlyDead };
+  return {
+    text,
+    species,
+    deaths: { species: nameOf(species), cause, killerSpecies: nameOf(killers) },
+    onlyDead,
+  };
+}
