@@ -120,8 +120,7 @@ impl Rows {
         })?;
         let columns = ["tick", "agent", "species", "cause", "killer"];
         audit.table("deaths.csv").scan(columns, |[tick, agent, species, cause, killer]| {
-            // R saves an empty cell as NA.
-            let killer = if matches!(killer.text, "" | "NA") { None } else { Some(killer.whole()?) };
+            let killer = if killer.text.is_empty() { None } else { Some(killer.whole()?) };
             if simulated.contains(&tick.whole()?) {
                 read.deaths.add((tick.whole()?, agent.whole()?, species.text, cause.text, killer));
             }

@@ -51,6 +51,10 @@ impl Table {
                 cell.text = str::from_utf8(record[place].trim_ascii())
                     .map_err(|_| format!("`{}` is in an unknown encoding; {ADVICE}", cell.column))?;
             }
+            // R saves an empty cell as NA. Only a killer's and a flock's measures can be empty.
+            for cell in cells.iter_mut().filter(|cell| cell.text == "NA" && cell.column != "species") {
+                cell.text = "";
+            }
             visit(cells)
         })?;
         if header.is_none() && !self.unfinished {

@@ -4,13 +4,14 @@ use std::{
     net::{Ipv4Addr, SocketAddr},
     path::Path,
     thread,
+    time::{Duration, Instant},
 };
 
 use anyhow::{Result, anyhow};
 use ecotone_lab::{Chronicle, Explainer};
-use ecotone_proto::WorldAddress;
+use ecotone_proto::{ClientError, WorldAddress};
 use ecotone_recording::{Playback, Recording};
-use ecotone_viewer::Viewer;
+use ecotone_viewer::{Viewer, ViewerError};
 use ecotone_world::World;
 use ecotone_world_server::{Access, Server};
 use serde_json::json;
@@ -34,15 +35,33 @@ fn show(arguments: &View, world: WorldAddress, interrupt: &Interrupt, output: Ou
         let viewer = Viewer::start(world.clone(), arguments.listen, arguments.insecure)?;
         // The demo's server starts to answer only once the page has its address.
         if !arguments.tether.tethered {
-            viewer.check_world().await?;
+            tokio::select! {
+                found = await_world(&viewer, &world, arguments.reconnect) => found?,
+                () = interrupt.clone().wait() => return Ok(()),
+            }
         }
-        let address = viewer.local_addr();
+        let url = viewer.url();
         output.say(
-            &json!({ "listening": address, "server": world.to_string() }),
-            &format!("Open http://{address}/ to watch. Press Ctrl-C to stop."),
+            &json!({ "listening": viewer.local_addr(), "url": url, "server": world.to_string() }),
+            &format!("Open {url} to watch. Press Ctrl-C to stop."),
         )?;
         Ok(viewer.run(interrupt.clone().wait()).await?)
     })
+}
+
+/// Also checks that the server accepts the token.
+async fn await_world(viewer: &Viewer, world: &WorldAddress, patience: Duration) -> Result<(), ViewerError> {
+    let started = Instant::now();
+    let mut has_said = false;
+    loop {
+        match viewer.check_world().await {
+            Err(ViewerError::Client(ClientError::Unreachable { .. })) if started.elapsed() < patience => {}
+            other => return other,
+        }
+        if !std::mem::replace(&mut has_said, true) {
+            tracing::warn!("waiting up to {patience:?} for a world server at {world}");
+        }
+    }
 }
 
 /// Starts a server for the recording, so that the viewer has only gRPC to speak.

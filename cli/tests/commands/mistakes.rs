@@ -71,7 +71,7 @@ fn an_absent_server_is_named() {
     let holder = tokio::net::TcpSocket::new_v4().unwrap();
     holder.bind(([127, 0, 0, 1], 0).into()).unwrap();
     let absent = holder.local_addr().unwrap();
-    for command in ["agents", "view --listen 127.0.0.1:0"] {
+    for command in ["agents --reconnect 0", "status", "view --reconnect 0 --listen 127.0.0.1:0"] {
         assert_refused(
             Path::new("."),
             &format!("{command} --server {absent}"),

@@ -2,12 +2,16 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use ecotone_contract::SpeciesId;
 use ecotone_proto::v1;
-use ecotone_recording::Recording;
+use ecotone_recording::{Entry, Recording};
 use ecotone_world::Cause;
 
-use super::words::{Clock, count};
-use crate::{LabError, table::Table};
+use super::{
+    origin,
+    words::{Clock, count},
+};
+use crate::{LabError, audit::Audit, table::Table};
 
 const USUAL: usize = 20;
 const MOST: usize = 10_000;
@@ -18,43 +22,49 @@ pub fn deaths(
     request: &v1::ListDeathsRequest,
 ) -> Result<v1::ListDeathsResponse, LabError> {
     let manifest = recording.manifest();
-    check("species", &request.species, manifest.species.iter().map(|one| one.name.as_str()).collect())?;
+    for species in [&request.species, &request.killer_species] {
+        check("species", species, manifest.species.iter().map(|one| one.name.as_str()).collect())?;
+    }
     check("cause", &request.cause, Cause::ALL.iter().map(|cause| cause.name()).collect())?;
     let most = if request.most == 0 { USUAL } else { MOST.min(request.most as usize) };
 
     let (mut latest, mut totals) = (VecDeque::new(), BTreeMap::<String, BTreeMap<String, u64>>::new());
-    let table = Table { path: recording.folder().join("deaths.csv"), unfinished: manifest.ticks.is_none() };
-    let columns = ["tick", "agent", "species", "cause", "killer", "killer_species", "age_seconds"];
-    table.scan(columns, |[tick, agent, species, cause, killer, killer_species, age]| {
-        let is_asked = |wanted: &str, text| wanted.is_empty() || wanted == text;
-        if tick.whole()? <= recording.first_tick()
-            || !is_asked(&request.species, species.text)
-            || !is_asked(&request.cause, cause.text)
+    let is_asked = |wanted: &str, text: &str| wanted.is_empty() || wanted == text;
+    let note = |death: v1::Demise| {
+        if death.tick <= recording.first_tick()
+            || !is_asked(&request.species, &death.species)
+            || !is_asked(&request.cause, &death.cause)
+            || !is_asked(&request.killer_species, &death.killer_species)
         {
-            return Ok(());
+            return;
         }
-        *totals.entry(species.text.into()).or_default().entry(cause.text.into()).or_default() += 1;
+        *totals.entry(death.species.clone()).or_default().entry(death.cause.clone()).or_default() += 1;
         if latest.len() == most {
             latest.pop_front();
         }
-        latest.push_back(v1::Demise {
-            agent: agent.whole()?,
-            species: species.text.into(),
-            tick: tick.whole()?,
-            cause: cause.text.into(),
-            killer: if killer.text.is_empty() { 0 } else { killer.whole()? },
-            killer_species: killer_species.text.into(),
-            age_seconds: age.measure()? as f32,
-        });
-        Ok(())
-    })?;
+        latest.push_back(death);
+    };
+    match Audit::of(recording) {
+        Ok(audit) => read_table(&audit.table("deaths.csv"), note)?,
+        Err(error) => {
+            tracing::warn!("{error}. The deaths are read from the log instead");
+            read_log(recording, note)?;
+        }
+    }
 
     let (clock, total) = (Clock(manifest.tick_seconds), totals.values().flat_map(BTreeMap::values).sum());
     let noun = format!("{} death", request.species);
     let cause =
         if request.cause.is_empty() { String::new() } else { format!(" with the cause `{}`", request.cause) };
-    let mut lines =
-        vec![format!("{}{cause} since {}.", count(total, noun.trim()), clock.at(recording.first_tick()))];
+    let killer = if request.killer_species.is_empty() {
+        String::new()
+    } else {
+        format!(" by {}", request.killer_species)
+    };
+    let since_tick = recording.first_tick();
+    let fork = origin::fork(recording);
+    let mut lines = Vec::from_iter(fork.iter().map(|fork| origin::fork_text(fork, clock) + "\n"));
+    lines.push(format!("{}{cause}{killer} since {}.", count(total, noun.trim()), clock.at(since_tick)));
     for (species, causes) in totals {
         let causes: Vec<_> = causes.iter().map(|(cause, number)| format!("{number} {cause}")).collect();
         lines.push(format!("  {species}: {}", causes.join(", ")));
@@ -68,9 +78,47 @@ pub fn deaths(
                 manner(death)
             ));
         }
-        lines.push("\nAdd --agent ID for a life, or --species and --cause to list others.".into());
     }
-    Ok(v1::ListDeathsResponse { text: lines.join("\n"), deaths: latest.into(), total })
+    Ok(v1::ListDeathsResponse { text: lines.join("\n"), deaths: latest.into(), total, since_tick, fork })
+}
+
+fn read_table(table: &Table, mut note: impl FnMut(v1::Demise)) -> Result<(), LabError> {
+    let columns = ["tick", "agent", "species", "cause", "killer", "killer_species", "age_seconds"];
+    table.scan(columns, |[tick, agent, species, cause, killer, killer_species, age]| {
+        note(v1::Demise {
+            agent: agent.whole()?,
+            species: species.text.into(),
+            tick: tick.whole()?,
+            cause: cause.text.into(),
+            killer: if killer.text.is_empty() { 0 } else { killer.whole()? },
+            killer_species: killer_species.text.into(),
+            age_seconds: age.measure()? as f32,
+        });
+        Ok(())
+    })
+}
+
+/// Far slower than the table.
+fn read_log(recording: &Recording, mut note: impl FnMut(v1::Demise)) -> Result<(), LabError> {
+    let name = |species: SpeciesId| {
+        recording.manifest().species.get(usize::from(species)).map(|one| one.name.clone()).unwrap_or_default()
+    };
+    let mut log = recording.log(0)?;
+    while let Some(page) = log.next_page()? {
+        let Some(Entry::Step { deaths, .. }) = page.entries.last() else { continue };
+        for death in deaths {
+            note(v1::Demise {
+                agent: death.agent.0,
+                species: name(death.species),
+                tick: page.tick + 1,
+                cause: death.cause.name().into(),
+                killer: death.killer.map_or(0, |(agent, _)| agent.0),
+                killer_species: death.killer.map(|(_, species)| name(species)).unwrap_or_default(),
+                age_seconds: death.age_seconds,
+            });
+        }
+    }
+    Ok(())
 }
 
 fn manner(death: &v1::Demise) -> String {

@@ -111,7 +111,11 @@ impl KnownMind {
     /// Whether it is the mind that the scenario gives `species`.
     pub fn is_that_of(&self, species: &SpeciesInfo) -> bool {
         if !self.files.is_empty() {
-            return self.files.iter().map(|file| &file.text).eq(species.mind_files.iter().map(|file| &file.text));
+            return self
+                .files
+                .iter()
+                .map(|file| &file.text)
+                .eq(species.mind_files.iter().map(|file| &file.text));
         }
         // A recording has its copy of the scenario's file under another name.
         let names_a_file = Path::new(&self.name).extension().is_some();

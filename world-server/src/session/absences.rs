@@ -106,7 +106,10 @@ impl Session {
             }
             let species = &self.run.world.species[usize::from(absence.species)].name;
             if loss.awaited_since.is_none() {
-                tracing::warn!("the world waits {:?} for a client to take `{species}` again", self.replacement_wait);
+                tracing::warn!(
+                    "the world waits {:?} for a client to take `{species}` again",
+                    self.replacement_wait
+                );
             }
             let until = loss.awaited_since.get_or_insert(now).checked_add(self.replacement_wait);
             if until.is_none_or(|until| now < until) {

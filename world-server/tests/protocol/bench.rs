@@ -62,6 +62,11 @@ pub fn options(wait_for: usize, deadline_ms: Option<u64>) -> Options {
     options
 }
 
+/// With a deadline that no test reaches. Unlike a world with none, it goes on when it loses a client.
+pub fn patient(wait_for: usize) -> Options {
+    options(wait_for, Some(3_600_000))
+}
+
 pub struct Bench {
     pub address: WorldAddress,
     stop: oneshot::Sender<()>,

@@ -4,7 +4,7 @@ use ecotone_proto::v1::{self, ActionKind, NoticeKind, OutcomeStatus, play_reques
 use ecotone_world::Scenario;
 use tonic::Code;
 
-use crate::bench::{Bench, agents_in, hello, ids, options, order, species, strip, tick_of};
+use crate::bench::{Bench, agents_in, hello, ids, options, order, patient, species, strip, tick_of};
 
 fn outcomes(batch: &v1::Percepts) -> Vec<(u32, OutcomeStatus)> {
     batch
@@ -215,7 +215,7 @@ async fn a_late_answer_applies_unless_it_is_older_than_the_lag() {
 #[tokio::test]
 async fn a_detached_client_can_allow_its_actions_a_longer_lag_and_its_wait_is_counted() {
     let bench = Bench::start(&strip(&[]), options(2, None));
-    let patient = |max_lag_seconds| {
+    let lagging = |max_lag_seconds| {
         let hello = v1::Hello {
             protocol_version: 1,
             claims: vec![ids(&[3])],
@@ -225,8 +225,8 @@ async fn a_detached_client_can_allow_its_actions_a_longer_lag_and_its_wait_is_co
         };
         bench.open(Message::Hello(hello))
     };
-    assert_eq!(patient(Some(f64::NAN)).await.err().unwrap().code(), Code::InvalidArgument);
-    let mut slow = patient(Some(f64::INFINITY)).await.unwrap();
+    assert_eq!(lagging(Some(f64::NAN)).await.err().unwrap().code(), Code::InvalidArgument);
+    let mut slow = lagging(Some(f64::INFINITY)).await.unwrap();
     let mut clock = bench.join(&[ids(&[1])]).await;
     let (question, mut now) = (slow.batch().await, clock.batch().await);
     while tick_of(&now) < 50 {
@@ -277,7 +277,7 @@ async fn a_batch_too_large_for_one_message_is_split() {
 
 #[tokio::test]
 async fn a_client_that_sends_and_never_reads_is_dropped() {
-    let bench = Bench::start(&strip(&[]), options(2, None));
+    let bench = Bench::start(&strip(&[]), patient(2));
     let (flooder, mut bystander) = (bench.join(&[ids(&[1])]).await, bench.join(&[ids(&[2])]).await);
     (0..150_000).for_each(|_| flooder.send(Message::Decisions(v1::Decisions::default())));
     // The flooder never answers tick 0, so the next comes only once it is gone.

@@ -6,7 +6,7 @@ use ecotone_proto::v1::{self, ClientState, NoticeKind, play_request::Message, pl
 use ecotone_world::Scenario;
 use tonic::Code;
 
-use crate::bench::{Bench, Client, agents_in, hello, ids, options, species, strip, tick_of};
+use crate::bench::{Bench, Client, agents_in, hello, ids, options, patient, species, strip, tick_of};
 
 fn greeting(name: &str, key: &str, claims: &[v1::Claim]) -> v1::Hello {
     v1::Hello {
@@ -166,7 +166,7 @@ async fn a_client_cannot_hold_agents_by_ignoring_a_recall() {
 
 #[tokio::test]
 async fn a_namesake_with_other_claims_inherits_nothing() {
-    let bench = Bench::start(&strip(&[]), options(2, None));
+    let bench = Bench::start(&strip(&[]), patient(2));
     let mut old = join(&bench, greeting("x", "", &[species("rabbit", 1)])).await;
     let mut clock = bench.join(&[ids(&[3])]).await;
     let (_, batch) = (old.whole_batch().await, clock.whole_batch().await);

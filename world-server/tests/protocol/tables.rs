@@ -4,7 +4,7 @@ use ecotone_proto::v1::{self, ActionKind, OutcomeStatus, play_request::Message};
 use ecotone_world::Scenario;
 use tonic::Code;
 
-use crate::bench::{Bench, ids, options, order, species, strip, tick_of};
+use crate::bench::{Bench, ids, options, order, patient, species, strip, tick_of};
 
 /// The first percepts of all of a small meadow, as plain messages.
 async fn first_percepts(tables: bool, brief: bool) -> Vec<v1::Percept> {
@@ -69,7 +69,7 @@ async fn a_torn_table_an_oversized_message_and_a_flood_cost_only_their_sender() 
         (tabled(48 * 9000), Code::ResourceExhausted),
     ];
     for (message, code) in offences {
-        let bench = Bench::start(&strip(&[]), options(2, None));
+        let bench = Bench::start(&strip(&[]), patient(2));
         let (offender, mut bystander) = (bench.join(&[ids(&[1])]).await, bench.join(&[ids(&[2])]).await);
         let batch = bystander.batch().await;
         offender.send(Message::Decisions(message));

@@ -5,13 +5,13 @@ use ecotone_world::{Cause, FlockGauge, Scenario, World};
 use tonic::Code;
 
 use crate::{
-    bench::{Bench, ids, live, options, paused, strip, warren},
+    bench::{Bench, ids, live, options, patient, paused, strip, warren},
     mirror::{Mirror, numbers},
 };
 
 /// A run that waits for one client, who leaves at once, so that viewers can be there from the start.
 async fn watched_run(scenario: &Scenario, ticks: u64) -> (Mirror, World) {
-    let mut options = options(1, None);
+    let mut options = patient(1);
     options.ticks = Some(ticks);
     let bench = Bench::start(scenario, options);
     let (mut mirror, _frozen) = (bench.watch().await, bench.watch().await);
@@ -59,7 +59,7 @@ async fn a_large_world_comes_in_parts() {
 
 #[tokio::test]
 async fn a_long_history_is_thinned() {
-    let mut options = options(1, None);
+    let mut options = patient(1);
     options.ticks = Some(5001);
     let bench = Bench::start(
         &strip(&["tick=1", "species.fox.body={upkeep=0,thirst_seconds=1e9,lifespan=[1e6,1e6]}"]),
