@@ -136,9 +136,9 @@ def test_tls_headers_and_the_resource_are_as_asked(machine: Machine, collector: 
     secret = Deployment.make(machine).secret
     variables = exporting_to(collector.listen(protocol, Identity(secret("tls.crt"), secret("tls.key"))), protocol)
     variables |= {
-        "OTEL_EXPORTER_OTLP_HEADERS": "x-key=open%20sesame",
+        "OTEL_EXPORTER_OTLP_HEADERS": "x-key=open%20sesame, x-share=a%2Cb%3D100%",
         "OTEL_SERVICE_NAME": "pond",
-        "OTEL_RESOURCE_ATTRIBUTES": "class=7b",
+        "OTEL_RESOURCE_ATTRIBUTES": "class=7b%2C%20ma%C3%B1ana",
     }
 
     assert "certificate" in run(machine, variables).stderr
@@ -146,7 +146,8 @@ def test_tls_headers_and_the_resource_are_as_asked(machine: Machine, collector: 
     run(machine, variables | {"OTEL_EXPORTER_OTLP_CERTIFICATE": secret("tls.crt")})
 
     assert collector.headers["x-key"] == "open sesame"
-    assert {(span.service, span.resource["class"]) for span in collector.spans} == {("pond", "7b")}
+    assert collector.headers["x-share"] == "a,b=100%"
+    assert {(span.service, span.resource["class"]) for span in collector.spans} == {("pond", "7b, mañana")}
 
 
 def test_a_failing_collector_is_reported_and_changes_nothing(machine: Machine) -> None:
@@ -179,8 +180,32 @@ def test_an_outage_is_reported_once_and_so_is_its_end(machine: Machine, collecto
     assert [world.stderr.count(words) for words in ("cannot send traces", "is back", "lost")] == [1, 1, 1]
 
 
-def test_a_bad_variable_is_refused_by_name(machine: Machine, collector: Collector) -> None:
-    refusal = machine.start(ECOTONE, "run", "--ticks=1", environment=exporting_to(collector.listen(), "smoke"))
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_an_empty_twin_is_not_set(machine: Machine, collector: Collector, protocol: str) -> None:
+    headers = {"OTEL_EXPORTER_OTLP_TRACES_HEADERS": "", "OTEL_EXPORTER_OTLP_HEADERS": "x-key=a%20b"}
 
-    assert refusal.exit_status() == 2
-    assert "OTEL_EXPORTER_OTLP_PROTOCOL" in refusal.stderr
+    run(machine, exporting_to(collector.listen(protocol), protocol) | headers, ticks=1)
+
+    assert collector.headers["x-key"] == "a b"
+
+
+def test_unsupported_values_are_named_and_the_spans_arrive(machine: Machine, collector: Collector) -> None:
+    unsupported = {
+        "OTEL_EXPORTER_OTLP_PROTOCOL": "http/json",
+        "OTEL_EXPORTER_OTLP_COMPRESSION": "gzip",
+        "OTEL_TRACES_EXPORTER": "otlp,console",
+        "OTEL_TRACES_SAMPLER": "parentbased_jaeger_remote",
+        "OTEL_BSP_MAX_QUEUE_SIZE": "0",
+    }
+
+    log = run(machine, exporting_to(collector.listen()) | unsupported, ticks=1).stderr
+
+    assert [log.count(name) for name in unsupported] == [1] * len(unsupported)
+    assert len(collector.named("tick")) == 1
+
+
+def test_another_exporter_does_not_send_spans_to_the_collector(machine: Machine, collector: Collector) -> None:
+    log = run(machine, exporting_to(collector.listen()) | {"OTEL_TRACES_EXPORTER": "console"}, ticks=1).stderr
+
+    assert "OTEL_TRACES_EXPORTER" in log
+    assert not collector.spans

@@ -1,7 +1,6 @@
 //! What can go wrong for an agent process.
 
 use ecotone_proto::ClientError;
-use ecotone_telemetry::TelemetryError;
 
 /// Why minds could not be hosted.
 #[derive(Debug, thiserror::Error)]
@@ -13,16 +12,13 @@ pub enum RuntimeError {
     /// The world server cannot be reached, has refused this process, or is lost.
     #[error(transparent)]
     Client(#[from] ClientError),
-    /// An `OTEL_*` variable is wrong.
-    #[error(transparent)]
-    Telemetry(#[from] TelemetryError),
 }
 
 impl RuntimeError {
     /// Whether the user can mend this by changing what they wrote.
     pub fn is_bad_input(&self) -> bool {
         match self {
-            Self::Mind(_) | Self::Telemetry(_) => true,
+            Self::Mind(_) => true,
             Self::Client(error) => error.is_bad_input(),
         }
     }

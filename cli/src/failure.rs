@@ -9,7 +9,6 @@ use ecotone_flock::FlockError;
 use ecotone_lab::LabError;
 use ecotone_proto::ClientError;
 use ecotone_recording::RecordingError;
-use ecotone_telemetry::TelemetryError;
 use ecotone_viewer::ViewerError;
 use ecotone_world::WorldError;
 use ecotone_world_server::ServerError;
@@ -45,7 +44,6 @@ pub fn status(error: &anyhow::Error) -> u8 {
 
 fn is_bad_input(error: &anyhow::Error) -> bool {
     error.is::<BadInput>()
-        || error.is::<TelemetryError>()
         || error.is::<Diagnostics>()
         || error.downcast_ref().is_some_and(WorldError::is_bad_input)
         || error.downcast_ref().is_some_and(FlockError::is_bad_input)

@@ -44,8 +44,8 @@ pub fn minds(reasons: &Reasons) -> Minds {
 }
 
 /// It must outlive the world that it traces.
-pub fn telemetry() -> Result<Telemetry> {
-    Ok(Telemetry::from_env("ecotone-world")?)
+pub fn telemetry() -> Telemetry {
+    Telemetry::from_env("ecotone-world")
 }
 
 pub fn traced(world: LiveWorld, tracer: Tracer, scrutiny: &Scrutiny) -> LiveWorld {

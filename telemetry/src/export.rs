@@ -1,6 +1,7 @@
 //! Sends batches of spans over OTLP, on threads that the simulation does not share.
 
 use std::error::Error;
+use std::fmt::Display;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -16,11 +17,13 @@ use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use rustls::{ClientConfig, RootCertStore};
 use tokio::runtime::{Builder, Runtime};
+use tonic::codegen::http::HeaderMap;
+use tonic::metadata::MetadataMap;
 use tonic::transport::ClientTlsConfig;
 
-use crate::TelemetryError;
 use crate::delivery::Delivery;
-use crate::settings::{Protocol, Settings, Variable};
+use crate::environment::Variable;
+use crate::settings::{Protocol, Settings};
 
 type Otlp = opentelemetry_otlp::SpanExporter;
 type Failure = Box<dyn Error + Send + Sync>;
@@ -35,10 +38,12 @@ pub struct Exporter {
     delivery: Arc<Delivery>,
 }
 
-/// Keeps the cause of a failed request, which the OTLP exporter reduces to "network error".
+/// Keeps the cause of a failed request, which the OTLP exporter reduces to "network error". It sets the
+/// headers too, over those of the exporter's own reading, which decodes only some values.
 #[derive(Debug)]
 struct WatchedClient {
     client: Box<dyn HttpClient>,
+    headers: HeaderMap,
     network_error: LastError,
 }
 
@@ -46,8 +51,8 @@ struct WatchedClient {
 struct LastError(Arc<Mutex<Option<String>>>);
 
 impl Exporter {
-    pub fn new(settings: &Settings, delivery: Arc<Delivery>) -> Result<Self, TelemetryError> {
-        let blame = |error: &dyn Error| TelemetryError::new(&settings.endpoint_variable, root_cause(error));
+    pub fn new(settings: &Settings, delivery: Arc<Delivery>) -> Result<Self, String> {
+        let blame = |error: &dyn Error| format!("{}: {}", settings.endpoint_variable, root_cause(error));
         let roots = settings.certificate.as_ref().map(read_roots).transpose()?;
         let runtime =
             Builder::new_multi_thread().worker_threads(1).thread_name("traces").enable_all().build();
@@ -113,12 +118,19 @@ fn over_http(
         .enable_http1();
     let client = Box::new(HyperClient::new(connector.build(), backstop(settings), None));
     let builder = Otlp::builder().with_http().with_protocol(opentelemetry_otlp::Protocol::HttpBinary);
-    let builder = builder.with_http_client(WatchedClient { client, network_error });
+    let builder =
+        builder.with_http_client(WatchedClient { client, headers: settings.headers.clone(), network_error });
     Ok(builder.with_endpoint(settings.endpoint.to_string()).with_timeout(backstop(settings)).build()?)
 }
 
 fn over_grpc(settings: &Settings, roots: Option<RootCertStore>) -> Result<Otlp, Failure> {
-    let mut builder = Otlp::builder().with_tonic();
+    let headers = settings.headers.clone();
+    let mut builder = Otlp::builder().with_tonic().with_interceptor(move |mut request: tonic::Request<()>| {
+        let mut all = std::mem::take(request.metadata_mut()).into_headers();
+        all.extend(headers.clone());
+        *request.metadata_mut() = MetadataMap::from_headers(all);
+        Ok(request)
+    });
     if is_https(settings) {
         builder = builder.with_tls_config(match roots {
             Some(roots) => ClientTlsConfig::new().trust_anchors(roots.roots),
@@ -137,17 +149,18 @@ fn backstop(settings: &Settings) -> Duration {
     settings.timeout * 2
 }
 
-fn read_roots(file: &Variable) -> Result<RootCertStore, TelemetryError> {
-    let pem = read_pem(file.value.as_ref(), "CERTIFICATE")
-        .map_err(|error| TelemetryError::new(&file.name, format!("cannot read `{}`: {error}", file.value)))?;
+fn read_roots(file: &Variable) -> Result<RootCertStore, String> {
+    let refuse = |why: &dyn Display| format!("{}: cannot read `{}`: {why}", file.name, file.value);
+    let pem = read_pem(file.value.as_ref(), "CERTIFICATE").map_err(|error| refuse(&error))?;
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(CertificateDer::pem_slice_iter(pem.as_bytes()).flatten());
-    if roots.is_empty() { Err(file.is_not("a PEM file of certificates")) } else { Ok(roots) }
+    if roots.is_empty() { Err(refuse(&"it is not a PEM file of certificates")) } else { Ok(roots) }
 }
 
 #[async_trait::async_trait]
 impl HttpClient for WatchedClient {
-    async fn send_bytes(&self, request: Request<Bytes>) -> Result<Response<Bytes>, HttpError> {
+    async fn send_bytes(&self, mut request: Request<Bytes>) -> Result<Response<Bytes>, HttpError> {
+        request.headers_mut().extend(self.headers.clone());
         let response = self.client.send_bytes(request).await;
         self.network_error.replace(response.as_ref().err().map(|error| root_cause(&**error)));
         response

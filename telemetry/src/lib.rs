@@ -4,6 +4,7 @@
 //! [`Span`] never blocks: it joins a bounded queue that another thread exports, or is counted as lost.
 
 mod delivery;
+mod environment;
 mod export;
 mod sampling;
 mod settings;
@@ -17,10 +18,11 @@ use std::time::Duration;
 use opentelemetry::KeyValue;
 use opentelemetry::trace::TracerProvider;
 use opentelemetry_sdk::Resource;
-use opentelemetry_sdk::resource::{EnvResourceDetector, TelemetryResourceDetector};
-use opentelemetry_sdk::trace::{Sampler, SdkTracerProvider};
+use opentelemetry_sdk::resource::TelemetryResourceDetector;
+use opentelemetry_sdk::trace::{BatchSpanProcessor, Sampler, SdkTracerProvider};
 
 use crate::delivery::Delivery;
+use crate::environment::Environment;
 use crate::export::Exporter;
 use crate::settings::Settings;
 pub use crate::span::{Span, Tracer};
@@ -35,19 +37,14 @@ pub struct Telemetry {
     pipeline: Option<(SdkTracerProvider, Arc<Delivery>)>,
 }
 
-/// An `OTEL_*` variable that cannot be used.
-#[derive(Debug, thiserror::Error)]
-#[error("{variable}: {cause}")]
-pub struct TelemetryError {
-    variable: String,
-    cause: String,
-}
-
 impl Telemetry {
     /// Starts exporting if the environment asks for it, and otherwise starts nothing. It needs no tokio
-    /// runtime, and may be called inside one.
-    pub fn from_env(default_service_name: &str) -> Result<Self, TelemetryError> {
-        Self::from_variables(default_service_name, &|name| std::env::var(name).ok())
+    /// runtime, and may be called inside one. A variable that cannot be used gets a warning.
+    pub fn from_env(default_service_name: &str) -> Self {
+        let lookup = |name: &str| Some(std::env::var_os(name)?.to_string_lossy().into_owned());
+        let (telemetry, warnings) = Self::from_variables(default_service_name, &lookup);
+        warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        telemetry
     }
 
     /// The source of this process's spans.
@@ -55,23 +52,34 @@ impl Telemetry {
         self.tracer.clone()
     }
 
+    /// Returns the warnings too.
     fn from_variables(
         default_service_name: &str,
         lookup: &dyn Fn(&str) -> Option<String>,
-    ) -> Result<Self, TelemetryError> {
-        let Some(settings) = Settings::read(lookup)? else { return Ok(Self::default()) };
+    ) -> (Self, Vec<String>) {
+        let environment = Environment::new(lookup);
+        let telemetry = Self::start(default_service_name, &environment).unwrap_or_else(|problem| {
+            environment.warn(format!("{problem}; going on without traces"));
+            Self::default()
+        });
+        (telemetry, environment.into_warnings())
+    }
+
+    fn start(default_service_name: &str, environment: &Environment) -> Result<Self, String> {
+        let Some(settings) = Settings::read(environment)? else { return Ok(Self::default()) };
         let delivery = Arc::new(Delivery::new(&settings.endpoint));
+        let exporter = Exporter::new(&settings, delivery.clone())?;
         let resource = Resource::builder_empty()
             .with_service_name(default_service_name.to_owned())
             .with_attribute(KeyValue::new("service.version", env!("CARGO_PKG_VERSION")))
-            .with_detectors(&[Box::new(TelemetryResourceDetector), Box::new(EnvResourceDetector::new())])
-            .with_attributes(settings.service_name.clone().map(|name| KeyValue::new("service.name", name)))
+            .with_detector(Box::new(TelemetryResourceDetector))
+            .with_attributes(settings.resource)
             .build();
         // `Tracer` samples before it makes a span, so that a span that is left out costs nothing.
         let provider = SdkTracerProvider::builder()
             .with_sampler(Sampler::AlwaysOn)
             .with_resource(resource)
-            .with_batch_exporter(Exporter::new(&settings, delivery.clone())?)
+            .with_span_processor(BatchSpanProcessor::new(exporter, settings.batches))
             .build();
         let tracer = Tracer::new(provider.tracer("ecotone"), settings.sampling, delivery.clone());
         Ok(Self { tracer, pipeline: Some((provider, delivery)) })
@@ -85,11 +93,5 @@ impl Drop for Telemetry {
             let flushed = provider.shutdown_with_timeout(FLUSH_LIMIT).is_ok();
             delivery.report_losses(flushed);
         }
-    }
-}
-
-impl TelemetryError {
-    fn new(variable: &str, cause: impl ToString) -> Self {
-        Self { variable: variable.to_owned(), cause: cause.to_string() }
     }
 }

@@ -1,3 +1,4 @@
+use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
 use std::time::Instant;
@@ -11,10 +12,16 @@ use super::*;
 const ENDPOINT: &str = "OTEL_EXPORTER_OTLP_ENDPOINT";
 const PROTOCOL: &str = "OTEL_EXPORTER_OTLP_PROTOCOL";
 
-fn start(variables: &[(&str, &str)]) -> Result<Telemetry, TelemetryError> {
+fn start_with_warnings(variables: &[(&str, &str)]) -> (Telemetry, Vec<String>) {
     let lookup =
         |wanted: &str| variables.iter().find(|(name, _)| *name == wanted).map(|pair| pair.1.to_owned());
     Telemetry::from_variables("test", &lookup)
+}
+
+fn start(variables: &[(&str, &str)]) -> Telemetry {
+    let (telemetry, warnings) = start_with_warnings(variables);
+    assert!(warnings.is_empty(), "{warnings:?}");
+    telemetry
 }
 
 /// A collector that never answers, unless it is given to `receive`.
@@ -47,7 +54,7 @@ fn finish(telemetry: Telemetry) -> usize {
 fn spans_arrive_as_one_trace() {
     let (listener, url) = listen();
     let collector = std::thread::spawn(|| receive(listener));
-    let telemetry = start(&[(ENDPOINT, &url)]).unwrap();
+    let telemetry = start(&[(ENDPOINT, &url)]);
     let tick = telemetry.tracer().root("tick");
     let wait = tick.child("wait");
     let mut cognize = telemetry.tracer().continued("cognize", &wait.traceparent());
@@ -73,7 +80,7 @@ fn tracing_is_off_unless_asked_for() {
     let disabled = [(ENDPOINT, &*url), ("OTEL_SDK_DISABLED", "TRUE")];
     let no_exporter = [(ENDPOINT, &*url), ("OTEL_TRACES_EXPORTER", "none")];
     for variables in [&[][..], &[(ENDPOINT, "")], &disabled, &no_exporter] {
-        let tracer = start(variables).unwrap().tracer();
+        let tracer = start(variables).tracer();
         assert!(!tracer.is_on());
         assert_eq!(tracer.always("tick").child("act").traceparent(), "");
     }
@@ -82,7 +89,7 @@ fn tracing_is_off_unless_asked_for() {
 #[test]
 fn only_a_sampled_parent_is_continued() {
     let (_listener, url) = listen();
-    let telemetry = start(&[(ENDPOINT, &url)]).unwrap();
+    let telemetry = start(&[(ENDPOINT, &url)]);
     let unsampled = format!("00-{}-{}-00", "1".repeat(32), "2".repeat(16));
     let zero = format!("00-{}-{}-01", "0".repeat(32), "2".repeat(16));
     for traceparent in ["", "00-é-x-01", &unsampled, &zero] {
@@ -101,24 +108,67 @@ fn sampling_admits_what_it_says() {
     assert!((1..=1 + started.elapsed().as_millis() / 100).contains(&paced));
 }
 
-#[tokio::test]
-async fn a_bad_variable_is_named() {
+/// Whether tracing is on with this variable, which must get one warning by name.
+fn is_on_despite(bad: (&str, &str)) -> bool {
     let (_listener, url) = listen();
+    let (telemetry, warnings) =
+        start_with_warnings(&[bad, (ENDPOINT, &url), ("OTEL_TRACES_SAMPLER", "traceidratio")]);
+    let [warning] = &warnings[..] else { panic!("{bad:?}: {warnings:?}") };
+    assert!(warning.starts_with(&format!("{}: ", bad.0)) && !warning.contains("secret"), "{warning}");
+    telemetry.tracer().is_on()
+}
+
+#[tokio::test]
+async fn a_value_that_cannot_be_used_is_named_and_ignored() {
     for bad in [
-        (ENDPOINT, "localhost:4318"),
-        (ENDPOINT, "http://localhost:99999"),
-        (ENDPOINT, "http://me:secret@localhost"),
         (PROTOCOL, "http/json"),
-        ("OTEL_TRACES_EXPORTER", "zipkin"),
+        (PROTOCOL, "smoke"),
+        ("OTEL_SDK_DISABLED", "1"),
+        ("OTEL_TRACES_EXPORTER", "console, OTLP"),
         ("OTEL_TRACES_SAMPLER", "xray"),
         ("OTEL_TRACES_SAMPLER_ARG", "1.5"),
+        ("OTEL_PROPAGATORS", "b3"),
+        ("OTEL_RESOURCE_ATTRIBUTES", "class=7b,lab"),
+        ("OTEL_EXPORTER_OTLP_HEADERS", "x-team=lab,Bearer secret"),
+        ("OTEL_EXPORTER_OTLP_HEADERS", "x-key=secret%0A"),
         ("OTEL_EXPORTER_OTLP_TIMEOUT", "10s"),
-        ("OTEL_EXPORTER_OTLP_CERTIFICATE", "Cargo.toml"),
+        ("OTEL_EXPORTER_OTLP_COMPRESSION", "gzip"),
+        ("OTEL_EXPORTER_OTLP_CLIENT_KEY", "key.pem"),
+        ("OTEL_BSP_SCHEDULE_DELAY", "-1"),
         ("OTEL_BSP_MAX_QUEUE_SIZE", "0"),
+        ("OTEL_BSP_MAX_QUEUE_SIZE", "2147483647"),
     ] {
-        let error = start(&[bad, (ENDPOINT, &url), ("OTEL_TRACES_SAMPLER", "traceidratio")]).unwrap_err();
-        assert_eq!(error.variable, bad.0);
-        assert!(!error.cause.contains("secret"));
+        assert!(is_on_despite(bad), "{bad:?}");
+    }
+}
+
+#[tokio::test]
+async fn no_other_destination_stands_in_for_one_that_cannot_be_used() {
+    for bad in [
+        (ENDPOINT, "localhost:4318?key=secret"),
+        (ENDPOINT, "http://localhost:99999"),
+        (ENDPOINT, "http://me:secret@localhost"),
+        ("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", "localhost:4318"),
+        ("OTEL_TRACES_EXPORTER", "zipkin"),
+        ("OTEL_EXPORTER_OTLP_CERTIFICATE", "Cargo.toml"),
+    ] {
+        assert!(!is_on_despite(bad), "{bad:?}");
+    }
+}
+
+#[test]
+fn a_timeout_of_zero_is_no_limit_and_a_bad_twin_gives_way() {
+    let (general, twin) = ("OTEL_EXPORTER_OTLP_TIMEOUT", "OTEL_EXPORTER_OTLP_TRACES_TIMEOUT");
+    for (variables, milliseconds) in [
+        ([(general, "0"), (twin, "")], u32::MAX),
+        ([(general, "70"), (twin, "soon")], 70),
+        ([(general, "70"), ("OTEL_BSP_EXPORT_TIMEOUT", "30")], 30),
+    ] {
+        let mut variables = HashMap::from(variables);
+        variables.insert("OTEL_TRACES_EXPORTER", "otlp");
+        let lookup = |name: &str| variables.get(name).map(ToString::to_string);
+        let settings = Settings::read(&Environment::new(&lookup)).unwrap().unwrap();
+        assert_eq!(settings.timeout, Duration::from_millis(milliseconds.into()));
     }
 }
 
@@ -129,16 +179,16 @@ fn a_certificate_may_be_in_utf_16_and_not_of_any_size() {
     let (file, (_listener, url)) = (tempfile::NamedTempFile::new().unwrap(), listen());
     std::fs::write(&file, text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap();
     let variables = [(ENDPOINT, &*url), ("OTEL_EXPORTER_OTLP_CERTIFICATE", file.path().to_str().unwrap())];
-    assert!(start(&variables).unwrap().tracer().is_on());
+    assert!(start(&variables).tracer().is_on());
     file.as_file().set_len((4 << 20) + 1).unwrap();
-    assert!(start(&variables).unwrap_err().cause.ends_with("it is larger than 4 MiB"));
+    assert!(start_with_warnings(&variables).1[0].contains("it is larger than 4 MiB"));
 }
 
 #[tokio::test]
 async fn a_hanging_collector_costs_spans_and_blocks_nothing() {
     for protocol in ["http/protobuf", "grpc"] {
         let (_listener, url) = listen();
-        let telemetry = start(&[(ENDPOINT, &url), (PROTOCOL, protocol)]).unwrap();
+        let telemetry = start(&[(ENDPOINT, &url), (PROTOCOL, protocol)]);
         let started = Instant::now();
         (0..5_000).for_each(|_| drop(telemetry.tracer().always("tick")));
         assert_eq!(finish(telemetry), 5_000);

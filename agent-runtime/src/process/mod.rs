@@ -106,7 +106,7 @@ impl AgentProcess {
     /// Blocks until the world's run ends. When `stop` completes it hands its agents back, with their memory, and
     /// returns. It traces if the standard `OTEL_*` variables say so. Do not call it from async code.
     pub fn run(self, minds: &Minds, stop: impl Future<Output = ()>) -> Result<Summary, RuntimeError> {
-        let telemetry = Telemetry::from_env("ecotone-agents")?;
+        let telemetry = Telemetry::from_env("ecotone-agents");
         System::new().block_on(async {
             let arbiters: Vec<_> = (1..self.threads.get()).map(|_| Arbiter::new()).collect();
             let result = Link::new(&self, minds, &arbiters, telemetry.tracer(), pin!(stop)).run().await;

@@ -36,7 +36,7 @@ pub fn demo(arguments: Demo, output: Output) -> Result<()> {
     if !arguments.five && (names_xmpp || *xmpp_insecure || dialect.is_some()) {
         return Err(BadInput("the flags for FIVE's agents need --five".into()).into());
     }
-    let (simulation, telemetry) = (&arguments.simulation, setup::telemetry()?);
+    let (simulation, telemetry) = (&arguments.simulation, setup::telemetry());
     let world = setup::world(simulation, &telemetry)?;
     let bind = |address| Server::bind(address, Access::default());
     let server = bind(SERVER_ADDRESS.parse()?).or_else(|_| bind(ANY_PORT))?;

@@ -20,7 +20,7 @@ use crate::{
 
 pub fn resume(onward: &Onward, output: Output) -> Result<()> {
     setup::threads(onward.from.threads)?;
-    let (telemetry, recording) = (setup::telemetry()?, Recording::claim(&onward.from.run)?);
+    let (telemetry, recording) = (setup::telemetry(), Recording::claim(&onward.from.run)?);
     let revival = Revival::of(&recording)?;
     let (info, manifest) = (revival.info(), recording.manifest());
     let (host, stage) = (setup::minds(&onward.scrutiny.reasons).host(&info)?, Stage::set(onward, &info)?);
@@ -42,7 +42,7 @@ pub fn resume(onward: &Onward, output: Output) -> Result<()> {
 pub fn fork(arguments: &Fork, output: Output) -> Result<()> {
     let Fork { tick, ref onward, .. } = *arguments;
     setup::threads(onward.from.threads)?;
-    let (telemetry, recording) = (setup::telemetry()?, Recording::open(&onward.from.run)?);
+    let (telemetry, recording) = (setup::telemetry(), Recording::open(&onward.from.run)?);
     let changes = changes(arguments)?;
     let Revived { world, memories, cast, .. } = Revived::fork(&recording, tick, &changes, arguments.backend)?;
     let info = world.info();

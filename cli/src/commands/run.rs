@@ -18,7 +18,7 @@ pub const DEFAULT_SECONDS: f64 = 1000.0;
 const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 
 pub fn run(simulation: &Simulation, output: Output) -> Result<()> {
-    let telemetry = setup::telemetry()?;
+    let telemetry = setup::telemetry();
     let world = setup::world(simulation, &telemetry)?;
     let last_tick =
         setup::last_tick(simulation, &world).unwrap_or_else(|| world.info().ticks_in(DEFAULT_SECONDS));

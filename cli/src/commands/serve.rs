@@ -18,7 +18,7 @@ use crate::{
 };
 
 pub fn serve(arguments: &Serve, output: Output) -> Result<()> {
-    let (simulation, telemetry) = (&arguments.simulation, setup::telemetry()?);
+    let (simulation, telemetry) = (&arguments.simulation, setup::telemetry());
     let world = setup::world(simulation, &telemetry)?;
     let mut ports = Ports::bind(arguments.listen, &arguments.serving, &world.info())?;
     ports.server = ports.server.renewing(setup::renewal(simulation, &arguments.keeping, &telemetry));
