@@ -17,6 +17,16 @@ pub enum BridgeError {
     /// Both would answer every command.
     #[error("another bridge has logged in as {0}, so this one ends")]
     Replaced(String),
+    /// An unrelated world has the address of the one that the bridge joined.
+    #[error(
+        "another world, `{name}`, is now at {address}, so the bridge ends. Start it again to join that one"
+    )]
+    OtherWorld {
+        /// As it was given.
+        address: String,
+        /// Of its scenario.
+        name: String,
+    },
     /// The world server does not accept the bridge.
     #[error(transparent)]
     World(#[from] ClientError),
@@ -31,7 +41,7 @@ impl BridgeError {
         match self {
             Self::BadSetting(_) | Self::NoAccess(_) => true,
             Self::World(error) => error.is_bad_input(),
-            Self::Replaced(_) | Self::Start(_) => false,
+            Self::Replaced(_) | Self::OtherWorld { .. } | Self::Start(_) => false,
         }
     }
 }

@@ -3,10 +3,11 @@
 use std::time::SystemTime;
 
 use ecotone_proto::{
-    ClientError, PROTOCOL_VERSION, WorldAddress,
+    Channel, ClientError, PROTOCOL_VERSION, WorldAddress,
     v1::{
-        AvatarHello, DriveRequest, Orders, Picture, avatar_service_client::AvatarServiceClient,
-        drive_request::Message as Request, drive_response::Message as Response,
+        AvatarHello, DescribeResponse, DriveRequest, Orders, Picture,
+        avatar_service_client::AvatarServiceClient, drive_request::Message as Request,
+        drive_response::Message as Response,
     },
 };
 use tokio::{sync::mpsc, task::yield_now};
@@ -19,7 +20,8 @@ struct Link<'a> {
     hub: &'a Hub,
     hello: AvatarHello,
     retry: Retry,
-    has_joined: bool,
+    /// The world that it last joined.
+    joined: Option<DescribeResponse>,
 }
 
 pub async fn keep_connected(address: &WorldAddress, only_once: bool, hub: &Hub) -> Result<(), BridgeError> {
@@ -29,16 +31,22 @@ pub async fn keep_connected(address: &WorldAddress, only_once: bool, hub: &Hub) 
         key: ecotone_proto::new_key(),
         lockstep: false,
     };
-    let mut link = Link { address, hub, hello, retry: Retry::default(), has_joined: false };
+    let mut link = Link { address, hub, hello, retry: Retry::default(), joined: None };
     loop {
-        let ending = link.converse().await;
+        let ending = match address.connect().await {
+            Ok((channel, world)) => {
+                link.check_is_own(&world)?;
+                link.converse(channel, &world).await
+            }
+            Err(error) => Err(error),
+        };
         hub.change(|state| {
             state.has_world = false;
             state.translator.on_world_lost();
         });
         let cause = match ending {
             Err(error) if error.is_bad_input() => return Err(error.into()),
-            Ok(()) if only_once && link.has_joined => return Ok(()),
+            Ok(()) if only_once && link.joined.is_some() => return Ok(()),
             Err(error) => error.to_string(),
             Ok(()) => format!("the run at {address} has ended"),
         };
@@ -47,15 +55,23 @@ pub async fn keep_connected(address: &WorldAddress, only_once: bool, hub: &Hub) 
 }
 
 impl Link<'_> {
-    async fn converse(&mut self) -> Result<(), ClientError> {
-        let (channel, _) = self.address.connect().await?;
+    /// A resumed run has the same id, and a renewed or restarted one the same origin.
+    fn check_is_own(&self, found: &DescribeResponse) -> Result<(), BridgeError> {
+        if self.joined.as_ref().is_none_or(|own| own.run_id == found.run_id || own.origin == found.origin) {
+            return Ok(());
+        }
+        let name = found.world.as_ref().map(|world| world.name.clone()).unwrap_or_default();
+        Err(BridgeError::OtherWorld { address: self.address.to_string(), name })
+    }
+
+    async fn converse(&mut self, channel: Channel, world: &DescribeResponse) -> Result<(), ClientError> {
         let (outbox, requests) = mpsc::channel(2);
         _ = outbox.try_send(DriveRequest { message: Some(Request::Hello(self.hello.clone())) });
         let responses = AvatarServiceClient::new(channel).drive(ReceiverStream::new(requests)).await?;
         let (mut responses, hub, mut jpeg) = (responses.into_inner(), self.hub, Vec::new());
         let reading = async {
             while let Some(response) = responses.message().await? {
-                response.message.into_iter().for_each(|message| self.heed(message, &mut jpeg));
+                response.message.into_iter().for_each(|message| self.heed(message, world, &mut jpeg));
                 yield_now().await;
             }
             Ok(())
@@ -67,13 +83,14 @@ impl Link<'_> {
     }
 
     /// `jpeg` holds the earlier parts of a picture.
-    fn heed(&mut self, message: Response, jpeg: &mut Vec<u8>) {
+    fn heed(&mut self, message: Response, world: &DescribeResponse, jpeg: &mut Vec<u8>) {
         self.hub.change(|state| match message {
             Response::Welcome(welcome) => {
                 let name = welcome.world.as_ref().map_or("", |world| &world.name);
                 tracing::info!("joined `{name}` at {}", self.address);
-                state.translator.counts.reconnections += u64::from(self.has_joined);
-                (state.has_world, self.has_joined) = (true, true);
+                state.translator.counts.reconnections += u64::from(self.joined.is_some());
+                self.joined = Some(world.clone());
+                state.has_world = true;
                 self.retry.connected();
                 state.translator.on_welcome(welcome);
             }

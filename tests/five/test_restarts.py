@@ -1,8 +1,13 @@
 """Each part goes away and comes back, and an agent still gets the one position that it is owed."""
 
 import signal
+from pathlib import Path
 
-from harness.farm import Farm, count_pixels, open_picture, point
+import grpc
+
+from harness import ECOTONE
+from harness.farm import QUICK, Farm, count_pixels, open_picture, point
+from harness.processes import Process, Word
 from harness.xmpp import Puppet
 
 
@@ -50,6 +55,31 @@ def test_a_new_world_server_gets_the_avatar_its_camera_and_its_move(farm: Farm) 
     assert count_pixels(open_picture(scout.expect("image")), "rb") > 0
     assert scout.rest() == []
     assert farm.bridge.stop()["reconnections"] == 1
+
+
+def test_the_bridge_waits_for_a_world_follows_it_and_joins_no_other(farm: Farm, map_folder: Path) -> None:
+    def start_world(*words: Word) -> Process:
+        return farm.machine.start(ECOTONE, *words, f"--listen={farm.address}")
+
+    farm.bridge.stop()
+    farm.world.stop()
+    farm.bridge = farm.start_bridge()
+    farm.wait_for_log("no world server answers")
+    world = start_world("serve", map_folder, "--json", "--backend=cpu", "--threads=1")
+    farm.wait_for_log("joined")
+
+    with grpc.insecure_channel(farm.address) as channel:
+        # The request is protocol_version = 1 and a new seed, so that the resumed run has only its id in common.
+        channel.unary_unary("/ecotone.v1.OperatorService/Renew", bytes, bytes)(b"\x08\x01\x1a\x06seed=7", timeout=60)
+    farm.wait_for_log("joined", times=2)
+    world = start_world("resume", world.stop()["run"], "--json")
+    farm.wait_for_log("joined", times=3)
+
+    world.stop()
+    start_world("serve", map_folder, "--seed=99", *QUICK)
+    assert farm.bridge.exit_status() == 1
+    assert "another world" in farm.bridge.stderr
+    assert farm.bridge.stderr.count("joined") == 3
 
 
 def test_an_avatar_outlives_its_agent_and_the_bridge(farm: Farm) -> None:

@@ -1,8 +1,9 @@
-"""The prosody of deploy/, and SPADE agents that do what a test tells them."""
+"""The prosody of deploy/, SPADE's own server, and SPADE agents that do what a test tells them."""
 
 import asyncio
 import json
 import socket
+import sys
 import time
 from collections import deque
 from collections.abc import Callable
@@ -22,6 +23,20 @@ SIMULATOR = "fiveserver@localhost"
 # Its metadata, and its body: as JSON if it is an object.
 Answer = tuple[str, Any]
 MISSING_CAMERA = "999"
+# As `spade run`, but without the machine's other address and the web page's fixed port.
+SPADE_SERVER = """
+import shutil, sys
+from pathlib import Path
+from unittest.mock import patch
+import pyjabber.server, spade.container
+from pyjabber.server_parameters import Parameters
+
+shutil.copytree(Path(pyjabber.__file__).parent / "network/certs", "certs", dirs_exist_ok=True)
+parameters = Parameters(client_port=int(sys.argv[1]), server_port=0, database_in_memory=True, cert_path="certs")
+with patch.multiple(pyjabber.server, setup_query_local_ip=lambda: None, HttpServer=lambda apps: None):
+    server = pyjabber.server.Server(parameters)
+spade.container.Container().loop.run_until_complete(server.start())
+"""
 
 
 def free_port() -> int:
@@ -44,6 +59,15 @@ class Prosody:
         assert process.running, process.stdout + process.stderr
 
 
+class Pyjabber:
+    def __init__(self, machine: Machine) -> None:
+        self.port = free_port()
+        self.flag = f"--xmpp=127.0.0.1:{self.port}"
+        process = machine.start(sys.executable, "-c", SPADE_SERVER, self.port)
+        wait_until("pyjabber listens", lambda: "Server started" in process.stderr or not process.running)
+        assert process.running, process.stderr
+
+
 class Listen(CyclicBehaviour):
     def __init__(self, inbox: deque[Answer]) -> None:
         super().__init__()
@@ -60,10 +84,10 @@ class Puppet:
 
     living: ClassVar[list["Puppet"]] = []
 
-    def __init__(self, name: str, prosody: Prosody) -> None:
+    def __init__(self, name: str, server: Prosody | Pyjabber) -> None:
         self.name = name
         self._inbox: deque[Answer] = deque()
-        self._agent = Agent(f"{name}@localhost", "secret", port=prosody.port)
+        self._agent = Agent(f"{name}@localhost", "secret", port=server.port)
         self._behaviour = Listen(self._inbox)
         command, image, error = (Template(metadata={"five": kind}) for kind in ("command", "image", "error"))
         self._agent.add_behaviour(self._behaviour, command | image | error)

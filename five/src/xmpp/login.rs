@@ -17,10 +17,11 @@ use tokio::time::timeout;
 
 use super::{
     Trouble, ns,
+    reader::Element,
     stanzas::{FOOTER, escape},
     stream::{Stream, send},
 };
-use crate::settings::Account;
+use crate::{settings::Account, translator::bare};
 
 const PATIENCE: Duration = Duration::from_secs(20);
 /// It is always the same, so that a new session ends an old one. Two would both get every command.
@@ -54,10 +55,28 @@ async fn start_session(account: &Account) -> Result<Option<Stream>, Trouble> {
     }
     let mut stream = stream.restart(account).await?;
     let bind = format!("<bind xmlns='{}'><resource>{RESOURCE}</resource></bind>", ns::BIND);
-    match request(&mut stream, &bind).await? {
-        Some(condition) => Err(Trouble::Broken(format!("it gives no session: {condition}"))),
-        None => Ok(Some(stream)),
+    let answer = request(&mut stream, &bind).await?;
+    if let Some(condition) = refusal(&answer) {
+        return Err(Trouble::Broken(format!("it gives no session: {condition}")));
     }
+    check_domain(&answer, account)?;
+    Ok(Some(stream))
+}
+
+/// pyjabber logs any account in under its own domain, where messages to the account's would never arrive.
+fn check_domain(bound: &Element, account: &Account) -> Result<(), Trouble> {
+    let jid = bound.child("bind", ns::BIND).and_then(|bind| bind.child("jid", ns::BIND));
+    let Some((_, domain)) = jid.and_then(|jid| bare(&jid.text).split_once('@')) else { return Ok(()) };
+    // A server may spell a name that is not ASCII in its own way.
+    if domain.eq_ignore_ascii_case(&account.domain) || !domain.is_ascii() || !account.domain.is_ascii() {
+        return Ok(());
+    }
+    Err(Trouble::no_access(format!(
+        "the XMPP server at {} serves the domain {domain}, and not {wanted}: check --jid or ServerName, or start \
+         SPADE's server with `spade run --host {wanted}`",
+        account.address(),
+        wanted = account.domain
+    )))
 }
 
 /// Gives the reason if it is refused.
@@ -99,8 +118,8 @@ async fn register(account: &Account) -> Result<(), Trouble> {
     let (jid, user, password) = (&account.jid, escape(&account.user), escape(&account.password));
     let fields = format!("<username>{user}</username><password>{password}</password>");
     let advice = "give it with --password, ECOTONE_XMPP_PASSWORD or server_config.json";
-    match request(&mut stream, &format!("<query xmlns='{}'>{fields}</query>", ns::REGISTER)).await?.as_deref()
-    {
+    let answer = request(&mut stream, &format!("<query xmlns='{}'>{fields}</query>", ns::REGISTER)).await?;
+    match refusal(&answer) {
         None => {
             tracing::info!("registered {jid}");
             _ = send(&mut stream.output, FOOTER).await;
@@ -119,11 +138,15 @@ async fn register(account: &Account) -> Result<(), Trouble> {
     }
 }
 
-/// Gives the condition if the answer is an error.
-async fn request(stream: &mut Stream, payload: &str) -> Result<Option<String>, Trouble> {
+async fn request(stream: &mut Stream, payload: &str) -> Result<Element, Trouble> {
     let mut answer = stream.ask(&format!("<iq type='set' id='{REQUEST_ID}'>{payload}</iq>")).await?;
     while answer.name() != "iq" || answer.attribute("id") != Some(REQUEST_ID) {
         answer = stream.receive().await?;
     }
-    Ok(answer.child("error", ns::CLIENT).map(|error| error.condition().into()))
+    Ok(answer)
+}
+
+/// The condition, if the answer is an error.
+fn refusal(answer: &Element) -> Option<&str> {
+    answer.child("error", ns::CLIENT).map(Element::condition)
 }

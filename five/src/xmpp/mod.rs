@@ -54,7 +54,7 @@ pub async fn keep_connected(account: &Account, dialect: Dialect, hub: &Hub) -> R
             Trouble::Lasting(error) => return Err(error),
             Trouble::Absent(cause) => {
                 let address = account.address();
-                let advice = "start one, such as with deploy/prosody/start, or name yours with --xmpp";
+                let advice = "start one, such as with deploy/prosody/start or `spade run --host localhost`, or name yours with --xmpp";
                 retry.wait(format!("no XMPP server answers at {address} ({cause}): {advice}")).await;
             }
             Trouble::Broken(cause) => {

@@ -1,12 +1,16 @@
 //! An XML stream to the server, with TLS if there is to be any.
 
-use std::io;
+use std::{io, time::Duration};
 
 use tokio::{
-    io::{AsyncRead, AsyncWrite, AsyncWriteExt, BufReader, ReadHalf, WriteHalf, split},
+    io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader, ReadHalf, WriteHalf, split},
     net::TcpStream,
+    time::timeout,
 };
-use tokio_rustls::rustls::{self, pki_types::ServerName};
+use tokio_rustls::{
+    client::TlsStream,
+    rustls::{self, ProtocolVersion, pki_types::ServerName},
+};
 
 use super::{
     Trouble, Trust, ns,
@@ -14,6 +18,11 @@ use super::{
     stanzas::escape,
 };
 use crate::settings::Account;
+
+/// Only the first stream has it. pyjabber reads a whole connection as one document, and hangs up at a second.
+const DECLARATION: &str = "<?xml version='1.0'?>";
+/// For a server that sends no session tickets.
+const LONGEST_WAIT_FOR_TICKETS: Duration = Duration::from_secs(1);
 
 pub trait Duplex: AsyncRead + AsyncWrite + Unpin {}
 impl<T: AsyncRead + AsyncWrite + Unpin> Duplex for T {}
@@ -35,7 +44,7 @@ impl Stream {
         let tcp = tcp.map_err(|error| Trouble::Absent(error.to_string()))?;
         tcp.set_nodelay(true)?;
         let trust = account.trust.at(tcp.peer_addr()?.ip().to_canonical().is_loopback());
-        let mut stream = Self::open(Box::new(tcp), account).await?;
+        let mut stream = Self::open(Box::new(tcp), account, DECLARATION).await?;
         let distrust = |why: &str| {
             Trouble::no_access(format!(
                 "the XMPP server at {} is not trusted ({why}): give its certificate with --xmpp-ca, \
@@ -57,8 +66,11 @@ impl Stream {
         let tcp = stream.input.into_inner().into_inner().unsplit(stream.output);
         let name = ServerName::try_from(account.domain.trim_matches(['[', ']']).to_owned());
         let name = name.or_else(|_| ServerName::try_from(account.host.clone())).map_err(io::Error::other)?;
-        match trust.connector().map_err(io::Error::other)?.connect(name, tcp).await {
-            Ok(tls) => Self::open(Box::new(tls), account).await,
+        match trust.connector().map_err(io::Error::other)?.connect(name, BufReader::new(tcp)).await {
+            Ok(mut tls) => {
+                await_end_of_handshake(&mut tls).await;
+                Self::open(Box::new(tls), account, "").await
+            }
             Err(error) => Err(match error.get_ref().and_then(|cause| cause.downcast_ref()) {
                 Some(cause @ rustls::Error::InvalidCertificate(_)) => distrust(&cause.to_string()),
                 _ => error.into(),
@@ -68,7 +80,7 @@ impl Stream {
 
     /// Both sides begin a new document once the client has logged in.
     pub(super) async fn restart(self, account: &Account) -> Result<Self, Trouble> {
-        Self::begin(Reader::new(self.input.into_inner()), self.output, account).await
+        Self::begin(Reader::new(self.input.into_inner()), self.output, account, "").await
     }
 
     /// Sends this, and gives the next element.
@@ -82,16 +94,21 @@ impl Stream {
         if element.is("error", ns::STREAMS) { Err(Trouble::said(element.condition())) } else { Ok(element) }
     }
 
-    async fn open(socket: Socket, account: &Account) -> Result<Self, Trouble> {
+    async fn open(socket: Socket, account: &Account, prolog: &str) -> Result<Self, Trouble> {
         let (input, output) = split(socket);
-        Self::begin(Reader::new(BufReader::new(input)), output, account).await
+        Self::begin(Reader::new(BufReader::new(input)), output, account, prolog).await
     }
 
-    async fn begin(mut input: Input, mut output: Output, account: &Account) -> Result<Self, Trouble> {
+    async fn begin(
+        mut input: Input,
+        mut output: Output,
+        account: &Account,
+        prolog: &str,
+    ) -> Result<Self, Trouble> {
         let (domain, client, streams) = (escape(&account.domain), ns::CLIENT, ns::STREAMS);
         let header =
             format!("<stream:stream to='{domain}' version='1.0' xmlns='{client}' xmlns:stream='{streams}'>");
-        send(&mut output, &format!("<?xml version='1.0'?>{header}")).await?;
+        send(&mut output, &format!("{prolog}{header}")).await?;
         let features = input.next().await?;
         match features.condition() {
             _ if features.is("features", ns::STREAMS) => Ok(Self { input, output, features }),
@@ -101,6 +118,15 @@ impl Stream {
             ))),
             condition => Err(Trouble::said(condition)),
         }
+    }
+}
+
+/// In TLS 1.3 the client ends the handshake, and pyjabber loses a header that arrives together with that end. The
+/// session tickets that a server sends next show that it has got there. They are left for TLS to read.
+async fn await_end_of_handshake(tls: &mut TlsStream<BufReader<Socket>>) {
+    let (socket, connection) = tls.get_mut();
+    if connection.protocol_version() == Some(ProtocolVersion::TLSv1_3) {
+        _ = timeout(LONGEST_WAIT_FOR_TICKETS, socket.fill_buf()).await;
     }
 }
 
