@@ -5,8 +5,13 @@ use crate::sweep::{Outcome, Population};
 /// A band is drawn through this many moments, evenly apart.
 const MOMENTS: usize = 121;
 
-/// The counts of one species in one run, at each moment for which they are known.
-pub(super) struct Course(Vec<f32>);
+/// The counts of one species in one run.
+pub(super) struct Course {
+    /// At each moment for which they are known. One that has died out is known to the end.
+    counts: Vec<f32>,
+    /// When the run ended.
+    last: f32,
+}
 
 /// The 10th, 50th and 90th percentile at one moment.
 pub(super) struct Spread {
@@ -14,6 +19,8 @@ pub(super) struct Spread {
     pub low: f64,
     pub median: f64,
     pub high: f64,
+    /// Whether so few runs have stopped that they hardly matter.
+    pub is_firm: bool,
 }
 
 impl Course {
@@ -32,20 +39,24 @@ impl Course {
                 population.counts[before] as f64 * (1.0 - share) + population.counts[after] as f64 * share;
             (tick <= outcome.ticks as f64 + 0.5).then_some(count as f32)
         };
-        Self((0..MOMENTS).map_while(count_at).collect())
+        Self { counts: (0..MOMENTS).map_while(count_at).collect(), last: population.counts[last] as f32 }
     }
 }
 
-/// It ends where fewer than half the courses are known, since those that are left are no fair sample.
+/// A run that has stopped keeps its last count. Were it left out, the median would jump to the runs that are left,
+/// with no change in any population. The band ends where more than half have stopped with the species alive.
 pub(super) fn band(courses: &[&Course], span_seconds: f64) -> Vec<Spread> {
     let spread_at = |moment: usize| {
-        let mut counts: Vec<_> = courses.iter().filter_map(|course| course.0.get(moment).copied()).collect();
-        if counts.is_empty() || 2 * counts.len() < courses.len() {
+        let stopped = courses.iter().filter(|course| course.counts.len() <= moment).count();
+        if courses.is_empty() || 2 * stopped > courses.len() {
             return None;
         }
+        let mut counts: Vec<_> =
+            courses.iter().map(|course| *course.counts.get(moment).unwrap_or(&course.last)).collect();
         counts.sort_by(f32::total_cmp);
         let [low, median, high] = [0.1, 0.5, 0.9].map(|share| quantile(&counts, share));
-        Some(Spread { seconds: seconds_at(moment, span_seconds), low, median, high })
+        let is_firm = 10 * stopped <= courses.len();
+        Some(Spread { seconds: seconds_at(moment, span_seconds), low, median, high, is_firm })
     };
     (0..MOMENTS).map_while(spread_at).collect()
 }
@@ -80,14 +91,31 @@ mod tests {
         Course::of(&outcome, &population, 120.0)
     }
 
+    fn medians(courses: &[&Course]) -> Vec<f64> {
+        band(courses, 120.0).iter().map(|at| at.median).collect()
+    }
+
     #[test]
-    fn after_a_run_has_stopped_the_extinct_are_none_and_the_others_are_unknown() {
-        let (lasting, extinct, cut) =
-            (course(1200, &[10, 70, 10]), course(300, &[30, 0]), course(300, &[20, 50]));
-        let medians =
-            |courses: &[&Course]| band(courses, 120.0).iter().map(|at| at.median).collect::<Vec<_>>();
-        let all = medians(&[&lasting, &extinct, &cut]);
-        assert_eq!([all[0], all[15], all[60], all[120]], [20.0, 25.0, 35.0, 5.0]);
-        assert_eq!(medians(&[&lasting, &cut, &cut]).len(), 31);
+    fn a_run_that_stops_does_not_move_the_median() {
+        let (lasting, extinct, cut) = (course(1200, &[50; 3]), course(300, &[50, 0]), course(300, &[50; 2]));
+        assert_eq!(medians(&[&lasting, &extinct, &extinct, &cut, &cut]), [50.0; MOMENTS]);
+        let few = course(1200, &[5; 3]);
+        assert_eq!(medians(&[&lasting, &few, &few, &cut, &cut]), [50.0; MOMENTS]);
+    }
+
+    #[test]
+    fn a_crash_in_most_runs_is_drawn_to_the_end() {
+        let (lasting, extinct) = (course(1200, &[10, 70, 10]), course(300, &[30, 0]));
+        let all = medians(&[&lasting, &extinct, &extinct]);
+        assert_eq!([all[0], all[15], all[30], all[120]], [30.0, 15.0, 0.0, 0.0]);
+    }
+
+    #[test]
+    fn it_is_firm_until_a_tenth_have_stopped_and_ends_at_half() {
+        let (lasting, cut) = (course(1200, &[50; 3]), course(300, &[50; 2]));
+        for (stopped, firm, drawn) in [(1, 121, 121), (2, 31, 121), (5, 31, 121), (6, 31, 31)] {
+            let band = band(&[vec![&cut; stopped], vec![&lasting; 10 - stopped]].concat(), 120.0);
+            assert_eq!((band.iter().filter(|at| at.is_firm).count(), band.len()), (firm, drawn));
+        }
     }
 }

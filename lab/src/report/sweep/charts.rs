@@ -31,7 +31,7 @@ pub(super) fn survival(species: &Species, levels: &Levels, span_seconds: f64) ->
         let curve = species.curve(|set| levels.of_set(set) == level)?;
         let [low, middle, high] = [|at: Estimate| at.low, |at: Estimate| at.share, |at: Estimate| at.high]
             .map(|part| staircase(&curve, part));
-        Some(Layer { level, low, middle, high })
+        Some(Layer { level, low, middle, high, onward: Vec::new() })
     });
     plot.draw(
         &format!("The share of runs that still have {}", species.name),
@@ -43,11 +43,13 @@ pub(super) fn populations(species: &Species, levels: &Levels, span_seconds: f64)
     let layer = |level| {
         let of_level = species.courses.iter().filter(|&&(set, _)| levels.of_set(set) == level);
         let band = band(&of_level.map(|(_, course)| course).collect::<Vec<_>>(), span_seconds);
+        let firm = &band[..band.partition_point(|at| at.is_firm)];
         Layer {
             level,
             low: band.iter().map(|at| (at.seconds, at.low)).collect(),
-            middle: band.iter().map(|at| (at.seconds, at.median)).collect(),
+            middle: firm.iter().map(|at| (at.seconds, at.median)).collect(),
             high: band.iter().map(|at| (at.seconds, at.high)).collect(),
+            onward: band[firm.len().saturating_sub(1)..].iter().map(|at| (at.seconds, at.median)).collect(),
         }
     };
     let layers: Vec<_> = (0..levels.labels.len()).map(layer).collect();
@@ -76,6 +78,8 @@ struct Layer {
     low: Vec<(f64, f64)>,
     middle: Vec<(f64, f64)>,
     high: Vec<(f64, f64)>,
+    /// How the line goes on from its last point, where it is less sure.
+    onward: Vec<(f64, f64)>,
 }
 
 /// No band hides a line.
@@ -84,8 +88,11 @@ fn marks(plot: &Plot, levels: &Levels, layers: Vec<Layer>) -> Markup {
         @for Layer { level, low, high, .. } in &layers {
             path.area.faint[layers.len() > 3] style=(colour(levels, *level)) d=(plot.path(high.iter().chain(low.iter().rev()).copied())) {}
         }
-        @for Layer { level, middle, .. } in layers {
+        @for Layer { level, middle, onward, .. } in layers {
             path.line style=(colour(levels, level)) d=(plot.path(middle)) { title { (levels.labels[level]) } }
+            @if onward.len() > 1 {
+                path.line stroke-dasharray="1 4" style=(colour(levels, level)) d=(plot.path(onward)) { title { (levels.labels[level]) } }
+            }
         }
     }
 }

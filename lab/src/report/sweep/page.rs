@@ -95,7 +95,7 @@ fn summary(study: &Study) -> Markup {
         }
     };
     let note = "Over all sets. Persistence is the Kaplan–Meier estimate of the share of runs in which a species lasts \
-                to the end. It has ≤ where another's extinction stopped the last runs early.";
+                to the end. It has ≤ where another's extinction stopped the last runs, or most runs, early.";
     section("Summary", note, table)
 }
 
@@ -155,9 +155,9 @@ fn populations(study: &Study) -> Markup {
     };
     let mut note =
         "The median number alive, within the 10th and 90th percentiles, over simulated seconds.".to_owned();
-    if !study.design.terms.stop_at_extinction.is_empty() {
-        note += " Once a run has stopped, only its extinct species count, as none. A band ends where fewer than half \
-                 its runs count.";
+    if study.has_short_runs {
+        note += " A run that has stopped keeps its last count. A line is dotted once more than a tenth of its runs \
+                 have stopped with the species alive, and ends once more than half have.";
     }
     if study.sampled < study.ok {
         note += &format!(" They are those of {} runs, drawn at random.", count(study.sampled as u64));

@@ -29,6 +29,8 @@ pub(super) struct Study<'a> {
     pub species: Vec<Species>,
     /// Of the longest run.
     pub span_seconds: f64,
+    /// Whether any in the bands is shorter.
+    pub has_short_runs: bool,
     pub ok: usize,
     pub failed: Unfinished,
     pub missing: Unfinished,
@@ -70,6 +72,7 @@ impl<'a> Study<'a> {
             keys,
             species,
             span_seconds: 0.0,
+            has_short_runs: false,
             ok: 0,
             failed: Unfinished::default(),
             missing: Unfinished::default(),
@@ -87,12 +90,14 @@ impl<'a> Study<'a> {
                 }
                 Status::Failed(error) => study.failed.add(format!("{run_id}: {error}")),
                 Status::Missing => study.missing.add(run_id),
+                Status::Damaged(why) => study.missing.add(format!("{run_id}: its file is damaged: {why}")),
             }
         }
         study.species.extract_if(1.., |animal| animal.fates.is_empty()).for_each(drop);
         for (_, run) in sample.into_iter().filter(|(draw, _)| draw % (study.ok as u64) < MOST_COURSES) {
             let Status::Ok(outcome) = sweep.status(run)? else { continue };
             study.sampled += 1;
+            study.has_short_runs |= outcome.seconds_at(outcome.ticks) < study.span_seconds;
             for species in &mut study.species {
                 let course = outcome
                     .population(&species.name)

@@ -33,7 +33,7 @@ pub(super) struct Curve {
     pub last: Estimate,
     pub runs: usize,
     pub extinctions: usize,
-    /// If not, the last runs were cut short, and fewer than `last` might have lasted.
+    /// If not, the last runs or most runs were cut short, and fewer than `last` might have lasted.
     pub is_complete: bool,
 }
 
@@ -42,7 +42,10 @@ impl Curve {
     pub fn of(fates: impl IntoIterator<Item = Fate>) -> Option<Self> {
         let mut fates: Vec<_> = fates.into_iter().collect();
         fates.sort_by(|one, other| one.seconds.total_cmp(&other.seconds).then(one.end.cmp(&other.end)));
-        let (&latest, runs) = (fates.last()?, fates.len());
+        let runs = fates.len();
+        let extinctions = fates.iter().filter(|fate| fate.end == End::Extinct).count();
+        fates.truncate(telling(&fates));
+        let latest = *fates.last()?;
         let (mut share, mut greenwood) = (1.0, 0.0);
         let mut steps = vec![(0.0, Estimate::wilson(1.0, runs as f64))];
         for (gone, fate) in fates.iter().enumerate().filter(|(_, fate)| fate.end == End::Extinct) {
@@ -54,19 +57,33 @@ impl Curve {
                 if share > 0.0 { (1.0 - share) / (share * greenwood) } else { steps.len() as f64 };
             steps.push((fate.seconds, Estimate::wilson(share, effective)));
         }
-        let (extinctions, mut last) = (steps.len() - 1, steps[steps.len() - 1].1);
+        let mut last = steps[steps.len() - 1].1;
         // Runs that were cut short after the last extinction say nothing of the end.
         let lasted = fates.iter().filter(|fate| fate.end == End::Lasted).count();
         if lasted > 0 {
             last.low = last.low.min(Estimate::wilson(share, lasted as f64 / share).low);
         }
         steps.push((latest.seconds, last));
+        if fates.len() < runs {
+            // Those that died out after the curve's end did not last either.
+            last.share = last.share.min(1.0 - extinctions as f64 / runs as f64);
+        }
         Some(Self { steps, last, runs, extinctions, is_complete: lasted > 0 || share == 0.0 })
     }
 
     /// When half have died out, if they do.
     pub fn median_seconds(&self) -> Option<f64> {
         self.steps.iter().find(|(_, estimate)| estimate.share <= 0.5 + 1e-9).map(|&(seconds, _)| seconds)
+    }
+}
+
+/// How many of these, in order of time, the curve is drawn through. Once most runs have been cut short, one more
+/// extinction would stand for them all, and could take the curve to none. So it ends there, if there is one.
+fn telling(fates: &[Fate]) -> usize {
+    let mut cut_short = (0..fates.len()).filter(|&place| fates[place].end == End::CutShort);
+    match cut_short.nth(fates.len() / 2) {
+        Some(place) if fates[place..].iter().any(|fate| fate.end == End::Extinct) => place + 1,
+        _ => fates.len(),
     }
 }
 
@@ -107,6 +124,14 @@ mod tests {
         let curve = curve(&[(1, Extinct), (2, CutShort), (3, CutShort), (3, Extinct), (9, Lasted)]);
         assert!((curve.last.share - 4.0 / 5.0 * 2.0 / 3.0).abs() < 1e-12);
         assert_eq!((curve.extinctions, curve.is_complete, curve.median_seconds()), (2, true, None));
+    }
+
+    #[test]
+    fn one_extinction_does_not_stand_for_most_runs() {
+        let curve = curve(&[(1, CutShort), (2, CutShort), (3, CutShort), (8, Extinct)]);
+        assert_eq!((curve.extinctions, curve.is_complete, curve.median_seconds()), (1, false, None));
+        assert_eq!(curve.last.share, 0.75);
+        assert!(curve.steps.iter().all(|&(seconds, estimate)| seconds <= 3.0 && estimate.share == 1.0));
     }
 
     #[test]
