@@ -94,6 +94,7 @@ fn a_sweep_that_is_killed_goes_on_with_what_is_missing() {
     drop(sweep);
     let kept = results(&killed);
     assert!(kept.len() < 32);
+    assert_eq!(kept.keys().filter(|name| name.ends_with("-1.json")).count(), 4);
     assert_eq!(result_in(folder, "sweep plan.toml --out killed --dry-run")["to_do"], 32 - kept.len());
     assert_eq!(result_in(folder, "sweep plan.toml --out killed")["ran"], 32 - kept.len());
     assert!(kept.iter().all(|(name, written)| results(&killed)[name] == *written));
@@ -179,6 +180,25 @@ fn neither_a_mind_that_crashes_nor_a_control_is_an_extinction() {
             .1
             .contains("no plan is for `!og` with 0 arguments; did you mean `go`?")
     );
+}
+
+#[test]
+fn an_edited_result_is_named_and_done_again_and_the_users_table_stops_a_sweep_before_its_runs() {
+    let study = study("scenario = \"glade.toml\"\nticks = 5\nseeds = 1");
+    let (folder, out) = (study.path(), study.path().join("out"));
+    result_in(folder, "sweep plan.toml --out out");
+    let sound = tables(&out);
+    let file = out.join(format!("runs/{}.json", rows(&out)[0]["run_id"]));
+    fs::write(&file, fs::read_to_string(&file).unwrap().replace("[30,", "[31,")).unwrap();
+    let (status, _, log) = outputs_in(folder, "merge out --out all");
+    assert!(status == 1 && log.contains("is damaged (it has been changed"), "{log}");
+
+    fs::write(out.join("series.csv"), "mine").unwrap();
+    let (status, _, log) = outputs_in(folder, "sweep plan.toml --out out");
+    assert!(status == 2 && log.contains("series.csv is not a table"), "{log}");
+    fs::rename(out.join("series.csv"), out.join("mine.csv")).unwrap();
+    assert_eq!(result_in(folder, "sweep plan.toml --out out")["ran"], 1);
+    assert_eq!(tables(&out), sound);
 }
 
 #[cfg(target_os = "linux")]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Design, Status, Sweep, copies::Copies, folder::read_record};
+use super::{Design, Status, Sweep, copies::Copies};
 use crate::LabError;
 
 /// A message names no more differences than this.
@@ -35,7 +35,7 @@ pub(super) fn check(old: &Sweep, new: &Design, copies: &Copies) -> Result<(), La
 
 fn has_results(sweep: &Sweep) -> Result<bool, LabError> {
     for path in sweep.record_paths() {
-        if read_record(&path)?.is_some_and(|record| record.reply.error().is_none()) {
+        if sweep.read(&path)?.sound().is_some_and(|record| record.reply.error().is_none()) {
             return Ok(true);
         }
     }
@@ -62,7 +62,7 @@ fn in_sets(old: &Sweep, new: &Design, copies: &Copies) -> Result<Vec<String>, La
     let suspects = new.runs().filter(|&run| old_ids.contains(&new.set(run).id));
     for run in suspects {
         let run_id = new.run_id(run);
-        if read_record(&old.path_of(&run_id))?.is_none_or(|record| record.setup == new.setup(run)) {
+        if old.read(&old.path_of(&run_id))?.sound().is_none_or(|record| record.setup == new.setup(run)) {
             continue;
         }
         let Some(before) = old.design.find(&run_id) else { continue };

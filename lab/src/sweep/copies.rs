@@ -14,7 +14,7 @@ use xxhash_rust::xxh3::Xxh3;
 use super::files::Draft;
 use crate::LabError;
 
-const MAIN_FILE: &str = "scenario.toml";
+pub(super) const MAIN_FILE: &str = "scenario.toml";
 
 /// A folder of such copies.
 pub(super) struct Copies(pub PathBuf);

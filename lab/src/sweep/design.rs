@@ -30,6 +30,21 @@ pub(crate) struct Design {
     pub keys: Vec<Key>,
     pub seeds: Vec<u64>,
     pub sets: Vec<Set>,
+    /// If the plan has a CSV file: each of its combinations, with those that repeat another.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rows: Vec<SheetRow>,
+    /// Whether every result in the folder must have a checksum. Those in format 1 have none.
+    #[serde(default)]
+    pub checksums: bool,
+}
+
+/// Leads from a row of the user's CSV file to a set.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SheetRow {
+    /// From 1, for the first below the header.
+    pub row: usize,
+    /// Its place among the design's.
+    pub set: usize,
 }
 
 /// What all runs have in common, besides the scenario.
@@ -93,6 +108,17 @@ impl Design {
     /// Set by set.
     pub fn runs(&self) -> impl ExactSizeIterator<Item = Run> + use<> {
         (0..self.sets.len() * self.seeds.len()).map(Run)
+    }
+
+    /// Seed by seed.
+    pub fn runs_by_seed(&self) -> impl Iterator<Item = Run> + use<> {
+        let (sets, seeds) = (self.sets.len(), self.seeds.len());
+        (0..seeds).flat_map(move |seed| (0..sets).map(move |set| Run(set * seeds + seed)))
+    }
+
+    /// Those of the set at this place.
+    pub fn runs_of(&self, set: usize) -> impl Iterator<Item = Run> + use<> {
+        (set * self.seeds.len()..(set + 1) * self.seeds.len()).map(Run)
     }
 
     pub fn set_number(&self, Run(place): Run) -> usize {
@@ -175,6 +201,12 @@ impl Design {
             Err("a set does not have one value for each key")
         } else if !self.sets.iter().map(|set| &*set.id).chain(self.scenarios()).all(is_plain) {
             Err("a set or a scenario has a name that is not letters and digits")
+        } else if self.sets.iter().any(|set| set.id != set_id(&self.keys, &set.values)) {
+            Err(
+                "a set's values have been changed. Delete it, and `ecotone sweep` makes it again from the plan",
+            )
+        } else if self.rows.iter().any(|row| row.set >= self.sets.len()) {
+            Err("a row leads to no set")
         } else {
             Ok(())
         }
@@ -208,12 +240,16 @@ impl Set {
             .zip(values)
             .map(|(key, value)| value.filter(|value| is_unusual(key, value)))
             .collect();
-        let mut named: Vec<_> = unusual(keys, &values).collect();
-        named.sort_by_key(|&(key, _)| key);
-        let hash = xxh3_64(&serde_json::to_vec(&named).unwrap_or_default());
-        // The letter keeps a spreadsheet from taking an id such as 12e45 for a number.
-        Self { id: format!("s{:012x}", hash >> 16), values, scenario: None }
+        Self { id: set_id(keys, &values), values, scenario: None }
     }
+}
+
+fn set_id(keys: &[Key], values: &[Option<Value>]) -> String {
+    let mut named: Vec<_> = unusual(keys, values).collect();
+    named.sort_by_key(|&(key, _)| key);
+    let hash = xxh3_64(&serde_json::to_vec(&named).unwrap_or_default());
+    // The letter keeps a spreadsheet from taking an id such as 12e45 for a number.
+    format!("s{:012x}", hash >> 16)
 }
 
 /// The keys for which a set has a value of its own.

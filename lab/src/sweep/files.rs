@@ -19,8 +19,10 @@ pub(super) struct Draft {
 }
 
 impl Draft {
+    pub const ENDING: &str = ".new";
+
     pub fn of(destination: &Path) -> Self {
-        let path = destination.with_added_extension(Manifest::new_run_id()).with_added_extension("new");
+        let path = destination.with_added_extension(Manifest::new_run_id() + Self::ENDING);
         Self { path, destination: destination.into() }
     }
 
@@ -58,7 +60,7 @@ pub(super) fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), LabError> {
 }
 
 pub(super) enum Unreadable {
-    Format(u32),
+    Format { found: u32, newest: u32 },
     Damaged(serde_json::Error),
 }
 
@@ -70,15 +72,15 @@ pub(super) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Unreadable> 
     }
     match serde_json::from_slice(bytes).map_err(Unreadable::Damaged)? {
         Versioned { format: FORMAT } => serde_json::from_slice(bytes).map_err(Unreadable::Damaged),
-        Versioned { format } => Err(Unreadable::Format(format)),
+        Versioned { format } => Err(Unreadable::Format { found: format, newest: FORMAT }),
     }
 }
 
 impl std::fmt::Display for Unreadable {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Self::Format(format) => {
-                write!(formatter, "it is in format {format}, and this Ecotone reads format {FORMAT}")
+            Self::Format { found, newest } => {
+                write!(formatter, "it is in format {found}, and this Ecotone reads format {newest}")
             }
             Self::Damaged(error) => write!(formatter, "it is damaged ({error})"),
         }

@@ -1,25 +1,27 @@
 //! The folder of a sweep: its design, its scenarios, and a file for each run that has ended.
 
 use std::{
-    fs, io,
+    fs,
     path::{Path, PathBuf},
 };
 
 use ecotone_world::Scenario;
-use serde::{Deserialize, Serialize};
 
 use super::{
-    Design, FORMAT, Job, Outcome, Reply, Run, Shard,
+    Design, Job, Outcome, Reply, Run, Shard,
     copies::Copies,
     design::unusual,
     files::{self, Unreadable, write_whole},
     job::Ending,
+    record::{Found, Record},
+    vacancy,
 };
 use crate::LabError;
 
 const DESIGN: &str = "sweep.json";
-const RUNS: &str = "runs";
-const SCENARIOS: &str = "scenarios";
+pub(super) const RUNS: &str = "runs";
+pub(super) const SCENARIOS: &str = "scenarios";
+pub(super) const AGAINST_THE_PLAN: &str = "it does not agree with the plan";
 /// An error is cut to this many characters.
 const LONGEST_ERROR: usize = 1000;
 
@@ -38,19 +40,8 @@ pub enum Status {
     Failed(String),
     /// It has not ended, or not here.
     Missing,
-}
-
-/// `runs/RUN_ID.json`.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Record {
-    format: u32,
-    /// As [`Design::setup`].
-    pub setup: String,
-    /// With these, a run that the plan no longer has can still be told apart.
-    scenario: String,
-    values: serde_json::Map<String, serde_json::Value>,
-    #[serde(flatten)]
-    pub reply: Reply,
+    /// Its file cannot be trusted, for this reason. It counts as missing.
+    Damaged(&'static str),
 }
 
 impl Sweep {
@@ -65,7 +56,10 @@ impl Sweep {
         let bytes = fs::read(&path)
             .map_err(|error| LabError::reading(&path, format!("{error}; is this the folder of a sweep?")))?;
         let design: Design = files::parse(&bytes).map_err(|why| match why {
-            Unreadable::Format(_) => LabError::reading(&path, why),
+            Unreadable::Format { .. } => LabError::reading(&path, why),
+            _ if !vacancy::was_a_sweep(folder) => {
+                LabError::reading(&path, "it is not that of one of Ecotone's sweeps; use another folder")
+            }
             _ => LabError::reading(
                 &path,
                 format!("{why}. Delete it, and `ecotone sweep` makes it again from the plan"),
@@ -81,19 +75,9 @@ impl Sweep {
             fs::create_dir_all(&folder).map_err(|error| LabError::writing(&folder, error))?;
         }
         self.design.scenarios().into_iter().try_for_each(|name| self.copies().fetch(name, copies))?;
-        self.write_json(&self.folder.join(DESIGN), &self.design)
-    }
-
-    /// Whether `folder` holds nothing but what a sweep makes before it writes its design, or has lost only that.
-    pub(super) fn is_vacant(folder: &Path) -> bool {
-        let mut names = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
-        let is_ours = |name: &str| [RUNS, SCENARIOS].contains(&name) || name.starts_with(DESIGN);
-        // A new volume has `lost+found`, and a cluster's logs are often put beside the results.
-        let is_harmless = |name: &str| {
-            name.starts_with('.') || name == "lost+found" || name.ends_with(".log") || name.ends_with(".out")
-        };
-        [RUNS, SCENARIOS].iter().all(|name| folder.join(name).is_dir())
-            || names.all(|name| name.to_str().is_some_and(|name| is_ours(name) || is_harmless(name)))
+        let path = self.folder.join(DESIGN);
+        let text = serde_json::to_string(&self.design).map_err(|error| LabError::writing(&path, error))?;
+        write_whole(&path, (text + "\n").as_bytes())
     }
 
     /// Where it is.
@@ -146,32 +130,46 @@ impl Sweep {
         self.design.job(run)
     }
 
-    /// The runs of `shard` that are missing or have failed. It refuses a result of another setup in any shard.
+    /// The runs of `shard` that have no result, in the order in which to do them: every set gets one seed before any
+    /// gets the next, so that an unfinished sweep says something of each.
     #[doc(hidden)]
     pub fn pending(&self, shard: Shard) -> Result<Vec<Run>, LabError> {
         let mut pending = Vec::new();
-        for run in self.design.runs() {
-            if !matches!(self.status(run)?, Status::Ok(_)) && shard.holds(run) {
-                pending.push(run);
+        for run in self.design.runs_by_seed().filter(|&run| shard.holds(run)) {
+            match self.status(run)? {
+                Status::Ok(_) => continue,
+                Status::Damaged(why) => warn_of_damage(&self.path_of(&self.run_id(run)), why),
+                Status::Failed(_) | Status::Missing => {}
             }
+            pending.push(run);
         }
         Ok(pending)
     }
 
-    /// How far `run` has come.
+    /// How far `run` has come. It refuses a result of another setup.
     #[doc(hidden)]
     pub fn status(&self, run: Run) -> Result<Status, LabError> {
         let path = self.path_of(&self.design.run_id(run));
-        let Some(Record { setup, reply, .. }) = read_record(&path)? else { return Ok(Status::Missing) };
-        match reply.ending {
-            Ending::Outcome(outcome) if setup == self.design.setup(run) => Ok(Status::Ok(outcome)),
-            Ending::Error(error) if setup == self.design.setup(run) => Ok(Status::Failed(error)),
+        let record = match self.read(&path)? {
+            Found::Nothing => return Ok(Status::Missing),
+            Found::Damaged(why) => return Ok(Status::Damaged(why)),
+            Found::Sound(record) => record,
+        };
+        let is_of_this_setup = record.setup == self.design.setup(run);
+        let is_of_this_set =
+            record.scenario == self.job(run).scenario && record.values == self.values_of(run);
+        match record.reply.ending {
+            Ending::Error(error) if is_of_this_setup => Ok(Status::Failed(error)),
             Ending::Error(_) => Ok(Status::Missing),
-            Ending::Outcome(_) => Err(LabError::Input(format!(
+            Ending::Outcome(_) if !is_of_this_setup => Err(LabError::Input(format!(
                 "{} comes from another scenario, mind or plan than this sweep's, and results are never mixed. Take \
                  it out of the folder, or sweep into a new one",
                 path.display()
             ))),
+            Ending::Outcome(outcome) if is_of_this_set && outcome.follows(&self.design.terms) => {
+                Ok(Status::Ok(outcome))
+            }
+            Ending::Outcome(_) => Ok(Status::Damaged(AGAINST_THE_PLAN)),
         }
     }
 
@@ -185,24 +183,29 @@ impl Sweep {
                 let line = error.split_whitespace().collect::<Vec<_>>().join(" ");
                 *error = line.chars().take(LONGEST_ERROR).collect();
             }
-            Ending::Outcome(outcome) if outcome.is_sound() => {}
+            Ending::Outcome(outcome) if outcome.is_sound() && outcome.follows(&design.terms) => {}
             Ending::Outcome(_) => {
                 return Err(LabError::Input(format!("the outcome of {} does not add up", reply.run_id)));
             }
         }
-        let values = unusual(&design.keys, &design.set(run).values);
-        let record = Record {
-            format: FORMAT,
+        let path = self.path_of(&reply.run_id);
+        Record {
             setup: design.setup(run),
             scenario: design.job(run).scenario,
-            values: values.map(|(key, value)| (key.into(), serde_json::json!(value))).collect(),
+            values: self.values_of(run),
             reply,
-        };
-        self.keep(&record)
+        }
+        .write(&path)
     }
 
-    pub(super) fn keep(&self, record: &Record) -> Result<(), LabError> {
-        self.write_json(&self.path_of(&record.reply.run_id), record)
+    fn values_of(&self, run: Run) -> serde_json::Map<String, serde_json::Value> {
+        let values = unusual(&self.design.keys, &self.design.set(run).values);
+        values.map(|(key, value)| (key.into(), serde_json::json!(value))).collect()
+    }
+
+    /// One of its records.
+    pub(super) fn read(&self, path: &Path) -> Result<Found, LabError> {
+        Record::read(path, self.design.checksums)
     }
 
     /// The file of each run that has ended, whether or not the design has it.
@@ -219,29 +222,8 @@ impl Sweep {
     pub(super) fn path_of(&self, run_id: &str) -> PathBuf {
         self.folder.join(RUNS).join(format!("{run_id}.json"))
     }
-
-    fn write_json(&self, path: &Path, value: &impl Serialize) -> Result<(), LabError> {
-        let text = serde_json::to_string(value).map_err(|error| LabError::writing(path, error))?;
-        write_whole(path, (text + "\n").as_bytes())
-    }
 }
 
-/// One that is damaged counts as missing, since the run can be done again.
-pub(super) fn read_record(path: &Path) -> Result<Option<Record>, LabError> {
-    let bytes = match fs::read(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-        other => other.map_err(|error| LabError::reading(path, error))?,
-    };
-    let is_sound = |Record { reply, .. }: &Record| {
-        path.file_stem().is_some_and(|stem| *stem == *reply.run_id)
-            && !matches!(&reply.ending, Ending::Outcome(outcome) if !outcome.is_sound())
-    };
-    match files::parse(&bytes) {
-        Ok(record) if is_sound(&record) => Ok(Some(record)),
-        Err(why @ Unreadable::Format(_)) => Err(LabError::reading(path, why)),
-        _ => {
-            tracing::warn!("{} is damaged, so its run counts as missing", path.display());
-            Ok(None)
-        }
-    }
+pub(super) fn warn_of_damage(record: &Path, why: &str) {
+    tracing::warn!("{} is damaged ({why}), so its run counts as missing", record.display());
 }

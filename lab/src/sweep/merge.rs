@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::{
     Sweep, changed,
-    folder::{Record, read_record},
+    folder::{AGAINST_THE_PLAN, warn_of_damage},
     job::Ending,
     prepare::admit,
+    record::{Found, Record},
 };
 use crate::LabError;
 
@@ -15,7 +16,8 @@ use crate::LabError;
 pub fn merge(sources: &[PathBuf], out: &Path) -> Result<Sweep, LabError> {
     let folders = sources.iter().map(PathBuf::as_path).chain(Some(out).filter(|out| Sweep::is_in(out)));
     let sweeps = folders.map(Sweep::open).collect::<Result<Vec<_>, _>>()?;
-    let Some(widest) = sweeps.iter().rev().max_by_key(|sweep| sweep.design.runs().len()) else {
+    let width = |sweep: &&Sweep| (sweep.design.runs().len(), sweep.design.rows.len());
+    let Some(widest) = sweeps.iter().rev().max_by_key(width) else {
         return Err(LabError::Input("name the folders to merge".into()));
     };
     sweeps.iter().try_for_each(|sweep| changed::check(sweep, &widest.design, &widest.copies()))?;
@@ -29,15 +31,36 @@ pub fn merge(sources: &[PathBuf], out: &Path) -> Result<Sweep, LabError> {
     }
     let merged = admit(out, &widest.design, &widest.copies())?;
     merged.establish(&widest.copies())?;
-    for path in sweeps.iter().flat_map(Sweep::record_paths) {
-        let Some(record) = read_record(&path)? else { continue };
-        let place = merged.path_of(&record.reply.run_id);
-        match read_record(&place)? {
-            Some(held) if !replaces(&record, &held, [&path, &place])? => {}
-            _ => merged.keep(&record)?,
+    for sweep in &sweeps {
+        for path in sweep.record_paths() {
+            let record = match trusted(sweep, &path)? {
+                Found::Sound(record) => record,
+                Found::Damaged(why) => {
+                    warn_of_damage(&path, why);
+                    continue;
+                }
+                Found::Nothing => continue,
+            };
+            let place = merged.path_of(&record.reply.run_id);
+            match trusted(&merged, &place)?.sound() {
+                Some(held) if !replaces(&record, &held, [&path, &place])? => {}
+                _ => record.write(&place)?,
+            }
         }
     }
     Ok(merged)
+}
+
+/// A copy gets a checksum, so one that had none must first be held to the plan.
+fn trusted(sweep: &Sweep, path: &Path) -> Result<Found, LabError> {
+    let found = sweep.read(path)?;
+    if let Found::Sound(record) = &found
+        && let Ending::Outcome(outcome) = &record.reply.ending
+        && !outcome.follows(&sweep.design.terms)
+    {
+        return Ok(Found::Damaged(AGAINST_THE_PLAN));
+    }
+    Ok(found)
 }
 
 /// A result takes the place of a failure. Two results of one run must be the same.

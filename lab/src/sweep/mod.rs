@@ -14,7 +14,9 @@ mod merge;
 mod outcome;
 mod plan;
 mod prepare;
+mod record;
 mod tables;
+mod vacancy;
 mod value;
 
 pub(crate) use self::{
@@ -32,5 +34,5 @@ pub use self::{
     tables::{TableFormat, Tabulated},
 };
 
-/// The version of a sweep's folder, and of the jobs and replies that pass between its processes.
+/// The version of `sweep.json`, and of the jobs and replies that pass between its processes.
 const FORMAT: u32 = 1;

@@ -3,7 +3,10 @@
 use ecotone_world::{Census, World};
 use serde::{Deserialize, Serialize};
 
-use super::{Job, design::Length};
+use super::{
+    Job,
+    design::{Length, Terms},
+};
 use crate::LabError;
 
 /// Of one run. Its outcome is held in memory, and passes between processes as one line.
@@ -56,10 +59,30 @@ impl Outcome {
             one.counts.len().checked_sub(1) == Some(self.ticks.div_ceil(self.ticks_per_sample) as usize)
                 && one.extinct_at_tick.is_none_or(|tick| tick <= self.ticks)
         };
+        // No animal comes back.
+        let dies_out_when_it_says = |one: &Population| {
+            let is_extinct = |sample| one.extinct_at_tick.is_some_and(|tick| tick <= self.tick_of(sample));
+            one.counts.iter().enumerate().all(|(sample, &count)| (count == 0) == is_extinct(sample))
+        };
         self.ticks_per_sample > 0
             && self.ticks <= u32::MAX.into()
             && (1e-6..=1e6).contains(&self.tick_seconds)
+            && self.state_hash.len() == 16
+            && self.state_hash.bytes().all(|byte| byte.is_ascii_hexdigit())
+            && self.populations.first().is_some_and(|plants| plants.species == "plant")
             && self.populations.iter().all(fits)
+            && self.populations[1..].iter().all(dies_out_when_it_says)
+    }
+
+    /// Whether a run under `terms` would be sampled so, and would end there.
+    pub(super) fn follows(&self, terms: &Terms) -> bool {
+        let (last_tick, ticks_per_sample) = schedule(terms, self.tick_seconds);
+        let is_decisive =
+            |one: &&Population| one.has_founders() && terms.stop_at_extinction.contains(&one.species);
+        let stop = self.populations.iter().filter(is_decisive).filter_map(|one| one.extinct_at_tick).min();
+        self.ticks_per_sample == ticks_per_sample
+            && self.ticks == stop.unwrap_or(last_tick).min(last_tick)
+            && self.stopped == (self.ticks < last_tick)
     }
 }
 
@@ -68,6 +91,16 @@ impl Population {
     pub fn has_founders(&self) -> bool {
         self.counts.first() != Some(&0)
     }
+}
+
+/// The last tick of a run that is not stopped, and the ticks between its samples.
+fn schedule(terms: &Terms, tick_seconds: f64) -> (u64, u64) {
+    let ticks_in = |seconds: f64| (seconds / tick_seconds).round() as u64;
+    let last_tick = match terms.length {
+        Length::Ticks(ticks) => ticks,
+        Length::Seconds(seconds) => ticks_in(seconds),
+    };
+    (last_tick, ticks_in(terms.sample_seconds).max(1))
 }
 
 /// Follows a world through the run of a [`Job`].
@@ -83,11 +116,7 @@ impl Observer {
     /// `world` has yet to take a step. Show it to [`Observer::observe`] now, and after each.
     pub fn new(job: &Job, world: &World) -> Result<Self, LabError> {
         let (info, terms) = (world.info(), &job.terms);
-        let last_tick = match terms.length {
-            Length::Ticks(ticks) => ticks,
-            Length::Seconds(seconds) => info.ticks_in(seconds),
-        };
-        let ticks_per_sample = info.ticks_in(terms.sample_seconds).max(1);
+        let (last_tick, ticks_per_sample) = schedule(terms, info.tick_seconds);
         if last_tick / ticks_per_sample > MOST_SAMPLES {
             let problem = format!("a run can have at most {MOST_SAMPLES} samples; raise `sample_seconds`");
             return Err(LabError::Input(problem));

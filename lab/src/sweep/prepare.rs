@@ -12,8 +12,10 @@ use tempfile::TempDir;
 use super::{
     Design, FORMAT, Job, Run, Sweep, changed,
     copies::Copies,
-    design::{Key, Set, Species, unusual},
+    design::{Key, Set, SheetRow, Species, unusual},
     plan::{Base, Plan, Settings},
+    record::{Found, Record},
+    vacancy,
     value::PYTHON,
 };
 use crate::LabError;
@@ -26,8 +28,8 @@ pub struct Prepared {
     scenarios: BTreeMap<String, Scenario>,
     /// For each set whose values the scenario refuses: its number, and why.
     faults: BTreeMap<usize, String>,
-    /// For each set, the row of the user's CSV file that it comes from.
-    rows: Vec<Option<String>>,
+    /// For each set, the line of the user's CSV file that it comes from.
+    lines: Vec<Option<String>>,
     _temporary: TempDir,
 }
 
@@ -38,7 +40,7 @@ impl Prepared {
         let temporary = TempDir::new().map_err(|error| LabError::writing(&std::env::temp_dir(), error))?;
         let copies = Copies(temporary.path().into());
         let keys = plan.keys();
-        let (mut sets, rows) = distinct_sets(&plan, &keys)?;
+        let Distinct { mut sets, lines, rows } = distinct_sets(&plan, &keys)?;
         copy_scenarios(&plan.base, &keys, &mut sets, &copies)?;
         let design = Design {
             format: FORMAT,
@@ -52,11 +54,13 @@ impl Prepared {
             keys,
             seeds: plan.seeds.clone(),
             sets,
+            rows,
+            checksums: true,
         };
         let load = |name: &str| Ok((name.to_owned(), copies.load(name)?));
         let scenarios = design.scenarios().into_iter().map(load).collect::<Result<_, LabError>>()?;
         let mut prepared =
-            Self { design, copies, scenarios, faults: BTreeMap::new(), rows, _temporary: temporary };
+            Self { design, copies, scenarios, faults: BTreeMap::new(), lines, _temporary: temporary };
         prepared.check_sets();
         if let Some(fault) = prepared.faults().next().filter(|_| prepared.faults.len() == prepared.sets()) {
             return Err(plan.refusal_of_every_set(&fault));
@@ -138,8 +142,8 @@ impl Prepared {
         let value =
             |(place, key): (usize, &Key)| Some(format!("{} = {}", key.name, design.value(set, place)?.0));
         let values: Vec<_> = design.keys.iter().enumerate().filter_map(value).collect();
-        let row = self.rows[number].as_ref().map(|row| format!(" ({row})")).unwrap_or_default();
-        if values.is_empty() { "the scenario as it is".into() } else { values.join(", ") + &row }
+        let line = self.lines[number].as_ref().map(|line| format!(" ({line})")).unwrap_or_default();
+        if values.is_empty() { "the scenario as it is".into() } else { values.join(", ") + &line }
     }
 
     /// Fails if it has a Python mind that is not on hand.
@@ -176,45 +180,68 @@ impl Prepared {
 /// Refuses a folder that holds anything but results of `design`. It writes nothing.
 pub(super) fn admit(folder: &Path, design: &Design, copies: &Copies) -> Result<Sweep, LabError> {
     // In this order, since another shard may be making the folder just now.
-    let is_vacant = Sweep::is_vacant(folder) && !folder.is_file();
+    let is_vacant = vacancy::is_vacant(folder);
+    let mut sweep = Sweep { folder: folder.into(), design: design.clone() };
     if Sweep::is_in(folder) {
-        changed::check(&Sweep::open(folder)?, design, copies)?;
-    } else if !is_vacant {
+        let old = Sweep::open(folder)?;
+        changed::check(&old, design, copies)?;
+        sweep.design.checksums = old.design.checksums;
+    } else if is_vacant {
+        // One that has lost its design may have results in format 1.
+        let is_sound =
+            |path: &Path, needs_checksum| matches!(Record::read(path, needs_checksum), Ok(Found::Sound(_)));
+        let has_first_format =
+            sweep.record_paths().any(|path| !is_sound(&path, true) && is_sound(&path, false));
+        sweep.design.checksums = !has_first_format;
+    } else {
         let problem = "already holds something that is not a sweep; use a new or empty folder";
         return Err(LabError::Input(format!("{} {problem}", folder.display())));
     }
-    let sweep = Sweep { folder: folder.into(), design: design.clone() };
-    sweep.pending(super::Shard::WHOLE)?;
+    sweep.design.runs().try_for_each(|run| sweep.status(run).map(drop))?;
     Ok(sweep)
 }
 
-/// Each set once, with the row of the user's file that it first comes from.
-fn distinct_sets(plan: &Plan, keys: &[Key]) -> Result<(Vec<Set>, Vec<Option<String>>), LabError> {
-    let (mut sets, mut rows, mut repeats) = (Vec::<Set>::new(), Vec::new(), 0);
+/// The sets of a plan, each once.
+#[derive(Default)]
+struct Distinct {
+    sets: Vec<Set>,
+    /// For each, the line of the user's file that it first comes from.
+    lines: Vec<Option<String>>,
+    rows: Vec<SheetRow>,
+}
+
+fn distinct_sets(plan: &Plan, keys: &[Key]) -> Result<Distinct, LabError> {
+    let mut distinct = Distinct::default();
     let mut places = BTreeMap::new();
-    for (values, row) in plan.combinations() {
+    let mut repeats = 0;
+    for (values, origin) in plan.combinations() {
         let set = Set::new(keys, values);
-        match places.entry(set.id.clone()) {
-            Entry::Vacant(entry) => {
-                entry.insert(sets.len());
-                sets.push(set);
-                rows.push(row);
+        let place = *places.entry(set.id.clone()).or_insert(distinct.sets.len());
+        distinct.rows.extend(origin.map(|origin| SheetRow { row: origin.row, set: place }));
+        match distinct.sets.get(place) {
+            None => {
+                distinct.sets.push(set);
+                distinct.lines.push(origin.map(|origin| origin.line.clone()));
             }
-            Entry::Occupied(entry) if sets[*entry.get()] == set => repeats += 1,
-            Entry::Occupied(entry) => {
-                let id = entry.key();
+            Some(known) if *known == set => repeats += 1,
+            Some(_) => {
+                let id = set.id;
                 return Err(LabError::Input(format!(
                     "two sets happen to have the id {id}; change a value a little"
                 )));
             }
         }
     }
-    if repeats > 0 {
+    if repeats > 0 && distinct.rows.is_empty() {
         tracing::warn!(
             "the plan repeats some of its sets ({repeats}), which run only once; add seeds to run more"
         );
+    } else if repeats > 0 {
+        tracing::info!(
+            "the plan repeats some of its sets ({repeats}), which run only once; rows.csv has each row's result"
+        );
     }
-    Ok((sets, rows))
+    Ok(distinct)
 }
 
 /// Gives each set whose values name files a copy of the scenario that has them.

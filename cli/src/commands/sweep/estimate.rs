@@ -26,10 +26,16 @@ const BYTES_PER_RUN: u64 = 4300;
 const BYTES_PER_COUNT: u64 = 45;
 
 pub fn dry_run(prepared: &Prepared, arguments: &Sweep, output: Output) -> Result<()> {
-    let pending: Vec<_> = match &arguments.out {
-        Some(folder) => prepared.preview(folder)?.pending(arguments.shard)?,
+    let mut pending: Vec<_> = match &arguments.out {
+        Some(folder) => {
+            let sweep = prepared.preview(folder)?;
+            sweep.check_tables(arguments.tables.format)?;
+            sweep.pending(arguments.shard)?
+        }
         None => prepared.runs().filter(|&run| arguments.shard.holds(run)).collect(),
     };
+    // Set by set, or the trials might all fall on one.
+    pending.sort();
     let share = Share::of(arguments, pending.len());
     let counts_per_run = check(prepared, share, output)?;
 

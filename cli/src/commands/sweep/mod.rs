@@ -60,6 +60,7 @@ fn sweep_plan(arguments: &Sweep, output: Output) -> Result<()> {
     }
     let size = size_of_plan(&prepared);
     let sweep = prepared.begin(folder)?;
+    sweep.check_tables(arguments.tables.format)?;
     let pending = sweep.pending(arguments.shard)?;
     tracing::info!("{size}; {} to do", counted(pending.len(), "run"));
 

@@ -23,7 +23,14 @@ pub fn rerun(arguments: &Rerun, output: Output) -> Result<()> {
         let call = format!("ecotone.rerun(DIR, {:?}, minds={{{mind:?}: ...}})", job.run_id);
         return Err(BadInput(format!("this run has the mind `python:{mind}`. In Python, call {call}")).into());
     }
-    let expected = if let Status::Ok(outcome) = sweep.status(run)? { Some(outcome) } else { None };
+    let expected = match sweep.status(run)? {
+        Status::Ok(outcome) => Some(outcome),
+        Status::Damaged(why) => {
+            tracing::warn!("the file of {} is damaged ({why}), so there is no hash to check", job.run_id);
+            None
+        }
+        Status::Failed(_) | Status::Missing => None,
+    };
     setup::threads(arguments.threads)?;
     let (world, watch) = build(&job, &job.base(&sweep.scenario_of(&job))?)?;
 

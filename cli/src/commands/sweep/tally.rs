@@ -20,7 +20,7 @@ pub fn conclude(
 ) -> Result<()> {
     let Tabulated { ok, failed, missing, tables, .. } = sweep.tabulate(format)?;
     let ids = |runs: &[Run]| runs.iter().map(|&run| sweep.run_id(run)).collect::<Vec<_>>();
-    let (runs, mut failures, absentees) = (ok + failed.len() + missing.len(), ids(&failed), ids(&missing));
+    let (runs, failures, absentees) = (ok + failed.len() + missing.len(), ids(&failed), ids(&missing));
     let tables: Vec<_> = tables.iter().map(|table| table.to_string_lossy()).collect();
     let json = json!({
         "folder": sweep.folder().to_string_lossy(),
@@ -35,12 +35,14 @@ pub fn conclude(
     });
 
     let mut text = format!("{} of {} have a result\n", grouped(ok as u64), counted(runs, "run"));
-    for (line, &run) in failures.iter_mut().zip(&failed).take(MOST_LISTED) {
-        if let Status::Failed(error) = sweep.status(run)? {
-            *line += &format!(": {error}");
+    for (status, runs, mut lines) in [("Failed", &failed, failures), ("Missing", &missing, absentees)] {
+        for (line, &run) in lines.iter_mut().zip(runs).take(MOST_LISTED) {
+            match sweep.status(run)? {
+                Status::Failed(error) => *line += &format!(": {error}"),
+                Status::Damaged(why) => *line += &format!(": its file is damaged: {why}"),
+                Status::Ok(_) | Status::Missing => {}
+            }
         }
-    }
-    for (status, lines) in [("Failed", failures), ("Missing", absentees)] {
         if !lines.is_empty() {
             text += &format!("{status} ({}):{}\n", grouped(lines.len() as u64), listed(&lines));
         }

@@ -25,7 +25,7 @@ pub(super) fn factor(entry: &Entry) -> Result<Factor, LabError> {
     Ok(Factor {
         is_side: true,
         keys: vec![(entry.key.clone(), entry.place.clone())],
-        rows: values.into_iter().map(|value| Row { values: vec![Some(value)], place: None }).collect(),
+        rows: values.into_iter().map(|value| Row { values: vec![Some(value)], origin: None }).collect(),
     })
 }
 

@@ -37,7 +37,7 @@ pub(super) fn factor(source: &Source, base: &Base) -> Result<Option<Factor>, Lab
     }
 
     let mut rows: Vec<_> =
-        (0..batches.iter().sum()).map(|_| Row { values: Vec::new(), place: None }).collect();
+        (0..batches.iter().sum()).map(|_| Row { values: Vec::new(), origin: None }).collect();
     for entry in &entries {
         let span = Span::of(entry, base)?;
         // Each key and each batch has a stream of its own, so adding one leaves the others as they were.

@@ -66,8 +66,16 @@ struct Factor {
 struct Row {
     /// For each key. Absent leaves it as the scenario has it.
     values: Vec<Option<Value>>,
-    /// The file and the line, if it is the user's own.
-    place: Option<String>,
+    /// If it is the user's own.
+    origin: Option<Origin>,
+}
+
+/// Where a row is in the user's CSV file.
+pub(super) struct Origin {
+    /// From 1, for the first below the header. Empty rows do not count.
+    pub row: usize,
+    /// The file and the line.
+    pub line: String,
 }
 
 impl Plan {
@@ -129,7 +137,7 @@ impl Plan {
     }
 
     /// The values of each set, and its row in the user's file. The last key changes fastest.
-    pub fn combinations(&self) -> impl Iterator<Item = (Vec<Option<Value>>, Option<String>)> {
+    pub fn combinations(&self) -> impl Iterator<Item = (Vec<Option<Value>>, Option<&Origin>)> {
         (0..self.set_count()).map(|mut number| {
             let mut rows = Vec::new();
             for factor in self.factors.iter().rev() {
@@ -137,7 +145,7 @@ impl Plan {
                 number /= factor.rows.len();
             }
             let values = rows.iter().flat_map(|row| row.values.iter().cloned()).collect();
-            (values, rows.iter().find_map(|row| row.place.clone()))
+            (values, rows.iter().find_map(|row| row.origin.as_ref()))
         })
     }
 

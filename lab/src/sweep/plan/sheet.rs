@@ -5,7 +5,7 @@ use std::path::Path;
 use ecotone_world::read_text;
 use toml::Value as Toml;
 
-use super::{Factor, MOST_SETS, Row, Settings, numerals};
+use super::{Factor, MOST_SETS, Origin, Row, Settings, numerals};
 use crate::{
     LabError,
     sweep::{Value, value::PYTHON},
@@ -18,6 +18,9 @@ const MOST_TITLE_ROWS: usize = 100;
 /// The settings whose text is the user's own. All other words are Ecotone's, and in lower case.
 const FREE_TEXT: [&str; 5] = ["name", "paint", "screen", "folder", "height_map"];
 
+/// What R writes for an empty cell.
+const NOT_AVAILABLE: &str = "NA";
+
 const TWO_USES: &str =
     "If commas both part the cells and mark decimals, save the file with semicolons or with decimal points";
 
@@ -25,6 +28,8 @@ const TWO_USES: &str =
 struct Line {
     number: u64,
     cells: Vec<String>,
+    /// Whether it is a header that was written as a comment.
+    is_commented: bool,
 }
 
 struct Column<'a> {
@@ -43,8 +48,11 @@ pub(super) fn factor(path: &Path, settings: &Settings) -> Result<Factor, LabErro
         let cause = "no row names a setting. Head each column with one, such as species.fox.count";
         return Err(LabError::reading(path, cause));
     };
-    let is_data = |line: &Line| line.number > header.number && line.cells != header.cells;
-    let body: Vec<_> = lines(&text, delimiter).filter(is_data).take(MOST_SETS + 1).collect();
+    // Where the header is a comment, so is a footer.
+    let is_comment = |line: &Line| header.is_commented && line.cell(0).starts_with("# ");
+    let is_data =
+        |line: &Line| line.number > header.number && line.cells != header.cells && !is_comment(line);
+    let body: Vec<_> = lines(&text, delimiter, settings).filter(is_data).take(MOST_SETS + 1).collect();
     if body.is_empty() || body.len() > MOST_SETS {
         return Err(refuse(&header, format!("there must be from 1 to {MOST_SETS} rows below this header")));
     }
@@ -66,7 +74,7 @@ pub(super) fn factor(path: &Path, settings: &Settings) -> Result<Factor, LabErro
     let point =
         numerals::decimal_mark(numeric.flat_map(|column| body.iter().map(|line| line.cell(column.place))));
 
-    let row = |line: &Line| {
+    let row = |(index, line): (usize, &Line)| {
         let value = |column: &Column| {
             let text = line.cell(column.place);
             // Where commas part the cells, a point in a decimal is a decimal point.
@@ -75,9 +83,10 @@ pub(super) fn factor(path: &Path, settings: &Settings) -> Result<Factor, LabErro
             let read = column.read(text, point.or(is_plain.then_some('.')));
             read.map_err(|problem| refuse(line, format!("`{}` is {text:?}, which {problem}", column.key)))
         };
-        Ok(Row { values: columns.iter().map(value).collect::<Result<_, _>>()?, place: Some(place(line)) })
+        let origin = Some(Origin { row: index + 1, line: place(line) });
+        Ok(Row { values: columns.iter().map(value).collect::<Result<_, _>>()?, origin })
     };
-    let rows = body.iter().map(row).collect::<Result<_, LabError>>()?;
+    let rows = body.iter().enumerate().map(row).collect::<Result<_, LabError>>()?;
     Ok(Factor {
         is_side: columns.len() == 1,
         keys: columns.into_iter().map(|column| (column.key, place(&header))).collect(),
@@ -86,14 +95,15 @@ pub(super) fn factor(path: &Path, settings: &Settings) -> Result<Factor, LabErro
 }
 
 /// The first row that names a setting, under the delimiter that makes it name most. A title may start with a word such
-/// as "Name", so a row with a dotted key goes first.
+/// as "Name", so a row with a dotted key goes first, and a comment last.
 fn find_header(text: &str, settings: &Settings) -> Option<(u8, Line)> {
     let keys =
         |line: &Line| line.cells.iter().filter(|cell| is_key(cell, settings)).cloned().collect::<Vec<_>>();
     let is_dotted = |line: &Line| keys(line).iter().any(|key| key.contains('.'));
     let header = |delimiter| {
-        let naming = lines(text, delimiter).take(MOST_TITLE_ROWS).filter(|line| !keys(line).is_empty());
-        naming.min_by_key(|line| !is_dotted(line)).map(|line| (delimiter, line))
+        let naming =
+            lines(text, delimiter, settings).take(MOST_TITLE_ROWS).filter(|line| !keys(line).is_empty());
+        naming.min_by_key(|line| (!is_dotted(line), line.is_commented)).map(|line| (delimiter, line))
     };
     DELIMITERS
         .into_iter()
@@ -112,17 +122,29 @@ fn is_key(cell: &str, settings: &Settings) -> bool {
     is_known && key.chars().all(|letter| letter.is_alphanumeric() || "._-".contains(letter))
 }
 
-fn lines(text: &str, delimiter: u8) -> impl Iterator<Item = Line> {
+fn lines(text: &str, delimiter: u8, settings: &Settings) -> impl Iterator<Item = Line> {
     let mut reader = csv::ReaderBuilder::new();
     reader.has_headers(false).flexible(true).delimiter(delimiter);
     // Text in memory, in rows of any length, cannot fail to be read.
     reader.from_reader(text.as_bytes()).into_records().map_while(Result::ok).filter_map(move |record| {
         let start = record.position()?;
         let skipped = text.as_bytes()[start.byte() as usize..].iter().take_while(|&&byte| byte == b'\n');
-        let cells: Vec<_> = record.iter().map(bare).collect();
+        let mut cells: Vec<_> = record.iter().map(bare).collect();
+        let key = commented_key(cells.first()?, settings);
+        let is_commented = key.is_some();
+        if let Some(key) = key {
+            cells[0] = key;
+        }
         let is_empty = cells.iter().all(String::is_empty);
-        (!is_empty).then(|| Line { number: start.line() + skipped.count() as u64, cells })
+        (!is_empty).then(|| Line { number: start.line() + skipped.count() as u64, cells, is_commented })
     })
+}
+
+/// `numpy.savetxt` puts `# ` before the header. `# name` heads a column of notes, although a scenario has a name.
+fn commented_key(cell: &str, settings: &Settings) -> Option<String> {
+    let key = cell.strip_prefix('#')?.trim_start();
+    let is_word = !key.contains('.') && settings.get(&settings.spelling(key)).is_some_and(Toml::is_str);
+    (is_key(key, settings) && !is_word).then(|| key.into())
 }
 
 /// Without spaces, the mark that keeps text from being a formula, or quotation marks that came after a space.
@@ -154,6 +176,8 @@ fn columns<'a, 'b>(
             let advice =
                 "write one such as species.fox.count, or start the heading with # if it is for notes";
             return Err((header, format!("the heading {heading:?} is not a setting; {advice}")));
+        } else if let Some(key) = commented_key(heading, settings) {
+            tracing::warn!("the column {heading:?} is taken for notes; remove the # to vary `{key}`");
         }
     }
     Ok(columns)
@@ -180,7 +204,7 @@ impl Column<'_> {
     fn read(&self, text: &str, point: Option<char>) -> Result<Option<Value>, String> {
         let truth = text.to_lowercase().parse().ok().map(Toml::Boolean);
         let value = match self.usual {
-            _ if text.is_empty() => return Ok(None),
+            _ if text.is_empty() || text == NOT_AVAILABLE => return Ok(None),
             Some(Toml::Boolean(_)) => {
                 let digit = ["0", "1"].contains(&text).then_some(Toml::Boolean(text == "1"));
                 truth.or(digit).ok_or("is not true or false")?
@@ -193,7 +217,7 @@ impl Column<'_> {
             Some(usual) => {
                 let number = number(text, point)?.ok_or("is not a number")?;
                 if usual.is_integer() && number.as_float().is_some_and(|number| number.fract() != 0.0) {
-                    return Err("is not a whole number; write it with no mark between thousands".into());
+                    return Err(format!("is not a whole number; {}", advice_on_fraction(text)));
                 }
                 number
             }
@@ -234,6 +258,16 @@ fn number(text: &str, point: Option<char>) -> Result<Option<Toml>, String> {
         (one, other) => one.or(other),
     };
     Ok(number.map(Toml::Float))
+}
+
+/// A sampler such as SALib gives fractions for a count, and 1.500 may be meant as 1500.
+fn advice_on_fraction(text: &str) -> &'static str {
+    let is_whole = |point| numerals::read(text, point).is_some_and(|number| number.fract() == 0.0);
+    if is_whole('.') || is_whole(',') {
+        "write it with no mark between thousands, or if that mark is a decimal one, round the column"
+    } else {
+        "round the column"
+    }
 }
 
 fn is_number(value: &Toml) -> bool {

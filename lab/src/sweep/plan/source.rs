@@ -129,7 +129,10 @@ impl Entry {
     }
 
     pub fn text(&self) -> Result<&str, LabError> {
-        self.value.0.as_str().ok_or_else(|| self.is_not("text in quotation marks"))
+        match self.value.0.as_str() {
+            Some("") => Err(self.refusal("is empty")),
+            text => text.ok_or_else(|| self.is_not("text in quotation marks")),
+        }
     }
 
     /// Its items, if it is a list.

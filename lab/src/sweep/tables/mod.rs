@@ -1,6 +1,7 @@
 //! The tables of a sweep. They are made from the files of its runs, one at a time, so memory does not grow with it.
 
 mod csv_file;
+mod files;
 mod parquet_file;
 mod rows;
 
@@ -10,7 +11,7 @@ use std::{
     str::FromStr,
 };
 
-use self::{csv_file::CsvFile, parquet_file::ParquetFile};
+use self::{csv_file::CsvFile, files::Table, parquet_file::ParquetFile};
 use super::{Design, Run, Status, Sweep};
 use crate::LabError;
 
@@ -71,27 +72,29 @@ impl Sweep {
     #[doc(hidden)]
     pub fn tabulate(&self, format: Option<TableFormat>) -> Result<Tabulated, LabError> {
         // Or a shard that looked sooner could write later. Some network file systems have no locks.
-        let lock = File::create(self.folder.join(".lock"));
+        let lock = File::options().create(true).append(true).read(true).open(self.folder.join(".lock"));
         _ = lock.as_ref().map(File::lock);
 
-        let Design { sets, seeds, .. } = Self::open(&self.folder)?.design;
-        if (&sets, &seeds) != (&self.design.sets, &self.design.seeds) {
+        let Design { sets, seeds, rows, .. } = Self::open(&self.folder)?.design;
+        if (&sets, &seeds, &rows) != (&self.design.sets, &self.design.seeds, &self.design.rows) {
             let problem = "has been given another plan meanwhile. The results are kept, and `ecotone merge` writes the tables";
             return Err(LabError::Input(format!("{} {problem}", self.folder.display())));
         }
 
-        let wants = |wanted, name| format == Some(wanted) || self.folder.join(name).exists();
-        let has_parquet = wants(TableFormat::Parquet, "series.parquet");
-        let has_csv = wants(TableFormat::Csv, "series.csv") || !has_parquet;
-        let (layout, mut tally) = (rows::Layout::of(&self.design), Tabulated::default());
-        let mut create = |files: [(bool, &str); 2], columns: &[Column]| -> Result<Vec<_>, LabError> {
-            let paths =
-                files.into_iter().filter(|&(wanted, _)| wanted).map(|(_, name)| self.folder.join(name));
-            paths.map(|path| create(tally.tables.push_mut(path), columns)).collect()
+        let files = self.table_files(format)?;
+        let layout = rows::Layout::of(&self.design);
+        let create = |wanted: Table, columns: &[Column]| -> Result<Vec<_>, LabError> {
+            files
+                .iter()
+                .filter(|(table, _)| *table == wanted)
+                .map(|(_, path)| create(path, columns))
+                .collect()
         };
-        let mut runs = create([(true, "runs.csv"), (has_parquet, "runs.parquet")], &layout.run_columns())?;
-        let mut series =
-            create([(has_csv, "series.csv"), (has_parquet, "series.parquet")], &rows::series_columns())?;
+        let mut runs = create(Table::Runs, &layout.run_columns())?;
+        let mut series = create(Table::Series, &rows::series_columns())?;
+        let mut sheet = create(Table::Rows, &layout.row_columns())?;
+        let mut tally =
+            Tabulated { tables: files.into_iter().map(|(_, path)| path).collect(), ..Tabulated::default() };
 
         for run in self.design.runs() {
             let status = self.status(run)?;
@@ -103,10 +106,16 @@ impl Sweep {
                     tally.ok += 1;
                 }
                 Status::Failed(_) => tally.failed.push(run),
-                Status::Missing => tally.missing.push(run),
+                Status::Missing | Status::Damaged(_) => tally.missing.push(run),
             }
         }
-        series.into_iter().chain(runs).try_for_each(TableFile::finish)?;
+        for row in &self.design.rows {
+            for run in self.design.runs_of(row.set) {
+                add(&mut sheet, &layout.sheet_row(row.row, run, &self.status(run)?))?;
+            }
+        }
+        series.into_iter().chain(sheet).chain(runs).try_for_each(TableFile::finish)?;
+        self.remove_stale_rows()?;
 
         // With runs missing, other shards may have added to the folder meanwhile.
         let others = self.record_paths().count().saturating_sub(self.design.runs().len());

@@ -51,6 +51,15 @@ impl<'a> Layout<'a> {
         all
     }
 
+    pub fn row_columns(&self) -> Vec<Column> {
+        columns([("row", Kind::Whole)]).into_iter().chain(self.run_columns()).collect()
+    }
+
+    /// A run of the set that this row of the user's file gives.
+    pub fn sheet_row(&self, row: usize, run: Run, status: &Status) -> Vec<Cell> {
+        [whole(Some(row as u64))].into_iter().chain(self.run_row(run, status)).collect()
+    }
+
     /// A run that has no outcome has no counts and no extinctions.
     pub fn run_row(&self, run: Run, status: &Status) -> Vec<Cell> {
         let (design, set) = (self.design, self.design.set(run));
@@ -58,6 +67,7 @@ impl<'a> Layout<'a> {
             Status::Ok(outcome) => ("ok", Some(outcome), None),
             Status::Failed(error) => ("failed", None, Some(error.clone())),
             Status::Missing => ("missing", None, None),
+            Status::Damaged(why) => ("missing", None, Some(format!("its file is damaged: {why}"))),
         };
         let count = |species: &str| {
             whole(outcome.and_then(|outcome| outcome.population(species)?.counts.last().copied()))

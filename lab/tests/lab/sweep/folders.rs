@@ -1,6 +1,6 @@
 //! Keeping results, refusing those of another scenario, and drawing them.
 
-use std::{fs, path::Path};
+use std::fs;
 
 use ecotone_lab::{Reply, Shard, Sweep, merge, report_sweep};
 use serde_json::json;
@@ -9,10 +9,10 @@ use tempfile::tempdir;
 use super::{HEAD, begin, column, rows_of};
 
 /// Gives the run in this row a made-up outcome, in which the foxes last or die out.
-fn finish(sweep: &Sweep, row: usize, foxes: u64) {
+pub(super) fn finish(sweep: &Sweep, row: usize, foxes: u64) {
     let population = |species, end: u64| json!({ "species": species, "extinct_at_tick": (end == 0).then_some(7), "counts": [9, end] });
     let outcome = json!({
-        "ticks": 10, "state_hash": "0", "adapter": null, "stopped": false, "tick_seconds": 0.1, "ticks_per_sample": 100,
+        "ticks": 10, "state_hash": "0123456789abcdef", "adapter": null, "stopped": false, "tick_seconds": 0.1, "ticks_per_sample": 100,
         "populations": [population("plant", 5), population("fox", foxes)],
     });
     let reply = json!({ "run_id": rows_of(sweep)[row]["run_id"], "outcome": outcome });
@@ -47,13 +47,6 @@ fn a_changed_scenario_mind_or_length_is_refused_once_there_is_a_result() {
     assert!(complaint(&plan).unwrap().contains("`species.fox.count` was 3, and is 4"));
     write("mine.toml", &format!("# A comment changes nothing.\n{scenario}"));
     assert_eq!(column(&rows_of(&begin(folder.path(), &plan, "out").unwrap()), "status"), ["ok"]);
-}
-
-#[test]
-fn a_folder_of_other_things_is_left_alone() {
-    let folder = tempdir().unwrap();
-    assert!(begin(folder.path(), HEAD, "").err().unwrap().to_string().contains("not a sweep"));
-    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
 }
 
 #[test]
@@ -139,11 +132,12 @@ fn the_report_counts_a_failure_as_no_extinction_and_keeps_text_as_text() {
 }
 
 #[test]
-fn a_sweep_in_the_first_format_opens_whole() {
-    let (sample, folder) =
-        (Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples/sweep-1"), tempdir().unwrap());
-    let copy = merge(std::slice::from_ref(&sample), folder.path()).unwrap();
-    let mut expected = csv::Reader::from_path(sample.join("runs.csv")).unwrap();
-    assert_eq!(rows_of(&copy), expected.deserialize().map(Result::unwrap).collect::<Vec<super::Row>>());
-    assert!(report_sweep(&copy, &[]).unwrap().contains("4 of 4"));
+fn every_set_gets_one_seed_before_any_gets_the_next() {
+    let folder = tempdir().unwrap();
+    let sweep = begin(folder.path(), "ticks = 10\nseeds = 2\nvary.plants.energy = [1, 2, 3]", "out").unwrap();
+    let rows = rows_of(&sweep);
+    assert_eq!(column(&rows, "seed"), ["1", "2", "1", "2", "1", "2"]);
+    let order: Vec<_> =
+        sweep.pending(Shard::WHOLE).unwrap().into_iter().map(|run| sweep.run_id(run)).collect();
+    assert_eq!(order, [0, 2, 4, 1, 3, 5].map(|row| rows[row]["run_id"].clone()));
 }

@@ -1,6 +1,8 @@
 //! Plans, and the folders and reports of sweeps. The runs themselves are tested through the command.
 
+mod edits;
 mod folders;
+mod ownership;
 mod plans;
 mod sheets;
 
@@ -20,11 +22,11 @@ fn begin(folder: &Path, plan: impl AsRef<[u8]>, out: &str) -> Result<Sweep, LabE
 
 fn rows_of(sweep: &Sweep) -> Vec<Row> {
     sweep.tabulate(None).unwrap();
-    csv::Reader::from_path(sweep.folder().join("runs.csv"))
-        .unwrap()
-        .deserialize()
-        .map(Result::unwrap)
-        .collect()
+    table(&sweep.folder().join("runs.csv"))
+}
+
+fn table(path: &Path) -> Vec<Row> {
+    csv::Reader::from_path(path).unwrap().deserialize().map(Result::unwrap).collect()
 }
 
 /// The rows of a plan before any has run, or the complaint. `sheet` is saved beside it as sets.csv.
