@@ -3,7 +3,7 @@
 use std::time::SystemTime;
 
 use ecotone_proto::{
-    ClientError, PROTOCOL_VERSION, WorldAddress,
+    Channel, ClientError, PROTOCOL_VERSION, WorldAddress, WorldIdentity,
     v1::{
         AvatarHello, DriveRequest, Orders, Picture, avatar_service_client::AvatarServiceClient,
         drive_request::Message as Request, drive_response::Message as Response,
@@ -30,8 +30,15 @@ pub async fn keep_connected(address: &WorldAddress, only_once: bool, hub: &Hub) 
         lockstep: false,
     };
     let mut link = Link { address, hub, hello, retry: Retry::default(), has_joined: false };
+    let mut home = WorldIdentity::default();
     loop {
-        let ending = link.converse().await;
+        let ending = match address.connect().await {
+            Ok((channel, world)) => {
+                home.follow(address, &world)?;
+                link.converse(channel).await
+            }
+            Err(error) => Err(error),
+        };
         hub.change(|state| {
             state.has_world = false;
             state.translator.on_world_lost();
@@ -47,8 +54,7 @@ pub async fn keep_connected(address: &WorldAddress, only_once: bool, hub: &Hub) 
 }
 
 impl Link<'_> {
-    async fn converse(&mut self) -> Result<(), ClientError> {
-        let (channel, _) = self.address.connect().await?;
+    async fn converse(&mut self, channel: Channel) -> Result<(), ClientError> {
         let (outbox, requests) = mpsc::channel(2);
         _ = outbox.try_send(DriveRequest { message: Some(Request::Hello(self.hello.clone())) });
         let responses = AvatarServiceClient::new(channel).drive(ReceiverStream::new(requests)).await?;
@@ -73,7 +79,8 @@ impl Link<'_> {
                 let name = welcome.world.as_ref().map_or("", |world| &world.name);
                 tracing::info!("joined `{name}` at {}", self.address);
                 state.translator.counts.reconnections += u64::from(self.has_joined);
-                (state.has_world, self.has_joined) = (true, true);
+                self.has_joined = true;
+                state.has_world = true;
                 self.retry.connected();
                 state.translator.on_welcome(welcome);
             }

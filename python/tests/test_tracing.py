@@ -184,3 +184,13 @@ def test_nothing_is_imported_when_tracing_is_off(switch, dead_address, monkeypat
     with small_world(CALM, ticks=1) as world:
         program = "import ecotone, sys; ecotone.play(lambda me: None); print('opentelemetry' in sys.modules)"
         assert run(program, world) == ("False\n", "")
+
+
+def test_spans_for_another_exporter_do_not_go_to_the_otlp_endpoint(dead_address, monkeypatch):
+    aim(monkeypatch, dead_address)
+    monkeypatch.setenv("OTEL_TRACES_EXPORTER", "console")
+    with small_world(CALM, ticks=1) as world:
+        program = "import ecotone, sys; ecotone.play(lambda me: None); print('opentelemetry' in sys.modules)"
+        output, errors = run(program, world)
+    assert output == "False\n"
+    assert "console" in errors

@@ -1,6 +1,10 @@
 //! `ecotone report`.
 
-use std::io::Write;
+use std::{
+    fs::File,
+    io::{Read, Write},
+    path::Path,
+};
 
 use anyhow::anyhow;
 use ecotone_lab::Sweep;
@@ -20,6 +24,10 @@ pub fn report(arguments: &Report, output: Output) -> anyhow::Result<()> {
         );
     };
     let path = arguments.out.clone().unwrap_or_else(|| arguments.folder.join("report.html"));
+    if arguments.out.is_none() && path.exists() && !is_report(&path)? {
+        let problem = format!("{} is not a report of Ecotone's; move it, or give --out", path.display());
+        return Err(BadInput(problem).into());
+    }
     if path.exists() && !path.is_file() {
         // Such as /dev/stdout, which cannot be replaced.
         std::fs::write(&path, page).map_err(|error| anyhow!("cannot write {}: {error}", path.display()))?;
@@ -28,4 +36,12 @@ pub fn report(arguments: &Report, output: Output) -> anyhow::Result<()> {
         write_whole(&target, |file| file.write_all(page.as_bytes()))?;
     }
     output.say(&json!({ "report": path.to_string_lossy() }), &format!("Wrote {}", path.display()))
+}
+
+/// An empty file counts, since nothing is lost with it.
+fn is_report(path: &Path) -> anyhow::Result<bool> {
+    let mut start = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(4096).read_to_end(&mut start));
+    read.map_err(|error| anyhow!("cannot read {}: {error}", path.display()))?;
+    Ok(start.is_empty() || String::from_utf8_lossy(&start).contains(" · Ecotone</title>"))
 }

@@ -23,7 +23,7 @@ use crate::{
 
 pub fn resume(Resume { onward, keep_mb }: &Resume, output: Output) -> Result<()> {
     setup::threads(onward.from.threads)?;
-    let (telemetry, recording) = (setup::telemetry()?, Recording::claim(&onward.from.run)?);
+    let (telemetry, recording) = (setup::telemetry(), Recording::claim(&onward.from.run)?);
     let revival = Revival::of(&recording)?;
     let info = revival.info();
     let named = scenario_minds(onward, &info)?;
@@ -56,7 +56,7 @@ pub fn resume(Resume { onward, keep_mb }: &Resume, output: Output) -> Result<()>
 pub fn fork(arguments: &Fork, output: Output) -> Result<()> {
     let Fork { tick, ref onward, .. } = *arguments;
     setup::threads(onward.from.threads)?;
-    let (telemetry, recording) = (setup::telemetry()?, Recording::open(&onward.from.run)?);
+    let (telemetry, recording) = (setup::telemetry(), Recording::open(&onward.from.run)?);
     let mut changes = changes(arguments)?;
     let named: Vec<_> = changes.iter().filter_map(|change| species_whose_mind(change)).collect();
     // To name a mind's file in the recording is to keep that mind. It is not to be found from the current folder.

@@ -22,7 +22,7 @@ use crate::{
 };
 
 pub fn serve(arguments: &Serve, output: Output) -> Result<()> {
-    let (simulation, telemetry) = (&arguments.simulation, setup::telemetry()?);
+    let (simulation, telemetry) = (&arguments.simulation, setup::telemetry());
     let world = setup::world(simulation, &telemetry)?;
     let mut ports = Ports::bind(arguments.listen, &arguments.serving, &world.info())?;
     let serving = (&arguments.keeping, &arguments.serving.timing);

@@ -5,7 +5,7 @@ use std::{fs, path::Path};
 use tempfile::tempdir;
 
 use crate::{
-    process::{Running, result_in},
+    process::{Running, refusal_in, result_in},
     recordings::LOCKSTEP,
 };
 
@@ -52,4 +52,17 @@ fn disposable_runs_make_way_but_none_that_somebody_wants() {
     for run in wanted {
         assert_eq!(here(&format!("replay {run}"))["verified"], true, "{run}");
     }
+}
+
+#[test]
+fn a_report_replaces_only_a_report() {
+    let folder = tempdir().unwrap();
+    result_in(folder.path(), "run rabbits --ticks 1 --out run");
+    for _ in 0..2 {
+        result_in(folder.path(), "report run");
+    }
+    let path = folder.path().join("run/report.html");
+    fs::write(&path, "<h1>My thesis</h1>").unwrap();
+    assert!(refusal_in(folder.path(), "report run").contains("not a report of Ecotone's"));
+    assert_eq!(fs::read_to_string(path).unwrap(), "<h1>My thesis</h1>");
 }

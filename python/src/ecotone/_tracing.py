@@ -56,7 +56,7 @@ def _is_asked_for() -> bool:
     if not _has_provider():
         for name in sorted(exporters - {"", "otlp", "none"}):
             _warn_of("OTEL_TRACES_EXPORTER", name, "otlp or none")
-    return "otlp" in exporters or ("none" not in exporters and bool(_otlp_setting("ENDPOINT")))
+    return "otlp" in exporters or (exporters == {""} and bool(_otlp_setting("ENDPOINT")))
 
 
 def _has_provider() -> bool:
