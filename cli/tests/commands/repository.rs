@@ -1,6 +1,6 @@
 //! The shape of the workspace, as docs/architecture.md promises it.
 
-use std::{collections::BTreeMap, process::Command};
+use std::{collections::BTreeMap, fs, path::Path, process::Command};
 
 use serde_json::Value;
 
@@ -35,6 +35,36 @@ fn dependencies() -> BTreeMap<String, Vec<String>> {
         Some((package["name"].as_str()?.strip_prefix("ecotone-")?.to_owned(), names))
     });
     libraries.collect()
+}
+
+#[test]
+fn a_checkout_that_asks_for_crlf_gets_the_same_bytes() {
+    let folder = tempfile::tempdir().unwrap();
+    let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let git = |line: &str| {
+        let mut command = Command::new("git");
+        command.args(["-c", "core.autocrlf=true"]).args(line.split(' ')).current_dir(&folder);
+        assert!(command.output().unwrap().status.success(), "git {line}");
+    };
+    let files = [
+        ".gitattributes",
+        "agent-runtime/minds/fox.asl",
+        "scripts/test",
+        "camera/models/plant.glb",
+        "lab/tests/samples/.gitattributes",
+        "lab/tests/samples/format-1/deaths.csv",
+    ];
+    for file in files {
+        fs::create_dir_all(folder.path().join(file).parent().unwrap()).unwrap();
+        fs::copy(repository.join(file), folder.path().join(file)).unwrap();
+    }
+    git("init");
+    git("add .");
+    git("checkout-index --all --prefix=copy/");
+    for file in files {
+        let copy = fs::read(folder.path().join("copy").join(file)).unwrap();
+        assert!(copy == fs::read(repository.join(file)).unwrap(), "{file}");
+    }
 }
 
 #[test]
