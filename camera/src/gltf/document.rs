@@ -7,18 +7,15 @@ use std::{
 };
 
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
-use gltf::json::{Index, Root, buffer::View};
+use gltf::json::{Index, buffer::View};
 
-use super::Result;
+use super::{Result, root::Root};
 use crate::decode::read_file;
 
 /// Of a model and all the files that it refers to.
 pub(super) const MOST_BYTES: usize = 256 << 20;
 /// Parsed, JSON can take a hundred times its own size. Data in URIs does not, and is not counted.
 const MOST_JSON_OBJECTS: usize = 500_000;
-/// Without these a model may look a little different, but has its shape.
-const HARMLESS_EXTENSIONS: [&str; 4] =
-    ["KHR_materials_", "KHR_mesh_quantization", "KHR_lights_punctual", "KHR_texture_transform"];
 
 pub(super) struct Document<'a> {
     pub(super) root: Root,
@@ -41,16 +38,7 @@ impl<'a> Document<'a> {
             return Err(format!("its JSON has more than {MOST_JSON_OBJECTS} objects"));
         }
         let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
-        let root = Root::from_slice(json).map_err(|error| format!("it is not glTF 2.0: {error}"))?;
-        if !root.asset.version.starts_with("2.") {
-            return Err(format!("it is glTF {:.20}, and only 2.0 is supported", root.asset.version));
-        }
-        let is_harmless = |name: &str| HARMLESS_EXTENSIONS.iter().any(|start| name.starts_with(start));
-        if let Some(name) = root.extensions_required.iter().find(|name| !is_harmless(name)) {
-            return Err(format!(
-                "it needs the extension {name:.80}, which is not supported; export it without that"
-            ));
-        }
+        let root = Root::parse(json)?;
         let buffers = root.buffers.iter().map(|_| OnceCell::new()).collect();
         Ok(Self {
             root,

@@ -2,8 +2,13 @@
 
 use std::sync::Arc;
 
-use glam::Vec3A;
-use gltf::json::{self, Index, material::AlphaMode, texture::WrappingMode, validation::Checked};
+use glam::{Affine2, Vec3A};
+use gltf::json::{
+    self, Index,
+    material::AlphaMode,
+    texture::{Info, WrappingMode},
+    validation::Checked,
+};
 use rustc_hash::FxHashMap;
 
 use super::{
@@ -36,6 +41,8 @@ pub(super) struct Used {
     pub(super) place: u16,
     /// The set of texture coordinates that it takes.
     pub(super) coordinates: u32,
+    /// From those coordinates to places in its texture.
+    pub(super) mapping: Affine2,
 }
 
 pub(super) struct Materials<'a> {
@@ -49,10 +56,7 @@ pub(super) struct Materials<'a> {
 impl<'a> Materials<'a> {
     pub(super) fn new(document: &'a Document<'a>, roles: Roles<'a>) -> Self {
         let root = &document.root;
-        let textured = root
-            .materials
-            .iter()
-            .filter(|material| material.pbr_metallic_roughness.base_color_texture.is_some());
+        let textured = root.materials.iter().filter(|material| base_colour(material).1.is_some());
         let count = textured.count().min(root.images.len());
         let longest_side = SIDES.iter().find(|(most, _)| count <= *most).map_or(1, |(_, side)| *side);
         Self { document, roles, used: FxHashMap::default(), textures: FxHashMap::default(), longest_side }
@@ -71,8 +75,7 @@ impl<'a> Materials<'a> {
         let default = json::Material::default();
         let source =
             index.map_or(Ok(&default), |index| item(&self.document.root.materials, index, "material"))?;
-        let texture = source.pbr_metallic_roughness.base_color_texture.as_ref();
-        let [red, green, blue, opacity] = source.pbr_metallic_roughness.base_color_factor.0;
+        let ([red, green, blue, opacity], texture) = base_colour(source);
         let cutoff = match source.alpha_mode {
             Checked::Valid(AlphaMode::Mask) => Some(source.alpha_cutoff.map_or(0.5, |cutoff| cutoff.0)),
             Checked::Valid(AlphaMode::Blend) => Some(BLEND_CUTOFF),
@@ -82,28 +85,41 @@ impl<'a> Materials<'a> {
         if !cutoff.is_some_and(|cutoff| opacity < cutoff) {
             let place = u16::try_from(shape.materials.len())
                 .map_err(|_| "the model has more than 65536 materials")?;
-            used = Some(Used { place, coordinates: texture.map_or(0, |texture| texture.tex_coord) });
+            let role = match source.name.as_deref() {
+                Some("") | None => Role::Plain,
+                Some(name) if name == self.roles.screen => Role::Screen,
+                Some(name) if name == self.roles.paint => Role::Paint,
+                Some(_) => Role::Plain,
+            };
+            let (coordinates, mapping) = match texture {
+                None => (0, Affine2::IDENTITY),
+                // Text fills a screen, wherever the material's own texture lies.
+                Some(texture) if matches!(role, Role::Screen) => (texture.tex_coord, Affine2::IDENTITY),
+                Some(texture) => placement(texture),
+            };
+            used = Some(Used { place, coordinates, mapping });
+            let skin = match texture {
+                Some(texture) => self.skin(texture.index)?,
+                None => None,
+            };
             shape.materials.push(Material {
-                role: match source.name.as_deref() {
-                    Some("") | None => Role::Plain,
-                    Some(name) if name == self.roles.screen => Role::Screen,
-                    Some(name) if name == self.roles.paint => Role::Paint,
-                    Some(_) => Role::Plain,
-                },
+                role,
                 colour: from_linear(Vec3A::new(red, green, blue)),
-                skin: texture.map(|texture| self.skin(texture.index)).transpose()?,
                 is_two_sided: source.double_sided,
-                cutoff: cutoff.filter(|_| texture.is_some()).map(|cutoff| cutoff / opacity),
+                cutoff: cutoff.filter(|_| skin.is_some()).map(|cutoff| cutoff / opacity),
+                skin,
             });
         }
         self.used.insert(key, used);
         Ok(used)
     }
 
-    fn skin(&mut self, index: Index<json::Texture>) -> Result<Skin> {
+    /// There is none if the texture names no image.
+    fn skin(&mut self, index: Index<json::Texture>) -> Result<Option<Skin>> {
         let root = &self.document.root;
-        let json::Texture { sampler, source, .. } = *item(&root.textures, index, "texture")?;
-        let sampler = sampler.map(|sampler| item(&root.samplers, sampler, "sampler")).transpose()?;
+        let texture = item(&root.textures, Index::new(index.value() as u32), "texture")?;
+        let Some(source) = texture.source else { return Ok(None) };
+        let sampler = texture.sampler.map(|sampler| item(&root.samplers, sampler, "sampler")).transpose()?;
         let wrap = sampler.map(|sampler| {
             [sampler.wrap_s, sampler.wrap_t].map(|mode| match mode {
                 Checked::Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
@@ -120,7 +136,7 @@ impl<'a> Materials<'a> {
                 .map_err(|cause| format!("image {source}: {cause}"))?;
             self.textures.insert(source.value(), Arc::new(Texture::new(&image, self.longest_side)));
         }
-        Ok(Skin { texture: self.textures[&source.value()].clone(), wrap: wrap.unwrap_or_default() })
+        Ok(Some(Skin { texture: self.textures[&source.value()].clone(), wrap: wrap.unwrap_or_default() }))
     }
 
     fn image(&self, image: &json::Image) -> Result<Image> {
@@ -130,4 +146,28 @@ impl<'a> Materials<'a> {
             (None, None) => Err("it has no data".into()),
         }
     }
+}
+
+/// A material's linear colour with its opacity, and the texture that multiplies them. Where a material has
+/// `KHR_materials_pbrSpecularGlossiness`, its own base colour is only a fallback.
+fn base_colour(material: &json::Material) -> ([f32; 4], Option<&Info>) {
+    let own = &material.pbr_metallic_roughness;
+    match material.extensions.as_ref().and_then(|all| all.pbr_specular_glossiness.as_ref()) {
+        Some(glossy) => (glossy.diffuse_factor.0, glossy.diffuse_texture.as_ref()),
+        None => (own.base_color_factor.0, own.base_color_texture.as_ref()),
+    }
+}
+
+/// The set of coordinates that a texture takes, and its `KHR_texture_transform`.
+fn placement(texture: &Info) -> (u32, Affine2) {
+    let Some(transform) = texture.extensions.as_ref().and_then(|all| all.texture_transform.as_ref()) else {
+        return (texture.tex_coord, Affine2::IDENTITY);
+    };
+    // The rotation is anticlockwise in a picture whose second axis points down.
+    let mapping = Affine2::from_scale_angle_translation(
+        transform.scale.0.into(),
+        -transform.rotation.0,
+        transform.offset.0.into(),
+    );
+    (transform.tex_coord.unwrap_or(texture.tex_coord), mapping)
 }

@@ -4,6 +4,7 @@ mod accessor;
 mod document;
 mod material;
 mod primitive;
+mod root;
 
 use std::path::Path;
 
@@ -24,13 +25,20 @@ type Result<T> = std::result::Result<T, String>;
 const MOST_PRIMITIVES: usize = 100_000;
 
 pub(crate) fn read(path: &Path, roles: Roles) -> Result<Shape> {
-    parse(&read_file(path, MOST_BYTES)?, path.parent().unwrap_or(Path::new("")), roles)
+    parse(&read_file(path, MOST_BYTES)?, path, roles)
 }
 
-/// `folder` holds the files that it refers to.
-pub(crate) fn parse(bytes: &[u8], folder: &Path, roles: Roles) -> Result<Shape> {
-    let document = Document::new(bytes, folder)?;
+/// The files that it refers to are looked for beside `path`.
+pub(crate) fn parse(bytes: &[u8], path: &Path, roles: Roles) -> Result<Shape> {
+    let document = Document::new(bytes, path.parent().unwrap_or(Path::new("")))?;
     let root = &document.root;
+    let ignored = root.unimplemented_extensions().collect::<Vec<_>>().join(", ");
+    if !ignored.is_empty() {
+        tracing::warn!(
+            "{} requires {ignored:.400}, which Ecotone does not draw, so it will look different",
+            path.display()
+        );
+    }
     let (mut shape, mut materials, mut primitives) = (Shape::default(), Materials::new(&document, roles), 0);
     // glTF is right-handed. Unity's importers negate x, so a model faces the same way as in FIVE.
     let mirror = Affine3A::from_scale(Vec3::new(-1.0, 1.0, 1.0));

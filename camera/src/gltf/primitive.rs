@@ -2,11 +2,16 @@
 
 use glam::{Affine3A, Vec2, Vec3, Vec3A};
 use gltf::json::{
+    Accessor, Index,
     mesh::{Mode, Primitive, Semantic},
     validation::Checked,
 };
 
-use super::{Result, accessor, document::Document, material::Materials};
+use super::{
+    Result, accessor,
+    document::Document,
+    material::{Materials, Used},
+};
 use crate::{
     colour::{from_linear, pack},
     model::{Shape, Vertex},
@@ -35,9 +40,13 @@ pub(super) fn add(
         Checked::Valid(_) => return Ok(()),
         Checked::Invalid => return Err("a primitive's mode is unknown".into()),
     };
+    // The specification says to skip a primitive that has no positions.
+    let Some(&positions) = primitive.attributes.get(&Checked::Valid(Semantic::Positions)) else {
+        return Ok(());
+    };
     let Some(material) = materials.get(primitive.material, shape)? else { return Ok(()) };
     let first = shape.vertices.len();
-    let vertices = vertices(document, primitive, transform, material.coordinates, MOST_VERTICES - first)?;
+    let vertices = vertices(document, primitive, positions, transform, material, MOST_VERTICES - first)?;
     let count = vertices.len();
     shape.vertices.extend(vertices);
     let indices: Vec<usize> = match primitive.indices {
@@ -68,16 +77,15 @@ pub(super) fn add(
     Ok(())
 }
 
-/// `coordinates` says which set of texture coordinates to read.
 fn vertices(
     document: &Document,
     primitive: &Primitive,
+    positions: Index<Accessor>,
     transform: &Affine3A,
-    coordinates: u32,
+    material: Used,
     limit: usize,
 ) -> Result<Vec<Vertex>> {
     let attribute = |semantic| primitive.attributes.get(&Checked::Valid(semantic)).copied();
-    let positions = attribute(Semantic::Positions).ok_or("a primitive has no positions")?;
     let vertex = |position: [f32; 3]| Vertex {
         position: transform.transform_point3(position.into()),
         normal: Vec3::ZERO,
@@ -102,9 +110,9 @@ fn vertices(
             vertex.tint = pack(from_linear(colour.into()));
         }
     }
-    if let Some(places) = attribute(Semantic::TexCoords(coordinates)) {
+    if let Some(places) = attribute(Semantic::TexCoords(material.coordinates)) {
         for (vertex, place) in vertices.iter_mut().zip(accessor::read::<2>(document, places, count)?) {
-            vertex.place = place.into();
+            vertex.place = material.mapping.transform_point2(place.into());
         }
     }
     Ok(vertices)

@@ -72,5 +72,6 @@ fn built_in(name: &str, roles: Roles) -> Result<Shape, CameraError> {
         let known = BUILT_IN.iter().map(|(known, _)| *known).collect::<Vec<_>>().join(", ");
         return Err(CameraError::UnknownModel { name: name.into(), known });
     };
-    gltf::parse(bytes, Path::new(""), roles).map_err(|cause| CameraError::Model { path: name.into(), cause })
+    gltf::parse(bytes, Path::new(name), roles)
+        .map_err(|cause| CameraError::Model { path: name.into(), cause })
 }

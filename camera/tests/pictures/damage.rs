@@ -28,6 +28,8 @@ fn a_faulty_model_is_refused_with_its_file_and_the_cause() {
         (Panel::new().glb()[..100].to_vec(), "its JSON chunk is missing or cut short"),
         (Panel::new().glb().split_last().unwrap().1.to_vec(), "its binary chunk is cut short"),
         (with("/asset/version", json!("1.0")), "it is glTF 1.0"),
+        (with("/asset/minVersion", json!("2.1")), "it needs glTF 2.1"),
+        (b"{}".to_vec(), "it has no `asset`"),
         (
             with("/extensionsRequired", json!(["KHR_draco_mesh_compression"])),
             "extension KHR_draco_mesh_compression",

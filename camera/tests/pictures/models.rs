@@ -95,6 +95,56 @@ fn colours_of_materials_and_vertices_show() {
 }
 
 #[test]
+fn a_texture_is_moved_scaled_and_turned_by_its_transform() {
+    let hues = |panel: Panel, transform| {
+        let pointer = "/materials/0/pbrMetallicRoughness/baseColorTexture/extensions";
+        let panel = panel.with("/extensionsRequired", json!(["KHR_texture_transform"]));
+        panel.with(pointer, json!({"KHR_texture_transform": transform})).photo().hues_of("panel")
+    };
+    assert_eq!(hues(Panel::new(), json!({})), UPRIGHT);
+    assert_eq!(hues(Panel::new(), json!({"offset": [0.5, 0]})), [GREEN, RED, YELLOW, BLUE].map(Some));
+    // The extension's own example: the lower left quarter, turned clockwise.
+    let example = json!({"offset": [0, 1], "rotation": std::f32::consts::FRAC_PI_2, "scale": [0.5, 0.5]});
+    assert_eq!(hues(Panel::new(), example), [Some(BLUE); 4]);
+    let turned = json!({"offset": [0, 1], "rotation": std::f32::consts::FRAC_PI_2});
+    assert_eq!(hues(Panel::new(), turned), [BLUE, RED, YELLOW, GREEN].map(Some));
+    let second =
+        Panel::new().with("/meshes/0/primitives/0/attributes", json!({"POSITION": 0, "TEXCOORD_1": 1}));
+    assert_eq!(hues(second, json!({"texCoord": 1})), UPRIGHT);
+}
+
+#[test]
+fn a_specular_glossy_material_shows_its_diffuse_colour_and_texture() {
+    let hues = |glossy| {
+        let extensions = json!({"KHR_materials_pbrSpecularGlossiness": glossy});
+        Panel::new()
+            .plain([0.0, 0.0, 1.0])
+            .with("/materials/0/extensions", extensions)
+            .photo()
+            .hues_of("panel")
+    };
+    assert_eq!(hues(json!({"diffuseFactor": [0, 1, 0, 1]})), [Some(GREEN); 4]);
+    assert_eq!(hues(json!({"diffuseTexture": {"index": 0}})), UPRIGHT);
+}
+
+#[test]
+fn what_the_specification_leaves_optional_may_be_absent() {
+    let channel = json!({"sampler": 0, "target": {"path": "pointer"}});
+    let animations = json!([{"samplers": [{"input": 0, "output": 0}], "channels": [channel]}]);
+    let whole = Panel::new().json["meshes"][0]["primitives"][0].clone();
+    let cases = [
+        ("/animations", animations),
+        ("/scenes", json!([{"nodes": [0]}, {}])),
+        ("/meshes/0/primitives", json!([{"attributes": {"COLOR_0": 3}}, whole])),
+        ("/textures/0", json!({})),
+        ("/samplers/0", json!({})),
+    ];
+    for (pointer, value) in cases {
+        assert_eq!(bounds(&Panel::new().with(pointer, value)), Some(WHOLE), "{pointer}");
+    }
+}
+
+#[test]
 fn a_see_through_texture_leaves_holes_unless_its_material_is_opaque() {
     let panel = Panel::showing(&png(64, 64, |_, y| [220, 0, 0, if y < 32 { 0 } else { 255 }]));
     for (mode, top) in [("OPAQUE", 56), ("MASK", 112), ("BLEND", 112)] {
