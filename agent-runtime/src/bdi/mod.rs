@@ -55,8 +55,8 @@ impl Bdi {
         species: &SpeciesInfo,
         voice: &Voice,
     ) -> Result<Self, String> {
-        let is_named = |key: &str| sources.files().iter().any(|(_, text)| text.contains(key));
-        let instincts = Instincts::read(&species.instincts, is_named)?;
+        let texts: Vec<_> = sources.files().iter().map(|(_, text)| text.as_str()).collect();
+        let instincts = Instincts::read(species, &texts)?;
         let program =
             library::compile_for(sources, &species.needs).map_err(|errors| format!("\n{errors}"))?;
         program

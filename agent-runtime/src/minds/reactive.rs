@@ -22,7 +22,7 @@ impl Reactive {
     pub fn new(_: &WorldInfo, species: &SpeciesInfo) -> Result<Self, String> {
         let need = |name| species.need(name).ok_or(format!("it has no need called {name}"));
         Ok(Self {
-            instincts: Instincts::read(&species.instincts, |_| false)?,
+            instincts: Instincts::read(species, &[])?,
             hunger: need("hunger")?,
             thirst: need("thirst")?,
             fatigue: species.need("fatigue"),
