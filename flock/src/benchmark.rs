@@ -3,12 +3,15 @@
 use std::time::Instant;
 
 use crate::engine::Engine;
+use crate::memory::can_allocate;
 use crate::random::uniform;
 use crate::roster::MAX_BOIDS;
 use crate::{Backend, Boid, FlockError, Rule, Settings, Space};
 
 /// Untimed steps, in which memory is touched, shaders are compiled and the boids get under way.
 const WARM_UP_STEPS: u64 = 2;
+/// At its peak, with the room that growing lists leave spare.
+const BYTES_PER_BOID: u64 = 130;
 
 /// What [`benchmark`] measured.
 #[derive(Clone, Debug, PartialEq)]
@@ -51,8 +54,12 @@ pub fn benchmark(
     settings.validate()?;
 
     // Straight into the engine: a list of ten million `Boid`s would outweigh all that it holds.
-    let mut engine = Engine::new(&settings)?;
+    let (mut engine, _) = Engine::new(&settings)?;
     engine.admit(&settings, count)?;
+    let bytes = count as u64 * BYTES_PER_BOID;
+    if !can_allocate(bytes) {
+        return Err(FlockError::OutOfMemory { boids: count, megabytes: bytes.div_ceil(1_000_000) });
+    }
     let boid = |id: u64| {
         let position = [0, 1, 2].map(|axis| (uniform(seed, 3 * id + axis) * side) as f32);
         Boid { id, position: space.admit(position), ..Boid::default() }

@@ -19,15 +19,23 @@ pub(crate) enum Engine {
 }
 
 impl Engine {
-    pub fn new(settings: &Settings) -> Result<Self, FlockError> {
-        let gpu = match settings.backend {
-            Backend::Gpu => Some(Gpu::new(settings)?),
-            Backend::Auto if settings.expected_count >= GPU_WORTHWHILE_COUNT => {
-                Gpu::new(settings).ok().filter(|gpu| gpu.admit(settings, settings.expected_count).is_ok())
-            }
-            Backend::Auto | Backend::Cpu => None,
-        };
-        Ok(gpu.map_or_else(|| Self::Cpu(Cpu::new(settings)), |gpu| Self::Gpu(Box::new(gpu))))
+    /// Also says why, if `auto` has chosen the CPU.
+    pub fn new(settings: &Settings) -> Result<(Self, Option<String>), FlockError> {
+        Ok(match settings.backend {
+            Backend::Cpu => (Self::Cpu(Cpu::new(settings)), None),
+            Backend::Gpu => (Self::Gpu(Box::new(Gpu::new(settings)?)), None),
+            Backend::Auto => match worthwhile_gpu(settings) {
+                Ok(gpu) => (Self::Gpu(Box::new(gpu)), None),
+                Err(reason) => (Self::Cpu(Cpu::new(settings)), Some(reason)),
+            },
+        })
+    }
+
+    pub fn driver(&self) -> Option<&str> {
+        match self {
+            Self::Cpu(_) => None,
+            Self::Gpu(gpu) => Some(gpu.driver()),
+        }
     }
 
     pub fn adapter(&self) -> &str {
@@ -138,4 +146,21 @@ impl Engine {
         })?;
         Ok(sum)
     }
+}
+
+/// A GPU that is worth using for this flock, or the reason why there is none.
+fn worthwhile_gpu(settings: &Settings) -> Result<Gpu, String> {
+    let count = settings.expected_count;
+    if count < GPU_WORTHWHILE_COUNT {
+        return Err(format!(
+            "a flock of {count} is too small to gain from a GPU, which takes {GPU_WORTHWHILE_COUNT}"
+        ));
+    }
+    let explain = |error| match error {
+        FlockError::NoAdapter(cause) => format!("no GPU adapter is available: {cause}"),
+        error => error.to_string(),
+    };
+    let gpu = Gpu::new(settings).map_err(explain)?;
+    gpu.admit(settings, count).map_err(explain)?;
+    Ok(gpu)
 }

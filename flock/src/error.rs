@@ -59,6 +59,23 @@ pub enum FlockError {
         /// The adapter's name.
         adapter: String,
     },
+    /// The driver ended some work early without reporting it, as Metal does.
+    #[error(
+        "{adapter} stopped its work before the end, as a driver's watchdog does when a step takes too long; \
+         use fewer boids, spread them out or use the cpu backend"
+    )]
+    Interrupted {
+        /// The adapter's name.
+        adapter: String,
+    },
+    /// The process cannot get the memory that the boids need.
+    #[error("{boids} boids need about {megabytes} MB of memory, which this process cannot get; use fewer")]
+    OutOfMemory {
+        /// How many they are.
+        boids: usize,
+        /// An estimate.
+        megabytes: u64,
+    },
     /// The GPU stopped working, and the state that it held is gone.
     #[error("the GPU device was lost, and the flock with it: {0}")]
     DeviceLost(String),
@@ -67,7 +84,7 @@ pub enum FlockError {
 impl FlockError {
     /// Whether the fault is in the input rather than in the machine.
     pub fn is_bad_input(&self) -> bool {
-        !matches!(self, Self::NoAdapter(_) | Self::DeviceLost(_))
+        !matches!(self, Self::NoAdapter(_) | Self::Interrupted { .. } | Self::DeviceLost(_))
     }
 }
 

@@ -9,12 +9,13 @@ use crate::{Activity, Boid, Death, FlockError, Measures, Patch, Settings, measur
 /// Boids and the means to step them. On a GPU they stay there between steps, and only reading copies them back.
 ///
 /// A call that is refused as bad input changes nothing. A GPU works behind its caller, so a step that fails there
-/// is reported by a later call: at the latest, by the next that reads. After [`FlockError::TooCrowded`] the boids
-/// must be loaded again.
+/// is reported by a later call: at the latest, by the next that reads. After [`FlockError::TooCrowded`] or
+/// [`FlockError::Interrupted`] the boids must be loaded again.
 pub struct Flock {
     settings: Settings,
     roster: Roster,
     engine: Engine,
+    fallback_reason: Option<String>,
 }
 
 impl Flock {
@@ -24,7 +25,8 @@ impl Flock {
     /// A setting is out of range, or the GPU was asked for and there is none.
     pub fn new(settings: Settings) -> Result<Self, FlockError> {
         settings.validate()?;
-        Ok(Self { engine: Engine::new(&settings)?, roster: Roster::default(), settings })
+        let (engine, fallback_reason) = Engine::new(&settings)?;
+        Ok(Self { engine, fallback_reason, roster: Roster::default(), settings })
     }
 
     /// The settings in force.
@@ -181,6 +183,16 @@ impl Flock {
     /// What computes the step: `cpu`, or the name of the GPU adapter.
     pub fn adapter(&self) -> &str {
         self.engine.adapter()
+    }
+
+    /// The name and version of the GPU's driver, and the graphics API. There is none on the CPU.
+    pub fn driver(&self) -> Option<&str> {
+        self.engine.driver()
+    }
+
+    /// Why [`Backend::Auto`](crate::Backend::Auto) chose the CPU, if it did.
+    pub fn fallback_reason(&self) -> Option<&str> {
+        self.fallback_reason.as_deref()
     }
 
     /// Whether a GPU computes the step.

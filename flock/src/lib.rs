@@ -33,6 +33,7 @@ mod grid;
 mod kind;
 mod lanes;
 mod measure;
+mod memory;
 #[cfg(test)]
 mod neighbour_tests;
 mod patch;
@@ -52,6 +53,8 @@ pub use error::FlockError;
 pub use flock::Flock;
 pub use kind::Kind;
 pub use measure::{Measures, Stability};
+#[doc(hidden)]
+pub use memory::can_allocate;
 pub use patch::Patch;
 pub use scenery::{Ground, Obstacle, Wind};
 pub use settings::{Backend, Rule, Search, Settings, Vicsek};

@@ -5,15 +5,22 @@ use std::sync::{Arc, OnceLock, mpsc};
 
 use wgpu::{Buffer, BufferUsages};
 
+use super::wait::wait;
 use crate::FlockError;
+
+/// The last word of every read. A driver that drops the copy leaves a zero there.
+const END_MARK: u32 = 1;
 
 pub(super) struct Device {
     pub name: String,
+    pub driver: String,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     /// The first thing that went wrong, after which nothing on the device can be trusted.
     failure: Arc<OnceLock<String>>,
     limit_bytes: u64,
+    /// Holds [`END_MARK`].
+    end_mark: Buffer,
 }
 
 impl Device {
@@ -33,7 +40,8 @@ impl Device {
         if info.device_type == wgpu::DeviceType::Cpu && !accept_software {
             return Err(no_adapter(&"the only one is software"));
         }
-        let limit_bytes = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
+        // A read takes one word more than it returns.
+        let limit_bytes = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size - 4);
         let request =
             adapter.request_device(&wgpu::DeviceDescriptor { required_limits: limits, ..Default::default() });
         let (device, queue) = pollster::block_on(request).map_err(|error| no_adapter(&error))?;
@@ -46,7 +54,17 @@ impl Device {
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
             on_error.get_or_init(|| error.to_string());
         }));
-        Ok(Self { name: info.name, device, queue, failure, limit_bytes })
+        let end_mark = device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: 4,
+            usage: BufferUsages::COPY_SRC | BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        });
+        queue.write_buffer(&end_mark, 0, &END_MARK.to_ne_bytes());
+        // Metal names no driver, and DirectX only its version.
+        let driver = format!("{} {} ({})", info.driver, info.driver_info, info.backend);
+        let driver = driver.split_whitespace().collect::<Vec<_>>().join(" ");
+        Ok(Self { name: info.name, driver, device, queue, failure, limit_bytes, end_mark })
     }
 
     pub fn check(&self) -> Result<(), FlockError> {
@@ -88,28 +106,47 @@ impl Device {
     /// Waits for the work submitted so far, and returns these bytes of a buffer end to end, as words.
     pub fn fetch(&self, source: &Buffer, ranges: &[Range<u64>]) -> Result<Vec<u32>, FlockError> {
         self.check()?;
-        let size = ranges.iter().map(|range| range.end - range.start).sum();
+        let size: u64 = ranges.iter().map(|range| range.end - range.start).sum();
         if size == 0 {
             return Ok(Vec::new());
         }
         self.fits(|| "the boids asked for".into(), size)?;
-        let staging = self.buffer(size, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+        let staging = self.buffer(size + 4, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let mut filled = 0;
         for range in ranges {
             encoder.copy_buffer_to_buffer(source, range.start, &staging, filled, range.end - range.start);
             filled += range.end - range.start;
         }
+        encoder.copy_buffer_to_buffer(&self.end_mark, 0, &staging, size, 4);
         self.queue.submit([encoder.finish()]);
         let (sender, mapped) = mpsc::channel();
         staging.map_async(wgpu::MapMode::Read, .., move |result| sender.send(result).unwrap_or(()));
-        self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| self.fail(error))?;
+        wait(&self.device).map_err(|cause| self.fail(cause))?;
         self.check()?;
         mapped
             .try_recv()
             .map_err(|_| self.fail("a read was never answered"))?
             .map_err(|error| self.fail(error))?;
         let view = staging.get_mapped_range(..).map_err(|error| self.fail(error))?;
-        Ok(view.as_chunks().0.iter().map(|&bytes| u32::from_ne_bytes(bytes)).collect())
+        let mut words: Vec<_> = view.as_chunks().0.iter().map(|&bytes| u32::from_ne_bytes(bytes)).collect();
+        if words.pop() != Some(END_MARK) {
+            return Err(FlockError::Interrupted { adapter: self.name.clone() });
+        }
+        Ok(words)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_read_whose_last_copy_left_no_mark_is_an_error() {
+        let device = Device::open(true).unwrap();
+        let (source, range) = (device.storage(8), 0..8);
+        assert_eq!(device.fetch(&source, std::slice::from_ref(&range)), Ok(vec![0, 0]));
+        device.queue.write_buffer(&device.end_mark, 0, &[0; 4]);
+        assert!(matches!(device.fetch(&source, &[range]), Err(FlockError::Interrupted { .. })));
     }
 }

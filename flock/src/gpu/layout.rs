@@ -55,12 +55,12 @@ macro_rules! floats {
 /// The WGSL for `Params` and `Group`.
 pub(super) fn declarations() -> String {
     let settings = Settings::default();
-    params(&settings, Moment::new(&settings, 0), 0, 0).declare("Params")
+    params(&settings, Moment::new(&settings, 0), 0, 0, 0).declare("Params")
         + &group(&Kind::default(), &Grid::default(), 0).declare("Group")
 }
 
 /// What is the same for every boid in one step.
-pub(super) fn params(settings: &Settings, moment: Moment, count: u32, tiles: u32) -> Layout {
+pub(super) fn params(settings: &Settings, moment: Moment, count: u32, tiles: u32, serial: u32) -> Layout {
     let Settings { space, wind, ground, .. } = settings;
     let vicsek = if let Rule::Vicsek(vicsek) = settings.rule { vicsek } else { Vicsek::default() };
     let no_ground = Ground { width: 0, heights: Vec::new(), ..Ground::default() };
@@ -86,6 +86,7 @@ pub(super) fn params(settings: &Settings, moment: Moment, count: u32, tiles: u32
         .float("per_ground_cell", 1.0 / ground.cell)
         .float("step_seconds", settings.step_seconds)
         .integer("key", moment.key)
+        .integer("serial", serial)
         .integer("two", 2);
     let layout = floats!(layout, wind: gust_speed gust_size);
     let layout = floats!(layout, moment: gust_phase wheel_phase);

@@ -4,6 +4,7 @@
 mod device;
 mod layout;
 mod passes;
+mod wait;
 
 use std::borrow::Borrow;
 use std::mem::discriminant;
@@ -25,7 +26,8 @@ const ROW_BYTES: u64 = size_of::<Row>() as u64;
 /// The places of the words of `Report` in `common.wgsl`.
 const UNFINISHED: u64 = 0;
 const FALL_COUNT: u64 = 1;
-const ENTRIES: u64 = 2;
+const LAST_STEP: u64 = 2;
+const ENTRIES: u64 = 3;
 
 /// How many steps may be queued before the host waits for the device.
 const MAX_QUEUED_STEPS: u32 = 32;
@@ -39,6 +41,8 @@ pub(crate) struct Gpu {
     count: u32,
     tiles: u32,
     queued_steps: u32,
+    /// Counts the steps submitted and the loads. The device has the same number once it has finished them all.
+    serial: u32,
 }
 
 impl Gpu {
@@ -48,8 +52,16 @@ impl Gpu {
         buffers[Binding::Params as usize] =
             device.buffer(256, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
         let passes = Pass::all(&device, settings.rule);
-        let mut gpu =
-            Self { device, rule: settings.rule, passes, buffers, count: 0, tiles: 0, queued_steps: 0 };
+        let mut gpu = Self {
+            device,
+            rule: settings.rule,
+            passes,
+            buffers,
+            count: 0,
+            tiles: 0,
+            queued_steps: 0,
+            serial: 0,
+        };
         gpu.admit(settings, 0)?;
         gpu.configure(settings)?;
         Ok(gpu)
@@ -57,6 +69,10 @@ impl Gpu {
 
     pub fn adapter(&self) -> &str {
         &self.device.name
+    }
+
+    pub fn driver(&self) -> &str {
+        &self.device.driver
     }
 
     pub fn admit(&self, settings: &Settings, count: usize) -> Result<(), FlockError> {
@@ -104,7 +120,10 @@ impl Gpu {
         self.upload(Binding::Groups, &groups);
         self.upload(Binding::Motion, &motion);
         self.upload(Binding::Traits, &traits);
-        self.upload(Binding::Report, &vec![0_u32; ENTRIES as usize + motion.len() + traits.len()]);
+        self.serial = self.serial.wrapping_add(1);
+        let mut report = vec![0; ENTRIES as usize + motion.len() + traits.len()];
+        report[LAST_STEP as usize] = self.serial;
+        self.upload(Binding::Report, &report);
         let (count, tiles) = (u64::from(self.count), u64::from(self.tiles));
         self.reserve(Binding::Counts, 4 * tiles * u64::from(TILE));
         self.reserve(Binding::Starts, 4 * tiles * u64::from(TILE));
@@ -137,7 +156,8 @@ impl Gpu {
         if self.count == 0 {
             return Ok(());
         }
-        let params = layout::params(settings, moment, self.count, self.tiles).into_words();
+        self.serial = self.serial.wrapping_add(1);
+        let params = layout::params(settings, moment, self.count, self.tiles, self.serial).into_words();
         self.device.queue.write_buffer(self.buffer(Binding::Params), 0, bytemuck::cast_slice(&params));
         let mut encoder = self.device.device.create_command_encoder(&Default::default());
         encoder.clear_buffer(self.buffer(Binding::Counts), 0, None);
@@ -201,10 +221,14 @@ impl Gpu {
     /// Waits for the queued steps, and asks whether every one was completed. Returns how many falls are listed.
     fn finish(&mut self) -> Result<u32, FlockError> {
         self.queued_steps = 0;
-        match self.fetch_report(UNFINISHED..ENTRIES)?[..] {
-            [0, falls] => Ok(falls),
-            _ => Err(FlockError::TooCrowded { adapter: self.device.name.clone() }),
+        let report = self.fetch_report(UNFINISHED..ENTRIES)?;
+        if report[LAST_STEP as usize] != self.serial {
+            return Err(FlockError::Interrupted { adapter: self.device.name.clone() });
         }
+        if report[UNFINISHED as usize] != 0 {
+            return Err(FlockError::TooCrowded { adapter: self.device.name.clone() });
+        }
+        Ok(report[FALL_COUNT as usize])
     }
 
     fn fetch_report(&self, words: Range<u64>) -> Result<Vec<u32>, FlockError> {
@@ -254,6 +278,25 @@ mod tests {
         assert!(matches!(error, FlockError::DeviceLost(_)) && !error.is_bad_input(), "{error}");
         assert_eq!(gpu.step(&settings, moment), Err(error.clone()));
         assert_eq!(gpu.load(&settings, std::iter::empty::<(u32, Boid)>()), Err(error));
+    }
+
+    #[test]
+    fn a_step_that_is_cut_off_is_an_error_even_if_later_ones_finish() {
+        let (mut gpu, settings) = loaded();
+        let moment = Moment::new(&settings, 0);
+        gpu.step(&settings, moment).unwrap();
+        gpu.read(|_, _, _| {}).unwrap();
+        // A watchdog ends a step in its longest pass, the rule's, and the rest of it never runs.
+        let unrun = gpu.passes.split_off(gpu.passes.len() - 2);
+        gpu.step(&settings, moment).unwrap();
+        gpu.passes.extend(unrun);
+        gpu.step(&settings, moment).unwrap();
+        let error = gpu.read(|_, _, _| {}).unwrap_err();
+        assert!(error.to_string().contains("watchdog") && !error.is_bad_input(), "{error}");
+
+        gpu.load(&settings, [(0, Boid::default())].into_iter()).unwrap();
+        gpu.step(&settings, moment).unwrap();
+        gpu.read(|_, _, _| {}).unwrap();
     }
 
     #[test]

@@ -38,21 +38,31 @@ pub(super) enum Binding {
 
 pub(super) const BINDINGS: usize = Binding::Report as usize + 1;
 
+/// How many times a pass runs.
+#[derive(Clone, Copy)]
+enum Extent {
+    /// An invocation for each boid.
+    Boids,
+    /// A workgroup for each tile of cells.
+    Tiles,
+    Once,
+}
+
 pub(super) struct Pass {
     pipeline: wgpu::ComputePipeline,
     bindings: &'static [Binding],
-    /// Whether it has a workgroup for each tile of cells, rather than an invocation for each boid.
-    per_tile: bool,
+    extent: Extent,
     bind_group: Option<wgpu::BindGroup>,
 }
 
 impl Pass {
-    /// The passes that build the grid, and then the rule's.
+    /// The passes that build the grid, then the rule's, and then the one that marks the step as done.
     pub fn all(device: &Device, rule: Rule) -> Vec<Self> {
         use Binding::*;
+        use Extent::*;
         let source = wgpu::ShaderSource::Wgsl((layout::declarations() + &SHADERS.concat()).into());
         let module = device.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-        let pass = |name, per_tile, bindings| {
+        let pass = |name, extent, bindings| {
             let pipeline = device.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(name),
                 layout: None,
@@ -61,23 +71,24 @@ impl Pass {
                 compilation_options: Default::default(),
                 cache: None,
             });
-            Self { pipeline, bindings, per_tile, bind_group: None }
+            Self { pipeline, bindings, extent, bind_group: None }
         };
         vec![
-            pass("count_boids", false, &[Params, Groups, Motion, Traits, Counts, Places]),
-            pass("total_tiles", true, &[Params, Counts, Totals]),
-            pass("scan_tiles", true, &[Params, Counts, Totals, Starts]),
-            pass("list_members", false, &[Params, Starts, Places, Members]),
-            pass("arrange", false, &[Params, Motion, Traits, Starts, Places, Members, Sorted, Report]),
+            pass("count_boids", Boids, &[Params, Groups, Motion, Traits, Counts, Places]),
+            pass("total_tiles", Tiles, &[Params, Counts, Totals]),
+            pass("scan_tiles", Tiles, &[Params, Counts, Totals, Starts]),
+            pass("list_members", Boids, &[Params, Starts, Places, Members]),
+            pass("arrange", Boids, &[Params, Motion, Traits, Starts, Places, Members, Sorted, Report]),
             match rule {
-                Rule::Flockers => pass("flockers", false, &[Params, Groups, Motion, Starts, Sorted, Report]),
-                Rule::Vicsek(_) => pass("vicsek", false, &[Params, Groups, Motion, Starts, Sorted, Report]),
+                Rule::Flockers => pass("flockers", Boids, &[Params, Groups, Motion, Starts, Sorted, Report]),
+                Rule::Vicsek(_) => pass("vicsek", Boids, &[Params, Groups, Motion, Starts, Sorted, Report]),
                 Rule::Reynolds => pass(
                     "reynolds",
-                    false,
+                    Boids,
                     &[Params, Groups, Scenery, Motion, Traits, Starts, Sorted, Report],
                 ),
             },
+            pass("mark_step_done", Once, &[Params, Report]),
         ]
     }
 
@@ -94,7 +105,11 @@ impl Pass {
     }
 
     pub fn dispatch(&self, recorder: &mut wgpu::ComputePass<'_>, boids: u32, tiles: u32) {
-        let workgroups = if self.per_tile { tiles } else { boids.div_ceil(WORKGROUP) };
+        let workgroups = match self.extent {
+            Extent::Boids => boids.div_ceil(WORKGROUP),
+            Extent::Tiles => tiles,
+            Extent::Once => 1,
+        };
         // Adapters allow 65,535 workgroups a dimension.
         let layers = workgroups.div_ceil(u16::MAX.into());
         recorder.set_pipeline(&self.pipeline);

@@ -113,6 +113,16 @@ impl World {
         self.sky.flocks().next().map(|flock| flock.lock().adapter().into())
     }
 
+    /// The name and version of the driver, if a GPU computes a flock's step.
+    pub fn driver(&self) -> Option<String> {
+        self.sky.flocks().find_map(|flock| flock.lock().driver().map(String::from))
+    }
+
+    /// Why [`Backend::Auto`] left the flock that [`World::adapter`] speaks of on the CPU, if it did.
+    pub fn fallback_reason(&self) -> Option<String> {
+        self.sky.flocks().next()?.lock().fallback_reason().map(String::from)
+    }
+
     /// The backend that computes the flocks as they are computed now. It is `Auto` if only some are on a GPU.
     pub fn backend(&self) -> Backend {
         let on_gpu: Vec<_> = self.sky.flocks().map(|flock| flock.lock().is_gpu()).collect();

@@ -20,7 +20,7 @@ struct Seen { position: vec3f, slot: u32, velocity: vec3f, influence: f32 }
 
 struct Place { cell: u32, arrival: u32 }
 // Under the flockers rule `entries` counts each slot's neighbours. Under Reynolds's it lists each `Fall`.
-struct Report { unfinished: atomic<u32>, falls: atomic<u32>, entries: array<u32> }
+struct Report { unfinished: atomic<u32>, falls: atomic<u32>, last_step: u32, entries: array<u32> }
 
 // As `Binding` in `passes.rs`.
 @group(0) @binding(0) var<uniform> params: Params;
@@ -70,6 +70,15 @@ fn confirm_finished() {
     }
     if turns != 9u {
         atomicStore(&report.unfinished, 1u);
+    }
+}
+
+// The last pass of a step. Metal's watchdog ends a long step early, and wgpu reports that as a success. After a step
+// that never got here, `last_step` stays behind for good.
+@compute @workgroup_size(1)
+fn mark_step_done() {
+    if report.last_step + 1u == params.serial {
+        report.last_step = params.serial;
     }
 }
 
