@@ -150,16 +150,18 @@ impl File {
     fn read(path: &Path) -> Result<Self, ServerError> {
         let text = ecotone_world::read_text(path)?;
         // The parser's own report would quote the line, secret and all.
-        let explain = |error: toml::de::Error| {
+        let explain = |error: &toml::de::Error, problem: &str| {
             let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-            refuse(path, &format!("line {}: {}", before.matches('\n').count() + 1, error.message()))
+            refuse(path, &format!("line {}: {problem}", before.matches('\n').count() + 1))
         };
+        let table = text.parse::<toml::Table>();
+        let table = table.map_err(|error| explain(&error, &ecotone_world::toml_problem(&text, &error)))?;
         // Before anything else, since another format's keys would be reported as mistakes.
-        match text.parse::<toml::Table>().map_err(explain)?.get("format").and_then(toml::Value::as_integer) {
+        match table.get("format").and_then(toml::Value::as_integer) {
             Some(format) if format != i64::from(FORMAT) => {
                 Err(refuse(path, &format!("this is format {format}; Ecotone reads format {FORMAT}")))
             }
-            _ => toml::from_str(&text).map_err(explain),
+            _ => toml::from_str(&text).map_err(|error| explain(&error, error.message())),
         }
     }
 

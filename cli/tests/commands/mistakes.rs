@@ -2,7 +2,7 @@
 
 use std::{fs, net::TcpListener, path::Path};
 
-use crate::process::{Running, ecotone};
+use crate::process::{Running, ecotone, outputs_in};
 
 fn assert_refused(folder: &Path, line: &str, status: i32, expected: &str) {
     let output = ecotone(line).current_dir(folder).output().unwrap();
@@ -48,6 +48,47 @@ fn bad_input_exits_with_2() {
         ("bench paths typo.toml typo.toml", "typo.toml:1: expected `type octile`"),
     ];
     cases.into_iter().for_each(|(line, expected)| assert_refused(folder.path(), line, 2, expected));
+}
+
+#[test]
+fn a_backslash_in_a_plan_or_a_file_of_tokens_is_explained() {
+    let folder = tempfile::tempdir().unwrap();
+    let plans = [
+        r#"scenario = "maps\hill.toml""#,
+        r#"scenario = "maps\north.toml""#,
+        r#"csv = "data\table.csv""#,
+        r#"set.terrain.height_map = "maps\north.png""#,
+        r#"vary.species.fox.mind = ["minds\bold.asl"]"#,
+    ];
+    for plan in plans {
+        fs::write(folder.path().join("plan.toml"), format!("ticks = 1\nseeds = 1\n{plan}")).unwrap();
+        assert_refused(folder.path(), "sweep plan.toml --dry-run", 2, "single quotation marks");
+    }
+    fs::write(folder.path().join("tokens.toml"), "[[token]]\nname = \"lab\\ada\"").unwrap();
+    let serve = "serve --tokens tokens.toml --listen 127.0.0.1:0 --no-record";
+    assert_refused(folder.path(), serve, 2, "line 2: this is not valid TOML: a backslash");
+}
+
+#[test]
+fn what_may_be_a_mistake_is_a_warning() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("fox.asl"), "bold :- instinct(boldness, B) & B > 0.").unwrap();
+    let model = r#"{"asset": {"version": "2.0"}, "extensionsRequired": ["KHR_materials_transmission"],
+        "nodes": [{"mesh": 0}], "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+        "bufferViews": [{"buffer": 0, "byteLength": 36}], "buffers": [{"byteLength": 36, "uri": "glass.bin"}]}"#;
+    fs::write(folder.path().join("glass.gltf"), model).unwrap();
+    let corners = [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0].map(f32::to_le_bytes);
+    fs::write(folder.path().join("glass.bin"), corners.as_flattened()).unwrap();
+    let cases = [
+        ("species.fox.mind=fox.asl --set species.fox.instincts.boldnes=1", "did you mean `boldness`?"),
+        ("species.rabbit.instincts.roming=1", "did you mean `roaming`?"),
+        ("avatars.Glass.appearance.model=glass.gltf", "glass.gltf requires KHR_materials_transmission"),
+    ];
+    for (change, expected) in cases {
+        let (status, _, log) = outputs_in(folder.path(), &format!("check meadow --set {change}"));
+        assert!(status == 0 && log.contains(expected), "{change}: {log}");
+    }
 }
 
 #[test]

@@ -12,6 +12,7 @@ use crate::{
     limits::{MOST_ANIMALS, is_moderate},
     spelling::suggestion,
     terrain::Class,
+    text::escape_in_path,
 };
 
 /// At 8 bytes a tile, the terrain stays under 1 GB.
@@ -28,6 +29,7 @@ pub(super) fn check(settings: &Settings) -> Checked {
     {
         return fault("name", "must be one line of 1 to 80 characters");
     }
+    paths(settings)?;
     terrain(&settings.terrain)?;
     if settings.sky.obstacles.len() > MOST_OBSTACLES {
         return fault("sky.obstacles", format!("has more than {MOST_OBSTACLES} entries"));
@@ -46,6 +48,25 @@ pub(super) fn check(settings: &Settings) -> Checked {
         return fault("species", format!("has more than {MOST_ANIMALS} founders in all"));
     }
     settings.species.iter().try_for_each(|(name, one)| species(name, one, settings))
+}
+
+fn paths(settings: &Settings) -> Checked {
+    let check = |key: String, path: Option<&str>| match path.and_then(escape_in_path) {
+        Some(problem) => fault(key, problem),
+        None => Ok(()),
+    };
+    check("terrain.height_map".into(), settings.terrain.height_map.as_deref())?;
+    check("map.folder".into(), settings.map.as_ref().map(|map| map.folder.as_str()))?;
+    for (name, species) in &settings.species {
+        check(format!("species.{name}.mind"), species.mind.as_deref())?;
+    }
+    for (name, prefab) in &settings.prefabs {
+        check(format!("prefabs.{name}.appearance.model"), prefab.appearance.model.as_deref())?;
+    }
+    for (name, avatar) in &settings.avatars {
+        check(format!("avatars.{name}.appearance.model"), avatar.appearance.model.as_deref())?;
+    }
+    Ok(())
 }
 
 fn terrain(terrain: &TerrainSettings) -> Checked {

@@ -2,10 +2,14 @@
 
 use std::{fs, path::Path};
 
+use ecotone_contract::Host;
 use ecotone_flock::Backend;
 use ecotone_world::{Scenario, World};
 
-use crate::{five::folder, stage::owned};
+use crate::{
+    five::folder,
+    stage::{build, owned},
+};
 
 const SCENARIO: &str = r#"name = "Prairie d'été"
 terrain = { width = 40, depth = 40, scale = 20.0 }
@@ -95,4 +99,42 @@ fn a_backslash_parts_the_path_of_a_mind_and_of_a_height_map() {
     let world = World::new(&scenario, Backend::Cpu).unwrap();
     assert_eq!(world.info().species[0].mind_files[0].text, "awake.");
     assert!(scenario.save_in(folder(&[]).path()).unwrap().contains(&"height-map.png".to_owned()));
+}
+
+#[test]
+fn a_backslash_between_double_quotation_marks_is_explained_on_one_line() {
+    let cases = [
+        (r#"terrain.height_map = "maps\hill.png""#, "not valid TOML"),
+        (r#"terrain.height_map = "C:\Users\me.png""#, "not valid TOML"),
+        (r#"map.folder = "maps\""#, "not valid TOML"),
+        (r#"terrain.height_map = "maps\north.png""#, r#"`terrain.height_map` is "maps\north.png""#),
+        (r#"map.folder = "maps\farm""#, r#"`map.folder` is "maps\farm""#),
+        (r#"species.a.mind = "minds\rabbit.asl""#, r#"`species.a.mind` is "minds\rabbit.asl""#),
+        (r#"prefabs.Tree.appearance.model = "art\tree.glb""#, r#"is "art\tree.glb""#),
+        (r#"avatars.Robot.appearance.model = "art\bot.glb""#, r#"is "art\bot.glb""#),
+    ];
+    for (text, expected) in cases {
+        let error = Scenario::parse(text, &[]).unwrap_err().to_string();
+        let is_clear = error.starts_with("scenario:1: ") && !error.contains(char::is_control);
+        assert!(is_clear && error.contains(expected) && error.contains("`/`"), "{error}");
+        assert!(error.contains("single quotation marks"), "{error}");
+    }
+}
+
+#[test]
+fn a_mind_keeps_its_memory_however_its_file_was_saved() {
+    let scenario =
+        "terrain.drawing = '....'\nspecies.vole = { count = 1, grazes = ['grass'], mind = 'vole.asl' }";
+    let mind = "{ include(\"$ecotone/rabbit.asl\") }\n!note.\n+!note <- +noted.\n";
+    let home = folder(&[("a.toml", scenario), ("vole.asl", mind)]);
+    let (mut world, host) = build(&load(&home.path().join("a.toml")));
+    world.advance(&host).unwrap();
+    let memories = host.memories();
+    let (agent, species, memory) = &memories[0];
+    for bytes in as_windows_saves(mind) {
+        fs::write(home.path().join("vole.asl"), bytes).unwrap();
+        let other = build(&load(&home.path().join("a.toml"))).1;
+        other.take_over(*agent, *species, memory);
+        assert_eq!(other.hand_over(*agent).map(|memory| memory.data), Some(memory.data.clone()));
+    }
 }

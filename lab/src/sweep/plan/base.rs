@@ -32,7 +32,7 @@ pub(in crate::sweep) struct Settings(Toml);
 
 impl Base {
     pub fn load(named: Option<Entry>, fixed: &[Entry], folder: &Path, plan: &str) -> Result<Self, LabError> {
-        let name = named.as_ref().map_or(Ok("meadow"), Entry::text)?;
+        let name = named.as_ref().map_or(Ok("meadow"), Entry::path)?;
         let name_or_path = match Scenario::built_in().any(|known| known == name) {
             true => name.into(),
             false => folder.join(name.replace('\\', "/")).to_string_lossy().into_owned(),

@@ -87,7 +87,7 @@ impl Plan {
         let mut factors = varied.iter().map(grid::factor).collect::<Result<Vec<_>, _>>()?;
         factors.extend(hypercube::factor(&source, &base)?);
         if let Some(file) = source.get("csv")? {
-            factors.push(sheet::factor(&folder.join(file.text()?.replace('\\', "/")), &base.settings)?);
+            factors.push(sheet::factor(&folder.join(file.path()?.replace('\\', "/")), &base.settings)?);
         }
         let plan =
             Self { base, terms, seeds, factors, stop: source.get("stop_at_extinction")?, path: source.name };

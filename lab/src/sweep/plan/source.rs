@@ -2,7 +2,7 @@
 
 use std::{fmt::Display, path::Path};
 
-use ecotone_world::{closest, toml_problem};
+use ecotone_world::{closest, escape_in_path, toml_problem};
 use serde::Deserialize;
 use toml::{
     Spanned, Value as Toml,
@@ -130,6 +130,11 @@ impl Entry {
 
     pub fn text(&self) -> Result<&str, LabError> {
         self.value.0.as_str().ok_or_else(|| self.is_not("text in quotation marks"))
+    }
+
+    pub fn path(&self) -> Result<&str, LabError> {
+        let path = self.text()?;
+        escape_in_path(path).map_or(Ok(path), |problem| Err(self.refusal(problem)))
     }
 
     /// Its items, if it is a list.
