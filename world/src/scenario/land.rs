@@ -23,6 +23,7 @@ settings! {
         height_map: Option<String> = None => Any,
         /// A drawing in characters that stands in for the noise, the trees and the burrows.
         drawing: Option<String> = None => Any,
+        /// With a height map the default is false.
         island: bool = true => Any,
         falloff: [f64; 2] = [3.0, 5.0] => 0.1..=100.0,
         height_curve: Vec<[f32; 2]> = vec![[0.0, 0.0], [0.3, 0.12], [0.65, 0.32], [1.0, 1.0]] => 0.0..=1.0,

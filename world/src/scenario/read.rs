@@ -75,6 +75,12 @@ fn check_format(table: &Table) -> Result<(), String> {
 fn typed(table: &Table) -> Result<Settings, (String, String)> {
     let mut table = table.clone();
     catalogue::complete(&mut table);
+    // A height map has its own coast, or none.
+    if let Some(terrain) = table.get_mut("terrain").and_then(Value::as_table_mut)
+        && terrain.contains_key("height_map")
+    {
+        terrain.entry("island").or_insert(Value::Boolean(false));
+    }
     serde_path_to_error::deserialize(Value::Table(table)).map_err(|error| {
         let key = error.path().to_string();
         let problem = in_plain_words(&key, error.inner().message());

@@ -100,3 +100,24 @@ fn a_picture_stands_in_for_the_noise_and_travels_with_its_scenario() {
     drop(folder);
     assert!(rows(&World::new(&load(&copy, &[]), Backend::Cpu).unwrap()) == tiles);
 }
+
+#[test]
+fn a_height_map_is_an_island_only_if_the_scenario_says_so() {
+    let [folder, copy] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let picture = folder.path().join("plain.png");
+    let encoder = png::Encoder::new(File::create(&picture).unwrap(), 1, 1);
+    encoder.write_header().unwrap().write_image_data(&[128]).unwrap();
+    let height_map = format!("terrain.height_map={}", picture.display());
+    let has_water = |scenario: &Scenario| {
+        rows(&World::new(scenario, Backend::Cpu).unwrap()).concat().iter().any(|tile| tile.class == 0)
+    };
+    // The second is what `ecotone new` prints.
+    for text in [BARE, &Scenario::text("meadow").unwrap()] {
+        assert!(!has_water(&Scenario::parse(text, &owned(&[&height_map])).unwrap()));
+    }
+
+    let island = Scenario::parse(BARE, &owned(&["terrain.island=true", &height_map])).unwrap();
+    island.save_in(copy.path()).unwrap();
+    let recorded = Scenario::load(copy.path().join("scenario.toml").to_str().unwrap(), &[]).unwrap();
+    assert!(has_water(&island) && has_water(&recorded));
+}
