@@ -17,6 +17,7 @@ pub(crate) enum Purpose {
     Birth = 10,
     Pause = 11,
     Launch = 12,
+    Fork = 13,
 }
 
 #[derive(Clone, Copy, Debug)]

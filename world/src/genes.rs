@@ -39,6 +39,15 @@ impl Genome {
         }))
     }
 
+    /// With each trait that is out of its bounds moved to the nearer one.
+    pub fn within(self, genes: &GeneSettings) -> Self {
+        let genes = genes.in_order();
+        Self(std::array::from_fn(|index| {
+            let [low, high] = genes[index].bounds.map(|bound| (bound * ONE).round_ties_even() as u16);
+            self.0[index].clamp(low, high)
+        }))
+    }
+
     #[inline]
     pub fn traits(self) -> [f32; 6] {
         self.0.map(|value| f32::from(value) / ONE)

@@ -10,9 +10,10 @@ use crate::{
     Ledger, Scenario, World, WorldError,
     animal::{Animal, Gait},
     crowd::Crowd,
+    dice::Purpose,
     fleet::Fleet,
     herd::{Agent, Herd},
-    life::price_of_litter,
+    life::{adapt, price_of_litter},
     limits::is_moderate,
     post::Inbox,
     records::Tally,
@@ -91,15 +92,20 @@ impl World {
         Ok(world)
     }
 
-    /// A copy that goes on under `changes`, each written `KEY=VALUE`. Take it when [`World::save`] may be. What a
-    /// reserve or a womb no longer has room for is wasted.
+    /// A copy that goes on under `changes`, each written `KEY=VALUE`. Take it when [`World::save`] may be. They
+    /// apply to the living too. What a reserve or a womb no longer has room for is wasted.
     pub fn branch(&self, changes: &[String], backend: Backend) -> Result<Self, WorldError> {
         let (mut world, mut saved) = (Self::new(&self.scenario.branched(changes)?, backend)?, self.save()?);
-        for (saved, species) in saved.species.iter_mut().zip(&world.stage.species) {
-            for Agent { animal, .. } in saved.agents.to_mut() {
-                animal.reserve = animal.reserve.min(species.capacity);
-                if let Some(pregnancy) = &mut animal.pregnancy {
-                    pregnancy.womb = pregnancy.womb.min(price_of_litter(species, pregnancy.litter));
+        let mut boids = saved.sky.boids.iter_mut();
+        for ((herd, old), new) in saved.species.iter_mut().zip(&self.stage.species).zip(&world.stage.species)
+        {
+            for Agent { animal, .. } in herd.agents.to_mut() {
+                adapt(animal, old, new, &mut world.stage.dice.stream(animal.id.0, saved.tick, Purpose::Fork));
+                if new.is_boid()
+                    && let Some(boid) = boids.next()
+                {
+                    boid.speed_factor = new.vigour(animal);
+                    boid.sight_factor = new.keenness(animal);
                 }
             }
         }

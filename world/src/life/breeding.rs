@@ -33,7 +33,7 @@ pub(super) fn is_ready(species: &Species, animal: &mut Animal, dens: &Dens, tick
         && (!animal.is(Flags::FEMALE) || dens.is_free(animal.leg.at(tick)))
 }
 
-fn gestation_seconds(species: &Species, mother: &Animal) -> f32 {
+pub(super) fn gestation_seconds(species: &Species, mother: &Animal) -> f32 {
     species.breeding.gestation / species.factor(mother, Trait::Gestation)
 }
 
