@@ -105,7 +105,10 @@ impl Tables {
     pub fn record(&mut self, world: &World) -> Result<(), RecordingError> {
         let when = self.when(world);
         let name = |species: u8| &self.info.species[usize::from(species)].name;
-        let place = |position: Vector| [position.x, position.z].map(|length| rounded(length.into(), 2));
+        let place = |position: Vector| {
+            let Vector { x, z, .. } = world.before_rounding(position, 0.01);
+            [x, z].map(|length| rounded(length.into(), 2))
+        };
         for birth in world.births() {
             let (ids, sex) = ((birth.mother.0, birth.father.0), if birth.female { "female" } else { "male" });
             let traits: Vec<_> = birth.traits.iter().map(|&value| rounded(value.into(), 4)).collect();

@@ -128,7 +128,7 @@ impl World {
         let position = if let Some(boid) = boid {
             flags.set(Flags::AIRBORNE, boid.activity.is_airborne());
             heading = [boid.velocity[0], boid.velocity[2]];
-            self.stage.terrain.origin + boid.position.into()
+            self.stage.terrain.origin + self.reported(boid.position)
         } else {
             self.shown_at(animal.leg.at(self.stage.clock.tick), animal.is(Flags::AIRBORNE))
         };

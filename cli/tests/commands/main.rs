@@ -13,4 +13,5 @@ mod repository;
 mod running;
 mod serving;
 mod sweeps;
+mod torus;
 mod viewing;

@@ -7,7 +7,7 @@ use ecotone_proto::v1;
 use super::{
     decision::species,
     trail::Turn,
-    words::{self, Clock, capitalised, count, place},
+    words::{self, Clock, capitalised, count},
 };
 
 const STATES: [(Flags, &str); 5] = [
@@ -60,6 +60,13 @@ impl Scene<'_> {
         lines.join("\n")
     }
 
+    /// A point on the map, which rounding to a tenth must not carry onto the far edge.
+    fn place(&self, point: v1::Vector) -> String {
+        let east = self.info.origin_x as f32 + self.info.width as f32;
+        let north = self.info.origin_z as f32 + self.info.depth as f32;
+        words::place(Vector::new(point.x.min(east - 0.1), 0.0, point.z.min(north - 0.1)))
+    }
+
     fn body(&self, percept: &v1::Percept) -> Vec<String> {
         let (body, species) = (percept.body.clone().unwrap_or_default(), species(self.turn, self.info));
         let states = STATES.iter().filter(|(flag, _)| Flags::from_bits(body.flags).has(*flag));
@@ -69,7 +76,7 @@ impl Scene<'_> {
         let mut lines = vec![
             format!(
                 "itself     at {}, aged {:.0} s{states}",
-                place(body.position.unwrap_or_default()),
+                self.place(body.position.unwrap_or_default()),
                 body.age_seconds
             ),
             format!("needs      {}", needs.join(", ")),
@@ -87,7 +94,7 @@ impl Scene<'_> {
     fn surroundings(&self, percept: &v1::Percept) -> Vec<String> {
         let here: Vector = percept.body.as_ref().and_then(|body| body.position).unwrap_or_default().into();
         let spot = |point: v1::Vector| {
-            format!("{:.1} tiles away at {}", here.ground_distance(point.into()), place(point))
+            format!("{:.1} tiles away at {}", here.ground_distance(point.into()), self.place(point))
         };
         let name = |species: u32| self.info.species.get(species as usize).map_or("animal", |one| &one.name);
         let mut lines = Vec::new();

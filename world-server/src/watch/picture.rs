@@ -72,7 +72,8 @@ impl Picture {
             let action = action.map_or(0, |kind| v1::ActionKind::from(kind) as u32);
             let attributes =
                 [whole(coat, 100.0), whole(energy, 100.0), action, controller, whole(vision, 10.0)];
-            let (id, flags, position) = (figure.id.0, figure.flags.bits(), quantised(figure.position));
+            let position = quantised(world.before_rounding(figure.position, POSITION_UNIT));
+            let (id, flags) = (figure.id.0, figure.flags.bits());
             figures.push(Figure {
                 id,
                 species: figure.species,

@@ -22,6 +22,7 @@ use crate::{
     scenario::{Fault, Settings},
     species::Species,
     terrain::{Terrain, Tile},
+    torus::wrapped,
 };
 
 pub(crate) struct Boids {
@@ -222,8 +223,11 @@ impl World {
                     velocity = velocity + flock.settings().wind_at(boid.position, clock.tick.into()).into();
                 }
                 let heading = velocity.flat().direction().unwrap_or(Vector::new(1.0, 0.0, 0.0));
-                animal.leg =
-                    Leg { end: boid.position.into(), velocity: velocity * clock.seconds, arrives: 0 };
+                let mut end = boid.position.into();
+                if flock.settings().space.wraps {
+                    end = wrapped(end, &stage.terrain);
+                }
+                animal.leg = Leg { end, velocity: velocity * clock.seconds, arrives: 0 };
                 (animal.heading, animal.fatigue, animal.age) =
                     ([heading.x, heading.z], boid.fatigue, clock.elapsed());
                 animal.flags.set(Flags::AIRBORNE, boid.activity.is_airborne());

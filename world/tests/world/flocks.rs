@@ -294,3 +294,33 @@ fn boids_and_animals_share_a_map_without_meeting() {
     );
     assert_eq!(with, without);
 }
+
+#[test]
+fn a_world_names_its_driver_and_says_why_auto_chose_the_cpu() {
+    let [cpu, gpu, auto] = [Backend::Cpu, Backend::Gpu, Backend::Auto].map(|backend| small(backend, &[]).0);
+    assert_eq!(
+        [cpu.driver(), cpu.fallback_reason(), gpu.fallback_reason(), auto.driver()],
+        [None, None, None, None]
+    );
+    assert!(gpu.driver().is_some_and(|driver| driver.ends_with(')')));
+    assert!(auto.fallback_reason().unwrap().contains("a flock of 404 is too small"));
+
+    // Where there is a hardware GPU, it cannot run this search.
+    let large = small(Backend::Auto, &["species.starling.count=50000", "sky.search=kd-tree"]).0;
+    let reason = large.fallback_reason().unwrap();
+    assert!(reason.contains("no GPU adapter is available") || reason.contains("search"), "{reason}");
+}
+
+#[test]
+fn a_boid_on_the_far_edge_of_a_torus_is_reported_on_the_near_one() {
+    let changes = ["species.particle.count=2", "species.particle.founders.at=[[10, 10], [0, 0]]"];
+    let (mut world, _) = build(&Scenario::load("vicsek", &owned(&changes)).unwrap());
+    let figures = world.snapshot().unwrap().figures;
+    assert!(figures.len() == 2 && figures.iter().all(|figure| figure.position.flat() == Vector::ZERO));
+    let sensed = world.consult(|places: &mut Vec<Vector>, question| {
+        places.push(question.percept.body.position.flat());
+        places.extend(question.percept.senses.animals().iter().map(|other| other.position.flat()));
+        None
+    });
+    assert_eq!(sensed.unwrap().concat(), [Vector::ZERO; 4]);
+}
