@@ -25,13 +25,24 @@ pub enum WorldError {
         "the world has more than {MOST_ANIMALS} animals; give them less food, or make breeding cost more"
     )]
     Overrun,
+    /// The machine has too little memory, or a limit on the process allows too little.
+    #[error(
+        "{what} need about {megabytes} MB of memory, which this process cannot get; make the world smaller, or \
+         raise the limit on its memory"
+    )]
+    OutOfMemory {
+        /// What does not fit.
+        what: String,
+        /// An estimate.
+        megabytes: u64,
+    },
 }
 
 impl WorldError {
     /// Whether the user can mend this by changing what they wrote.
     pub fn is_bad_input(&self) -> bool {
         match self {
-            Self::Input(_) | Self::Unsound(_) | Self::Overrun => true,
+            Self::Input(_) | Self::Unsound(_) | Self::Overrun | Self::OutOfMemory { .. } => true,
             Self::Flock(error) => error.is_bad_input(),
             Self::OutOfTicks => false,
         }

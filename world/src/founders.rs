@@ -80,5 +80,9 @@ pub(crate) fn found(
             .filter(|_| species.senses.remembers_water);
         Ok(Agent::new(animal, Control::default()))
     };
-    (0..species.count).map(founder).collect()
+    let mut founders = Vec::with_capacity(species.count as usize);
+    for number in 0..species.count {
+        founders.push(founder(number)?);
+    }
+    Ok(founders)
 }

@@ -172,6 +172,10 @@ impl Herd {
 
     /// Takes in the agents that have been pushed onto `agents`.
     pub fn enrol(&mut self, crowd: &mut Crowd) {
+        let room = self.agents.capacity() - self.due.len();
+        self.due.reserve_exact(room);
+        self.review.reserve_exact(room);
+        crowd.members.reserve_exact(room);
         for agent in &self.agents[self.due.len()..] {
             let (due, review) = agent.timers();
             self.due.push(due);

@@ -33,6 +33,8 @@ pub fn new(arguments: &New, output: Output) -> Result<()> {
 }
 
 pub fn check(arguments: &Check, output: Output) -> Result<()> {
+    // As in a run, the threads take their memory before the world asks for its own.
+    setup::threads(None)?;
     let scenario = setup::scenario(&arguments.path, &arguments.changes)?;
     let world = setup::live(&scenario, Backend::Cpu, &Minds::built_in())?;
     let (info, census, open_tiles) = (world.info(), world.census(), world.terrain().open_tiles());

@@ -44,6 +44,17 @@ fn flags_beyond_a_limit_are_refused() {
 }
 
 #[test]
+fn a_world_that_cannot_get_its_memory_is_refused() {
+    let cases = [
+        ("check meadow --set species.rabbit.count=20000000", "20000530 founders and 90000 tiles need about"),
+        ("check murmuration --set species.starling.count=5000000", "MB of memory"),
+        ("run --set terrain.width=10000 --set terrain.depth=10000", "100000000 tiles need about"),
+        ("bench flock --count 50000000", "50000000 boids need about"),
+    ];
+    cases.iter().for_each(|(line, expected)| assert_refused(Path::new("."), line, expected));
+}
+
+#[test]
 fn files_that_say_too_much_are_refused() {
     let (folder, plan) = (tempdir().unwrap(), "ticks = 1\nseeds = 1\n");
     let (scenario, mind, sweep) = ("check a.toml", "check a.asl", "sweep --dry-run a.toml");

@@ -2,15 +2,17 @@
 
 mod breeding;
 mod dens;
+mod forking;
 
 use ecotone_contract::{ActionKind, Flags, SpeciesId, Status, Vector};
 
 pub(crate) use self::{
     breeding::{conceive, price_of_litter, schedule_life},
     dens::Dens,
+    forking::adapt,
 };
 use crate::{
-    Cause, Death, World,
+    Cause, Death, World, WorldError,
     animal::{Animal, Phase, energy},
     conduct::{self, Place},
     genes::Trait,
@@ -32,7 +34,7 @@ struct Vitals {
 }
 
 impl World {
-    pub(crate) fn beat(&mut self) {
+    pub(crate) fn beat(&mut self) -> Result<(), WorldError> {
         let (stage, dens) = (&self.stage, &self.dens);
         let (clock, dice) = (stage.clock, stage.dice);
         let seconds = clock.ticks_in(BEAT_SECONDS) as f32 * clock.seconds;
@@ -80,6 +82,8 @@ impl World {
         }
         mothers.sort_by_key(|&mother| self.animal(mother).id);
         for mother in mothers {
+            let litter = self.animal(mother).pregnancy.map_or(0, |pregnancy| pregnancy.litter);
+            self.make_room(mother.species, litter.into())?;
             self.deliver(mother);
             self.refresh(mother);
         }
@@ -87,6 +91,7 @@ impl World {
         let sprouted = self.stage.plants.sprout(&self.stage.terrain, seconds, dice, clock.tick);
         self.ledger.sprouted += sprouted * self.stage.plants.energy;
         self.regroup();
+        Ok(())
     }
 
     /// Records a death, and returns the energy in the body.

@@ -2,6 +2,7 @@
 
 use std::{error::Error, fs::File, io::BufReader, path::Path};
 
+use ecotone_flock::can_allocate;
 use png::{BitDepth, Decoder, Limits, Transformations};
 
 use super::Raster;
@@ -40,7 +41,14 @@ fn brightness(path: &Path) -> Result<Raster<f32>, Box<dyn Error>> {
     decoder.set_transformations(Transformations::EXPAND);
     let mut reader = decoder.read_info()?;
     let size = reader.output_buffer_size().filter(|&size| size <= LARGEST_PICTURE_BYTES);
-    let mut bytes = vec![0; size.ok_or("it holds more than 512 MiB of pixels")?];
+    let size = size.ok_or("it holds more than 512 MiB of pixels")?;
+    let (width, depth) = reader.info().size();
+    let needed = size as u64 + u64::from(width) * u64::from(depth) * size_of::<f32>() as u64;
+    if !can_allocate(needed) {
+        let megabytes = needed.div_ceil(1_000_000);
+        return Err(format!("it needs {megabytes} MB of memory, which this process cannot get").into());
+    }
+    let mut bytes = vec![0; size];
     let frame = reader.next_frame(&mut bytes)?;
 
     let sample_bytes = if frame.bit_depth == BitDepth::Sixteen { 2 } else { 1 };
