@@ -1,6 +1,7 @@
 //! Settles bids, one at a time, in an order drawn from the seed.
 
 use ecotone_contract::{AgentId, Flags, SpeciesId, Status, Stream};
+use rustc_hash::FxHashSet;
 
 use crate::{
     Cause, Meal, World,
@@ -16,6 +17,8 @@ impl World {
     pub(crate) fn settle(&mut self, mut bids: Vec<(AgentId, Place, Bid)>) {
         let (dice, tick) = (self.stage.dice, self.stage.clock.tick);
         bids.sort_by_cached_key(|(id, ..)| (dice.stream(id.0, tick, Purpose::Precedence).bits(), *id));
+        // Nobody leaves a burrow while bids are settled, and counting a heap at its mouth for each would be slow.
+        let mut full_burrows = FxHashSet::default();
         for (id, bidder, bid) in bids {
             // An earlier bid may have eaten it, or mated with it.
             if !self.animal(bidder).alive || self.animal(bidder).task.is_none() {
@@ -24,7 +27,14 @@ impl World {
             let random = dice.stream(id.0, tick, Purpose::Contest);
             let ended = match bid {
                 Bid::Plant(tile) => Some(self.graze(bidder, tile)),
-                Bid::Burrow(tile) => self.enter(bidder, tile),
+                Bid::Burrow(tile) if full_burrows.contains(&tile) || self.is_full(tile) => {
+                    full_burrows.insert(tile);
+                    Some(Status::Full)
+                }
+                Bid::Burrow(_) => {
+                    self.animal_mut(bidder).flags.set(Flags::HIDDEN, true);
+                    None
+                }
                 Bid::Pounce { prey, odds } => self.pounce(bidder, prey, odds, random),
                 Bid::Mate(other) => Some(self.mate(bidder, other, random)),
             };
@@ -57,7 +67,7 @@ impl World {
         Status::Done
     }
 
-    fn enter(&mut self, hider: Place, burrow: Tile) -> Option<Status> {
+    fn is_full(&self, burrow: Tile) -> bool {
         let mut inside = 0;
         for species in self.stage.species.iter().filter(|species| species.uses_burrows) {
             self.stage.crowds[species.id].each_within(
@@ -69,11 +79,7 @@ impl World {
                 },
             );
         }
-        if inside >= self.scenario.settings.terrain.burrow_places {
-            return Some(Status::Full);
-        }
-        self.animal_mut(hider).flags.set(Flags::HIDDEN, true);
-        None
+        inside >= self.scenario.settings.terrain.burrow_places
     }
 
     fn pounce(&mut self, hunter: Place, prey: Place, odds: f32, mut random: Stream) -> Option<Status> {

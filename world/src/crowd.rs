@@ -1,11 +1,24 @@
 //! A species as others see it. Passes read this while they write the animals, so their order cannot matter.
 
-use ecotone_contract::{ActionKind, AgentId, Flags, Vector};
+use std::sync::OnceLock;
 
-use crate::{animal::Animal, herd::gathered, leg::Leg, locator::Locator, regions::Regions};
+use ecotone_contract::{ActionKind, AgentId, Flags, Vector};
+use rustc_hash::FxHashMap;
+
+use crate::{
+    animal::Animal,
+    herd::gathered,
+    leg::Leg,
+    locator::{Locator, Spot},
+    regions::{Regions, spacing},
+};
 
 /// Most searches end this close to where they start, so they look here first.
 const CLOSE_BY: f32 = 6.0;
+/// A crowd is dense if its [`spacing`] is less than this, or if it is so heaped that [`Regions::crowding`] is more
+/// than that. Its searches then cost more than drawing up fine regions at every tick does.
+const DENSE_SPACING: f32 = 3.0;
+const DENSE_CROWDING: u64 = 256;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Presence {
@@ -58,9 +71,14 @@ pub(crate) struct Found {
 pub(crate) struct Crowd {
     /// In the order of the herd.
     pub members: Vec<Presence>,
+    /// Its order is the order of storage, which breaks ties. So the size of its regions is part of every history.
     living: Locator,
+    /// Stands in for `living` in searches, while the crowd is dense.
+    fine: Option<Locator>,
     /// Scent carries far, and most of those within its reach are of no interest.
     suitors: Locator,
+    /// Each member's index by its id. Only a dense crowd makes it, when it is first needed after a sort.
+    indices: OnceLock<FxHashMap<AgentId, u32>>,
     sorted_at: u32,
     /// The greatest [`Presence::pace`] since then.
     pub fastest: f32,
@@ -75,6 +93,36 @@ impl Crowd {
 
     /// Puts the living into their regions, and returns their indices in that order.
     pub fn sort(&mut self, size: [usize; 2], tick: u32) -> &[u32] {
+        let (living, suitors) = self.survey(tick);
+        self.living.draw_up(size, &living);
+        self.indices.take();
+        if spacing(size, living.len()) < DENSE_SPACING || self.living.regions.crowding() > DENSE_CROWDING {
+            self.fine.get_or_insert_default().draw_up_finely(size, &living);
+            self.suitors.draw_up_finely(size, &suitors);
+        } else {
+            self.fine = None;
+            self.suitors.draw_up(size, &suitors);
+        }
+        &self.living.order
+    }
+
+    /// Whether its members are packed so closely that a search must not take in all that are within its reach.
+    pub fn is_dense(&self) -> bool {
+        self.fine.is_some()
+    }
+
+    /// Finds the members of a dense crowd afresh, so that a search need not allow for how far they may have gone.
+    /// What searches find stays the same.
+    pub fn follow(&mut self, size: [usize; 2], tick: u32) {
+        if self.is_dense() {
+            let (living, suitors) = self.survey(tick);
+            self.fine.get_or_insert_default().draw_up_finely(size, &living);
+            self.suitors.draw_up_finely(size, &suitors);
+        }
+    }
+
+    /// Where the living are, and the suitors among them. Drift is reckoned from here on.
+    fn survey(&mut self, tick: u32) -> (Vec<Spot>, Vec<Spot>) {
         let (mut living, mut suitors, mut fastest) =
             (Vec::with_capacity(self.members.len()), Vec::new(), 0.0);
         for (index, member) in (0..).zip(&self.members).filter(|(_, member)| member.alive) {
@@ -83,10 +131,14 @@ impl Crowd {
             suitors.extend(member.is_suitor().then_some((index, [place.x, place.z])));
             fastest = if member.pace() > fastest { member.pace() } else { fastest };
         }
-        self.living.draw_up(size, &living);
-        self.suitors.draw_up(size, &suitors);
         (self.sorted_at, self.fastest) = (tick, fastest);
-        &self.living.order
+        (living, suitors)
+    }
+
+    /// The locator to search among all the living.
+    #[inline(always)]
+    fn everybody(&self) -> &Locator {
+        self.fine.as_ref().unwrap_or(&self.living)
     }
 
     /// Those that the living were last put into.
@@ -96,12 +148,16 @@ impl Crowd {
 
     /// Drops the dead, and stores the rest in the order that [`Crowd::sort`] has just returned.
     pub fn renumber(&mut self) {
+        self.indices.take();
         let mut numbers = vec![0; self.members.len()];
         self.members = gathered(&self.members, &self.living.order);
         for (index, number) in self.living.order.iter_mut().zip(0..) {
             numbers[std::mem::replace(index, number) as usize] = number;
         }
         self.suitors.order = gathered(&numbers, &self.suitors.order);
+        if let Some(fine) = &mut self.fine {
+            fine.order = gathered(&numbers, &fine.order);
+        }
     }
 
     #[inline]
@@ -113,7 +169,7 @@ impl Crowd {
     /// Shows `visit` each member within `reach`, whether it can be seen or not.
     #[inline(always)]
     pub fn each_within(&self, point: Vector, reach: f32, tick: u32, visit: impl FnMut(Found, &Presence)) {
-        self.each_among(&self.living, point, reach, tick, visit);
+        self.each_among(self.everybody(), point, reach, tick, visit);
     }
 
     #[inline(always)]
@@ -146,7 +202,7 @@ impl Crowd {
         wanted: impl Fn(&Presence) -> bool,
     ) -> Vec<Found> {
         let mut all = Vec::new();
-        for reach in widening(reach) {
+        for reach in widening_from(self.everybody().first_reach.unwrap_or(CLOSE_BY), reach) {
             all.clear();
             self.each_within(point, reach, tick, |found, member| {
                 all.extend((member.is_visible() && wanted(member)).then_some(found));
@@ -169,13 +225,13 @@ impl Crowd {
         tick: u32,
         wanted: impl Fn(&Presence) -> bool,
     ) -> Option<Found> {
-        self.nearest_among(&self.living, point, widening(reach), tick, wanted)
+        self.nearest_among(self.everybody(), point, [CLOSE_BY, reach], tick, wanted)
     }
 
     /// The same where there is seldom any, so that looking close by first would be looking twice.
     #[inline(always)]
     pub fn nearest_rare(&self, point: Vector, reach: f32, tick: u32) -> Option<Found> {
-        self.nearest_among(&self.living, point, std::iter::once(reach), tick, |_| true)
+        self.nearest_among(self.everybody(), point, [reach, reach], tick, |_| true)
     }
 
     /// The same among the males that are ready to mate.
@@ -186,21 +242,22 @@ impl Crowd {
         tick: u32,
         wanted: impl Fn(&Presence) -> bool,
     ) -> Option<Found> {
-        let reaches = [reach / 2.0, reach].into_iter();
+        let reaches = [reach / 2.0, reach];
         self.nearest_among(&self.suitors, point, reaches, tick, |member| member.is_suitor() && wanted(member))
     }
 
+    /// Looks ever further, from the `first` reach or a fine locator's own, out to the `last`.
     #[inline(always)]
     fn nearest_among(
         &self,
         locator: &Locator,
         point: Vector,
-        reaches: impl Iterator<Item = f32>,
+        [first, last]: [f32; 2],
         tick: u32,
         wanted: impl Fn(&Presence) -> bool,
     ) -> Option<Found> {
         let mut best = None;
-        for reach in reaches {
+        for reach in widening_from(locator.first_reach.unwrap_or(first), last) {
             self.each_among(locator, point, reach, tick, |found, member| {
                 if member.is_visible() && wanted(member) && best.is_none_or(|best| found < best) {
                     best = Some(found);
@@ -224,23 +281,37 @@ impl Crowd {
         tick: u32,
     ) -> Option<(usize, &Presence)> {
         if self.members.get(*hint as usize).is_none_or(|member| member.id != id) {
-            let is_it = |member: &Presence| member.id == id;
-            // Most that are looked for from afar are suitors.
-            let courted = (reach > 2.0 * CLOSE_BY).then(|| self.nearest_suitor(point, reach, tick, is_it));
-            *hint = courted.flatten().or_else(|| self.nearest(point, reach, tick, is_it))?.index as u32;
+            *hint = self.index_of(id, point, reach, tick)?;
         }
         let member = &self.members[*hint as usize];
         (member.is_visible() && member.leg.at(tick).ground_distance(point) <= reach)
             .then_some((*hint as usize, member))
+    }
+
+    /// It may be absent for a member that is hidden or beyond `reach`.
+    fn index_of(&self, id: AgentId, point: Vector, reach: f32, tick: u32) -> Option<u32> {
+        if self.is_dense() {
+            let list = || self.members.iter().map(|member| member.id).zip(0..).collect();
+            return self.indices.get_or_init(list).get(&id).copied();
+        }
+        let is_it = |member: &Presence| member.id == id;
+        // Most that are looked for from afar are suitors.
+        let courted = (reach > 2.0 * CLOSE_BY).then(|| self.nearest_suitor(point, reach, tick, is_it));
+        Some(courted.flatten().or_else(|| self.nearest(point, reach, tick, is_it))?.index as u32)
     }
 }
 
 /// The reaches to try, in turn, on the way out to `reach`.
 #[inline(always)]
 pub(crate) fn widening(reach: f32) -> impl Iterator<Item = f32> {
-    std::iter::successors(Some(reach.min(CLOSE_BY)), move |&tried| {
-        (tried < reach).then(|| reach.min(2.0 * tried))
-    })
+    widening_from(CLOSE_BY, reach)
+}
+
+#[inline(always)]
+pub(crate) fn widening_from(first: f32, reach: f32) -> impl Iterator<Item = f32> {
+    // Half of a tiny reach is 0, which doubling would never leave.
+    let first = reach.min(first.max(f32::MIN_POSITIVE));
+    std::iter::successors(Some(first), move |&tried| (tried < reach).then(|| reach.min(2.0 * tried)))
 }
 
 #[cfg(test)]
@@ -256,18 +327,25 @@ mod tests {
         fn searches_find_what_brute_force_finds_however_far_members_have_moved(
             journeys in prop::collection::vec((prop::array::uniform4(0.0..53_f32), 1.0..60_f32), 0..200),
             (x, z, reach, tick, most) in (0.0..53_f32, 0.0..53_f32, 0.0..40_f32, 0..12_u32, 1..200_usize),
+            // At a fiftieth of the size, most crowds are dense.
+            shrink in prop::sample::select(vec![1.0, 0.02_f32]),
         ) {
             let members = (0..).zip(journeys).map(|(id, ([x0, z0, x1, z1], ticks))| Presence {
-                leg: Leg::between(Vector::new(x0, 0.0, z0), Vector::new(x1, 0.0, z1), 0, ticks),
+                leg: Leg::between(Vector::new(x0, 0.0, z0) * shrink, Vector::new(x1, 0.0, z1) * shrink, 0, ticks),
                 flags: [Flags::HIDDEN, Flags::READY, Flags::READY | Flags::FEMALE, Flags::default()][id as usize % 4],
                 alive: id % 7 > 0,
                 alarmed: false,
                 id: AgentId(id),
             });
-            let (mut crowd, point) = (Crowd { members: members.collect(), ..Crowd::default() }, Vector::new(x, 0.0, z));
-            crowd.sort([53, 53], 0);
+            let (mut crowd, point) = (Crowd { members: members.collect(), ..Crowd::default() }, Vector::new(x, 0.0, z) * shrink);
+            let size = [(53.0 * shrink) as usize + 1; 2];
+            crowd.sort(size, 0);
+            prop_assert!(crowd.is_dense() || shrink == 1.0 || crowd.members.len() < 100);
             if most % 2 == 0 {
                 crowd.renumber();
+            }
+            if most % 3 == 0 {
+                crowd.follow(size, tick / 2);
             }
 
             let visible = crowd.members.iter().enumerate().filter(|(_, member)| member.is_visible());
@@ -276,6 +354,10 @@ mod tests {
             expected.sort_by(|a, b| a.distance.total_cmp(&b.distance));
             let suitor = expected.iter().find(|found| crowd.members[found.index].is_suitor());
             prop_assert_eq!(crowd.nearest_suitor(point, reach, tick, |_| true), suitor.copied());
+            for (index, member) in crowd.members.iter().enumerate().take(5) {
+                let found = crowd.find(member.id, &mut 0, point, reach, tick).map(|(index, _)| index);
+                prop_assert_eq!(found, expected.iter().any(|one| one.index == index).then_some(index));
+            }
             expected.truncate(most);
             prop_assert_eq!(crowd.nearest(point, reach, tick, |_| true), expected.first().copied());
             prop_assert_eq!(crowd.nearest_few(point, reach, tick, most, |_| true), expected);

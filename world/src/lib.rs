@@ -24,6 +24,7 @@ mod leg;
 mod life;
 mod limits;
 mod locator;
+mod memory;
 mod observe;
 mod perceive;
 mod plants;
@@ -38,9 +39,11 @@ mod site;
 mod sky;
 mod species;
 mod spelling;
+mod startle;
 mod survey;
 mod terrain;
 mod text;
+mod torus;
 mod watching;
 mod world;
 
@@ -65,7 +68,7 @@ pub use crate::{
     saved::SavedWorld,
     spelling::closest,
     survey::{Enclosure, Territory},
-    text::{read as read_text, toml_problem},
+    text::{escape_in_path, read as read_text, toml_problem},
     watching::{Portrait, Vitals},
 };
 

@@ -4,7 +4,10 @@ use ecotone_contract::Vector;
 use rayon::prelude::*;
 use wide::f32x8;
 
-use crate::{herd::SHARE, regions::Regions};
+use crate::{
+    herd::SHARE,
+    regions::{Regions, spacing},
+};
 
 const LANES: usize = 8;
 
@@ -19,12 +22,27 @@ pub(crate) struct Locator {
     /// The place of each of `order`, and then [`LANES`] of padding.
     east: Vec<f32>,
     north: Vec<f32>,
+    /// If its regions are fine, how far a search for the nearest looks first.
+    pub first_reach: Option<f32>,
 }
 
 impl Locator {
     /// Starts afresh, on a map of `[width, depth]` tiles.
     pub fn draw_up(&mut self, size: [usize; 2], spots: &[Spot]) {
         self.regions.resize(size, spots.len());
+        self.first_reach = None;
+        self.fill(spots);
+    }
+
+    /// The same with regions as small as it takes to hold about one member each.
+    pub fn draw_up_finely(&mut self, size: [usize; 2], spots: &[Spot]) {
+        let side = spacing(size, spots.len());
+        self.regions.lay_out(size, side);
+        self.first_reach = Some(side / 2.0);
+        self.fill(spots);
+    }
+
+    fn fill(&mut self, spots: &[Spot]) {
         let key = |&(_, [x, z]): &Spot| self.regions.key(Vector::new(x, 0.0, z));
         let keys: Vec<_> = spots.par_iter().with_min_len(SHARE).map(key).collect();
         self.order = self.regions.sort(&keys);

@@ -5,7 +5,7 @@ use ecotone_contract::{Action, Flags, Percept, Senses, Sighting, SpeciesId, Vect
 use crate::{
     animal::Animal,
     conduct::origin_of,
-    crowd::{Found, Presence},
+    crowd::{Found, Presence, widening_from},
     herd::Agent,
     species::{Link, Species},
     terrain::{Landmark, Tile},
@@ -200,10 +200,13 @@ impl Senses for Onlooker<'_> {
     }
 
     fn nearest_prey(&self) -> Option<Sighting> {
-        self.nearest_along(self.quarry(), |link| {
-            let reach = self.species.detection(self.animal);
-            self.stage.crowds[link.species]
-                .nearest(self.here, reach, self.tick, |other| link.reaches(other.flags))
+        let (crowds, detection) = (&self.stage.crowds, self.species.detection(self.animal));
+        // Prey of one species that is close by saves a search through a dense crowd of another that it cannot catch.
+        let is_dense = self.quarry().iter().any(|link| crowds[link.species].is_dense());
+        widening_from(if is_dense { 1.0 } else { detection }, detection).find_map(|reach| {
+            self.nearest_along(self.quarry(), |link| {
+                crowds[link.species].nearest(self.here, reach, self.tick, |other| link.reaches(other.flags))
+            })
         })
     }
 

@@ -17,7 +17,11 @@ pub(crate) struct Regions {
 impl Regions {
     /// Sizes the regions of a `[width, depth]` map for about `count` things. [`Regions::sort`] must follow.
     pub fn resize(&mut self, size: [usize; 2], count: usize) {
-        let side = ((size[0] * size[1]) as f32 / count.max(1) as f32).sqrt().max(3.0);
+        self.lay_out(size, spacing(size, count).max(3.0));
+    }
+
+    /// The same for regions about `side` tiles across.
+    pub fn lay_out(&mut self, size: [usize; 2], side: f32) {
         // A search pays for each row and not for each column, so regions are narrow and tall.
         self.scale = [1.5 / side, 0.75 / side];
         [self.across, self.along] = [0, 1].map(|axis| (size[axis] as f32 * self.scale[axis]) as usize + 1);
@@ -56,6 +60,12 @@ impl Regions {
         order
     }
 
+    /// How many things share a region with a thing, on average and with itself counted.
+    pub fn crowding(&self) -> u64 {
+        let squares: u64 = self.starts.windows(2).map(|pair| u64::from(pair[1] - pair[0]).pow(2)).sum();
+        squares / u64::from(self.starts.last().copied().unwrap_or(0).max(1))
+    }
+
     /// The south-west and north-east corners of each region that holds anything, and how many it holds.
     pub fn occupied(&self) -> impl Iterator<Item = ([[f32; 2]; 2], u32)> {
         let counts = self.starts.windows(2).map(|pair| pair[1] - pair[0]).enumerate();
@@ -73,4 +83,9 @@ impl Regions {
             self.starts[row * self.across + west] as usize..self.starts[row * self.across + east + 1] as usize
         })
     }
+}
+
+/// How far apart `count` things are if they are spread evenly over a map of `[width, depth]` tiles.
+pub(crate) fn spacing(size: [usize; 2], count: usize) -> f32 {
+    ((size[0] * size[1]) as f32 / count.max(1) as f32).sqrt()
 }

@@ -18,6 +18,7 @@ use crate::{
     herd::{self, Herd},
     life::{BEAT_SECONDS, Dens},
     limits::MOST_ANIMALS,
+    memory,
     plants::Plants,
     post::Post,
     records::Tally,
@@ -73,6 +74,7 @@ pub struct World {
 impl World {
     /// Builds the terrain and places the founders. `backend` computes the flock's step.
     pub fn new(scenario: &Scenario, backend: Backend) -> Result<Self, WorldError> {
+        memory::check_start(scenario)?;
         let settings = &scenario.settings;
         let blame = |fault| settings.source.blame(fault);
         let terrain = Arc::new(Terrain::new(scenario).map_err(blame)?);
@@ -142,11 +144,12 @@ impl World {
             fliers.step(&mut self.stage, &mut self.herds)?;
         }
         self.stage.clock.tick += 1;
+        self.follow_dense_crowds();
         self.bury_boids()?;
         self.act();
         self.step_avatars();
         if self.stage.clock.strikes(BEAT_SECONDS) {
-            self.beat();
+            self.beat()?;
         }
         if self.stage.clock.strikes(STARTLE_SECONDS) {
             self.startle();
@@ -176,32 +179,10 @@ impl World {
         self.settle(bids.concat());
     }
 
-    /// Makes prey due when a hunter that could get at it is within its alarm distance.
-    fn startle(&mut self) {
-        let Stage { species, crowds, clock, .. } = &self.stage;
-        let packs = species.iter().filter(|hunter| !hunter.is_boid()).flat_map(|hunter| {
-            hunter
-                .quarry
-                .iter()
-                .flat_map(|link| crowds[hunter.id].members.chunks(512).map(move |pack| (link, pack)))
-        });
-        let startled = herd::spread(herd::headcount(&self.herds), packs, |(link, pack)| {
-            let (prey, alarm, mut startled) =
-                (&crowds[link.species], species[link.species].senses.alarm, Vec::new());
-            for hunter in pack.iter().filter(|hunter| hunter.is_visible()) {
-                prey.each_within(hunter.leg.at(clock.tick), alarm, clock.tick, |found, prey| {
-                    startled.extend(
-                        (prey.alive && !prey.alarmed && link.reaches(prey.flags)).then_some(found.index),
-                    );
-                });
-            }
-            (link.species, startled)
-        });
-        for (species, indices) in startled {
-            for index in indices {
-                self.herds[species].agents[index].attention.wake_by(0);
-                self.herds[species].reschedule(index);
-            }
+    fn follow_dense_crowds(&mut self) {
+        let Stage { species, crowds, terrain, clock, .. } = &mut self.stage;
+        for (crowd, _) in crowds.iter_mut().zip(species).filter(|(_, species)| !species.is_boid()) {
+            crowd.follow(terrain.size(), clock.tick);
         }
     }
 

@@ -5,6 +5,8 @@ mod avatars;
 mod editors;
 mod five;
 mod flocks;
+mod forks;
+mod instincts;
 mod invariants;
 mod life;
 mod limits;

@@ -28,6 +28,22 @@ fn a_history_changes_only_with_the_version_of_the_rules() {
 }
 
 #[test]
+fn a_crowd_that_is_searched_finely_has_the_history_that_the_rules_give_it() {
+    let crowded = [
+        "terrain.width=24",
+        "terrain.depth=24",
+        "terrain.island=false",
+        "terrain.burrows=0.02",
+        "species.rabbit.founders.urge=[0.9,1]",
+        "species.rabbit.breeding.gestation=10",
+        "species.rabbit.instincts.flight_distance=1",
+    ];
+    let world = advanced(&Scenario::load("meadow", &owned(&crowded)).unwrap(), 400).0;
+    // From Ecotone 0.1.0, which searches all crowds alike.
+    assert_eq!((RULES_VERSION, world.state_hash().unwrap().to_string().as_str()), (1, "6f74e4ea5fe8366f"));
+}
+
+#[test]
 fn a_world_that_is_saved_and_restored_again_and_again_has_the_same_history() {
     for (name, animals) in [("meadow", 800), ("pack", 200), ("murmuration", 300), ("vicsek", 200)] {
         let scenario = small(name, animals);
