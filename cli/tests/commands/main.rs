@@ -18,4 +18,5 @@ mod repository;
 mod running;
 mod serving;
 mod sweeps;
+mod torus;
 mod viewing;
