@@ -83,10 +83,10 @@ pub fn begin(
     last_tick: Option<u64>,
 ) -> Result<LiveWorld> {
     let world = recorded(world, simulation, serving, last_tick)?;
-    match world.adapter() {
-        Some(adapter) if adapter != "cpu" => tracing::info!("the flock runs on the GPU adapter {adapter}"),
-        Some(_) if simulation.machine.backend == Backend::Auto => tracing::info!("the flock runs on the CPU"),
-        _ => {}
+    if let Some(reason) = world.fallback_reason() {
+        tracing::info!("the flock runs on the CPU: {reason}");
+    } else if let Some(adapter) = world.adapter().filter(|adapter| adapter != "cpu") {
+        tracing::info!("the flock runs on the GPU adapter {adapter}");
     }
     Ok(world)
 }

@@ -190,7 +190,7 @@ impl Manifest {
             tick_seconds: info.tick_seconds,
             backend: world.backend(),
             adapter: world.adapter(),
-            driver: None,
+            driver: world.driver(),
             species: species
                 .map(|one| SpeciesEntry { name: one.name, colour: format!("#{:06X}", one.looks.male_colour) })
                 .collect(),
