@@ -19,7 +19,7 @@ cameras() {
 # Usage: plant OBJECTS SPAWNERS. A square orchard with the built-in one's spacing and fruit, in $results/OBJECTS.
 plant() {
     mkdir "$results/$1"
-    cp -r world/scenarios/orchard/{map_config.json,pictures} "$results/$1"
+    cp -r crates/world/scenarios/orchard/{map_config.json,pictures} "$results/$1"
     awk -v objects="$1" -v lanes="$2" 'BEGIN {
         for (lane = 0; lane < lanes; lane++) printf "A "
         rows = int(sqrt(objects) / 2); if (rows < lanes) rows = lanes

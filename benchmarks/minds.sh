@@ -12,7 +12,7 @@ source benchmarks/results.sh
 programs=(subgoals revision queries)
 for ((round = 0; round < ${ROUNDS:-3}; round++)); do
     for name in "${programs[@]}"; do
-        file=agentspeak/programs/timed/$name.asl
+        file=crates/agentspeak/programs/timed/$name.asl
         theirs=$("$ECOTONE_PYTHON" benchmarks/python/interpreter.py "$file" 2>>"$results/$name peer")
         started=$EPOCHREALTIME
         ours=$(target/release/ecotone asl "$file")

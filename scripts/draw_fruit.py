@@ -21,7 +21,7 @@ Place = tuple[float, float]
 SEED = 2024
 SIDE = 192
 FINE = 2 * SIDE
-PICTURES = Path(__file__).resolve().parent.parent / "world/scenarios/orchard/pictures"
+PICTURES = Path(__file__).resolve().parent.parent / "crates/world/scenarios/orchard/pictures"
 
 # From -1 to 1, rightwards and downwards.
 X, Y = np.meshgrid(np.linspace(-1, 1, FINE), np.linspace(-1, 1, FINE))

@@ -48,7 +48,7 @@ SECTIONS_NOT_RUN = {
 GIVEN = {
     "docs/agentspeak.md": ["echo '!go. +!go <- .send(bob, tell, hi).' >ann.asl", "echo '+hi <- .print(hi).' >bob.asl"],
     "docs/explain.md": ["ecotone run --seconds 300 --out RUN"],
-    "docs/five.md": [f"cp -r '{ROOT}/world/scenarios/orchard' FOLDER"],
+    "docs/five.md": [f"cp -r '{ROOT}/crates/world/scenarios/orchard' FOLDER"],
     "docs/recordings.md": ["ecotone run --ticks 100 --out runs/meadow-1"],
     "docs/viewer.md": ["ecotone run --ticks 100 --out RUN"],
 }

@@ -12,7 +12,7 @@ from support import EXAMPLES, ROOT, SMALL, full, load_example, run_python, small
 
 import ecotone
 
-ORCHARD = ROOT / "world" / "scenarios" / "orchard"
+ORCHARD = ROOT / "crates" / "world" / "scenarios" / "orchard"
 SKY = {"terrain.width": 200, "terrain.depth": 200, "species.starling.count": 200, "species.hawk.count": 0}
 SKY["species.starling.flock.fatigue_rate"] = 0
 

@@ -29,7 +29,7 @@ fn programs_print_what_they_print_on_pypis_agentspeak() {
         return eprintln!("skipped: `scripts/test` installs the peer");
     };
     let files = |folder: &str| {
-        let entries = fs::read_dir(repository().join("agentspeak/programs").join(folder)).unwrap();
+        let entries = fs::read_dir(repository().join("crates/agentspeak/programs").join(folder)).unwrap();
         let mut all: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
         all.sort();
         all

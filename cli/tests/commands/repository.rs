@@ -50,9 +50,9 @@ fn a_checkout_that_asks_for_crlf_gets_the_same_bytes() {
         ".gitattributes",
         "agent-runtime/minds/fox.asl",
         "scripts/test",
-        "camera/models/plant.glb",
-        "lab/tests/samples/.gitattributes",
-        "lab/tests/samples/format-1/deaths.csv",
+        "crates/camera/models/plant.glb",
+        "crates/lab/tests/samples/.gitattributes",
+        "crates/lab/tests/samples/format-1/deaths.csv",
     ];
     for file in files {
         fs::create_dir_all(folder.path().join(file).parent().unwrap()).unwrap();

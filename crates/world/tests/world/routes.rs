@@ -7,7 +7,7 @@ use ecotone_world::PathBenchmark;
 
 #[test]
 fn every_moving_ai_row_gets_its_optimal_length() {
-    let beside = PathBuf::from(concat!(env!("CARGO_MANIFEST_DIR"), "/../../shared/data/movingai"));
+    let beside = PathBuf::from(concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/data/movingai"));
     let folder = std::env::var_os("MOVING_AI").map_or(beside, PathBuf::from);
     if !folder.is_dir() {
         return eprintln!("skipped: there is no {}", folder.display());

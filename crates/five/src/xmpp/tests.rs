@@ -48,7 +48,7 @@ fn written(answer: Answer, dialect: Dialect) -> (String, String) {
 
 #[test]
 fn every_captured_stanza_is_understood() {
-    let beside = PathBuf::from(concat!(env!("CARGO_MANIFEST_DIR"), "/../../shared/data/five/stanzas"));
+    let beside = PathBuf::from(concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/data/five/stanzas"));
     let folder = std::env::var_os("FIVE_STANZAS").map_or(beside, PathBuf::from);
     if !folder.is_dir() {
         return eprintln!("skipped: there is no {}", folder.display());

@@ -104,7 +104,7 @@ fn a_key_of_thousands_of_parts_is_refused() {
 }
 
 fn page(name: &str) -> String {
-    std::fs::read_to_string(format!("{}/../docs/{name}.md", env!("CARGO_MANIFEST_DIR"))).unwrap()
+    std::fs::read_to_string(format!("{}/../../docs/{name}.md", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
 #[test]

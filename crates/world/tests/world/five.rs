@@ -47,7 +47,7 @@ fn summary(world: &World) -> Value {
 
 #[test]
 fn real_maps_have_their_expected_objects_also_as_windows_saves_them() {
-    let beside = PathBuf::from(concat!(env!("CARGO_MANIFEST_DIR"), "/../../shared/data/five/maps"));
+    let beside = PathBuf::from(concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/data/five/maps"));
     let maps = std::env::var_os("FIVE_MAPS").map_or(beside, PathBuf::from);
     if !maps.is_dir() {
         return eprintln!("skipped: there is no {}", maps.display());
