@@ -38,6 +38,8 @@ fn cut_short(recording: &Recording, sign: &str, last_tick: u64, tail: &str) -> L
 pub(crate) struct Audit<'a> {
     recording: &'a Recording,
     ticks_per_sample: u64,
+    /// Where the tables start.
+    first_tick: u64,
     /// The tick of that sample.
     pub settled_tick: u64,
     /// Of any row of the populations.
@@ -65,9 +67,10 @@ impl<'a> Audit<'a> {
         let ticks_per_sample = manifest.interval(manifest.plan.sample_seconds);
         // The tables are made safe before each checkpoint.
         let safe_tick = recording.checkpoint_by(u64::MAX) / ticks_per_sample * ticks_per_sample;
-        let settled_tick = manifest.ticks.unwrap_or(safe_tick).max(manifest.first_tick());
+        let first_tick = first_tick(recording)?;
+        let settled_tick = manifest.ticks.unwrap_or(safe_tick).max(first_tick);
         let species = vec![Account::default(); manifest.species.len()];
-        let mut audit = Self { recording, ticks_per_sample, settled_tick, latest_tick: 0, species };
+        let mut audit = Self { recording, ticks_per_sample, first_tick, settled_tick, latest_tick: 0, species };
         audit.read_populations()?;
         audit.read_events("births.csv", true)?;
         audit.read_events("deaths.csv", false)?;
@@ -114,7 +117,7 @@ impl<'a> Audit<'a> {
     pub fn losses(&self, last_tick: u64) -> Result<Vec<Losses>, LabError> {
         let manifest = self.recording.manifest();
         let mut all = read_losses(self.recording.folder(), manifest, last_tick)?;
-        let settled = i128::from(self.settled_tick - manifest.first_tick());
+        let settled = i128::from(self.settled_tick - self.first_tick);
         let rest = i128::from(last_tick.saturating_sub(self.settled_tick));
         for (losses, account) in all.iter_mut().zip(&self.species) {
             let ticks =
@@ -141,7 +144,7 @@ impl<'a> Audit<'a> {
     }
 
     fn samples(&self) -> u64 {
-        let (first, last) = (self.recording.manifest().first_tick(), self.settled_tick);
+        let (first, last) = (self.first_tick, self.settled_tick);
         let is_extra = last > first && !last.is_multiple_of(self.ticks_per_sample);
         (last / self.ticks_per_sample - first / self.ticks_per_sample).saturating_add(1 + u64::from(is_extra))
     }
@@ -160,7 +163,7 @@ impl<'a> Audit<'a> {
             }
             account.samples += 1;
             account.living_samples += u64::from(count > 0);
-            if tick == manifest.first_tick() {
+            if tick == self.first_tick {
                 account.first = count;
             }
             if tick == self.settled_tick {
@@ -222,6 +225,21 @@ impl<'a> Audit<'a> {
         );
         Err(self.refusal(file, &problem))
     }
+}
+
+/// Where the tables should start. A program can begin to record a world that has run for a while, and then they start
+/// with the log, though the run is no fork.
+fn first_tick(recording: &Recording) -> Result<u64, LabError> {
+    let stated = recording.manifest().first_tick();
+    if recording.first_tick() == stated {
+        return Ok(stated);
+    }
+    let mut earliest = u64::MAX;
+    Table { path: recording.folder().join("populations.csv"), unfinished: true }.scan(["tick"], |[tick]| {
+        earliest = earliest.min(tick.whole()?);
+        Ok(())
+    })?;
+    Ok(if earliest == recording.first_tick() { earliest } else { stated })
 }
 
 /// What `losses.csv` holds for each species up to `last_tick`. That leaves out the ticks that were lived.

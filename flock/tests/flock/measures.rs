@@ -55,8 +55,14 @@ fn a_large_flock_has_its_dispersion_sampled_whatever_its_order() {
 #[test]
 fn stability_is_the_spread_of_each_measure() {
     let mut window = [Measures::default(); 2];
-    (window[1].polarisation, window[1].dispersion, window[1].clusters) = (0.5, 8.0, 6);
+    window[0].count = 9;
+    window[1].count = 9;
+    window[1].polarisation = 0.5;
+    window[1].dispersion = 8.0;
+    window[1].clusters = 6;
     let stability = Stability::over(&window);
     assert_eq!((stability.polarisation, stability.dispersion, stability.clusters), (0.25, 4.0, 3.0));
+    window[0].count = 1;
+    assert_eq!(Stability::over(&window).dispersion, 0.0, "a lone bird has no dispersion");
     assert_eq!(Stability::over(&[]), Stability::default());
 }

@@ -59,7 +59,12 @@ fn a_chronicle_has_every_birth_and_death_though_its_tables_end_at_the_last_check
         assert!(kept.len() < text.len(), "{table}");
         std::fs::write(folder.path().join(table), kept).unwrap();
     }
-    let cut = Chronicle::read(&recording, &world, 290).unwrap();
+    assert!(Chronicle::read(&recording, &world, 290).is_err(), "a run that ended cleanly has all its rows");
+
+    let path = folder.path().join("run.json");
+    let as_if_killed = std::fs::read_to_string(&path).unwrap().replace("\"ticks\": 290", "\"ticks\": null");
+    std::fs::write(path, as_if_killed).unwrap();
+    let cut = Chronicle::read(&Recording::open(folder.path()).unwrap(), &world, 290).unwrap();
     assert_eq!(cut.history[0].born, [0, 0]);
     assert_eq!(cut.history.last().unwrap().born, [world.born(0), world.born(1)]);
     assert_eq!((cut.history, cut.timeline, cut.births), (whole.history, whole.timeline, whole.births));
