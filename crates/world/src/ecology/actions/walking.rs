@@ -1,0 +1,105 @@
+//! Moving over the ground.
+
+use ecotone_contract::Vector;
+
+use super::ActingAnimal;
+use crate::{
+    kernel::Leg,
+    land::route::{Corners, RouteFinder, open_share},
+};
+
+/// A walk is checked for obstacles this far ahead.
+const STRIDE_SECONDS: f32 = 3.0;
+/// A walker stops this far short of an obstacle.
+const CLEARANCE: f32 = 0.3;
+
+impl ActingAnimal<'_> {
+    /// Tiles a tick.
+    #[inline]
+    pub(super) fn walking_pace(&self) -> f32 {
+        self.species.body.speed * self.species.speed_factor(self.body) * self.clock.seconds
+    }
+
+    /// Returns `until`.
+    #[inline]
+    pub(super) fn stand(&mut self, until: u32) -> u32 {
+        self.motion.leg = Leg::standing(self.here);
+        until
+    }
+
+    /// Returns the tick of arrival.
+    #[inline]
+    fn step_to(&mut self, end: Vector, pace: f32) -> u32 {
+        let duration = self.here.ground_distance(end) / pace;
+        self.motion.set_out(Leg::between(
+            self.here,
+            self.state.terrain.grounded(end),
+            self.clock.tick,
+            duration,
+        ));
+        self.motion.leg.arrives
+    }
+
+    /// Sets out on the next leg of a route, unless there is none. A straight run to the goal is cut to `ticks`.
+    pub(super) fn walk_towards(
+        &mut self,
+        goal: Vector,
+        pace: f32,
+        ticks: u32,
+        corners: &mut Corners,
+    ) -> Option<u32> {
+        self.state.terrain.prefetch(goal);
+        let mut next = RouteFinder::over(self.state.terrain).next_point(self.here, goal, corners)?;
+        let share = pace * ticks as f32 / self.here.ground_distance(next);
+        if next == goal && share < 1.0 {
+            next = self.here + (next - self.here) * share;
+        }
+        Some(self.step_to(next, pace))
+    }
+
+    /// How far it can walk in the unit `direction`, up to `most`.
+    #[inline]
+    fn free_length(&self, direction: Vector, most: f32) -> f32 {
+        let ahead = most + CLEARANCE;
+        self.state.terrain.prefetch(self.here + direction * most);
+        ahead * open_share(&self.state.terrain.open, self.here, self.here + direction * ahead) - CLEARANCE
+    }
+
+    /// Walks on, unless it is up against something.
+    pub(super) fn walk_on(&mut self, direction: Vector) -> Option<u32> {
+        let pace = self.walking_pace();
+        let most = pace * self.clock.ticks_in(STRIDE_SECONDS) as f32;
+        let length = self.free_length(direction, most);
+        if length > most.min(CLEARANCE) / 2.0 {
+            Some(self.step_to(self.here + direction * length, pace))
+        } else {
+            None
+        }
+    }
+
+    /// Runs for a second in the open direction that is nearest to the unit direction `away`.
+    pub(super) fn run_away(&mut self, away: Vector) -> u32 {
+        let pace = self.walking_pace();
+        let most = pace * self.clock.ticks_in(1.0) as f32;
+        // Swerving to the side that it already faces keeps it from dithering along a shore.
+        let side = if away.turned(2).ground_distance(self.motion.facing()) < 2f32.sqrt() { 1 } else { -1 };
+        let mut best_length = 0.0;
+        let mut best_direction = away;
+        for eighths in [0, 1, -1, 2, -2, 3, -3] {
+            let direction = away.turned(eighths * side);
+            let length = self.free_length(direction, most);
+            if length > best_length {
+                best_length = length;
+                best_direction = direction;
+            }
+            if length > most / 2.0 {
+                break;
+            }
+        }
+        if best_length > 0.0 {
+            self.step_to(self.here + best_direction * best_length, pace)
+        } else {
+            self.stand(self.clock.after(1.0))
+        }
+    }
+}

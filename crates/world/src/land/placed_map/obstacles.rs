@@ -1,0 +1,81 @@
+//! What an avatar must keep clear of: the map's objects, water, and wild trees.
+
+use std::sync::Arc;
+
+use ecotone_contract::Vector;
+use rustc_hash::FxHashMap;
+
+use super::{Shape, footprints};
+use crate::{
+    area::Area,
+    land::terrain::{Terrain, Tile},
+    scenario::Scenario,
+};
+
+/// The side of the blocks in which objects are filed by their centres.
+const BLOCK: f32 = 16.0;
+/// FIVE's ground reaches this far from the origin.
+const PLAIN: f32 = 500.0;
+/// Ours also reaches this far beyond the terrain and every object.
+const PLAIN_MARGIN: f32 = 100.0;
+
+pub(crate) struct Obstacles {
+    /// Where avatars can be.
+    pub bounds: Area,
+    blocks: FxHashMap<[i32; 2], Vec<Shape>>,
+    /// The furthest that a shape reaches from its centre, along an axis.
+    reach: f32,
+    terrain: Arc<Terrain>,
+}
+
+impl Obstacles {
+    pub(super) fn new(scenario: &Scenario, terrain: Arc<Terrain>) -> Self {
+        let (mut blocks, mut reach) = (FxHashMap::<_, Vec<_>>::default(), 0.0_f32);
+        for (shape, _) in footprints(scenario) {
+            let corner = shape.area().high - shape.centre;
+            reach = reach.max(corner.x).max(corner.z);
+            blocks.entry(block_of(shape.centre)).or_default().push(shape);
+        }
+        let size = Vector::new(terrain.width() as f32, 0.0, terrain.depth() as f32);
+        let mut bounds = Area::at(terrain.origin).with(terrain.origin + size);
+        if terrain.is_flat {
+            let (map, plain) = (scenario.map.as_ref().map(|map| map.extent), Area::default().widened(PLAIN));
+            let all = map.map_or(bounds, |map| bounds.with(map.low).with(map.high));
+            bounds = all.widened(PLAIN_MARGIN).with(plain.low).with(plain.high);
+        }
+        Self { bounds, blocks, reach, terrain }
+    }
+
+    /// Shows `test` each obstacle that a body of this `clearance` could touch from within `area`, widened by that
+    /// clearance, until it says yes.
+    pub fn any_near(&self, area: Area, clearance: f32, mut test: impl FnMut(Shape) -> bool) -> bool {
+        let Area { low, high } = area.widened(self.reach + clearance);
+        let ([west, south], [east, north]) = (block_of(low), block_of(high));
+        let blocks = (south..=north).flat_map(|z| (west..=east).map(move |x| [x, z]));
+        let mut objects = blocks.filter_map(|block| self.blocks.get(&block)).flatten();
+        if objects.any(|shape| test(shape.widened(clearance))) {
+            return true;
+        }
+        // A whole clearance would close most of a wooded island to a tractor, which is half as wide as that.
+        let (terrain, clearance) = (&*self.terrain, clearance / 2.0);
+        let Area { low, high } = area.widened(clearance);
+        let [low, high] = [low, high].map(|corner| Tile::under(terrain.confine(corner - terrain.origin)));
+        let mut tiles = terrain.natural_obstacles.within(low, high);
+        tiles.any(|tile| test(Shape::new(tile.centre() + terrain.origin, 0.0, [1.0; 2], clearance)))
+    }
+
+    /// Whether a body can go straight from one to the other.
+    pub fn is_clear(&self, from: Vector, to: Vector, clearance: f32) -> bool {
+        let pieces = (from.ground_distance(to) / BLOCK) as u32 + 1;
+        let along = |piece: u32| from + (to - from) * (piece as f32 / pieces as f32);
+        let is_barred = |piece| {
+            let area = Area::at(along(piece)).with(along(piece + 1));
+            self.any_near(area, clearance, |shape| shape.meets(from, to))
+        };
+        self.bounds.holds(to) && !(0..pieces).any(is_barred)
+    }
+}
+
+fn block_of(point: Vector) -> [i32; 2] {
+    [point.x, point.z].map(|coordinate| (coordinate / BLOCK).floor() as i32)
+}

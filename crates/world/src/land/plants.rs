@@ -1,0 +1,98 @@
+//! Plants: at most one to a tile, eaten whole, and sprouting logistically in each patch of 8×8 tiles.
+
+use rayon::prelude::*;
+
+use crate::{
+    kernel::{Purpose, RandomStreams},
+    land::terrain::{Terrain, Tile, TileSet},
+    scenario::{energy, land::PlantSettings},
+};
+
+#[derive(Debug)]
+pub(crate) struct Plants {
+    pub tiles: TileSet,
+    pub count: u64,
+    /// What one is worth.
+    pub energy: u64,
+    settings: PlantSettings,
+    fertile: TileSet,
+    soils: Vec<Soil>,
+}
+
+/// What a patch can bear.
+#[derive(Clone, Copy, Debug)]
+struct Soil {
+    /// Seeds that fall in a second while the patch is bare.
+    seeding: f32,
+    /// The number of plants at which none fall.
+    capacity: f32,
+}
+
+impl Plants {
+    pub fn new(settings: &PlantSettings, terrain: &Terrain, streams: RandomStreams) -> Self {
+        let fertility = |tile| terrain.classes.get(tile).map_or(0.0, |class| settings.fertility.of(class));
+        let fertile = TileSet::of(&terrain.classes, |tile, _| {
+            terrain.open.contains(tile) && !terrain.burrows.contains(tile) && fertility(tile) > 0.0
+        });
+        let mut tiles = TileSet::empty(terrain.width(), terrain.depth());
+        let mut soils = Vec::with_capacity(fertile.patches.len());
+        for (patch, &bits) in fertile.patches.iter().enumerate() {
+            let mut random = streams.stream(patch as u64, 0, Purpose::FirstPlants);
+            let mut soil = Soil { seeding: 0.0, capacity: 0.0 };
+            for tile in fertile.tiles_in(patch, bits) {
+                let moisture = terrain.moisture.growth_factor(tile);
+                soil.seeding += settings.growth * moisture;
+                soil.capacity += settings.cap * moisture * fertility(tile);
+                if random.chance(settings.start * moisture * fertility(tile)) {
+                    tiles.insert(tile);
+                }
+            }
+            soils.push(soil);
+        }
+        let tiles = terrain.drawn_plants.clone().unwrap_or(tiles);
+        Self {
+            count: tiles.len(),
+            tiles,
+            energy: energy(settings.energy).into(),
+            settings: settings.clone(),
+            fertile,
+            soils,
+        }
+    }
+
+    /// Whether there was one to take.
+    pub fn remove_at(&mut self, tile: Tile) -> bool {
+        let was_there = self.tiles.remove(tile);
+        self.count -= u64::from(was_there);
+        was_there
+    }
+
+    /// Lets `seconds` of seeds fall, and returns how many took.
+    pub fn sprout(&mut self, terrain: &Terrain, seconds: f32, streams: RandomStreams, tick: u32) -> u64 {
+        let Self { tiles, settings, fertile, soils, .. } = self;
+        let patches = tiles.patches.par_iter_mut().zip(&*soils).enumerate().with_min_len(16_384);
+        let sow = |(patch, (plants, soil)): (usize, (&mut u64, &Soil))| {
+            let before = plants.count_ones();
+            if before as f32 >= soil.capacity {
+                return 0;
+            }
+            let mut random = streams.stream(patch as u64, tick, Purpose::Sprouting);
+            let expected = soil.seeding * seconds * (1.0 - before as f32 / soil.capacity);
+            for _ in 0..(expected + random.unit()) as u32 {
+                let mut beds = fertile.patches[patch];
+                for _ in 0..random.below(beds.count_ones()) {
+                    beds &= beds - 1;
+                }
+                let bed = beds & beds.wrapping_neg();
+                let class = fertile.tiles_in(patch, bed).next().and_then(|tile| terrain.classes.get(tile));
+                if class.is_some_and(|class| random.chance(settings.fertility.of(class))) {
+                    *plants |= bed;
+                }
+            }
+            u64::from(plants.count_ones() - before)
+        };
+        let sprouted = patches.map(sow).sum();
+        self.count += sprouted;
+        sprouted
+    }
+}

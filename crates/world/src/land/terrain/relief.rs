@@ -1,0 +1,117 @@
+//! Raw heights and moisture, from Perlin noise.
+
+use noise::{NoiseFn, Perlin};
+use rayon::prelude::*;
+
+use super::{Raster, Tile};
+use crate::{
+    kernel::{Purpose, RandomStreams},
+    scenario::land::{self, TerrainSettings},
+};
+
+/// One octave of noise, with a permutation and an offset of its own.
+struct Octave {
+    perlin: Perlin,
+    offset: [f64; 2],
+    frequency: f64,
+    amplitude: f64,
+}
+
+impl Octave {
+    fn new(index: u32, frequency: f64, amplitude: f64, streams: RandomStreams, purpose: Purpose) -> Self {
+        let mut random = streams.stream(index.into(), 0, purpose);
+        // The noise repeats every 256 units and is 0 at whole numbers, which a fractional offset steps off.
+        let offset = [(); 2].map(|()| f64::from(random.between(0.0, 256.0)));
+        Self { perlin: Perlin::new(random.below(1 << 30)), offset, frequency, amplitude }
+    }
+
+    fn at(&self, x: f64, z: f64) -> f64 {
+        // Wrapping first keeps the finest octaves within what `Perlin` can turn into an integer.
+        let along = |at: f64, offset: f64| {
+            let at = at * self.frequency + offset;
+            if at.abs() < 1e9 { at } else { wrapped(at) }
+        };
+        self.amplitude * self.perlin.get([along(x, self.offset[0]), along(z, self.offset[1])])
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn wrapped(coordinate: f64) -> f64 {
+    coordinate % 256.0
+}
+
+/// The sum of the octaves, stretched to run from 0 to 1.
+pub(super) fn noise(
+    settings: &TerrainSettings,
+    [width, depth]: [u32; 2],
+    streams: RandomStreams,
+) -> Raster<f32> {
+    let (mut frequency, mut amplitude) = (1.0 / settings.scale, 1.0);
+    let mut octaves = Vec::new();
+    for index in 0..settings.octaves {
+        octaves.push(Octave::new(index, frequency, amplitude, streams, Purpose::Height));
+        frequency *= settings.lacunarity;
+        amplitude *= settings.persistence;
+    }
+    let mut raw = Raster::filled(width as usize, depth as usize, 0.0);
+    raw.values.par_chunks_mut(raw.width).enumerate().for_each(|(z, row)| {
+        for (x, height) in row.iter_mut().enumerate() {
+            let (x, z) = (x as f64 + settings.offset[0], z as f64 + settings.offset[1]);
+            *height = octaves.iter().map(|octave| octave.at(x, z)).sum::<f64>() as f32;
+        }
+    });
+    let (low, high) =
+        raw.values.iter().fold((f32::MAX, f32::MIN), |(low, high), &at| (low.min(at), high.max(at)));
+    for height in &mut raw.values {
+        *height = if high > low { (*height - low) / (high - low) } else { 0.5 };
+    }
+    raw
+}
+
+/// Lowers the edges of the map into the sea, if it is to be an island.
+pub(super) fn sink_coast(mut raw: Raster<f32>, settings: &TerrainSettings) -> Raster<f32> {
+    if !settings.island {
+        return raw;
+    }
+    let [steepness, width] = settings.falloff;
+    let profile = |tiles: usize| -> Vec<f32> {
+        let falloff = |index: usize| {
+            let from_centre = ((index as f64 + 0.5) / tiles as f64 * 2.0 - 1.0).abs();
+            let rise = libm::pow(from_centre, steepness);
+            rise / (rise + libm::pow(width - width * from_centre, steepness)).max(f64::MIN_POSITIVE)
+        };
+        (0..tiles).map(|index| falloff(index) as f32).collect()
+    };
+    // The falloff only rises with distance, so at the Chebyshev distance it is the greater of the two axes'.
+    let (across, along) = (profile(raw.width), profile(raw.depth));
+    for (row, north) in raw.values.chunks_mut(raw.width).zip(along) {
+        for (height, east) in row.iter_mut().zip(&across) {
+            *height = (*height - east.max(north)).max(0.0);
+        }
+    }
+    raw
+}
+
+/// How strongly trees and plants grow in each patch of 8×8 tiles: 1 on average, from 0 to 2.
+#[derive(Debug)]
+pub(crate) struct Moisture(Raster<f32>);
+
+impl Moisture {
+    pub(super) fn new(width: usize, depth: usize, settings: &land::Moisture, streams: RandomStreams) -> Self {
+        let octaves = [(0, 1.0, 1.2), (1, 2.0, 0.6)].map(|(index, frequency, amplitude)| {
+            Octave::new(index, frequency / settings.scale, amplitude, streams, Purpose::Moisture)
+        });
+        let mut patches = Raster::filled(width.div_ceil(8), depth.div_ceil(8), 1.0);
+        for patch in patches.tiles() {
+            let middle = patch.centre() * 8.0;
+            let wetness: f64 = octaves.iter().map(|octave| octave.at(middle.x.into(), middle.z.into())).sum();
+            patches.set(patch, 1.0 + settings.influence * wetness.clamp(-1.0, 1.0) as f32);
+        }
+        Self(patches)
+    }
+
+    pub fn growth_factor(&self, tile: Tile) -> f32 {
+        self.0.get(Tile { x: tile.x / 8, z: tile.z / 8 }).unwrap_or(1.0)
+    }
+}

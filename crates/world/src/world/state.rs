@@ -1,0 +1,195 @@
+//! Reading a world without changing it.
+
+use std::sync::Arc;
+
+use ecotone_contract::{AgentId, Flags, SpeciesId, WorldInfo};
+use ecotone_flock::Backend;
+
+use super::World;
+use crate::{
+    ecology::{Birth, Cause, Death, Ledger, Meal, Statement},
+    error::WorldError,
+    kernel::{Control, Slot},
+    land::terrain::Terrain,
+    scenario::Scenario,
+    sky::{FlockGauge, FlockReading},
+};
+
+/// How many are alive at one tick.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Census {
+    /// The tick.
+    pub tick: u64,
+    /// The number of plants.
+    pub plants: u64,
+    /// One count for each species.
+    pub animals: Vec<u64>,
+}
+
+/// A living animal, as a researcher would measure it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Specimen {
+    /// Who it is.
+    pub id: AgentId,
+    /// Its sex and state. Whether a boid is in the air shows only in a snapshot.
+    pub flags: Flags,
+    /// Seconds since its birth. Boids are born at the start.
+    pub age_seconds: f32,
+    /// Who decides for it.
+    pub control: Control,
+    /// Its energy.
+    pub statement: Statement,
+    traits: [f32; 6],
+    trait_count: usize,
+}
+
+impl Specimen {
+    /// Named by `SpeciesInfo::traits`.
+    pub fn traits(&self) -> &[f32] {
+        &self.traits[..self.trait_count]
+    }
+}
+
+impl World {
+    /// What it was built from.
+    pub fn scenario(&self) -> &Scenario {
+        &self.scenario
+    }
+
+    /// The facts that hold for the whole run.
+    pub fn info(&self) -> WorldInfo {
+        let settings = &self.scenario.settings;
+        let terrain = &self.land.terrain;
+        let mut info = WorldInfo::default();
+        info.name = settings.name.clone();
+        info.seed = settings.seed;
+        info.tick_seconds = settings.tick;
+        info.width = terrain.width() as u32;
+        info.depth = terrain.depth() as u32;
+        info.origin_x = terrain.origin.x as i32;
+        info.origin_z = terrain.origin.z as i32;
+        info.species = self.ecology.species_info();
+        for (species, files) in info.species.iter_mut().zip(&self.scenario.minds) {
+            species.mind_files = files.clone();
+        }
+        info
+    }
+
+    /// The map.
+    pub fn terrain(&self) -> &Arc<Terrain> {
+        &self.land.terrain
+    }
+
+    /// The number of steps taken.
+    pub fn tick(&self) -> u64 {
+        self.kernel.clock.tick.into()
+    }
+
+    /// The number of decisions taken in.
+    pub fn decisions(&self) -> u64 {
+        self.kernel.decisions
+    }
+
+    /// Those born in the last step.
+    pub fn births(&self) -> &[Birth] {
+        &self.ecology.accounts.births
+    }
+
+    /// What was eaten in the last step.
+    pub fn meals(&self) -> &[Meal] {
+        &self.ecology.accounts.meals
+    }
+
+    /// Those that died in the last step.
+    pub fn deaths(&self) -> &[Death] {
+        &self.ecology.accounts.deaths
+    }
+
+    /// What [`World::set`] changed just before the last step.
+    pub fn changes(&self) -> &[String] {
+        &self.changes
+    }
+
+    /// How many of a species have been born so far.
+    pub fn born(&self, species: SpeciesId) -> u64 {
+        self.ecology.accounts.totals.get(usize::from(species)).map_or(0, |totals| totals.born)
+    }
+
+    /// How many of a species have died of a cause so far.
+    pub fn dead(&self, species: SpeciesId, cause: Cause) -> u64 {
+        self.ecology.accounts.totals.get(usize::from(species)).map_or(0, |totals| totals.dead[cause as usize])
+    }
+
+    /// How many are alive.
+    pub fn census(&self) -> Census {
+        let animals = self.ecology.accounts.totals.iter().map(|totals| totals.living).collect();
+        Census { tick: self.tick(), plants: self.land.plants.count, animals }
+    }
+
+    /// The living animals of a species, in no particular order.
+    pub fn specimens(&self, species: SpeciesId) -> impl Iterator<Item = Specimen> {
+        let kind = usize::from(species);
+        let living = self.ecology.animals.get(kind).into_iter().flat_map(|animals| animals.living());
+        living.map(move |(index, _)| self.specimen(Slot { kind, index }))
+    }
+
+    #[inline]
+    pub(crate) fn specimen(&self, slot: Slot) -> Specimen {
+        let species = &self.ecology.species[slot.kind];
+        let animal = self.ecology.animal(slot);
+        let mut specimen = Specimen {
+            id: animal.body.id,
+            flags: animal.body.flags,
+            age_seconds: animal.body.age,
+            control: self.kernel.schedule(slot).control,
+            statement: animal.statement(),
+            traits: animal.body.genome.traits(),
+            trait_count: species.trait_count(),
+        };
+        // A boid's row is brought up to date only for percepts.
+        if species.is_boid() {
+            specimen.flags.set(Flags::AIRBORNE, false);
+            specimen.age_seconds = self.kernel.clock.elapsed();
+        }
+        specimen
+    }
+
+    /// Where energy has come from and gone to.
+    pub fn ledger(&self) -> Ledger {
+        self.ecology.accounts.ledger
+    }
+
+    /// The energy in all plants and animals, counted afresh. It always equals [`Ledger::balance`].
+    pub fn living_energy(&self) -> u64 {
+        self.ecology.living_energy(&self.land)
+    }
+
+    /// What computes the flock's step, if anything flies: `cpu`, or the name of a GPU adapter.
+    pub fn adapter(&self) -> Option<String> {
+        self.sky.flocks().next().map(|flock| flock.lock().adapter().into())
+    }
+
+    /// The name and version of the driver, if a GPU computes a flock's step.
+    pub fn driver(&self) -> Option<String> {
+        self.sky.flocks().find_map(|flock| flock.lock().driver().map(String::from))
+    }
+
+    /// Why [`Backend::Auto`] left the flock that [`World::adapter`] speaks of on the CPU, if it did.
+    pub fn fallback_reason(&self) -> Option<String> {
+        self.sky.flocks().next()?.lock().fallback_reason().map(String::from)
+    }
+
+    /// The backend that computes the flocks as they are computed now. It is `Auto` if only some are on a GPU.
+    pub fn backend(&self) -> Backend {
+        self.sky.backend()
+    }
+}
+
+impl FlockGauge {
+    /// One reading for each species that flies. It costs about as much as a few steps of the flock on the CPU.
+    pub fn read(&mut self, world: &World) -> Result<Vec<FlockReading>, WorldError> {
+        Ok(self.measure(&world.sky, &world.scenario.settings, world.kernel.clock)?)
+    }
+}
