@@ -10,14 +10,14 @@ use anyhow::{Result, anyhow};
 use ecotone_agent_runtime::Minds;
 use ecotone_contract::AgentId;
 use ecotone_flock::Backend;
-use ecotone_recording::{Plan, disposable};
+use ecotone_recording::{Plan, internal::disposable};
 use ecotone_telemetry::{Telemetry, Tracer};
 use ecotone_world::{Scenario, World};
 use ecotone_world_server::LiveWorld;
 
 use crate::arguments::{Changes, Keeping, Reasons, Scrutiny, Simulation, Timing};
 
-const LONGEST_FOLDER_NAME: usize = 40;
+const MAX_FOLDER_NAME: usize = 40;
 
 pub fn scenario(name_or_path: &str, changes: &Changes) -> Result<Scenario> {
     let scenario = Scenario::load(name_or_path, &changes.set)?;
@@ -128,7 +128,7 @@ fn recorded(
         return Ok(world);
     };
     let plain = |letter: char| if letter.is_alphanumeric() { letter } else { '-' };
-    let name: String = world.scenario().name().chars().map(plain).take(LONGEST_FOLDER_NAME).collect();
+    let name: String = world.scenario().name().chars().map(plain).take(MAX_FOLDER_NAME).collect();
     let name = if name.is_empty() { "run" } else { &name };
     for folder in disposable::prune(runs) {
         tracing::info!("deleted the disposable run {}", folder.display());

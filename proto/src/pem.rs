@@ -6,13 +6,13 @@ use std::{
     path::Path,
 };
 
-const LARGEST_FILE: u64 = 4 << 20;
+const MAX_FILE: u64 = 4 << 20;
 
 /// The text of a PEM file that holds at least one block whose label ends with `label`, such as "CERTIFICATE".
 pub fn read_pem(path: &Path, label: &str) -> io::Result<String> {
     let mut bytes = Vec::new();
-    File::open(path)?.take(LARGEST_FILE + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > LARGEST_FILE {
+    File::open(path)?.take(MAX_FILE + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_FILE {
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, "it is larger than 4 MiB"));
     }
     // PEM is ASCII, so this undoes a byte-order mark and UTF-16 alike.

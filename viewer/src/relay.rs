@@ -25,7 +25,7 @@ use tonic::{Status, Streaming};
 use crate::{records, secret::Secret};
 
 /// Each page holds a connection to the server and its buffers.
-const MOST_PAGES: usize = 64;
+const MAX_PAGES: usize = 64;
 
 struct Relay {
     server: WorldAddress,
@@ -40,7 +40,7 @@ struct Subscription {
 }
 
 pub(crate) fn routes(server: WorldAddress, secret: Arc<Secret>, cut_off: CancellationToken) -> Router {
-    let relay = Relay { server, secret, places: Arc::new(Semaphore::new(MOST_PAGES)), cut_off };
+    let relay = Relay { server, secret, places: Arc::new(Semaphore::new(MAX_PAGES)), cut_off };
     Router::new().route("/watch", post(watch)).with_state(Arc::new(relay))
 }
 
@@ -60,7 +60,7 @@ async fn subscribe(relay: &Relay, headers: &HeaderMap, request: &[u8]) -> Result
     let request: WatchRequest = records::decode(request)?;
     let place = Arc::clone(&relay.places)
         .try_acquire_owned()
-        .map_err(|_| Status::resource_exhausted(format!("this viewer already serves {MOST_PAGES} pages")))?;
+        .map_err(|_| Status::resource_exhausted(format!("this viewer already serves {MAX_PAGES} pages")))?;
     // On a shared connection, a few frozen pages would use up its HTTP/2 window and stall the others.
     let (channel, _) = relay.server.connect().await.map_err(records::unreachable)?;
     let response = ViewerServiceClient::new(channel).watch(request).await?;

@@ -39,4 +39,4 @@ pub use crate::{
 
 /// Numbers a client, from 1. 0 stands for the server's own minds.
 type ClientId = u32;
-const LOCAL: ClientId = ecotone_recording::OWN_MINDS;
+const LOCAL: ClientId = ecotone_recording::internal::OWN_MINDS;

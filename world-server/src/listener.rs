@@ -24,7 +24,7 @@ use tonic::transport::server::{Connected, TcpConnectInfo};
 use crate::{ServerError, error::broken};
 
 /// Well above all the clients and viewers that a world takes.
-const MOST_CONNECTIONS: u64 = 4096;
+const MAX_CONNECTIONS: u64 = 4096;
 /// For the recording, explanations, a renewal, the GPU and the monitors' port.
 const RESERVED_FILES: u64 = 128;
 const RETRY_AFTER: Duration = Duration::from_millis(50);
@@ -42,7 +42,7 @@ impl Capacity {
         let files = rlimit::increase_nofile_limit(u64::MAX).map_err(broken)?;
         let reserved = RESERVED_FILES.min(files / 4 * 3);
         Ok(Self {
-            clients: (files - reserved).min(MOST_CONNECTIONS) as usize,
+            clients: (files - reserved).min(MAX_CONNECTIONS) as usize,
             monitors: reserved as usize / 8,
         })
     }

@@ -11,7 +11,7 @@ use tonic::Status;
 use crate::session::Waiting;
 
 /// A world that falls further behind than this does not race to catch up.
-const MOST_ARREARS: Duration = Duration::from_millis(250);
+const MAX_ARREARS: Duration = Duration::from_millis(250);
 const FACTORS: RangeInclusive<f64> = 0.001..=1e6;
 
 #[derive(Debug)]
@@ -47,7 +47,7 @@ impl Pace {
         }
         let seconds = self.factor.map_or(0.0, |factor| (self.tick_seconds / factor).min(86_400.0));
         let interval = Duration::try_from_secs_f64(seconds).unwrap_or_default();
-        self.next = Some(if now - due > MOST_ARREARS { now } else { due } + interval);
+        self.next = Some(if now - due > MAX_ARREARS { now } else { due } + interval);
         (self.steps, self.is_pressed) = (self.steps.saturating_sub(1), !std::mem::take(&mut self.has_waited));
         Ok(())
     }

@@ -152,7 +152,7 @@ impl Projector {
     }
 
     fn status(&self) -> v1::StatusResponse {
-        let (world, cast) = (self.playback.world(), self.playback.cast());
+        let (world, cast) = (self.playback.world(), self.playback.clients());
         let mut counts = std::collections::BTreeMap::new();
         for specimen in (0..self.run.world.species.len()).flat_map(|species| world.specimens(species as u8)) {
             let client =
@@ -190,7 +190,7 @@ impl Handler<Ask> for Projector {
     type Result = ();
 
     fn handle(&mut self, ask: Ask, context: &mut Context<Self>) {
-        let (world, processes) = (self.playback.world(), &self.playback.cast().processes);
+        let (world, processes) = (self.playback.world(), &self.playback.clients().processes);
         match ask {
             Ask::Watched(interval) => self.publisher.watched(interval),
             Ask::Look(look) => {

@@ -33,7 +33,7 @@ use crate::{
     projector::Projector,
     routes::{monitor_routes, routes, transport},
     services::{Actors, Builder, Renewal, Run, Services},
-    session::{MOST_CLIENTS, Session},
+    session::{MAX_CLIENTS, Session},
     watch::{Annals, Backdrop, FanOut, Past, Publisher},
 };
 
@@ -141,8 +141,8 @@ impl Server {
     /// Fails if so many clients could never join at once.
     #[doc(hidden)]
     pub fn check_room_for(&self, clients: usize) -> Result<(), ServerError> {
-        let why = if clients > MOST_CLIENTS {
-            format!("a world takes at most {MOST_CLIENTS}")
+        let why = if clients > MAX_CLIENTS {
+            format!("a world takes at most {MAX_CLIENTS}")
         } else if clients > self.capacity.clients {
             format!("the limit on open files (`ulimit -Hn`) leaves room for {}", self.capacity.clients)
         } else {

@@ -17,8 +17,8 @@ use crate::{ServerError, error::broken};
 
 const FORMAT: u32 = 1;
 /// Each call is compared with them all.
-const MOST_TOKENS: usize = 4096;
-const SHORTEST_SECRET: usize = 16;
+const MAX_TOKENS: usize = 4096;
+const MIN_SECRET: usize = 16;
 const FRESH_SECRET_BYTES: usize = 20;
 
 /// What the holder of a token may do.
@@ -106,8 +106,8 @@ impl Token {
     fn fault(&self) -> Option<String> {
         let is_printable = self.secret.bytes().all(|byte| byte.is_ascii_graphic());
         let is_limited = self.species.is_some() || self.most_agents.is_some();
-        Some(if self.secret.len() < SHORTEST_SECRET || !is_printable {
-            format!("needs a secret of at least {SHORTEST_SECRET} printable ASCII characters, with no spaces")
+        Some(if self.secret.len() < MIN_SECRET || !is_printable {
+            format!("needs a secret of at least {MIN_SECRET} printable ASCII characters, with no spaces")
         } else if is_limited && self.role == Role::Viewer {
             "is a viewer's, which drives no agents, so it takes neither `species` nor `most_agents`".into()
         } else if self.most_agents == Some(0) || self.species.as_ref().is_some_and(Vec::is_empty) {
@@ -172,14 +172,15 @@ struct File {
 
 impl File {
     fn read(path: &Path) -> Result<Self, ServerError> {
-        let text = ecotone_world::read_text(path)?;
+        let text = ecotone_world::internal::read_text(path)?;
         // The parser's own report would quote the line, secret and all.
         let explain = |error: &toml::de::Error, problem: &str| {
             let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
             refuse(path, &format!("line {}: {problem}", before.matches('\n').count() + 1))
         };
         let table = text.parse::<toml::Table>();
-        let table = table.map_err(|error| explain(&error, &ecotone_world::toml_problem(&text, &error)))?;
+        let table =
+            table.map_err(|error| explain(&error, &ecotone_world::internal::toml_problem(&text, &error)))?;
         // Before anything else, since another format's keys would be reported as mistakes.
         match table.get("format").and_then(toml::Value::as_integer) {
             Some(format) if format != i64::from(FORMAT) => {
@@ -190,8 +191,8 @@ impl File {
     }
 
     fn check(&self) -> Result<(), String> {
-        if self.token.len() > MOST_TOKENS {
-            return Err(format!("a file holds at most {MOST_TOKENS} tokens; clients can share one"));
+        if self.token.len() > MAX_TOKENS {
+            return Err(format!("a file holds at most {MAX_TOKENS} tokens; clients can share one"));
         }
         for (place, token) in self.token.iter().enumerate() {
             let twin = self.token[..place]

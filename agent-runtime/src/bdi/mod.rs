@@ -28,7 +28,7 @@ use crate::minds::Instincts;
 /// A packed agent names its own program, so it does not matter what a process calls that.
 pub(crate) const MEMORY_LABEL: &str = "ecotone agentspeak 1";
 /// In one decision. After that the body goes on as it was.
-const MOST_BAD_ACTIONS: usize = 16;
+const MAX_BAD_ACTIONS: usize = 16;
 /// Starts a packed memory in place of its engagement, which starts with a lower byte.
 const IDLE_FROM_FAILURE: u8 = 3;
 
@@ -131,7 +131,7 @@ impl Mind for Bdi {
         }
 
         let mut decision = Decision::carry_on();
-        for _ in 0..MOST_BAD_ACTIONS {
+        for _ in 0..MAX_BAD_ACTIONS {
             turn.run();
             let under_way = engagement.map(|engaged| engaged.ticket);
             let Some(request) = turn.agent().request(under_way) else {

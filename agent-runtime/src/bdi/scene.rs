@@ -8,7 +8,7 @@ use ecotone_contract::{Message, Percept, Recipient, Stream};
 use super::{Bdi, agent_id, agent_term};
 
 /// Of one species in one process. A mistake in a mind is repeated by thousands.
-const MOST_WARNINGS: u32 = 20;
+const MAX_WARNINGS: u32 = 20;
 
 /// One animal's environment for one decision.
 pub(super) struct Scene<'a> {
@@ -49,9 +49,9 @@ impl Environment for Scene<'_> {
         if !self.mind.voice.is_logged() {
             return;
         }
-        let count = |given| (given < MOST_WARNINGS).then_some(given + 1);
+        let count = |given| (given < MAX_WARNINGS).then_some(given + 1);
         match self.mind.warnings.fetch_update(Ordering::Relaxed, Ordering::Relaxed, count) {
-            Ok(given) if given + 1 < MOST_WARNINGS => tracing::warn!("{} {text}", self.label()),
+            Ok(given) if given + 1 < MAX_WARNINGS => tracing::warn!("{} {text}", self.label()),
             Ok(_) => tracing::warn!("{} {text} (further warnings of this mind need --verbose)", self.label()),
             Err(_) => tracing::debug!("{} {text}", self.label()),
         }

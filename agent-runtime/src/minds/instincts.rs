@@ -7,7 +7,7 @@ const LIKENESS_OF_A_SLIP: f64 = 0.87;
 /// A key this like another may be a slip, or may be a word of the user's own.
 const LIKENESS_OF_A_DOUBT: f64 = 0.7;
 /// In bytes. Comparing takes memory in proportion to both lengths.
-const LONGEST_KEY: usize = 100;
+const MAX_KEY: usize = 100;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Instincts {
@@ -61,9 +61,9 @@ fn check_spelling(species: &SpeciesInfo, built_in: &[&str], program: &[&str]) ->
     let asked: Vec<_> = texts.iter().flat_map(|text| asked_for(text)).collect();
     // A key that stands beside the one that it resembles was not meant to be that one.
     let mut unset = [built_in, &asked].concat();
-    unset.retain(|&name| !species.instincts.contains_key(name) && name.len() <= LONGEST_KEY);
+    unset.retain(|&name| !species.instincts.contains_key(name) && name.len() <= MAX_KEY);
     for key in species.instincts.keys().map(String::as_str) {
-        if built_in.contains(&key) || asked.contains(&key) || key.len() > LONGEST_KEY {
+        if built_in.contains(&key) || asked.contains(&key) || key.len() > MAX_KEY {
             continue;
         }
         let likenesses = unset.iter().map(|&name| (name, likeness(key, name)));

@@ -11,7 +11,7 @@ use tokio::sync::mpsc;
 /// With the last item and new wordings, a message stays within 4 MiB.
 const PART_BYTES: usize = 1 << 20;
 /// The protocol's limit.
-const MOST_REASON_CODES: usize = 4096;
+const MAX_REASON_CODES: usize = 4096;
 
 pub(super) struct Answers {
     outbox: mpsc::Sender<v1::PlayRequest>,
@@ -74,7 +74,7 @@ impl Answers {
         let (place, known) = ((text.as_ptr().addr(), text.len()), self.codes.len());
         match self.codes.get(&place) {
             Some(&code) => code,
-            None if text.is_empty() || known == MOST_REASON_CODES => 0,
+            None if text.is_empty() || known == MAX_REASON_CODES => 0,
             None => {
                 message.reason_texts.insert(known as u32 + 1, text.chars().take(256).collect());
                 *self.codes.entry(place).or_insert(known as u16 + 1)

@@ -21,9 +21,9 @@ use crate::{Minds, RuntimeError};
 
 const RETRY_AFTER: Duration = Duration::from_millis(200);
 /// A world that waits for another client for ever never gets to let this one go.
-const LONGEST_LEAVE: Duration = Duration::from_secs(20);
+const MAX_LEAVE: Duration = Duration::from_secs(20);
 /// Of the minds' files, which leaves the rest of a Hello room within 4 MiB.
-const MOST_MIND_BYTES: usize = 3 << 20;
+const MAX_MIND_BYTES: usize = 3 << 20;
 
 /// The work on a batch, which may come in parts.
 #[derive(Default)]
@@ -146,7 +146,7 @@ impl<'a> Link<'a> {
         let host = || self.minds.host_some(&world, mind_of);
         let known =
             world.species.iter().filter_map(|species| self.minds.describe(mind_of(species)?, species.id));
-        let mut room = MOST_MIND_BYTES;
+        let mut room = MAX_MIND_BYTES;
         let minds = known
             .filter(|mind| room.checked_sub(mind.encoded_len()).map(|left| room = left).is_some())
             .collect();
@@ -197,12 +197,12 @@ impl<'a> Link<'a> {
             let response = tokio::select! {
                 response = responses.message() => response.map_err(ClientError::from)?,
                 () = &mut self.stop, if self.leaving_until.is_none() => {
-                    self.leaving_until = Some(Instant::now() + LONGEST_LEAVE);
+                    self.leaving_until = Some(Instant::now() + MAX_LEAVE);
                     answers.send(play_request::Message::Leave(v1::Leave {})).await;
                     continue;
                 }
                 () = give_up, if self.leaving_until.is_some() => {
-                    tracing::warn!("the world did not take its agents back within {LONGEST_LEAVE:?}; their memory is lost");
+                    tracing::warn!("the world did not take its agents back within {MAX_LEAVE:?}; their memory is lost");
                     return Ok(());
                 }
             };

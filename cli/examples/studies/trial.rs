@@ -8,7 +8,7 @@ use ecotone_world::{Cause, Scenario, World};
 const SAMPLE_SECONDS: u64 = 10;
 /// A level has lasted if it ends with so many, and has had a birth within the shortest lifespan.
 const VIABLE: f64 = 10.0;
-const SHORTEST_LIFESPAN: u64 = 1600;
+const MIN_LIFESPAN: u64 = 1600;
 
 pub struct Trial {
     pub names: Vec<String>,
@@ -38,7 +38,7 @@ impl Trial {
             (vec![Vec::new(); info.species.len() + 1], vec![0.0; info.species.len()]);
         let mut earlier = arrivals(&world);
         for second in (0..seconds).step_by(SAMPLE_SECONDS as usize) {
-            if second + SHORTEST_LIFESPAN < seconds + SAMPLE_SECONDS {
+            if second + MIN_LIFESPAN < seconds + SAMPLE_SECONDS {
                 earlier = arrivals(&world);
             }
             for _ in 0..info.ticks_in(SAMPLE_SECONDS as f64) {

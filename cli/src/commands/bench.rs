@@ -5,7 +5,7 @@ use std::time::Instant;
 use anyhow::Result;
 use ecotone_agent_runtime::Minds;
 use ecotone_recording::Plan;
-use ecotone_world::{FlockGauge, PathBenchmark, World};
+use ecotone_world::{FlockGauge, World, internal::PathBenchmark};
 use ecotone_world_server::LiveWorld;
 use serde_json::json;
 

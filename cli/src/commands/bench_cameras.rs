@@ -40,7 +40,8 @@ pub fn cameras(arguments: &BenchCameras, output: Output) -> Result<()> {
     let (started, threads) = (Instant::now(), setup::threads(arguments.machine.threads)?);
     let scenario = setup::scenario(&arguments.scenario, &arguments.changes)?;
     let world = setup::live(&scenario, arguments.machine.backend, &ecotone_agent_runtime::Minds::built_in())?;
-    let (load_ms, objects) = (started.elapsed().as_secs_f64() * 1000.0, world.scenery().objects.len());
+    let (load_ms, objects) =
+        (started.elapsed().as_secs_f64() * 1000.0, world.inspect().scenery().objects.len());
     let (mut roamers, ticks) =
         (Roamers::on(&world, arguments)?, world.info().ticks_in(arguments.seconds).max(1));
     let mut options = Options::default();
@@ -104,7 +105,8 @@ struct Roamers {
 
 impl Roamers {
     fn on(world: &World, arguments: &BenchCameras) -> Result<Self, BadInput> {
-        let (objects, mut random) = (&world.scenery().objects, Stream::keyed(world.info().seed, 0, 0, 0));
+        let (objects, mut random) =
+            (&world.inspect().scenery().objects, Stream::keyed(world.info().seed, 0, 0, 0));
         if objects.is_empty() {
             return Err(BadInput(format!("{} has no map with objects to look at", arguments.scenario)));
         }

@@ -12,7 +12,7 @@ use crate::{
     setup, summary,
 };
 
-const MOST_SETTINGS_SHOWN: usize = 12;
+const MAX_SETTINGS_SHOWN: usize = 12;
 
 pub fn replay(arguments: &Replay, output: Output) -> Result<()> {
     setup::threads(arguments.threads)?;
@@ -76,11 +76,11 @@ pub fn diff(arguments: &Diff, output: Output) -> Result<()> {
     });
 
     let mut text = format!("A is {}, and B is {}.\n", arguments.one.display(), arguments.other.display());
-    for [key, one, other] in settings.iter().take(MOST_SETTINGS_SHOWN) {
+    for [key, one, other] in settings.iter().take(MAX_SETTINGS_SHOWN) {
         text += &format!("  {key} is {one} in A, and {other} in B\n");
     }
-    if settings.len() > MOST_SETTINGS_SHOWN {
-        text += &format!("  and {} more settings differ\n", settings.len() - MOST_SETTINGS_SHOWN);
+    if settings.len() > MAX_SETTINGS_SHOWN {
+        text += &format!("  and {} more settings differ\n", settings.len() - MAX_SETTINGS_SHOWN);
     }
     for (side, minds) in ["A", "B"].into_iter().zip(&outside_minds) {
         for mind in minds {

@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::anyhow;
 use ecotone_lab::Sweep;
-use ecotone_recording::write_whole;
+use ecotone_recording::internal::write_whole;
 use serde_json::json;
 
 use crate::{arguments::Report, failure::BadInput, output::Output};

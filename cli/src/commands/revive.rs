@@ -8,7 +8,7 @@ use std::{
 use anyhow::Result;
 use ecotone_contract::WorldInfo;
 use ecotone_lab::{Conditions, Revival, Revived};
-use ecotone_recording::{Deadline, Manifest, Origin, OutsideMind, Recording, Timeouts, disposable};
+use ecotone_recording::{Deadline, Manifest, Origin, OutsideMind, Recording, Timeouts, internal::disposable};
 use ecotone_world::World;
 use ecotone_world_server::LiveWorld;
 
@@ -32,7 +32,7 @@ pub fn resume(Resume { onward, keep_mb }: &Resume, output: Output) -> Result<()>
     let timeouts = onward.serving.timing.timeouts().or(revival.conditions.timeouts);
     let outside_minds = revival.conditions.outside_minds.clone();
     let losses = revival.losses.clone();
-    let (Revived { world, memories, cast, .. }, recorder) =
+    let (Revived { world, memories, clients, .. }, recorder) =
         revival.resume(|world, manifest| -> Result<()> {
             manifest.plan.last_tick = last_tick(onward, world, manifest.plan.last_tick);
             // Under the budget that the run had, going on would delete what it recorded.
@@ -48,7 +48,7 @@ pub fn resume(Resume { onward, keep_mb }: &Resume, output: Output) -> Result<()>
     if plan.last_tick == Some(world.tick()) && onward.ticks.is_none() && onward.seconds.is_none() {
         tracing::warn!("the run has reached its end; give --ticks N for N more");
     }
-    let world = LiveWorld::new(world, host).recorded_by(recorder, &cast).having_lost(losses);
+    let world = LiveWorld::new(world, host).recorded_by(recorder, &clients).having_lost(losses);
     let world = world.awaiting(outside_minds).reclaiming(memories);
     stage.play(setup::traced(world, telemetry.tracer(), &onward.scrutiny), timeouts, plan.last_tick, output)
 }

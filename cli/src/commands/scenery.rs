@@ -2,27 +2,29 @@
 
 use std::collections::BTreeMap;
 
-use ecotone_contract::{MapObject, Scenery};
+use ecotone_contract::internal::{MapObject, Scenery};
 use ecotone_world::World;
 use serde_json::{Value, json};
 
 use crate::output::grouped;
 
-const MOST_SPAWNERS_LISTED: usize = 12;
+const MAX_SPAWNERS_LISTED: usize = 12;
 
 pub fn text(world: &World) -> String {
-    let Scenery { prefabs, objects, lights, picture_sets, avatar_types, .. } = &**world.scenery();
+    let Scenery { prefabs, objects, lights, picture_sets, avatar_types, .. } = &**world.inspect().scenery();
     let mut counts = BTreeMap::new();
     objects
         .iter()
         .for_each(|object| *counts.entry(&prefabs[usize::from(object.prefab)].name).or_insert(0) += 1);
     let mut text = format!("  objects: {}\n", grouped(objects.len() as u64));
     text.extend(counts.into_iter().map(|(prefab, count)| format!("    {prefab}: {}\n", grouped(count))));
-    let spawners = world.spawners().take(MOST_SPAWNERS_LISTED);
+    let spawners = world.avatars().spawners().take(MAX_SPAWNERS_LISTED);
     text.extend(
         spawners.map(|(name, place)| format!("  spawner {name:?} at x {}, z {}\n", place.x, place.z)),
     );
-    if let Some(more) = world.spawners().count().checked_sub(MOST_SPAWNERS_LISTED).filter(|&more| more > 0) {
+    if let Some(more) =
+        world.avatars().spawners().count().checked_sub(MAX_SPAWNERS_LISTED).filter(|&more| more > 0)
+    {
         text += &format!("  and {} more spawners\n", grouped(more as u64));
     }
     text.extend(lights.iter().map(|light| format!("  light {:?}\n", light.name)));
@@ -34,7 +36,7 @@ pub fn text(world: &World) -> String {
 }
 
 pub fn json(world: &World) -> [(String, Value); 5] {
-    let scenery = world.scenery();
+    let scenery = world.inspect().scenery();
     let pictures =
         scenery.picture_sets.iter().map(|set| json!({ "label": set.label, "count": set.files.len() }));
     [

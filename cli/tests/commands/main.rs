@@ -16,6 +16,7 @@ mod process;
 mod recordings;
 mod repository;
 mod running;
+mod samples;
 mod serving;
 mod sweeps;
 mod torus;

@@ -188,7 +188,8 @@ mod tests {
     #[test]
     fn the_manual_names_all_that_is_supported_and_all_that_is_not() {
         let manual =
-            std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/agentspeak.md")).unwrap();
+            std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/agentspeak.md"))
+                .unwrap();
         for name in names().chain(UNSUPPORTED.iter().copied()).chain(UNSUPPORTED_PERFORMATIVES) {
             assert!(["`", "(", "*"].iter().any(|end| manual.contains(&format!("`{name}{end}"))), "{name}");
         }

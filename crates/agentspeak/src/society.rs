@@ -10,11 +10,11 @@ use crate::{Agent, Deliberation, Environment, Limits, Message, Program, Term};
 /// How long a message or an external action takes, in seconds.
 const MOMENT: f64 = 0.001;
 /// Of messages that wait for one agent.
-const MOST_MAIL: usize = 100_000;
+const MAX_MAIL: usize = 100_000;
 /// How often one agent shows the same warning.
-const MOST_REPEATS: u8 = 5;
+const MAX_REPEATS: u8 = 5;
 /// Of different warnings whose repeats are counted. Beyond it, counting starts afresh.
-const MOST_COUNTED: usize = 1000;
+const MAX_COUNTED: usize = 1000;
 
 /// What an agent with no world has to show.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -168,12 +168,12 @@ impl Environment for Room<'_> {
     }
 
     fn warn(&mut self, text: String) {
-        if self.warned.len() > MOST_COUNTED {
+        if self.warned.len() > MAX_COUNTED {
             self.warned.clear();
         }
         let times = self.warned.entry(text.clone()).or_default();
         *times = times.saturating_add(1);
-        let text = match (*times).cmp(&MOST_REPEATS) {
+        let text = match (*times).cmp(&MAX_REPEATS) {
             Ordering::Less => text,
             Ordering::Equal => format!("this will not be shown again: {text}"),
             Ordering::Greater => return,
@@ -182,8 +182,8 @@ impl Environment for Room<'_> {
     }
 
     fn send(&mut self, to: Option<&Term>, message: Message) -> Result<(), String> {
-        if self.sent.iter().any(|waiting| waiting.len() >= MOST_MAIL) {
-            return Err(format!("{MOST_MAIL} messages are waiting for one agent already"));
+        if self.sent.iter().any(|waiting| waiting.len() >= MAX_MAIL) {
+            return Err(format!("{MAX_MAIL} messages are waiting for one agent already"));
         }
         let Some(to) = to else {
             let others = self.sent.iter_mut().enumerate().filter(|&(other, _)| other != self.place);

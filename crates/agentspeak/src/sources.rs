@@ -11,8 +11,8 @@ use encoding_rs::{UTF_8, WINDOWS_1252};
 use crate::{Diagnostic, Diagnostics, syntax};
 
 /// Of all files together.
-const MOST_BYTES: u64 = 1_000_000;
-const MOST_FILES: usize = 100;
+const MAX_BYTES: u64 = 1_000_000;
+const MAX_FILES: usize = 100;
 
 /// Files by name. A name is relative to the folder of the main file, which comes first.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,7 +41,7 @@ impl Sources {
 
     /// Reads a file and all that it includes, except under names that start with `$`.
     pub fn read(path: &Path) -> Result<Self, Diagnostics> {
-        let mut room = MOST_BYTES;
+        let mut room = MAX_BYTES;
         let text =
             read_text(path, &mut room).map_err(|why| Diagnostic::about(&path.to_string_lossy(), why))?;
         let mut sources = Self::of(&path.file_name().unwrap_or_default().to_string_lossy(), &text);
@@ -56,8 +56,8 @@ impl Sources {
                 }
                 let text = if wanted.starts_with(['/', '\\']) || wanted.contains(':') {
                     Err("an include must be a relative path".into())
-                } else if sources.files.len() == MOST_FILES {
-                    Err(format!("a program has at most {MOST_FILES} files"))
+                } else if sources.files.len() == MAX_FILES {
+                    Err(format!("a program has at most {MAX_FILES} files"))
                 } else {
                     read_text(&sources.folder.join(name), &mut room)
                 };
@@ -116,6 +116,6 @@ fn read_text(path: &Path, room: &mut u64) -> Result<String, String> {
     // A byte-order mark overrules this. The lexer refuses what then cannot be decoded, except in a comment.
     let unmarked = if str::from_utf8(&bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };
     let text = unmarked.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n");
-    *room = room.checked_sub(text.len() as u64).ok_or(format!("a program has at most {MOST_BYTES} bytes"))?;
+    *room = room.checked_sub(text.len() as u64).ok_or(format!("a program has at most {MAX_BYTES} bytes"))?;
     Ok(text)
 }

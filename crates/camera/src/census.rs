@@ -1,6 +1,9 @@
 //! The ground truth of a picture: depths, and which thing each pixel shows.
 
-use ecotone_contract::{AvatarFigure, Scenery, Snapshot};
+use ecotone_contract::{
+    Snapshot,
+    internal::{AvatarFigure, Scenery},
+};
 use rustc_hash::FxHashMap;
 
 use crate::{

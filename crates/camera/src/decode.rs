@@ -7,8 +7,8 @@ use zune_jpeg::{
     zune_core::{colorspace::ColorSpace, options::DecoderOptions},
 };
 
-const MOST_PIXELS: usize = 50_000_000;
-const LONGEST_SIDE: usize = 16_384;
+const MAX_PIXELS: usize = 50_000_000;
+const MAX_SIDE: usize = 16_384;
 
 /// It has at least one pixel.
 pub(crate) struct Image {
@@ -49,8 +49,8 @@ impl Image {
     fn from_jpeg(bytes: &[u8]) -> Result<Self, String> {
         let options = DecoderOptions::default()
             .jpeg_set_out_colorspace(ColorSpace::RGB)
-            .set_max_width(LONGEST_SIDE)
-            .set_max_height(LONGEST_SIDE);
+            .set_max_width(MAX_SIDE)
+            .set_max_height(MAX_SIDE);
         let mut decoder = JpegDecoder::new_with_options(Cursor::new(bytes), options);
         let cause = |error: zune_jpeg::errors::DecodeErrors| error.to_string().trim().to_owned();
         decoder.decode_headers().map_err(cause)?;
@@ -110,9 +110,9 @@ fn shares(start: usize, length: usize, count: usize) -> Vec<(usize, Vec<f32>)> {
 }
 
 fn check_size(width: usize, height: usize) -> Result<(), String> {
-    if width.max(height) > LONGEST_SIDE || !(1..=MOST_PIXELS).contains(&(width * height)) {
+    if width.max(height) > MAX_SIDE || !(1..=MAX_PIXELS).contains(&(width * height)) {
         return Err(format!(
-            "it is {width} by {height} pixels; the limits are {LONGEST_SIDE} a side and {MOST_PIXELS} in all"
+            "it is {width} by {height} pixels; the limits are {MAX_SIDE} a side and {MAX_PIXELS} in all"
         ));
     }
     Ok(())

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ecotone_contract::Scenery;
+use ecotone_contract::internal::Scenery;
 use glam::{Mat3A, Vec3A};
 use jpeg_encoder::{ColorType, Encoder, SamplingFactor};
 

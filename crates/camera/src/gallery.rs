@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use ecotone_contract::{Asset, Scenery};
+use ecotone_contract::internal::{Asset, Scenery};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
@@ -14,7 +14,7 @@ use crate::{
 /// The side of the pictures on each shelf, and how many it holds: about 2, 2 and 7 MB. A view of an orchard has
 /// hundreds of small fruits and few large ones.
 const SHELVES: [(usize, usize); 3] = [(16, 1200), (64, 96), (256, 20)];
-const LARGEST_FILE: usize = 64 << 20;
+const MAX_FILE: usize = 64 << 20;
 
 /// A set of pictures, and a file of it.
 type Key = (usize, usize);
@@ -102,7 +102,7 @@ impl Store {
 
 fn read(asset: &Asset) -> Result<Texture, String> {
     let image = match asset {
-        Asset::File(path) => Image::decode(&read_file(path, LARGEST_FILE)?),
+        Asset::File(path) => Image::decode(&read_file(path, MAX_FILE)?),
         Asset::Embedded(_, bytes) => Image::decode(bytes),
     };
     Ok(Texture::square(&image?, SHELVES[SHELVES.len() - 1].0))

@@ -10,7 +10,7 @@ use crate::{
     numbers::{ceiling, within},
 };
 
-const LONGEST_SIDE: u32 = 2048;
+const MAX_SIDE: u32 = 2048;
 /// No eye is further from the origin, so that no product of coordinates overflows.
 const FURTHEST: f32 = 1e7;
 /// In pixels. It makes up for rounding, so that a box's window holds all that is drawn of what is in the box.
@@ -46,7 +46,7 @@ pub(crate) struct Window {
 
 impl Lens {
     pub(crate) fn new(shot: &Shot) -> Self {
-        let [width, height] = [shot.width, shot.height].map(|side| side.clamp(1, LONGEST_SIDE) as usize);
+        let [width, height] = [shot.width, shot.height].map(|side| side.clamp(1, MAX_SIDE) as usize);
         let focal = height as f32 / 2.0 / (within(shot.field_of_view, 0.1, 179.0) / 2.0).to_radians().tan();
         let (column, row) = ((width - 1) as f32 / 2.0, (height - 1) as f32 / 2.0);
         let axes = bounds::turn(shot.rotation);

@@ -1,11 +1,11 @@
 //! Lights, sky and haze.
 
-use ecotone_contract::{Light, Vector};
+use ecotone_contract::{Vector, internal::Light};
 use glam::{Vec2, Vec3A};
 
 use crate::{bounds::turn, colour::hex, noise::noise, numbers::within};
 
-const MOST_LIGHTS: usize = 8;
+const MAX_LIGHTS: usize = 8;
 /// Makes FIVE's usual sun, of intensity 2, show things in about their own colours.
 const EXPOSURE: f32 = 0.42;
 /// The depth at which haze would hide everything, if it did not stop at [`THICKEST_HAZE`].
@@ -46,7 +46,7 @@ impl Lighting {
             beams.push(beam(Vector::new(45.0, 40.0, 0.0), [1.0, 0.97, 0.9], 2.0));
         }
         beams.sort_by(|a, b| b.power.element_sum().total_cmp(&a.power.element_sum()));
-        beams.truncate(MOST_LIGHTS);
+        beams.truncate(MAX_LIGHTS);
         let risen = |beam: &Beam| beam.power * within(0.4 + beam.towards.y * 3.0, 0.0, 1.0);
         let day =
             (beams.iter().map(risen).sum::<Vec3A>() * 1.7).clamp(Vec3A::new(0.03, 0.035, 0.06), Vec3A::ONE);

@@ -20,8 +20,8 @@ const TEXELS_PER_UNIT: f32 = 4.0;
 /// Shadows fade away between these distances across the map from the eye.
 const FADE: [f32; 2] = [50.0, 80.0];
 /// In texels. A model whose shadow would be larger has none.
-const LARGEST_STAMP: f32 = 400.0;
-const LARGEST_SHEET: f32 = 1500.0;
+const MAX_STAMP: f32 = 400.0;
+const MAX_SHEET: f32 = 1500.0;
 /// A model has a stamp for every five degrees.
 const HEADINGS: usize = 72;
 
@@ -74,7 +74,7 @@ impl Prop {
         let turn = turn(rotation) * self.scale;
         let (low, high) = places(&self.model.bounds.placed(&turn, Vec3A::ZERO), lean);
         let (low, size) = (low.floor() - 1.0, (high - low).ceil() + 4.0);
-        if !size.cmple(Vec2::splat(LARGEST_STAMP)).all() || low.abs().max_element() > 1e6 {
+        if !size.cmple(Vec2::splat(MAX_STAMP)).all() || low.abs().max_element() > 1e6 {
             return Patch::default();
         }
         let (width, height) = (size.x as usize, size.y as usize);
@@ -123,7 +123,7 @@ impl Sheet {
         if !(low.is_finite() && high.is_finite() && eye.abs().max_element() < 4e6) {
             return None;
         }
-        let size = (high - low + 2.0 * margin).min(Vec2::splat(LARGEST_SHEET));
+        let size = (high - low + 2.0 * margin).min(Vec2::splat(MAX_SHEET));
         let corner = (low + high - size) / 2.0;
         let (width, height) = (size.x as usize, size.y as usize);
         let patch = Patch {

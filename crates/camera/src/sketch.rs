@@ -1,6 +1,6 @@
 //! A model as plain coloured triangles, for those who draw it elsewhere.
 
-use ecotone_contract::Appearance;
+use ecotone_contract::internal::Appearance;
 use glam::Vec3A;
 
 use crate::{
@@ -9,7 +9,7 @@ use crate::{
     model::{Library, Role},
 };
 
-const MOST_TRIANGLES: usize = 8192;
+const MAX_TRIANGLES: usize = 8192;
 /// The share of a texture's side whose mean colours a corner.
 const FOOTPRINT: f32 = 0.05;
 
@@ -41,11 +41,11 @@ impl Sketch {
         {
             pieces.clear();
             model.mesh(tolerance).each_triangle(|triangle, corners| pieces.push((triangle, corners)));
-            if pieces.len() <= MOST_TRIANGLES {
+            if pieces.len() <= MAX_TRIANGLES {
                 break;
             }
         }
-        let stride = pieces.len().div_ceil(MOST_TRIANGLES).max(1);
+        let stride = pieces.len().div_ceil(MAX_TRIANGLES).max(1);
         for (triangle, corners) in pieces.into_iter().step_by(stride) {
             let triangle = &model.triangles[triangle as usize];
             let material = model.material(triangle);

@@ -2,7 +2,10 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use ecotone_contract::{AvatarFigure, Ground, Scenery, Snapshot, WorldInfo};
+use ecotone_contract::{
+    Snapshot, WorldInfo,
+    internal::{AvatarFigure, Ground, Scenery},
+};
 
 use crate::{
     Picture, Shot,

@@ -8,7 +8,7 @@ use crate::{
     numbers::{mix, split, within},
 };
 
-const MOST_CHARACTERS: usize = 256;
+const MAX_CHARACTERS: usize = 256;
 /// In dots. A letter is 8 by 8.
 const LINE_HEIGHT: usize = 10;
 /// The share of the screen's height that a label has when there is text too.
@@ -60,7 +60,7 @@ impl Writing {
 
 impl Block {
     fn new(text: &str, aspect: f32, top: f32, bottom: f32) -> Self {
-        let text: Vec<char> = text.chars().take(MOST_CHARACTERS).collect();
+        let text: Vec<char> = text.chars().take(MAX_CHARACTERS).collect();
         // The size of a dot, where the screen's height is 1.
         let dot = |lines: &[&[char]]| {
             let longest = lines.iter().map(|line| line.len()).max().unwrap_or(0).max(1);

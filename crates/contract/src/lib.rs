@@ -9,15 +9,17 @@ mod action;
 mod info;
 mod message;
 mod mind;
+mod numbered;
 mod percept;
 mod random;
 mod scene;
 mod scenery;
+mod schema;
 mod senses;
 mod space;
 
 pub use crate::{
-    action::{Action, ActionKind, Outcome, Status},
+    action::{Action, ActionKind, Argument, Outcome, Status},
     info::{Looks, MindFile, SpeciesId, SpeciesInfo, WorldInfo},
     message::{Mail, Message, Recipient, Refusal, Undelivered},
     mind::{Decision, Host, Mind, PackedMemory, Reason},
@@ -27,11 +29,15 @@ pub use crate::{
     senses::{Senses, Surroundings},
     space::Vector,
 };
-// What crosses between a world and its cameras and viewers.
+
+/// What crosses between a world and its cameras, viewers and recordings.
 #[doc(hidden)]
-pub use crate::{
-    scene::AvatarFigure,
-    scenery::{
-        Appearance, Asset, Ground, Light, MapObject, ModelSource, PictureSet, Prefab, Scenery, TileView,
-    },
-};
+pub mod internal {
+    pub use crate::{
+        scene::AvatarFigure,
+        scenery::{
+            Appearance, Asset, Ground, Light, MapObject, ModelSource, PictureSet, Prefab, Scenery, TileView,
+        },
+        schema::{CauseInfo, NeedInfo, NeedReadings, Schema},
+    };
+}

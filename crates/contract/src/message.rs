@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{AgentId, SpeciesId};
+use crate::{AgentId, SpeciesId, numbered::numbered};
 
 /// Something that an agent says. It is in its hearers' mail at the next tick.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -101,20 +101,20 @@ impl Undelivered {
     }
 }
 
-/// Why nobody got a message.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Refusal {
-    /// A reason that this version does not know.
-    Unknown,
-    /// No living agent has that id.
-    Gone,
-    /// Nobody was within earshot.
-    Unheard,
-    /// Too much mail was waiting already.
-    Full,
-    /// See [`Message::is_too_large`].
-    TooLarge,
-    /// See [`Message::MOST_PER_SECOND`].
-    TooMany,
+numbered! {
+    /// Why nobody got a message.
+    pub enum Refusal {
+        /// A reason that this version does not know.
+        Unknown = (0, "unknown"),
+        /// No living agent has that id.
+        Gone = (1, "gone"),
+        /// Nobody was within earshot.
+        Unheard = (2, "unheard"),
+        /// Too much mail was waiting already.
+        Full = (3, "full"),
+        /// See [`Message::is_too_large`].
+        TooLarge = (4, "too_large"),
+        /// See [`Message::MOST_PER_SECOND`].
+        TooMany = (5, "too_many"),
+    }
 }

@@ -35,7 +35,6 @@ pub struct Figure {
 impl Figure {
     /// One from its parts.
     #[inline]
-    #[doc(hidden)]
     pub const fn new(
         id: AgentId,
         species: SpeciesId,
@@ -55,7 +54,7 @@ pub struct AvatarFigure {
     pub name: Arc<str>,
     /// What people see it called.
     pub label: Arc<str>,
-    /// A place in [`Scenery::avatar_types`](crate::Scenery::avatar_types).
+    /// A place in [`Scenery::avatar_types`](crate::internal::Scenery::avatar_types).
     pub kind: u16,
     /// Of its foot.
     pub position: Vector,

@@ -13,7 +13,7 @@ use crate::{Stream, Vector};
 /// The purpose of the stream that draws a fruit's picture. The world's own are small numbers.
 const FRUIT_PURPOSE: u64 = 100;
 /// In bytes, and more than a camera loads.
-const LARGEST_ASSET: u64 = 1 << 30;
+const MAX_ASSET: u64 = 1 << 30;
 
 /// All that a map places.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -150,7 +150,7 @@ impl Asset {
     /// Its bytes. A file of more than 1 GiB is refused.
     pub fn read(&self) -> io::Result<Cow<'static, [u8]>> {
         match self {
-            Self::File(path) if fs::metadata(path)?.len() > LARGEST_ASSET => {
+            Self::File(path) if fs::metadata(path)?.len() > MAX_ASSET => {
                 Err(io::Error::new(io::ErrorKind::FileTooLarge, "it is larger than 1 GiB"))
             }
             Self::File(path) => fs::read(path).map(Cow::Owned),

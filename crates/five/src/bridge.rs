@@ -12,7 +12,7 @@ use tokio::{
 use crate::{BridgeError, Counts, Dialect, Settings, settings::Account, translator::Translator, world, xmpp};
 
 /// How long the last answers may take to go out.
-const LONGEST_LEAVE: Duration = Duration::from_secs(1);
+const MAX_LEAVE: Duration = Duration::from_secs(1);
 
 /// An XMPP client on one side, and a client of a world's avatars on the other.
 pub struct Bridge {
@@ -59,7 +59,7 @@ impl Bridge {
             }
             hub.change(|state| state.is_leaving = true);
             if hub.state.borrow().has_xmpp {
-                _ = timeout(LONGEST_LEAVE, xmpp).await;
+                _ = timeout(MAX_LEAVE, xmpp).await;
             }
             Ok(())
         });

@@ -5,10 +5,10 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
-const LONGEST_PAUSE: Duration = Duration::from_secs(3);
+const MAX_PAUSE: Duration = Duration::from_secs(3);
 /// A connection that breaks sooner than this belongs to the outage before it.
 const STEADY: Duration = Duration::from_secs(5);
-const MOST_CAUSES: usize = 4;
+const MAX_CAUSES: usize = 4;
 
 #[derive(Default)]
 pub struct Retry {
@@ -27,11 +27,11 @@ impl Retry {
         if self.connected_at.take().is_some_and(|since| since.elapsed() > STEADY) {
             *self = Self::default();
         }
-        if self.said.len() < MOST_CAUSES && !self.said.contains(&cause) {
+        if self.said.len() < MAX_CAUSES && !self.said.contains(&cause) {
             tracing::warn!("{cause}. The bridge keeps trying");
             self.said.push(cause);
         }
-        self.pause = (self.pause * 2).clamp(FIRST_PAUSE, LONGEST_PAUSE);
+        self.pause = (self.pause * 2).clamp(FIRST_PAUSE, MAX_PAUSE);
         sleep(self.pause).await;
     }
 }

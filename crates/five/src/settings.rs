@@ -19,7 +19,7 @@ pub const CONFIG_FILE: &str = "server_config.json";
 const USER: &str = "fiveserver";
 const DOMAIN: &str = "localhost";
 const PORT: u16 = 5222;
-const LARGEST_FILE: u64 = 1 << 20;
+const MAX_FILE: u64 = 1 << 20;
 
 /// What the user asked for. Whatever is left out comes from `config`, or else is FIVE's default.
 #[derive(Clone, Default)]
@@ -147,10 +147,10 @@ fn read(path: &Path) -> Result<[Option<String>; 3], BridgeError> {
     let refuse =
         |why: &dyn fmt::Display| BridgeError::BadSetting(format!("cannot read {}: {why}", path.display()));
     let mut bytes = Vec::new();
-    let file = File::open(path).and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes));
+    let file = File::open(path).and_then(|file| file.take(MAX_FILE + 1).read_to_end(&mut bytes));
     file.map_err(|error| refuse(&error))?;
-    if bytes.len() as u64 > LARGEST_FILE {
-        return Err(refuse(&format!("it is larger than {} MiB", LARGEST_FILE >> 20)));
+    if bytes.len() as u64 > MAX_FILE {
+        return Err(refuse(&format!("it is larger than {} MiB", MAX_FILE >> 20)));
     }
     // A byte-order mark overrules this.
     let unmarked = if str::from_utf8(&bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };

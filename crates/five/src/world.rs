@@ -12,7 +12,7 @@ use ecotone_proto::{
 use tokio::{sync::mpsc, task::yield_now};
 use tokio_stream::wrappers::ReceiverStream;
 
-use crate::{BridgeError, bridge::Hub, retry::Retry, xmpp::LARGEST_STANZA};
+use crate::{BridgeError, bridge::Hub, retry::Retry, xmpp::MAX_STANZA};
 
 struct Link<'a> {
     address: &'a WorldAddress,
@@ -89,7 +89,7 @@ impl Link<'_> {
             }
             Response::Picture(part) => {
                 // One that is cut here is too large to be sent anyway.
-                jpeg.extend(part.jpeg.iter().take(LARGEST_STANZA - jpeg.len()));
+                jpeg.extend(part.jpeg.iter().take(MAX_STANZA - jpeg.len()));
                 if !part.more {
                     let whole = Picture { jpeg: std::mem::take(jpeg), ..part };
                     state.translator.on_picture(whole, SystemTime::now());

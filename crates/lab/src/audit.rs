@@ -3,7 +3,10 @@
 use std::{cmp::Ordering, path::Path};
 
 use ecotone_contract::WorldInfo;
-use ecotone_recording::{LossCause, Losses, Manifest, Recording, TornTail};
+use ecotone_recording::{
+    Manifest, Recording, TornTail,
+    internal::{LossCause, Losses},
+};
 
 use crate::{
     LabError,
@@ -70,7 +73,8 @@ impl<'a> Audit<'a> {
         let first_tick = first_tick(recording)?;
         let settled_tick = manifest.ticks.unwrap_or(safe_tick).max(first_tick);
         let species = vec![Account::default(); manifest.species.len()];
-        let mut audit = Self { recording, ticks_per_sample, first_tick, settled_tick, latest_tick: 0, species };
+        let mut audit =
+            Self { recording, ticks_per_sample, first_tick, settled_tick, latest_tick: 0, species };
         audit.read_populations()?;
         audit.read_events("births.csv", true)?;
         audit.read_events("deaths.csv", false)?;
@@ -235,10 +239,13 @@ fn first_tick(recording: &Recording) -> Result<u64, LabError> {
         return Ok(stated);
     }
     let mut earliest = u64::MAX;
-    Table { path: recording.folder().join("populations.csv"), unfinished: true }.scan(["tick"], |[tick]| {
-        earliest = earliest.min(tick.whole()?);
-        Ok(())
-    })?;
+    Table { path: recording.folder().join("populations.csv"), unfinished: true }.scan(
+        ["tick"],
+        |[tick]| {
+            earliest = earliest.min(tick.whole()?);
+            Ok(())
+        },
+    )?;
     Ok(if earliest == recording.first_tick() { earliest } else { stated })
 }
 

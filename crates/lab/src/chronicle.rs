@@ -2,7 +2,7 @@
 
 use ecotone_contract::{AgentId, WorldInfo};
 use ecotone_proto::v1;
-use ecotone_recording::{Entry, Recording};
+use ecotone_recording::{Recording, internal::Entry};
 use ecotone_world::{Birth, Cause, Death, World};
 
 use crate::{
@@ -11,9 +11,9 @@ use crate::{
     table::{Cell, Table},
 };
 
-const MOST_BINS: u64 = 512;
+const MAX_BINS: u64 = 512;
 /// Beyond this, samples are left out evenly.
-const MOST_SAMPLES: u64 = 1024;
+const MAX_SAMPLES: u64 = 1024;
 
 /// What happened in a run.
 #[derive(Clone, Debug, Default)]
@@ -32,7 +32,7 @@ impl Chronicle {
     /// The ticks up to `last_tick`, with nothing in them yet.
     pub fn empty(recording: &Recording, last_tick: u64) -> Self {
         let first_tick = recording.first_tick().min(last_tick);
-        let ticks_per_bin = (last_tick - first_tick).div_ceil(MOST_BINS).max(1);
+        let ticks_per_bin = (last_tick - first_tick).div_ceil(MAX_BINS).max(1);
         let bins = vec![0; (last_tick - first_tick).div_ceil(ticks_per_bin) as usize];
         let species =
             vec![v1::Events { births: bins.clone(), deaths: bins }; recording.manifest().species.len()];
@@ -97,7 +97,7 @@ impl Reader {
     fn populations(&mut self, table: &Table) -> Result<(), LabError> {
         table.scan(["tick", "species", "count"], |[tick, species, count]| {
             let (tick, history) = (tick.whole()?, &mut self.chronicle.history);
-            let spacing = history.first().map_or(0, |first| (self.last_tick - first.tick) / MOST_SAMPLES);
+            let spacing = history.first().map_or(0, |first| (self.last_tick - first.tick) / MAX_SAMPLES);
             let is_due =
                 |last: &v1::Census| tick > last.tick + spacing || tick == self.last_tick && tick > last.tick;
             if tick <= self.last_tick && history.last().is_none_or(is_due) {

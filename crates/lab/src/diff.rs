@@ -1,7 +1,10 @@
 //! Where two recorded runs part, and how they end.
 
 use ecotone_recording::{OutsideMind, Playback, Recording};
-use ecotone_world::{Difference, World};
+use ecotone_world::{
+    World,
+    internal::{Difference, difference},
+};
 
 use crate::{LabError, audit::check_log_end, explain::choice_at, outside_minds::OutsideMinds};
 
@@ -67,7 +70,7 @@ pub fn diff(runs: [&Recording; 2]) -> Result<Comparison, LabError> {
         playbacks.iter_mut().try_for_each(|playback| playback.play_to(tick, &mut ()))?;
         let worlds = playbacks.each_ref().map(Playback::world);
         if worlds[0].state_hash()? != worlds[1].state_hash()?
-            && let Some(difference) = worlds[0].difference(worlds[1])?
+            && let Some(difference) = difference(worlds[0], worlds[1])?
         {
             let subject = difference.agent.filter(|_| tick > first_tick);
             let decision = |run| subject.map_or(Ok(None), |(agent, _)| choice_at(run, agent, tick - 1));

@@ -3,7 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ecotone_contract::{SpeciesId, WorldInfo};
-use ecotone_recording::{Entry, OutsideMind, Page, Process, Recording};
+use ecotone_recording::{
+    OutsideMind, Recording,
+    internal::{Entry, Page, Process},
+};
 
 /// One client's time with one species.
 struct Span {
@@ -55,8 +58,9 @@ impl OutsideMinds {
     pub fn note(&mut self, page: &Page) {
         for entry in &page.entries {
             match entry {
-                Entry::Head { cast, .. } => {
-                    cast.processes
+                Entry::Head { clients, .. } => {
+                    clients
+                        .processes
                         .iter()
                         .for_each(|(&client, process)| self.join(client, process, page.tick));
                 }
@@ -72,7 +76,7 @@ impl OutsideMinds {
                     for sheet in sheets {
                         if self.may_have_news_of(sheet.species()) {
                             let clients: BTreeSet<_> =
-                                sheet.glances(page.tick).map(|glance| glance.client).collect();
+                                sheet.summaries(page.tick).map(|glance| glance.client).collect();
                             clients.into_iter().for_each(|client| self.note_percept(client, sheet.species()));
                         }
                     }

@@ -4,8 +4,8 @@ use ecotone_agent_runtime::Minds;
 use ecotone_contract::WorldInfo;
 use ecotone_flock::Backend;
 use ecotone_recording::{
-    Cast, Deadline, Losses, Manifest, Memory, OutsideMind, Playback, Recorder, Recording, RecordingError,
-    Timeouts, Verified,
+    Deadline, Manifest, OutsideMind, Playback, Recording, RecordingError, Timeouts, Verified,
+    internal::{ClientTable, Losses, Memory, Recorder},
 };
 use ecotone_world::World;
 
@@ -25,7 +25,7 @@ pub struct Revived {
     /// What was remembered of them, wherever the mind was one that Ecotone knows.
     pub memories: Vec<Memory>,
     /// Who was taking part.
-    pub cast: Cast,
+    pub clients: ClientTable,
     /// The world as it was recorded, whatever a fork has changed.
     pub recorded: WorldInfo,
 }
@@ -111,9 +111,9 @@ impl<'a> Revival<'a> {
         mut self,
         prepare: impl FnOnce(&World, &mut Manifest) -> Result<(), E>,
     ) -> Result<(Revived, Recorder), E> {
-        let (recorder, world, cast) = Recorder::resume(self.playback, &mut self.understudies, prepare)?;
+        let (recorder, world, clients) = Recorder::resume(self.playback, &mut self.understudies, prepare)?;
         Ok((
-            Revived { recorded: world.info(), world, memories: self.understudies.memories(), cast },
+            Revived { recorded: world.info(), world, memories: self.understudies.memories(), clients },
             recorder,
         ))
     }
@@ -132,11 +132,15 @@ impl Revived {
         if playback.world().tick() != tick {
             LabError::check_tick(recording, tick)?;
         }
-        let world = playback.world().branch(changes, backend.unwrap_or(playback.world().backend()))?;
+        let world = ecotone_world::internal::branch(
+            playback.world(),
+            changes,
+            backend.unwrap_or(playback.world().backend()),
+        )?;
         Ok(Self {
             world,
             memories: understudies.memories(),
-            cast: playback.cast().clone(),
+            clients: playback.clients().clone(),
             recorded: playback.world().info(),
         })
     }

@@ -11,7 +11,7 @@ use csv::{ByteRecord, ReaderBuilder, Terminator};
 use crate::LabError;
 
 /// No measure in a recording comes near this, and sums and spans of such numbers stay finite.
-const LARGEST_NUMBER: f64 = 1e15;
+const MAX_NUMBER: f64 = 1e15;
 /// A message quotes no more of a cell than this.
 const QUOTED_CHARACTERS: usize = 60;
 const ADVICE: &str = "save the table as CSV in UTF-8, with commas between the columns";
@@ -128,7 +128,7 @@ impl Cell<'_> {
 
     /// Not negative.
     pub fn measure(self) -> Result<f64, String> {
-        let number = self.text.parse().ok().filter(|number| (0.0..LARGEST_NUMBER).contains(number));
+        let number = self.text.parse().ok().filter(|number| (0.0..MAX_NUMBER).contains(number));
         number.ok_or_else(|| self.is_not("a number such as 0 or 1.25"))
     }
 

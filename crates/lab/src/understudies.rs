@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 
 use ecotone_agent_runtime::Minds;
 use ecotone_contract::{AgentId, Decision, Host, Percept, WorldInfo};
-use ecotone_recording::{Audience, Entry, Memory, OWN_MINDS, Playback, Process, Recording};
+use ecotone_recording::{
+    Playback, Recording,
+    internal::{Entry, Memory, OWN_MINDS, PlaybackObserver, Process},
+};
 
 use crate::LabError;
 
@@ -44,7 +47,7 @@ impl Understudies {
             heirlooms: BTreeMap::new(),
         };
         all.hosts.extend(all.minds.host(&all.info).ok().map(|host| (OWN_MINDS, Box::new(host) as _)));
-        playback.cast().processes.iter().for_each(|(&client, process)| all.understudy(client, process));
+        playback.clients().processes.iter().for_each(|(&client, process)| all.understudy(client, process));
         playback.memories().iter().for_each(|memory| all.teach(OWN_MINDS, memory));
         copies.memories.iter().for_each(|(client, memory)| all.teach(*client, memory));
         Ok((playback, all))
@@ -85,7 +88,7 @@ impl Understudies {
     }
 }
 
-impl Audience for Understudies {
+impl PlaybackObserver for Understudies {
     fn entry(&mut self, entry: &Entry) {
         match entry {
             Entry::Joined(client, process) => self.understudy(*client, process),

@@ -1,17 +1,15 @@
 //! A checkpoint: a world, what its own minds remember, and what its tables need in order to go on.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use ecotone_world::{FlockGauge, SavedWorld};
-use serde::{Deserialize, Serialize};
+use ecotone_world::{FlockGauge, internal::SavedWorld};
 
 use crate::{
-    Memory, RecordingError,
-    codec::{Malformed, take},
-    frames::{self, Frames, damaged},
+    RecordingError,
+    format::{self, FileKind, Frames, Version},
+    log::Memory,
 };
 
-#[derive(Serialize, Deserialize)]
 pub(crate) struct Checkpoint<'a> {
     pub world: SavedWorld<'a>,
     /// By ascending id.
@@ -21,19 +19,22 @@ pub(crate) struct Checkpoint<'a> {
 
 impl Checkpoint<'static> {
     pub fn read(path: PathBuf) -> Result<Self, RecordingError> {
-        let mut bytes = &payload(path.clone())?[..];
-        let checkpoint =
-            take(&mut bytes).and_then(|whole| bytes.is_empty().then_some(whole).ok_or(Malformed));
-        checkpoint.map_err(|error| damaged(&path, frames::CHECKPOINT.len() as u64, error))
+        let (version, payload) = read_frame(path.clone())?;
+        format::read_checkpoint(version, &payload).map_err(|error| damaged(&path, error))
     }
 }
 
-/// The file's one frame.
-pub(crate) fn payload(path: PathBuf) -> Result<Vec<u8>, RecordingError> {
-    let mut frames = Frames::open(path, frames::CHECKPOINT)?;
+/// The file's version, and its one frame.
+pub(crate) fn read_frame(path: PathBuf) -> Result<(Version, Vec<u8>), RecordingError> {
+    let mut frames = Frames::open(path, FileKind::Checkpoint)?;
     match frames.next(|| "the checkpoint".into())? {
         Some(_) if frames.is_torn() => Err(frames.damaged("it goes on after its end")),
-        Some(payload) => Ok(payload),
+        Some(payload) => Ok((frames.version, payload)),
         None => Err(frames.damaged("it is cut short, or its checksum is wrong")),
     }
+}
+
+/// For a checkpoint whose frame is whole, and holds something that cannot be used.
+pub(crate) fn damaged(path: &Path, problem: impl ToString) -> RecordingError {
+    format::damaged(path, FileKind::Checkpoint.first_line(Version::LATEST).len() as u64, problem)
 }

@@ -12,13 +12,13 @@ use std::{
 
 use crate::{
     RecordingError,
-    frames::{self, write_frame},
+    format::{FileKind, Version, write_frame},
     recording::Files,
     tables,
 };
 
 /// Whatever the budget. Clients' memories for the last checkpoint may not have come yet.
-const FEWEST_SEGMENTS: usize = 2;
+const MIN_SEGMENTS: usize = 2;
 
 pub(crate) enum Job {
     /// A page, and the tick that it leads to.
@@ -36,19 +36,19 @@ pub(crate) struct Segment {
 }
 
 /// A file that is appended to.
-struct Tail {
+struct AppendFile {
     path: PathBuf,
     file: BufWriter<File>,
     length: u64,
-    is_safe: bool,
+    is_synced: bool,
 }
 
-impl Tail {
+impl AppendFile {
     fn open(path: PathBuf) -> Result<Self, RecordingError> {
         let file = File::options().append(true).create(true).open(&path);
         let opened = file.and_then(|file| Ok((file.metadata()?.len(), file)));
         let (length, file) = opened.map_err(|error| RecordingError::writing(&path, error))?;
-        Ok(Self { path, file: BufWriter::with_capacity(1 << 16, file), length, is_safe: false })
+        Ok(Self { path, file: BufWriter::with_capacity(1 << 16, file), length, is_synced: false })
     }
 
     fn with(
@@ -59,7 +59,7 @@ impl Tail {
     }
 
     fn sync(&mut self) -> Result<(), RecordingError> {
-        if std::mem::replace(&mut self.is_safe, true) {
+        if std::mem::replace(&mut self.is_synced, true) {
             return Ok(());
         }
         self.with(|file| file.flush().and_then(|()| file.get_ref().sync_data()))
@@ -86,21 +86,25 @@ pub(crate) fn write_segment(
     files: &Files,
     Segment { tick, checkpoint, head }: &Segment,
 ) -> Result<(), RecordingError> {
-    let parts =
-        [(files.checkpoint(*tick), frames::CHECKPOINT, checkpoint), (files.log(*tick), frames::LOG, head)];
-    parts.into_iter().try_for_each(|(path, first_line, payload)| {
+    let parts = [
+        (files.checkpoint(*tick), FileKind::Checkpoint, checkpoint),
+        (files.log(*tick), FileKind::Log, head),
+    ];
+    for (path, kind, payload) in parts {
+        let first_line = kind.first_line(Version::LATEST);
         write_whole(&path, |file| {
             file.write_all(first_line.as_bytes())?;
             write_frame(file, first_line.len() as u64, payload).map(drop)
-        })
-    })
+        })?;
+    }
+    Ok(())
 }
 
 /// The open files of a recording.
 pub(crate) struct Disk {
     files: Files,
-    tables: Vec<Tail>,
-    log: Tail,
+    tables: Vec<AppendFile>,
+    log: AppendFile,
     /// The ticks of the segments, and the sizes of all but the last.
     segments: VecDeque<(u64, u64)>,
     keep_bytes: Option<u64>,
@@ -113,10 +117,12 @@ impl Disk {
     pub fn open(files: Files, tick: u64, keep_bytes: Option<u64>) -> Result<Self, RecordingError> {
         let segments: VecDeque<_> =
             files.segments()?.into_iter().map(|tick| (tick, size(&files, tick))).collect();
-        let mut log = Tail::open(files.log(segments.back().map_or(tick, |last| last.0)))?;
+        let mut log = AppendFile::open(files.log(segments.back().map_or(tick, |last| last.0)))?;
         log.sync()?;
-        let tables =
-            tables::FILES.iter().map(|file| Tail::open(files.0.join(file))).collect::<Result<_, _>>()?;
+        let tables = tables::FILES
+            .iter()
+            .map(|file| AppendFile::open(files.0.join(file)))
+            .collect::<Result<_, _>>()?;
         Ok(Self { files, tables, log, segments, keep_bytes, tick })
     }
 
@@ -132,7 +138,7 @@ impl Disk {
     }
 
     pub fn sync_tables(&mut self) -> Result<(), RecordingError> {
-        self.tables.iter_mut().try_for_each(Tail::sync)
+        self.tables.iter_mut().try_for_each(AppendFile::sync)
     }
 
     pub fn work(&mut self, job: Job) -> Result<(), RecordingError> {
@@ -141,12 +147,12 @@ impl Disk {
                 let mut length = self.log.length;
                 self.log.with(|file| write_frame(file, length, &page).map(|end| length = end))?;
                 self.log.length = length;
-                self.log.is_safe = false;
+                self.log.is_synced = false;
                 self.tick = tick;
             }
             Job::Rows(all) => {
                 for (table, rows) in self.tables.iter_mut().zip(all).filter(|(_, rows)| !rows.is_empty()) {
-                    table.is_safe = false;
+                    table.is_synced = false;
                     table.with(|file| file.write_all(&rows).and_then(|()| file.flush()))?;
                 }
             }
@@ -154,7 +160,7 @@ impl Disk {
                 self.sync_tables()?;
                 self.log.sync()?;
                 write_segment(&self.files, &segment)?;
-                self.log = Tail::open(self.files.log(segment.tick))?;
+                self.log = AppendFile::open(self.files.log(segment.tick))?;
                 if let Some((tick, bytes)) = self.segments.back_mut() {
                     *bytes = size(&self.files, *tick);
                 }
@@ -170,7 +176,7 @@ impl Disk {
         let Some(keep_bytes) = self.keep_bytes else { return Ok(()) };
         let sizes = || self.segments.iter().map(|&(_, bytes)| bytes);
         let mut total = sizes().sum::<u64>() + sizes().nth_back(1).unwrap_or(0);
-        while total > keep_bytes && self.segments.len() > FEWEST_SEGMENTS {
+        while total > keep_bytes && self.segments.len() > MIN_SEGMENTS {
             let Some((tick, bytes)) = self.segments.pop_front() else { break };
             for path in [self.files.log(tick), self.files.checkpoint(tick)] {
                 match fs::remove_file(&path) {

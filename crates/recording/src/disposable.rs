@@ -12,7 +12,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Manifest, RecordingError, recording::Files, write_whole};
+use crate::{Manifest, RecordingError, disk::write_whole, recording::Files};
 
 const MARKER: &str = "disposable.json";
 const NOTE: &str = "Ecotone deletes this folder once newer disposable runs beside it take more than `keep_bytes`. \

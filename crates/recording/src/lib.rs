@@ -5,12 +5,10 @@
 //! Items that these pages do not show are for Ecotone's other crates, and may change in any release.
 
 mod checkpoint;
-mod codec;
 mod disk;
-#[doc(hidden)]
-pub mod disposable;
+mod disposable;
 mod error;
-mod frames;
+mod format;
 mod log;
 mod losses;
 mod manifest;
@@ -28,14 +26,23 @@ pub use crate::{
     playback::Playback,
     recording::{Recording, Verified},
 };
-// Writing a recording, and its log entry by entry.
+
+/// Writing a recording, and reading its log entry by entry.
 #[doc(hidden)]
-pub use crate::{
-    disk::write_whole,
-    log::{
-        Answers, Cast, Choice, Entry, Glance, KnownMind, Log, Memory, NEEDY, OWN_MINDS, Page, Process, Sheet,
-    },
-    losses::{LossCause, Losses},
-    playback::Audience,
-    recorder::Recorder,
-};
+pub mod internal {
+    pub use crate::{
+        disk::write_whole,
+        log::{
+            Answers, Choice, ClientTable, Entry, KnownMind, Log, Memory, OWN_MINDS, Page, PerceptRows,
+            PerceptSummary, Process,
+        },
+        losses::{LossCause, Losses},
+        playback::PlaybackObserver,
+        recorder::Recorder,
+    };
+
+    /// Recordings that nobody asked for, which make way for newer ones.
+    pub mod disposable {
+        pub use crate::disposable::{keep, mark, prune};
+    }
+}

@@ -9,8 +9,9 @@ use std::{
     path::Path,
 };
 
+use ecotone_contract::internal::Schema;
 use ecotone_flock::Backend;
-use ecotone_world::{RULES_VERSION, Scenario, World, read_text};
+use ecotone_world::{RULES_VERSION, Scenario, World, internal::read_text};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -48,6 +49,10 @@ pub struct Manifest {
     pub driver: Option<String>,
     /// The animals, in the scenario's order.
     pub species: Vec<SpeciesEntry>,
+    /// Its causes of death, and the needs that its log keeps. A recording that states none is of animals.
+    #[serde(default = "ecotone_world::internal::schema")]
+    #[doc(hidden)]
+    pub schema: Schema,
     /// How it is recorded.
     #[serde(flatten)]
     pub plan: Plan,
@@ -194,6 +199,7 @@ impl Manifest {
             species: species
                 .map(|one| SpeciesEntry { name: one.name, colour: format!("#{:06X}", one.looks.male_colour) })
                 .collect(),
+            schema: world.inspect().schema(),
             plan,
             forked_from,
             outside_minds: Vec::new(),
@@ -203,22 +209,9 @@ impl Manifest {
         })
     }
 
-    /// One that no other run has. It says nothing about the history.
-    #[doc(hidden)]
-    pub fn new_run_id() -> String {
-        // The hasher's keys come from the operating system.
-        format!("{:016x}", RandomState::new().hash_one(std::process::id()))
-    }
-
     /// Where its tables start: at 0, unless it is a fork.
     pub fn first_tick(&self) -> u64 {
         self.forked_from.as_ref().map_or(0, |origin| origin.tick)
-    }
-
-    /// The whole number of ticks that is nearest to `seconds`, and at least 1.
-    #[doc(hidden)]
-    pub fn interval(&self, seconds: f64) -> u64 {
-        ((seconds / self.tick_seconds).round() as u64).max(1)
     }
 
     /// Whether a recorder put the file or the folder of this name at the top of the run's folder.
@@ -261,6 +254,20 @@ impl Manifest {
         write_whole(&folder.join(FILE), |file| {
             file.write_all((serde_json::to_string_pretty(self).map_err(io::Error::other)? + "\n").as_bytes())
         })
+    }
+}
+
+#[doc(hidden)]
+impl Manifest {
+    /// One that no other run has. It says nothing about the history.
+    pub fn new_run_id() -> String {
+        // The hasher's keys come from the operating system.
+        format!("{:016x}", RandomState::new().hash_one(std::process::id()))
+    }
+
+    /// The whole number of ticks that is nearest to `seconds`, and at least 1.
+    pub fn interval(&self, seconds: f64) -> u64 {
+        ((seconds / self.tick_seconds).round() as u64).max(1)
     }
 }
 

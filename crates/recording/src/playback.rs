@@ -2,15 +2,17 @@
 
 use ecotone_contract::{AgentId, Percept};
 use ecotone_flock::Backend;
-use ecotone_world::{FlockGauge, Handle, RULES_VERSION, StateHash, World, WorldError};
+use ecotone_world::{FlockGauge, Handle, RULES_VERSION, StateHash, World, WorldError, internal};
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Cast, Entry, Log, Memory, Page, Recording, RecordingError, Sheet, checkpoint::Checkpoint, frames,
+    Recording, RecordingError,
+    checkpoint::{self, Checkpoint},
+    log::{ClientTable, Entry, Log, Memory, Page, PerceptRows},
 };
 
-/// Is shown a playback as it goes. `()` looks away.
-pub trait Audience: Sync {
+/// Is shown a playback as it goes. `()` ignores it all.
+pub trait PlaybackObserver: Sync {
     /// Before each entry takes effect.
     fn entry(&mut self, _entry: &Entry) {}
 
@@ -18,14 +20,14 @@ pub trait Audience: Sync {
     fn percept(&self, _percept: &Percept, _client: u32) {}
 }
 
-impl Audience for () {}
+impl PlaybackObserver for () {}
 
 /// A world that follows a recording, and fails at the first sign that it no longer does.
 pub struct Playback<'a> {
     pub(crate) recording: &'a Recording,
     pub(crate) log: Log<'a>,
     pub(crate) world: World,
-    pub(crate) cast: Cast,
+    pub(crate) clients: ClientTable,
     /// As of the checkpoint, as are the memories.
     pub(crate) gauge: FlockGauge,
     memories: Vec<Memory>,
@@ -37,14 +39,15 @@ pub struct Playback<'a> {
 impl<'a> Playback<'a> {
     /// Starts at [`Recording::checkpoint_by`] this tick. That works under any rules and on any machine.
     pub fn open(recording: &'a Recording, tick: u64) -> Result<Self, RecordingError> {
-        let (manifest, tick) = (recording.manifest(), recording.checkpoint_by(tick));
-        let (state_hash, _, cast) = recording.head(tick)?;
+        let manifest = recording.manifest();
+        let tick = recording.checkpoint_by(tick);
+        let (state_hash, _, clients) = recording.head(tick)?;
         let path = recording.files().checkpoint(tick);
-        let scenario = manifest.scenario_in(recording.folder(), &cast.changes)?;
+        let scenario = manifest.scenario_in(recording.folder(), &clients.changes)?;
         let restore = |backend| {
             let Checkpoint { world, memories, gauge } = Checkpoint::read(path.clone())?;
             Ok::<_, RecordingError>(
-                World::restore(&scenario, backend, world).map(|world| (world, memories, gauge)),
+                internal::restore(&scenario, backend, world).map(|world| (world, memories, gauge)),
             )
         };
         // There may be no GPU here.
@@ -52,7 +55,7 @@ impl<'a> Playback<'a> {
             Err(WorldError::Flock(_)) if manifest.backend != Backend::Cpu => restore(Backend::Cpu)?,
             restored => restored,
         };
-        let unsound = |problem: String| frames::damaged(&path, frames::CHECKPOINT.len() as u64, problem);
+        let unsound = |problem: String| checkpoint::damaged(&path, problem);
         let (world, memories, gauge) = restored.map_err(|error| unsound(error.to_string()))?;
 
         let [there, here] = [manifest.adapter.clone(), world.adapter()].map(Option::unwrap_or_default);
@@ -70,7 +73,7 @@ impl<'a> Playback<'a> {
             return Err(unsound("it is not the state that its log starts from".into()));
         }
         let log = recording.log(tick)?;
-        Ok(Self { recording, log, world, cast, gauge, memories, refusal, hashes_checked: 0 })
+        Ok(Self { recording, log, world, clients, gauge, memories, refusal, hashes_checked: 0 })
     }
 
     /// What it follows.
@@ -86,18 +89,6 @@ impl<'a> Playback<'a> {
     /// The same, to keep.
     pub fn into_world(self) -> World {
         self.world
-    }
-
-    /// Who is taking part.
-    #[doc(hidden)]
-    pub fn cast(&self) -> &Cast {
-        &self.cast
-    }
-
-    /// What the world's own minds remembered at the checkpoint that it started from.
-    #[doc(hidden)]
-    pub fn memories(&self) -> &[Memory] {
-        &self.memories
     }
 
     /// How many recorded hashes it has met, and matched.
@@ -126,30 +117,18 @@ impl<'a> Playback<'a> {
         })
     }
 
-    /// Goes on to just after the step that leads to `tick`, or else to the end. `&mut ()` will do as the audience.
-    pub fn play_to(&mut self, tick: u64, audience: &mut impl Audience) -> Result<(), RecordingError> {
-        while self.world.tick() < tick && self.play_page(audience)?.is_some() {}
+    /// Goes on to just after the step that leads to `tick`, or else to the end. `&mut ()` will do as the observer.
+    pub fn play_to(&mut self, tick: u64, observer: &mut impl PlaybackObserver) -> Result<(), RecordingError> {
+        while self.world.tick() < tick && self.play_page(observer)?.is_some() {}
         Ok(())
     }
 
-    /// Plays the next page and returns it, or `None` at the end.
-    #[doc(hidden)]
-    pub fn play_page(&mut self, audience: &mut impl Audience) -> Result<Option<Page>, RecordingError> {
-        self.check_able()?;
-        let Some(page) = self.log.next_page()? else { return Ok(None) };
-        for entry in &page.entries {
-            audience.entry(entry);
-            self.cast.apply(entry);
-            if let Some(sign) = self.play(entry, audience)? {
-                let folder = self.recording.folder().into();
-                return Err(RecordingError::Diverged { folder, tick: self.world.tick(), sign });
-            }
-        }
-        Ok(Some(page))
-    }
-
     /// Returns what shows that the world has left its recording, if anything does.
-    fn play(&mut self, entry: &Entry, audience: &impl Audience) -> Result<Option<String>, WorldError> {
+    fn play(
+        &mut self,
+        entry: &Entry,
+        observer: &impl PlaybackObserver,
+    ) -> Result<Option<String>, WorldError> {
         let world = &mut self.world;
         match entry {
             Entry::Head { state_hash, .. } | Entry::End { state_hash } => {
@@ -166,7 +145,7 @@ impl<'a> Playback<'a> {
                 let controls: FxHashMap<_, _> = controls.iter().copied().collect();
                 world.assign(|agent, _, before| controls.get(&agent).copied().unwrap_or(before));
             }
-            Entry::Percepts(sheets) => return consult(world, sheets, audience),
+            Entry::Percepts(batches) => return consult(world, batches, observer),
             Entry::Answers(answers) => {
                 for (agent, choice) in answers.choices() {
                     if !world.submit(Handle::of(agent), answers.client, choice.decision, answers.too_late) {
@@ -188,29 +167,65 @@ impl<'a> Playback<'a> {
     fn check_hash(&mut self, recorded: StateHash) -> Result<Option<String>, WorldError> {
         let hash = self.world.state_hash()?;
         self.hashes_checked += u64::from(hash == recorded);
-        Ok((hash != recorded).then(|| format!("its state hash is {hash}, and the recorded one {recorded}")))
+        Ok(if hash == recorded {
+            None
+        } else {
+            Some(format!("its state hash is {hash}, and the recorded one {recorded}"))
+        })
+    }
+}
+
+#[doc(hidden)]
+impl<'a> Playback<'a> {
+    /// Who is taking part.
+    pub fn clients(&self) -> &ClientTable {
+        &self.clients
+    }
+
+    /// What the world's own minds remembered at the checkpoint that it started from.
+    pub fn memories(&self) -> &[Memory] {
+        &self.memories
+    }
+
+    /// Plays the next page and returns it, or `None` at the end.
+    pub fn play_page(
+        &mut self,
+        observer: &mut impl PlaybackObserver,
+    ) -> Result<Option<Page>, RecordingError> {
+        self.check_able()?;
+        let Some(page) = self.log.next_page()? else { return Ok(None) };
+        for entry in &page.entries {
+            observer.entry(entry);
+            self.clients.apply(entry);
+            if let Some(sign) = self.play(entry, observer)? {
+                let folder = self.recording.folder().into();
+                return Err(RecordingError::Diverged { folder, tick: self.world.tick(), sign });
+            }
+        }
+        Ok(Some(page))
     }
 }
 
 fn consult(
     world: &mut World,
-    sheets: &[Sheet],
-    audience: &impl Audience,
+    batches: &[PerceptRows],
+    observer: &impl PlaybackObserver,
 ) -> Result<Option<String>, WorldError> {
-    let glances = sheets.iter().flat_map(|sheet| sheet.glances(world.tick()));
-    let recorded: FxHashMap<_, _> = glances.map(|one| (one.agent, (one.client, one.choice))).collect();
-    let batches = world.consult(|(met, stranger): &mut (usize, Option<AgentId>), question| {
+    let summaries = batches.iter().flat_map(|batch| batch.summaries(world.tick()));
+    let recorded: FxHashMap<_, _> = summaries.map(|one| (one.agent, (one.client, one.choice))).collect();
+    let batches = world.consult(|(met, unexpected): &mut (usize, Option<AgentId>), question| {
         let Some((client, choice)) = recorded.get(&question.percept.agent) else {
-            *stranger = Some(question.percept.agent);
+            *unexpected = Some(question.percept.agent);
             return None;
         };
         *met += 1;
-        audience.percept(question.percept, *client);
+        observer.percept(question.percept, *client);
         choice.as_ref().map(|choice| choice.decision.clone())
     })?;
     let met: usize = batches.iter().map(|(met, _)| met).sum();
-    Ok(match batches.iter().find_map(|(_, stranger)| *stranger) {
+    Ok(match batches.iter().find_map(|(_, unexpected)| *unexpected) {
         Some(agent) => Some(format!("agent {agent} is due, and was not in the recording")),
-        None => (met != recorded.len()).then(|| format!("{met} agents are due, and {} were", recorded.len())),
+        None if met != recorded.len() => Some(format!("{met} agents are due, and {} were", recorded.len())),
+        None => None,
     })
 }

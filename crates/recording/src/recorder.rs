@@ -7,16 +7,17 @@ use std::{
 };
 
 use ecotone_contract::{Host, SpeciesId};
-use ecotone_world::World;
+use ecotone_world::{World, internal};
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Audience, Cast, Entry, LossCause, Manifest, OWN_MINDS, Origin, OutsideMind, Plan, Playback,
-    RecordingError, Sheet,
+    Manifest, Origin, OutsideMind, Plan, Playback, RecordingError,
     checkpoint::Checkpoint,
-    codec::put,
     disk::{Job, Segment, write_segment},
-    disposable,
+    disposable, format,
+    log::{ClientTable, Entry, OWN_MINDS, PerceptRows},
+    losses::LossCause,
+    playback::PlaybackObserver,
     recording::Files,
     tables::{self, Tables},
     writer::Writer,
@@ -24,7 +25,7 @@ use crate::{
 
 /// The tables on disk are never much older than this.
 const TABLES_INTERVAL: Duration = Duration::from_millis(50);
-const LARGEST_IDLE_PAGE: usize = 16 << 20;
+const MAX_IDLE_PAGE: usize = 16 << 20;
 
 /// Records one run into one folder. It must be told of everything that is done to the world, in order.
 pub struct Recorder {
@@ -33,7 +34,7 @@ pub struct Recorder {
     tables: Tables,
     tables_sent: Instant,
     ticks_per_checkpoint: u64,
-    cast: Cast,
+    clients: ClientTable,
     /// Of the own minds' wordings.
     codes: FxHashMap<&'static str, u16>,
     /// The entries since the last step.
@@ -55,7 +56,8 @@ impl Recorder {
         origin: Option<Origin>,
         outside_minds: &[OutsideMind],
     ) -> Result<Self, RecordingError> {
-        let (files, failed) = (Files(folder.into()), |error| RecordingError::writing(folder, error));
+        let files = Files(folder.into());
+        let failed = |error| RecordingError::writing(folder, error);
         if folder.is_file() || fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()) {
             return Err(RecordingError::Occupied(folder.into()));
         }
@@ -72,34 +74,36 @@ impl Recorder {
             manifest.outside_minds = outside_minds.into();
             let mut tables = Tables::starting(world, &manifest)?;
             tables::create(folder, tables.take_rows())?;
-            write_segment(&files, &segment(world, host, &tables, &Cast::default())?)?;
+            write_segment(&files, &segment(world, host, &tables, &ClientTable::default())?)?;
             // Last, since it is what makes the folder a run.
             manifest.write(folder)?;
-            Self::start(files, manifest, tables, Cast::default(), world, Some(lock))
+            Self::start(files, manifest, tables, ClientTable::default(), world, Some(lock))
         };
         fill().inspect_err(|_| empty(folder))
     }
 
     /// Plays a recording that was [claimed](crate::Recording::claim) to its end, drops its torn tail, and goes on
     /// recording there. `prepare` is shown the world at the end, and says in the manifest how the run is to go on.
-    /// Nothing is changed unless all of it plays and `prepare` agrees. Returns the world too, and the cast that the
+    /// Nothing is changed unless all of it plays and `prepare` agrees. Returns the world too, and the clients that the
     /// run had come to.
     pub fn resume<E: From<RecordingError>>(
         mut playback: Playback,
-        audience: &mut impl Audience,
+        observer: &mut impl PlaybackObserver,
         prepare: impl FnOnce(&World, &mut Manifest) -> Result<(), E>,
-    ) -> Result<(Self, World, Cast), E> {
-        let (recording, from) = (playback.recording, playback.world.tick());
-        let (files, mut manifest) = (recording.files().clone(), recording.manifest().clone());
+    ) -> Result<(Self, World, ClientTable), E> {
+        let recording = playback.recording;
+        let from = playback.world.tick();
+        let files = recording.files().clone();
+        let mut manifest = recording.manifest().clone();
         let gauge = std::mem::take(&mut playback.gauge);
         let mut tables = Tables::continuing(&playback.world, &manifest, gauge);
-        while let Some(page) = playback.play_page(audience)? {
+        while let Some(page) = playback.play_page(observer)? {
             if page.tick < playback.world.tick() {
                 tables.record(&playback.world)?;
             }
         }
         playback.check_last_hash()?;
-        let Playback { world, cast, log, .. } = playback;
+        let Playback { world, clients, log, .. } = playback;
         let lock = recording.lock.as_ref().map(File::try_clone).transpose();
         let lock = lock.map_err(|error| RecordingError::writing(&files.0, error))?;
 
@@ -107,7 +111,8 @@ impl Recorder {
         let cuts = tables.cuts(&files.0, from, world.tick())?;
         prepare(&world, &mut manifest)?;
         disposable::keep(&files.0)?;
-        (manifest.ticks, manifest.state_hash) = (None, None);
+        manifest.ticks = None;
+        manifest.state_hash = None;
         manifest.epoch = manifest.epoch.saturating_add(1);
         manifest.write(&files.0)?;
         for (path, length) in
@@ -117,17 +122,17 @@ impl Recorder {
             cut.map_err(|error| RecordingError::writing(&path, error))?;
         }
         tables::add_losses_if_absent(&files.0)?;
-        let mut recorder = Self::start(files, manifest, tables, cast.clone(), &world, lock)?;
+        let mut recorder = Self::start(files, manifest, tables, clients.clone(), &world, lock)?;
         recorder.send_rows()?;
         recorder.note(Entry::Resumed);
-        Ok((recorder, world, cast))
+        Ok((recorder, world, clients))
     }
 
     fn start(
         files: Files,
         manifest: Manifest,
         tables: Tables,
-        cast: Cast,
+        clients: ClientTable,
         world: &World,
         lock: Option<File>,
     ) -> Result<Self, RecordingError> {
@@ -136,13 +141,13 @@ impl Recorder {
             ticks_per_checkpoint: manifest.interval(manifest.plan.checkpoint_seconds),
             tables_sent: Instant::now(),
             codes: FxHashMap::default(),
-            page: blank_page(world.tick(), 0),
+            page: format::start_page(world.tick(), 0),
             tick: world.tick(),
             _lock: lock,
             files,
             manifest,
             tables,
-            cast,
+            clients,
         })
     }
 
@@ -164,11 +169,11 @@ impl Recorder {
     /// Logs anything but percepts, a step, a head or an end.
     pub fn note(&mut self, entry: Entry) {
         // Clients can keep coming, going and giving orders while the world stands still. The next step reports any failure.
-        if matches!(entry, Entry::Joined(..) | Entry::Order(..)) && self.page.len() > LARGEST_IDLE_PAGE {
+        if matches!(entry, Entry::Joined(..) | Entry::Order(..)) && self.page.len() > MAX_IDLE_PAGE {
             _ = self.send_page(self.tick);
         }
-        self.cast.apply(&entry);
-        put(&mut self.page, entry);
+        self.clients.apply(&entry);
+        format::put_entry(&mut self.page, &entry);
     }
 
     /// Writes the rows that would otherwise wait for a later step, which a paused world does not take.
@@ -183,10 +188,12 @@ impl Recorder {
     }
 
     /// Logs one consultation.
-    pub fn note_percepts(&mut self, mut sheets: Vec<Sheet>) {
-        sheets.retain(|sheet| !sheet.is_empty());
-        sheets.iter_mut().for_each(|sheet| sheet.seal(|text| self.code_of(text)));
-        self.note(Entry::Percepts(sheets));
+    pub fn note_percepts(&mut self, mut batches: Vec<PerceptRows>) {
+        batches.retain(|batch| !batch.is_empty());
+        for batch in &mut batches {
+            batch.assign_codes(|text| self.code_of(text));
+        }
+        self.note(Entry::Percepts(batches));
     }
 
     /// 0 is no reason, which is also what the wordings beyond the 65,535th get.
@@ -203,8 +210,11 @@ impl Recorder {
 
     /// Records what a step has brought, once `host` has forgotten the dead. Returns whether it took a checkpoint.
     pub fn note_step(&mut self, world: &World, host: &dyn Host) -> Result<bool, RecordingError> {
-        let (births, meals, deaths) = (world.births().into(), world.meals().into(), world.deaths().into());
-        self.note(Entry::Step { births, meals, deaths });
+        self.note(Entry::Step {
+            births: world.births().into(),
+            meals: world.meals().into(),
+            deaths: world.deaths().into(),
+        });
         self.send_page(world.tick())?;
         self.tables.record(world)?;
         let is_checkpoint = world.tick().is_multiple_of(self.ticks_per_checkpoint);
@@ -212,7 +222,7 @@ impl Recorder {
             self.send_rows()?;
         }
         if is_checkpoint {
-            self.writer.send(Job::Segment(segment(world, host, &self.tables, &self.cast)?))?;
+            self.writer.send(Job::Segment(segment(world, host, &self.tables, &self.clients)?))?;
         }
         Ok(is_checkpoint)
     }
@@ -225,13 +235,14 @@ impl Recorder {
         self.tables.finish(world)?;
         self.send_rows()?;
         self.writer.close()?;
-        (self.manifest.ticks, self.manifest.state_hash) = (Some(world.tick()), Some(state_hash.to_string()));
+        self.manifest.ticks = Some(world.tick());
+        self.manifest.state_hash = Some(state_hash.to_string());
         self.manifest.write(&self.files.0)
     }
 
     /// `tick` is the one that the page leads to.
     fn send_page(&mut self, tick: u64) -> Result<(), RecordingError> {
-        let next = blank_page(tick, self.page.len() / 8 * 9);
+        let next = format::start_page(tick, self.page.len() / 8 * 9);
         self.tick = tick;
         self.writer.send(Job::Page(std::mem::replace(&mut self.page, next), tick))
     }
@@ -255,21 +266,27 @@ fn empty(folder: &Path) {
     _ = fs::remove_dir_all(log);
 }
 
-fn blank_page(tick: u64, capacity: usize) -> Vec<u8> {
-    let mut page = Vec::with_capacity(capacity);
-    put(&mut page, tick);
-    page
-}
-
-fn segment(world: &World, host: &dyn Host, tables: &Tables, cast: &Cast) -> Result<Segment, RecordingError> {
-    let mut checkpoint = Vec::new();
-    let mut head = blank_page(world.tick(), 0);
+fn segment(
+    world: &World,
+    host: &dyn Host,
+    tables: &Tables,
+    clients: &ClientTable,
+) -> Result<Segment, RecordingError> {
+    let mut head = format::start_page(world.tick(), 0);
     let mut memories = host.memories();
     memories.sort_unstable_by_key(|&(agent, ..)| agent);
-    put(&mut checkpoint, Checkpoint { world: world.save()?, memories, gauge: tables.gauge.clone() });
-    put(
+    let checkpoint = format::write_checkpoint(Checkpoint {
+        world: internal::save(world)?,
+        memories,
+        gauge: tables.gauge.clone(),
+    });
+    format::put_entry(
         &mut head,
-        Entry::Head { state_hash: world.state_hash()?, next_id: world.next_id(), cast: cast.clone() },
+        &Entry::Head {
+            state_hash: world.state_hash()?,
+            next_id: world.inspect().next_id(),
+            clients: clients.clone(),
+        },
     );
     Ok(Segment { tick: world.tick(), checkpoint, head })
 }

@@ -8,7 +8,10 @@ use std::{
 use ecotone_contract::AgentId;
 use ecotone_world::{Scenario, StateHash};
 
-use crate::{Cast, Entry, Log, Manifest, Page, RecordingError, TornTail, checkpoint};
+use crate::{
+    Manifest, RecordingError, TornTail, checkpoint,
+    log::{ClientTable, Entry, Log, Page},
+};
 
 /// Names the files of a run. A segment is a checkpoint and the log that follows it, and is named by its first tick.
 #[derive(Clone, Debug)]
@@ -79,13 +82,6 @@ impl Recording {
         Ok(Self { segments: files.segments()?, files, manifest, lock: None })
     }
 
-    /// Opens a run for [`Recorder::resume`](crate::Recorder::resume), unless it is still going.
-    #[doc(hidden)]
-    pub fn claim(folder: &Path) -> Result<Self, RecordingError> {
-        let lock = Self::open(folder)?.files.lock()?;
-        Ok(Self { lock: Some(lock), ..Self::open(folder)? })
-    }
-
     /// Where it is.
     pub fn folder(&self) -> &Path {
         &self.files.0
@@ -116,8 +112,36 @@ impl Recording {
         self.segments[self.place_by(tick)]
     }
 
+    /// The tick that its last whole page leads to.
+    pub fn last_tick(&self) -> Result<u64, RecordingError> {
+        let mut log = self.log(u64::MAX)?;
+        while log.next_page()?.is_some() {}
+        Ok(log.tick())
+    }
+
+    /// Reads every checkpoint and page against its checksum.
+    pub fn verify(&self) -> Result<Verified, RecordingError> {
+        self.verify_showing(|_| ())
+    }
+
+    pub(crate) fn files(&self) -> &Files {
+        &self.files
+    }
+
+    fn place_by(&self, tick: u64) -> usize {
+        self.segments.partition_point(|&first| first <= tick).saturating_sub(1)
+    }
+}
+
+#[doc(hidden)]
+impl Recording {
+    /// Opens a run for [`Recorder::resume`](crate::recorder::Recorder::resume), unless it is still going.
+    pub fn claim(folder: &Path) -> Result<Self, RecordingError> {
+        let lock = Self::open(folder)?.files.lock()?;
+        Ok(Self { lock: Some(lock), ..Self::open(folder)? })
+    }
+
     /// The tick of the last checkpoint from before an agent was born, or else of the first.
-    #[doc(hidden)]
     pub fn checkpoint_before_birth(&self, agent: AgentId) -> Result<u64, RecordingError> {
         let (mut low, mut high) = (0, self.segments.len());
         while high - low > 1 {
@@ -128,51 +152,28 @@ impl Recording {
     }
 
     /// The log from [`Recording::checkpoint_by`] this tick on.
-    #[doc(hidden)]
     pub fn log(&self, tick: u64) -> Result<Log<'_>, RecordingError> {
         let place = self.place_by(tick);
         Log::new(self, self.segments[place], &self.segments[place + 1..])
     }
 
-    /// The tick that its last whole page leads to.
-    pub fn last_tick(&self) -> Result<u64, RecordingError> {
-        let mut log = self.log(u64::MAX)?;
-        while log.next_page()?.is_some() {}
-        Ok(log.tick())
-    }
-
-    /// The state hash, the next id and the cast at [`Recording::checkpoint_by`] this tick.
-    #[doc(hidden)]
-    pub fn head(&self, tick: u64) -> Result<(StateHash, AgentId, Cast), RecordingError> {
+    /// The state hash, the next id and the clients at [`Recording::checkpoint_by`] this tick.
+    pub fn head(&self, tick: u64) -> Result<(StateHash, AgentId, ClientTable), RecordingError> {
         match self.log(tick)?.next_page()?.and_then(|page| page.entries.into_iter().next()) {
-            Some(Entry::Head { state_hash, next_id, cast }) => Ok((state_hash, next_id, cast)),
+            Some(Entry::Head { state_hash, next_id, clients }) => Ok((state_hash, next_id, clients)),
             _ => Err(RecordingError::reading(&self.files.log(self.checkpoint_by(tick)), "it has no head")),
         }
     }
 
-    /// Reads every checkpoint and page against its checksum.
-    pub fn verify(&self) -> Result<Verified, RecordingError> {
-        self.verify_showing(|_| ())
-    }
-
     /// The same, and shows `visit` each page.
-    #[doc(hidden)]
     pub fn verify_showing(&self, mut visit: impl FnMut(&Page)) -> Result<Verified, RecordingError> {
         self.segments
             .iter()
-            .try_for_each(|&tick| checkpoint::payload(self.files.checkpoint(tick)).map(drop))?;
+            .try_for_each(|&tick| checkpoint::read_frame(self.files.checkpoint(tick)).map(drop))?;
         let mut log = self.log(0)?;
         while let Some(page) = log.next_page()? {
             visit(&page);
         }
         Ok(Verified { last_tick: log.tick(), torn_tail: log.torn_tail().cloned() })
-    }
-
-    pub(crate) fn files(&self) -> &Files {
-        &self.files
-    }
-
-    fn place_by(&self, tick: u64) -> usize {
-        self.segments.partition_point(|&first| first <= tick).saturating_sub(1)
     }
 }

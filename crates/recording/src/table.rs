@@ -9,7 +9,7 @@ use std::{
 use serde::Serialize;
 
 /// Far more than any row has.
-const LONGEST_LINE: u64 = 16 << 20;
+const MAX_LINE: u64 = 16 << 20;
 
 pub(crate) struct Table(csv::Writer<Vec<u8>>);
 
@@ -36,7 +36,7 @@ pub(crate) fn length_before(path: &Path, tick: u64) -> io::Result<u64> {
     let refuse = |problem: &str| Err(io::Error::other(format!("{problem}, so rows cannot be added to it")));
     let (mut file, mut line) = (BufReader::new(File::open(path)?), Vec::new());
     let (mut length, mut kept, mut has_later, mut has_stray) = (0, 0, false, false);
-    while file.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)? > 0 {
+    while file.by_ref().take(MAX_LINE).read_until(b'\n', &mut line)? > 0 {
         let first_cell =
             line.iter().position(|&byte| byte == b',').and_then(|end| str::from_utf8(&line[..end]).ok());
         let first_cell = first_cell.unwrap_or_default().trim_matches(['"', ' ', '\u{feff}']);

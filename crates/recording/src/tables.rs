@@ -10,8 +10,9 @@ use ecotone_contract::{Flags, SpeciesId, SpeciesInfo, Vector, WorldInfo};
 use ecotone_world::{FlockGauge, FlockReading, World};
 
 use crate::{
-    LossCause, Manifest, RecordingError,
+    Manifest, RecordingError,
     disk::write_whole,
+    losses::LossCause,
     table::{Table, length_before},
 };
 
@@ -160,7 +161,7 @@ impl Tables {
         let when = self.when(world.tick());
         let name = |species: u8| &self.info.species[usize::from(species)].name;
         let place = |position: Vector| {
-            let Vector { x, z, .. } = world.before_rounding(position, 0.01);
+            let Vector { x, z, .. } = world.inspect().before_rounding(position, 0.01);
             [x, z].map(|length| rounded(length.into(), 2))
         };
         for birth in world.births() {

@@ -21,7 +21,7 @@ const WRITE_INTERVAL: Duration = Duration::from_millis(25);
 /// And made safe this often, in one group.
 const SYNC_INTERVAL: Duration = Duration::from_millis(250);
 /// With so much queued, the world waits for the disk.
-const MOST_QUEUED_BYTES: usize = 32 << 20;
+const MAX_QUEUED_BYTES: usize = 32 << 20;
 
 #[derive(Default)]
 struct Queue {
@@ -50,7 +50,7 @@ impl Shared {
     fn drain_into(&self, disk: &mut Disk) -> Result<(), RecordingError> {
         let mut synced = Instant::now();
         loop {
-            let is_idle = |queue: &mut Queue| !queue.is_closed && queue.bytes < MOST_QUEUED_BYTES;
+            let is_idle = |queue: &mut Queue| !queue.is_closed && queue.bytes < MAX_QUEUED_BYTES;
             let waited = self.changed.wait_timeout_while(self.queue(), WRITE_INTERVAL, is_idle);
             let (mut queue, _) = waited.unwrap_or_else(PoisonError::into_inner);
             let (jobs, is_closed) = (std::mem::take(&mut queue.jobs), queue.is_closed);
@@ -102,7 +102,7 @@ impl Writer {
 
     /// Fails if an earlier job has.
     pub fn send(&mut self, job: Job) -> Result<(), RecordingError> {
-        let is_full = |queue: &mut Queue| !queue.is_closed && queue.bytes >= MOST_QUEUED_BYTES;
+        let is_full = |queue: &mut Queue| !queue.is_closed && queue.bytes >= MAX_QUEUED_BYTES;
         let waited = self.shared.changed.wait_while(self.shared.queue(), is_full);
         let mut queue = waited.unwrap_or_else(PoisonError::into_inner);
         if queue.is_closed {

@@ -15,7 +15,7 @@ use crate::sampling::Sampling;
 
 const DEFAULT_TIMEOUT_MS: u32 = 10_000;
 /// The queue's memory is taken at the start.
-const LONGEST_QUEUE: u32 = 1_000_000;
+const MAX_QUEUE: u32 = 1_000_000;
 /// These would change what is sent, and have no effect here.
 const UNSUPPORTED: [&str; 9] = [
     "OTEL_CONFIG_FILE",
@@ -189,7 +189,7 @@ fn timeout(environment: &Environment) -> Duration {
 fn batches(environment: &Environment) -> BatchConfig {
     let read = |name, range| environment.whole(&environment.get(name)?, range);
     let delay = read("OTEL_BSP_SCHEDULE_DELAY", 0..=u32::MAX).unwrap_or(5000);
-    let queue = read("OTEL_BSP_MAX_QUEUE_SIZE", 1..=LONGEST_QUEUE).unwrap_or(2048);
+    let queue = read("OTEL_BSP_MAX_QUEUE_SIZE", 1..=MAX_QUEUE).unwrap_or(2048);
     let batch = read("OTEL_BSP_MAX_EXPORT_BATCH_SIZE", 1..=u32::MAX).unwrap_or(512);
     BatchConfigBuilder::default()
         // With no delay at all, its thread would spin.

@@ -2,7 +2,7 @@
 
 use ecotone_flock::FlockError;
 
-use crate::limits::MOST_ANIMALS;
+use crate::limits::MAX_ANIMALS;
 
 /// Why a world could not be made, or could not go on.
 #[derive(Debug, thiserror::Error)]
@@ -21,9 +21,7 @@ pub enum WorldError {
     #[error("the world has reached its last tick")]
     OutOfTicks,
     /// A population has grown without bound, and would go on to take all memory.
-    #[error(
-        "the world has more than {MOST_ANIMALS} animals; give them less food, or make breeding cost more"
-    )]
+    #[error("the world has more than {MAX_ANIMALS} animals; give them less food, or make breeding cost more")]
     Overrun,
     /// The machine has too little memory, or a limit on the process allows too little.
     #[error(

@@ -5,72 +5,53 @@
 //!
 //! Items that these pages do not show are for Ecotone's other crates, and may change in any release.
 
-mod animal;
-mod attention;
-mod clock;
-mod conduct;
-mod consult;
-mod contests;
-mod crowd;
-mod dice;
-mod difference;
+// In layers: each module uses only those above it, and the three parts do not use each other. A test holds this.
+mod area;
 mod error;
-mod five;
-mod fleet;
-mod founders;
-mod genes;
-mod herd;
-mod leg;
-mod life;
 mod limits;
-mod locator;
-mod memory;
-mod observe;
-mod perceive;
-mod plants;
-mod post;
-mod prefetch;
-mod records;
-mod regions;
-mod route;
-mod saved;
+
 mod scenario;
-mod site;
+
+mod kernel;
+
+mod land;
+
+mod avatars;
+mod ecology;
 mod sky;
-mod species;
-mod spelling;
-mod startle;
-mod survey;
-mod terrain;
-mod text;
-mod torus;
-mod watching;
+
 mod world;
 
+mod inspect;
+mod snapshot;
+
 pub use crate::{
-    attention::Control,
-    consult::{Handle, Question},
+    ecology::{Birth, Cause, Death, Ledger, Meal, Statement},
     error::WorldError,
-    observe::{Census, Specimen, StateHash},
-    records::{Birth, Cause, Death, Ledger, Meal, Statement},
+    kernel::{Control, Handle, Question},
+    land::terrain::Terrain,
     scenario::Scenario,
     sky::{FlockGauge, FlockReading},
-    terrain::Terrain,
-    world::World,
+    snapshot::StateHash,
+    world::{Census, Specimen, World},
 };
-// For Ecotone's own server, recorder and command line.
+
+/// For Ecotone's own server, recorder and command line.
 #[doc(hidden)]
-pub use crate::{
-    difference::Difference,
-    fleet::{Adjustment, Arrival, Avatar, AvatarType, Camera, Creation, Order},
-    post::Delivery,
-    route::PathBenchmark,
-    saved::SavedWorld,
-    spelling::closest,
-    survey::{Enclosure, Territory},
-    text::{escape_in_path, read as read_text, toml_problem},
-    watching::{Portrait, Vitals},
-};
+pub mod internal {
+    pub use crate::{
+        avatars::{Adjustment, Arrival, Avatar, AvatarType, Avatars, Camera, Creation, Order},
+        ecology::{need_readings, schema},
+        inspect::{AnimalDetails, AnimalStatus, BoundingBox, Inspector, Territory},
+        kernel::Delivery,
+        land::route::PathBenchmark,
+        scenario::{
+            spelling::closest,
+            text::{escape_in_path, read as read_text, toml_problem},
+        },
+        snapshot::{Difference, Record, SavedWorld, branch, difference, restore, save, v1},
+    };
+}
 
 /// Rises whenever some scenario, seed and decisions come to give another history. A recording is simulated again only
 /// under the rules that made it.

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use ecotone_camera::Studio;
-use ecotone_contract::{Scenery, WorldInfo};
+use ecotone_contract::{WorldInfo, internal::Scenery};
 use ecotone_proto::v1;
 use ecotone_world::{Terrain, World};
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -22,7 +22,7 @@ pub(crate) struct Darkroom {
 
 impl Darkroom {
     pub fn new(world: &World) -> Self {
-        let (scenery, terrain) = (world.scenery().clone(), world.terrain().clone());
+        let (scenery, terrain) = (world.inspect().scenery().clone(), world.terrain().clone());
         Self { info: world.info(), scenery, terrain, studio: OnceLock::new(), pool: OnceLock::new() }
     }
 

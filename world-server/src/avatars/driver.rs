@@ -15,7 +15,7 @@ use crate::{ClientId, LiveWorld, Token};
 
 /// The protocol's limits.
 const RECEIPTS_PER_MESSAGE: usize = 256;
-const LONGEST_NAME: usize = 256;
+const MAX_NAME: usize = 256;
 
 pub(super) struct Driver {
     pub status: v1::ClientStatus,
@@ -63,13 +63,13 @@ impl Driver {
         how: Result<ReceiptStatus, String>,
         world: &LiveWorld,
     ) {
-        let avatar = world.avatar(name).filter(|_| self.holds.contains_key(name));
+        let avatar = world.avatars().get(name).filter(|_| self.holds.contains_key(name));
         self.receipts.push(v1::Receipt {
             order_id,
-            avatar: name[..name.floor_char_boundary(LONGEST_NAME)].into(),
+            avatar: name[..name.floor_char_boundary(MAX_NAME)].into(),
             status: (*how.as_ref().unwrap_or(&ReceiptStatus::Refused)).into(),
             problem: how.err().unwrap_or_default(),
-            state: avatar.map(|avatar| wire::state(avatar, world.scenery())),
+            state: avatar.map(|avatar| wire::state(avatar, world.inspect().scenery())),
         });
     }
 

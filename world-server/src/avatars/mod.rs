@@ -21,7 +21,7 @@ use ecotone_proto::{
     PROTOCOL_VERSION, check_version,
     v1::{self, drive_request::Message},
 };
-use ecotone_recording::Entry;
+use ecotone_recording::internal::Entry;
 use ecotone_world::WorldError;
 use rustc_hash::FxHashMap;
 use tonic::Status;
@@ -31,12 +31,12 @@ use self::{driver::Driver, orders::Desk, shots::Stills};
 use crate::{
     ClientId, LiveWorld, Token,
     services::Run,
-    session::{MOST_CLIENTS, Waiting, check_key, printable_name},
+    session::{MAX_CLIENTS, Waiting, check_key, printable_name},
 };
 
 /// The protocol's limits.
-const MOST_ORDERS: usize = 4096;
-const MOST_SPAWNERS: usize = 10_000;
+const MAX_ORDERS: usize = 4096;
+const MAX_SPAWNERS: usize = 10_000;
 
 /// A client that has been let in, and has said hello.
 pub(crate) struct Newcomer {
@@ -78,8 +78,8 @@ impl Drivers {
         if let Some((&twin, _)) = self.drivers.iter().find(|(_, other)| other.is_twin_of(&driver)) {
             self.dismiss(twin, Some(Status::aborted("a newer stream has the same key")));
         }
-        if self.drivers.len() >= MOST_CLIENTS {
-            return Err(Status::resource_exhausted(format!("{MOST_CLIENTS} clients drive avatars already")));
+        if self.drivers.len() >= MAX_CLIENTS {
+            return Err(Status::resource_exhausted(format!("{MAX_CLIENTS} clients drive avatars already")));
         }
         tracing::info!("client {id} ({:?}) joined at tick {}, for avatars", driver.status.name, world.tick());
         let spawner =
@@ -88,8 +88,8 @@ impl Drivers {
             protocol_version: PROTOCOL_VERSION,
             moment: Some(self.run.moment(world.tick())),
             world: Some(self.run.world.clone()),
-            types: world.avatar_types().into_iter().map(wire::avatar_type).collect(),
-            spawners: world.spawners().take(MOST_SPAWNERS).map(spawner).collect(),
+            types: world.avatars().types().into_iter().map(wire::avatar_type).collect(),
+            spawners: world.avatars().spawners().take(MAX_SPAWNERS).map(spawner).collect(),
         }));
         self.drivers.insert(id, driver);
         Ok(id)
@@ -100,8 +100,8 @@ impl Drivers {
         let Some(driver) = self.drivers.get_mut(&id) else { return false };
         let fault = match message {
             Some(Message::Hello(_)) => Some(Status::invalid_argument("it sent a second AvatarHello")),
-            Some(Message::Orders(orders)) if orders.orders.len() > MOST_ORDERS => {
-                Some(Status::resource_exhausted(format!("a message holds at most {MOST_ORDERS} orders")))
+            Some(Message::Orders(orders)) if orders.orders.len() > MAX_ORDERS => {
+                Some(Status::resource_exhausted(format!("a message holds at most {MAX_ORDERS} orders")))
             }
             Some(Message::Orders(v1::Orders { orders, end_turn, wake_after_seconds })) => {
                 let (holders, stills, run) = (&mut self.holders, &mut self.stills, &self.run);
@@ -153,7 +153,7 @@ impl Drivers {
     /// Reports the moves that have ended, takes the periodic pictures, and gives out turns.
     pub fn after_step(&mut self, world: &LiveWorld) -> Result<(), WorldError> {
         self.stills = Stills::default();
-        for (name, arrival) in world.arrivals() {
+        for (name, arrival) in world.avatars().arrivals() {
             if let Some(driver) = self.holders.get(&**name).and_then(|id| self.drivers.get_mut(id)) {
                 driver.end_move(name, wire::status(*arrival), world);
             }

@@ -1,7 +1,7 @@
 //! Carries out a client's orders, and gives each exactly one receipt.
 
 use ecotone_proto::v1::{self, ReceiptStatus, ShootMode, order::Kind};
-use ecotone_world::Order;
+use ecotone_world::internal::Order;
 use rustc_hash::FxHashMap;
 
 use super::{
@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{ClientId, LiveWorld, services::Run};
 
-const LONGEST_PERIOD: f32 = 1e6;
+const MAX_PERIOD: f32 = 1e6;
 
 /// All that one client's orders can touch.
 pub(super) struct Desk<'a> {
@@ -33,7 +33,7 @@ impl Desk<'_> {
     /// `Ok(None)` is a move that has begun.
     fn attempt(&mut self, id: u32, name: &str, kind: Option<Kind>) -> Result<Option<ReceiptStatus>, String> {
         match kind.ok_or("the order is of no kind that this server knows")? {
-            Kind::Create(create) if self.world.avatar(name).is_none() => self.create(name, create)?,
+            Kind::Create(create) if self.world.avatars().get(name).is_none() => self.create(name, create)?,
             Kind::Create(_) => return self.take_over(name).map(|()| Some(ReceiptStatus::Existed)),
             _ if !self.driver.holds.contains_key(name) => {
                 return Err("this stream has no avatar of that name; create it first".into());
@@ -62,7 +62,7 @@ impl Desk<'_> {
     fn create(&mut self, name: &str, create: v1::Create) -> Result<(), String> {
         let owner = &self.driver.status.token;
         if let Some(most) = self.driver.token.as_ref().and_then(|token| token.most_agents)
-            && self.world.avatar_owners().values().filter(|&other| other == owner).count() >= most as usize
+            && self.world.avatars().owners().values().filter(|&other| other == owner).count() >= most as usize
         {
             return Err(format!("the token allows {most} avatars, and has that many"));
         }
@@ -72,7 +72,7 @@ impl Desk<'_> {
     }
 
     fn take_over(&mut self, name: &str) -> Result<(), String> {
-        let (owner, token) = (self.world.avatar_owners().get(name), &self.driver.status.token);
+        let (owner, token) = (self.world.avatars().owners().get(name), &self.driver.status.token);
         // A run may be resumed with tokens, or without them.
         if owner.is_some_and(|owner| owner != token && !owner.is_empty() && !token.is_empty()) {
             return Err("another token made the avatar of that name".into());
@@ -103,17 +103,17 @@ impl Desk<'_> {
 
     fn shoot(&mut self, order_id: u32, name: &str, shoot: v1::Shoot) -> Result<(), String> {
         let v1::Shoot { camera, mode, period_seconds, depth, ids } = shoot;
-        self.world.avatar(name).map(|avatar| avatar.camera(camera)).transpose()?;
+        self.world.avatars().get(name).map(|avatar| avatar.camera(camera)).transpose()?;
         let (request, tick) = (Request { order_id, camera, depth, ids, skipped: 0 }, self.world.tick());
         let timers = &mut self.driver.holds.entry(name.into()).or_default().timers;
         match ShootMode::try_from(mode).map_err(|_| format!("there is no shoot mode {mode}"))? {
             ShootMode::Stop => _ = timers.remove(&camera),
-            ShootMode::Periodic if period_seconds > 0.0 && period_seconds <= LONGEST_PERIOD => {
+            ShootMode::Periodic if period_seconds > 0.0 && period_seconds <= MAX_PERIOD => {
                 let ticks = f64::from(period_seconds) / self.run.world.tick_seconds;
                 timers.insert(camera, Timer::new(request, tick, ticks));
             }
             ShootMode::Periodic => {
-                return Err(format!("a period must be above 0 and up to {LONGEST_PERIOD} seconds"));
+                return Err(format!("a period must be above 0 and up to {MAX_PERIOD} seconds"));
             }
             ShootMode::Unspecified => {
                 let job = request.job(name, self.world, self.stills, &self.run.moment(tick));

@@ -6,7 +6,7 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering::Relaxed},
 };
 
-use ecotone_contract::{AvatarFigure, Snapshot};
+use ecotone_contract::{Snapshot, internal::AvatarFigure};
 use ecotone_proto::v1::{self, drive_response::Message};
 use futures_util::{Stream, StreamExt, stream};
 use prost::Message as _;
@@ -17,12 +17,12 @@ use tonic::Status;
 use super::{Darkroom, shots::Job};
 
 /// A client that leaves so much of its receipts unread is dropped.
-const MOST_UNREAD_BYTES: usize = 16 << 20;
+const MAX_UNREAD_BYTES: usize = 16 << 20;
 /// The protocol's limit.
-const MOST_PICTURE_BYTES: usize = 64 << 20;
+const MAX_PICTURE_BYTES: usize = 64 << 20;
 /// Even a picture of one pixel takes time, and even an empty message takes room.
-const LEAST_PICTURE_BYTES: usize = 64 << 10;
-const LEAST_MESSAGE_BYTES: usize = 256;
+const MIN_PICTURE_BYTES: usize = 64 << 10;
+const MIN_MESSAGE_BYTES: usize = 256;
 
 /// The server's end of a client's stream of responses. Dropping it ends the stream, after what is queued.
 pub(crate) struct DriveOutbox {
@@ -79,7 +79,7 @@ impl DriveOutbox {
 
     pub(super) fn say(&mut self, message: Message) {
         let response = v1::DriveResponse { message: Some(message) };
-        let bytes = response.encoded_len().max(LEAST_MESSAGE_BYTES);
+        let bytes = response.encoded_len().max(MIN_MESSAGE_BYTES);
         self.words.send(Item::Ready(response.into()), bytes);
     }
 
@@ -87,7 +87,7 @@ impl DriveOutbox {
     pub(super) fn shoot(&mut self, job: Job) -> bool {
         let (shot, shown) = (&job.shot, (Arc::downgrade(&job.animals), Arc::downgrade(&job.avatars)));
         let layers = 1 + usize::from(shot.depth) + usize::from(shot.ids);
-        let mut bytes = (4 * layers * shot.width as usize * shot.height as usize).max(LEAST_PICTURE_BYTES);
+        let mut bytes = (4 * layers * shot.width as usize * shot.height as usize).max(MIN_PICTURE_BYTES);
         if !shown.0.ptr_eq(&self.shown.0) {
             bytes += size_of_val(&*job.animals.figures) + size_of_val(&*job.animals.plants);
         }
@@ -95,7 +95,7 @@ impl DriveOutbox {
             bytes += size_of_val(&*job.avatars);
         }
         let waiting = self.pictures.bytes.load(Relaxed);
-        let has_room = waiting == 0 || waiting + bytes <= MOST_PICTURE_BYTES;
+        let has_room = waiting == 0 || waiting + bytes <= MAX_PICTURE_BYTES;
         if has_room {
             self.shown = shown;
             self.pictures.send(Item::Picture(job.into()), bytes);
@@ -105,7 +105,7 @@ impl DriveOutbox {
 
     /// Why its client must be dropped, if it must.
     pub(super) fn fault(&self) -> Option<Status> {
-        let is_full = self.words.bytes.load(Relaxed) > MOST_UNREAD_BYTES;
+        let is_full = self.words.bytes.load(Relaxed) > MAX_UNREAD_BYTES;
         is_full.then(|| Status::resource_exhausted("it stopped reading its receipts"))
     }
 

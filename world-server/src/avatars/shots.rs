@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use ecotone_camera::Shot;
-use ecotone_contract::{AvatarFigure, Snapshot};
+use ecotone_contract::{Snapshot, internal::AvatarFigure};
 use ecotone_proto::v1;
 use ecotone_world::{World, WorldError};
 use tonic::Status;
 
 use super::wire;
 
-const LONGEST_SIDE_FOR_VIEWERS: u32 = 512;
+const MAX_SIDE_FOR_VIEWERS: u32 = 512;
 
 /// What moves, as it is now. All pictures of one moment share it.
 #[derive(Default)]
@@ -53,10 +53,8 @@ impl Job {
         let mut job =
             job.ok_or_else(|| Status::not_found("there is no such avatar, or it has no such camera"))?;
         let Shot { width, height, .. } = &mut job.shot;
-        let longest = LONGEST_SIDE_FOR_VIEWERS.max(*width).max(*height);
-        [width, height]
-            .into_iter()
-            .for_each(|side| *side = (*side * LONGEST_SIDE_FOR_VIEWERS / longest).max(1));
+        let longest = MAX_SIDE_FOR_VIEWERS.max(*width).max(*height);
+        [width, height].into_iter().for_each(|side| *side = (*side * MAX_SIDE_FOR_VIEWERS / longest).max(1));
         Ok(job)
     }
 }
@@ -70,7 +68,7 @@ impl Request {
         stills: &mut Stills,
         moment: &v1::Moment,
     ) -> Result<Option<Job>, WorldError> {
-        let Some(avatar) = world.avatar(name) else { return Ok(None) };
+        let Some(avatar) = world.avatars().get(name) else { return Ok(None) };
         let Ok(camera) = avatar.camera(self.camera) else { return Ok(None) };
         let mut shot = Shot::default();
         ((shot.position, shot.rotation), shot.carrier) = (avatar.pose_of(camera), Some(name.into()));
@@ -93,7 +91,7 @@ impl Request {
             Some(animals) => animals.clone(),
             None => stills.animals.insert(world.snapshot()?.into()).clone(),
         };
-        let avatars = stills.avatars.get_or_insert_with(|| world.avatar_figures().into()).clone();
+        let avatars = stills.avatars.get_or_insert_with(|| world.avatars().figures().into()).clone();
         Ok(Some(Job { heading, shot, animals, avatars }))
     }
 }

@@ -1,15 +1,15 @@
 //! Between the protocol's messages and the world's and the renderer's types.
 
 use ecotone_camera::{Picture, Thing, ThingKind};
-use ecotone_contract::{Scenery, Vector};
+use ecotone_contract::{Vector, internal::Scenery};
 use ecotone_proto::v1::{self, ReceiptStatus, create::Place};
-use ecotone_world::{Adjustment, Arrival, Avatar, AvatarType, Camera, Creation};
+use ecotone_world::internal::{Adjustment, Arrival, Avatar, AvatarType, Camera, Creation};
 use prost::Message;
 
 /// Of the JPEG, the depths, the ids and the things in one part. All four stay within gRPC's usual limit of 4 MiB.
 const BYTES_PER_PART: usize = 900 << 10;
 /// A map can give an object any name.
-const LONGEST_NAME: usize = 1024;
+const MAX_NAME: usize = 1024;
 
 pub(super) fn point(vector: Vector) -> Option<v1::Vector> {
     Some(vector.into())
@@ -97,7 +97,7 @@ fn thing(Thing { kind, name, number, part, label, picture, pixels, bounds, .. }:
         _ => v1::ThingKind::Unspecified,
     };
     let [name, label] = [name, label].map(|mut text| {
-        text.truncate(text.floor_char_boundary(LONGEST_NAME));
+        text.truncate(text.floor_char_boundary(MAX_NAME));
         text
     });
     let [left, top, right, bottom] = bounds;

@@ -19,7 +19,7 @@ pub(crate) use self::{
     news::{Form, Sheet},
     outbox::Outbox,
 };
-use self::{batch::OpenBatch, news::News, outbox::MOST_BATCHES};
+use self::{batch::OpenBatch, news::News, outbox::MAX_BATCHES};
 use crate::barrier::Round;
 
 /// Messages and decisions that a client may send before it has been asked anything.
@@ -27,17 +27,17 @@ const FREE_ITEMS: i64 = 4096;
 /// And for each thing that it is asked. Answering everything twice, a message for each decision, stays within this.
 const ITEMS_PER_QUESTION: i64 = 4;
 /// The protocol's limit.
-const MOST_RECALLED: usize = 1 << 18;
+const MAX_RECALLED: usize = 1 << 18;
 /// Of the memories that are on their way from one client.
-const MOST_MEMORY_BYTES: usize = 1 << 30;
+const MAX_MEMORY_BYTES: usize = 1 << 30;
 /// The protocol's limits.
-const MOST_WORDINGS: usize = 4096;
-const LONGEST_WORDING: usize = 256;
-const LONGEST_MIND_NAME: usize = 256;
+const MAX_WORDINGS: usize = 4096;
+const MAX_WORDING: usize = 256;
+const MAX_MIND_NAME: usize = 256;
 
 /// Whether a memory that a client has sent is within the protocol's limits.
 pub(crate) fn is_small(memory: &v1::Memory) -> bool {
-    memory.data.len() <= PackedMemory::LARGEST && memory.mind.len() <= LONGEST_MIND_NAME
+    memory.data.len() <= PackedMemory::LARGEST && memory.mind.len() <= MAX_MIND_NAME
 }
 
 /// One `Recall` that has not been answered in full.
@@ -79,7 +79,7 @@ pub(crate) struct Client {
 impl Client {
     pub fn new(status: v1::ClientStatus, form: Form, keeps_memory: bool, outbox: Outbox) -> Self {
         let (news, batches, recalls, gives_copies, open_copies, wordings) = Default::default();
-        let (is_leaving, memory_room, credit) = (false, MOST_MEMORY_BYTES, FREE_ITEMS);
+        let (is_leaving, memory_room, credit) = (false, MAX_MEMORY_BYTES, FREE_ITEMS);
         Self {
             outbox,
             form,
@@ -103,7 +103,7 @@ impl Client {
     pub fn fault(&self) -> Option<Status> {
         if self.credit < 0 {
             Some(Status::resource_exhausted("it sent far more than it was asked for"))
-        } else if self.outbox.has_overflowed || self.batches.len() + self.recalls.len() > 4 * MOST_BATCHES {
+        } else if self.outbox.has_overflowed || self.batches.len() + self.recalls.len() > 4 * MAX_BATCHES {
             Some(Status::resource_exhausted("it stopped reading or answering its batches"))
         } else {
             None
@@ -135,10 +135,10 @@ impl Client {
 
     pub fn recall(&mut self, agents: &[AgentId], round: Round, now: Instant) {
         if self.recalls.is_empty() {
-            self.memory_room = MOST_MEMORY_BYTES;
+            self.memory_room = MAX_MEMORY_BYTES;
         }
-        let (mut messages, last) = (Vec::new(), agents.len().div_ceil(MOST_RECALLED));
-        for (agents, number) in agents.chunks(MOST_RECALLED).zip(1..) {
+        let (mut messages, last) = (Vec::new(), agents.len().div_ceil(MAX_RECALLED));
+        for (agents, number) in agents.chunks(MAX_RECALLED).zip(1..) {
             self.credit += ITEMS_PER_QUESTION * (1 + agents.len() as i64);
             let ends = (number == last).then_some(round);
             self.recalls.push_back(OpenRecall { agents: agents.iter().copied().collect(), sent: now, ends });
@@ -152,7 +152,7 @@ impl Client {
     pub fn ask_for_copies(&mut self, tick: u64) {
         if self.gives_copies && self.open_copies.is_none() {
             self.credit += ITEMS_PER_QUESTION * (1 + self.status.agents as i64);
-            self.open_copies = Some((tick, MOST_MEMORY_BYTES));
+            self.open_copies = Some((tick, MAX_MEMORY_BYTES));
             self.outbox.send(vec![play_response::Message::CopyRequest(v1::CopyRequest {})]);
         }
     }
@@ -160,10 +160,10 @@ impl Client {
     /// Returns the code and what is kept of the wording, if it is new and there is room for it.
     pub fn learn_wording(&mut self, code: u32, text: &str) -> Option<(u16, &str)> {
         let is_new = |code: &u16| {
-            *code != 0 && self.wordings.len() < MOST_WORDINGS && !self.wordings.contains_key(code)
+            *code != 0 && self.wordings.len() < MAX_WORDINGS && !self.wordings.contains_key(code)
         };
         let code = code.try_into().ok().filter(is_new)?;
-        Some((code, self.wordings.entry(code).or_insert(text.chars().take(LONGEST_WORDING).collect())))
+        Some((code, self.wordings.entry(code).or_insert(text.chars().take(MAX_WORDING).collect())))
     }
 
     pub fn note_latency(&mut self, latency: Duration) {

@@ -8,7 +8,7 @@ use tonic::Status;
 
 /// A client that leaves so many batches unread is dropped. An agent has at most one open percept, so the bytes that
 /// wait are bounded by the population as well.
-pub(super) const MOST_BATCHES: usize = 2048;
+pub(super) const MAX_BATCHES: usize = 2048;
 
 /// The server's end of a client's stream of responses. Dropping it ends the stream, after what is queued.
 pub(crate) struct Outbox {
@@ -20,7 +20,7 @@ pub(crate) struct Outbox {
 impl Outbox {
     pub fn new() -> (Self, impl Stream<Item = Result<v1::PlayResponse, Status>>) {
         let ((batches, queued), (ending, failure)) =
-            (mpsc::channel::<Vec<_>>(MOST_BATCHES), oneshot::channel());
+            (mpsc::channel::<Vec<_>>(MAX_BATCHES), oneshot::channel());
         let responses = ReceiverStream::new(queued).flat_map(stream::iter);
         let failure = stream::once(failure).filter_map(|status| std::future::ready(status.ok().map(Err)));
         (
@@ -37,7 +37,7 @@ impl Outbox {
 
     /// How many batches have not gone to the network yet.
     pub fn depth(&self) -> usize {
-        MOST_BATCHES - self.batches.capacity()
+        MAX_BATCHES - self.batches.capacity()
     }
 
     pub fn fail(self, status: Status) {

@@ -24,7 +24,7 @@ use crate::{
 /// With nothing to wait for, the keeper still reads its mail this often.
 const SLICE: Duration = Duration::from_millis(2);
 /// Whatever the patience, so that a stop comes well within the grace that cluster engines give.
-const LONGEST_STOP: Duration = Duration::from_secs(5);
+const MAX_STOP: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
@@ -225,7 +225,7 @@ impl Running {
     }
 
     pub(super) fn stop(&mut self) {
-        self.stopping = Some(Instant::now() + self.options.patience.min(LONGEST_STOP));
+        self.stopping = Some(Instant::now() + self.options.patience.min(MAX_STOP));
     }
 
     pub(super) fn status(&self) -> v1::StatusResponse {

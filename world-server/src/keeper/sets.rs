@@ -8,7 +8,7 @@ use tonic::{Code, Status};
 
 use crate::session::Session;
 
-const MOST_WAITING: usize = 64;
+const MAX_WAITING: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Sets {
@@ -33,8 +33,8 @@ impl Sets {
             session.set(&changes).map_err(refusal)?;
             return Ok(session.moment());
         }
-        if self.waiting.len() == MOST_WAITING {
-            return Err(Status::resource_exhausted(format!("{MOST_WAITING} changes are waiting already")));
+        if self.waiting.len() == MAX_WAITING {
+            return Err(Status::resource_exhausted(format!("{MAX_WAITING} changes are waiting already")));
         }
         let before = self.coming.as_ref().unwrap_or(session.world.scenario());
         self.coming = Some(session.world.check_set(before, &changes).map_err(refusal)?);

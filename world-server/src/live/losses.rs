@@ -2,7 +2,7 @@
 
 use ecotone_contract::{AgentId, SpeciesId, WorldInfo};
 use ecotone_proto::v1;
-use ecotone_recording::{LossCause, Losses, Recorder};
+use ecotone_recording::internal::{LossCause, Losses, Recorder};
 use ecotone_world::World;
 use rustc_hash::FxHashMap;
 

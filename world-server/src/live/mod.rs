@@ -8,11 +8,11 @@ use std::{ops::Deref, path::Path, sync::Arc};
 
 use ecotone_contract::{AgentId, Decision, Host, PackedMemory, SpeciesId};
 use ecotone_recording::{
-    Answers, Cast, Entry, Losses, Manifest, Memory, Origin, OutsideMind, Plan, Recorder, RecordingError,
-    Sheet,
+    Manifest, Origin, OutsideMind, Plan, RecordingError,
+    internal::{Answers, ClientTable, Entry, Losses, Memory, PerceptRows, Recorder},
 };
 use ecotone_telemetry::Tracer;
-use ecotone_world::{Control, Handle, Order, Question, World, WorldError};
+use ecotone_world::{Control, Handle, Question, World, WorldError, internal::Order};
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::losses::LostMind;
@@ -47,7 +47,7 @@ pub struct LiveWorld {
 #[derive(Default)]
 struct Gathered<T> {
     sent: T,
-    sheet: Sheet,
+    sheet: PerceptRows,
     sighted: Vec<Sighted>,
     /// The own minds' decisions that bear on lost time: whose, and whether it failed.
     outcomes: Vec<(AgentId, SpeciesId, bool)>,
@@ -116,14 +116,14 @@ impl LiveWorld {
             .collect();
         moves.sort_unstable_by_key(|&(agent, ..)| agent);
         recorder.note(Entry::Moved(moves));
-        Ok(self.recorded_by(recorder, &Cast::default()))
+        Ok(self.recorded_by(recorder, &ClientTable::default()))
     }
 
-    /// Goes on with a recording, which had come to `cast`.
+    /// Goes on with a recording, which had come to `clients`.
     #[doc(hidden)]
-    pub fn recorded_by(self, recorder: Recorder, cast: &Cast) -> Self {
+    pub fn recorded_by(self, recorder: Recorder, clients: &ClientTable) -> Self {
         let Manifest { run_id, epoch, .. } = recorder.manifest().clone();
-        let Cast { remote_decisions, missed_deadlines, .. } = *cast;
+        let ClientTable { remote_decisions, missed_deadlines, .. } = *clients;
         Self { recorder: Some(recorder), run_id, epoch, remote_decisions, missed_deadlines, ..self }
     }
 

@@ -10,9 +10,9 @@ use tonic::Status;
 use super::{Amount, Identity, Member, Reservation, Roster, Unrest, Want};
 use crate::ClientId;
 
-const MOST_CLAIMS: usize = 256;
-const MOST_IDS: usize = 65_536;
-const LONGEST_CADENCE: u32 = 1_000_000;
+const MAX_CLAIMS: usize = 256;
+const MAX_IDS: usize = 65_536;
+const MAX_CADENCE: u32 = 1_000_000;
 
 /// What the roster asks about the world.
 pub(crate) trait Living {
@@ -33,10 +33,9 @@ impl Roster {
         let everything: Vec<_> =
             allowed.map(|name| v1::Claim { species: name.clone(), ..Default::default() }).collect();
         let claims = if claims.is_empty() { &everything } else { claims };
-        if claims.len() > MOST_CLAIMS || claims.iter().map(|claim| claim.ids.len()).sum::<usize>() > MOST_IDS
-        {
+        if claims.len() > MAX_CLAIMS || claims.iter().map(|claim| claim.ids.len()).sum::<usize>() > MAX_IDS {
             return Err(Status::invalid_argument(format!(
-                "a client may make {MOST_CLAIMS} claims, to {MOST_IDS} ids"
+                "a client may make {MAX_CLAIMS} claims, to {MAX_IDS} ids"
             )));
         }
         let forerunner = self.departures.find(&identity);
@@ -180,8 +179,8 @@ fn check(claim: &v1::Claim) -> Result<(), Status> {
         format!("a share is from 0 to 1, not {}", claim.share)
     } else if amounts.into_iter().filter(|&given| given).count() > 1 {
         "a claim has at most one of a share, a count and ids".into()
-    } else if claim.every_ticks > LONGEST_CADENCE {
-        format!("every_ticks is at most {LONGEST_CADENCE}, not {}", claim.every_ticks)
+    } else if claim.every_ticks > MAX_CADENCE {
+        format!("every_ticks is at most {MAX_CADENCE}, not {}", claim.every_ticks)
     } else {
         return Ok(());
     };

@@ -8,12 +8,12 @@ use rustc_hash::FxHashMap;
 use super::Identity;
 use crate::ClientId;
 
-const MOST_CLIENTS: usize = 1024;
+const MAX_CLIENTS: usize = 1024;
 /// Of all of them together.
-const MOST_AGENTS: usize = 16 << 20;
+const MAX_AGENTS: usize = 16 << 20;
 /// Clients that leave one by one pass their agents on, so each agent is on several lists.
 const ROOM_PER_LIVING_AGENT: u64 = 8;
-const LEAST_ROOM: u64 = 1 << 16;
+const MIN_ROOM: u64 = 1 << 16;
 
 #[derive(Debug)]
 struct Departure {
@@ -35,8 +35,8 @@ impl Departures {
         let agents = earlier.flat_map(|(_, departure)| departure.agents).chain(reserved).collect();
         let number = self.0.values().map(|one| one.number + 1).max().unwrap_or(0);
         self.0.insert(client, Departure { identity, agents, number, heir: None });
-        while self.0.len() > MOST_CLIENTS
-            || self.0.values().map(|one| one.agents.len()).sum::<usize>() > MOST_AGENTS
+        while self.0.len() > MAX_CLIENTS
+            || self.0.values().map(|one| one.agents.len()).sum::<usize>() > MAX_AGENTS
         {
             let oldest = self.0.values().map(|one| one.number).min();
             self.0.retain(|_, one| Some(one.number) != oldest);
@@ -45,7 +45,7 @@ impl Departures {
 
     /// Keeps the lists in proportion to a world of so many, by emptying the oldest that nobody has come back for.
     pub fn trim(&mut self, living: u64) {
-        let mut room = (living * ROOM_PER_LIVING_AGENT).max(LEAST_ROOM);
+        let mut room = (living * ROOM_PER_LIVING_AGENT).max(MIN_ROOM);
         let mut unclaimed: Vec<_> = self.0.values_mut().filter(|one| one.heir.is_none()).collect();
         unclaimed.sort_unstable_by_key(|one| Reverse(one.number));
         for departure in unclaimed {
@@ -103,7 +103,7 @@ mod tests {
 
     #[test]
     fn the_agents_of_those_who_went_long_ago_are_forgotten() {
-        let (mut departures, each) = (Departures::default(), LEAST_ROOM as usize / 2);
+        let (mut departures, each) = (Departures::default(), MIN_ROOM as usize / 2);
         for client in [4, 3, 2, 1] {
             departures.note(client, Identity::default(), vec![AgentId(1); each]);
         }

@@ -12,16 +12,16 @@ use crate::{
     watch::Ask,
 };
 
-const MOST_CHANGES: usize = 256;
+const MAX_CHANGES: usize = 256;
 /// In bytes. It holds as many obstacles as a sky can have.
-const LONGEST_CHANGE: usize = 256 << 10;
+const MAX_CHANGE: usize = 256 << 10;
 
 /// Changes are parsed on the world's thread, and repeated in refusals and in the log.
 fn check_size(changes: &[String]) -> Result<(), Status> {
-    if changes.len() > MOST_CHANGES {
-        Err(Status::invalid_argument(format!("give at most {MOST_CHANGES} changes")))
-    } else if changes.iter().any(|change| change.len() > LONGEST_CHANGE) {
-        Err(Status::invalid_argument(format!("a change has at most {LONGEST_CHANGE} bytes")))
+    if changes.len() > MAX_CHANGES {
+        Err(Status::invalid_argument(format!("give at most {MAX_CHANGES} changes")))
+    } else if changes.iter().any(|change| change.len() > MAX_CHANGE) {
+        Err(Status::invalid_argument(format!("a change has at most {MAX_CHANGE} bytes")))
     } else {
         Ok(())
     }

@@ -18,7 +18,7 @@ use crate::{
 };
 
 const USUAL_FRAMES_PER_SECOND: u32 = 20;
-const MOST_FRAMES_PER_SECOND: u32 = 60;
+const MAX_FRAMES_PER_SECOND: u32 = 60;
 
 #[tonic::async_trait]
 impl ViewerService for Services {
@@ -28,7 +28,7 @@ impl ViewerService for Services {
         let v1::WatchRequest { max_frames_per_second: rate, focus, .. } =
             self.admit(request, Role::Viewer, |request| request.protocol_version)?;
         self.check_current()?;
-        let rate = if rate == 0 { USUAL_FRAMES_PER_SECOND } else { rate.min(MOST_FRAMES_PER_SECOND) };
+        let rate = if rate == 0 { USUAL_FRAMES_PER_SECOND } else { rate.min(MAX_FRAMES_PER_SECOND) };
         let subscribe = Subscribe(Duration::from_secs(1) / rate, focus.try_into()?);
         let messages = self.actors.fan_out.send(subscribe).await.unwrap_or_else(|_| Err(run_is_over()));
         let (messages, services) = (messages.map_err(|status| self.between_runs(status))?, self.clone());

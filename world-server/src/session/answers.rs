@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use ecotone_contract::{AgentId, Decision};
 use ecotone_proto::v1::{self, NoticeKind, play_request::Message};
-use ecotone_recording::{Answers, Entry};
+use ecotone_recording::internal::{Answers, Entry};
 use rustc_hash::FxHashSet;
 use tonic::Status;
 
@@ -61,7 +61,7 @@ impl Session {
         let mut failures = 0;
         for (agent, decision, code) in with_failures(decisions, &answer.failed) {
             let wording = || client.wordings.get(&code).map_or("", String::as_str);
-            batch.ahead().inspect(|&handle| self.world.expect(handle));
+            batch.ahead().inspect(|&handle| self.world.prefetch_for_answer(handle));
             match batch.answer(agent) {
                 Match::Open(handle) => {
                     failures += u64::from(decision.failed);

@@ -1,7 +1,7 @@
 //! Copies of clients' memories, for checkpoints. Nothing waits for them: they are logged whenever they come.
 
 use ecotone_proto::v1::{self, NoticeKind};
-use ecotone_recording::Entry;
+use ecotone_recording::internal::Entry;
 
 use super::Session;
 use crate::{ClientId, client::is_small};

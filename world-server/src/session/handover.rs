@@ -7,7 +7,7 @@ use std::{collections::BTreeMap, time::Instant};
 
 use ecotone_contract::{AgentId, Flags, PackedMemory, SpeciesId};
 use ecotone_proto::v1::{self, NoticeKind};
-use ecotone_recording::Entry;
+use ecotone_recording::internal::Entry;
 use ecotone_world::Control;
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -7,7 +7,7 @@ use ecotone_proto::{
     PROTOCOL_VERSION, check_version,
     v1::{self, play_response},
 };
-use ecotone_recording::{Entry, KnownMind, Process};
+use ecotone_recording::internal::{Entry, KnownMind, Process};
 use ecotone_world::World;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use tonic::Status;
@@ -20,9 +20,9 @@ use crate::{
     tokens::Token,
 };
 
-pub(crate) const MOST_CLIENTS: usize = 1024;
-const LONGEST_NAME: usize = 64;
-const LONGEST_KEY: usize = 64;
+pub(crate) const MAX_CLIENTS: usize = 1024;
+const MAX_NAME: usize = 64;
+const MAX_KEY: usize = 64;
 
 /// A client that has been let in, and has said hello.
 pub(crate) struct Arrival {
@@ -60,8 +60,8 @@ impl Session {
             self.dismiss(twin, Some(Status::aborted("a newer stream has the same key")));
         }
         let id = self.last_client + 1;
-        if self.clients.len() >= MOST_CLIENTS || id == NOBODY.controller {
-            return Err(Status::resource_exhausted(format!("the world has {MOST_CLIENTS} clients already")));
+        if self.clients.len() >= MAX_CLIENTS || id == NOBODY.controller {
+            return Err(Status::resource_exhausted(format!("the world has {MAX_CLIENTS} clients already")));
         }
         self.roster.join(id, identity, &hello.claims, &Population::of(&self.world))?;
 
@@ -176,13 +176,13 @@ impl Session {
 }
 
 pub(crate) fn check_key(key: &str) -> Result<(), Status> {
-    let refusal = || Status::invalid_argument(format!("a key has at most {LONGEST_KEY} bytes"));
-    (key.len() <= LONGEST_KEY).then_some(()).ok_or_else(refusal)
+    let refusal = || Status::invalid_argument(format!("a key has at most {MAX_KEY} bytes"));
+    (key.len() <= MAX_KEY).then_some(()).ok_or_else(refusal)
 }
 
 /// A client's name ends up on the operator's terminal.
 pub(crate) fn printable_name(name: &str) -> String {
-    name.chars().filter(|letter| !letter.is_control()).take(LONGEST_NAME).collect()
+    name.chars().filter(|letter| !letter.is_control()).take(MAX_NAME).collect()
 }
 
 fn known_minds(minds: Vec<v1::KnownMind>) -> Vec<KnownMind> {

@@ -19,12 +19,12 @@ use std::{
 };
 
 use ecotone_proto::v1::{self, NoticeKind};
-use ecotone_recording::Entry;
+use ecotone_recording::internal::Entry;
 use ecotone_world::{StateHash, WorldError};
 use rustc_hash::FxHashMap;
 use tonic::Status;
 
-pub(crate) use self::membership::{Arrival, MOST_CLIENTS, check_key, printable_name};
+pub(crate) use self::membership::{Arrival, MAX_CLIENTS, check_key, printable_name};
 use self::{absences::Absence, handover::Transit};
 use crate::{
     ClientId, Finished, LOCAL, LiveWorld, Options, ServerError,

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use ecotone_proto::v1;
-use ecotone_recording::Recorder;
+use ecotone_recording::internal::Recorder;
 
 use super::Session;
 use crate::{lost_time, metrics::Levels};

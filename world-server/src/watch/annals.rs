@@ -9,9 +9,9 @@ use rustc_hash::FxHashMap;
 
 use super::visits;
 
-const MOST_SAMPLES: usize = 1024;
+const MAX_SAMPLES: usize = 1024;
 /// Times the number of species, so that a history fits in one message.
-const MOST_SERIES: usize = 6144;
+const MAX_SERIES: usize = 6144;
 
 /// Oldest first. Pictures hold on to it, so adding a sample copies the list, and none of the samples.
 pub(super) type History = Arc<Vec<Arc<v1::Census>>>;
@@ -141,7 +141,7 @@ impl Annals {
                 (self.trait_means.clone(), self.flocks.iter().map(steady).collect());
         }
         let is_new = self.history.last().is_none_or(|last| last.tick < sample.tick);
-        let most = MOST_SAMPLES.min(MOST_SERIES / self.info.species.len().max(1));
+        let most = MAX_SAMPLES.min(MAX_SERIES / self.info.species.len().max(1));
         if is_new && !self.is_whole {
             Arc::make_mut(&mut self.history).push(sample.into());
         }

@@ -2,13 +2,16 @@
 
 use ecotone_contract::AgentId;
 use ecotone_proto::v1::{self, SurveyKind};
-use ecotone_world::{Enclosure, Portrait, Territory, World, WorldError};
+use ecotone_world::{
+    World, WorldError,
+    internal::{AnimalDetails, BoundingBox, Territory},
+};
 use tonic::Status;
 
 use super::Annals;
 use crate::{ClientId, LOCAL};
 
-const MOST_SHAPES: usize = 8192;
+const MAX_SHAPES: usize = 8192;
 
 /// A world, for as long as it holds still.
 pub(crate) struct Lookout<'a> {
@@ -24,11 +27,11 @@ fn failed(error: WorldError) -> Status {
 
 impl Lookout<'_> {
     pub fn inspect(&self, agent: AgentId) -> Result<v1::InspectResponse, Status> {
-        let portrait = self.world.portrait(agent).map_err(failed)?;
-        let Portrait {
+        let portrait = self.world.inspect().animal(agent).map_err(failed)?;
+        let AnimalDetails {
             figure,
             specimen,
-            vitals,
+            status,
             speed,
             needs,
             lifespan_seconds,
@@ -39,7 +42,7 @@ impl Lookout<'_> {
             ..
         } = portrait.ok_or_else(|| Status::not_found(format!("no living animal has the id {agent}")))?;
         let [mother, father] = self.annals.parents.get(&agent).copied().unwrap_or_default();
-        let name = Some(vitals.controller).filter(|&client| client != LOCAL).and_then(self.name_of);
+        let name = Some(status.controller).filter(|&client| client != LOCAL).and_then(self.name_of);
         let own_mind = || self.world.scenario().mind_of(figure.species).unwrap_or_default().into();
         Ok(v1::InspectResponse {
             moment: Some(self.moment.clone()),
@@ -59,13 +62,13 @@ impl Lookout<'_> {
                 litter: litter.into(),
                 seconds_left,
             }),
-            vision: vitals.vision,
-            action: vitals.action.map(v1::ActionKind::from).unwrap_or_default().into(),
+            vision: status.vision,
+            action: status.action.map(v1::ActionKind::from).unwrap_or_default().into(),
             target: target.unwrap_or_default().0,
             route: route.into_iter().map(Into::into).collect(),
-            controller: if name.is_some() { vitals.controller } else { LOCAL },
+            controller: if name.is_some() { status.controller } else { LOCAL },
             controller_name: name.unwrap_or_else(own_mind),
-            founder: self.world.is_founder(agent),
+            founder: self.world.scenario().is_founder(agent),
             arrived: has_arrived,
         })
     }
@@ -73,14 +76,14 @@ impl Lookout<'_> {
     pub fn survey(&self, kind: SurveyKind) -> Result<v1::SurveyResponse, Status> {
         let (mut boxes, mut territories, mut visits) = Default::default();
         match kind {
-            SurveyKind::Regions => boxes = self.world.regions(),
-            SurveyKind::Search => boxes = self.world.searches().map_err(failed)?,
-            SurveyKind::Clusters => boxes = self.world.clusters().map_err(failed)?,
-            SurveyKind::Territories => territories = self.world.territories(),
+            SurveyKind::Regions => boxes = self.world.inspect().regions(),
+            SurveyKind::Search => boxes = self.world.inspect().searches().map_err(failed)?,
+            SurveyKind::Clusters => boxes = self.world.inspect().clusters().map_err(failed)?,
+            SurveyKind::Territories => territories = self.world.inspect().territories(),
             SurveyKind::Visits => visits = Some(self.annals.visits.clone()),
             SurveyKind::Unspecified => return Err(Status::invalid_argument("this is no kind of survey")),
         }
-        let enclosure = |Enclosure { low, high, species, count, depth, .. }| v1::Box {
+        let enclosure = |BoundingBox { low, high, species, count, depth, .. }| v1::Box {
             low: Some(low.into()),
             high: Some(high.into()),
             species: species.into(),
@@ -95,9 +98,9 @@ impl Lookout<'_> {
         };
         Ok(v1::SurveyResponse {
             moment: Some(self.moment.clone()),
-            left_out: (boxes.len() + territories.len()).saturating_sub(MOST_SHAPES) as u64,
-            boxes: boxes.into_iter().take(MOST_SHAPES).map(enclosure).collect(),
-            territories: territories.into_iter().take(MOST_SHAPES).map(territory).collect(),
+            left_out: (boxes.len() + territories.len()).saturating_sub(MAX_SHAPES) as u64,
+            boxes: boxes.into_iter().take(MAX_SHAPES).map(enclosure).collect(),
+            territories: territories.into_iter().take(MAX_SHAPES).map(territory).collect(),
             visits,
         })
     }

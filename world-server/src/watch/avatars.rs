@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use ecotone_contract::AvatarFigure;
+use ecotone_contract::internal::AvatarFigure;
 use ecotone_proto::v1;
 
 use super::{

@@ -12,7 +12,7 @@ use super::{
 
 /// So many animals and so many plants stay within a 4 MiB message.
 const ENTRIES_PER_PART: usize = 32_768;
-const MOST_BITES: usize = 8192;
+const MAX_BITES: usize = 8192;
 /// News that is longer than this gets a part of its own.
 const SHORT_NEWS_BYTES: usize = 256 << 10;
 
@@ -76,7 +76,7 @@ impl Sight {
         let is_heard =
             |message: &&v1::Delivery| focus.messages && before.is_some_and(|old| message.tick > old.tick());
         let (mut tiles, mut left) = (Gaps::default(), Vec::new());
-        for bite in bites.iter().filter(|bite| focus.holds(bite.position)).take(MOST_BITES) {
+        for bite in bites.iter().filter(|bite| focus.holds(bite.position)).take(MAX_BITES) {
             tiles.push(bite.tile.into());
             left.push(bite.left);
         }

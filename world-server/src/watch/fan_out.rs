@@ -18,7 +18,7 @@ use tonic::Status;
 use super::{Ask, Backdrop, Focus, avatars::Numbering, delta::Sight, picture::Picture};
 use crate::{keeper::run_is_over, services::Run};
 
-const MOST_VIEWERS: usize = 256;
+const MAX_VIEWERS: usize = 256;
 /// A viewer that takes longer than this to accept a frame has fallen behind.
 const PATIENCE: Duration = Duration::from_secs(1);
 /// Encoding a frame and sending it, on other threads, take about as long as making it.
@@ -122,8 +122,8 @@ impl Handler<Subscribe> for FanOut {
     type Result = <Subscribe as Message>::Result;
 
     fn handle(&mut self, Subscribe(interval, focus): Subscribe, context: &mut Context<Self>) -> Self::Result {
-        if self.viewers.len() >= MOST_VIEWERS {
-            return Err(Status::resource_exhausted(format!("the world has {MOST_VIEWERS} viewers already")));
+        if self.viewers.len() >= MAX_VIEWERS {
+            return Err(Status::resource_exhausted(format!("the world has {MAX_VIEWERS} viewers already")));
         }
         let latest = self.latest.as_ref().ok_or_else(run_is_over)?.subscribe();
         let half =

@@ -9,8 +9,8 @@ use super::{
     picture::{ATTRIBUTES, Figure, POSITION_UNIT, Picture},
 };
 
-const MOST_PLANES: usize = 8;
-const MOST_PINNED: usize = 64;
+const MAX_PLANES: usize = 8;
+const MAX_PINNED: usize = 64;
 /// Within this distance of the eye, nearness counts for little.
 const FOREGROUND: f32 = 30.0;
 /// Multiplies the rank of an animal that is being sent already, so that few come and go from frame to frame.
@@ -36,8 +36,8 @@ impl TryFrom<Option<v1::Focus>> for Focus {
     fn try_from(focus: Option<v1::Focus>) -> Result<Self, Status> {
         let v1::Focus { planes, most_animals, eye, mut pinned, attributes, messages } =
             focus.unwrap_or_default();
-        if planes.len() > MOST_PLANES || pinned.len() > MOST_PINNED {
-            let limits = format!("a focus has at most {MOST_PLANES} planes and {MOST_PINNED} pinned animals");
+        if planes.len() > MAX_PLANES || pinned.len() > MAX_PINNED {
+            let limits = format!("a focus has at most {MAX_PLANES} planes and {MAX_PINNED} pinned animals");
             return Err(Status::invalid_argument(limits));
         }
         let parts = |vector: Option<v1::Vector>| <[f32; 3]>::from(Vector::from(vector.unwrap_or_default()));

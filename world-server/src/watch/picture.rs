@@ -1,8 +1,8 @@
 //! One state of a world, in the wire's units.
 
-use ecotone_contract::{AvatarFigure, Vector};
+use ecotone_contract::{Vector, internal::AvatarFigure};
 use ecotone_proto::v1;
-use ecotone_world::{Vitals, World, WorldError};
+use ecotone_world::{World, WorldError, internal::AnimalStatus};
 
 use super::{annals::History, avatars::Numbering};
 
@@ -68,24 +68,26 @@ impl Picture {
     pub(super) fn take(world: &World, news: News) -> Result<Self, WorldError> {
         let mut figures = Vec::with_capacity(news.census.animals.iter().sum::<u64>() as usize);
         let (mut bites, whole) = (Vec::new(), |value: f32, scale: f32| (value * scale + 0.5) as u32);
-        world.each_figure(|figure, Vitals { coat, energy, action, controller, vision, bite, .. }| {
-            let action = action.map_or(0, |kind| v1::ActionKind::from(kind) as u32);
-            let attributes =
-                [whole(coat, 100.0), whole(energy, 100.0), action, controller, whole(vision, 10.0)];
-            let position = quantised(world.before_rounding(figure.position, POSITION_UNIT));
-            let (id, flags) = (figure.id.0, figure.flags.bits());
-            figures.push(Figure {
-                id,
-                species: figure.species,
-                flags,
-                position,
-                heading: figure.heading,
-                attributes,
-            });
-            bites.extend(bite.map(|(tile, left)| Bite { tile, left: whole(left, 100.0), position }));
-        })?;
-        let avatars = world.avatar_figures().into_iter().map(|avatar| (0, avatar)).collect();
-        Ok(Self { figures, plants: world.plant_tiles(), bites, avatars, news })
+        world.inspect().each_figure(
+            |figure, AnimalStatus { coat, energy, action, controller, vision, bite, .. }| {
+                let action = action.map_or(0, |kind| v1::ActionKind::from(kind) as u32);
+                let attributes =
+                    [whole(coat, 100.0), whole(energy, 100.0), action, controller, whole(vision, 10.0)];
+                let position = quantised(world.inspect().before_rounding(figure.position, POSITION_UNIT));
+                let (id, flags) = (figure.id.0, figure.flags.bits());
+                figures.push(Figure {
+                    id,
+                    species: figure.species,
+                    flags,
+                    position,
+                    heading: figure.heading,
+                    attributes,
+                });
+                bites.extend(bite.map(|(tile, left)| Bite { tile, left: whole(left, 100.0), position }));
+            },
+        )?;
+        let avatars = world.avatars().figures().into_iter().map(|avatar| (0, avatar)).collect();
+        Ok(Self { figures, plants: world.inspect().plant_tiles(), bites, avatars, news })
     }
 
     pub(super) fn sort(&mut self, numbering: &mut Numbering) {

@@ -8,7 +8,7 @@ use std::{
 
 use actix::{Actor, Addr, ArbiterHandle};
 use ecotone_proto::v1;
-use ecotone_world::{Delivery, World, WorldError};
+use ecotone_world::{World, WorldError, internal::Delivery};
 
 use super::{
     Annals,
@@ -16,13 +16,13 @@ use super::{
     picture::{News, Picture},
 };
 
-const MOST_MESSAGES: usize = 256;
-const LONGEST_CONTENT: usize = 80;
+const MAX_MESSAGES: usize = 256;
+const MAX_CONTENT: usize = 80;
 /// How soon to ask again whether the fan-out has taken the last picture.
 const RETRY: Duration = Duration::from_millis(5);
 
 /// Viewers that keep coming and going cannot put off the next picture for longer than this.
-const LONGEST_REST: Duration = Duration::from_secs(10);
+const MAX_REST: Duration = Duration::from_secs(10);
 
 /// Each job takes at most one part in so many of the time.
 struct TimeParts {
@@ -80,8 +80,9 @@ impl Publisher {
         (self.is_pressed, self.is_stale) = (is_pressed, true);
         self.annals.after_step(world, if self.is_watched() { self.parts() } else { PRESSED }.studies)?;
         if self.is_watched() {
-            self.messages.extend(world.deliveries().iter().map(|delivery| (world.tick(), delivery.clone())));
-            self.messages.drain(..self.messages.len().saturating_sub(MOST_MESSAGES));
+            self.messages
+                .extend(world.inspect().deliveries().iter().map(|delivery| (world.tick(), delivery.clone())));
+            self.messages.drain(..self.messages.len().saturating_sub(MAX_MESSAGES));
         }
         self.refresh(world).map(drop)
     }
@@ -114,7 +115,7 @@ impl Publisher {
         let Some(interval) = self.interval.filter(|_| self.is_stale) else { return Ok(None) };
         self.taken.1 += self.effort.take();
         let (due, now) = (
-            self.taken.0 + interval.max((self.taken.1 * self.parts().pictures).min(LONGEST_REST)),
+            self.taken.0 + interval.max((self.taken.1 * self.parts().pictures).min(MAX_REST)),
             Instant::now(),
         );
         if now < due || Arc::strong_count(&self.in_flight) > 1 {
@@ -154,7 +155,7 @@ impl Publisher {
 }
 
 fn delivery((tick, Delivery { sender, hearer, message, .. }): &(u64, Delivery)) -> v1::Delivery {
-    let content = &message.content[..message.content.floor_char_boundary(LONGEST_CONTENT)];
+    let content = &message.content[..message.content.floor_char_boundary(MAX_CONTENT)];
     v1::Delivery {
         tick: *tick,
         sender: sender.0,

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use ecotone_contract::{Ground, MapObject, Scenery, TileView, Vector};
+use ecotone_contract::{
+    Vector,
+    internal::{Ground, MapObject, Scenery, TileView},
+};
 use ecotone_proto::v1::{self, watch_response::Message};
 use ecotone_recording::{Manifest, Origin};
 use ecotone_world::{Cause, Terrain, World};
@@ -13,8 +16,8 @@ use super::picture::POSITION_UNIT;
 const TILES_PER_MESSAGE: usize = 1 << 19;
 /// Even if each has the longest name, a message stays under 3 MiB.
 const OBJECTS_PER_MESSAGE: usize = 8192;
-const LONGEST_NAME: usize = 256;
-const MOST_LIGHTS: usize = 16;
+const MAX_NAME: usize = 256;
+const MAX_LIGHTS: usize = 16;
 
 /// What does not change during a run.
 pub(crate) struct Backdrop {
@@ -32,18 +35,18 @@ impl Backdrop {
     /// `manifest` is that of the world's recording, if it has one.
     pub fn new(world: &World, manifest: Option<&Manifest>, timeline: Option<v1::Timeline>) -> Self {
         let origin = manifest.and_then(|manifest| manifest.forked_from.clone());
-        let (terrain, scenery) = (world.terrain().clone(), world.scenery().clone());
+        let (terrain, scenery) = (world.terrain().clone(), world.inspect().scenery().clone());
         let prefabs = scenery.prefabs.iter().map(|prefab| v1::Prefab {
             name: prefab.name.clone(),
             fruits: prefab.fruits.iter().map(|&fruit| fruit.into()).collect(),
             fruit_radius: prefab.fruit_radius,
         });
-        let lights = scenery.lights.iter().take(MOST_LIGHTS).map(|light| v1::Light {
+        let lights = scenery.lights.iter().take(MAX_LIGHTS).map(|light| v1::Light {
             rotation: Some(light.rotation.into()),
             colour: packed(light.colour),
             intensity: light.intensity,
         });
-        let avatar_types = world.avatar_types().into_iter();
+        let avatar_types = world.avatars().types().into_iter();
         let scene = v1::Scene {
             world: Some((&world.info()).into()),
             position_unit: POSITION_UNIT,
@@ -79,7 +82,8 @@ impl Backdrop {
         let rows_per_message = (TILES_PER_MESSAGE / self.terrain.width()).max(1);
         (0..self.terrain.depth()).step_by(rows_per_message).map(move |first| {
             let mut rows = v1::TerrainRows { first_row: first as u32, ..Default::default() };
-            for tile in (first..first + rows_per_message).flat_map(|z| self.terrain.row(z)) {
+            let band = first..self.terrain.depth().min(first + rows_per_message);
+            for tile in band.flat_map(|z| (0..self.terrain.width()).map(move |x| self.terrain.tile(x, z))) {
                 rows.heights.extend(tile.height.to_le_bytes());
                 rows.classes.push(tile.class);
                 rows.cover.push(tile.cover);
@@ -90,9 +94,9 @@ impl Backdrop {
 }
 
 fn terrain_source(world: &World) -> v1::TerrainSource {
-    if world.has_drawing() {
+    if world.scenario().has_drawing() {
         v1::TerrainSource::Drawing
-    } else if world.has_height_map() {
+    } else if world.scenario().has_height_map() {
         v1::TerrainSource::HeightMap
     } else {
         v1::TerrainSource::Noise
@@ -106,7 +110,7 @@ fn listed(objects: &[MapObject], first: u64) -> Message {
         list.positions.extend(<[f32; 3]>::from(*position));
         if name.is_some() || *rotation != Vector::ZERO {
             let name = name.as_deref().unwrap_or_default();
-            let name = name[..name.floor_char_boundary(LONGEST_NAME)].into();
+            let name = name[..name.floor_char_boundary(MAX_NAME)].into();
             list.details.push(v1::ObjectDetail { number, name, rotation: Some((*rotation).into()) });
         }
     }

@@ -34,7 +34,7 @@ async fn each_order_gets_one_receipt_and_a_move_gets_its_own_when_it_ends() {
     driver.give("a", [away(), stop, away(), create("Spawner 2"), away(), remove, look()]);
     let statuses = [Replaced, Done, Replaced, Existed, Replaced, Done, Refused];
     assert_eq!(driver.turn(0.1).await.1, (7..).zip(statuses).collect::<Vec<_>>());
-    assert!(bench.stop().await.world.avatar("a").is_none());
+    assert!(bench.stop().await.world.avatars().get("a").is_none());
 }
 
 #[tokio::test]

@@ -50,22 +50,22 @@ type Truth = (usize, f32, [(Attribute, f32); 5]);
 
 fn survey(world: &World, focus: &v1::Focus) -> BTreeMap<u64, Truth> {
     let mut all = BTreeMap::new();
-    let visit = |figure: ecotone_contract::Figure, vitals: ecotone_world::Vitals| {
+    let visit = |figure: ecotone_contract::Figure, status: ecotone_world::internal::AnimalStatus| {
         let depth = |plane: &v1::Plane| {
             let (normal, at) = (plane.normal.unwrap(), figure.position);
             normal.x * at.x + normal.y * at.y + normal.z * at.z + plane.offset
         };
         let attributes = [
-            (Attribute::Coat, vitals.coat * 100.0),
-            (Attribute::Energy, vitals.energy * 100.0),
-            (Attribute::Action, vitals.action.map_or(0, |kind| v1::ActionKind::from(kind) as i32) as f32),
-            (Attribute::Controller, vitals.controller as f32),
-            (Attribute::Vision, vitals.vision * 10.0),
+            (Attribute::Coat, status.coat * 100.0),
+            (Attribute::Energy, status.energy * 100.0),
+            (Attribute::Action, status.action.map_or(0, |kind| v1::ActionKind::from(kind) as i32) as f32),
+            (Attribute::Controller, status.controller as f32),
+            (Attribute::Vision, status.vision * 10.0),
         ];
         let depth = focus.planes.iter().map(depth).fold(f32::MAX, f32::min);
         all.insert(figure.id.0, (figure.species.into(), depth, attributes));
     };
-    world.each_figure(visit).unwrap();
+    world.inspect().each_figure(visit).unwrap();
     all
 }
 

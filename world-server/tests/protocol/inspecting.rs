@@ -146,8 +146,10 @@ async fn a_map_its_models_and_its_avatars_are_shown() {
     let positions: Vec<_> = mirror.objects.iter().flat_map(|some| some.positions.clone()).collect();
     drop((mirror, driver, viewer));
     let world = bench.stop().await.world;
-    let real = world.avatar("ann").unwrap();
+    let real = world.avatars().get("ann").unwrap();
     assert!((real.position - position.into()).length() < 0.02 && (real.position.x - start.x).abs() > 1.0);
     assert_eq!(heading, real.heading.round() as i32 % 360);
-    assert!(world.scenery().objects.iter().flat_map(|one| <[f32; 3]>::from(one.position)).eq(positions));
+    assert!(
+        world.inspect().scenery().objects.iter().flat_map(|one| <[f32; 3]>::from(one.position)).eq(positions)
+    );
 }

@@ -5,6 +5,7 @@ use std::{
     time::Duration,
 };
 
+use ecotone_contract::internal::Ground;
 use ecotone_proto::{
     Channel,
     v1::{self, viewer_service_client::ViewerServiceClient, watch_response::Message},
@@ -126,8 +127,9 @@ impl Mirror {
         }
         assert_eq!(self.tick(), world.tick());
         assert!(self.plants == snapshot.plants.iter().map(|&tile| tile.into()).collect());
-        let heights =
-            (0..terrain.depth()).flat_map(|z| terrain.row(z)).flat_map(|tile| tile.height.to_le_bytes());
+        let heights = (0..terrain.depth())
+            .flat_map(|z| (0..terrain.width()).map(move |x| terrain.tile(x, z)))
+            .flat_map(|tile| tile.height.to_le_bytes());
         assert!(heights.eq(self.heights.iter().copied()));
     }
 

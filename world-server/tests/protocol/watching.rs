@@ -82,7 +82,7 @@ async fn a_plant_shrinks_while_it_is_eaten_and_then_goes() {
     let (bench, mut twin) = (Bench::start(&warren(), paused()), live(&warren()));
     let first_bite = |world: &World| {
         let mut bites = Vec::new();
-        world.each_figure(|_, vitals| bites.extend(vitals.bite)).unwrap();
+        world.inspect().each_figure(|_, status| bites.extend(status.bite)).unwrap();
         bites.first().map(|&(tile, _)| u64::from(tile))
     };
     let tile = std::iter::repeat_with(|| twin.advance().map(|()| first_bite(&twin)).unwrap())

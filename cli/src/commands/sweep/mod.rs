@@ -27,7 +27,7 @@ use crate::{
 };
 
 /// No list in a message is longer.
-const MOST_LISTED: usize = 10;
+const MAX_LISTED: usize = 10;
 
 /// How the cores are shared out.
 #[derive(Clone, Copy)]
@@ -110,8 +110,8 @@ fn size_of_plan(prepared: &Prepared) -> String {
 
 /// The first few, each on a new line.
 fn listed(items: &[String]) -> String {
-    let others = items.len().checked_sub(MOST_LISTED).filter(|&others| others > 0);
+    let others = items.len().checked_sub(MAX_LISTED).filter(|&others| others > 0);
     let lines =
-        items.iter().take(MOST_LISTED).cloned().chain(others.map(|others| format!("and {others} more")));
+        items.iter().take(MAX_LISTED).cloned().chain(others.map(|others| format!("and {others} more")));
     lines.map(|line| format!("\n  {line}")).collect()
 }

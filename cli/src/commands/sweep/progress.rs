@@ -6,7 +6,7 @@ use anyhow::Result;
 use ecotone_lab::{Reply, Sweep};
 use indicatif::{HumanDuration, ProgressBar};
 
-use super::MOST_LISTED;
+use super::MAX_LISTED;
 use crate::output::{Output, grouped};
 
 /// Where there is no terminal, as in a cluster's log, a line takes the bar's place this often.
@@ -50,7 +50,7 @@ impl<'a> Progress<'a> {
     pub fn store(&mut self, reply: Reply) -> Result<()> {
         if let Some(error) = reply.error() {
             self.failed += 1;
-            if self.failed <= MOST_LISTED {
+            if self.failed <= MAX_LISTED {
                 self.bar.suspend(|| tracing::warn!("{} has failed: {error}", reply.run_id));
             }
         }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use ecotone_lab::{Run, Shard, Status, Sweep, TableFormat, Tabulated};
 use serde_json::json;
 
-use super::{MOST_LISTED, listed};
+use super::{MAX_LISTED, listed};
 use crate::{
     failure::AlreadySaid,
     output::{Output, counted, grouped, pasteable},
@@ -36,7 +36,7 @@ pub fn conclude(
 
     let mut text = format!("{} of {} have a result\n", grouped(ok as u64), counted(runs, "run"));
     for (status, runs, mut lines) in [("Failed", &failed, failures), ("Missing", &missing, absentees)] {
-        for (line, &run) in lines.iter_mut().zip(runs).take(MOST_LISTED) {
+        for (line, &run) in lines.iter_mut().zip(runs).take(MAX_LISTED) {
             match sweep.status(run)? {
                 Status::Failed(error) => *line += &format!(": {error}"),
                 Status::Damaged(why) => *line += &format!(": its file is damaged: {why}"),

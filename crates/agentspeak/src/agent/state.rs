@@ -7,7 +7,7 @@ use super::{
 use crate::{MindState, Program, reasons};
 
 /// Of each list.
-const MOST_ITEMS: usize = 200;
+const MAX_ITEMS: usize = 200;
 
 impl Agent {
     /// Its beliefs, desires and intentions, up to 200 of each.
@@ -21,18 +21,18 @@ impl Agent {
         let events = pursued.chain(self.events.iter().map(|pending| &pending.event));
         let goal = |event: &Event| event.is_goal().then(|| event.literal.term.to_string());
         let in_words = |intention: &Intention| {
-            let frames = intention.frames.iter().take(MOST_ITEMS);
+            let frames = intention.frames.iter().take(MAX_ITEMS);
             let stack = frames.map(|frame| (frame.event.show(), program.plans[frame.plan as usize].name()));
             let has_body =
                 matches!(intention.state, State::Acting { ticket, .. } if Some(ticket) == under_way);
             let waiting_for = intention.waiting_for(under_way.is_some() && !has_body);
             reasons::Intention { stack: stack.collect(), waiting_for, has_body }
         };
-        let beliefs = self.beliefs.all().take(MOST_ITEMS);
+        let beliefs = self.beliefs.all().take(MAX_ITEMS);
         MindState {
             beliefs: beliefs.map(|belief| belief.literal.with_source().term.to_string()).collect(),
-            desires: events.filter_map(goal).take(MOST_ITEMS).collect(),
-            intentions: self.intentions.iter().take(MOST_ITEMS).map(in_words).collect(),
+            desires: events.filter_map(goal).take(MAX_ITEMS).collect(),
+            intentions: self.intentions.iter().take(MAX_ITEMS).map(in_words).collect(),
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// In seconds. Time has to pass, or waiting in a loop would never let go.
-const SHORTEST_WAIT: f64 = 0.001;
+const MIN_WAIT: f64 = 0.001;
 
 impl Turn<'_> {
     /// `.wait(Milliseconds)`, or `.wait(EventOrCondition, Milliseconds, Elapsed)` with the last two optional.
@@ -50,7 +50,7 @@ impl Turn<'_> {
         let Some(milliseconds) = span.map_or(Some(f64::INFINITY), Term::as_number) else {
             return mistake("a time to wait must be a number of milliseconds");
         };
-        let until = self.now + (milliseconds / 1000.0).max(SHORTEST_WAIT);
+        let until = self.now + (milliseconds / 1000.0).max(MIN_WAIT);
         intention.state =
             State::Waiting(Wait { awaited, began: self.now, until, elapsed: elapsed.cloned() }.into());
         Ok(())

@@ -13,10 +13,10 @@ use crate::{
 };
 
 /// Of errors, and of warnings.
-const MOST_DIAGNOSTICS: usize = 20;
+const MAX_DIAGNOSTICS: usize = 20;
 const DEEPEST_INCLUDE: usize = 20;
 /// Of plans whose trigger is a variable. Every predicate lists each of them, so memory goes with the product.
-const MOST_CATCH_ALLS: usize = 100;
+const MAX_CATCH_ALLS: usize = 100;
 
 impl Program {
     /// Compiles the first of `sources`, for an environment with this vocabulary.
@@ -51,9 +51,9 @@ impl Program {
         };
         match trigger {
             Some(trigger) => enter(self.predicate_mut(trigger.key())),
-            None if self.unnamed.plans.iter().map(Vec::len).sum::<usize>() == MOST_CATCH_ALLS => {
+            None if self.unnamed.plans.iter().map(Vec::len).sum::<usize>() == MAX_CATCH_ALLS => {
                 return Err(format!(
-                    "a program has at most {MOST_CATCH_ALLS} plans whose trigger is a variable"
+                    "a program has at most {MAX_CATCH_ALLS} plans whose trigger is a variable"
                 ));
             }
             None => self.predicates.values_mut().chain([&mut self.unnamed]).for_each(enter),
@@ -81,7 +81,7 @@ impl Compiler<'_> {
         self.program.stamp(text.as_bytes());
         self.program.source_bytes += text.len() as u64;
         let mut parser = Parser::new(text);
-        while let Some(clause) = parser.clause().filter(|_| self.errors.len() < MOST_DIAGNOSTICS) {
+        while let Some(clause) = parser.clause().filter(|_| self.errors.len() < MAX_DIAGNOSTICS) {
             let key_of = |head: &Term| head.literal().map_or(0, |head| head.key());
             match clause {
                 Ok(Clause::Belief(belief)) => {
@@ -105,7 +105,7 @@ impl Compiler<'_> {
         let warnings = parser.actions.iter().filter_map(|(offset, action)| {
             warning_about(action, self.vocabulary).map(|text| self.sources.diagnostic(file, *offset, text))
         });
-        let room = MOST_DIAGNOSTICS - self.program.warnings.len();
+        let room = MAX_DIAGNOSTICS - self.program.warnings.len();
         self.program.warnings.extend(warnings.take(room));
         self.awaited.append(&mut parser.awaited);
         self.goals.extend(parser.goals.into_iter().map(|(offset, goal)| (file, offset, goal)));
@@ -133,7 +133,7 @@ impl Compiler<'_> {
         let unplanned = self.goals.iter().filter_map(|(file, offset, goal)| {
             warning_about_goal(goal, &self.program).map(|text| self.sources.diagnostic(*file, *offset, text))
         });
-        let mut unplanned = unplanned.take(MOST_DIAGNOSTICS - self.program.warnings.len()).collect();
+        let mut unplanned = unplanned.take(MAX_DIAGNOSTICS - self.program.warnings.len()).collect();
         self.program.warnings.append(&mut unplanned);
         for (percept, (name, arity)) in self.vocabulary.percepts.iter().enumerate() {
             let key = term::key(name, *arity, false);

@@ -13,9 +13,9 @@ use super::{Result, root::Root};
 use crate::decode::read_file;
 
 /// Of a model and all the files that it refers to.
-pub(super) const MOST_BYTES: usize = 256 << 20;
+pub(super) const MAX_BYTES: usize = 256 << 20;
 /// Parsed, JSON can take a hundred times its own size. Data in URIs does not, and is not counted.
-const MOST_JSON_OBJECTS: usize = 500_000;
+const MAX_JSON_OBJECTS: usize = 500_000;
 
 pub(super) struct Document<'a> {
     pub(super) root: Root,
@@ -34,19 +34,13 @@ pub(super) fn item<'a, T>(list: &'a [T], index: Index<T>, what: &str) -> Result<
 impl<'a> Document<'a> {
     pub(super) fn new(bytes: &'a [u8], folder: &'a Path) -> Result<Self> {
         let (json, blob) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
-        if json.iter().filter(|&&byte| byte == b'{').count() > MOST_JSON_OBJECTS {
-            return Err(format!("its JSON has more than {MOST_JSON_OBJECTS} objects"));
+        if json.iter().filter(|&&byte| byte == b'{').count() > MAX_JSON_OBJECTS {
+            return Err(format!("its JSON has more than {MAX_JSON_OBJECTS} objects"));
         }
         let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
         let root = Root::parse(json)?;
         let buffers = root.buffers.iter().map(|_| OnceCell::new()).collect();
-        Ok(Self {
-            root,
-            folder,
-            blob,
-            buffers,
-            bytes_left: Cell::new(MOST_BYTES.saturating_sub(bytes.len())),
-        })
+        Ok(Self { root, folder, blob, buffers, bytes_left: Cell::new(MAX_BYTES.saturating_sub(bytes.len())) })
     }
 
     /// A buffer view's bytes, and its stride if it has one.

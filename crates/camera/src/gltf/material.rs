@@ -22,7 +22,7 @@ use crate::{
     texture::{Texture, Wrap},
 };
 
-const MOST_IMAGES: usize = 256;
+const MAX_IMAGES: usize = 256;
 /// The more textures a model has, the smaller each is kept, so that they take at most about 22 MB.
 const SIDES: [(usize, usize); 4] = [(4, 1024), (16, 512), (64, 256), (usize::MAX, 128)];
 /// Nothing is blended: a material that is more see-through than this is left out, and any other is solid.
@@ -128,8 +128,8 @@ impl<'a> Materials<'a> {
             })
         });
         if !self.textures.contains_key(&source.value()) {
-            if self.textures.len() == MOST_IMAGES {
-                return Err(format!("the model has more than {MOST_IMAGES} textures"));
+            if self.textures.len() == MAX_IMAGES {
+                return Err(format!("the model has more than {MAX_IMAGES} textures"));
             }
             let image = self
                 .image(item(&root.images, source, "image")?)

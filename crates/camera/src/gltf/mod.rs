@@ -13,7 +13,7 @@ use gltf::json::{Index, Node};
 
 pub(crate) use self::material::Roles;
 use self::{
-    document::{Document, MOST_BYTES, item},
+    document::{Document, MAX_BYTES, item},
     material::Materials,
 };
 use crate::{decode::read_file, model::Shape};
@@ -22,10 +22,10 @@ use crate::{decode::read_file, model::Shape};
 type Result<T> = std::result::Result<T, String>;
 
 /// Counting each use of a mesh.
-const MOST_PRIMITIVES: usize = 100_000;
+const MAX_PRIMITIVES: usize = 100_000;
 
 pub(crate) fn read(path: &Path, roles: Roles) -> Result<Shape> {
-    parse(&read_file(path, MOST_BYTES)?, path, roles)
+    parse(&read_file(path, MAX_BYTES)?, path, roles)
 }
 
 /// The files that it refers to are looked for beside `path`.
@@ -55,8 +55,8 @@ pub(crate) fn parse(bytes: &[u8], path: &Path, roles: Roles) -> Result<Shape> {
         let Some(mesh) = node.mesh else { continue };
         for part in &item(&root.meshes, mesh, "mesh")?.primitives {
             primitives += 1;
-            if primitives > MOST_PRIMITIVES {
-                return Err(format!("it has more than {MOST_PRIMITIVES} primitives"));
+            if primitives > MAX_PRIMITIVES {
+                return Err(format!("it has more than {MAX_PRIMITIVES} primitives"));
             }
             primitive::add(&document, part, &transform, &mut materials, &mut budget, &mut shape)
                 .map_err(|cause| format!("mesh {mesh}: {cause}"))?;

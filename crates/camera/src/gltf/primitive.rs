@@ -17,8 +17,8 @@ use crate::{
     model::{Shape, Vertex},
 };
 
-const MOST_VERTICES: usize = 2_000_000;
-const MOST_TRIANGLES: usize = 1_000_000;
+const MAX_VERTICES: usize = 2_000_000;
+const MAX_TRIANGLES: usize = 1_000_000;
 const FURTHEST: f32 = 1e6;
 
 /// What a model has used so far. Triangles with no area count too, or reading them could take for ever.
@@ -46,11 +46,11 @@ pub(super) fn add(
     };
     let Some(material) = materials.get(primitive.material, shape)? else { return Ok(()) };
     let first = shape.vertices.len();
-    let vertices = vertices(document, primitive, positions, transform, material, MOST_VERTICES - first)?;
+    let vertices = vertices(document, primitive, positions, transform, material, MAX_VERTICES - first)?;
     let count = vertices.len();
     shape.vertices.extend(vertices);
     let indices: Vec<usize> = match primitive.indices {
-        Some(indices) => accessor::read(document, indices, 3 * MOST_TRIANGLES)?
+        Some(indices) => accessor::read(document, indices, 3 * MAX_TRIANGLES)?
             .into_iter()
             .map(|[index]| index as usize)
             .collect(),
@@ -61,8 +61,8 @@ pub(super) fn add(
     }
     let triangles = if mode == Mode::Triangles { indices.len() / 3 } else { indices.len().saturating_sub(2) };
     budget.triangles += triangles;
-    if budget.triangles > MOST_TRIANGLES {
-        return Err(format!("the model has more than {MOST_TRIANGLES} triangles"));
+    if budget.triangles > MAX_TRIANGLES {
+        return Err(format!("the model has more than {MAX_TRIANGLES} triangles"));
     }
     let is_mirrored = transform.matrix3.determinant() < 0.0;
     for at in 0..triangles {

@@ -6,7 +6,10 @@ mod surface;
 
 use std::sync::Arc;
 
-use ecotone_contract::{Ground, TileView, WorldInfo};
+use ecotone_contract::{
+    WorldInfo,
+    internal::{Ground, TileView},
+};
 use glam::{Vec3, Vec3A};
 
 use self::flora::Flora;

@@ -1,6 +1,6 @@
 //! The colours of ground and water.
 
-use ecotone_contract::TileView;
+use ecotone_contract::internal::TileView;
 use glam::Vec3A;
 
 use super::Land;

@@ -2,7 +2,7 @@
 
 use std::{collections::hash_map::Entry, path::Path, sync::Arc};
 
-use ecotone_contract::{Appearance, ModelSource};
+use ecotone_contract::internal::{Appearance, ModelSource};
 use rustc_hash::FxHashMap;
 
 use super::{Model, Shape};

@@ -1,6 +1,9 @@
 //! Avatars and animals.
 
-use ecotone_contract::{AvatarFigure, Figure, Flags, Scenery, Snapshot, SpeciesInfo, Vector, WorldInfo};
+use ecotone_contract::{
+    Figure, Flags, Snapshot, SpeciesInfo, Vector, WorldInfo,
+    internal::{AvatarFigure, Scenery},
+};
 use glam::Vec3A;
 
 use crate::{

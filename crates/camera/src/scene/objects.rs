@@ -1,6 +1,6 @@
 //! The map's objects and their fruits.
 
-use ecotone_contract::{MapObject, Prefab, Scenery};
+use ecotone_contract::internal::{MapObject, Prefab, Scenery};
 use glam::{Mat3A, Vec3A};
 
 use super::index::Index;

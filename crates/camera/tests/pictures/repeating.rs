@@ -3,7 +3,7 @@
 use std::{fs, path::Path, thread};
 
 use ecotone_camera::Shot;
-use ecotone_contract::{Stream, TileView, Vector};
+use ecotone_contract::{Stream, Vector, internal::TileView};
 
 use crate::{
     photo::png,

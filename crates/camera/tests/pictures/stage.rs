@@ -4,8 +4,11 @@ use std::{path::Path, sync::Arc};
 
 use ecotone_camera::{CameraError, Shot, Studio};
 use ecotone_contract::{
-    AgentId, Appearance, Asset, AvatarFigure, Figure, Flags, Ground, Light, MapObject, ModelSource,
-    PictureSet, Prefab, Scenery, Snapshot, SpeciesInfo, TileView, Vector, WorldInfo,
+    AgentId, Figure, Flags, Snapshot, SpeciesInfo, Vector, WorldInfo,
+    internal::{
+        Appearance, Asset, AvatarFigure, Ground, Light, MapObject, ModelSource, PictureSet, Prefab, Scenery,
+        TileView,
+    },
 };
 
 use crate::photo::Photo;

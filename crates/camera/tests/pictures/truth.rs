@@ -1,7 +1,7 @@
 //! Depth, ids and labels.
 
 use ecotone_camera::ThingKind;
-use ecotone_contract::{Flags, TileView};
+use ecotone_contract::{Flags, internal::TileView};
 
 use crate::stage::{HILLS, LAWN, SIDE, Stage, TERRACES, Terrain, shot, tile};
 

@@ -10,9 +10,9 @@ use serde_json::Value;
 use self::values::{Data, field, shorten};
 
 /// Each picture is rendered and carried at the cost of all agents.
-const SHORTEST_PERIOD_SECONDS: f32 = 0.1;
+const MIN_PERIOD_SECONDS: f32 = 0.1;
 /// The world's limit on a label or a text.
-const MOST_TEXT_BYTES: usize = 256;
+const MAX_TEXT_BYTES: usize = 256;
 
 /// The names on the wire, each with those of the agents' methods, which FIVE's documents give instead.
 const NAMES: [(&str, &[&str]); 9] = [
@@ -111,8 +111,8 @@ fn name_in_broken_json(body: &str) -> Option<&'static str> {
 fn action(name: &str, data: Data) -> Result<Action, String> {
     let create = || {
         Ok::<_, String>(Create {
-            label: shorten(&data.text(0, "the name")?, MOST_TEXT_BYTES).into(),
-            r#type: shorten(data.text(1, "the type")?.trim(), MOST_TEXT_BYTES).into(),
+            label: shorten(&data.text(0, "the name")?, MAX_TEXT_BYTES).into(),
+            r#type: shorten(data.text(1, "the type")?.trim(), MAX_TEXT_BYTES).into(),
             place: Some(data.place(2)?),
             ..Create::default()
         })
@@ -137,16 +137,15 @@ fn action(name: &str, data: Data) -> Result<Action, String> {
         }
         "image" => match (data.camera()?, if data.0.len() > 1 { data.number(1, "the mode")? } else { 0.0 }) {
             (camera, 0.0) => Action::Snap { camera },
-            (camera, mode) => Action::Film {
-                camera,
-                period_seconds: (mode > 0.0).then(|| mode.max(SHORTEST_PERIOD_SECONDS)),
-            },
+            (camera, mode) => {
+                Action::Film { camera, period_seconds: (mode > 0.0).then(|| mode.max(MIN_PERIOD_SECONDS)) }
+            }
         },
         "color" => Action::Paint(data.colour(0)?),
         _ => {
             let parts: Result<Vec<_>, _> =
                 (0..data.0.len()).map(|place| data.text(place, "the text")).collect();
-            Action::Show(shorten(&parts?.join(" "), MOST_TEXT_BYTES).into())
+            Action::Show(shorten(&parts?.join(" "), MAX_TEXT_BYTES).into())
         }
     })
 }

@@ -6,9 +6,9 @@ use ecotone_proto::v1::{Colour, Vector, create::Place};
 use serde_json::Value;
 
 /// The world's limit on a coordinate, and more than any other number needs.
-const LARGEST_NUMBER: f64 = 1e6;
+const MAX_NUMBER: f64 = 1e6;
 const NUMBER: &str = "a number from -1000000 to 1000000";
-const MOST_NAME_BYTES: usize = 1024;
+const MAX_NAME_BYTES: usize = 1024;
 
 #[derive(Clone, Copy)]
 pub struct Data<'a>(pub &'a [Value]);
@@ -60,7 +60,7 @@ impl Data<'_> {
         let value = self.0.get(place);
         match value.and_then(Value::as_str) {
             Some(name) if !name.contains('{') && value.and_then(vector).is_none() => {
-                Ok(Place::Spawner(shorten(name, MOST_NAME_BYTES).into()))
+                Ok(Place::Spawner(shorten(name, MAX_NAME_BYTES).into()))
             }
             _ => self.vector(place, "the place").map(Place::Position),
         }
@@ -99,7 +99,7 @@ pub fn shorten(text: &str, most_bytes: usize) -> &str {
 
 fn number(value: &Value) -> Option<f32> {
     let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())?;
-    (number.abs() <= LARGEST_NUMBER).then_some(number as f32)
+    (number.abs() <= MAX_NUMBER).then_some(number as f32)
 }
 
 fn whole(value: &Value) -> Option<u32> {

@@ -11,12 +11,12 @@ use super::{
 };
 use crate::command::{Action, Command, Failure};
 
-pub const MOST_WAITING: usize = 1024;
+pub const MAX_WAITING: usize = 1024;
 /// Of commands without a receipt. It is each agent's share of the stream.
-const MOST_SENT: usize = 16;
+const MAX_SENT: usize = 16;
 /// Of single pictures on their way. The world has one allowance for all of the bridge's.
-const MOST_SNAPS: usize = 4;
-const MOST_NAME_BYTES: usize = 256;
+const MAX_SNAPS: usize = 4;
+const MAX_NAME_BYTES: usize = 256;
 const ARTIFACT_TYPE: &str = "THArtifact";
 /// The id of the bridge's own orders, whose receipts say only where the avatar is.
 pub const OWN_ORDER: u32 = 0;
@@ -71,11 +71,11 @@ impl Agent {
             (self.address, self.life) = (from.into(), self.life + 1);
         }
         self.outbox.on_heard();
-        let (life, is_full) = (self.life, self.waiting.len() >= MOST_WAITING);
+        let (life, is_full) = (self.life, self.waiting.len() >= MAX_WAITING);
         let failure = match command {
             Err(failure) => failure,
             Ok(command) if is_full => {
-                Failure::of(command.name, format!("{MOST_WAITING} commands wait for the world already"))
+                Failure::of(command.name, format!("{MAX_WAITING} commands wait for the world already"))
             }
             Ok(command) => {
                 if matches!(command.action, Action::Create(_)) {
@@ -109,7 +109,7 @@ impl Agent {
                     ..
                 })
             );
-            if is_creating || self.is_taking_back || self.sent.len() >= MOST_SENT {
+            if is_creating || self.is_taking_back || self.sent.len() >= MAX_SENT {
                 return;
             }
             let Some(task) = self.waiting.pop_front() else { return };
@@ -119,7 +119,7 @@ impl Agent {
                     continue;
                 }
                 let is_snap = matches!(command.action, Action::Snap { .. });
-                let must_wait = is_snap && self.snaps.len() + self.outbox.snaps() >= MOST_SNAPS;
+                let must_wait = is_snap && self.snaps.len() + self.outbox.snaps() >= MAX_SNAPS;
                 match world.as_deref_mut().filter(|_| !must_wait) {
                     Some(world) => self.give(&command.action, *id, world),
                     None => return self.waiting.push_front(task),
@@ -131,7 +131,7 @@ impl Agent {
 
     fn objection(&self, action: &Action) -> Option<&'static str> {
         match (action, self.avatar.as_ref().map(|avatar| avatar.is_artifact)) {
-            _ if self.name.len() > MOST_NAME_BYTES => Some("a JID of over 256 bytes cannot name an avatar"),
+            _ if self.name.len() > MAX_NAME_BYTES => Some("a JID of over 256 bytes cannot name an avatar"),
             (Action::Create(_), Some(true)) => Some("this JID has an artifact, so it cannot have an avatar"),
             (Action::CreateArtifact(_), Some(false)) => {
                 Some("this JID has an avatar, so it cannot have an artifact")
@@ -204,7 +204,7 @@ impl Agent {
             let position = self.avatar.as_ref().and_then(|avatar| avatar.state.position);
             return self.outbox.pay(debt, position.unwrap_or_default());
         };
-        let is_full = debts.len() >= MOST_SENT;
+        let is_full = debts.len() >= MAX_SENT;
         match debts.last_mut() {
             Some(last) if is_full || last.life == debt.life => last.add(debt),
             _ => debts.push(debt),

@@ -24,8 +24,8 @@ pub use self::outbox::Answer;
 use crate::command::{Command, Failure};
 
 /// Twice what a world holds, since a sender need not have an avatar.
-const MOST_AGENTS: usize = 8192;
-const MOST_ORDERS_AT_ONCE: usize = 1024;
+const MAX_AGENTS: usize = 8192;
+const MAX_ORDERS_AT_ONCE: usize = 1024;
 
 /// What a bridge has carried.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -81,13 +81,13 @@ impl Translator {
         self.counts.commands += 1;
         let name = bare(from);
         if !self.agents.contains_key(name) {
-            if self.agents.len() >= MOST_AGENTS {
+            if self.agents.len() >= MAX_AGENTS {
                 self.agents.retain(|_, agent| !agent.is_stranger());
             }
-            if self.agents.len() >= MOST_AGENTS {
+            if self.agents.len() >= MAX_AGENTS {
                 if !std::mem::replace(&mut self.has_been_full, true) {
                     tracing::warn!(
-                        "the bridge has {MOST_AGENTS} agents, so it ignores {name} and other newcomers"
+                        "the bridge has {MAX_AGENTS} agents, so it ignores {name} and other newcomers"
                     );
                 }
                 return;
@@ -157,7 +157,7 @@ impl Translator {
 
     pub fn take_orders(&mut self) -> Vec<Order> {
         let Some(World { orders, .. }) = &mut self.world else { return Vec::new() };
-        orders.drain(..orders.len().min(MOST_ORDERS_AT_ONCE)).collect()
+        orders.drain(..orders.len().min(MAX_ORDERS_AT_ONCE)).collect()
     }
 
     pub fn has_letters(&self) -> bool {

@@ -7,14 +7,14 @@ use ecotone_proto::v1::Vector;
 use crate::command::Failure;
 
 /// Beyond it, positions are still counted, and repeat the latest.
-const MOST_ANSWERS: usize = 1024;
-const MOST_PERIODIC_PICTURES: usize = 4;
+const MAX_ANSWERS: usize = 1024;
+const MAX_PERIODIC_PICTURES: usize = 4;
 /// With no success between them. A bot that answers every error then has nothing left to answer.
-pub const MOST_ERRORS_IN_A_ROW: u32 = 200;
+pub const MAX_ERRORS_IN_A_ROW: u32 = 200;
 /// With no failure for so long, errors are sent again.
 const CALM_SECONDS: u32 = 60;
 /// How long an agent has to come back after the XMPP server has.
-const MOST_TRIALS: u32 = 60;
+const MAX_TRIALS: u32 = 60;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Answer {
@@ -79,7 +79,7 @@ impl Outbox {
         if debt.life < self.first_life {
             return;
         }
-        let is_full = self.answers.len() >= MOST_ANSWERS;
+        let is_full = self.answers.len() >= MAX_ANSWERS;
         let answer = Answer::Position(position);
         match self.answers.iter_mut().rfind(|(earlier, _)| is_full && matches!(earlier, Answer::Position(_)))
         {
@@ -93,10 +93,10 @@ impl Outbox {
 
     pub fn complain(&mut self, failure: Failure) {
         (self.errors_in_a_row, self.calm_seconds) = (self.errors_in_a_row.saturating_add(1), 0);
-        if self.errors_in_a_row == MOST_ERRORS_IN_A_ROW + 1 {
+        if self.errors_in_a_row == MAX_ERRORS_IN_A_ROW + 1 {
             tracing::warn!("{}: no more of its errors are reported until a command succeeds", self.name);
         }
-        if self.errors_in_a_row <= MOST_ERRORS_IN_A_ROW && self.answers.len() < MOST_ANSWERS {
+        if self.errors_in_a_row <= MAX_ERRORS_IN_A_ROW && self.answers.len() < MAX_ANSWERS {
             let problem = failure.problem.replace(char::is_control, " ");
             tracing::warn!("{}: {} failed: {problem}", self.name, failure.command.unwrap_or("a message"));
             self.answers.push_back((Answer::Error(failure), Debt::one(self.first_life)));
@@ -106,7 +106,7 @@ impl Outbox {
     /// Whether there was room for this picture. There always is for one that was asked for singly.
     pub fn offer(&mut self, picture: Answer) -> bool {
         let is_periodic = matches!(picture, Answer::Picture { is_periodic: true, .. });
-        let has_room = !is_periodic || self.pictures(true) < MOST_PERIODIC_PICTURES;
+        let has_room = !is_periodic || self.pictures(true) < MAX_PERIODIC_PICTURES;
         self.answers.extend(has_room.then_some((picture, Debt::one(self.first_life))));
         has_room
     }
@@ -170,7 +170,7 @@ impl Outbox {
     pub fn on_bounce(&mut self) {
         if let Reach::Trying { position, .. } = self.reach {
             self.trials += 1;
-            self.reach = if self.trials < MOST_TRIALS { Reach::Bounced } else { Reach::There };
+            self.reach = if self.trials < MAX_TRIALS { Reach::Bounced } else { Reach::There };
             self.put_back(Answer::Position(position));
         }
     }

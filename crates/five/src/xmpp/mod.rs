@@ -28,10 +28,10 @@ use crate::{
 };
 
 /// In bytes. prosody disconnects a client that sends more, and need not say so beforehand.
-pub const LARGEST_STANZA: usize = 256 << 10;
+pub const MAX_STANZA: usize = 256 << 10;
 /// After so much silence the server is pinged, and after as much again it is taken for dead.
 const SILENCE: Duration = Duration::from_secs(10);
-const MOST_WAITING_REPLIES: usize = 64;
+const MAX_WAITING_REPLIES: usize = 64;
 
 pub async fn keep_connected(account: &Account, dialect: Dialect, hub: &Hub) -> Result<(), BridgeError> {
     let (mut retry, mut has_been_online) = (Retry::default(), false);
@@ -68,7 +68,7 @@ pub async fn keep_connected(account: &Account, dialect: Dialect, hub: &Hub) -> R
 fn largest_stanza(stream: &Stream) -> usize {
     let limit =
         stream.features.child("limits", ns::LIMITS).and_then(|limits| limits.child("max-bytes", ns::LIMITS));
-    limit.and_then(|limit| limit.text.parse().ok()).unwrap_or(LARGEST_STANZA).min(LARGEST_STANZA)
+    limit.and_then(|limit| limit.text.parse().ok()).unwrap_or(MAX_STANZA).min(MAX_STANZA)
 }
 
 /// Why there is no session.
@@ -106,7 +106,7 @@ struct Session<'a> {
 impl Session<'_> {
     /// It succeeds only by leaving.
     async fn run(self, Stream { input, output, .. }: Stream) -> Result<(), Trouble> {
-        let (replies, waiting_replies) = mpsc::channel(MOST_WAITING_REPLIES);
+        let (replies, waiting_replies) = mpsc::channel(MAX_WAITING_REPLIES);
         // Stanzas are handled in order, so once the ping is answered, what is sent to the bare JID comes
         // here.
         _ = replies.try_send(stanzas::PRESENCE.to_owned() + &stanzas::ping(self.account));

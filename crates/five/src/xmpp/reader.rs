@@ -6,11 +6,11 @@ use rxml::{AsyncReader, AttrMap, Event, Namespace, Options, QName};
 use tokio::io::AsyncBufRead;
 
 /// Twice what prosody lets through from another server.
-const MOST_TOKEN_BYTES: usize = 1 << 20;
-const MOST_KEPT_BYTES: usize = 2 << 20;
+const MAX_TOKEN_BYTES: usize = 1 << 20;
+const MAX_KEPT_BYTES: usize = 2 << 20;
 /// Down to the value of a form's field.
-const MOST_KEPT_DEPTH: usize = 4;
-const MOST_KEPT_ELEMENTS: usize = 1024;
+const MAX_KEPT_DEPTH: usize = 4;
+const MAX_KEPT_ELEMENTS: usize = 1024;
 
 pub struct Element {
     name: QName,
@@ -54,7 +54,7 @@ pub struct Reader<R> {
 
 impl<R: AsyncBufRead + Unpin> Reader<R> {
     pub fn new(input: R) -> Self {
-        let options = Options { max_token_length: MOST_TOKEN_BYTES, ..Options::default() };
+        let options = Options { max_token_length: MAX_TOKEN_BYTES, ..Options::default() };
         let events = AsyncReader::with_options(input, options);
         Self { events, open: Vec::new(), skipped_depth: 0, elements: 0, bytes: 0 }
     }
@@ -73,12 +73,10 @@ impl<R: AsyncBufRead + Unpin> Reader<R> {
             });
             let event = event?.ok_or_else(closed)?;
             self.bytes = if self.open.len() > 1 { self.bytes + event.metrics().len() } else { 0 };
-            let is_kept = self.skipped_depth == 0 && self.bytes <= MOST_KEPT_BYTES;
+            let is_kept = self.skipped_depth == 0 && self.bytes <= MAX_KEPT_BYTES;
             match event {
                 Event::StartElement(_, name, attributes)
-                    if is_kept
-                        && self.open.len() <= MOST_KEPT_DEPTH
-                        && self.elements < MOST_KEPT_ELEMENTS =>
+                    if is_kept && self.open.len() <= MAX_KEPT_DEPTH && self.elements < MAX_KEPT_ELEMENTS =>
                 {
                     self.elements += 1;
                     self.open.push(Element { name, attributes, text: String::new(), children: Vec::new() });

@@ -22,7 +22,7 @@ use crate::settings::Account;
 /// Only the first stream has it. pyjabber reads a whole connection as one document, and hangs up at a second.
 const DECLARATION: &str = "<?xml version='1.0'?>";
 /// For a server that sends no session tickets.
-const LONGEST_WAIT_FOR_TICKETS: Duration = Duration::from_secs(1);
+const MAX_WAIT_FOR_TICKETS: Duration = Duration::from_secs(1);
 
 pub trait Duplex: AsyncRead + AsyncWrite + Unpin {}
 impl<T: AsyncRead + AsyncWrite + Unpin> Duplex for T {}
@@ -126,7 +126,7 @@ impl Stream {
 async fn await_end_of_handshake(tls: &mut TlsStream<BufReader<Socket>>) {
     let (socket, connection) = tls.get_mut();
     if connection.protocol_version() == Some(ProtocolVersion::TLSv1_3) {
-        _ = timeout(LONGEST_WAIT_FOR_TICKETS, socket.fill_buf()).await;
+        _ = timeout(MAX_WAIT_FOR_TICKETS, socket.fill_buf()).await;
     }
 }
 

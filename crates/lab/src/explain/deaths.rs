@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use ecotone_contract::SpeciesId;
 use ecotone_proto::v1;
-use ecotone_recording::{Entry, Recording};
+use ecotone_recording::{Recording, internal::Entry};
 use ecotone_world::Cause;
 
 use super::{

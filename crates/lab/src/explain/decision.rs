@@ -14,7 +14,7 @@ use super::{
 use crate::LabError;
 
 /// An action that outlasts this is shown without its outcome, so that the time taken does not grow with the run.
-const LONGEST_WAIT_SECONDS: f64 = 120.0;
+const MAX_WAIT_SECONDS: f64 = 120.0;
 
 /// Shows an agent's last decision at or before `tick`. It reads only the segments near that tick.
 pub fn decision(
@@ -25,7 +25,7 @@ pub fn decision(
     if recording.checkpoint_by(tick) == recording.checkpoint_by(u64::MAX) || tick < recording.first_tick() {
         LabError::check_tick(recording, tick)?;
     }
-    let patience = (LONGEST_WAIT_SECONDS / recording.manifest().tick_seconds) as u64;
+    let patience = (MAX_WAIT_SECONDS / recording.manifest().tick_seconds) as u64;
     let trail = trail_to(recording, agent, tick, patience)?;
     let Some(turn) = trail.turn_by(tick) else {
         let life = life::life(recording, agent)?;

@@ -16,7 +16,7 @@ use super::{
 use crate::LabError;
 
 /// Of each list in a life.
-const MOST_LISTED: usize = 1000;
+const MAX_LISTED: usize = 1000;
 
 /// Tells an agent's life, as far as the recording holds it. That needs neither its rules nor its adapter.
 pub fn life(recording: &Recording, agent: AgentId) -> Result<v1::ExplainLifeResponse, LabError> {
@@ -30,7 +30,8 @@ pub(super) fn tell(
     let from = recording.checkpoint_before_birth(agent)?;
     let start = Playback::open(recording, from)?.into_world();
     let (info, resident) = (start.info(), find(&start, agent));
-    let trail = Trail::follow(recording, agent, from, |_| resident.is_none() && agent < start.next_id())?;
+    let trail =
+        Trail::follow(recording, agent, from, |_| resident.is_none() && agent < start.inspect().next_id())?;
     let (species, first_tick, female, traits, opening) = match (&trail.birth, &resident) {
         (Some((tick, birth)), _) => {
             let mut opening = Statement::default();
@@ -40,7 +41,7 @@ pub(super) fn tell(
         (_, Some((species, one))) => {
             (*species, from, one.flags.has(Flags::FEMALE), one.traits(), one.statement)
         }
-        _ if agent.0 > 0 && agent < start.next_id() => {
+        _ if agent.0 > 0 && agent < start.inspect().next_id() => {
             return Err(LabError::NotFound(format!(
                 "agent {agent} died before tick {from}, where this recording starts"
             )));
@@ -61,7 +62,7 @@ pub(super) fn tell(
     });
     let warnings = warnings(recording, agent, &trail, first_tick)?;
     let answers = || trail.turns.iter().filter_map(|turn| turn.answer.as_ref());
-    let founder = start.is_founder(agent);
+    let founder = start.scenario().is_founder(agent);
     let [mother, father] = match &trail.birth {
         Some((_, birth)) => [birth.mother.0, birth.father.0],
         None if founder => [0; 2],
@@ -83,7 +84,7 @@ pub(super) fn tell(
         children: last_listed(trail.children.iter().map(|child| child.0)),
         controllers: last_listed(trail.tenures.iter().map(|tenure| tenure.message(&kind.mind))),
         meals: last_listed(meals),
-        energy: match start.capacity(species) {
+        energy: match start.inspect().capacity(species) {
             Some(capacity) => ledger(recording, agent, &trail, opening, capacity)?,
             None => None,
         },
@@ -135,7 +136,7 @@ fn warnings(
 }
 
 fn last_listed<T>(all: impl ExactSizeIterator<Item = T>) -> Vec<T> {
-    let skipped = all.len().saturating_sub(MOST_LISTED);
+    let skipped = all.len().saturating_sub(MAX_LISTED);
     all.skip(skipped).collect()
 }
 
@@ -176,7 +177,7 @@ fn ledger(
 }
 
 fn hunting(trail: &Trail) -> v1::Hunting {
-    let prey = || trail.turns.iter().filter_map(|turn| turn.glance.prey);
+    let prey = || trail.turns.iter().filter_map(|turn| turn.glance.needs.target);
     let hunts = || {
         trail.turns.iter().filter(|turn| turn.action().is_some_and(|action| action.kind == ActionKind::Hunt))
     };

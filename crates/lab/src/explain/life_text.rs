@@ -10,8 +10,8 @@ use super::{
 };
 
 /// Of meals, controllers and decisions.
-const MOST_SHOWN: usize = 5;
-const MOST_CHILDREN_SHOWN: usize = 20;
+const MAX_SHOWN: usize = 5;
+const MAX_CHILDREN_SHOWN: usize = 20;
 
 fn last<T>(all: &[T], most: usize) -> &[T] {
     &all[all.len().saturating_sub(most)..]
@@ -76,7 +76,7 @@ fn outline(life: &v1::ExplainLifeResponse, clock: Clock) -> Vec<String> {
 
 fn family(life: &v1::ExplainLifeResponse, trail: &Trail, species: &SpeciesInfo) -> Vec<String> {
     let genes = species.traits.iter().filter_map(|name| Some(format!("{name} {:.2}", life.genes.get(name)?)));
-    let young: Vec<_> = last(&life.children, MOST_CHILDREN_SHOWN).iter().map(u64::to_string).collect();
+    let young: Vec<_> = last(&life.children, MAX_CHILDREN_SHOWN).iter().map(u64::to_string).collect();
     let young = match trail.children.len() {
         0 if life.partial => "It had no young in this recording.".into(),
         0 if life.death.is_none() => "It has no young so far.".into(),
@@ -89,7 +89,7 @@ fn family(life: &v1::ExplainLifeResponse, trail: &Trail, species: &SpeciesInfo) 
 
 fn controllers(life: &v1::ExplainLifeResponse, clock: Clock) -> Vec<String> {
     let mut lines = Vec::new();
-    for tenure in last(&life.controllers, MOST_SHOWN) {
+    for tenure in last(&life.controllers, MAX_SHOWN) {
         let memory = if tenure.memory_lost { ", without its memory" } else { "" };
         lines.push(format!(
             "From {} it was driven by {}{memory}.",
@@ -123,14 +123,14 @@ fn meals(life: &v1::ExplainLifeResponse, trail: &Trail, clock: Clock) -> Vec<Str
         _ if life.energy.is_none() && life.meals.is_empty() => return Vec::new(),
         0 if life.partial => "It did not eat in this recording.".into(),
         0 => "It never ate.".into(),
-        all if all > MOST_SHOWN => format!("It had {all} meals. The last {MOST_SHOWN}:"),
+        all if all > MAX_SHOWN => format!("It had {all} meals. The last {MAX_SHOWN}:"),
         all => format!("It had {}:", count(all, "meal")),
     };
     let line = |meal: &v1::Meal| {
         let food = if meal.prey == 0 { "a plant".into() } else { format!("{} {}", meal.food, meal.prey) };
         format!("  {}: {food}, worth {:.1}", clock.at(meal.tick), meal.energy)
     };
-    [heading].into_iter().chain(last(&life.meals, MOST_SHOWN).iter().map(line)).collect()
+    [heading].into_iter().chain(last(&life.meals, MAX_SHOWN).iter().map(line)).collect()
 }
 
 fn ledger(energy: &v1::EnergyLedger, first_tick: u64) -> Vec<String> {
@@ -185,7 +185,7 @@ fn decisions(life: &v1::ExplainLifeResponse, trail: &Trail) -> Vec<String> {
     if !trail.turns.is_empty() {
         lines[0] += " Its last percepts led to:";
     }
-    for turn in last(&trail.turns, MOST_SHOWN) {
+    for turn in last(&trail.turns, MAX_SHOWN) {
         let outcome = turn.outcome.map(|(_, outcome)| format!("; {}", words::outcome(outcome.status)));
         lines.push(format!("  tick {}: {}{}", turn.tick, words::choice(turn), outcome.unwrap_or_default()));
     }

@@ -4,7 +4,7 @@ use ecotone_agent_runtime::Minds;
 use ecotone_agentspeak::{Intention, MindState, Sources};
 use ecotone_contract::AgentId;
 use ecotone_proto::v1;
-use ecotone_recording::{OWN_MINDS, Recording};
+use ecotone_recording::{Recording, internal::OWN_MINDS};
 
 use super::{
     decision::{is_faithful, trail_to, turn_message},
@@ -13,7 +13,7 @@ use super::{
 };
 use crate::LabError;
 
-const MOST_TURNS: usize = 12;
+const MAX_TURNS: usize = 12;
 
 /// As things stood at `tick`. Only a mind in AgentSpeak needs anything simulated again.
 pub(super) fn mind(
@@ -25,11 +25,11 @@ pub(super) fn mind(
     let by_then = |trail: &Trail| trail.turns.partition_point(|turn| turn.tick <= tick);
     let Some(last) = trail.turn_by(tick) else { return Ok(v1::ExplainMindResponse::default()) };
     let checkpoint = recording.checkpoint_by(last.tick);
-    if by_then(&trail) < MOST_TURNS && checkpoint > recording.checkpoint_before_birth(agent)? {
+    if by_then(&trail) < MAX_TURNS && checkpoint > recording.checkpoint_before_birth(agent)? {
         let until = trail.last_tick;
         trail = Trail::follow(recording, agent, checkpoint - 1, |trail| trail.last_tick >= until)?;
     }
-    let turns = &trail.turns[by_then(&trail).saturating_sub(MOST_TURNS)..by_then(&trail)];
+    let turns = &trail.turns[by_then(&trail).saturating_sub(MAX_TURNS)..by_then(&trail)];
     let Some(last) = turns.last() else { return Ok(v1::ExplainMindResponse::default()) };
 
     let scenario = recording.scenario()?;

@@ -10,7 +10,10 @@ use ecotone_agent_runtime::Minds;
 use ecotone_agentspeak::{Deliberation, MindState};
 use ecotone_contract::{AgentId, Decision, Percept, WorldInfo};
 use ecotone_proto::v1;
-use ecotone_recording::{Audience, Entry, Recording};
+use ecotone_recording::{
+    Recording,
+    internal::{Entry, PlaybackObserver},
+};
 
 use super::trail::Trail;
 use crate::{LabError, understudies::Understudies};
@@ -44,7 +47,7 @@ fn lock(notes: &Mutex<Notes>) -> MutexGuard<'_, Notes> {
     notes.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Audience for Spectator<'_> {
+impl PlaybackObserver for Spectator<'_> {
     fn entry(&mut self, entry: &Entry) {
         self.understudies.entry(entry);
     }

@@ -13,7 +13,7 @@ use tonic::{Request, Response, Status};
 
 use crate::LabError;
 
-const MOST_WAITING: usize = 16;
+const MAX_WAITING: usize = 16;
 
 type Job = Box<dyn FnOnce() + Send>;
 
@@ -27,7 +27,7 @@ pub struct Explainer {
 impl Explainer {
     /// With no folder, it tells each caller that the world is not recorded.
     pub fn new(folder: Option<PathBuf>) -> Self {
-        let (jobs, queue) = mpsc::sync_channel::<Job>(MOST_WAITING);
+        let (jobs, queue) = mpsc::sync_channel::<Job>(MAX_WAITING);
         thread::spawn(move || {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build();
             pool.into_iter().for_each(|_pool| queue.iter().for_each(|job| job()));

@@ -2,7 +2,10 @@
 
 use ecotone_contract::{AgentId, Decision, Outcome};
 use ecotone_proto::v1;
-use ecotone_recording::{Answers, Cast, Choice, Entry, Glance, OWN_MINDS, Process, Recording};
+use ecotone_recording::{
+    Recording,
+    internal::{Answers, Choice, ClientTable, Entry, OWN_MINDS, PerceptSummary, Process},
+};
 use ecotone_world::{Birth, Death, Meal};
 
 use crate::LabError;
@@ -10,7 +13,7 @@ use crate::LabError;
 /// One percept, and what came of it.
 pub(super) struct Turn {
     pub tick: u64,
-    pub glance: Glance,
+    pub glance: PerceptSummary,
     /// A place in [`Trail::tenures`].
     pub tenure: usize,
     pub answer: Option<Answer>,
@@ -88,15 +91,15 @@ impl Trail {
         from: u64,
         enough: impl Fn(&Self) -> bool,
     ) -> Result<Self, LabError> {
-        let (mut log, mut cast) = (recording.log(from)?, Cast::default());
+        let (mut log, mut clients) = (recording.log(from)?, ClientTable::default());
         let mut trail = Self { agent, last_tick: log.tick(), ..Self::default() };
         while trail.death.is_none()
             && !enough(&trail)
             && let Some(page) = log.next_page()?
         {
             for entry in page.entries {
-                cast.apply(&entry);
-                trail.take(entry, &cast);
+                clients.apply(&entry);
+                trail.take(entry, &clients);
             }
         }
         Ok(trail)
@@ -107,17 +110,17 @@ impl Trail {
         self.turns[..self.turns.partition_point(|turn| turn.tick <= tick)].last()
     }
 
-    fn take(&mut self, entry: Entry, cast: &Cast) {
+    fn take(&mut self, entry: Entry, clients: &ClientTable) {
         let (agent, tick) = (self.agent, self.last_tick);
         match entry {
             Entry::Percepts(sheets) => {
                 let glance =
-                    sheets.iter().flat_map(|sheet| sheet.glances(tick)).find(|one| one.agent == agent);
-                glance.into_iter().for_each(|glance| self.perceive(glance, cast));
+                    sheets.iter().flat_map(|sheet| sheet.summaries(tick)).find(|one| one.agent == agent);
+                glance.into_iter().for_each(|glance| self.perceive(glance, clients));
             }
             Entry::Answers(answers) => {
                 let choice = answers.choices().find(|&(chooser, _)| chooser == agent);
-                choice.into_iter().for_each(|(_, choice)| self.answer(choice, &answers, cast));
+                choice.into_iter().for_each(|(_, choice)| self.answer(choice, &answers, clients));
             }
             Entry::Left { client, fault: Some(why), memory_lost } => {
                 let tenure = self.tenures.last_mut().filter(|tenure| tenure.client == client);
@@ -159,10 +162,10 @@ impl Trail {
         self.turns.last_mut().filter(|turn| turn.answer.is_none())
     }
 
-    fn perceive(&mut self, mut glance: Glance, cast: &Cast) {
+    fn perceive(&mut self, mut glance: PerceptSummary, clients: &ClientTable) {
         glance.outcomes.into_iter().flatten().for_each(|outcome| self.conclude(outcome));
         let (tick, client, choice) = (self.last_tick, glance.client, glance.choice.take());
-        let (process, last) = (cast.processes.get(&client), self.tenures.last());
+        let (process, last) = (clients.processes.get(&client), self.tenures.last());
         // Clients are numbered afresh when a run is resumed.
         if last.is_none_or(|last| last.client != client || last.fault.is_some()) {
             let process = process.cloned().unwrap_or_default();
@@ -174,12 +177,12 @@ impl Trail {
         }
         let tenure = self.tenures.len() - 1;
         self.turns.push(Turn { tick, glance, tenure, answer: None, waited_until: tick, outcome: None });
-        choice.into_iter().for_each(|choice| self.answer(choice, &Answers::default(), cast));
+        choice.into_iter().for_each(|choice| self.answer(choice, &Answers::default(), clients));
     }
 
-    fn answer(&mut self, choice: Choice, answers: &Answers, cast: &Cast) {
+    fn answer(&mut self, choice: Choice, answers: &Answers, clients: &ClientTable) {
         let Some(turn) = self.open_turn() else { return };
-        let (reason, acts) = (cast.reason(answers.client, &choice), choice.decision.action.is_some());
+        let (reason, acts) = (clients.reason(answers.client, &choice), choice.decision.action.is_some());
         let &Answers { latency_ms, thinking_ms, too_late, .. } = answers;
         turn.answer = Some(Answer { decision: choice.decision, reason, latency_ms, thinking_ms, too_late });
         self.under_way.extend(acts.then_some(self.turns.len() - 1));

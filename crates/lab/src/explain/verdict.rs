@@ -3,7 +3,7 @@
 
 use ecotone_contract::{ActionKind, SpeciesInfo, Status};
 use ecotone_proto::v1;
-use ecotone_recording::{Glance, NEEDY};
+use ecotone_recording::internal::PerceptSummary;
 use ecotone_world::Cause;
 
 use super::{
@@ -14,42 +14,44 @@ use super::{
 /// A mind that took fewer than one chance in so many has passed them up.
 const CHANCES_PER_TRY: usize = 4;
 /// With fewer chances than this, a delay is blamed before the logic is, and scarcity before bad luck.
-const FEWEST_CHANCES: usize = 3;
+const MIN_CHANCES: usize = 3;
 /// Few chances mean scarcity only if they came in under one percept in so many. A hunter that rests after a miss is
 /// shown no prey, however much there is.
 const RARE_SIGHTINGS: usize = 20;
 /// An agent that spent more than one part in so many waiting for answers was held up.
 const WAITING_SHARE: f64 = 3.0;
 /// A mind that asks to be woken less often than this is not looking.
-const LONGEST_NAP_SECONDS: f64 = 10.0;
+const MAX_NAP_SECONDS: f64 = 10.0;
 /// A sudden death is judged on so long before it.
 const LAST_MOMENTS_SECONDS: f64 = 3.0;
 /// Prey that saw its hunter in so many of those percepts had time to act.
-const FEWEST_WARNINGS: usize = 2;
+const MIN_WARNINGS: usize = 2;
 /// The intent of an agent with no action.
 const NOTHING: ActionKind = ActionKind::Unknown;
+
+const NEEDY: f32 = 0.5;
 
 /// Hunger or thirst.
 struct Need {
     adjective: &'static str,
     thing: &'static str,
-    level: fn(&Glance) -> f32,
-    is_in_sight: fn(&Glance) -> bool,
+    level: fn(&PerceptSummary) -> f32,
+    is_in_sight: fn(&PerceptSummary) -> bool,
     remedies: &'static [ActionKind],
 }
 
 const HUNGER: Need = Need {
     adjective: "hungry",
     thing: "food",
-    level: |glance| glance.hunger,
-    is_in_sight: |glance| glance.sees_food,
+    level: |glance| glance.needs.levels[0],
+    is_in_sight: |glance| glance.needs.sees_resource[0],
     remedies: &[ActionKind::Hunt, ActionKind::Graze],
 };
 const THIRST: Need = Need {
     adjective: "thirsty",
     thing: "water",
-    level: |glance| glance.thirst,
-    is_in_sight: |glance| glance.sees_water,
+    level: |glance| glance.needs.levels[1],
+    is_in_sight: |glance| glance.needs.sees_resource[1],
     remedies: &[ActionKind::Drink],
 };
 
@@ -165,7 +167,7 @@ impl Stretch<'_> {
         let hold_up = self.hold_up(mostly(&[Status::TooLate]));
         let nap_seconds = self.ticks() as f64 * self.clock.0 / self.turns.len().max(1) as f64;
         match hold_up {
-            _ if has_passed_up && (chances.len() >= FEWEST_CHANCES || hold_up.is_none()) => {
+            _ if has_passed_up && (chances.len() >= MIN_CHANCES || hold_up.is_none()) => {
                 self.logic(format!("{sightings} Instead it chose to {}.", choices(&passed)))
             }
             Some(held) if tries.is_empty() => held,
@@ -173,10 +175,10 @@ impl Stretch<'_> {
             None if mostly(&[Status::Illegal, Status::Invalid, Status::NoWater, Status::Replaced]) => {
                 self.logic(attempts)
             }
-            None if nap_seconds > LONGEST_NAP_SECONDS => {
+            None if nap_seconds > MAX_NAP_SECONDS => {
                 self.logic(format!("It asked to look about only every {nap_seconds:.0} s or so. {sightings}"))
             }
-            None if needy.len() < FEWEST_CHANCES && tries.is_empty() => {
+            None if needy.len() < MIN_CHANCES && tries.is_empty() => {
                 let percepts = count(needy.len(), "percept");
                 verdict(
                     "unknown",
@@ -187,8 +189,7 @@ impl Stretch<'_> {
             }
             None if !tries.is_empty() || !taken.is_empty() => {
                 let attempts = if tries.is_empty() { "" } else { &attempts };
-                let is_scarce =
-                    chances.len() < FEWEST_CHANCES && chances.len() * RARE_SIGHTINGS < needy.len();
+                let is_scarce = chances.len() < MIN_CHANCES && chances.len() * RARE_SIGHTINGS < needy.len();
                 let (blame, finding) = if is_scarce {
                     let (blind, all) = (needy.len() - chances.len(), count(needy.len(), "percept"));
                     ("scarcity", format!("It found too little {thing}: {blind} of {all} showed none."))
@@ -222,7 +223,7 @@ impl Stretch<'_> {
         self.hold_up(false).unwrap_or_else(|| {
             let warned: Vec<_> = self.turns.iter().filter(|turn| warnings.contains(&turn.tick) && turn.answer.is_some()).collect();
             let has_fled = self.turns.iter().any(|turn| matches!(intent(turn), Some(ActionKind::Flee | ActionKind::Hide)));
-            if warned.len() >= FEWEST_WARNINGS && !has_fled {
+            if warned.len() >= MIN_WARNINGS && !has_fled {
                 let (span, percepts) = (self.clock.span(self.ticks()), count(warned.len(), "percept"));
                 return self.logic(format!(
                     "In its last {span}, {percepts} showed its killer, and it neither fled nor hid. It chose to {}.",

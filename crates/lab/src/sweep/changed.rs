@@ -6,7 +6,7 @@ use super::{Design, Status, Sweep, copies::Copies};
 use crate::LabError;
 
 /// A message names no more differences than this.
-const MOST_NAMED: usize = 6;
+const MAX_NAMED: usize = 6;
 
 /// Fails if the results in `old` would not be those of `new`, whose scenarios are in `copies`. What no result
 /// depends on may change, so a mind that made its runs fail can be mended.
@@ -21,8 +21,8 @@ pub(super) fn check(old: &Sweep, new: &Design, copies: &Copies) -> Result<(), La
     if differences.is_empty() {
         return Ok(());
     }
-    if differences.len() > MOST_NAMED {
-        let others = differences.split_off(MOST_NAMED).len();
+    if differences.len() > MAX_NAMED {
+        let others = differences.split_off(MAX_NAMED).len();
         differences.push(format!("and {others} more"));
     }
     Err(LabError::Input(format!(

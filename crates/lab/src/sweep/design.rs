@@ -195,7 +195,7 @@ impl Design {
     /// Holds a design that was read from a file to what the rest of the code counts on.
     pub fn check(&self) -> Result<(), &'static str> {
         let is_plain = |name: &str| !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric());
-        if self.sets.is_empty() || self.seeds.is_empty() || self.runs().len() > super::plan::MOST_RUNS {
+        if self.sets.is_empty() || self.seeds.is_empty() || self.runs().len() > super::plan::MAX_RUNS {
             Err("it has no runs, or too many")
         } else if self.sets.iter().any(|set| set.values.len() != self.keys.len()) {
             Err("a set does not have one value for each key")

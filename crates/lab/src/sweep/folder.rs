@@ -23,7 +23,7 @@ pub(super) const RUNS: &str = "runs";
 pub(super) const SCENARIOS: &str = "scenarios";
 pub(super) const AGAINST_THE_PLAN: &str = "it does not agree with the plan";
 /// An error is cut to this many characters.
-const LONGEST_ERROR: usize = 1000;
+const MAX_ERROR: usize = 1000;
 
 /// The folder of a sweep. Any number of processes may work in it at once.
 pub struct Sweep {
@@ -181,7 +181,7 @@ impl Sweep {
             Ending::Error(_) if matches!(self.status(run)?, Status::Ok(_)) => return Ok(()),
             Ending::Error(error) => {
                 let line = error.split_whitespace().collect::<Vec<_>>().join(" ");
-                *error = line.chars().take(LONGEST_ERROR).collect();
+                *error = line.chars().take(MAX_ERROR).collect();
             }
             Ending::Outcome(outcome) if outcome.is_sound() && outcome.follows(&design.terms) => {}
             Ending::Outcome(_) => {

@@ -10,7 +10,7 @@ use super::{
 use crate::LabError;
 
 /// Of one run. Its outcome is held in memory, and passes between processes as one line.
-const MOST_SAMPLES: u64 = 1_000_000;
+const MAX_SAMPLES: u64 = 1_000_000;
 
 /// What a run has come to.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -117,8 +117,8 @@ impl Observer {
     pub fn new(job: &Job, world: &World) -> Result<Self, LabError> {
         let (info, terms) = (world.info(), &job.terms);
         let (last_tick, ticks_per_sample) = schedule(terms, info.tick_seconds);
-        if last_tick / ticks_per_sample > MOST_SAMPLES {
-            let problem = format!("a run can have at most {MOST_SAMPLES} samples; raise `sample_seconds`");
+        if last_tick / ticks_per_sample > MAX_SAMPLES {
+            let problem = format!("a run can have at most {MAX_SAMPLES} samples; raise `sample_seconds`");
             return Err(LabError::Input(problem));
         }
         let names = info.species.iter().map(|species| species.name.as_str());

@@ -34,7 +34,7 @@ pub(super) enum Found {
     Nothing,
     /// Why it cannot be trusted. The run can be done again.
     Damaged(&'static str),
-    Sound(Record),
+    Sound(Box<Record>),
 }
 
 impl Record {
@@ -76,14 +76,14 @@ impl Record {
                 Found::Damaged("it is another run's")
             }
             Ending::Outcome(outcome) if !outcome.is_sound() => Found::Damaged("its outcome does not add up"),
-            _ => Found::Sound(record),
+            _ => Found::Sound(Box::new(record)),
         })
     }
 }
 
 impl Found {
     pub fn sound(self) -> Option<Record> {
-        if let Self::Sound(record) = self { Some(record) } else { None }
+        if let Self::Sound(record) = self { Some(*record) } else { None }
     }
 }
 

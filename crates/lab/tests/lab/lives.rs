@@ -26,8 +26,9 @@ fn every_ledger_adds_up_and_all_lives_together_are_the_world() {
     let mut playback = Playback::open(&recording, 450).unwrap();
     playback.play_to(450, &mut ()).unwrap();
     let world = playback.into_world();
-    let lives: Vec<_> =
-        (1..world.next_id().0).map(|id| ecotone_lab::life(&recording, AgentId(id)).unwrap()).collect();
+    let lives: Vec<_> = (1..world.inspect().next_id().0)
+        .map(|id| ecotone_lab::life(&recording, AgentId(id)).unwrap())
+        .collect();
     let thousandths = |units: f64| (units * 1000.0).round() as i64;
     let ledgers = || lives.iter().map(|life| life.energy.unwrap());
     for (life, ledger) in lives.iter().zip(ledgers()) {

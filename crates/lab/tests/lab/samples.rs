@@ -9,8 +9,9 @@ use std::{collections::HashSet, mem::discriminant, path::PathBuf};
 use ecotone_contract::{AgentId, Vector};
 use ecotone_lab::Revived;
 use ecotone_proto::v1;
-use ecotone_recording::{Entry, Recording};
+use ecotone_recording::{Recording, internal::Entry};
 use ecotone_world::RULES_VERSION;
+use prost::Message;
 
 use crate::{
     forged::fork_and_run,
@@ -49,9 +50,9 @@ fn the_avatars_of_format_1_replay_and_go_on_from_a_checkpoint() {
         );
     }
     let mut world = Revived::fork(&Recording::open(&with_avatars()).unwrap(), 30, &[], None).unwrap().world;
-    assert_eq!(&*world.avatar("sign").unwrap().text, "19.40°C");
+    assert_eq!(&*world.avatars().get("sign").unwrap().text, "19.40°C");
     (0..100).for_each(|_| world.step().unwrap());
-    assert_eq!(world.avatar("scout").unwrap().position, Vector::new(0.0, 0.0, 20.0));
+    assert_eq!(world.avatars().get("scout").unwrap().position, Vector::new(0.0, 0.0, 20.0));
 }
 
 #[test]
@@ -86,4 +87,13 @@ fn under_other_rules_format_1_is_still_read_told_and_forked_but_not_simulated() 
     assert!(fork_and_run(&recording, 60) && !fork_and_run(&recording, 61));
     let refusal = ecotone_lab::replay(folder.path(), |_, _| ()).unwrap_err();
     assert!(refusal.is_bad_input() && refusal.to_string().contains("rules version 991"), "{refusal}");
+}
+
+#[test]
+fn a_released_life_file_holds_the_turns_that_its_recording_gives_today() {
+    let folder = sample(1).with_file_name("0.1.0");
+    let released = v1::LifeFile::decode(&std::fs::read(folder.join("fox.life")).unwrap()[..]).unwrap();
+    let recording = Recording::open(&folder.join("agentspeak")).unwrap();
+    assert!(released.turns.len() > 5);
+    assert_eq!(ecotone_lab::life_file(&recording, AgentId(11)).unwrap().turns, released.turns);
 }

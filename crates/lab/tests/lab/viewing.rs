@@ -43,7 +43,10 @@ fn a_chronicle_has_the_worlds_own_totals_even_if_its_tables_start_late() {
             assert!((sample.trait_means[0] - speeds.iter().sum::<f32>() / speeds.len() as f32).abs() < 1e-3);
         }
         let marked: u32 = timeline.species.iter().flat_map(|events| &events.births).sum();
-        assert_eq!([marked.into(), births.len() as u64], [last.next_id().0 - first.next_id().0; 2]);
+        assert_eq!(
+            [marked.into(), births.len() as u64],
+            [last.inspect().next_id().0 - first.inspect().next_id().0; 2]
+        );
     }
 }
 
@@ -86,9 +89,9 @@ fn a_hunter_has_arrived_only_once_its_prey_is_dead() {
     while seen.len() < 2 {
         assert!(world.tick() < 450, "{seen:?}");
         world.advance().unwrap();
-        let foxes = (31..=33).filter_map(|fox| world.portrait(AgentId(fox)).unwrap());
-        for fox in foxes.filter(|fox| fox.vitals.action == Some(ActionKind::Hunt)) {
-            assert!(!fox.has_arrived || world.portrait(fox.target.unwrap()).unwrap().is_none());
+        let foxes = (31..=33).filter_map(|fox| world.inspect().animal(AgentId(fox)).unwrap());
+        for fox in foxes.filter(|fox| fox.status.action == Some(ActionKind::Hunt)) {
+            assert!(!fox.has_arrived || world.inspect().animal(fox.target.unwrap()).unwrap().is_none());
             seen.insert(fox.has_arrived);
         }
     }

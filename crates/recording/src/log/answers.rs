@@ -1,16 +1,20 @@
 //! The decisions that came from a client.
 
 use ecotone_contract::{AgentId, Decision};
-use serde::{Deserialize, Serialize};
 
-use super::{
-    choice::{Choice, put_choice, take_choice},
-    rows::each_row,
-};
-use crate::codec::{Malformed, put, take};
+use crate::format;
+
+/// A decision as it was recorded.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Choice {
+    /// All but its reason's wording.
+    pub decision: Decision,
+    pub(crate) reason_code: u16,
+}
 
 /// The decisions in one message of a client.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Answers {
     /// Who sent them.
@@ -25,8 +29,8 @@ pub struct Answers {
     pub too_late: bool,
     /// How many there are, but for those on which the mind failed.
     pub count: u32,
-    #[serde(with = "serde_bytes")]
-    rows: Vec<u8>,
+    /// In the latest format.
+    pub(crate) rows: Vec<u8>,
 }
 
 impl Answers {
@@ -40,8 +44,7 @@ impl Answers {
         submit: impl FnOnce(Decision) -> bool,
     ) -> bool {
         let before = self.rows.len();
-        put(&mut self.rows, agent);
-        put_choice(&mut self.rows, self.asked_at, &decision, reason_code);
+        format::put_answer(&mut self.rows, agent, self.asked_at, &decision, reason_code);
         let is_taken = submit(decision);
         if !is_taken {
             self.rows.truncate(before);
@@ -54,13 +57,9 @@ impl Answers {
         self.rows.is_empty()
     }
 
-    /// Its rows, up to the first that is malformed. A [`Log`](crate::Log) yields no such.
+    /// Its rows, up to the first that is malformed. A [`Log`](super::Log) yields no such.
     pub fn choices(&self) -> impl Iterator<Item = (AgentId, Choice)> {
-        self.read().map_while(Result::ok)
-    }
-
-    pub(super) fn read(&self) -> impl Iterator<Item = Result<(AgentId, Choice), Malformed>> {
-        each_row(&self.rows, |bytes| Ok((take(bytes)?, take_choice(bytes, self.asked_at)?)))
+        format::read_answers(&self.rows, self.asked_at).map_while(Result::ok)
     }
 }
 

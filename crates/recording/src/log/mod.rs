@@ -1,24 +1,20 @@
 //! The log: everything that reached a world from outside, in order, and what each step brought.
 
 mod answers;
-mod cast;
-mod choice;
+mod clients;
+mod percepts;
 mod reader;
-mod rows;
-mod sheet;
 
 use std::path::Path;
 
 use ecotone_contract::{AgentId, MindFile, PackedMemory, SpeciesId, SpeciesInfo};
-use ecotone_world::{Birth, Control, Death, Meal, Order, StateHash};
-use serde::{Deserialize, Serialize};
+use ecotone_world::{Birth, Control, Death, Meal, StateHash, internal::Order};
 
 pub use self::{
-    answers::Answers,
-    cast::Cast,
-    choice::Choice,
+    answers::{Answers, Choice},
+    clients::ClientTable,
+    percepts::{PerceptRows, PerceptSummary},
     reader::{Log, TornTail},
-    sheet::{Glance, NEEDY, Sheet},
 };
 
 /// The number of the client that stands for a world's own minds.
@@ -36,12 +32,12 @@ pub struct Page {
     pub entries: Vec<Entry>,
 }
 
-/// One thing that happened. The order of the variants and of their fields is the format.
-#[derive(Debug, Serialize, Deserialize)]
+/// One thing that happened.
+#[derive(Debug)]
 #[allow(missing_docs, reason = "each variant says what its fields are")]
 pub enum Entry {
     /// Starts a segment: the hash of its checkpoint, the id of the next to be born, and what earlier entries came to.
-    Head { state_hash: StateHash, next_id: AgentId, cast: Cast },
+    Head { state_hash: StateHash, next_id: AgentId, clients: ClientTable },
     /// The run stopped, in a state with this hash.
     End { state_hash: StateHash },
     /// It went on from its recording, with no clients.
@@ -59,7 +55,7 @@ pub enum Entry {
     /// Agents passed to these clients, each with what it brought.
     Moved(Vec<(AgentId, SpeciesId, u32, Option<PackedMemory>)>),
     /// The agents that were due, and the decisions that were taken at once.
-    Percepts(Vec<Sheet>),
+    Percepts(Vec<PerceptRows>),
     /// Decisions that were taken in from a client.
     Answers(Answers),
     /// The world went on without this client's answer.
@@ -73,7 +69,7 @@ pub enum Entry {
 }
 
 /// An agent process, as it introduced itself.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Process {
     /// What it calls itself.
     pub name: String,
@@ -97,7 +93,7 @@ impl Process {
 }
 
 /// A built-in or AgentSpeak mind.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct KnownMind {
     /// What it drives.
     pub species: SpeciesId,

@@ -5,8 +5,7 @@ use std::{fmt, path::PathBuf};
 use super::{Entry, Page};
 use crate::{
     Recording, RecordingError,
-    codec::{Malformed, take},
-    frames::{self, Frames, damaged},
+    format::{self, FileKind, Frames, Malformed, Version, damaged},
 };
 
 /// Bytes at the end of the last segment that are not a whole page, as a crash leaves them.
@@ -46,7 +45,7 @@ impl<'a> Log<'a> {
         first: u64,
         later: &'a [u64],
     ) -> Result<Self, RecordingError> {
-        let frames = Some(Frames::open(recording.files().log(first), frames::LOG)?);
+        let frames = Some(Frames::open(recording.files().log(first), FileKind::Log)?);
         Ok(Self { recording, later, frames, tick: first, is_at_head: true, torn_tail: None })
     }
 
@@ -65,7 +64,8 @@ impl<'a> Log<'a> {
         while let Some(frames) = &mut self.frames {
             let start = frames.offset;
             if let Some(payload) = frames.next(|| format!("the page after tick {}", self.tick))? {
-                let page = read_page(&payload).map_err(|error| damaged(&frames.path, start, error))?;
+                let page = read_page(frames.version, &payload)
+                    .map_err(|error| damaged(&frames.path, start, error))?;
                 let has_head = matches!(page.entries.first(), Some(Entry::Head { .. }));
                 if page.tick != self.tick || has_head != std::mem::take(&mut self.is_at_head) {
                     let problem =
@@ -92,23 +92,30 @@ impl<'a> Log<'a> {
                 return Err(frames
                     .damaged(format!("it ends at tick {}, and the next log starts at {next}", self.tick)));
             }
-            *frames = Frames::open(self.recording.files().log(next), frames::LOG)?;
+            *frames = Frames::open(self.recording.files().log(next), FileKind::Log)?;
             self.is_at_head = true;
         }
         Ok(None)
     }
 }
 
-fn read_page(mut bytes: &[u8]) -> Result<Page, Malformed> {
-    let mut page = Page { tick: take::<u32>(&mut bytes)?.into(), entries: Vec::new() };
-    while !bytes.is_empty() {
-        match page.entries.push_mut(take(&mut bytes)?) {
-            Entry::Step { .. } if !bytes.is_empty() => return Err(Malformed),
-            Entry::Percepts(sheets) => {
-                sheets.iter().flat_map(|sheet| sheet.read(0)).try_for_each(|row| row.map(drop))?
+/// Reads every row too, so that nobody who is given the page meets a malformed one.
+fn read_page(version: Version, bytes: &[u8]) -> Result<Page, Malformed> {
+    let page = format::read_page(version, bytes)?;
+    for (place, entry) in page.entries.iter().enumerate() {
+        match entry {
+            Entry::Step { .. } if place + 1 < page.entries.len() => return Err(Malformed),
+            Entry::Percepts(batches) => {
+                for row in batches.iter().flat_map(|batch| format::read_percepts(batch, page.tick)) {
+                    row?;
+                }
             }
             Entry::Answers(answers) if answers.asked_at > page.tick => return Err(Malformed),
-            Entry::Answers(answers) => answers.read().try_for_each(|row| row.map(drop))?,
+            Entry::Answers(answers) => {
+                for row in format::read_answers(&answers.rows, answers.asked_at) {
+                    row?;
+                }
+            }
             _ => {}
         }
     }

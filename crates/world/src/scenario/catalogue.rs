@@ -5,7 +5,7 @@ use std::{
     sync::LazyLock,
 };
 
-use ecotone_contract::{Appearance, ModelSource, Prefab};
+use ecotone_contract::internal::{Appearance, ModelSource, Prefab};
 use indexmap::IndexMap;
 use toml::{Table, Value};
 
@@ -14,11 +14,11 @@ use super::{
     parts::{AppearanceSettings, AvatarSettings, PrefabSettings},
     rules::{Checked, fault},
 };
-use crate::text::path_from;
+use crate::scenario::text::path_from;
 
-const MOST_KINDS: usize = 1000;
-const MOST_CAMERAS: usize = 64;
-const MOST_FRUITS: usize = 1000;
+const MAX_KINDS: usize = 1000;
+const MAX_CAMERAS: usize = 64;
+const MAX_FRUITS: usize = 1000;
 
 static BUILT_IN: LazyLock<Table> =
     LazyLock::new(|| include_str!("catalogue.toml").parse().expect("the catalogue is valid TOML"));
@@ -98,8 +98,8 @@ fn fill(given: &mut Value, built_in: &Value) {
 }
 
 pub(super) fn check(settings: &Settings) -> Checked {
-    if settings.prefabs.len().max(settings.avatars.len()) > MOST_KINDS {
-        return fault("prefabs", format!("and `avatars` can each have up to {MOST_KINDS} entries"));
+    if settings.prefabs.len().max(settings.avatars.len()) > MAX_KINDS {
+        return fault("prefabs", format!("and `avatars` can each have up to {MAX_KINDS} entries"));
     }
     let catalogue = Catalogue::of(settings);
     let prefabs = settings.prefabs.iter().map(|(name, one)| ("prefabs", name, &one.appearance));
@@ -120,12 +120,12 @@ pub(super) fn check(settings: &Settings) -> Checked {
             );
         }
     }
-    if let Some((name, _)) = settings.prefabs.iter().find(|(_, one)| one.fruits.len() > MOST_FRUITS) {
-        return fault(format!("prefabs.{name}.fruits"), format!("has more than {MOST_FRUITS} entries"));
+    if let Some((name, _)) = settings.prefabs.iter().find(|(_, one)| one.fruits.len() > MAX_FRUITS) {
+        return fault(format!("prefabs.{name}.fruits"), format!("has more than {MAX_FRUITS} entries"));
     }
     for (name, AvatarSettings { cameras, movement, .. }) in &settings.avatars {
-        if cameras.len() > MOST_CAMERAS {
-            return fault(format!("avatars.{name}.cameras"), format!("has more than {MOST_CAMERAS} entries"));
+        if cameras.len() > MAX_CAMERAS {
+            return fault(format!("avatars.{name}.cameras"), format!("has more than {MAX_CAMERAS} entries"));
         }
         if cameras.iter().any(|camera| camera.near >= camera.far) {
             return fault(

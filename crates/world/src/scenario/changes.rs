@@ -1,14 +1,12 @@
-//! Changing the scenario of a world that has begun, and telling two scenarios apart.
+//! Changing the scenario of a world that has begun.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeSet,
     path::{Path, PathBuf},
 };
 
-use toml::Value;
-
 use super::{SET, Scenario, Settings, fauna::SpeciesSettings, minds, read};
-use crate::WorldError;
+use crate::error::WorldError;
 
 impl Scenario {
     /// The same scenario with `changes`, if they are of the sort that a running world can take.
@@ -83,67 +81,6 @@ impl Scenario {
             ["prefabs" | "avatars", _, "appearance", "model"] => text.contains(['.', '/', '\\']),
             _ => false,
         }
-    }
-
-    /// Each setting that is one number, truth or word, as TOML. The parts of the wind's velocity are among them.
-    #[doc(hidden)]
-    pub fn simple_values(&self) -> BTreeMap<String, String> {
-        let is_word = |text: &str| {
-            text.len() <= 80 && text.chars().all(|letter| letter.is_alphanumeric() || "-_#".contains(letter))
-        };
-        let mut values = BTreeMap::new();
-        for (key, value) in self.leaves() {
-            match &value {
-                Value::Array(parts) if key == "sky.wind.velocity" => {
-                    values.extend(
-                        parts.iter().enumerate().map(|(axis, part)| (format!("{key}.{axis}"), shown(part))),
-                    );
-                }
-                Value::Array(_) => {}
-                Value::String(text) if !is_word(text) => {}
-                _ => _ = values.insert(key, shown(&value)),
-            }
-        }
-        values
-    }
-
-    /// Each setting that differs in `other`: its key, and then its two values as TOML or as `absent`.
-    #[doc(hidden)]
-    pub fn differences(&self, other: &Self) -> Vec<[String; 3]> {
-        let mut all = BTreeMap::<String, [Option<String>; 2]>::new();
-        for (side, scenario) in [self, other].into_iter().enumerate() {
-            for (key, value) in scenario.leaves() {
-                all.entry(key).or_default()[side] = Some(shown(&value));
-            }
-        }
-        let shown = |value: Option<String>| value.unwrap_or("absent".into());
-        let differing = all.into_iter().filter(|(_, [ours, theirs])| ours != theirs);
-        differing.map(|(key, [ours, theirs])| [key, shown(ours), shown(theirs)]).collect()
-    }
-
-    /// Every setting that is not a table, with its key.
-    fn leaves(&self) -> Vec<(String, Value)> {
-        let mut pending = Vec::from_iter(Value::try_from(&self.settings).map(|root| (String::new(), root)));
-        let mut leaves = Vec::new();
-        while let Some((path, value)) = pending.pop() {
-            match value {
-                Value::Table(table) => {
-                    pending.extend(
-                        table.into_iter().map(|(key, value)| (super::rules::join(&path, &key), value)),
-                    );
-                }
-                value => leaves.push((path, value)),
-            }
-        }
-        leaves
-    }
-}
-
-fn shown(value: &Value) -> String {
-    match value {
-        // Most settings are f32, whose f64 has a tail of digits.
-        Value::Float(number) => (*number as f32).to_string(),
-        value => value.to_string(),
     }
 }
 

@@ -9,17 +9,15 @@ use super::{
     rules::{Checked, Table, fault},
 };
 use crate::{
-    limits::{MOST_ANIMALS, is_moderate},
-    spelling::suggestion,
-    terrain::Class,
-    text::escape_in_path,
+    limits::{MAX_ANIMALS, is_moderate},
+    scenario::{land::Class, spelling::suggestion, text::escape_in_path},
 };
 
 /// At 8 bytes a tile, the terrain stays under 1 GB.
-const MOST_TILES: u64 = 100_000_000;
-const MOST_SPECIES: usize = 64;
+const MAX_TILES: u64 = 100_000_000;
+const MAX_SPECIES: usize = 64;
 /// Every bird checks each one at every step.
-const MOST_OBSTACLES: usize = 1024;
+const MAX_OBSTACLES: usize = 1024;
 
 pub(super) fn check(settings: &Settings) -> Checked {
     settings.check("")?;
@@ -31,8 +29,8 @@ pub(super) fn check(settings: &Settings) -> Checked {
     }
     paths(settings)?;
     terrain(&settings.terrain)?;
-    if settings.sky.obstacles.len() > MOST_OBSTACLES {
-        return fault("sky.obstacles", format!("has more than {MOST_OBSTACLES} entries"));
+    if settings.sky.obstacles.len() > MAX_OBSTACLES {
+        return fault("sky.obstacles", format!("has more than {MAX_OBSTACLES} entries"));
     }
     catalogue::check(settings)?;
     if settings.map.as_ref().is_some_and(|map| map.folder.is_empty()) {
@@ -41,11 +39,11 @@ pub(super) fn check(settings: &Settings) -> Checked {
     if settings.species.is_empty() && settings.map.is_none() {
         return fault("species", "is missing: a scenario needs a [map], or a table such as [species.rabbit]");
     }
-    if settings.species.len() > MOST_SPECIES {
-        return fault("species", format!("has more than {MOST_SPECIES} entries"));
+    if settings.species.len() > MAX_SPECIES {
+        return fault("species", format!("has more than {MAX_SPECIES} entries"));
     }
-    if settings.species.values().map(|species| u64::from(species.count)).sum::<u64>() > MOST_ANIMALS {
-        return fault("species", format!("has more than {MOST_ANIMALS} founders in all"));
+    if settings.species.values().map(|species| u64::from(species.count)).sum::<u64>() > MAX_ANIMALS {
+        return fault("species", format!("has more than {MAX_ANIMALS} founders in all"));
     }
     settings.species.iter().try_for_each(|(name, one)| species(name, one, settings))
 }
@@ -70,8 +68,8 @@ fn paths(settings: &Settings) -> Checked {
 }
 
 fn terrain(terrain: &TerrainSettings) -> Checked {
-    if u64::from(terrain.width) * u64::from(terrain.depth) > MOST_TILES {
-        return fault("terrain.width", format!("times `terrain.depth` is more than {MOST_TILES} tiles"));
+    if u64::from(terrain.width) * u64::from(terrain.depth) > MAX_TILES {
+        return fault("terrain.width", format!("times `terrain.depth` is more than {MAX_TILES} tiles"));
     }
     if !terrain.classes.ascending().is_sorted() {
         return fault("terrain.classes", "must rise from water through sand and grass to mountain");

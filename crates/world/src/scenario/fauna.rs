@@ -8,7 +8,7 @@ use super::{
     air::BoidSettings,
     rules::{Any, Nested, Span, settings},
 };
-use crate::terrain::Class;
+use crate::scenario::land::Class;
 
 settings! {
     struct SpeciesSettings {
@@ -128,7 +128,7 @@ settings! {
 }
 
 impl GeneSettings {
-    /// In the order of [`crate::genes::Trait`].
+    /// In the order of the ecology's traits.
     pub fn in_order(&self) -> [&Gene; 6] {
         [&self.speed, &self.vision, &self.desirability, &self.gestation, &self.urge, &self.growth]
     }

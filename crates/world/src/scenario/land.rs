@@ -1,15 +1,14 @@
 //! The settings of the terrain and its plants. `docs/scenarios.md` explains each key.
 
 use super::rules::{Any, Nested, settings};
-use crate::terrain::Class;
 
 /// Tiles are addressed in 16 bits.
-pub(crate) const LONGEST_SIDE: u32 = 16_384;
+pub(crate) const MAX_SIDE: u32 = 16_384;
 
 settings! {
     struct TerrainSettings {
-        width: u32 = 300 => 1.0..=f64::from(LONGEST_SIDE),
-        depth: u32 = 300 => 1.0..=f64::from(LONGEST_SIDE),
+        width: u32 = 300 => 1.0..=f64::from(MAX_SIDE),
+        depth: u32 = 300 => 1.0..=f64::from(MAX_SIDE),
         /// The x and z of its south-west corner.
         origin: [i32; 2] = [0, 0] => -1e5..=1e5,
         /// Absent: the seed of the run.
@@ -95,4 +94,19 @@ impl Fertility {
     pub fn of(&self, class: Class) -> f32 {
         [0.0, self.sand, self.grass, self.mountain, self.snow][class as usize]
     }
+}
+
+/// What a tile is made of, from the lowest ground to the highest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Class {
+    Water,
+    Sand,
+    Grass,
+    Mountain,
+    Snow,
+}
+
+impl Class {
+    pub const ALL: [Self; 5] = [Self::Water, Self::Sand, Self::Grass, Self::Mountain, Self::Snow];
 }

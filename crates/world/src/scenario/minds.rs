@@ -6,10 +6,10 @@ use ecotone_agentspeak::Sources;
 use ecotone_contract::MindFile;
 
 use super::Settings;
-use crate::{WorldError, text::path_from};
+use crate::{error::WorldError, scenario::text::path_from};
 
 /// Of all species together, which keeps a world's description within one gRPC message.
-const MOST_BYTES: usize = 2_000_000;
+const MAX_BYTES: usize = 2_000_000;
 
 pub(super) fn is_file(mind: &str) -> bool {
     Sources::is_file_name(mind)
@@ -28,8 +28,8 @@ pub(super) fn read(settings: &Settings, folder: &Path) -> Result<Vec<Vec<MindFil
             files.map(|(name, text)| MindFile { name: name.clone(), text: text.clone() }).collect::<Vec<_>>(),
         );
     }
-    if all.iter().flatten().map(|file| file.text.len()).sum::<usize>() > MOST_BYTES {
-        return Err(WorldError::Input(format!("the minds' files come to more than {MOST_BYTES} bytes")));
+    if all.iter().flatten().map(|file| file.text.len()).sum::<usize>() > MAX_BYTES {
+        return Err(WorldError::Input(format!("the minds' files come to more than {MAX_BYTES} bytes")));
     }
     Ok(all)
 }

@@ -4,22 +4,26 @@ pub(crate) mod air;
 mod catalogue;
 mod changes;
 mod coherence;
+mod copies;
 pub(crate) mod fauna;
+pub(crate) mod five;
 pub(crate) mod land;
 mod minds;
 mod models;
 pub(crate) mod parts;
+mod queries;
 mod read;
 mod rules;
 mod source;
+pub(crate) mod spelling;
+pub(crate) mod text;
 
 use std::{
-    fs, io,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-use ecotone_contract::{MindFile, Scenery, SpeciesId};
+use ecotone_contract::{MindFile, internal::Scenery};
 use indexmap::IndexMap;
 
 use self::{
@@ -31,7 +35,7 @@ use self::{
     source::Source,
 };
 pub(crate) use self::{catalogue::Catalogue, rules::Fault};
-use crate::{WorldError, five::FiveMap};
+use crate::{error::WorldError, scenario::five::FiveMap};
 
 /// The version of the scenario format.
 const FORMAT: u32 = 1;
@@ -102,7 +106,7 @@ impl Scenario {
                     "{name_or_path} is a part of a FIVE map; give its folder"
                 )));
             }
-            return crate::text::read(Path::new(name_or_path));
+            return crate::scenario::text::read(Path::new(name_or_path));
         }
         let names = Self::built_in().collect::<Vec<_>>().join(", ");
         Err(WorldError::Input(format!(
@@ -129,24 +133,6 @@ impl Scenario {
         Ok(Self { settings, folder, minds, catalogue, map })
     }
 
-    /// Whether it places a FIVE map.
-    #[doc(hidden)]
-    pub fn has_map(&self) -> bool {
-        self.map.is_some()
-    }
-
-    /// Whether it has such a map, or kinds of object or of avatar of its own.
-    #[doc(hidden)]
-    pub fn has_scenery(&self) -> bool {
-        self.has_map() || !self.settings.prefabs.is_empty() || !self.settings.avatars.is_empty()
-    }
-
-    /// The folder of its map, unless it is built in.
-    #[doc(hidden)]
-    pub fn map_folder(&self) -> Option<&Path> {
-        self.map.as_ref()?.folder.as_deref()
-    }
-
     /// What was left out of its map, and where it is written.
     pub fn warnings(&self) -> &[String] {
         self.map.as_ref().map_or(&[], |map| &map.warnings)
@@ -169,74 +155,22 @@ impl Scenario {
         &self.settings.name
     }
 
-    /// The name or the file of a species' own mind.
-    #[doc(hidden)]
-    pub fn mind_of(&self, species: SpeciesId) -> Option<&str> {
-        self.settings.species.get_index(species.into()).map(|(_, species)| species.mind_name())
-    }
-
     /// The same scenario under another seed.
     pub fn with_seed(mut self, seed: u64) -> Self {
         self.settings.seed = seed;
         self
     }
 
-    /// The same scenario at the same density, on a map grown or shrunk to hold about `animals` founders.
-    #[doc(hidden)]
-    pub fn grown_to(mut self, animals: u32) -> Result<Self, WorldError> {
-        let founders: f64 = self.settings.species.values().map(|species| f64::from(species.count)).sum();
-        let factor = f64::from(animals) / founders.max(1.0);
-        let scaled = |number: u32, by: f64| (f64::from(number) * by).round() as u32;
-        let terrain = &mut self.settings.terrain;
-        terrain.width = scaled(terrain.width, factor.sqrt());
-        terrain.depth = scaled(terrain.depth, factor.sqrt());
-        for species in self.settings.species.values_mut() {
-            species.count = scaled(species.count, factor);
-        }
-        coherence::check(&self.settings).map_err(|fault| {
-            WorldError::Input(format!("with {animals} animals, `{}` {}", fault.key, fault.problem))
-        })?;
-        Ok(self)
-    }
-
     /// Every setting, defaults included, as TOML that gives the same scenario.
     pub fn resolved(&self) -> Result<String, WorldError> {
         to_toml(&self.settings)
     }
+}
 
-    /// Writes `scenario.toml` into `folder`, resolved, and copies the files that it names beside it. Returns the
-    /// paths of them all from there.
-    #[doc(hidden)]
-    pub fn save_in(&self, folder: &Path) -> io::Result<Vec<String>> {
-        let (mut settings, mut written) = (self.settings.clone(), vec![String::from("scenario.toml")]);
-        if let Some(file) = &mut settings.terrain.height_map {
-            let source =
-                crate::text::path_from(&self.folder, &std::mem::replace(file, "height-map.png".into()));
-            fs::write(folder.join(&file), fs::read(source)?)?;
-            written.push(file.clone());
-        }
-        for ((name, species), files) in settings.species.iter_mut().zip(&self.minds) {
-            let paths = minds::save(name, files, folder)?;
-            species.mind = paths.first().cloned().or(species.mind.take());
-            written.extend(paths);
-        }
-        if let (Some(map), Some(MapSettings { folder: named, .. })) = (&self.map, &mut settings.map) {
-            let paths;
-            (*named, paths) = map.save(&self.scenery(), folder)?;
-            written.extend(paths);
-        }
-        let prefabs = settings.prefabs.values_mut().map(|one| &mut one.appearance);
-        let appearances = prefabs.chain(settings.avatars.values_mut().map(|one| &mut one.appearance));
-        for (number, appearance) in appearances.enumerate() {
-            if let Some(model) = appearance.path(&self.folder) {
-                let paths = models::save(&model, folder, &format!("models/{number}"))?;
-                appearance.model = paths.first().cloned();
-                written.extend(paths);
-            }
-        }
-        fs::write(folder.join(&written[0]), to_toml(&settings).map_err(io::Error::other)?)?;
-        Ok(written)
-    }
+/// A scenario's energy in whole thousandths of its unit, in which it balances exactly.
+#[inline]
+pub(crate) fn energy(units: f32) -> u32 {
+    (units * 1000.0 + 0.5) as u32
 }
 
 /// The scenario that a map's folder stands for.

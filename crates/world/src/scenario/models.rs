@@ -5,7 +5,7 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
-use ecotone_contract::Asset;
+use ecotone_contract::internal::Asset;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 

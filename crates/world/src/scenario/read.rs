@@ -6,12 +6,12 @@ use toml::{Table, Value};
 
 use super::{FORMAT, Settings, catalogue, coherence, source::Source};
 use crate::{
-    WorldError,
-    spelling::{closest, suggestion},
+    error::WorldError,
+    scenario::spelling::{closest, suggestion},
 };
 
 /// Of the key of a change. No setting has more than five, and each is a table that is later walked by recursion.
-const MOST_KEY_PARTS: usize = 16;
+const MAX_KEY_PARTS: usize = 16;
 /// From here on, a number with a decimal point may not be the one that was written.
 const FIRST_INEXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
 
@@ -25,7 +25,7 @@ pub(super) fn settings(
     let source =
         Source { text: text.into(), origin: origin.into(), flag: flag.into(), changes: changes.into() };
     let mut table: Table = text.parse().map_err(|error: toml::de::Error| {
-        let problem = crate::text::toml_problem(text, &error);
+        let problem = crate::scenario::text::toml_problem(text, &error);
         source.at_offset(error.span().map(|span| span.start), &problem)
     })?;
     table.iter_mut().for_each(|(_, value)| make_whole(value));
@@ -119,8 +119,8 @@ fn apply(root: &mut Table, change: &str) -> Result<(), String> {
     let (key, written) =
         change.split_once('=').ok_or("write it as KEY=VALUE, such as species.fox.count=40")?;
     let names: Vec<_> = key.trim().split('.').collect();
-    if names.len() > MOST_KEY_PARTS {
-        return Err(format!("a key has at most {MOST_KEY_PARTS} parts"));
+    if names.len() > MAX_KEY_PARTS {
+        return Err(format!("a key has at most {MAX_KEY_PARTS} parts"));
     }
     // A typo here would otherwise make a new species of nobody.
     if let ["species", name, _, ..] = names[..] {

@@ -3,7 +3,7 @@
 use toml::de::{DeTable, DeValue};
 
 use super::Fault;
-use crate::{WorldError, text::line_at};
+use crate::{error::WorldError, scenario::text::line_at};
 
 #[derive(Debug, Default)]
 pub(crate) struct Source {

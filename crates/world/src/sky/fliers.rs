@@ -1,132 +1,51 @@
-//! Lends the animals that are in the air to the flock's step.
+//! The flock that animals with wings are lent to. One of its steps may span several ticks.
 
-use ecotone_contract::{ActionKind, Flags, Ground, Vector};
 use ecotone_flock::{Backend, Boid, Flock, FlockError};
 
-use super::{Shared, airspace};
-use crate::{
-    animal::{Animal, Gait},
-    clock::Clock,
-    herd::{Herd, each_run, publish},
-    leg::Leg,
-    scenario::Settings,
-    species::Species,
-    terrain::Terrain,
-    world::Stage,
-};
+use super::{SharedFlock, settings};
+use crate::{kernel::Clock, land::terrain::Terrain, scenario::Settings};
 
-const LOWEST_FLIGHT: f32 = 0.3;
-/// Above any sky, and within what the flock takes as a goal.
-const HIGHEST_COURSE: f32 = 1e5;
-
-pub(crate) struct Fliers {
-    pub(super) flock: Shared,
-    /// In one step of the flock.
-    ticks: u32,
-    /// As of the last step of the flock.
-    pub(super) boids: Vec<Boid>,
-    /// One for each run of each herd.
-    loans: Vec<Loan>,
+pub(crate) struct FlierFlock {
+    pub(super) flock: SharedFlock,
+    pub ticks_per_step: u32,
+    /// As of its last step. Only measures read them later, since each step loads the flock afresh.
+    pub boids: Vec<Boid>,
 }
 
-/// The animals of one run that are among the boids.
-struct Loan {
-    first_boid: usize,
-    offsets: Vec<u16>,
-}
-
-impl Fliers {
+impl FlierFlock {
     pub(super) fn new(scenario: &Settings, terrain: &Terrain, backend: Backend) -> Result<Self, FlockError> {
-        let mut settings = airspace::of_animals(scenario, terrain, backend);
-        let ticks = Clock { tick: 0, seconds: settings.step_seconds }.ticks_in(scenario.sky.step_seconds);
-        settings.step_seconds *= ticks as f32;
-        Ok(Self { flock: Shared(Flock::new(settings)?.into()), ticks, boids: Vec::new(), loans: Vec::new() })
+        let mut settings = settings::of_fliers(scenario, terrain, backend);
+        let ticks_per_step =
+            Clock { tick: 0, seconds: settings.step_seconds }.ticks_in(scenario.sky.step_seconds);
+        settings.step_seconds *= ticks_per_step as f32;
+        Ok(Self { flock: SharedFlock::new(Flock::new(settings)?), ticks_per_step, boids: Vec::new() })
     }
 
-    /// If a step of the flock is due, gives those that are flocking their next legs. The others in the air are only
-    /// seen by them.
-    pub fn step(&mut self, stage: &mut Stage, herds: &mut [Herd]) -> Result<(), FlockError> {
-        if !stage.clock.tick.is_multiple_of(self.ticks) {
-            return Ok(());
-        }
-        let step = (stage.clock.tick / self.ticks).into();
-        self.gather(stage, herds, step);
-        let mut flock = self.flock.lock();
-        flock.load(&self.boids)?;
+    /// Whether one of its steps starts at this tick.
+    pub fn is_due(&self, tick: u32) -> bool {
+        tick.is_multiple_of(self.ticks_per_step)
+    }
+
+    /// The wind at each position, in the step that starts at this tick.
+    pub fn wind(&mut self, tick: u32) -> impl Fn([f32; 3]) -> [f32; 3] + Sync {
+        let step = (tick / self.ticks_per_step).into();
+        let settings = self.flock.get_mut().settings();
+        move |position| settings.wind_at(position, step)
+    }
+
+    /// Replaces all the boids.
+    pub fn load(&mut self, boids: Vec<Boid>) -> Result<(), FlockError> {
+        self.boids = boids;
+        self.flock.get_mut().load(&self.boids)
+    }
+
+    /// Moves [`FlierFlock::boids`] through the step that starts at this tick.
+    pub fn step(&mut self, tick: u32) -> Result<(), FlockError> {
         if self.boids.is_empty() {
             return Ok(());
         }
-        flock.step(step)?;
-        flock.read(&mut self.boids)?;
-        self.scatter(stage, herds);
-        publish(herds, &mut stage.crowds);
-        Ok(())
-    }
-
-    fn gather(&mut self, stage: &Stage, herds: &mut [Herd], step: u64) {
-        let flock = self.flock.lock();
-        let air = flock.settings();
-        let runs = each_run(herds, |run| {
-            let species = &stage.species[run.species];
-            if !species.flies() {
-                return Default::default();
-            }
-            let members = &stage.crowds[run.species].members[run.first..][..run.agents.len()];
-            let aloft = (0..).zip(members).filter(|(_, member)| member.flags.has(Flags::AIRBORNE));
-            let offsets: Vec<u16> = aloft.map(|(offset, _)| offset).collect();
-            let boid = |(turn, &offset)| {
-                run.look_ahead(&offsets, turn);
-                let boid = as_boid(stage, species, &run.agents[usize::from(offset)].animal);
-                // A leg is over the ground, and a boid's velocity is through the air.
-                let velocity = Vector::from(boid.velocity) - air.wind_at(boid.position, step).into();
-                Boid { velocity: velocity.into(), ..boid }
-            };
-            let boids: Vec<_> = offsets.iter().enumerate().map(boid).collect();
-            (offsets, boids)
-        });
-        self.boids.clear();
-        self.loans.clear();
-        for (offsets, boids) in runs {
-            self.loans.push(Loan { first_boid: self.boids.len(), offsets });
-            self.boids.extend_from_slice(&boids);
-        }
-    }
-
-    fn scatter(&self, stage: &Stage, herds: &mut [Herd]) {
-        let (tick, lowest) = (stage.clock.tick, stage.terrain.water_level() + LOWEST_FLIGHT);
-        each_run(herds, |mut run| {
-            let Loan { first_boid, offsets } = &self.loans[run.number];
-            for (turn, (&offset, boid)) in offsets.iter().zip(&self.boids[*first_boid..]).enumerate() {
-                run.look_ahead(offsets, turn);
-                let animal = &mut run.agents[usize::from(offset)].animal;
-                if let Gait::Flocking { .. } = animal.gait {
-                    let mut end = stage.terrain.confine(boid.position.into());
-                    end.y = end.y.max(lowest);
-                    animal.set_out(Leg::between(animal.leg.at(tick), end, tick, self.ticks as f32));
-                    run.changed(offset.into());
-                }
-            }
-        });
-    }
-}
-
-#[inline]
-fn as_boid(stage: &Stage, species: &Species, animal: &Animal) -> Boid {
-    let height = ((species.flock.min_height + species.flock.max_height) / 2.0).min(HIGHEST_COURSE);
-    let course = if let Gait::Flocking { course } = animal.gait { course } else { None };
-    Boid {
-        id: animal.id.0,
-        kind: species.id as u8,
-        position: animal.leg.at(stage.clock.tick).into(),
-        velocity: (animal.leg.velocity * (1.0 / stage.clock.seconds)).into(),
-        goal: course.map(|tile| Vector { y: stage.terrain.level(tile) + height, ..tile.centre() }.into()),
-        steering: animal
-            .task
-            .as_ref()
-            .filter(|task| task.kind == ActionKind::Steer)
-            .map(|task| task.point.into()),
-        speed_factor: species.vigour(animal),
-        sight_factor: species.keenness(animal),
-        ..Boid::default()
+        let flock = self.flock.get_mut();
+        flock.step((tick / self.ticks_per_step).into())?;
+        flock.read(&mut self.boids)
     }
 }

@@ -3,7 +3,10 @@
 
 use ecotone_contract::{Stream, Vector};
 use ecotone_flock::Backend;
-use ecotone_world::{Adjustment, Arrival, Creation, Order, Scenario, World};
+use ecotone_world::{
+    Scenario, World,
+    internal::{Adjustment, Arrival, Creation, Order},
+};
 
 use crate::{five::folder, stage::owned};
 
@@ -47,11 +50,12 @@ fn drive(world: &mut World, journeys: &[(Vector, Vector)], avoid: bool) -> (Vec<
     while arrivals.contains(&None) {
         assert!(places.len() < 6000, "after ten minutes: {arrivals:?}");
         world.step().unwrap();
-        for (name, arrival) in world.arrivals() {
+        for (name, arrival) in world.avatars().arrivals() {
             assert_eq!(arrivals[name.parse::<usize>().unwrap()].replace(*arrival), None, "it arrived twice");
         }
-        places
-            .push((0..journeys.len()).map(|one| world.avatar(&one.to_string()).unwrap().position).collect());
+        places.push(
+            (0..journeys.len()).map(|one| world.avatars().get(&one.to_string()).unwrap().position).collect(),
+        );
     }
     (arrivals.into_iter().flatten().collect(), places)
 }
@@ -157,7 +161,7 @@ fn in_any_wood_and_crowd_every_move_ends_once_and_none_enters_a_tree() {
         let row =
             |_| (0..40).map(|_| if random.chance(0.012) { 'T' } else { ' ' }).collect::<String>() + "\n";
         let mut world = yard(&(0..40).map(row).collect::<String>(), &[]);
-        let trees: Vec<_> = world.scenery().objects.iter().map(|tree| tree.position).collect();
+        let trees: Vec<_> = world.inspect().scenery().objects.iter().map(|tree| tree.position).collect();
         let mut point = || at(random.below(8000) as f32 / 100.0, random.below(8000) as f32 / 100.0);
         let journeys = std::iter::repeat_with(|| (point(), point()));
         let journeys: Vec<_> = journeys.filter(|(from, _)| nearest(&trees, *from) > 5.2).take(12).collect();
@@ -185,7 +189,12 @@ fn a_fleet_that_is_saved_and_restored_at_every_tick_has_the_same_history() {
         for _ in 0..60 {
             world.step().unwrap();
             if is_broken {
-                world = World::restore(world.scenario(), Backend::Cpu, world.save().unwrap()).unwrap();
+                world = ecotone_world::internal::restore(
+                    world.scenario(),
+                    Backend::Cpu,
+                    ecotone_world::internal::save(&world).unwrap(),
+                )
+                .unwrap();
             }
             hashes.push(world.state_hash().unwrap());
         }
@@ -202,7 +211,8 @@ fn a_camera_that_is_aimed_in_the_worlds_frame_swings_with_its_avatar() {
     (change.rotation, change.in_world_frame) = (Some(Vector::new(0.0, 180.0, 0.0)), true);
     change.shift = Vector::new(0.0, -0.94, 1.28);
     world.order("0", &Order::Adjust(change)).unwrap();
-    let pose = |world: &World| world.avatar("0").map(|avatar| avatar.pose_of(&avatar.cameras[0])).unwrap();
+    let pose =
+        |world: &World| world.avatars().get("0").map(|avatar| avatar.pose_of(&avatar.cameras[0])).unwrap();
     let (position, rotation) = pose(&world);
     assert!(
         position.ground_distance(at(31.0, 0.0)) < 1e-3 && (position.y - 2.0).abs() < 1e-3,
@@ -220,7 +230,7 @@ fn a_sign_that_is_put_under_high_ground_stands_on_it() {
     let mut world = World::new(&Scenario::load("orchard", &[]).unwrap(), Backend::Cpu).unwrap();
     let [robot, sign] = ["Robot", "THArtifact"].map(|kind| {
         world.order(kind, &creation(kind, at(12.0, 9.0), true)).unwrap();
-        world.avatar(kind).unwrap().position
+        world.avatars().get(kind).unwrap().position
     });
     assert!(robot.y > 1.0 && sign == robot, "{sign:?} and {robot:?}");
 }
@@ -231,7 +241,7 @@ fn a_refused_order_says_why_and_changes_nothing() {
     world.order("tractor", &creation("Tractor", at(0.0, 0.0), true)).unwrap();
     world.order("tractor", &Order::MoveTo(at(9.0, 9.0))).unwrap();
     world.order("sign", &creation("thartifact", Vector::new(2.0, 5.0, 9.0), true)).unwrap();
-    assert_eq!(world.avatar("sign").unwrap().position.y, 5.0);
+    assert_eq!(world.avatars().get("sign").unwrap().position.y, 5.0);
     let adjust = |change: fn(&mut Adjustment)| {
         let mut adjustment = Adjustment::default();
         adjustment.width = Some(100);
@@ -267,7 +277,7 @@ fn a_refused_order_says_why_and_changes_nothing() {
 #[test]
 fn a_scenario_changes_one_key_of_a_built_in_type_and_keeps_the_rest() {
     let mut world = yard("A", &["avatars.Tractor.movement.speed=2"]);
-    assert_eq!(world.avatar_types()[0].cameras[0].offset.y, 2.94);
+    assert_eq!(world.avatars().types()[0].cameras[0].offset.y, 2.94);
     let ticks = drive(&mut world, &[(at(0.0, 0.0), at(0.0, 20.0))], true).1.len();
     assert!((108..=112).contains(&ticks), "{ticks}");
 }

@@ -82,7 +82,8 @@ fn a_map_is_the_same_in_every_encoding() {
         fs::write(map.join("map.txt"), grid).unwrap();
         fs::write(map.join("map_config.json"), config).unwrap();
         let world = World::new(&load(&map), Backend::Cpu).unwrap();
-        let places: Vec<[f32; 3]> = world.scenery().objects.iter().map(|one| one.position.into()).collect();
+        let places: Vec<[f32; 3]> =
+            world.inspect().scenery().objects.iter().map(|one| one.position.into()).collect();
         assert_eq!(places, [[10.0, 0.0, 5.0], [14.0, 0.0, 5.0], [12.0, 0.0, 11.0]]);
         assert!(world.scenario().warnings().is_empty());
     }

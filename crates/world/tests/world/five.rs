@@ -30,18 +30,19 @@ fn read(files: &[(&str, &str)]) -> Result<World, WorldError> {
 }
 
 fn placed(world: &World) -> Vec<(&str, [f32; 3])> {
-    let scenery = world.scenery();
+    let scenery = world.inspect().scenery();
     scenery.objects.iter().map(|object| (scenery.name_of(object), object.position.into())).collect()
 }
 
 /// In the form of `expected.json`.
 fn summary(world: &World) -> Value {
-    let (mut by_prefab, scenery) = (Map::new(), world.scenery());
+    let (mut by_prefab, scenery) = (Map::new(), world.inspect().scenery());
     for object in &scenery.objects {
         let count = by_prefab.entry(&scenery.prefabs[usize::from(object.prefab)].name).or_insert(0.into());
         *count = (count.as_u64().unwrap() + 1).into();
     }
-    let spawners: Map<_, _> = world.spawners().map(|(name, place)| (name.into(), json!(place))).collect();
+    let spawners: Map<_, _> =
+        world.avatars().spawners().map(|(name, place)| (name.into(), json!(place))).collect();
     json!({ "total_objects": scenery.objects.len(), "by_prefab": by_prefab, "spawners": spawners })
 }
 
@@ -76,7 +77,11 @@ fn real_maps_have_their_expected_objects_also_as_windows_saves_them() {
         for map in [load(&maps.join(name)).unwrap(), resaved.unwrap()] {
             assert_eq!(summary(&map), expected, "{name}");
             let warnings = map.scenario().warnings();
-            assert_eq!((map.scenery().lights.len(), warnings.len()), (1, missing_folders), "{warnings:?}");
+            assert_eq!(
+                (map.inspect().scenery().lights.len(), warnings.len()),
+                (1, missing_folders),
+                "{warnings:?}"
+            );
         }
     }
 }
@@ -163,7 +168,7 @@ fn pictures_are_found_as_either_simulator_would_or_beside_the_map() {
         ("resources/oranges/black spot/d.jpeg", ""),
     ]);
     let world = load(&project.path().join("resources")).unwrap();
-    let (map, warnings) = (world.scenery(), world.scenario().warnings());
+    let (map, warnings) = (world.inspect().scenery(), world.scenario().warnings());
     let sets: Vec<_> = map.picture_sets.iter().map(|set| (set.label.as_str(), set.files.len())).collect();
     assert_eq!(sets, [("scab", 2), ("canker", 1), ("black spot", 1), ("healthy", 0)]);
     assert!(map.objects.iter().map(|object| object.pictures).eq([0, 1, 2, 3, 0].map(Some)));

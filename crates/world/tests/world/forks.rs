@@ -2,7 +2,7 @@
 
 use ecotone_contract::{AgentId, Flags, Host};
 use ecotone_flock::Backend;
-use ecotone_world::{Cause, Portrait, Scenario, World};
+use ecotone_world::{Cause, Scenario, World, internal::AnimalDetails};
 
 use crate::stage::{build, owned};
 
@@ -26,12 +26,18 @@ fn warren(seconds: u32) -> (World, impl Host + use<>) {
 
 /// `change` is to a setting of the rabbits.
 fn fork(world: &World, change: &str) -> World {
-    let fork = world.branch(&[format!("species.rabbit.{change}")], Backend::Cpu).unwrap();
-    World::restore(fork.scenario(), Backend::Cpu, fork.save().unwrap()).unwrap()
+    let fork =
+        ecotone_world::internal::branch(world, &[format!("species.rabbit.{change}")], Backend::Cpu).unwrap();
+    ecotone_world::internal::restore(
+        fork.scenario(),
+        Backend::Cpu,
+        ecotone_world::internal::save(&fork).unwrap(),
+    )
+    .unwrap()
 }
 
-fn founders(world: &World) -> impl Iterator<Item = Portrait> {
-    (1..=60).map(|id| world.portrait(AgentId(id)).unwrap().unwrap())
+fn founders(world: &World) -> impl Iterator<Item = AnimalDetails> {
+    (1..=60).map(|id| world.inspect().animal(AgentId(id)).unwrap().unwrap())
 }
 
 fn count(world: &World, flags: Flags) -> usize {
@@ -123,7 +129,10 @@ fn boids_take_the_new_effect_of_their_genes() {
     let world = build(&scenario).0;
     let change = owned(&["species.starling.genes.speed.effect=0", "species.starling.genes.vision.effect=0"]);
     let fresh = World::new(&scenario.varied(&change).unwrap(), Backend::Cpu).unwrap();
-    let sight = |world: &World| founders(world).map(|one| one.vitals.vision).collect::<Vec<_>>();
-    assert_eq!(sight(&world.branch(&change, Backend::Cpu).unwrap()), sight(&fresh));
+    let sight = |world: &World| founders(world).map(|one| one.status.vision).collect::<Vec<_>>();
+    assert_eq!(
+        sight(&ecotone_world::internal::branch(&world, &change, Backend::Cpu).unwrap()),
+        sight(&fresh)
+    );
     assert_ne!(sight(&world), sight(&fresh));
 }

@@ -7,6 +7,7 @@ use std::{
 
 use ecotone_contract::{
     Action, ActionKind, AgentId, Decision, Flags, Host, Percept, Senses, Stream, Surroundings, Vector,
+    internal::Ground,
 };
 use ecotone_world::{Scenario, World};
 use proptest::{prelude::*, test_runner::RngSeed};
@@ -69,11 +70,13 @@ fn living(world: &World) -> BTreeMap<AgentId, f32> {
 
 fn assert_everybody_stands_on_open_land(world: &World) {
     for one in world.snapshot().unwrap().figures.iter().filter(|one| !one.flags.has(Flags::AIRBORNE)) {
-        let tile = world
-            .terrain()
-            .row(one.position.z.floor() as i32 as usize)
-            .nth(one.position.x.floor() as i32 as usize);
-        assert!(tile.is_some_and(|tile| tile.class != 0 && tile.cover != 1), "{one:?} is on {tile:?}");
+        let (terrain, Vector { x, z, .. }) = (world.terrain(), one.position);
+        assert!(
+            (0.0..terrain.width() as f32).contains(&x) && (0.0..terrain.depth() as f32).contains(&z),
+            "{one:?}"
+        );
+        let tile = terrain.tile(x as usize, z as usize);
+        assert!(tile.class != 0 && tile.cover != 1, "{one:?} is on {tile:?}");
     }
 }
 

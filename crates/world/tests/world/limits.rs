@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use ecotone_contract::Asset;
+use ecotone_contract::internal::Asset;
 use ecotone_world::Scenario;
 
 use crate::five::folder;

@@ -8,6 +8,7 @@ mod flocks;
 mod forks;
 mod instincts;
 mod invariants;
+mod layers;
 mod life;
 mod limits;
 mod mail;

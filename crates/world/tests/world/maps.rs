@@ -2,9 +2,15 @@
 
 use std::{collections::BTreeSet, fs};
 
-use ecotone_contract::{Ground, ModelSource, Vector};
+use ecotone_contract::{
+    Vector,
+    internal::{Ground, ModelSource},
+};
 use ecotone_flock::Backend;
-use ecotone_world::{Arrival, Order, Scenario, World};
+use ecotone_world::{
+    Scenario, World,
+    internal::{Arrival, Order},
+};
 
 use crate::{
     avatars::creation,
@@ -18,7 +24,7 @@ fn orchard(changes: &[&str]) -> World {
 
 /// The file that each fruit shows.
 fn fruit(world: &World) -> Vec<Vec<u8>> {
-    let scenery = world.scenery();
+    let scenery = world.inspect().scenery();
     let places = (0..scenery.objects.len()).flat_map(|object| (0..4).map(move |fruit| (object, fruit)));
     let pictures = places.filter_map(|(object, fruit)| scenery.picture_of(object, fruit));
     pictures.map(|(set, file)| scenery.picture_sets[set].files[file].read().unwrap().into()).collect()
@@ -27,7 +33,7 @@ fn fruit(world: &World) -> Vec<Vec<u8>> {
 #[test]
 fn rabbits_live_among_the_orchards_trees_and_never_in_one() {
     let (mut world, host) = build(&Scenario::load("orchard", &[]).unwrap());
-    let scenery = world.scenery().clone();
+    let scenery = world.inspect().scenery().clone();
     let trees: Vec<_> =
         scenery.objects.iter().filter(|one| one.pictures.is_some()).map(|one| one.position).collect();
     let mut closest = f32::MAX;
@@ -48,13 +54,17 @@ fn a_tractor_follows_the_islands_ground_and_stops_at_the_shore() {
     world.order("scout", &creation("Tractor", Vector::ZERO, true)).unwrap();
     world.order("scout", &Order::MoveTo(Vector::new(-59.0, 0.0, -70.0))).unwrap();
     let mut heights = BTreeSet::new();
-    while world.arrivals().is_empty() {
+    while world.avatars().arrivals().is_empty() {
         world.step().unwrap();
-        let height = world.avatar("scout").unwrap().position.y;
+        let height = world.avatars().get("scout").unwrap().position.y;
         assert!(height > world.terrain().water_level());
         heights.insert(height.to_bits());
     }
-    assert!(world.arrivals()[0].1 == Arrival::Nearest && heights.len() > 5, "{:?}", world.arrivals());
+    assert!(
+        world.avatars().arrivals()[0].1 == Arrival::Nearest && heights.len() > 5,
+        "{:?}",
+        world.avatars().arrivals()
+    );
 }
 
 #[test]
@@ -63,7 +73,10 @@ fn the_seed_draws_the_fruit_and_a_fork_keeps_it() {
     assert_eq!(fruit(&first).iter().collect::<BTreeSet<_>>().len(), 20);
     assert!(fruit(&first) != fruit(&orchard(&["seed=2"])));
     assert!(fruit(&first) == fruit(&orchard(&["seed=2", "map.seed=1"])));
-    assert!(fruit(&first) == fruit(&first.branch(&owned(&["seed=2"]), Backend::Cpu).unwrap()));
+    assert!(
+        fruit(&first)
+            == fruit(&ecotone_world::internal::branch(&first, &owned(&["seed=2"]), Backend::Cpu).unwrap())
+    );
 }
 
 #[test]
@@ -100,7 +113,8 @@ fn a_copy_has_the_map_the_models_and_only_the_pictures_that_are_shown() {
         World::new(&Scenario::load(file.to_str().unwrap(), &[]).unwrap(), Backend::Cpu).unwrap()
     };
     let shown = |world: &World| {
-        let (scenery, picture) = (world.scenery(), |object| world.scenery().picture_of(object, 0).unwrap());
+        let (scenery, picture) =
+            (world.inspect().scenery(), |object| world.inspect().scenery().picture_of(object, 0).unwrap());
         [0, 1].map(picture).map(|(set, file)| scenery.picture_sets[set].files[file].read().unwrap().to_vec())
     };
     let (home, copy) = (folder(&files), folder(&[]));
@@ -109,10 +123,14 @@ fn a_copy_has_the_map_the_models_and_only_the_pictures_that_are_shown() {
     drop(home);
 
     let copied = load(copy.path().join("scenario.toml"));
-    assert_eq!((shown(&copied), &copied.scenery().objects), (pictures, &original.scenery().objects));
-    assert_eq!(copied.scenery().picture_sets[0].label, "ripe");
+    assert_eq!(
+        (shown(&copied), &copied.inspect().scenery().objects),
+        (pictures, &original.inspect().scenery().objects)
+    );
+    assert_eq!(copied.inspect().scenery().picture_sets[0].label, "ripe");
     assert_eq!(written.iter().filter(|name| name.ends_with(".png")).count(), 2);
-    let ModelSource::File(model) = &copied.scenery().prefabs.last().unwrap().appearance.model else {
+    let ModelSource::File(model) = &copied.inspect().scenery().prefabs.last().unwrap().appearance.model
+    else {
         panic!()
     };
     assert!(model.starts_with(copy.path()));

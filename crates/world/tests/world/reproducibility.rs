@@ -27,9 +27,17 @@ fn threads_do_not_matter_in_a_world_large_enough_to_use_them() {
 }
 
 #[test]
-fn the_seed_and_the_tick_matter() {
-    let hashes = [(1, 100), (2, 100), (1, 101)].map(|(seed, ticks)| hash_after(&meadow(seed, 400), ticks));
-    assert!(hashes[0] != hashes[1] && hashes[0] != hashes[2]);
+fn another_seed_gives_another_history_on_the_same_map() {
+    // Not by the state hash, which takes in the seed and the tick whatever has happened.
+    let figures = |seed, ticks| {
+        let scenario = meadow(seed, 400).varied(&owned(&["terrain.seed=1"])).unwrap();
+        let (mut world, host) = build(&scenario);
+        (0..ticks).for_each(|_| world.advance(&host).unwrap());
+        world.snapshot().unwrap().figures
+    };
+    assert_eq!(figures(1, 100), figures(1, 100));
+    assert_ne!(figures(1, 100), figures(2, 100));
+    assert_ne!(figures(1, 100), figures(1, 101));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 
 use std::{fs, path::PathBuf};
 
-use ecotone_world::PathBenchmark;
+use ecotone_world::internal::PathBenchmark;
 
 #[test]
 fn every_moving_ai_row_gets_its_optimal_length() {

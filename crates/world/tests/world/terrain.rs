@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, fs::File};
 
-use ecotone_contract::TileView;
+use ecotone_contract::internal::{Ground, TileView};
 use ecotone_flock::Backend;
 use ecotone_world::{Scenario, World};
 
@@ -11,7 +11,8 @@ use crate::stage::owned;
 const BARE: &str = "terrain = { width = 90, depth = 61, scale = 25 }\nspecies.ghost.body.upkeep = 0";
 
 fn rows(world: &World) -> Vec<Vec<TileView>> {
-    (0..world.terrain().depth()).map(|z| world.terrain().row(z).collect()).collect()
+    let terrain = world.terrain();
+    (0..terrain.depth()).map(|z| (0..terrain.width()).map(|x| terrain.tile(x, z)).collect()).collect()
 }
 
 fn map(changes: &[&str]) -> Vec<Vec<TileView>> {

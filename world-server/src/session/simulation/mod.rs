@@ -17,7 +17,7 @@ use ecotone_recording::{Plan, Playback, Recording};
 use ecotone_world::{Scenario, StateHash, World};
 
 use self::peer::Peer;
-use super::{Arrival, MOST_CLIENTS, Session, Waiting};
+use super::{Arrival, MAX_CLIENTS, Session, Waiting};
 use crate::{LiveWorld, Options, client::Outbox, services::Run};
 
 const DEADLINE: Duration = Duration::from_millis(100);
@@ -221,7 +221,7 @@ fn one_client_too_many_is_refused_until_another_goes() {
         let hello = v1::Hello { protocol_version: PROTOCOL_VERSION, ..Default::default() };
         session.join(Arrival { hello, token: None, address: String::new(), outbox: Outbox::new().0 })
     };
-    (0..MOST_CLIENTS).for_each(|_| _ = join(&mut session).unwrap());
+    (0..MAX_CLIENTS).for_each(|_| _ = join(&mut session).unwrap());
     assert_eq!(join(&mut session).unwrap_err().message(), "the world has 1024 clients already");
     session.dismiss(1, None);
     join(&mut session).unwrap();
@@ -258,7 +258,7 @@ fn whatever_went_wrong_its_recording_replays_from_every_checkpoint() {
             let mut playback = Playback::open(&recording, tick).unwrap();
             playback.play_to(u64::MAX, &mut ()).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
             assert_eq!(playback.world().state_hash().unwrap(), hash, "seed {seed}");
-            let cast = playback.cast();
+            let cast = playback.clients();
             assert_eq!(
                 (cast.remote_decisions, cast.missed_deadlines),
                 (finished.remote_decisions, finished.missed_deadlines)

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{Bench, toy_world::FORBIDDEN_X};
-use crate::translator::{agent::MOST_WAITING, outbox::MOST_ERRORS_IN_A_ROW};
+use crate::translator::{agent::MAX_WAITING, outbox::MAX_ERRORS_IN_A_ROW};
 
 const NAME: &str = "scout@localhost";
 const SCOUT: &str = "scout@localhost/first";
@@ -122,14 +122,14 @@ fn a_position_that_bounces_after_an_outage_is_sent_until_it_stays() {
 fn a_flood_loses_errors_and_periodic_pictures_but_no_position() {
     let mut bench = with_a_tractor();
     bench.disconnect();
-    (0..3 * MOST_WAITING).for_each(|_| bench.move_to(SCOUT, FORBIDDEN_X));
+    (0..3 * MAX_WAITING).for_each(|_| bench.move_to(SCOUT, FORBIDDEN_X));
     bench.connect();
     (0..100).for_each(|_| bench.world.photograph(NAME, 0));
 
     let answers = bench.answers();
 
     let counts = ["3.5", "!moveTo", "picture"].map(|word| answers.matches(word).count());
-    assert_eq!(counts, [3 * MOST_WAITING, MOST_ERRORS_IN_A_ROW as usize, 4]);
+    assert_eq!(counts, [3 * MAX_WAITING, MAX_ERRORS_IN_A_ROW as usize, 4]);
     assert_eq!(bench.translator.counts.dropped_pictures, 96);
 }
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use ecotone_recording::LossCause;
+use ecotone_recording::internal::LossCause;
 use maud::{Markup, html};
 
 use super::{
@@ -13,7 +13,7 @@ use super::{
     trace::Sample,
 };
 
-const MOST_PHASE_PLOTS: usize = 4;
+const MAX_PHASE_PLOTS: usize = 4;
 
 pub(super) fn page(results: &Results) -> Markup {
     let body = html! {
@@ -165,7 +165,7 @@ fn predation(results: &Results) -> Markup {
     kills.sort_by_key(|&(_, kills)| Reverse(kills));
     let plots = html! {
         div.quarters {
-            @for &(&(prey, predator), &kills) in kills.iter().take(MOST_PHASE_PLOTS) {
+            @for &(&(prey, predator), &kills) in kills.iter().take(MAX_PHASE_PLOTS) {
                 @let (prey, predator) = (&results.species[prey], &results.species[predator]);
                 figure style=(coat(&predator.colour)) {
                     figcaption { "↑ " (name(&predator.name)) }

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, fs, path::Path};
 
-use ecotone_recording::{Losses, Manifest};
+use ecotone_recording::{Manifest, internal::Losses};
 use rustc_hash::FxHashMap;
 
 use super::{
@@ -20,9 +20,9 @@ use crate::{
 const POPULATION_BINS: u64 = 500;
 const TRAIT_BINS: u64 = 80;
 const FLOCK_BINS: u64 = 130;
-const MOST_BARS: f64 = 100.0;
+const MAX_BARS: f64 = 100.0;
 /// Of traits, and of causes of death. A damaged table could otherwise name a new one in every row.
-const MOST_NAMES: usize = 64;
+const MAX_NAMES: usize = 64;
 const PLANTS: (&str, &str) = ("plant", "#4C9A3F");
 
 pub(super) fn read(folder: &Path) -> Result<Results, LabError> {
@@ -79,7 +79,7 @@ fn empty(manifest: Manifest, scenario: String, last_tick: u64) -> Results {
     });
     Results {
         species: species.collect(),
-        ticks_per_bar: round_step((ticks as f64 / MOST_BARS).max(1.0)) as u64,
+        ticks_per_bar: round_step((ticks as f64 / MAX_BARS).max(1.0)) as u64,
         traits: Vec::new(),
         causes: Vec::new(),
         kills: BTreeMap::new(),
@@ -195,8 +195,8 @@ fn intern(names: &mut Vec<String>, name: Cell) -> Result<usize, String> {
     match names.iter().position(|known| known == name.text) {
         Some(place) => Ok(place),
         None if name.text.is_empty() => Err(name.is_not("a name")),
-        None if names.len() == MOST_NAMES => {
-            Err(name.is_not(&format!("among the first {MOST_NAMES} names, the most that a report draws")))
+        None if names.len() == MAX_NAMES => {
+            Err(name.is_not(&format!("among the first {MAX_NAMES} names, the most that a report draws")))
         }
         None => {
             names.push(name.text.into());

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ecotone_recording::{Losses, Manifest};
+use ecotone_recording::{Manifest, internal::Losses};
 
 use super::trace::Trace;
 

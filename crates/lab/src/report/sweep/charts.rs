@@ -12,13 +12,13 @@ use super::{
 };
 
 /// More lines than this cannot be told apart.
-pub(super) const MOST_LINES: usize = 6;
+pub(super) const MAX_LINES: usize = 6;
 /// For numbers, from low to high.
 const RISING: [u32; 4] = [0xe9a820, 0xd6543a, 0x8c2a81, 0x1f2470];
 /// For words: Okabe and Ito's colours.
-const DISTINCT: [u32; MOST_LINES] = [0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9];
+const DISTINCT: [u32; MAX_LINES] = [0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9];
 /// A curve with more steps is drawn through this many of them.
-const MOST_STEPS: usize = 250;
+const MAX_STEPS: usize = 250;
 
 pub(super) fn survival(species: &Species, levels: &Levels, span_seconds: f64) -> Markup {
     let plot = Plot {
@@ -100,7 +100,7 @@ fn marks(plot: &Plot, levels: &Levels, layers: Vec<Layer>) -> Markup {
 /// In percent.
 fn staircase(curve: &Curve, part: fn(Estimate) -> f64) -> Vec<(f64, f64)> {
     let mut points: Vec<(f64, f64)> = Vec::new();
-    let some = curve.steps.iter().step_by(curve.steps.len().div_ceil(MOST_STEPS)).chain(curve.steps.last());
+    let some = curve.steps.iter().step_by(curve.steps.len().div_ceil(MAX_STEPS)).chain(curve.steps.last());
     for &(seconds, estimate) in some {
         points.extend(points.last().map(|&(_, before)| (seconds, before)));
         points.push((seconds, part(estimate) * 100.0));

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use maud::{Markup, html};
 
 use super::{
-    charts::{self, MOST_LINES},
+    charts::{self, MAX_LINES},
     heat_map::{heat_map, interval, persistence},
     layout::{coat, document, header, name, section, settings},
     numbers::{count, duration},
@@ -14,9 +14,9 @@ use super::{
 use crate::sweep::Length;
 
 /// Along one side of a heat map.
-const MOST_CELLS: usize = 24;
+const MAX_CELLS: usize = 24;
 /// Bands are wide, so fewer of them than of lines can be told apart.
-const MOST_BANDS: usize = 3;
+const MAX_BANDS: usize = 3;
 
 pub(super) fn page(study: &Study) -> Markup {
     // Those that never die out would only fill the page with 100%, unless there are no others.
@@ -100,7 +100,7 @@ fn summary(study: &Study) -> Markup {
 }
 
 fn heat_maps(study: &Study, at_risk: &[&Species]) -> Markup {
-    let groupings = study.groupings(MOST_CELLS);
+    let groupings = study.groupings(MAX_CELLS);
     let maps = html! {
         div.maps {
             @for species in at_risk {
@@ -123,7 +123,7 @@ fn heat_maps(study: &Study, at_risk: &[&Species]) -> Markup {
 }
 
 fn survival(study: &Study, at_risk: &[&Species]) -> Markup {
-    let groupings = study.groupings(MOST_LINES);
+    let groupings = study.groupings(MAX_LINES);
     let curves = html! {
         @for species in at_risk {
             h3 style=(coat(&species.colour)) { (name(&species.name)) }
@@ -141,7 +141,7 @@ fn survival(study: &Study, at_risk: &[&Species]) -> Markup {
 
 fn populations(study: &Study) -> Markup {
     let rows = html! {
-        @for (key, levels) in &study.groupings(if study.keys.len() > 1 { MOST_BANDS } else { MOST_LINES }) {
+        @for (key, levels) in &study.groupings(if study.keys.len() > 1 { MAX_BANDS } else { MAX_LINES }) {
             (charts::key(key, levels))
             div.thirds {
                 @for species in study.species.iter().filter(|species| !species.courses.is_empty()) {

@@ -14,9 +14,9 @@ use crate::{
 
 const USUAL_KEYS: usize = 4;
 /// In a larger sweep, the bands are those of about this many runs, drawn at random.
-const MOST_COURSES: u64 = 5000;
+const MAX_COURSES: u64 = 5000;
 /// Of the runs that have failed, and of those that are missing.
-const MOST_NAMED: usize = 200;
+const MAX_NAMED: usize = 200;
 const PLANT_COLOUR: &str = "#3d7d33";
 
 pub(super) struct Study<'a> {
@@ -94,7 +94,7 @@ impl<'a> Study<'a> {
             }
         }
         study.species.extract_if(1.., |animal| animal.fates.is_empty()).for_each(drop);
-        for (_, run) in sample.into_iter().filter(|(draw, _)| draw % (study.ok as u64) < MOST_COURSES) {
+        for (_, run) in sample.into_iter().filter(|(draw, _)| draw % (study.ok as u64) < MAX_COURSES) {
             let Status::Ok(outcome) = sweep.status(run)? else { continue };
             study.sampled += 1;
             study.has_short_runs |= outcome.seconds_at(outcome.ticks) < study.span_seconds;
@@ -154,7 +154,7 @@ impl Species {
 impl Unfinished {
     fn add(&mut self, line: String) {
         self.count += 1;
-        self.lines.extend((self.count <= MOST_NAMED).then_some(line));
+        self.lines.extend((self.count <= MAX_NAMED).then_some(line));
     }
 }
 

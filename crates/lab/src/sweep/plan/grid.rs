@@ -2,7 +2,7 @@
 
 use toml::{Table, Value as Toml, de::DeTable};
 
-use super::{Factor, KEYS, MOST_SETS, Row, source::Entry};
+use super::{Factor, KEYS, MAX_SETS, Row, source::Entry};
 use crate::{LabError, sweep::Value};
 
 const RANGE_KEYS: [&str; 3] = ["from", "to", "step"];
@@ -38,8 +38,8 @@ fn range(table: &Table) -> Result<Vec<Value>, String> {
     let steps = ((to - from) / step + 1e-9).floor();
     if step == 0.0 || steps < 0.0 {
         return Err(format!("never gets from {from} to {to} in steps of {step}"));
-    } else if steps >= MOST_SETS as f64 {
-        return Err(format!("has more than the {MOST_SETS} values that a sweep can have; take larger steps"));
+    } else if steps >= MAX_SETS as f64 {
+        return Err(format!("has more than the {MAX_SETS} values that a sweep can have; take larger steps"));
     }
     // So that the third step of 0.1 is the 0.3 that a list would have, and gives the same id.
     let decimals = |number: f64| number.to_string().split_once('.').map_or(0, |(_, digits)| digits.len());

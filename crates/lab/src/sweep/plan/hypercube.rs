@@ -5,7 +5,7 @@ use ecotone_contract::Stream;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
-    Base, Factor, MOST_KEYS, MOST_SETS, Row,
+    Base, Factor, MAX_KEYS, MAX_SETS, Row,
     grid::rounded,
     source::{Entry, Source},
 };
@@ -29,11 +29,12 @@ pub(super) fn factor(source: &Source, base: &Base) -> Result<Option<Factor>, Lab
         take("samples").ok_or_else(|| table.refusal("needs `samples`, the number of sets to draw"))?;
     let batches = samples.list().unwrap_or(vec![samples.clone()]);
     let batches = batches.iter().map(Entry::whole).collect::<Result<Vec<_>, _>>()?;
-    if !(1..=MOST_SETS as u128).contains(&batches.iter().map(|&size| u128::from(size)).sum()) {
-        return Err(samples.refusal(format!("must come to between 1 and {MOST_SETS}")));
-    } else if !(1..=MOST_KEYS).contains(&entries.len()) {
-        return Err(table
-            .refusal(format!("needs 1 to {MOST_KEYS} ranges, such as \"species.fox.count\" = [20, 200]")));
+    if !(1..=MAX_SETS as u128).contains(&batches.iter().map(|&size| u128::from(size)).sum()) {
+        return Err(samples.refusal(format!("must come to between 1 and {MAX_SETS}")));
+    } else if !(1..=MAX_KEYS).contains(&entries.len()) {
+        return Err(
+            table.refusal(format!("needs 1 to {MAX_KEYS} ranges, such as \"species.fox.count\" = [20, 200]"))
+        );
     }
 
     let mut rows: Vec<_> =

@@ -11,7 +11,7 @@ mod source;
 use std::{collections::BTreeSet, path::Path};
 
 use ecotone_flock::Backend;
-use ecotone_world::{RULES_VERSION, read_text};
+use ecotone_world::{RULES_VERSION, internal::read_text};
 use toml::Value as Toml;
 
 pub(super) use self::base::{Base, Settings};
@@ -38,11 +38,11 @@ const KEYS: [&str; 12] = [
     "vary",
     "hypercube",
 ];
-const MOST_SETS: usize = 100_000;
-pub(super) const MOST_RUNS: usize = 1_000_000;
-const MOST_KEYS: usize = 200;
+const MAX_SETS: usize = 100_000;
+pub(super) const MAX_RUNS: usize = 1_000_000;
+const MAX_KEYS: usize = 200;
 /// Ticks are counted in 32 bits.
-const MOST_TICKS: u64 = 4_000_000_000;
+const MAX_TICKS: u64 = 4_000_000_000;
 
 pub(super) struct Plan {
     pub base: Base,
@@ -176,8 +176,8 @@ impl Plan {
         let is_within = |inner: &str, outer: &str| format!("{inner}.").starts_with(&format!("{outer}."));
         for (number, (key, place)) in self.placed_keys().enumerate() {
             let overlaps = |other: &&String| is_within(key, other) || is_within(other, key);
-            let problem = if number >= MOST_KEYS {
-                format!("is one too many: at most {MOST_KEYS} settings can vary")
+            let problem = if number >= MAX_KEYS {
+                format!("is one too many: at most {MAX_KEYS} settings can vary")
             } else if key == "seed" {
                 "cannot vary by set: list the seeds in the plan's `seeds`".into()
             } else if key.split('.').any(|name| name.is_empty() || name.trim() != name || name.contains('='))
@@ -197,12 +197,12 @@ impl Plan {
 
     fn check_size(&self) -> Result<(), LabError> {
         let (sets, seeds) = (self.set_count(), self.seeds.len());
-        if sets <= MOST_SETS && sets * seeds <= MOST_RUNS {
+        if sets <= MAX_SETS && sets * seeds <= MAX_RUNS {
             return Ok(());
         }
         let sizes: Vec<_> = self.factors.iter().map(|factor| factor.rows.len().to_string()).collect();
         Err(LabError::Input(format!(
-            "{}: {} sets with {seeds} seeds are more than the {MOST_SETS} sets or the {MOST_RUNS} runs that a sweep \
+            "{}: {} sets with {seeds} seeds are more than the {MAX_SETS} sets or the {MAX_RUNS} runs that a sweep \
              can have. A [hypercube] covers many settings with few sets",
             self.path,
             sizes.join(" × ")
@@ -212,8 +212,8 @@ impl Plan {
 
 fn terms(source: &Source) -> Result<Terms, LabError> {
     let length = match (source.get("ticks")?, source.get("seconds")?) {
-        (Some(ticks), None) if ticks.whole()? <= MOST_TICKS => Length::Ticks(ticks.whole()?),
-        (Some(ticks), None) => return Err(ticks.refusal(format!("can be at most {MOST_TICKS}"))),
+        (Some(ticks), None) if ticks.whole()? <= MAX_TICKS => Length::Ticks(ticks.whole()?),
+        (Some(ticks), None) => return Err(ticks.refusal(format!("can be at most {MAX_TICKS}"))),
         (None, Some(seconds)) => Length::Seconds(seconds.positive()?),
         (Some(_), Some(seconds)) => {
             return Err(seconds.refusal("and `ticks` both say how long a run is; keep one"));
@@ -242,10 +242,10 @@ fn seeds(source: &Source) -> Result<Vec<u64>, LabError> {
         source.get("seeds")?.ok_or_else(|| source.lack("which seeds to use, with `seeds = 10` or a list"))?;
     let seeds = match entry.list() {
         Some(seeds) => seeds.iter().map(Entry::whole).collect::<Result<Vec<_>, _>>()?,
-        None if entry.whole()? <= MOST_RUNS as u64 => (1..=entry.whole()?).collect(),
+        None if entry.whole()? <= MAX_RUNS as u64 => (1..=entry.whole()?).collect(),
         None => {
             return Err(
-                entry.refusal(format!("is a count of at most {MOST_RUNS}; for one seed, write a list"))
+                entry.refusal(format!("is a count of at most {MAX_RUNS}; for one seed, write a list"))
             );
         }
     };

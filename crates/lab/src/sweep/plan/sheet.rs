@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use ecotone_world::read_text;
+use ecotone_world::internal::read_text;
 use toml::Value as Toml;
 
-use super::{Factor, MOST_SETS, Origin, Row, Settings, numerals};
+use super::{Factor, MAX_SETS, Origin, Row, Settings, numerals};
 use crate::{
     LabError,
     sweep::{Value, value::PYTHON},
@@ -14,7 +14,7 @@ use crate::{
 /// A file with one column goes to the first, under which its decimal commas stay whole.
 const DELIMITERS: [u8; 4] = [b';', b',', b'\t', b'|'];
 /// How far down the header is looked for.
-const MOST_TITLE_ROWS: usize = 100;
+const MAX_TITLE_ROWS: usize = 100;
 /// The settings whose text is the user's own. All other words are Ecotone's, and in lower case.
 const FREE_TEXT: [&str; 5] = ["name", "paint", "screen", "folder", "height_map"];
 
@@ -52,9 +52,9 @@ pub(super) fn factor(path: &Path, settings: &Settings) -> Result<Factor, LabErro
     let is_comment = |line: &Line| header.is_commented && line.cell(0).starts_with("# ");
     let is_data =
         |line: &Line| line.number > header.number && line.cells != header.cells && !is_comment(line);
-    let body: Vec<_> = lines(&text, delimiter, settings).filter(is_data).take(MOST_SETS + 1).collect();
-    if body.is_empty() || body.len() > MOST_SETS {
-        return Err(refuse(&header, format!("there must be from 1 to {MOST_SETS} rows below this header")));
+    let body: Vec<_> = lines(&text, delimiter, settings).filter(is_data).take(MAX_SETS + 1).collect();
+    if body.is_empty() || body.len() > MAX_SETS {
+        return Err(refuse(&header, format!("there must be from 1 to {MAX_SETS} rows below this header")));
     }
     if let Some(last) = body.last().filter(|last| last.cells.concat().contains(['\n', '\r']))
         && text.matches('"').count() % 2 == 1
@@ -102,7 +102,7 @@ fn find_header(text: &str, settings: &Settings) -> Option<(u8, Line)> {
     let is_dotted = |line: &Line| keys(line).iter().any(|key| key.contains('.'));
     let header = |delimiter| {
         let naming =
-            lines(text, delimiter, settings).take(MOST_TITLE_ROWS).filter(|line| !keys(line).is_empty());
+            lines(text, delimiter, settings).take(MAX_TITLE_ROWS).filter(|line| !keys(line).is_empty());
         naming.min_by_key(|line| (!is_dotted(line), line.is_commented)).map(|line| (delimiter, line))
     };
     DELIMITERS

@@ -2,7 +2,7 @@
 
 use std::{fmt::Display, path::Path};
 
-use ecotone_world::{closest, escape_in_path, toml_problem};
+use ecotone_world::internal::{closest, escape_in_path, toml_problem};
 use serde::Deserialize;
 use toml::{
     Spanned, Value as Toml,

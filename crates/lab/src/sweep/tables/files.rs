@@ -12,7 +12,7 @@ use super::TableFormat;
 use crate::{LabError, Sweep};
 
 /// No header of ours is longer.
-const MOST_HEADER_BYTES: u64 = 1 << 20;
+const MAX_HEADER_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Table {
@@ -95,7 +95,7 @@ impl Table {
 }
 
 fn csv_header(file: File) -> Option<String> {
-    BufReader::new(file.take(MOST_HEADER_BYTES)).lines().next()?.ok()
+    BufReader::new(file.take(MAX_HEADER_BYTES)).lines().next()?.ok()
 }
 
 /// None for one that another program has written, as pandas does when it converts a table.

@@ -59,7 +59,12 @@ impl Run {
         while live.recorder().unwrap().durable_tick() < ticks {
             std::thread::sleep(std::time::Duration::from_millis(10));
         }
-        let world = World::restore(&scenario, Backend::Cpu, live.save().unwrap()).unwrap();
+        let world = ecotone_world::internal::restore(
+            &scenario,
+            Backend::Cpu,
+            ecotone_world::internal::save(&live).unwrap(),
+        )
+        .unwrap();
         (Self { folder, world, counts }, live)
     }
 

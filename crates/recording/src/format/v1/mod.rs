@@ -1,0 +1,36 @@
+//! Format 1 of logs and checkpoints. **These records never change.** The order and the types of their fields and variants
+//! are the format. Those of the world itself are in `ecotone_world`.
+
+mod choices;
+mod clients;
+mod entries;
+mod rows;
+
+use ecotone_world::internal::{Record, v1 as world};
+use serde::{Deserialize, Serialize};
+
+use self::clients::Memory;
+pub(super) use self::entries::Entry;
+pub(crate) use self::{
+    choices::put_choice,
+    rows::{put_answer, put_percept, read_answers, read_percepts},
+};
+use crate::checkpoint;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Checkpoint<'a> {
+    world: world::World<'a>,
+    memories: Vec<Memory>,
+    gauge: world::FlockGauge,
+}
+
+impl<'a> Checkpoint<'a> {
+    pub fn store(live: checkpoint::Checkpoint<'a>) -> Self {
+        let memories = live.memories.into_iter().map(|memory| Record::store(&memory)).collect();
+        Self { world: live.world, memories, gauge: Record::store(&live.gauge) }
+    }
+
+    pub fn load(self) -> checkpoint::Checkpoint<'a> {
+        checkpoint::Checkpoint { world: self.world, memories: self.memories.load(), gauge: self.gauge.load() }
+    }
+}

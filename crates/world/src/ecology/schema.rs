@@ -1,0 +1,57 @@
+//! What the ecology declares to everything above the world: its causes of death, and the needs that a log keeps.
+
+use ecotone_contract::{
+    ActionKind, Percept,
+    internal::{CauseInfo, NeedInfo, NeedReadings, Schema},
+};
+
+use super::{Cause, needs::Need};
+
+/// From this level a need is urgent, and only then does a log say whether its remedy was in sight. Looking for plants
+/// and water at every percept would slow the world.
+const URGENT: f32 = 0.5;
+
+/// The schema of every world of animals.
+pub fn schema() -> Schema {
+    let hunger = NeedInfo {
+        name: Need::Hunger.name().into(),
+        adjective: "hungry".into(),
+        resource: "food".into(),
+        urgent_from: URGENT,
+        remedies: vec![ActionKind::Hunt.name().into(), ActionKind::Graze.name().into()],
+    };
+    let thirst = NeedInfo {
+        name: Need::Thirst.name().into(),
+        adjective: "thirsty".into(),
+        resource: "water".into(),
+        urgent_from: URGENT,
+        remedies: vec![ActionKind::Drink.name().into()],
+    };
+    Schema {
+        causes: Cause::ALL.iter().map(|&cause| describe(cause)).collect(),
+        logged_needs: [hunger, thirst],
+    }
+}
+
+fn describe(cause: Cause) -> CauseInfo {
+    // Okabe and Ito's colours, which people with any common colour blindness can tell apart.
+    let (phrase, colour) = match cause {
+        Cause::Hunger => ("died of hunger", "#e69f00"),
+        Cause::Thirst => ("died of thirst", "#56b4e9"),
+        Cause::Age => ("died of age", "#4d5b63"),
+        Cause::Eaten => ("eaten", "#d55e00"),
+        Cause::Exhaustion => ("died of exhaustion", "#cc79a7"),
+    };
+    CauseInfo { name: cause.name().into(), phrase: phrase.into(), colour: colour.into() }
+}
+
+/// What a log keeps of a percept's needs, in the order of the [`schema`]. A boid has neither.
+#[inline]
+pub fn need_readings(percept: &Percept) -> NeedReadings {
+    let [hunger, thirst, ..] = *percept.body.needs else { return NeedReadings::default() };
+    let senses = percept.senses;
+    let prey = senses.nearest_prey().map(|prey| prey.id);
+    let sees_food = prey.is_some() || (hunger >= URGENT && senses.nearest_plant().is_some());
+    let sees_water = thirst >= URGENT && senses.water().is_some();
+    NeedReadings { levels: [hunger, thirst], sees_resource: [sees_food, sees_water], target: prey }
+}

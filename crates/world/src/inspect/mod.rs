@@ -1,0 +1,110 @@
+//! What Ecotone's own server, recorder and viewer need of a world, beyond its public methods.
+
+mod animals;
+mod structures;
+
+use std::sync::Arc;
+
+use ecotone_contract::{
+    AgentId, SpeciesId, Vector,
+    internal::{Scenery, Schema},
+};
+
+pub use self::{
+    animals::{AnimalDetails, AnimalStatus},
+    structures::{BoundingBox, Territory},
+};
+use crate::{
+    avatars::{Avatars, Order},
+    ecology,
+    error::WorldError,
+    kernel::{Delivery, Handle},
+    scenario::Scenario,
+    world::World,
+};
+
+/// A read-only view of a world's insides.
+#[derive(Clone, Copy)]
+pub struct Inspector<'a> {
+    world: &'a World,
+}
+
+#[doc(hidden)]
+impl World {
+    /// A view of its insides.
+    #[inline]
+    pub fn inspect(&self) -> Inspector<'_> {
+        Inspector { world: self }
+    }
+
+    /// Its avatars.
+    pub fn avatars(&self) -> &Avatars {
+        &self.avatars
+    }
+
+    /// Carries out an order to the avatar of this name, at once. Or says why not, and changes nothing.
+    pub fn order(&mut self, name: &str, order: &Order) -> Result<(), String> {
+        self.avatars.order(name, order, self.kernel.clock.tick)
+    }
+
+    /// What [`World::set`] would make of the scenario `before`, or why it would refuse. It changes nothing.
+    pub fn check_set(&self, before: &Scenario, changes: &[String]) -> Result<Scenario, WorldError> {
+        let scenario = before.changed_in_flight(changes)?;
+        self.sky.check(&scenario.settings, &self.land.terrain)?;
+        Ok(scenario)
+    }
+
+    /// A hint that the answer to this question is about to be submitted. It changes nothing.
+    #[inline]
+    pub fn prefetch_for_answer(&self, handle: Handle) {
+        self.kernel.prefetch_for_answer(handle);
+    }
+}
+
+impl<'a> Inspector<'a> {
+    /// Its causes of death, and the needs that a log keeps.
+    pub fn schema(self) -> Schema {
+        ecology::schema()
+    }
+
+    /// How many of a species have died so far, for each of [`Schema::causes`].
+    pub fn deaths_by_cause(self, species: SpeciesId) -> &'a [u64] {
+        self.world.ecology.accounts.totals.get(usize::from(species)).map_or(&[], |totals| &totals.dead)
+    }
+
+    /// The id that the next to be born will have.
+    pub fn next_id(self) -> AgentId {
+        AgentId(self.world.kernel.next_id)
+    }
+
+    /// The most that the reserve of one of a species holds, in the units of [`Ledger`](crate::Ledger).
+    pub fn capacity(self, species: SpeciesId) -> Option<u32> {
+        let species = self.world.ecology.species.get(usize::from(species))?;
+        if species.is_boid() { None } else { Some(species.capacity) }
+    }
+
+    /// What its map places, and how things look.
+    pub fn scenery(self) -> &'a Arc<Scenery> {
+        &self.world.land.map.scenery
+    }
+
+    /// The first 256 messages that were delivered in the last step.
+    pub fn deliveries(self) -> &'a [Delivery] {
+        &self.world.kernel.mail.deliveries
+    }
+
+    /// A position that is about to be rounded to multiples of `unit`, moved so that it cannot end on the far edge of
+    /// a world that wraps.
+    #[inline]
+    pub fn before_rounding(self, position: Vector, unit: f32) -> Vector {
+        self.world.sky.torus.map_or(position, |torus| torus.before_rounding(position, unit))
+    }
+
+    /// A point in the world's frame, and on the ground as it is drawn, or above it.
+    #[inline]
+    fn shown_at(self, point: Vector, is_airborne: bool) -> Vector {
+        let terrain = &self.world.land.terrain;
+        let ground = terrain.surface(point);
+        Vector { y: if is_airborne { point.y.max(ground) } else { ground }, ..point } + terrain.origin
+    }
+}

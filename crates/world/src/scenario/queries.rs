@@ -1,0 +1,123 @@
+//! What Ecotone's own commands ask of a scenario.
+
+use std::{collections::BTreeMap, path::Path};
+
+use ecotone_contract::{AgentId, SpeciesId};
+use toml::Value;
+
+use super::{Scenario, coherence};
+use crate::error::WorldError;
+
+#[doc(hidden)]
+impl Scenario {
+    /// Whether it places a FIVE map.
+    pub fn has_map(&self) -> bool {
+        self.map.is_some()
+    }
+
+    /// Whether it has such a map, or kinds of object or of avatar of its own.
+    pub fn has_scenery(&self) -> bool {
+        self.has_map() || !self.settings.prefabs.is_empty() || !self.settings.avatars.is_empty()
+    }
+
+    /// The folder of its map, unless it is built in.
+    pub fn map_folder(&self) -> Option<&Path> {
+        self.map.as_ref()?.folder.as_deref()
+    }
+
+    /// Whether a drawing stands in for the terrain's noise.
+    pub fn has_drawing(&self) -> bool {
+        self.settings.terrain.drawing.is_some()
+    }
+
+    /// Whether a height map does.
+    pub fn has_height_map(&self) -> bool {
+        self.settings.terrain.height_map.is_some()
+    }
+
+    /// Whether a world begins with this agent. Founders are numbered from 1.
+    pub fn is_founder(&self, id: AgentId) -> bool {
+        id.0 <= self.settings.species.values().map(|species| u64::from(species.count)).sum()
+    }
+
+    /// The name or the file of a species' own mind.
+    pub fn mind_of(&self, species: SpeciesId) -> Option<&str> {
+        self.settings.species.get_index(species.into()).map(|(_, species)| species.mind_name())
+    }
+
+    /// The same scenario at the same density, on a map grown or shrunk to hold about `animals` founders.
+    pub fn grown_to(mut self, animals: u32) -> Result<Self, WorldError> {
+        let founders: f64 = self.settings.species.values().map(|species| f64::from(species.count)).sum();
+        let factor = f64::from(animals) / founders.max(1.0);
+        let scaled = |number: u32, by: f64| (f64::from(number) * by).round() as u32;
+        let terrain = &mut self.settings.terrain;
+        terrain.width = scaled(terrain.width, factor.sqrt());
+        terrain.depth = scaled(terrain.depth, factor.sqrt());
+        for species in self.settings.species.values_mut() {
+            species.count = scaled(species.count, factor);
+        }
+        coherence::check(&self.settings).map_err(|fault| {
+            WorldError::Input(format!("with {animals} animals, `{}` {}", fault.key, fault.problem))
+        })?;
+        Ok(self)
+    }
+
+    /// Each setting that is one number, truth or word, as TOML. The parts of the wind's velocity are among them.
+    pub fn simple_values(&self) -> BTreeMap<String, String> {
+        let is_word = |text: &str| {
+            text.len() <= 80 && text.chars().all(|letter| letter.is_alphanumeric() || "-_#".contains(letter))
+        };
+        let mut values = BTreeMap::new();
+        for (key, value) in self.leaves() {
+            match &value {
+                Value::Array(parts) if key == "sky.wind.velocity" => {
+                    values.extend(
+                        parts.iter().enumerate().map(|(axis, part)| (format!("{key}.{axis}"), shown(part))),
+                    );
+                }
+                Value::Array(_) => {}
+                Value::String(text) if !is_word(text) => {}
+                _ => _ = values.insert(key, shown(&value)),
+            }
+        }
+        values
+    }
+
+    /// Each setting that differs in `other`: its key, and then its two values as TOML or as `absent`.
+    pub fn differences(&self, other: &Self) -> Vec<[String; 3]> {
+        let mut all = BTreeMap::<String, [Option<String>; 2]>::new();
+        for (side, scenario) in [self, other].into_iter().enumerate() {
+            for (key, value) in scenario.leaves() {
+                all.entry(key).or_default()[side] = Some(shown(&value));
+            }
+        }
+        let shown = |value: Option<String>| value.unwrap_or("absent".into());
+        let differing = all.into_iter().filter(|(_, [ours, theirs])| ours != theirs);
+        differing.map(|(key, [ours, theirs])| [key, shown(ours), shown(theirs)]).collect()
+    }
+
+    /// Every setting that is not a table, with its key.
+    fn leaves(&self) -> Vec<(String, Value)> {
+        let mut pending = Vec::from_iter(Value::try_from(&self.settings).map(|root| (String::new(), root)));
+        let mut leaves = Vec::new();
+        while let Some((path, value)) = pending.pop() {
+            match value {
+                Value::Table(table) => {
+                    pending.extend(
+                        table.into_iter().map(|(key, value)| (super::rules::join(&path, &key), value)),
+                    );
+                }
+                value => leaves.push((path, value)),
+            }
+        }
+        leaves
+    }
+}
+
+fn shown(value: &Value) -> String {
+    match value {
+        // Most settings are f32, whose f64 has a tail of digits.
+        Value::Float(number) => (*number as f32).to_string(),
+        value => value.to_string(),
+    }
+}
