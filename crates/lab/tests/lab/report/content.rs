@@ -91,7 +91,7 @@ fn names_and_colours_stay_text_and_the_page_loads_nothing() {
     let run = Run::finished(&WARREN.replace("warren", "</title><i>cats & dogs"), 200);
     run.edit("run.json", |text| text.replace("\"#", r#""red\"><i>#"#));
     for file in ["run.json", "populations.csv", "traits.csv", "births.csv", "deaths.csv"] {
-        run.edit(file, |text| text.replace("fox", "<i>fox").replace("eaten", "<i>").replace("urge", "<i>"));
+        run.edit(file, |text| text.replace("fox", "<i>fox").replace("eaten", "<i>").replace(",urge", ",<i>"));
     }
     let page = run.page();
     assert!(page.contains("<h1>&lt;/title&gt;&lt;i&gt;cats &amp; dogs</h1>"));
