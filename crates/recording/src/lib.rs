@@ -5,6 +5,7 @@
 //! Items that these pages do not show are for Ecotone's other crates, and may change in any release.
 
 mod checkpoint;
+mod csv_table;
 mod disk;
 mod disposable;
 mod error;
@@ -15,7 +16,6 @@ mod manifest;
 mod playback;
 mod recorder;
 mod recording;
-mod table;
 mod tables;
 mod writer;
 

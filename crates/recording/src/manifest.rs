@@ -4,7 +4,6 @@ use std::{
     collections::BTreeMap,
     ffi::OsStr,
     fs::{self, File},
-    hash::{BuildHasher, RandomState},
     io::{self, Write},
     path::Path,
 };
@@ -261,8 +260,7 @@ impl Manifest {
 impl Manifest {
     /// One that no other run has. It says nothing about the history.
     pub fn new_run_id() -> String {
-        // The hasher's keys come from the operating system.
-        format!("{:016x}", RandomState::new().hash_one(std::process::id()))
+        format!("{:016x}", getrandom::u64().expect("the operating system gives random numbers"))
     }
 
     /// The whole number of ticks that is nearest to `seconds`, and at least 1.

@@ -78,7 +78,8 @@ pub struct Verified {
 impl Recording {
     /// Opens a run, which may still be going.
     pub fn open(folder: &Path) -> Result<Self, RecordingError> {
-        let (manifest, files) = (Manifest::read(folder)?, Files(folder.into()));
+        let manifest = Manifest::read(folder)?;
+        let files = Files(folder.into());
         Ok(Self { segments: files.segments()?, files, manifest, lock: None })
     }
 

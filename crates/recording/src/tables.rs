@@ -11,9 +11,9 @@ use ecotone_world::{FlockGauge, FlockReading, World};
 
 use crate::{
     Manifest, RecordingError,
+    csv_table::{Table, length_before},
     disk::write_whole,
     losses::LossCause,
-    table::{Table, length_before},
 };
 
 /// The first [`SAMPLED`] have rows for each sample, and the others for each event.
@@ -165,7 +165,8 @@ impl Tables {
             [x, z].map(|length| rounded(length.into(), 2))
         };
         for birth in world.births() {
-            let (ids, sex) = ((birth.mother.0, birth.father.0), if birth.female { "female" } else { "male" });
+            let ids = (birth.mother.0, birth.father.0);
+            let sex = if birth.female { "female" } else { "male" };
             let traits: Vec<_> = birth.traits.iter().map(|&value| rounded(value.into(), 4)).collect();
             self.births.row((
                 when,
@@ -179,7 +180,8 @@ impl Tables {
         }
         for death in world.deaths() {
             let killer = death.killer.map(|(agent, species)| (agent.0, name(species))).unzip();
-            let (cause, age) = (death.cause.name(), rounded(death.age_seconds.into(), 1));
+            let cause = death.cause.name();
+            let age = rounded(death.age_seconds.into(), 1);
             self.deaths.row((
                 when,
                 death.agent.0,
@@ -218,12 +220,12 @@ impl Tables {
         let when = self.when(world.tick());
         self.populations.row((when, "plant", world.census().plants, "", ""));
         for species in &self.info.species {
-            let Survey { count, females, juveniles, spreads } = Survey::of(world, species);
+            let SpeciesSample { count, females, juveniles, trait_sums } = SpeciesSample::of(world, species);
             self.populations.row((when, &species.name, count, females, juveniles));
-            for (name, spread) in species.traits.iter().zip(spreads).filter(|_| count > 0) {
-                let mean = spread.sum / count as f64;
-                let deviation = (spread.squares / count as f64 - mean * mean).max(0.0).sqrt();
-                let figures = [mean, deviation, spread.least, spread.most].map(|figure| rounded(figure, 4));
+            for (name, sums) in species.traits.iter().zip(trait_sums).filter(|_| count > 0) {
+                let mean = sums.sum / count as f64;
+                let deviation = (sums.squares / count as f64 - mean * mean).max(0.0).sqrt();
+                let figures = [mean, deviation, sums.least, sums.most].map(|figure| rounded(figure, 4));
                 self.traits.row((when, &species.name, name, figures));
             }
         }
@@ -253,36 +255,36 @@ fn rounded(value: f64, decimals: i32) -> f64 {
 }
 
 /// One species at one tick.
-struct Survey {
+struct SpeciesSample {
     count: u64,
     females: u64,
     juveniles: u64,
     /// For each trait.
-    spreads: Vec<Spread>,
+    trait_sums: Vec<TraitSums>,
 }
 
 #[derive(Clone, Copy)]
-struct Spread {
+struct TraitSums {
     sum: f64,
     squares: f64,
     least: f64,
     most: f64,
 }
 
-impl Survey {
+impl SpeciesSample {
     fn of(world: &World, species: &SpeciesInfo) -> Self {
-        let empty = Spread { sum: 0.0, squares: 0.0, least: f64::MAX, most: f64::MIN };
-        let mut survey =
-            Self { count: 0, females: 0, juveniles: 0, spreads: vec![empty; species.traits.len()] };
+        let empty = TraitSums { sum: 0.0, squares: 0.0, least: f64::MAX, most: f64::MIN };
+        let mut sample =
+            Self { count: 0, females: 0, juveniles: 0, trait_sums: vec![empty; species.traits.len()] };
         for specimen in world.specimens(species.id) {
-            survey.count += 1;
-            survey.females += u64::from(specimen.flags.has(Flags::FEMALE));
-            survey.juveniles += u64::from(specimen.flags.has(Flags::JUVENILE));
-            for (spread, value) in
-                survey.spreads.iter_mut().zip(specimen.traits().iter().copied().map(f64::from))
+            sample.count += 1;
+            sample.females += u64::from(specimen.flags.has(Flags::FEMALE));
+            sample.juveniles += u64::from(specimen.flags.has(Flags::JUVENILE));
+            for (sums, value) in
+                sample.trait_sums.iter_mut().zip(specimen.traits().iter().copied().map(f64::from))
             {
-                let Spread { sum, squares, least, most } = *spread;
-                *spread = Spread {
+                let TraitSums { sum, squares, least, most } = *sums;
+                *sums = TraitSums {
                     sum: sum + value,
                     squares: squares + value * value,
                     least: least.min(value),
@@ -290,6 +292,6 @@ impl Survey {
                 };
             }
         }
-        survey
+        sample
     }
 }

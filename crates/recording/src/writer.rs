@@ -53,7 +53,8 @@ impl Shared {
             let is_idle = |queue: &mut Queue| !queue.is_closed && queue.bytes < MAX_QUEUED_BYTES;
             let waited = self.changed.wait_timeout_while(self.queue(), WRITE_INTERVAL, is_idle);
             let (mut queue, _) = waited.unwrap_or_else(PoisonError::into_inner);
-            let (jobs, is_closed) = (std::mem::take(&mut queue.jobs), queue.is_closed);
+            let jobs = std::mem::take(&mut queue.jobs);
+            let is_closed = queue.is_closed;
             queue.bytes = 0;
             drop(queue);
             self.changed.notify_all();

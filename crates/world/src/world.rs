@@ -56,7 +56,7 @@ impl World {
     pub fn new(scenario: &Scenario, backend: Backend) -> Result<Self, WorldError> {
         check_memory(scenario)?;
         let settings = &scenario.settings;
-        let land = Land::new(scenario).map_err(|fault| settings.source.blame(fault))?;
+        let land = Land::new(scenario).map_err(|fault| settings.source.locate(fault))?;
         let mut kernel =
             Kernel::new(settings.seed, settings.tick as f32, land.terrain.size(), Ecology::kinds(settings));
         let mut world = Self {
@@ -76,7 +76,7 @@ impl World {
     /// Changes how things fly from the next step on. Each change is written `KEY=VALUE`, and if one is refused none
     /// is made. Call it after a step and before the next consultation.
     pub fn set(&mut self, changes: &[String]) -> Result<(), WorldError> {
-        let scenario = self.scenario.changed_in_flight(changes)?;
+        let scenario = self.scenario.changed_while_running(changes)?;
         if let Err(error) = self.sky.configure(&scenario.settings, &self.land.terrain) {
             self.sky.configure(&self.scenario.settings, &self.land.terrain)?;
             return Err(error.into());

@@ -103,7 +103,8 @@ mod tests {
         ) {
             let [x, y, z, wake, first, second] = numbers;
             let mut action = Action::at(ActionKind::Hunt, Vector::new(x, y, z));
-            (action.id, action.target) = (id, AgentId(target));
+            action.id = id;
+            action.target = AgentId(target);
             let mut decision = Decision::carry_on().wake_after(wake).because("", [first, second]);
             decision.action = acts.then_some(action);
             decision.messages.extend(speaks.then(|| Message::new(Recipient::Kin, "tell", "é")));

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use ecotone_contract::Vector;
 
-use super::{drive::Journey, orders::MAX_TEXT};
+use super::{drive::Journey, orders::MAX_TEXT_BYTES};
 use crate::{
     area::Area,
     limits::is_moderate,
-    scenario::parts::{ANGLES, AvatarSettings, CameraSettings, FIELDS_OF_VIEW, OFFSETS, PICTURE_SIDES},
+    scenario::avatars::{ANGLES, AvatarSettings, CameraSettings, FIELDS_OF_VIEW, OFFSETS, PICTURE_SIDES},
 };
 
 /// A body that a client has made.
@@ -80,7 +80,7 @@ impl Avatar {
             && (0.0..=360.0).contains(&self.heading)
             && (0.0..=kind.movement.as_ref().map_or(0.0, |movement| movement.speed)).contains(&self.speed)
             && self.colour.iter().flatten().all(|part| (0.0..=1.0).contains(part))
-            && self.label.len().max(self.text.len()) <= MAX_TEXT
+            && self.label.len().max(self.text.len()) <= MAX_TEXT_BYTES
             && self.cameras.len() == kind.cameras.len()
             && self.cameras.iter().zip(&kind.cameras).all(is_possible)
             && self.journey.as_ref().is_none_or(|journey| {

@@ -8,7 +8,7 @@ use super::{
     plan::{Ending, Route},
     traffic::Surroundings,
 };
-use crate::{area::Area, kernel::Clock, scenario::parts::Movement};
+use crate::{area::Area, kernel::Clock, scenario::avatars::Movement};
 
 /// An avatar that has come no nearer for so many seconds is stuck, however it moves. So every move ends.
 const MAX_FUTILE_SECONDS: u8 = 10;

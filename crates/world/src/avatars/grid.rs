@@ -72,7 +72,8 @@ impl Grid {
         let start = self.best(&self.open, from, |point| point.ground_distance(from))?;
         let reached = self.open.joined_to(start);
         let miss = |point: Vector| point.ground_distance(goal) + START_WEIGHT * point.ground_distance(from);
-        let (end, ideal) = (self.best(&reached, goal, miss)?, self.best(&self.open, goal, miss)?);
+        let end = self.best(&reached, goal, miss)?;
+        let ideal = self.best(&self.open, goal, miss)?;
         let path = route::shortest(&self.open, self.size, start, end)?;
         let is_final = end == ideal || !self.has_edge_in(&reached);
         Some((path.into_iter().map(|cell| self.centre(cell)).collect(), is_final))
@@ -80,7 +81,8 @@ impl Grid {
 
     /// No point may cost less than its distance from `near`, so only those round it need be tried.
     fn best(&self, cells: &TileSet, near: Vector, cost: impl Fn(Vector) -> f32) -> Option<Tile> {
-        let (last, mut reach) = (self.last(), 2.0 * CELL);
+        let last = self.last();
+        let mut reach = 2.0 * CELL;
         loop {
             let Area { low, high } = Area::at(near).widened(reach + CELL);
             let [low, high] = [low, high].map(|point| {
@@ -98,7 +100,8 @@ impl Grid {
     }
 
     fn has_edge_in(&self, cells: &TileSet) -> bool {
-        let (first, last) = (Tile::new(0, 0), self.last());
+        let first = Tile::new(0, 0);
+        let last = self.last();
         let mut corners = [Tile { x: 0, ..last }, Tile { z: 0, ..last }].into_iter();
         corners.any(|corner| cells.within(first, corner).chain(cells.within(corner, last)).next().is_some())
     }

@@ -24,7 +24,7 @@ pub(crate) use self::{
 use crate::{
     kernel::Clock,
     land::{Land, placed_map::PlacedMap, terrain::Terrain},
-    scenario::{Catalogue, Scenario, parts::AvatarSettings},
+    scenario::{Catalogue, Scenario, avatars::AvatarSettings},
 };
 
 const MAX_AVATARS: usize = 4096;

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use ecotone_contract::Vector;
 
 use super::{Avatar, Avatars, Camera, MAX_AVATARS, avatar::within_a_turn, drive::Journey};
-use crate::{area::Area, limits::is_moderate, scenario::parts::AvatarSettings};
+use crate::{area::Area, limits::is_moderate, scenario::avatars::AvatarSettings};
 
 /// Of a name, a label or a text, in bytes.
-pub(super) const MAX_TEXT: usize = 256;
+pub(super) const MAX_TEXT_BYTES: usize = 256;
 const MAX_NAMES_SUGGESTED: usize = 12;
 
 /// An order to one avatar.
@@ -195,14 +195,14 @@ fn checked_point(point: Vector, what: &str) -> Result<Vector, String> {
 }
 
 fn checked_text(text: &str, what: &str) -> Result<Arc<str>, String> {
-    if text.len() > MAX_TEXT {
-        return Err(format!("a {what} has at most {MAX_TEXT} bytes, and this one has {}", text.len()));
+    if text.len() > MAX_TEXT_BYTES {
+        return Err(format!("a {what} has at most {MAX_TEXT_BYTES} bytes, and this one has {}", text.len()));
     }
     Ok(text.into())
 }
 
 fn unknown<'a>(what: &str, name: &str, known: impl ExactSizeIterator<Item = &'a str>) -> String {
-    let name = &name[..name.floor_char_boundary(MAX_TEXT)];
+    let name = &name[..name.floor_char_boundary(MAX_TEXT_BYTES)];
     let count = known.len();
     let mut names: Vec<_> = known.take(MAX_NAMES_SUGGESTED).map(|name| format!("{name:?}")).collect();
     if count > names.len() {

@@ -7,7 +7,7 @@ use crate::{
         placed_map::{Obstacles, Shape},
         terrain::Terrain,
     },
-    scenario::parts::Movement,
+    scenario::avatars::Movement,
 };
 
 /// An avatar that can move, as others see it.
@@ -63,18 +63,18 @@ impl Surroundings<'_> {
 
     /// Each with the room that it is to be left.
     fn in_the_way(&self, from: Vector, to: Vector, target: Vector) -> impl Iterator<Item = (&Body, Shape)> {
-        let (bodies, reach) = (&self.traffic.bodies, self.traffic.widest + self.movement.radius);
+        let bodies = &self.traffic.bodies;
+        let reach = self.traffic.widest + self.movement.radius;
         let first = bodies.partition_point(|body| body.place.x < from.x.min(to.x) - reach);
         let near = bodies[first..].iter().take_while(move |body| body.place.x <= from.x.max(to.x) + reach);
         near.filter(|other| other.number != self.number).filter_map(move |other| {
             // Two that are bound for places close together squeeze in, down to half their usual distance.
-            let (usual, apart) = (
-                self.movement.radius + other.radius,
-                other.target.unwrap_or(other.place).ground_distance(target),
-            );
+            let usual = self.movement.radius + other.radius;
+            let apart = other.target.unwrap_or(other.place).ground_distance(target);
             let room = Shape::disc(other.place, (apart * 0.95).clamp(usual / 2.0, usual));
             // Spawners are shared, so two may overlap. They can always part.
-            let (step, towards) = (to - from, other.place - from);
+            let step = to - from;
+            let towards = other.place - from;
             (step.x * towards.x + step.z * towards.z > 0.0 && room.meets(from, to)).then_some((other, room))
         })
     }

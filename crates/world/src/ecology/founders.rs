@@ -8,7 +8,7 @@ use super::{Animal, Genome, Species, life::schedule_life};
 use crate::{
     kernel::{Kernel, Purpose},
     land::terrain::{Landmark, Terrain, Tile, TileSet},
-    scenario::Fault,
+    scenario::SettingError,
 };
 
 /// Hands `add` the founders of one species: female, male, female and so on.
@@ -17,7 +17,7 @@ pub(super) fn place(
     kernel: &mut Kernel,
     terrain: &Terrain,
     mut add: impl FnMut(&mut Kernel, Animal),
-) -> Result<(), Fault> {
+) -> Result<(), SettingError> {
     if species.is_boid() {
         check_boids_are_on_map(species, terrain)?;
     }
@@ -32,12 +32,12 @@ pub(super) fn place(
     Ok(())
 }
 
-fn check_boids_are_on_map(species: &Species, terrain: &Terrain) -> Result<(), Fault> {
+fn check_boids_are_on_map(species: &Species, terrain: &Terrain) -> Result<(), SettingError> {
     let [width, depth] = terrain.size().map(|tiles| tiles as f32);
     let is_off = |Vector { x, z, .. }| x.min(z) < 0.0 || x > width || z > depth;
     if let Some([x, z]) = species.founders.at.iter().find(|&&at| is_off(terrain.local(at))) {
         let key = format!("species.{}.founders.at", species.name);
-        return Err(Fault::new(key, format!("has [{x}, {z}], which is off the map")));
+        return Err(SettingError::new(key, format!("has [{x}, {z}], which is off the map")));
     }
     Ok(())
 }
@@ -53,7 +53,7 @@ struct Founder<'a> {
 }
 
 impl Founder<'_> {
-    fn animal(mut self, tiles: &TileSampler) -> Result<Animal, Fault> {
+    fn animal(mut self, tiles: &TileSampler) -> Result<Animal, SettingError> {
         let position = self.position_on_land(tiles)?;
         let Self { species, terrain, id, number, mut random } = self;
         let genome = Genome::of_child(Genome::AVERAGE, Genome::AVERAGE, &species.genes, &mut random);
@@ -79,18 +79,19 @@ impl Founder<'_> {
         Ok(animal)
     }
 
-    fn position_on_land(&mut self, tiles: &TileSampler) -> Result<Vector, Fault> {
+    fn position_on_land(&mut self, tiles: &TileSampler) -> Result<Vector, SettingError> {
         let name = &self.species.name;
         let Some(&[x, z]) = self.species.founders.at.get(self.number as usize) else {
             let problem = "has no open land; lower `terrain.classes.water` or enlarge the map";
-            let tile =
-                tiles.draw(&mut self.random).ok_or_else(|| Fault::new(format!("species.{name}"), problem))?;
+            let tile = tiles
+                .draw(&mut self.random)
+                .ok_or_else(|| SettingError::new(format!("species.{name}"), problem))?;
             return Ok(tile.centre());
         };
         let position = self.terrain.local([x, z]);
         if !self.terrain.open.contains(Tile::under(position)) {
             let problem = format!("has [{x}, {z}], which is water, a tree or off the map");
-            return Err(Fault::new(format!("species.{name}.founders.at"), problem));
+            return Err(SettingError::new(format!("species.{name}.founders.at"), problem));
         }
         Ok(position)
     }

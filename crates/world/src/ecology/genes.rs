@@ -2,7 +2,7 @@
 
 use ecotone_contract::Stream;
 
-use crate::scenario::fauna::{Gene, GeneSettings};
+use crate::scenario::species::{Gene, GeneSettings};
 
 /// A trait of 1 in fixed point.
 const ONE: f32 = 8192.0;

@@ -7,7 +7,7 @@ use crate::{
     error::WorldError,
     kernel::Kernel,
     land::placed_map::MapExtent,
-    scenario::{Scenario, fauna::SpeciesSettings},
+    scenario::{Scenario, species::SpeciesSettings},
 };
 
 // Each is a little over the most that is in use at once, in building a world or in a step.

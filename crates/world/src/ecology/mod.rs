@@ -123,7 +123,7 @@ impl Ecology {
             let add =
                 |kernel: &mut Kernel, founder| add_animal(kernel, kind, animals, founder, Control::default());
             founders::place(species, kernel, &land.terrain, add)
-                .map_err(|fault| settings.source.blame(fault))?;
+                .map_err(|fault| settings.source.locate(fault))?;
         }
         ecology.accounts.ledger.founded = ecology.living_energy(land);
         ecology.reindex(kernel);

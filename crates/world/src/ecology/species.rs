@@ -8,10 +8,9 @@ use super::{Body, Trait, needs::Need};
 use crate::{
     land::terrain::{Terrain, TileSet},
     scenario::{
-        Settings,
-        air::BoidRule,
-        energy,
-        fauna::{Odds, SpeciesSettings},
+        Settings, energy,
+        sky::BoidRule,
+        species::{Odds, SpeciesSettings},
     },
 };
 

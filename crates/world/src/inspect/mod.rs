@@ -49,7 +49,7 @@ impl World {
 
     /// What [`World::set`] would make of the scenario `before`, or why it would refuse. It changes nothing.
     pub fn check_set(&self, before: &Scenario, changes: &[String]) -> Result<Scenario, WorldError> {
-        let scenario = before.changed_in_flight(changes)?;
+        let scenario = before.changed_while_running(changes)?;
         self.sky.check(&scenario.settings, &self.land.terrain)?;
         Ok(scenario)
     }

@@ -2,7 +2,7 @@
 
 use ecotone_contract::Stream;
 
-/// What a stream is for. The numbers are part of every history. 0 belongs to minds.
+/// What a stream is for. All parts list theirs here, so that no two share a number. The numbers are part of every history. 0 belongs to minds.
 #[derive(Clone, Copy)]
 pub(crate) enum Purpose {
     Height = 1,

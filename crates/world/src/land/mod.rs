@@ -11,7 +11,7 @@ pub(crate) use self::plants::Plants;
 use self::{placed_map::PlacedMap, terrain::Terrain};
 use crate::{
     kernel::RandomStreams,
-    scenario::{Fault, Scenario},
+    scenario::{Scenario, SettingError},
 };
 
 pub(crate) struct Land {
@@ -22,7 +22,7 @@ pub(crate) struct Land {
 }
 
 impl Land {
-    pub fn new(scenario: &Scenario) -> Result<Self, Fault> {
+    pub fn new(scenario: &Scenario) -> Result<Self, SettingError> {
         let terrain = Arc::new(Terrain::new(scenario)?);
         let streams = RandomStreams::new(scenario.settings.seed);
         Ok(Self {

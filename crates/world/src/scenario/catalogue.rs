@@ -11,7 +11,7 @@ use toml::{Table, Value};
 
 use super::{
     Settings,
-    parts::{AppearanceSettings, AvatarSettings, PrefabSettings},
+    avatars::{AppearanceSettings, AvatarSettings, PrefabSettings},
     rules::{Checked, fault},
 };
 use crate::scenario::text::path_from;
@@ -49,7 +49,8 @@ impl Catalogue {
     pub fn looks(&self, folder: &Path) -> (Vec<Prefab>, Vec<(String, Appearance)>) {
         let prefabs = self.prefabs.iter().map(|(name, settings)| {
             let mut prefab = Prefab::default();
-            (prefab.name, prefab.appearance) = (name.clone(), settings.appearance.within(folder));
+            prefab.name = name.clone();
+            prefab.appearance = settings.appearance.within(folder);
             prefab.fruits = settings.fruits.iter().map(|&fruit| fruit.into()).collect();
             prefab.fruit_radius = settings.fruit_radius;
             prefab
@@ -73,8 +74,9 @@ impl AppearanceSettings {
         let mut appearance = Appearance::default();
         let built_in = self.model.clone().map(ModelSource::BuiltIn);
         appearance.model = self.path(folder).map(ModelSource::File).or(built_in).unwrap_or_default();
-        (appearance.scale, appearance.paint, appearance.screen) =
-            (self.scale, self.paint.clone(), self.screen.clone());
+        appearance.scale = self.scale;
+        appearance.paint = self.paint.clone();
+        appearance.screen = self.screen.clone();
         appearance
     }
 }
@@ -84,7 +86,9 @@ pub(super) fn complete(scenario: &mut Table) {
     for (section, kinds) in BUILT_IN.iter() {
         let mentioned = scenario.get_mut(section).and_then(Value::as_table_mut);
         for (name, kind) in mentioned.into_iter().flatten() {
-            kinds.get(name).inspect(|built_in| fill(kind, built_in));
+            if let Some(built_in) = kinds.get(name) {
+                fill(kind, built_in);
+            }
         }
     }
 }

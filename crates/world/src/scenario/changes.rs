@@ -5,12 +5,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{SET, Scenario, Settings, fauna::SpeciesSettings, minds, read};
+use super::{SET, Scenario, Settings, minds, read, species::SpeciesSettings};
 use crate::error::WorldError;
 
 impl Scenario {
     /// The same scenario with `changes`, if they are of the sort that a running world can take.
-    pub(crate) fn changed_in_flight(&self, changes: &[String]) -> Result<Self, WorldError> {
+    pub(crate) fn changed_while_running(&self, changes: &[String]) -> Result<Self, WorldError> {
         let settings = read::settings(&self.resolved()?, "", "", changes)?;
         let is_fixed = |change: &&String| match key(change)[..] {
             ["sky", "wind" | "obstacles" | "vicsek" | "search" | "simd", ..] => false,
@@ -49,12 +49,18 @@ impl Scenario {
         }
         if settings.seed != self.settings.seed {
             settings.terrain.seed.get_or_insert(self.settings.seed);
-            settings.map.iter_mut().for_each(|map| _ = map.seed.get_or_insert(self.settings.seed));
+            if let Some(map) = &mut settings.map {
+                map.seed.get_or_insert(self.settings.seed);
+            }
         }
         let is_new = |name: &str| changes.iter().any(|change| key(change) == ["species", name, "mind"]);
-        let mut newcomers = settings.clone();
-        newcomers.species.iter_mut().filter(|(name, _)| !is_new(name)).for_each(|(_, one)| one.mind = None);
-        let both = minds::read(&newcomers, Path::new(""))?.into_iter().zip(&self.minds);
+        let mut only_new_minds = settings.clone();
+        for (name, species) in &mut only_new_minds.species {
+            if !is_new(name) {
+                species.mind = None;
+            }
+        }
+        let both = minds::read(&only_new_minds, Path::new(""))?.into_iter().zip(&self.minds);
         let minds = both.zip(settings.species.keys());
         let minds = minds.map(|((new, old), name)| if is_new(name) { new } else { old.clone() }).collect();
         Ok(Self { settings, minds, ..self.clone() })

@@ -2,14 +2,15 @@
 
 use std::{fs, io, path::Path};
 
-use super::{Scenario, minds, models, parts::MapSettings, text::path_from, to_toml};
+use super::{Scenario, avatars::MapSettings, minds, models, text::path_from, to_toml};
 
 #[doc(hidden)]
 impl Scenario {
     /// Writes `scenario.toml` into `folder`, resolved, and copies the files that it names beside it. Returns the
     /// paths of them all from there.
     pub fn save_in(&self, folder: &Path) -> io::Result<Vec<String>> {
-        let (mut settings, mut written) = (self.settings.clone(), vec![String::from("scenario.toml")]);
+        let mut settings = self.settings.clone();
+        let mut written = vec![String::from("scenario.toml")];
         if let Some(file) = &mut settings.terrain.height_map {
             let source = path_from(&self.folder, &std::mem::replace(file, "height-map.png".into()));
             fs::write(folder.join(&file), fs::read(source)?)?;

@@ -1,20 +1,20 @@
 //! Scenarios: one TOML file that says what a world holds.
 
-pub(crate) mod air;
+pub(crate) mod avatars;
 mod catalogue;
 mod changes;
-mod coherence;
+mod checks;
 mod copies;
-pub(crate) mod fauna;
 pub(crate) mod five;
 pub(crate) mod land;
 mod minds;
 mod models;
-pub(crate) mod parts;
 mod queries;
 mod read;
 mod rules;
+pub(crate) mod sky;
 mod source;
+pub(crate) mod species;
 pub(crate) mod spelling;
 pub(crate) mod text;
 
@@ -27,14 +27,14 @@ use ecotone_contract::{MindFile, internal::Scenery};
 use indexmap::IndexMap;
 
 use self::{
-    air::SkySettings,
-    fauna::SpeciesSettings,
+    avatars::{AvatarSettings, MapSettings, PrefabSettings},
     land::{PlantSettings, TerrainSettings},
-    parts::{AvatarSettings, MapSettings, PrefabSettings},
     rules::{Any, Nested, settings},
+    sky::SkySettings,
     source::Source,
+    species::SpeciesSettings,
 };
-pub(crate) use self::{catalogue::Catalogue, rules::Fault};
+pub(crate) use self::{catalogue::Catalogue, rules::SettingError};
 use crate::{error::WorldError, scenario::five::FiveMap};
 
 /// The version of the scenario format.
@@ -98,7 +98,7 @@ impl Scenario {
             return Ok(text.to_owned());
         }
         if Path::new(name_or_path).is_dir() {
-            return Ok(round_map(Path::new(name_or_path)));
+            return Ok(scenario_for_map(Path::new(name_or_path)));
         } else if Path::new(name_or_path).exists() {
             let name = Path::new(name_or_path).file_name().unwrap_or_default();
             if ["map.txt", "map.json", "map_config.json"].iter().any(|part| name.eq_ignore_ascii_case(part)) {
@@ -129,7 +129,8 @@ impl Scenario {
     fn with_files(settings: Settings, folder: PathBuf) -> Result<Self, WorldError> {
         let catalogue = Arc::new(Catalogue::of(&settings));
         let map = settings.map.as_ref().map(|map| FiveMap::read(&map.folder, &folder, &catalogue));
-        let (map, minds) = (map.transpose()?.map(Arc::new), minds::read(&settings, &folder)?);
+        let map = map.transpose()?.map(Arc::new);
+        let minds = minds::read(&settings, &folder)?;
         Ok(Self { settings, folder, minds, catalogue, map })
     }
 
@@ -144,8 +145,9 @@ impl Scenario {
         scenery.seed = self.settings.map.as_ref().and_then(|map| map.seed).unwrap_or(self.settings.seed);
         (scenery.prefabs, scenery.avatar_types) = self.catalogue.looks(&self.folder);
         if let Some(map) = &self.map {
-            (scenery.objects, scenery.lights, scenery.picture_sets) =
-                (map.objects.clone(), map.lights.clone(), map.picture_sets.clone());
+            scenery.objects = map.objects.clone();
+            scenery.lights = map.lights.clone();
+            scenery.picture_sets = map.picture_sets.clone();
         }
         scenery
     }
@@ -174,7 +176,7 @@ pub(crate) fn energy(units: f32) -> u32 {
 }
 
 /// The scenario that a map's folder stands for.
-fn round_map(folder: &Path) -> String {
+fn scenario_for_map(folder: &Path) -> String {
     let whole = folder.canonicalize().unwrap_or_default();
     let name = whole.file_name().unwrap_or_default().to_string_lossy();
     let name: String = name.trim().chars().filter(|letter| !letter.is_control()).take(80).collect();

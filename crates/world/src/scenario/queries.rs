@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, path::Path};
 use ecotone_contract::{AgentId, SpeciesId};
 use toml::Value;
 
-use super::{Scenario, coherence};
+use super::{Scenario, checks};
 use crate::error::WorldError;
 
 #[doc(hidden)]
@@ -56,7 +56,7 @@ impl Scenario {
         for species in self.settings.species.values_mut() {
             species.count = scaled(species.count, factor);
         }
-        coherence::check(&self.settings).map_err(|fault| {
+        checks::check(&self.settings).map_err(|fault| {
             WorldError::Input(format!("with {animals} animals, `{}` {}", fault.key, fault.problem))
         })?;
         Ok(self)

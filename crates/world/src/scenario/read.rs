@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use toml::{Table, Value};
 
-use super::{FORMAT, Settings, catalogue, coherence, source::Source};
+use super::{FORMAT, Settings, catalogue, checks, source::Source};
 use crate::{
     error::WorldError,
     scenario::spelling::{closest, suggestion},
@@ -42,7 +42,7 @@ pub(super) fn settings(
         apply(&mut table, change).and_then(|()| check_format(&table)).map_err(blame)?;
         settings = typed(&table).map_err(|(_, problem)| blame(problem))?;
     }
-    coherence::check(&settings).map_err(|fault| source.blame(fault))?;
+    checks::check(&settings).map_err(|fault| source.locate(fault))?;
     Ok(Settings { source: Arc::new(source), ..settings })
 }
 
@@ -127,7 +127,7 @@ fn apply(root: &mut Table, change: &str) -> Result<(), String> {
         let species = root.get("species").and_then(Value::as_table);
         if !species.is_some_and(|species| species.contains_key(name)) {
             let known: Vec<_> = species.into_iter().flat_map(Table::keys).map(String::as_str).collect();
-            return Err(format!("`{name}` {}", coherence::no_such_species(name, &known)));
+            return Err(format!("`{name}` {}", checks::no_such_species(name, &known)));
         }
     }
     let (last, tables) = names.split_last().ok_or("the key is empty")?;

@@ -6,23 +6,23 @@ use indexmap::IndexMap;
 
 /// What is wrong with one key.
 #[derive(Debug)]
-pub(crate) struct Fault {
+pub(crate) struct SettingError {
     /// The dotted key.
     pub key: String,
     /// The rest of a sentence that starts with the key.
     pub problem: String,
 }
 
-impl Fault {
+impl SettingError {
     pub fn new(key: impl Into<String>, problem: impl Into<String>) -> Self {
         Self { key: key.into(), problem: problem.into() }
     }
 }
 
-pub(crate) type Checked = Result<(), Fault>;
+pub(crate) type Checked = Result<(), SettingError>;
 
 pub(crate) fn fault(key: impl Into<String>, problem: impl Into<String>) -> Checked {
-    Err(Fault::new(key, problem))
+    Err(SettingError::new(key, problem))
 }
 
 /// A table whose keys can be checked one by one.

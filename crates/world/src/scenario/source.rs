@@ -2,7 +2,7 @@
 
 use toml::de::{DeTable, DeValue};
 
-use super::Fault;
+use super::SettingError;
 use crate::{error::WorldError, scenario::text::line_at};
 
 #[derive(Debug, Default)]
@@ -17,8 +17,8 @@ pub(crate) struct Source {
 }
 
 impl Source {
-    /// Puts a fault down to the last change that concerns its key, or else to its line.
-    pub fn blame(&self, Fault { key, problem }: Fault) -> WorldError {
+    /// Says where a mistake is: in the last change that concerns its key, or else on its line.
+    pub fn locate(&self, SettingError { key, problem }: SettingError) -> WorldError {
         let problem = format!("`{key}` {problem}");
         let concerns_key = |change: &&String| {
             let changed = change.split('=').next().unwrap_or_default().trim();
@@ -48,7 +48,8 @@ impl Source {
     /// Where the text writes a key such as `sky.obstacles[1].radius`, or else the nearest table that would hold it.
     fn offset_of(&self, key: &str) -> Option<usize> {
         let root = DeValue::Table(DeTable::parse(&self.text).ok()?.into_inner());
-        let (mut outer, mut found) = (&root, None);
+        let mut outer = &root;
+        let mut found = None;
         for name in key.split(['.', '[']) {
             let Some((offset, inner)) = member(outer, name.trim_end_matches(']')) else { break };
             found = Some(offset);

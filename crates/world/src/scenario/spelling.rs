@@ -3,17 +3,17 @@
 /// The share of letters that two names must have in common.
 const MIN_LIKENESS: f64 = 0.6;
 /// In bytes. Comparing takes memory in proportion to both lengths, and nothing longer is a slip of the hand.
-const MAX_NAME: usize = 100;
+const MAX_NAME_BYTES: usize = 100;
 
 /// The known name that is most like the written one, in any letter case, if any is near enough.
 pub fn closest<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    if written.len() > MAX_NAME {
+    if written.len() > MAX_NAME_BYTES {
         return None;
     }
     let written = written.to_lowercase();
     known
         .into_iter()
-        .filter(|name| name.len() <= MAX_NAME)
+        .filter(|name| name.len() <= MAX_NAME_BYTES)
         .map(|name| (name, strsim::normalized_damerau_levenshtein(&written, &name.to_lowercase())))
         .filter(|&(_, likeness)| likeness >= MIN_LIKENESS)
         .max_by(|(_, one), (_, other)| one.total_cmp(other))

@@ -16,7 +16,7 @@ pub use self::gauge::{FlockGauge, FlockReading};
 pub(crate) use self::{boids::BoidFlock, fliers::FlierFlock, torus::Torus};
 use crate::{
     land::terrain::Terrain,
-    scenario::{Settings, fauna::SpeciesSettings},
+    scenario::{Settings, species::SpeciesSettings},
 };
 
 pub(crate) struct Sky {

@@ -5,7 +5,7 @@ use ecotone_flock::{Backend, Ground, Obstacle, Rule, Settings as FlockSettings, 
 
 use crate::{
     land::terrain::Terrain,
-    scenario::{Settings, air::BoidRule, fauna::SpeciesSettings},
+    scenario::{Settings, sky::BoidRule, species::SpeciesSettings},
 };
 
 /// The side, in tiles, of the blocks whose highest point animals steer over. They land by their own means.

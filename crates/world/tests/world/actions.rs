@@ -3,13 +3,13 @@
 use ecotone_contract::{Action, ActionKind::*, AgentId, Flags, Status::*, Vector};
 use ecotone_world::Cause;
 
-use crate::stage::{Stage, tile};
+use crate::support::{TestWorld, tile};
 
 const EAST: Vector = Vector::new(1.0, 0.0, 0.0);
 
 #[test]
 fn a_walker_keeps_its_speed_and_stops_short_of_water() {
-    let mut stage = Stage::new("r.....~.", &[]);
+    let mut stage = TestWorld::new("r.....~.", &[]);
     stage.order(1, Action::at(Walk, EAST)).run(2.0);
     assert!((stage.place(1).x - 3.5).abs() < 0.01);
     assert_eq!(stage.run(3.0).outcomes(1), [Blocked]);
@@ -18,7 +18,7 @@ fn a_walker_keeps_its_speed_and_stops_short_of_water() {
 
 #[test]
 fn a_route_goes_round_trees() {
-    let mut stage = Stage::new("..... .TTT. .TrT. ...T.", &[]);
+    let mut stage = TestWorld::new("..... .TTT. .TrT. ...T.", &[]);
     assert_eq!(stage.order(1, Action::at(GoTo, tile(4, 1))).run(5.0).outcomes(1), []);
     assert_eq!(stage.run(5.0).outcomes(1), [Done]);
     assert_eq!(stage.place(1), tile(4, 1));
@@ -41,7 +41,7 @@ fn a_refusal_comes_at_once_and_leaves_the_action_under_way() {
         (Action::at(Hide, tile(2, 0)), Gone),
         (Action::at(Drink, tile(2, 0)), NoWater),
     ];
-    let mut stage = Stage::new("r.......~.", &[]);
+    let mut stage = TestWorld::new("r.......~.", &[]);
     stage.order(1, Action::at(GoTo, tile(7, 0))).run(0.1);
     for (action, status) in refusals {
         assert_eq!(stage.order(1, action).run(0.2).outcomes(1), [status], "{action:?}");
@@ -51,7 +51,7 @@ fn a_refusal_comes_at_once_and_leaves_the_action_under_way() {
 
 #[test]
 fn a_new_action_replaces_the_old() {
-    let mut stage = Stage::new("r.......", &[]);
+    let mut stage = TestWorld::new("r.......", &[]);
     stage.order(1, Action::at(GoTo, tile(7, 0))).run(1.0).order(1, Action::REST).run(9.0);
     assert_eq!(stage.outcomes(1), [Replaced]);
     assert!((stage.place(1).x - 2.0).abs() < 0.05);
@@ -60,7 +60,7 @@ fn a_new_action_replaces_the_old() {
 #[test]
 fn of_two_that_reach_a_plant_together_one_eats_it_and_the_seed_says_which() {
     let winner = |seed| {
-        let mut stage = Stage::new("r.p.r", &[&format!("seed={seed}")]);
+        let mut stage = TestWorld::new("r.p.r", &[&format!("seed={seed}")]);
         stage.order(1, Action::at(Graze, tile(2, 0))).order(2, Action::at(Graze, tile(2, 0))).run(4.0);
         let winner = if stage.outcomes(1) == [Done] { 1 } else { 2 };
         assert_eq!(stage.world.census().plants, 0);
@@ -73,21 +73,21 @@ fn of_two_that_reach_a_plant_together_one_eats_it_and_the_seed_says_which() {
 
 #[test]
 fn an_animal_sees_only_the_water_and_plants_that_it_can_get_to() {
-    let stage = Stage::new("p~r.p.....Tp.............", &[]);
+    let stage = TestWorld::new("p~r.p.....Tp.............", &[]);
     let seen = stage.told(1).surroundings;
     assert_eq!((seen.plants, seen.water), (vec![tile(4, 0)], Some(tile(2, 0))));
 }
 
 #[test]
 fn drinking_goes_on_until_thirst_is_gone() {
-    let mut stage = Stage::new("r..~", &[]);
+    let mut stage = TestWorld::new("r..~", &[]);
     assert_eq!(stage.order(1, Action::at(Drink, tile(2, 0))).run(3.8).outcomes(1), [Done]);
     assert_eq!(stage.told(1).needs[1], 0.0);
 }
 
 #[test]
 fn a_burrow_hides_as_many_as_it_has_places() {
-    let mut stage = Stage::new("ro.r .f..", &["terrain.burrow_places=1"]);
+    let mut stage = TestWorld::new("ro.r .f..", &["terrain.burrow_places=1"]);
     stage.order(1, Action::at(Hide, tile(1, 1))).order(2, Action::at(Hide, tile(1, 1))).run(3.0);
     assert_eq!((stage.outcomes(1), stage.outcomes(2)), (vec![], vec![Full]));
     assert!(stage.animal(1).flags.has(Flags::HIDDEN));
@@ -97,14 +97,14 @@ fn a_burrow_hides_as_many_as_it_has_places() {
 
 #[test]
 fn a_blocked_escape_swerves() {
-    let mut stage = Stage::new("..~ ..~ ..~ ..~ .r~ ..~ ..~ ..~ ..~", &[]);
+    let mut stage = TestWorld::new("..~ ..~ ..~ ..~ .r~ ..~ ..~ ..~ ..~", &[]);
     stage.order(1, Action::at(Flee, tile(0, 4))).run(2.0);
     assert!(stage.place(1).ground_distance(tile(0, 4)) > 2.5);
 }
 
 #[test]
 fn a_kill_feeds_the_hunter_and_keeps_it_busy() {
-    let mut stage = Stage::new("f..r", &[]);
+    let mut stage = TestWorld::new("f..r", &[]);
     stage.order(1, Action::REST).order(2, Action::on(Hunt, AgentId(1))).run(2.0);
     let [death] = &stage.deaths[..] else { panic!("{:?}", stage.deaths) };
     assert_eq!(
@@ -117,7 +117,7 @@ fn a_kill_feeds_the_hunter_and_keeps_it_busy() {
 
 #[test]
 fn two_hunters_cannot_eat_the_same_prey() {
-    let mut stage = Stage::new("f.r.f", &[]);
+    let mut stage = TestWorld::new("f.r.f", &[]);
     stage.order(2, Action::on(Hunt, AgentId(1))).order(3, Action::on(Hunt, AgentId(1))).run(20.0);
     let outcomes = [stage.outcomes(2), stage.outcomes(3)].concat();
     assert!(outcomes == [Done, Gone] || outcomes == [Gone, Done]);
@@ -126,7 +126,7 @@ fn two_hunters_cannot_eat_the_same_prey() {
 
 #[test]
 fn a_miss_winds_the_hunter_for_its_pause() {
-    let mut stage = Stage::new("f.r", &["species.fox.prey.rabbit.adult=1e-9"]);
+    let mut stage = TestWorld::new("f.r", &["species.fox.prey.rabbit.adult=1e-9"]);
     let hunt = Action::on(Hunt, AgentId(1));
     assert_eq!(stage.order(2, hunt).run(8.0).order(2, hunt).run(4.0).outcomes(2), [Missed, Exhausted]);
     assert_eq!(stage.order(2, hunt).run(1.0).outcomes(2), [Missed]);
@@ -134,7 +134,7 @@ fn a_miss_winds_the_hunter_for_its_pause() {
 
 #[test]
 fn a_chase_ends_with_the_hunters_stamina() {
-    let mut stage = Stage::new(&format!("f..r{}", ".".repeat(30)), &["species.fox.hunting.sprint=1.05"]);
+    let mut stage = TestWorld::new(&format!("f..r{}", ".".repeat(30)), &["species.fox.hunting.sprint=1.05"]);
     stage.order(1, Action::at(Walk, EAST)).order(2, Action::on(Hunt, AgentId(1)));
     assert_eq!(stage.run(4.8).outcomes(2), []);
     assert_eq!(stage.run(1.0).outcomes(2), [Exhausted]);
@@ -142,11 +142,11 @@ fn a_chase_ends_with_the_hunters_stamina() {
 
 #[test]
 fn a_hunter_notices_prey_only_nearby_and_is_seen_from_further() {
-    let mut stage = Stage::new("f.....r", &[]);
+    let mut stage = TestWorld::new("f.....r", &[]);
     assert_eq!(stage.told(2).surroundings.animals, []);
     assert!(stage.told(1).surroundings.animals[0].threat);
     assert_eq!(stage.order(2, Action::on(Hunt, AgentId(1))).run(0.2).outcomes(2), [Gone]);
-    let mut kin = Stage::new("f.f", &[]);
+    let mut kin = TestWorld::new("f.f", &[]);
     assert_eq!(kin.order(1, Action::on(Hunt, AgentId(2))).run(0.2).outcomes(1), [Illegal]);
 }
 
@@ -157,7 +157,7 @@ fn field(middle_row: &str) -> String {
 
 #[test]
 fn a_bird_flies_over_water_and_lands() {
-    let mut stage = Stage::new(&field(&format!("b{}..", "~".repeat(50))), &[]);
+    let mut stage = TestWorld::new(&field(&format!("b{}..", "~".repeat(50))), &[]);
     stage.order(1, Action::at(GoTo, tile(52, 20))).run(4.0);
     assert!(stage.animal(1).flags.has(Flags::AIRBORNE));
     assert_eq!(stage.run(16.0).outcomes(1), [Done]);
@@ -166,7 +166,7 @@ fn a_bird_flies_over_water_and_lands() {
 
 #[test]
 fn a_bird_tires_lands_by_itself_and_recovers() {
-    let mut stage = Stage::new(&field(&format!("b{}", ".".repeat(40))), &[]);
+    let mut stage = TestWorld::new(&field(&format!("b{}", ".".repeat(40))), &[]);
     assert_eq!(stage.order(1, Action::at(Fly, tile(20, 20))).run(78.0).outcomes(1), []);
     assert_eq!(stage.run(22.0).outcomes(1), [Exhausted]);
     assert!(!stage.animal(1).flags.has(Flags::AIRBORNE));
@@ -175,7 +175,7 @@ fn a_bird_tires_lands_by_itself_and_recovers() {
 
 #[test]
 fn a_bird_in_the_air_is_safe_from_a_fox_but_not_from_a_hawk() {
-    let mut stage = Stage::new(&field(&format!("fb.h{}", ".".repeat(40))), &[]);
+    let mut stage = TestWorld::new(&field(&format!("fb.h{}", ".".repeat(40))), &[]);
     stage.order(2, Action::at(Fly, tile(30, 20))).run(0.2);
     stage.order(1, Action::on(Hunt, AgentId(2))).order(3, Action::on(Hunt, AgentId(2))).run(25.0);
     assert_eq!((stage.outcomes(1), stage.outcomes(3)), (vec![Gone], vec![Done]));
@@ -185,7 +185,7 @@ fn a_bird_in_the_air_is_safe_from_a_fox_but_not_from_a_hawk() {
 #[test]
 fn a_hawk_takes_young_rabbits_only() {
     for (age, outcome) in [("0.01", Done), ("0.2", Gone)] {
-        let mut stage = Stage::new("h....r", &[&format!("species.rabbit.founders.age=[{age},{age}]")]);
+        let mut stage = TestWorld::new("h....r", &[&format!("species.rabbit.founders.age=[{age},{age}]")]);
         assert_eq!(stage.order(2, Action::on(Hunt, AgentId(1))).run(20.0).outcomes(2), [outcome]);
     }
 }

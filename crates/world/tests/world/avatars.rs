@@ -8,7 +8,7 @@ use ecotone_world::{
     internal::{Adjustment, Arrival, Creation, Order},
 };
 
-use crate::{five::folder, stage::owned};
+use crate::{five::folder, support::owned};
 
 /// A tree's radius and a tractor's clearance.
 const FROM_A_TREE: f32 = 4.4;

@@ -8,7 +8,7 @@ use ecotone_world::{Scenario, World};
 
 use crate::{
     five::folder,
-    stage::{build, owned},
+    support::{build, owned},
 };
 
 const SCENARIO: &str = r#"name = "Prairie d'été"

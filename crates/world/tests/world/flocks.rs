@@ -7,7 +7,7 @@ use ecotone_world::{Cause, Control, FlockGauge, Scenario, StateHash, World};
 
 use crate::{
     invariants::{assert_shortcuts_agree, mischief},
-    stage::{Stage, build, owned},
+    support::{TestWorld, build, owned},
 };
 
 const BACKENDS: [Backend; 2] = [Backend::Cpu, Backend::Gpu];
@@ -108,7 +108,7 @@ fn a_steered_boid_takes_the_velocity_asked_for_until_it_is_given_back() {
     let (wanted, over_ground) = (Vector::new(-3.0, 1.0, 2.0), Vector::new(-2.0, 1.0, 2.0));
     for backend in BACKENDS {
         let (world, host) = small(backend, &calm);
-        let mut stage = Stage::of(world);
+        let mut stage = TestWorld::of(world);
         let told = stage.order(1, Action::at(ActionKind::Steer, wanted)).run(3.0).told(1);
         assert!((told.velocity - over_ground).length() < 1e-3, "{backend}: {:?}", told.velocity);
         assert_eq!(stage.order(1, Action::REST).run(0.2).outcomes(1), [Status::Illegal]);
@@ -116,7 +116,7 @@ fn a_steered_boid_takes_the_velocity_asked_for_until_it_is_given_back() {
         let mut world = stage.world;
         (0..20).for_each(|_| world.advance(&host).unwrap());
         world.assign(|_, _, _| Control::new(0, 1));
-        assert!((Stage::of(world).told(1).velocity - over_ground).length() > 0.5, "{backend}");
+        assert!((TestWorld::of(world).told(1).velocity - over_ground).length() > 0.5, "{backend}");
     }
 }
 
@@ -230,9 +230,9 @@ fn a_refused_change_names_its_cause_and_changes_nothing() {
 }
 
 /// One bird, number 1, in the middle of a plain.
-fn lone_bird(changes: &[&str]) -> Stage {
+fn lone_bird(changes: &[&str]) -> TestWorld {
     let plain = format!("{} ", ".".repeat(240)).repeat(240);
-    Stage::new(
+    TestWorld::new(
         &plain,
         &[&["species.bird.count=1", "species.bird.founders.at=[[120, 120]]"], changes].concat(),
     )
@@ -262,7 +262,7 @@ fn the_greatest_heights_that_are_allowed_can_be_flown_towards() {
 
 #[test]
 fn only_the_full_rule_can_be_steered() {
-    let mut stage = Stage::of(build(&Scenario::load("vicsek", &[]).unwrap()).0);
+    let mut stage = TestWorld::of(build(&Scenario::load("vicsek", &[]).unwrap()).0);
     assert!((stage.told(1).velocity.length() - 0.3).abs() < 1e-4);
     assert_eq!(
         stage.order(1, Action::at(ActionKind::Steer, Vector::ZERO)).run(0.2).outcomes(1),

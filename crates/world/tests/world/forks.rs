@@ -4,7 +4,7 @@ use ecotone_contract::{AgentId, Flags, Host};
 use ecotone_flock::Backend;
 use ecotone_world::{Cause, Scenario, World, internal::AnimalDetails};
 
-use crate::stage::{build, owned};
+use crate::support::{build, owned};
 
 /// Rabbits that want for nothing, and so breed at once and die only of age.
 const WARREN: &str = "terrain = { width = 20, depth = 20, island = false, classes.water = 0 }

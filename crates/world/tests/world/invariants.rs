@@ -12,7 +12,7 @@ use ecotone_contract::{
 use ecotone_world::{Scenario, World};
 use proptest::{prelude::*, test_runner::RngSeed};
 
-use crate::stage::{build, owned};
+use crate::support::{build, owned};
 
 /// A crowded islet on which much happens in a minute.
 fn hurried(seed: u64, tick: f32, trees: f32) -> Scenario {

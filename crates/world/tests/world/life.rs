@@ -3,17 +3,17 @@
 use ecotone_contract::{Action, ActionKind::*, AgentId, Flags, Status::*};
 use ecotone_world::Cause;
 
-use crate::stage::{Stage, tile};
+use crate::support::{TestWorld, tile};
 
 /// Rabbits that are ready, with reserves deep enough for any litter.
-fn lovers(drawing: &str, changes: &[&str]) -> Stage {
+fn lovers(drawing: &str, changes: &[&str]) -> TestWorld {
     let ready = [
         "species.rabbit.founders.urge=[1,1]",
         "species.rabbit.body.reserve=2000",
         "species.rabbit.body.thirst_seconds=1e6",
         "species.rabbit.breeding.acceptance=1",
     ];
-    let mut stage = Stage::new(drawing, &[&ready, changes].concat());
+    let mut stage = TestWorld::new(drawing, &[&ready, changes].concat());
     stage.run(1.0);
     stage
 }
@@ -89,7 +89,7 @@ fn each_death_has_its_cause_at_its_time() {
         ),
     ];
     for (changes, cause, seconds) in cases {
-        let mut stage = Stage::new("r", changes);
+        let mut stage = TestWorld::new("r", changes);
         assert_eq!(stage.run(seconds - 2.0).deaths, []);
         assert_eq!(stage.run(4.0).deaths[0].cause, cause);
     }
@@ -99,14 +99,14 @@ fn each_death_has_its_cause_at_its_time() {
 fn a_bird_that_cannot_land_in_time_dies_of_exhaustion() {
     let sea = format!("{} ", "~".repeat(120)).repeat(20);
     let mut stage =
-        Stage::new(&format!("{sea} b{} {sea}", "~".repeat(119)), &["species.bird.flight.endurance=20"]);
+        TestWorld::new(&format!("{sea} b{} {sea}", "~".repeat(119)), &["species.bird.flight.endurance=20"]);
     assert_eq!(stage.order(1, Action::at(Fly, tile(119, 20))).run(22.0).deaths[0].cause, Cause::Exhaustion);
 }
 
 #[test]
 fn speed_has_its_effect_and_its_cost() {
     let changes = ["species.rabbit.genes.speed.bounds=[1.5,1.5]", "species.rabbit.genes.speed.cost=0.4"];
-    let mut stage = Stage::new(&format!("r{}", ".".repeat(30)), &changes);
+    let mut stage = TestWorld::new(&format!("r{}", ".".repeat(30)), &changes);
     stage.order(1, Action::at(GoTo, tile(30, 0))).run(10.0);
     assert!((stage.place(1).x - 23.0).abs() < 0.2);
     assert_eq!(stage.world.ledger().burned, 15_000);
@@ -114,7 +114,7 @@ fn speed_has_its_effect_and_its_cost() {
 
 #[test]
 fn plants_grow_back_to_their_cap_and_no_further() {
-    let mut stage = Stage::new(
+    let mut stage = TestWorld::new(
         &format!("{} ", ".".repeat(16)).repeat(16),
         &["plants.growth=0.01", "plants.cap=0.25", "terrain.moisture.influence=0"],
     );

@@ -4,11 +4,11 @@ use std::sync::Mutex;
 
 use ecotone_contract::{AgentId, Decision, Message, Recipient, Refusal};
 
-use crate::stage::Stage;
+use crate::support::TestWorld;
 
 /// Rabbits 1 and 2 and fox 4 are within earshot of each other, and rabbit 3 is not.
-fn field() -> Stage {
-    let mut stage = Stage::new("r..r.....f..................r", &["species.rabbit.senses.alarm=0"]);
+fn field() -> TestWorld {
+    let mut stage = TestWorld::new("r..r.....f..................r", &["species.rabbit.senses.alarm=0"]);
     stage.run(1.0);
     stage
 }
@@ -16,7 +16,7 @@ fn field() -> Stage {
 type Heard = Vec<(u64, Vec<(u64, String)>, Vec<Refusal>)>;
 
 /// One tick, in which those that are due say these things and go to sleep. Returns who was due, and their mail.
-fn tick(stage: &mut Stage, speeches: &[(u64, Message)]) -> Heard {
+fn tick(stage: &mut TestWorld, speeches: &[(u64, Message)]) -> Heard {
     let heard = Mutex::new(Vec::new());
     let decide = |(): &mut (), question: ecotone_world::Question| {
         let percept = question.percept;

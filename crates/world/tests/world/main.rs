@@ -18,5 +18,5 @@ mod reproducibility;
 mod routes;
 mod saving;
 mod scenarios;
-mod stage;
+mod support;
 mod terrain;

@@ -15,7 +15,7 @@ use ecotone_world::{
 use crate::{
     avatars::creation,
     five::folder,
-    stage::{build, owned},
+    support::{build, owned},
 };
 
 fn orchard(changes: &[&str]) -> World {

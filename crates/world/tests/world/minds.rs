@@ -5,7 +5,7 @@ use std::{fs, sync::Mutex};
 use ecotone_contract::{ActionKind, Decision, Host, Recipient};
 use ecotone_world::{Scenario, World};
 
-use crate::stage::{build, owned};
+use crate::support::{build, owned};
 
 /// A grown rabbit at the west end of a strip, with this mind.
 fn rabbit(drawing: &str, mind: &str, changes: &[&str]) -> (World, impl Host + use<>) {

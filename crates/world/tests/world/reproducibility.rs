@@ -3,7 +3,7 @@
 use ecotone_contract::Host;
 use ecotone_world::{Control, Scenario, StateHash};
 
-use crate::stage::{build, owned};
+use crate::support::{build, owned};
 
 fn meadow(seed: u64, animals: u32) -> Scenario {
     let hurry = owned(&["species.rabbit.breeding.gestation=3", "species.rabbit.founders.urge=[0.9,1]"]);

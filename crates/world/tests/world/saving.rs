@@ -4,7 +4,7 @@ use ecotone_contract::{AgentId, Host};
 use ecotone_flock::Backend;
 use ecotone_world::{RULES_VERSION, Scenario, World, internal};
 
-use crate::stage::{build, owned};
+use crate::support::{build, owned};
 
 fn small(name: &str, animals: u32) -> Scenario {
     Scenario::load(name, &[]).unwrap().grown_to(animals).unwrap()

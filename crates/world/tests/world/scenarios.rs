@@ -3,7 +3,7 @@
 use ecotone_flock::Backend;
 use ecotone_world::{Scenario, World};
 
-use crate::stage::{build, owned};
+use crate::support::{build, owned};
 
 #[test]
 fn every_built_in_scenario_runs() {

@@ -6,7 +6,7 @@ use ecotone_contract::internal::{Ground, TileView};
 use ecotone_flock::Backend;
 use ecotone_world::{Scenario, World};
 
-use crate::stage::owned;
+use crate::support::owned;
 
 const BARE: &str = "terrain = { width = 90, depth = 61, scale = 25 }\nspecies.ghost.body.upkeep = 0";
 

@@ -25,7 +25,9 @@ pub(crate) struct PlacedMap {
 impl PlacedMap {
     pub fn new(scenario: &Scenario, terrain: &Arc<Terrain>) -> Self {
         let mut scenery = scenario.scenery();
-        scenery.objects.iter_mut().for_each(|object| object.position.y += terrain.ground_at(object.position));
+        for object in &mut scenery.objects {
+            object.position.y += terrain.ground_at(object.position);
+        }
         let spawner = scenario.catalogue.prefabs.get_index_of(SPAWNER);
         let spawners = scenery.objects.iter().filter(|object| Some(object.prefab.into()) == spawner);
         Self {

@@ -30,7 +30,8 @@ pub(crate) struct Obstacles {
 
 impl Obstacles {
     pub(super) fn new(scenario: &Scenario, terrain: Arc<Terrain>) -> Self {
-        let (mut blocks, mut reach) = (FxHashMap::<_, Vec<_>>::default(), 0.0_f32);
+        let mut blocks = FxHashMap::<_, Vec<_>>::default();
+        let mut reach = 0.0_f32;
         for (shape, _) in footprints(scenario) {
             let corner = shape.area().high - shape.centre;
             reach = reach.max(corner.x).max(corner.z);
@@ -39,7 +40,8 @@ impl Obstacles {
         let size = Vector::new(terrain.width() as f32, 0.0, terrain.depth() as f32);
         let mut bounds = Area::at(terrain.origin).with(terrain.origin + size);
         if terrain.is_flat {
-            let (map, plain) = (scenario.map.as_ref().map(|map| map.extent), Area::default().widened(PLAIN));
+            let map = scenario.map.as_ref().map(|map| map.extent);
+            let plain = Area::default().widened(PLAIN);
             let all = map.map_or(bounds, |map| bounds.with(map.low).with(map.high));
             bounds = all.widened(PLAIN_MARGIN).with(plain.low).with(plain.high);
         }
@@ -50,14 +52,16 @@ impl Obstacles {
     /// clearance, until it says yes.
     pub fn any_near(&self, area: Area, clearance: f32, mut test: impl FnMut(Shape) -> bool) -> bool {
         let Area { low, high } = area.widened(self.reach + clearance);
-        let ([west, south], [east, north]) = (block_of(low), block_of(high));
+        let [west, south] = block_of(low);
+        let [east, north] = block_of(high);
         let blocks = (south..=north).flat_map(|z| (west..=east).map(move |x| [x, z]));
         let mut objects = blocks.filter_map(|block| self.blocks.get(&block)).flatten();
         if objects.any(|shape| test(shape.widened(clearance))) {
             return true;
         }
         // A whole clearance would close most of a wooded island to a tractor, which is half as wide as that.
-        let (terrain, clearance) = (&*self.terrain, clearance / 2.0);
+        let terrain = &*self.terrain;
+        let clearance = clearance / 2.0;
         let Area { low, high } = area.widened(clearance);
         let [low, high] = [low, high].map(|corner| Tile::under(terrain.confine(corner - terrain.origin)));
         let mut tiles = terrain.natural_obstacles.within(low, high);

@@ -29,7 +29,8 @@ impl Shape {
     }
 
     pub fn area(&self) -> Area {
-        let ([sin, cos], [across, along]) = (self.turn.map(f32::abs), self.half);
+        let [sin, cos] = self.turn.map(f32::abs);
+        let [across, along] = self.half;
         let corner = Vector::new(across * cos + along * sin, 0.0, across * sin + along * cos);
         Area { low: self.centre - corner, high: self.centre + corner }.widened(self.radius)
     }
@@ -44,7 +45,8 @@ impl Shape {
         if self.holds(from) || self.holds(to) {
             return true;
         }
-        let ([from, to], [across, along]) = ([from, to].map(|point| self.local(point)), self.half);
+        let [from, to] = [from, to].map(|point| self.local(point));
+        let [across, along] = self.half;
         let way = to - from;
         let passes = |corner: Vector| {
             let ahead = corner - from;
@@ -68,7 +70,8 @@ impl Shape {
     }
 
     fn local(&self, point: Vector) -> Vector {
-        let (away, [sin, cos]) = (point - self.centre, self.turn);
+        let away = point - self.centre;
+        let [sin, cos] = self.turn;
         Vector::new(away.x * cos - away.z * sin, 0.0, away.x * sin + away.z * cos)
     }
 }
@@ -94,7 +97,8 @@ mod tests {
             size in [0.0f32..8.0, 0.0f32..8.0], degrees in 0.0f32..360.0, radius in 0.25f32..2.0,
         ) {
             let shape = Shape::new(Vector::new(1.0, 0.0, -1.0), degrees, size, radius);
-            let (from, to) = (Vector::new(ends[0], 0.0, ends[1]), Vector::new(ends[2], 0.0, ends[3]));
+            let from = Vector::new(ends[0], 0.0, ends[1]);
+            let to = Vector::new(ends[2], 0.0, ends[3]);
             let points = || (0..=1000).map(|step| from + (to - from) * (step as f32 / 1000.0));
             if shape.meets(from, to) {
                 prop_assert!(points().any(|point| shape.widened(0.02).holds(point)));

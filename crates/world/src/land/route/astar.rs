@@ -4,7 +4,7 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 
 use crate::land::terrain::{AROUND, Tile, TileSet};
 
-/// Lengths are fixed-point, so that equal routes compare equal and ties break the same way everywhere.
+/// Lengths are fixed-point, so that equal routes compare equal and ties break the same direction everywhere.
 const STRAIGHT: u64 = 1 << 32;
 const DIAGONAL: u64 = 6_074_001_000;
 
@@ -74,15 +74,15 @@ impl Search {
             if length + octile(tile, goal) < least {
                 continue;
             }
-            let mut ways = ways_out(open, tile);
-            while ways != 0 {
-                let way = ways.trailing_zeros() as usize;
-                ways &= ways - 1;
-                let (next, length) =
-                    (tile.step(AROUND[way]), length + if way < 4 { STRAIGHT } else { DIAGONAL });
+            let mut directions = open_directions(open, tile);
+            while directions != 0 {
+                let direction = directions.trailing_zeros() as usize;
+                directions &= directions - 1;
+                let next = tile.step(AROUND[direction]);
+                let length = length + if direction < 4 { STRAIGHT } else { DIAGONAL };
                 let node = self.node(next);
                 if length < *node >> 3 {
-                    *node = length << 3 | way as u64;
+                    *node = length << 3 | direction as u64;
                     let left = octile(next, goal);
                     if length + left == least {
                         self.level.push(next);
@@ -134,10 +134,11 @@ impl Search {
 
 /// A bit for each step of [`AROUND`] that can be taken from `tile`.
 #[inline]
-fn ways_out(open: &TileSet, tile: Tile) -> u8 {
+fn open_directions(open: &TileSet, tile: Tile) -> u8 {
     let window = open.window(tile.step([-1, -1]));
-    let is_open = |way: usize| (window >> (9 + AROUND[way][0] + 8 * AROUND[way][1]) & 1) as u8;
-    let all = (0..8).fold(0, |bits, way| bits | is_open(way) << way);
+    let is_open =
+        |direction: usize| (window >> (9 + AROUND[direction][0] + 8 * AROUND[direction][1]) & 1) as u8;
+    let all = (0..8).fold(0, |bits, direction| bits | is_open(direction) << direction);
     // A diagonal needs the edges on both sides of it.
     let edges = all & 0xf;
     all & (edges | (edges & (edges >> 1 | edges << 3)) << 4)

@@ -18,12 +18,15 @@ const PIECE: f32 = 6.5;
 /// Closed tiles are few, so each one near the line is tested against it, with no walk from tile to tile.
 #[inline]
 pub(crate) fn open_share(open: &TileSet, from: Vector, to: Vector) -> f32 {
-    let (first, last, way) = (Tile::under(from), Tile::under(to), to - from);
+    let first = Tile::under(from);
+    let last = Tile::under(to);
+    let way = to - from;
     let (east, north) = (way.x.abs(), way.z.abs());
     let share_within = |low: Tile, high: Tile| {
         let covered =
             (EACH_ROW * (0xff >> (7 - (high.x - low.x)))) & (u64::MAX >> (8 * (7 - (high.z - low.z))));
-        let (mut closed, mut share) = (covered & !open.window(low), 1.0_f32);
+        let mut closed = covered & !open.window(low);
+        let mut share = 1.0_f32;
         while closed != 0 {
             let bit = closed.trailing_zeros() as i16;
             let tile = low.step([bit & 7, bit >> 3]);
@@ -40,7 +43,8 @@ pub(crate) fn open_share(open: &TileSet, from: Vector, to: Vector) -> f32 {
     if high.x - low.x < 8 && high.z - low.z < 8 {
         return share_within(low, high);
     }
-    let (stride, margin) = (way * (PIECE / east.max(north)), Vector::new(0.1, 0.0, 0.1));
+    let stride = way * (PIECE / east.max(north));
+    let margin = Vector::new(0.1, 0.0, 0.1);
     for piece in 0..=(east.max(north) / PIECE) as u32 {
         let [start, end] = [piece, piece + 1].map(|count| from + stride * count as f32);
         let least = Vector::new(start.x.min(end.x), 0.0, start.z.min(end.z)) - margin;
@@ -66,7 +70,8 @@ mod tests {
     #[test]
     fn a_line_a_hair_from_an_edge_needs_both_sides_open() {
         let open = TileSet::of(&Raster::filled(30, 30, ()), |tile, ()| tile != Tile::new(25, 25));
-        let (on_edge, just_off) = (25.0, 25_f32.next_down());
+        let on_edge = 25.0;
+        let just_off = 25_f32.next_down();
         assert!(!is_clear(&open, Vector::new(21.5, 0.0, on_edge), Vector::new(27.5, 0.0, just_off)));
         assert!(!is_clear(&open, Vector::new(on_edge, 0.0, 21.5), Vector::new(just_off, 0.0, 27.5)));
         assert!(is_clear(&open, Vector::new(21.5, 0.0, on_edge), Vector::new(27.5, 0.0, 24.5)));

@@ -150,7 +150,8 @@ mod tests {
             ends in prop::array::uniform4(0..SIDE * 4),
         ) {
             let [x0, z0, x1, z1] = ends.map(|quarter| quarter as f32 / 4.0);
-            let (mut at, goal) = (Vector::new(x0, 0.0, z0), Vector::new(x1, 0.0, z1));
+            let mut at = Vector::new(x0, 0.0, z0);
+            let goal = Vector::new(x1, 0.0, z1);
             let mut open = TileSet::of(&Raster { width: SIDE, depth: SIDE, values }, |_, open| open);
             open.insert(Tile::under(at));
             let zones = Zones::new(&open, SIDE, SIDE);
@@ -161,7 +162,8 @@ mod tests {
             let found = finder.with_shortest(Tile::under(at), Tile::under(goal), moving_ai::length);
             prop_assert!(found.map_or(optimal.is_infinite(), |found| (found - optimal).abs() < 1e-6));
 
-            let (mut corners, mut walked) = (Corners::default(), 0.0);
+            let mut corners = Corners::default();
+            let mut walked = 0.0;
             for _ in 0..200 {
                 let Some(next) = finder.next_point(at, goal, &mut corners).filter(|_| at != goal) else { break };
                 for step in 0..100 {

@@ -14,7 +14,8 @@ const MIN_RADIUS: f32 = 0.71;
 pub(super) fn level(raw: &mut Raster<f32>, extent: &MapExtent, settings: &TerrainSettings) {
     let meadow = settings.classes.sand + (settings.classes.grass - settings.classes.sand) / 4.0;
     for tile in raw.tiles() {
-        let (height, levelling) = (raw.at_mut(tile), extent.levelling(tile));
+        let height = raw.at_mut(tile);
+        let levelling = extent.levelling(tile);
         *height = meadow * levelling + *height * (1.0 - levelling);
     }
 }
@@ -23,7 +24,8 @@ pub(super) fn level(raw: &mut Raster<f32>, extent: &MapExtent, settings: &Terrai
 pub(super) fn unbuilt(scenario: &Scenario, extent: &MapExtent, classes: &Raster<Class>) -> TileSet {
     let mut tiles = TileSet::of(classes, |_, _| true);
     for (mut shape, trunk) in footprints(scenario) {
-        (shape.centre, shape.radius) = (shape.centre - extent.origin, trunk.max(MIN_RADIUS));
+        shape.centre = shape.centre - extent.origin;
+        shape.radius = trunk.max(MIN_RADIUS);
         let Area { low, high } = shape.area();
         let (low, high) = (Tile::under(low), Tile::under(high));
         for tile in (low.z..=high.z).flat_map(|z| (low.x..=high.x).map(move |x| Tile { x, z })) {

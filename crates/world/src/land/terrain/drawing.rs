@@ -2,7 +2,7 @@
 
 use super::{Class, Raster, Tile, TileSet};
 use crate::scenario::{
-    Fault,
+    SettingError,
     land::{ClassBounds, MAX_SIDE},
 };
 
@@ -15,8 +15,8 @@ pub(super) struct Drawing {
     pub plants: TileSet,
 }
 
-pub(super) fn read(text: &str) -> Result<Drawing, Fault> {
-    let refuse = |problem: String| Err(Fault::new("terrain.drawing", problem));
+pub(super) fn read(text: &str) -> Result<Drawing, SettingError> {
+    let refuse = |problem: String| Err(SettingError::new("terrain.drawing", problem));
     let lines: Vec<_> = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
     let (width, depth) = (lines.first().map_or(0, |line| line.chars().count()), lines.len());
     if width == 0 || width.max(depth) > MAX_SIDE as usize {

@@ -6,15 +6,15 @@ use ecotone_flock::can_allocate;
 use png::{BitDepth, Decoder, Limits, Transformations};
 
 use super::Raster;
-use crate::scenario::Fault;
+use crate::scenario::SettingError;
 
 const MAX_PICTURE_BYTES: usize = 512 << 20;
 
 /// The picture, stretched to the size of the map.
-pub(super) fn read(path: &Path, [width, depth]: [u32; 2]) -> Result<Raster<f32>, Fault> {
+pub(super) fn read(path: &Path, [width, depth]: [u32; 2]) -> Result<Raster<f32>, SettingError> {
     let picture = brightness(path).map_err(|error| {
         let problem = format!("is not usable: cannot read {} as a PNG picture: {error}", path.display());
-        Fault::new("terrain.height_map", problem)
+        SettingError::new("terrain.height_map", problem)
     })?;
     let mut raw = Raster::filled(width as usize, depth as usize, 0.0);
     // The two pixels on either side of a tile's middle, and how far it is towards the second.

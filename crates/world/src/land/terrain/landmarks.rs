@@ -31,7 +31,9 @@ impl Landmarks {
 
     /// Spreads out from the landmarks in `front`: a tile takes its neighbour's whenever that is nearer than its own.
     fn spread(&mut self, kind: Landmark, mut front: VecDeque<Tile>, open: &TileSet) {
-        front.iter().for_each(|&spot| self.0.at_mut(spot)[kind as usize] = [0, 0]);
+        for &spot in &front {
+            self.0.at_mut(spot)[kind as usize] = [0, 0];
+        }
         while let Some(tile) = front.pop_front() {
             let Some(spot) = self.nearest(kind, tile) else { continue };
             for next in tile.edge_neighbours().filter(|&next| open.contains(next)) {

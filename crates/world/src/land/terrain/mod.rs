@@ -24,7 +24,7 @@ use self::{landmarks::Landmarks, relief::Moisture};
 use crate::{
     kernel::{Purpose, RandomStreams},
     land::placed_map::MapExtent,
-    scenario::{Fault, Scenario, land::Class, land::TerrainSettings, text::path_from},
+    scenario::{Scenario, SettingError, land::Class, land::TerrainSettings, text::path_from},
 };
 
 const HEIGHT_UNIT: f32 = TileView::HEIGHT_UNIT;
@@ -54,7 +54,7 @@ pub struct Terrain {
 }
 
 impl Terrain {
-    pub(crate) fn new(scenario: &Scenario) -> Result<Self, Fault> {
+    pub(crate) fn new(scenario: &Scenario) -> Result<Self, SettingError> {
         let settings = &scenario.settings.terrain;
         let streams = RandomStreams::new(settings.seed.unwrap_or(scenario.settings.seed));
         let drawing = settings.drawing.as_deref().map(drawing::read).transpose()?;
@@ -210,7 +210,8 @@ impl Terrain {
 
 impl Ground for Terrain {
     fn tile(&self, column: usize, row: usize) -> TileView {
-        let (tile, index) = (Tile::new(column, row), row * self.width() + column);
+        let tile = Tile::new(column, row);
+        let index = row * self.width() + column;
         let cover = u8::from(self.trees.contains(tile)) + 2 * u8::from(self.burrows.contains(tile));
         TileView { height: self.heights.values[index], class: self.classes.values[index] as u8, cover }
     }
@@ -235,7 +236,8 @@ fn height(raw: f32, settings: &TerrainSettings) -> u16 {
     } else {
         let curve = &settings.height_curve;
         let after = curve.partition_point(|point| point[0] < raw).clamp(1, curve.len() - 1);
-        let ([x0, y0], [x1, y1]) = (curve[after - 1], curve[after]);
+        let [x0, y0] = curve[after - 1];
+        let [x1, y1] = curve[after];
         y0 + (y1 - y0) * ((raw - x0) / (x1 - x0)).clamp(0.0, 1.0)
     };
     (share * settings.relief / HEIGHT_UNIT + 0.5) as u16

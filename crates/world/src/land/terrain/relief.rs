@@ -47,7 +47,8 @@ pub(super) fn noise(
     [width, depth]: [u32; 2],
     streams: RandomStreams,
 ) -> Raster<f32> {
-    let (mut frequency, mut amplitude) = (1.0 / settings.scale, 1.0);
+    let mut frequency = 1.0 / settings.scale;
+    let mut amplitude = 1.0;
     let mut octaves = Vec::new();
     for index in 0..settings.octaves {
         octaves.push(Octave::new(index, frequency, amplitude, streams, Purpose::Height));
@@ -84,7 +85,8 @@ pub(super) fn sink_coast(mut raw: Raster<f32>, settings: &TerrainSettings) -> Ra
         (0..tiles).map(|index| falloff(index) as f32).collect()
     };
     // The falloff only rises with distance, so at the Chebyshev distance it is the greater of the two axes'.
-    let (across, along) = (profile(raw.width), profile(raw.depth));
+    let across = profile(raw.width);
+    let along = profile(raw.depth);
     for (row, north) in raw.values.chunks_mut(raw.width).zip(along) {
         for (height, east) in row.iter_mut().zip(&across) {
             *height = (*height - east.max(north)).max(0.0);

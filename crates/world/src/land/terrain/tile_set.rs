@@ -5,7 +5,7 @@ use ecotone_contract::Vector;
 use super::{Raster, Tile};
 use crate::kernel::widening;
 
-/// Times a row of eight bits, that row throughout a patch.
+/// Multiplying a row of eight bits by this repeats that row throughout a patch.
 pub(crate) const EACH_ROW: u64 = 0x0101_0101_0101_0101;
 
 /// A set of tiles, as one 64-bit word for each patch of 8×8, so that a neighbourhood is a few words.
@@ -19,7 +19,8 @@ pub(crate) struct TileSet {
 
 impl TileSet {
     pub fn empty(width: usize, depth: usize) -> Self {
-        let (across, along) = (width.div_ceil(8), depth.div_ceil(8));
+        let across = width.div_ceil(8);
+        let along = depth.div_ceil(8);
         Self { across, along, patches: vec![0; across * along] }
     }
 
@@ -34,8 +35,9 @@ impl TileSet {
         set
     }
 
+    /// The patch that a tile is in, and its bit there. `None` off the map.
     #[inline]
-    fn place(&self, tile: Tile) -> Option<(usize, u64)> {
+    fn bit_of(&self, tile: Tile) -> Option<(usize, u64)> {
         let (x, z) = (tile.x as usize, tile.z as usize);
         (x / 8 < self.across && z / 8 < self.along)
             .then(|| (z / 8 * self.across + x / 8, 1 << (z % 8 * 8 + x % 8)))
@@ -43,13 +45,13 @@ impl TileSet {
 
     #[inline]
     pub fn contains(&self, tile: Tile) -> bool {
-        self.place(tile).is_some_and(|(patch, bit)| self.patches[patch] & bit != 0)
+        self.bit_of(tile).is_some_and(|(patch, bit)| self.patches[patch] & bit != 0)
     }
 
     /// If the tile is in the set: its patch, and how many of that patch [`TileSet::tiles`] gives before it.
     #[inline]
     pub fn rank(&self, tile: Tile) -> Option<(usize, u32)> {
-        let (patch, bit) = self.place(tile)?;
+        let (patch, bit) = self.bit_of(tile)?;
         (self.patches[patch] & bit != 0).then(|| (patch, (self.patches[patch] & (bit - 1)).count_ones()))
     }
 
@@ -57,7 +59,8 @@ impl TileSet {
     #[inline]
     pub fn window(&self, corner: Tile) -> u64 {
         let patch = |east: i16, north: i16| {
-            let (column, row) = (((corner.x >> 3) + east) as usize, ((corner.z >> 3) + north) as usize);
+            let column = ((corner.x >> 3) + east) as usize;
+            let row = ((corner.z >> 3) + north) as usize;
             if column < self.across && row < self.along {
                 self.patches[row * self.across + column]
             } else {
@@ -72,7 +75,7 @@ impl TileSet {
 
     #[inline]
     pub fn insert(&mut self, tile: Tile) {
-        if let Some((patch, bit)) = self.place(tile) {
+        if let Some((patch, bit)) = self.bit_of(tile) {
             self.patches[patch] |= bit;
         }
     }
@@ -80,7 +83,7 @@ impl TileSet {
     /// Whether the tile was there.
     pub fn remove(&mut self, tile: Tile) -> bool {
         let held = self.contains(tile);
-        if let Some((patch, bit)) = self.place(tile) {
+        if let Some((patch, bit)) = self.bit_of(tile) {
             self.patches[patch] &= !bit;
         }
         held
@@ -141,7 +144,9 @@ impl TileSet {
         for reach in widening(reach) {
             ranks.clear();
             self.each_around(mask, point, reach, |rank| {
-                ranks.extend((rank.is_within(reach) && wanted(rank.tile())).then_some(rank))
+                if rank.is_within(reach) && wanted(rank.tile()) {
+                    ranks.push(rank);
+                }
             });
             if ranks.len() >= most {
                 break;
@@ -161,20 +166,22 @@ impl TileSet {
         })
     }
 
-    /// Those that steps through this set lead to from `start`, with no diagonals. It floods a patch at a time.
+    /// The tiles of this set that are connected to `start` by edges. It floods a patch at a time.
     pub fn joined_to(&self, start: Tile) -> Self {
         let (west, east) = (EACH_ROW, EACH_ROW << 7);
         let mut reached = Self { patches: vec![0; self.patches.len()], ..*self };
-        let mut front = Vec::from_iter(self.place(start));
+        let mut front = Vec::from_iter(self.bit_of(start));
         while let Some((patch, seeds)) = front.pop() {
             let room = self.patches[patch] & !reached.patches[patch];
-            let (mut bits, mut grown) = (0, seeds & room);
+            let mut bits = 0;
+            let mut grown = seeds & room;
             while grown != bits {
                 bits = grown;
                 grown = (bits | bits << 1 & !west | bits >> 1 & !east | bits << 8 | bits >> 8) & room;
             }
             reached.patches[patch] |= bits;
-            let (column, row) = (patch % self.across, patch / self.across);
+            let column = patch % self.across;
+            let row = patch / self.across;
             let sides = [
                 (column > 0).then(|| (patch - 1, (bits & west) << 7)),
                 (column + 1 < self.across).then(|| (patch + 1, (bits & east) >> 7)),
@@ -190,14 +197,14 @@ impl TileSet {
 
     /// The tiles that are in both.
     pub fn and(&self, other: &Self) -> Self {
-        self.joined(other, |ours, theirs| ours & theirs)
+        self.combined(other, |ours, theirs| ours & theirs)
     }
 
     pub fn without(&self, other: &Self) -> Self {
-        self.joined(other, |ours, theirs| ours & !theirs)
+        self.combined(other, |ours, theirs| ours & !theirs)
     }
 
-    fn joined(&self, other: &Self, join: impl Fn(u64, u64) -> u64) -> Self {
+    fn combined(&self, other: &Self, join: impl Fn(u64, u64) -> u64) -> Self {
         let pairs = self.patches.iter().zip(&other.patches);
         Self { patches: pairs.map(|(&ours, &theirs)| join(ours, theirs)).collect(), ..*self }
     }
@@ -232,7 +239,10 @@ impl Rank {
 #[inline]
 fn tiles_of(column: usize, row: usize, mut bits: u64) -> impl Iterator<Item = Tile> {
     std::iter::from_fn(move || {
-        let bit = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+        if bits == 0 {
+            return None;
+        }
+        let bit = bits.trailing_zeros() as usize;
         bits &= bits - 1;
         Some(Tile::new(column * 8 + bit % 8, row * 8 + bit / 8))
     })
@@ -262,10 +272,12 @@ mod tests {
         fn a_flood_reaches_what_single_steps_reach(
             members in prop::collection::vec((0..37usize, 0..21usize), 500..1200),
         ) {
-            let (mut set, mut expected) = (TileSet::empty(37, 21), TileSet::empty(37, 21));
+            let mut set = TileSet::empty(37, 21);
+            let mut expected = TileSet::empty(37, 21);
             members.iter().for_each(|&(x, z)| set.insert(Tile::new(x, z)));
             let start = Tile::new(members[0].0, members[0].1);
-            let (mut unseen, mut front) = (set.clone(), vec![start]);
+            let mut unseen = set.clone();
+            let mut front = vec![start];
             while let Some(tile) = front.pop() {
                 expected.insert(tile);
                 front.extend(tile.edge_neighbours().filter(|&next| unseen.remove(next)));

@@ -97,7 +97,9 @@ impl<T: Copy> Raster<T> {
     #[inline]
     pub fn prefetch(&self, tile: Tile) {
         let index = (tile.z as usize).wrapping_mul(self.width).wrapping_add(tile.x as usize);
-        self.values.get(index).into_iter().for_each(prefetch);
+        if let Some(value) = self.values.get(index) {
+            prefetch(value);
+        }
     }
 
     #[inline]

@@ -69,7 +69,8 @@ impl Zones {
 /// Returns how many tiles it painted.
 fn repaint(labels: &mut Raster<u16>, seed: Tile, from: u16, to: u16, open: &TileSet) -> usize {
     labels.set(seed, to);
-    let (mut front, mut painted) = (VecDeque::from([seed]), 0);
+    let mut front = VecDeque::from([seed]);
+    let mut painted = 0;
     while let Some(tile) = front.pop_front() {
         painted += 1;
         for next in tile.edge_neighbours() {

@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, fs, io, path::Path};
 
 use ecotone_contract::internal::Scenery;
 
-use super::{FiveMap, files::SHELVES, pictures};
+use super::{FiveMap, files::PICTURE_LISTS, pictures};
 
 const HOME: &str = "map";
 
@@ -18,8 +18,8 @@ impl FiveMap {
             path.parent().map_or(Ok(()), fs::create_dir_all)?;
             fs::write(path, bytes)
         };
-        let shelves: Vec<_> = scenery.picture_sets.iter().map(pictures::shelf).collect();
-        write(SHELVES, &serde_json::to_vec_pretty(&shelves)?)?;
+        let picture_lists: Vec<_> = scenery.picture_sets.iter().map(pictures::file_names).collect();
+        write(PICTURE_LISTS, &serde_json::to_vec_pretty(&picture_lists)?)?;
         self.texts.iter().try_for_each(|(name, text)| write(name, text.as_bytes()))?;
 
         let mut shown = BTreeSet::new();
@@ -30,7 +30,7 @@ impl FiveMap {
         for (set, file) in shown {
             // One that cannot be read is drawn plain, here and in the recording alike.
             if let Ok(bytes) = scenery.picture_sets[set].files[file].read() {
-                write(&format!("{}/{}", pictures::shelf_folder(set), shelves[set][file]), &bytes)?;
+                write(&format!("{}/{}", pictures::recorded_folder(set), picture_lists[set][file]), &bytes)?;
             }
         }
         Ok((HOME.into(), written))

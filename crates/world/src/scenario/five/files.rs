@@ -11,10 +11,10 @@ use super::{
 use crate::error::WorldError;
 
 /// Only a recording has this. It holds few of a map's pictures, and this says which there were to draw from.
-pub(super) const SHELVES: &str = "recorded_pictures.json";
+pub(super) const PICTURE_LISTS: &str = "recorded_pictures.json";
 
 /// The names of the pictures in one folder.
-pub(super) type Shelf = Vec<String>;
+pub(super) type PictureList = Vec<String>;
 
 pub(super) struct Files {
     pub grid: String,
@@ -22,7 +22,7 @@ pub(super) struct Files {
     pub listing: Listing,
     pub folders: Folders,
     /// In the order in which the map first names their folders.
-    pub shelves: Option<Vec<Shelf>>,
+    pub picture_lists: Option<Vec<PictureList>>,
     /// The files that place things, each with its usual name.
     pub texts: Vec<(&'static str, String)>,
     /// Of keys that look mistyped.
@@ -45,14 +45,16 @@ impl Files {
         if grid.is_none() && listing.is_none() {
             return Err(refuse("it has neither map.txt nor map.json".into()));
         }
-        let blank = grid.as_ref().filter(|grid| grid.text.trim().is_empty());
-        let mut warnings = Vec::from_iter(blank.map(|_| "map.txt is empty, so it places nothing".to_owned()));
+        let mut warnings = Vec::new();
+        if grid.as_ref().is_some_and(|grid| grid.text.trim().is_empty()) {
+            warnings.push("map.txt is empty, so it places nothing".to_owned());
+        }
         Ok(Self {
             grid: grid.as_ref().map(|grid| grid.text.clone()).unwrap_or_default(),
             config: parse(&config, &mut warnings)?.unwrap_or_else(Config::usual),
             listing: parse(&listing, &mut warnings)?.unwrap_or_default(),
             folders: parse(&read("folders_config.json")?, &mut warnings)?.unwrap_or_default(),
-            shelves: parse(&read(SHELVES)?, &mut warnings)?,
+            picture_lists: parse(&read(PICTURE_LISTS)?, &mut warnings)?,
             texts: [grid, config, listing].into_iter().flatten().map(|one| (one.name, one.text)).collect(),
             warnings,
         })
@@ -71,7 +73,7 @@ fn parse<T: Document>(text: &Option<Text>, warnings: &mut Vec<String>) -> Result
     text.as_ref().map(|Text { file, text, .. }| json::read(file.path(), text, warnings)).transpose()
 }
 
-impl Document for Vec<Shelf> {
+impl Document for Vec<PictureList> {
     const KEYS: &[&str] = &[];
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use ecotone_contract::internal::{Asset, PictureSet};
 
 use super::{
-    files::{Files, Shelf},
+    files::{Files, PictureList},
     folder::Folder,
 };
 
@@ -14,14 +14,18 @@ const MAX_PARTS_TRIED: usize = 32;
 
 /// The pictures that a map means by `written`, which is the `number`th such path in it.
 pub(super) fn find(map: &Folder, files: &Files, written: &str, number: usize) -> PictureSet {
-    let (path, mut set) = (written.replace('\\', "/"), PictureSet::default());
+    let path = written.replace('\\', "/");
+    let mut set = PictureSet::default();
     let parts: Vec<_> = path.split('/').filter(|part| !["", ".", ".."].contains(part)).collect();
     set.label = parts.last().copied().unwrap_or_default().into();
-    set.files = match &files.shelves {
-        Some(shelves) => {
-            let names =
-                shelves.get(number).into_iter().flatten().filter_map(|name| Path::new(name).file_name());
-            names.map(|name| Asset::File(map.path().join(shelf_folder(number)).join(name))).collect()
+    set.files = match &files.picture_lists {
+        Some(picture_lists) => {
+            let names = picture_lists
+                .get(number)
+                .into_iter()
+                .flatten()
+                .filter_map(|name| Path::new(name).file_name());
+            names.map(|name| Asset::File(map.path().join(recorded_folder(number)).join(name))).collect()
         }
         None => {
             let mut found = places(files, &path, &parts).into_iter().map(|place| pictures_in(map, &place));
@@ -31,12 +35,12 @@ pub(super) fn find(map: &Folder, files: &Files, written: &str, number: usize) ->
     set
 }
 
-/// Where a recording keeps the pictures of one [`Shelf`], from its copy of the map.
-pub(super) fn shelf_folder(number: usize) -> String {
+/// Where a recording keeps the pictures of one [`PictureList`], from its copy of the map.
+pub(super) fn recorded_folder(number: usize) -> String {
     format!("pictures/{number}")
 }
 
-pub(super) fn shelf(set: &PictureSet) -> Shelf {
+pub(super) fn file_names(set: &PictureSet) -> PictureList {
     set.files
         .iter()
         .map(|file| file.path().file_name().unwrap_or_default().to_string_lossy().into())

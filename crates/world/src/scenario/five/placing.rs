@@ -120,9 +120,10 @@ impl<'a> Reader<'a> {
         }
         for entry in listing.lights.iter().filter(|light| light.active) {
             let light = self.map.lights.push_mut(Light::default());
-            (light.name, light.rotation) = (entry.object_name.clone(), entry.rotation.into());
-            (light.colour, light.intensity) =
-                ([entry.color.r, entry.color.g, entry.color.b], entry.intensity);
+            light.name = entry.object_name.clone();
+            light.rotation = entry.rotation.into();
+            light.colour = [entry.color.r, entry.color.g, entry.color.b];
+            light.intensity = entry.intensity;
         }
         Ok(())
     }
@@ -144,13 +145,15 @@ impl<'a> Reader<'a> {
         } else if self.map.objects.len() == MAX_OBJECTS {
             return Err(self.refusal(&place(), format!("a map holds at most {MAX_OBJECTS} objects")));
         }
-        let pictures = (!pictures.is_empty()).then(|| self.picture_set(pictures, &place));
+        let pictures = if pictures.is_empty() { None } else { Some(self.picture_set(pictures, &place)) };
         if self.sets.len() > MAX_PICTURE_FOLDERS {
             let problem = format!("a map names at most {MAX_PICTURE_FOLDERS} folders of pictures");
             return Err(self.refusal(&place(), problem));
         }
         let object = self.map.objects.push_mut(MapObject::default());
-        (object.prefab, object.position, object.pictures) = (number as u16, position, pictures);
+        object.prefab = number as u16;
+        object.position = position;
+        object.pictures = pictures;
         Ok(Some(object))
     }
 
@@ -175,7 +178,8 @@ impl<'a> Reader<'a> {
     }
 
     fn finish(mut self) -> Result<FiveMap, WorldError> {
-        let (mut seen, spawner) = (FxHashSet::default(), self.catalogue.prefabs.get_index_of(SPAWNER));
+        let mut seen = FxHashSet::default();
+        let spawner = self.catalogue.prefabs.get_index_of(SPAWNER);
         let spawners = self.map.objects.iter().filter(|object| Some(object.prefab.into()) == spawner);
         let mut names = spawners.map(|spawner| spawner.name.as_deref().unwrap_or(SPAWNER));
         if let Some(twin) = names.find(|&name| !seen.insert(name)) {

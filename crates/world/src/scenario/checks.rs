@@ -1,12 +1,11 @@
 //! Checks a whole scenario: each key by its own rule, and then the keys that must agree with each other.
 
 use super::{
-    Settings,
-    air::{BoidRule, BoidSettings},
-    catalogue,
-    fauna::SpeciesSettings,
+    Settings, catalogue,
     land::TerrainSettings,
     rules::{Checked, Table, fault},
+    sky::{BoidRule, BoidSettings},
+    species::SpeciesSettings,
 };
 use crate::{
     limits::{MAX_ANIMALS, is_moderate},
@@ -27,8 +26,8 @@ pub(super) fn check(settings: &Settings) -> Checked {
     {
         return fault("name", "must be one line of 1 to 80 characters");
     }
-    paths(settings)?;
-    terrain(&settings.terrain)?;
+    check_paths(settings)?;
+    check_terrain(&settings.terrain)?;
     if settings.sky.obstacles.len() > MAX_OBSTACLES {
         return fault("sky.obstacles", format!("has more than {MAX_OBSTACLES} entries"));
     }
@@ -45,10 +44,10 @@ pub(super) fn check(settings: &Settings) -> Checked {
     if settings.species.values().map(|species| u64::from(species.count)).sum::<u64>() > MAX_ANIMALS {
         return fault("species", format!("has more than {MAX_ANIMALS} founders in all"));
     }
-    settings.species.iter().try_for_each(|(name, one)| species(name, one, settings))
+    settings.species.iter().try_for_each(|(name, one)| check_species(name, one, settings))
 }
 
-fn paths(settings: &Settings) -> Checked {
+fn check_paths(settings: &Settings) -> Checked {
     let check = |key: String, path: Option<&str>| match path.and_then(escape_in_path) {
         Some(problem) => fault(key, problem),
         None => Ok(()),
@@ -67,7 +66,7 @@ fn paths(settings: &Settings) -> Checked {
     Ok(())
 }
 
-fn terrain(terrain: &TerrainSettings) -> Checked {
+fn check_terrain(terrain: &TerrainSettings) -> Checked {
     if u64::from(terrain.width) * u64::from(terrain.depth) > MAX_TILES {
         return fault("terrain.width", format!("times `terrain.depth` is more than {MAX_TILES} tiles"));
     }
@@ -84,7 +83,7 @@ fn terrain(terrain: &TerrainSettings) -> Checked {
     Ok(())
 }
 
-fn species(name: &str, species: &SpeciesSettings, all: &Settings) -> Checked {
+fn check_species(name: &str, species: &SpeciesSettings, all: &Settings) -> Checked {
     let key = |rest: &str| format!("species.{name}{rest}");
     // Names go into flags, dotted keys and spreadsheets, so they hold nothing that means something there.
     let plain = name.starts_with(char::is_alphabetic)
@@ -99,11 +98,11 @@ fn species(name: &str, species: &SpeciesSettings, all: &Settings) -> Checked {
         if prey == name {
             return fault(key(&format!(".prey.{prey}")), "is not allowed: a species cannot hunt itself");
         }
-        let Some(quarry) = all.species.get(prey) else {
+        let Some(prey_settings) = all.species.get(prey) else {
             let known: Vec<_> = all.species.keys().map(String::as_str).collect();
             return fault(key(&format!(".prey.{prey}")), no_such_species(prey, &known));
         };
-        if quarry.boid.is_some() {
+        if prey_settings.boid.is_some() {
             return fault(key(&format!(".prey.{prey}")), "is not allowed: boids are outside the food web");
         }
     }
@@ -111,8 +110,8 @@ fn species(name: &str, species: &SpeciesSettings, all: &Settings) -> Checked {
         return fault(key(".grazes"), "lists water, where no plants grow");
     }
     match &species.boid {
-        Some(settings) => boid(key, settings, species, all.sky.rule)?,
-        None => animal(key, species)?,
+        Some(settings) => check_boid(key, settings, species, all.sky.rule)?,
+        None => check_animal(key, species)?,
     }
     if species.breeding.newborn_reserve > species.body.reserve {
         return fault(key(".breeding.newborn_reserve"), "is more than `body.reserve` can hold");
@@ -141,7 +140,7 @@ pub(super) fn no_such_species(name: &str, known: &[&str]) -> String {
     format!("is not one of the species ({}){}", known.join(", "), suggestion(name, known.iter().copied()))
 }
 
-fn animal(key: impl Fn(&str) -> String, species: &SpeciesSettings) -> Checked {
+fn check_animal(key: impl Fn(&str) -> String, species: &SpeciesSettings) -> Checked {
     if species.grazes.is_empty() && species.prey.is_empty() && species.body.upkeep > 0.0 {
         return fault(key(""), "eats nothing: give it `grazes` or `prey`, or set `body.upkeep = 0`");
     }
@@ -154,7 +153,7 @@ fn animal(key: impl Fn(&str) -> String, species: &SpeciesSettings) -> Checked {
     Ok(())
 }
 
-fn boid(
+fn check_boid(
     key: impl Fn(&str) -> String,
     boid: &BoidSettings,
     species: &SpeciesSettings,

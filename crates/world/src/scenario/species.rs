@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 
 use super::{
-    air::BoidSettings,
     rules::{Any, Nested, Span, settings},
+    sky::BoidSettings,
 };
 use crate::scenario::land::Class;
 

@@ -34,8 +34,12 @@ impl Table {
 /// been saved in such a way that cutting it there would lose a row or keep one twice.
 pub(crate) fn length_before(path: &Path, tick: u64) -> io::Result<u64> {
     let refuse = |problem: &str| Err(io::Error::other(format!("{problem}, so rows cannot be added to it")));
-    let (mut file, mut line) = (BufReader::new(File::open(path)?), Vec::new());
-    let (mut length, mut kept, mut has_later, mut has_stray) = (0, 0, false, false);
+    let mut file = BufReader::new(File::open(path)?);
+    let mut line = Vec::new();
+    let mut length = 0;
+    let mut kept = 0;
+    let mut has_later = false;
+    let mut has_stray = false;
     while file.by_ref().take(MAX_LINE).read_until(b'\n', &mut line)? > 0 {
         let first_cell =
             line.iter().position(|&byte| byte == b',').and_then(|end| str::from_utf8(&line[..end]).ok());

@@ -8,7 +8,7 @@ use ecotone_flock::Backend;
 use ecotone_world::{Death, Scenario, Specimen, World};
 
 /// Rabbits come first, so their ids do. Nothing mutates or sprouts, and every founder is a grown one.
-const CAST: &str = r#"
+const SPECIES: &str = r#"
 plants.growth = 0
 [species.rabbit]
 grazes = ["grass"]
@@ -56,14 +56,14 @@ pub struct Told {
     pub outcomes: Vec<Status>,
 }
 
-pub struct Stage {
+pub struct TestWorld {
     pub world: World,
     pub deaths: Vec<Death>,
     orders: BTreeMap<u64, Action>,
     told: Mutex<BTreeMap<u64, Told>>,
 }
 
-impl Stage {
+impl TestWorld {
     /// In `drawing`, r, f, b and h stand for animals on grass, numbered by species and then as one reads. Within a
     /// species the sexes alternate, female first.
     pub fn new(drawing: &str, changes: &[&str]) -> Self {
@@ -84,8 +84,10 @@ impl Stage {
             all.extend(traits.map(|name| format!("species.{species}.genes.{name}.mutation=0")));
         }
         all.extend(owned(changes));
-        let text =
-            format!("terrain.drawing = '''{}'''{CAST}", rows.join("\n").replace(['r', 'f', 'b', 'h'], "."));
+        let text = format!(
+            "terrain.drawing = '''{}'''{SPECIES}",
+            rows.join("\n").replace(['r', 'f', 'b', 'h'], ".")
+        );
         Self::of(World::new(&Scenario::parse(&text, &all).unwrap(), Backend::Cpu).unwrap())
     }
 
