@@ -5,8 +5,8 @@ import { create } from "@bufbuild/protobuf";
 
 import { ClientStatusSchema, LostTimeSchema } from "../../generated/ecotone/v1/operator_pb";
 import { ActionKind } from "../../generated/ecotone/v1/world_pb";
+import { describeOngoingAction } from "../../src/actions";
 import { deadlineWords, failureWords, lossWords } from "../../src/panels/control/process-words";
-import { doingWords } from "../../src/panels/words";
 
 test("lost time is told by its cause, and a little of it is never shown as none", () => {
   const losses = [
@@ -34,8 +34,8 @@ test("a process' failures and the world's deadline are told", () => {
 
 test("a hunter that has made its kill is eating", () => {
   assert.deepEqual(
-    [false, true].map((arrived) => doingWords(ActionKind.HUNT, arrived)),
+    [false, true].map((arrived) => describeOngoingAction(ActionKind.HUNT, arrived)),
     ["Hunting", "Eating"],
   );
-  assert.equal(doingWords(ActionKind.REST, false), "Resting");
+  assert.equal(describeOngoingAction(ActionKind.REST, false), "Resting");
 });

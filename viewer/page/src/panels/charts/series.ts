@@ -28,12 +28,17 @@ export interface Series {
 const PLANT = "#62b048";
 const PALETTE = ["#6fc7e8", "#f2b45a", "#ef8b8b", "#b7a2f2", "#86d6a4", "#e59ccd"];
 const BORN = "#86d6a4";
-const CAUSES: Partial<Record<string, string>> = {
-  hunger: "#f2b45a",
-  thirst: "#6fc7e8",
-  eaten: "#ef8b8b",
-  age: "#b7a2f2",
-};
+/** By position in `Scene.causes`. */
+const CAUSE_COLOURS = [
+  "#f2b45a",
+  "#6fc7e8",
+  "#b7a2f2",
+  "#ef8b8b",
+  "#e59ccd",
+  "#e3df74",
+  "#c49a7a",
+  "#a9b6c2",
+];
 /** A trait's strip reaches at least this far from 1, so that drift does not look like selection. */
 const LEAST_TRAIT_REACH = 0.05;
 
@@ -77,7 +82,9 @@ export function deathSeries(run: Run, species: number[]): Series[] {
   const sum = (read: (species: number) => bigint) => species.reduce((total, at) => total + read(at), 0n);
   const born = counted(run, "born", BORN, (census) => sum((at) => census.born.at(at) ?? 0n));
   const dead = run.scene.causes.map((name, cause) =>
-    counted(run, name, CAUSES[name] ?? PALETTE[5], (census) => sum((at) => deadOf(run, census, at, cause))),
+    counted(run, name, CAUSE_COLOURS[cause % CAUSE_COLOURS.length], (census) =>
+      sum((at) => deadOf(run, census, at, cause)),
+    ),
   );
   const found = [born, ...dead].filter(({ range }) => range[1] > 0);
   const top = highest(found.map(({ range }) => range[1]));

@@ -8,6 +8,7 @@ import {
   OperatorService,
   type StatusResponse,
 } from "../../../generated/ecotone/v1/operator_pb";
+import { enumName } from "../../enum-names";
 import { formatCount, formatMilliseconds } from "../../format";
 import { call } from "../../stream/calls";
 import { usePage, usePoll, useWorld } from "../hooks";
@@ -18,11 +19,10 @@ import { deadlineWords, failureWords, loadWords, lossWords } from "./process-wor
 const WATCHED_REST_MS = 700;
 const REST_MS = 3000;
 
-const STATES: Partial<Record<ClientState, [words: string, tone: string]>> = {
-  [ClientState.READY]: ["ready", "good"],
-  [ClientState.AWAITED]: ["awaited", "plain"],
-  [ClientState.BEHIND]: ["behind", "bad"],
-  [ClientState.DETACHED]: ["detached", "plain"],
+/** The CSS class of a state's tag, where that is not "plain". */
+const STATE_TONES: Partial<Record<ClientState, string>> = {
+  [ClientState.READY]: "good",
+  [ClientState.BEHIND]: "bad",
 };
 
 /** Also tells the store the processes' names. */
@@ -85,13 +85,14 @@ const timed = (milliseconds: number) => (milliseconds > 0 ? formatMilliseconds(m
 
 function Process({ client }: { client: ClientStatus }) {
   const { name, address, token, state, latencyMs, worstLatencyMs, missedDeadlines } = client;
-  const [words, tone] = STATES[state] ?? ["unknown", "plain"];
   const failures = failureWords(client);
   return (
     <li class="process">
       <p class="row">
         <b class="grow">{name}</b>
-        <span class={`tag ${tone}`}>{words}</span>
+        <span class={`tag ${STATE_TONES[state] ?? "plain"}`}>
+          {enumName(ClientState, state) ?? "unknown"}
+        </span>
       </p>
       <p class="muted">{loadWords(client)}</p>
       {failures && <p class="small bad">{failures}</p>}

@@ -2,33 +2,34 @@
 
 import type { InspectResponse } from "../../../generated/ecotone/v1/inspect_pb";
 import { ActionKind, Flag } from "../../../generated/ecotone/v1/world_pb";
+import { describeOngoingAction } from "../../actions";
 import { formatDecimal, formatDuration, formatPlace } from "../../format";
 import { useWorld } from "../hooks";
 import { AnimalLink, Fact, Section } from "../widgets";
-import { doingWords } from "../words";
+import { needsOf } from "../words";
 import { Genes, Meter, Parents } from "./parts";
 
 export function Vitals({ body }: { body: InspectResponse }) {
-  const names = useWorld().info.species.at(body.species)?.needs ?? [];
+  const species = useWorld().info.species.at(body.species);
   const { action, target, needs, ageSeconds, lifespanSeconds, controller, controllerName } = body;
   const fliesByRule = action === ActionKind.UNSPECIFIED && (body.flags & Flag.AIRBORNE) !== 0;
   return (
     <>
       <p class="doing">
-        {doingWords(fliesByRule ? ActionKind.FLOCK : action, body.arrived)}{" "}
+        {describeOngoingAction(fliesByRule ? ActionKind.FLOCK : action, body.arrived)}{" "}
         {target > 0 && <AnimalLink id={target} />}
       </p>
       <p class="muted controller">
         Driven by {controller === 0 ? "the server's own mind" : "the agent process"} <b>{controllerName}</b>
       </p>
       <div class="needs">
-        {names.map((name, at) => (
+        {needsOf(species, needs).map(({ name, level, isUrgent }) => (
           <Meter
             key={name}
             name={name}
-            share={needs.at(at) ?? 0}
-            text={formatDecimal(needs.at(at) ?? NaN, 2)}
-            warns={name !== "urge"}
+            share={level || 0}
+            text={formatDecimal(level, 2)}
+            isUrgent={isUrgent}
           />
         ))}
         {lifespanSeconds > 0 && (

@@ -3,6 +3,7 @@
 import { OutcomeStatus, type Outcome as Ending, type Percept } from "../../../generated/ecotone/v1/agent_pb";
 import type { Deliberation, Turn } from "../../../generated/ecotone/v1/explain_pb";
 import { ActionKind } from "../../../generated/ecotone/v1/world_pb";
+import { actionPreposition, describeDecidedAction } from "../../actions";
 import {
   formatAmount,
   formatCount,
@@ -14,36 +15,27 @@ import {
 import { useDecision } from "../explain";
 import { useWorld } from "../hooks";
 import { AnimalLink, Fact, IconButton, Section, Unanswered } from "../widgets";
-import { orderWords, outcomeWords } from "../words";
+import { needsOf, outcomeWords } from "../words";
 
-/** What goes before the point, for the actions whose point is a place. */
-const TOWARDS: Partial<Record<ActionKind, string>> = {
-  [ActionKind.GO_TO]: "to",
-  [ActionKind.GRAZE]: "at",
-  [ActionKind.DRINK]: "at",
-  [ActionKind.HIDE]: "at",
-  [ActionKind.FLEE]: "from",
-  [ActionKind.FLY]: "to",
+/** The CSS class of an outcome's tag. Any other outcome is a failure. */
+const OUTCOME_TONES: Partial<Record<OutcomeStatus, string>> = {
+  [OutcomeStatus.DONE]: "good",
+  [OutcomeStatus.REPLACED]: "plain",
 };
 
 export function Order({ turn: { decision } }: { turn: Turn }) {
   const { kind = ActionKind.UNSPECIFIED, point, target = 0n } = decision?.action ?? {};
-  const towards = TOWARDS[kind];
+  const preposition = actionPreposition(kind);
   return (
     <span class="order">
-      <b>{decision ? orderWords(kind) : "No answer"}</b>{" "}
-      {target > 0 ? `animal ${target}` : towards && point && `${towards} ${formatPlace(point)}`}
+      <b>{decision ? describeDecidedAction(kind) : "No answer"}</b>{" "}
+      {target > 0 ? `animal ${target}` : preposition && point && `${preposition} ${formatPlace(point)}`}
     </span>
   );
 }
 
 export function Outcome({ outcome }: { outcome: Ending }) {
-  const tone =
-    outcome.status === OutcomeStatus.DONE
-      ? "good"
-      : outcome.status === OutcomeStatus.REPLACED
-        ? "plain"
-        : "bad";
+  const tone = OUTCOME_TONES[outcome.status] ?? "bad";
   return <span class={`tag ${tone}`}>{outcomeWords(outcome.status)}</span>;
 }
 
@@ -114,14 +106,14 @@ function Perceived({
 }) {
   const { info } = useWorld();
   const nameOf = (at: number) => info.species.at(at)?.name;
-  const needs = info.species
-    .at(species)
-    ?.needs.map((name, at) => `${name} ${formatDecimal(body?.needs.at(at) ?? NaN, 2)}`);
+  const needs = needsOf(info.species.at(species), body?.needs ?? []).map(
+    ({ name, level }) => `${name} ${formatDecimal(level, 2)}`,
+  );
   return (
     <Section title="Perceived">
       <dl class="facts">
         {body?.position && <Fact name="Itself">at {formatPlace(body.position)}</Fact>}
-        <Fact name="Needs">{needs?.join(", ")}</Fact>
+        <Fact name="Needs">{needs.join(", ")}</Fact>
         {animals.map((seen) => (
           <Fact
             key={seen.id}

@@ -4,8 +4,6 @@ import { clamp } from "../../clamp";
 import { formatDecimal } from "../../format";
 import { AnimalLink, Fact } from "../widgets";
 
-/** A need above this is pressing. */
-const PRESSING = 0.7;
 /** The genes' bars reach at least this far from 1. */
 const LEAST_REACH = 0.2;
 
@@ -15,18 +13,18 @@ export function Meter({
   name,
   share,
   text,
-  warns,
+  isUrgent,
 }: {
   name: string;
   share: number;
   text: string;
-  warns?: boolean;
+  isUrgent?: boolean;
 }) {
   return (
     <p class="meter">
       <span>{name}</span>
       <span class="bar">
-        <span class={warns && share > PRESSING ? "pressing" : ""} style={{ width: percent(share) }} />
+        <span class={isUrgent ? "pressing" : ""} style={{ width: percent(share) }} />
       </span>
       <span>{text}</span>
     </p>

@@ -15,7 +15,8 @@ export interface Query {
 
 const DEATH_WORDS = ["dead", "death", "deaths", "died"];
 const SMALL_WORDS = ["of", "a", "an", "old", "animal", "animals"];
-const CAUSE_WORDS = new Map([
+/** Everyday words that also find a cause of death. The causes themselves come from `Scene.causes`. */
+const CAUSE_SYNONYMS = new Map([
   ["starved", "hunger"],
   ["killed", "eaten"],
 ]);
@@ -37,7 +38,8 @@ export function parseQuery(typed: string, { info, scene }: Pick<World, "info" | 
   const by = all.indexOf("by");
   const killerWord = by < 0 ? undefined : all.splice(by).slice(1).at(-1);
   const killers = killerWord === undefined ? [] : speciesOf(killerWord);
-  const causeOf = (word: string) => scene.causes.find((name) => name === (CAUSE_WORDS.get(word) ?? word));
+  const causeNamed = (word: string | undefined) => scene.causes.find((name) => name.toLowerCase() === word);
+  const causeOf = (word: string) => causeNamed(word) ?? causeNamed(CAUSE_SYNONYMS.get(word));
   const cause = all.map(causeOf).find(Boolean);
   const isOfDeath = (word: string) => DEATH_WORDS.includes(word) || causeOf(word) !== undefined;
   const onlyDead = by >= 0 || all.some(isOfDeath);

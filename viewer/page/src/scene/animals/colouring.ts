@@ -4,7 +4,9 @@ import { Color } from "three";
 
 import { Attribute } from "../../../generated/ecotone/v1/viewer_pb";
 import { ActionKind, Flag } from "../../../generated/ecotone/v1/world_pb";
+import { actionLegend } from "../../actions";
 import { clamp } from "../../clamp";
+import { enumValues } from "../../enum-names";
 import type { Motion } from "../../model/motion";
 import type { World } from "../../model/world";
 import type { Colouring, Legend } from "../../state";
@@ -32,19 +34,6 @@ const RUSSET = new Color(0xa8320e);
 const ASH = new Color(0xe8e2d4);
 const RAMP = Array.from({ length: 101 }, (_, percent) => ramp(percent / 100));
 
-const INTENTIONS: [label: string, colour: number, kinds: ActionKind[]][] = [
-  ["resting", 0x7a45e0, [ActionKind.REST]],
-  ["walking", 0x19e0f0, [ActionKind.WALK, ActionKind.GO_TO]],
-  ["grazing", 0xffd21f, [ActionKind.GRAZE]],
-  ["drinking", 0x2450ff, [ActionKind.DRINK]],
-  ["hunting", 0xf01e2c, [ActionKind.HUNT]],
-  ["fleeing", 0xff8a1f, [ActionKind.FLEE]],
-  ["hiding", 0xa8561c, [ActionKind.HIDE]],
-  ["courting", 0xffa8d2, [ActionKind.COURT]],
-  ["flying", 0x3ddc55, [ActionKind.FLY, ActionKind.FLOCK]],
-  ["steered", 0xf01ee0, [ActionKind.STEER]],
-];
-
 export function schemeFor(by: Colouring, world: World, motion: Motion): Scheme {
   const { animals } = world;
   switch (by) {
@@ -57,21 +46,8 @@ export function schemeFor(by: Colouring, world: World, motion: Motion): Scheme {
         colourOf: (slot) => RAMP[Math.min(animals.attributes[Attribute.ENERGY][slot], 100)],
         legend: () => ({ title: "Energy", entries: rampEntries((share) => `${share * 100}%`) }),
       };
-    case "intention": {
-      const named = INTENTIONS.map(([label, hex, kinds]) => ({ label, colour: new Color(hex), kinds }));
-      const colours = new Map(
-        named.flatMap(({ colour, kinds }) => kinds.map((kind) => [kind as number, colour])),
-      );
-      const possible = new Set(world.info.species.flatMap(({ actions }) => actions));
-      const entries = named.filter(({ kinds }) => kinds.some((kind) => possible.has(kind)));
-      return {
-        colourOf: (slot) => colours.get(animals.attributes[Attribute.ACTION][slot]) ?? NEUTRAL,
-        legend: () => ({
-          title: "Intention",
-          entries: [...entries.map(({ label, colour }) => entry(label, colour)), entry("none", NEUTRAL)],
-        }),
-      };
-    }
+    case "intention":
+      return byAction(world);
     case "controller":
       return byController(world);
   }
@@ -117,6 +93,20 @@ function bySpeed(motion: Motion): Scheme {
       title: "Speed, in tiles a second",
       entries: [...rampEntries((share) => `${share * share * top}`), entry("not yet known", NEUTRAL)],
     }),
+  };
+}
+
+/** The legend lists only the actions that some species can take. */
+function byAction({ info, animals }: World): Scheme {
+  const possible = info.species.flatMap(({ actions }) => actions).sort((a, b) => a - b);
+  const colours = new Map<number, Color>();
+  for (const kind of [...enumValues(ActionKind), ...possible])
+    colours.set(kind, new Color(actionLegend(kind).colour));
+  const colourByLabel = new Map(possible.map(actionLegend).map(({ label, colour }) => [label, colour]));
+  const entries = [...colourByLabel].map(([label, colour]) => entry(label, new Color(colour)));
+  return {
+    colourOf: (slot) => colours.get(animals.attributes[Attribute.ACTION][slot]) ?? NEUTRAL,
+    legend: () => ({ title: "Intention", entries: [...entries, entry("none", NEUTRAL)] }),
   };
 }
 
