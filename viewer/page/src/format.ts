@@ -11,16 +11,17 @@ export function formatAmount(count: number | bigint, noun: string): string {
   return `${formatCount(count)} ${noun}${Number(count) === 1 ? "" : "s"}`;
 }
 
-/** A dash stands for no number, and there is no negative zero. */
+/** Gives a dash for NaN or infinity, and never a negative zero. */
 export function formatDecimal(value: number, decimals: number): string {
   return Number.isFinite(value) ? (Number(value.toFixed(decimals)) + 0).toFixed(decimals) : "–";
 }
 
 /** As m:ss, or h:mm:ss from an hour on. */
 export function formatDuration(seconds: number): string {
-  // A whole number of ticks can come to a hair less than a whole second.
+  // Ticks times their length can come to slightly less than a whole second.
   const whole = Math.floor(seconds + 1e-6);
-  const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
+  const hours = Math.floor(whole / 3600);
+  const minutes = Math.floor(whole / 60) % 60;
   const twoDigits = (value: number) => String(value).padStart(2, "0");
   return `${hours > 0 ? `${hours}:${twoDigits(minutes)}` : minutes}:${twoDigits(whole % 60)}`;
 }

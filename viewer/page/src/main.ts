@@ -25,7 +25,7 @@ const addReturnPoint = keepAddress(store, session);
 const stage = Stage.create(byId("stage") as HTMLCanvasElement, store, focus);
 showPanels({ store, session, addReturnPoint, look: stage?.look.bind(stage) }, byId("panels"));
 
-/** The run that the stream describes. The one before stays on show until this has a whole frame. */
+/** The run that the stream describes. The previous run stays on screen until this one has a whole frame. */
 let incoming: World | undefined;
 let shown: { world: World; motion: Motion } | undefined;
 
@@ -41,7 +41,7 @@ function onUpdate(update: Update): void {
 }
 
 function present(world: World): void {
-  // This comes first, because it drops a pose that was of another map.
+  // The session comes first, because it drops a camera pose that belonged to another map.
   session.present(world);
   if (!stage) return;
   if (shown?.world !== world) shown = { world, motion: new Motion(world) };

@@ -44,12 +44,12 @@ export interface State {
   selection: Selection | undefined;
   /** The selected animal as the server last described it. Undefined if it is not alive. */
   inspected: InspectResponse | undefined;
-  /** The death that was last chosen from a list. In a recording it may lie after the tick on show. */
+  /** The death that was last chosen from a list. In a recording it may come after the current tick. */
   chosenDeath: Demise | undefined;
   /** Whether the browser's Back returns to an earlier selection or moment. */
   canGoBack: boolean;
   mode: Mode;
-  /** The scene writes it when the camera comes to rest, and obeys it when anything else does. */
+  /** The scene writes the pose when the camera comes to rest, and moves the camera when anything else writes it. */
   pose: Pose | undefined;
   overlays: ReadonlySet<Overlay>;
   colourBy: Colouring;
@@ -86,7 +86,7 @@ export function initialState(): State {
   };
 }
 
-/** Values are replaced, never changed in place: listeners hear only of a value that is not the one before. */
+/** Values are replaced, never mutated: listeners are called only for a value that is not identical to the last. */
 export class Store {
   private readonly state = initialState();
   private readonly listeners = new Map<keyof State, Set<() => void>>();
@@ -101,13 +101,14 @@ export class Store {
     for (const listener of [...(this.listeners.get(key) ?? [])]) listener();
   }
 
-  /** Calls `listener` after each change. Returns how to stop that. */
+  /** Calls `listener` after each change. Returns a function that removes it. */
   on<Key extends keyof State>(key: Key, listener: (value: State[Key]) => void): () => void {
     const listeners = this.listeners.get(key) ?? new Set();
     const tell = () => {
       listener(this.state[key]);
     };
-    this.listeners.set(key, listeners.add(tell));
+    listeners.add(tell);
+    this.listeners.set(key, listeners);
     return () => listeners.delete(tell);
   }
 }

@@ -26,17 +26,17 @@ export class Animals {
   flags = new Uint32Array();
   /** x, y and z for each slot, in the scene's position unit, so that deltas add up exactly. */
   positions = new Int32Array();
-  /** How each faced when it arrived, in radians from north towards east. */
+  /** The heading of each animal when it arrived, in radians from north towards east. */
   firstHeadings = new Float32Array();
-  /** A column for each `Attribute`. It has 0 until the server is asked for that. */
+  /** A column for each `Attribute`. Its values are 0 until the page asks the server for that attribute. */
   attributes = Array.from({ length: ATTRIBUTES }, () => new Uint32Array());
 
   private slots = new Map<number, number>();
-  /** While a keyframe arrives: the animals from before it that it has not named yet. */
+  /** While a keyframe arrives in parts: the known animals that it has not listed yet. */
   private unconfirmed = new Map<number, number>();
   private readonly vacancies: number[] = [];
 
-  /** Those that the page holds, in no order. */
+  /** The animals that the page holds, in no particular order. */
   *[Symbol.iterator](): Iterator<Animal> {
     for (const slot of this.slots.values()) yield this.at(slot);
   }
@@ -87,7 +87,10 @@ export class Animals {
     });
     for (const { attribute, idGaps, values } of part.attributeChanges) {
       const column = this.attributes.at(attribute);
-      if (column) forEachInGaps(idGaps, (id, row) => (column[this.slotOf(id)] = values[row]));
+      if (!column) continue;
+      forEachInGaps(idGaps, (id, row) => {
+        column[this.slotOf(id)] = values[row];
+      });
     }
     if (!part.more) this.dropUnconfirmed();
   }

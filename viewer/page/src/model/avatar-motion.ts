@@ -3,7 +3,7 @@
 import type { Avatar } from "./avatars";
 import type { World } from "./world";
 
-/** As an `Avatar`, but measured from the map's corner. */
+/** An avatar as it is drawn, measured from the map's corner. It moves towards `goal`. */
 export interface PosedAvatar extends Avatar {
   goal: Avatar;
 }
@@ -21,7 +21,7 @@ export class AvatarMotion {
     this.byName = new Map();
     for (const avatar of avatars) {
       const goal = { ...avatar, x: avatar.x - info.originX, z: avatar.z - info.originZ };
-      const { x, y, z, heading } = (leaps ? undefined : before.get(avatar.name)) ?? goal;
+      const { x, y, z, heading } = leaps ? goal : (before.get(avatar.name) ?? goal);
       this.byName.set(avatar.name, { ...goal, x, y, z, heading, goal });
     }
   }

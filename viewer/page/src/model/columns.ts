@@ -13,7 +13,7 @@ export function forEachInGaps(gaps: Gaps, visit: (value: number, row: number) =>
 
 type Column = Float32Array | Float64Array | Int32Array | Uint32Array | Uint8Array;
 
-/** The column itself if it is long enough, else a longer copy. */
+/** Returns the column itself if it holds `length` values, or else a longer copy. */
 export function withRoom<C extends Column>(column: C, length: number): C {
   if (column.length >= length) return column;
   const longer = new (column.constructor as new (length: number) => C)(Math.max(length, column.length * 2));

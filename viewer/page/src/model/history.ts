@@ -1,10 +1,10 @@
-// The measures of the whole run, in bounded memory.
+// The samples of the whole run that the charts plot, in bounded memory.
 
 import type { Census, FlockMeasures } from "../../generated/ecotone/v1/viewer_pb";
 
 export const MOST_SAMPLES = 2048;
 
-/** What a part of a frame says of the history. */
+/** The fields of a frame that the history reads. */
 export interface HistoryPart {
   keyframe: boolean;
   history: Census[];
@@ -12,9 +12,9 @@ export interface HistoryPart {
   flocks: FlockMeasures[];
 }
 
-/** Traits and flocks are in only some samples, so each is thinned by itself. All lists are oldest first. */
+/** Only some samples have traits or flocks, so each list is thinned separately. All lists are oldest first. */
 export class History {
-  /** The populations at the tick on show. In a recording there are later samples. */
+  /** The populations at the current tick. A recording also has samples of later ticks. */
   present: Census | undefined;
   private counts = new Samples<Census>();
   private genes = new Samples<Census>();

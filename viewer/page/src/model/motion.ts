@@ -1,4 +1,4 @@
-// Turns the server's frames, a few a second, into a pose for every animal and avatar at any instant.
+// Interpolates between the server's frames, to give every animal and avatar a pose at any instant.
 
 import { Flag } from "../../generated/ecotone/v1/world_pb";
 import { clamp } from "../clamp";
@@ -19,13 +19,13 @@ export class Motion {
   flags = new Uint32Array();
   /** x, y and z from the map's corner, in tiles. */
   positions = new Float32Array();
-  /** x, y and z of a direction. Its level part has length 1. */
+  /** x, y and z of the direction that each animal faces. Its horizontal part has length 1. */
   headings = new Float32Array();
   /** From 0 to 1: eases up while the animal moves, and down while it stands. */
   efforts = new Float32Array();
-  /** As `efforts`, for being airborne. */
+  /** From 0 to 1: eases up while the animal is airborne, and down once it has landed. */
   flights = new Float32Array();
-  /** From -1 to 1: how hard it is turning to its right. */
+  /** From -1 to 1: how hard the animal is turning to its right. */
   banks = new Float32Array();
   /** In tiles a simulated second. NaN until the animal has been seen at two ticks. */
   speeds = new Float32Array();
@@ -33,12 +33,12 @@ export class Motion {
   readonly pacer = new Pacer();
 
   private targets = new Float32Array();
-  /** As `headings`, for the latest move that the server reported. All 0 if there was none. */
+  /** The direction of the latest move that the server reported, laid out as `headings`. All 0 if there was none. */
   private courses = new Float32Array();
 
   constructor(private readonly world: World) {}
 
-  /** Heads for the world's present state from wherever each animal is drawn. */
+  /** Starts moving each animal from where it is drawn to where the latest frame puts it. */
   retarget(nowMs: number): void {
     const { animals, info, positionUnit, terrain } = this.world;
     const { seconds, leaps } = this.pacer.plan(this.world, nowMs);
@@ -107,7 +107,8 @@ export class Motion {
     this.headings[slot * 3 + 2] = Math.cos(firstHeadings[slot]);
     this.courses.fill(0, slot * 3, slot * 3 + 3);
     this.speeds[slot] = NaN;
-    this.efforts[slot] = this.banks[slot] = 0;
+    this.efforts[slot] = 0;
+    this.banks[slot] = 0;
     this.flights[slot] = this.flags[slot] & Flag.AIRBORNE ? 1 : 0;
   }
 

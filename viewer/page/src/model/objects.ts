@@ -4,15 +4,15 @@ import type { MapObjects, ObjectDetail } from "../../generated/ecotone/v1/scener
 import type { Scene } from "../../generated/ecotone/v1/viewer_pb";
 import type { WorldInfo } from "../../generated/ecotone/v1/world_pb";
 
-/** Columns indexed by an object's place on the map. */
+/** Columns indexed by an object's number. */
 export class Objects {
-  /** Places in `Scene.prefabs`. */
+  /** Indices into `Scene.prefabs`. */
   readonly prefabs: Uint32Array;
-  /** x, y and z of each foot from the map's corner. */
+  /** x, y and z of each object's base, from the map's corner. */
   readonly positions: Float32Array;
-  /** Of those that are turned or named. */
+  /** Only the objects that are rotated or named have an entry. */
   readonly details = new Map<number, ObjectDetail>();
-  /** The side of the least square that holds them all, and has its middle where the terrain does. */
+  /** The side of the smallest square that holds all objects and is centred on the terrain. */
   span = 0;
 
   constructor(

@@ -1,18 +1,18 @@
-// Times the glide from each frame to the next, and tells a seek from the passing of time.
+// Times the interpolation from each frame to the next, and detects seeks in a recording.
 
 import { clamp } from "../clamp";
 import type { World } from "./world";
 
-/** Each glide is planned to outlast the wait for the next frame, so that jitter does not cause stops. */
+/** An interpolation lasts this many times the usual gap between frames, so that jitter does not stop the animals. */
 const SLACK = 1.3;
 const SHORTEST_INTERVAL_MS = 30;
 const LONGEST_INTERVAL_MS = 1000;
 const EASINGS_PER_SECOND = 10;
-/** After a glide, turns and strides die away in this time. */
+/** After an interpolation, turns and strides fade out in this time. */
 const SETTLING_MS = 500;
 
 export class Pacer {
-  /** The milliseconds for which the world has been seen to run. Legs, wings and waves keep this time. */
+  /** The milliseconds for which the world has been seen to run. This is the clock of legs, wings and waves. */
   runningMs = 0;
   /** How many seeks there have been. */
   leaps = 0;
@@ -22,12 +22,12 @@ export class Pacer {
   private posedAtMs = 0;
   private arrivalMs = -Infinity;
 
-  /** Whether a later picture would be the same as the last. */
+  /** Whether nothing moves any more, so that there is no need to render again. */
   get isAtRest(): boolean {
     return this.posedAtMs >= this.arrivalMs + SETTLING_MS;
   }
 
-  /** Takes note of a frame. Returns the simulated time since the one before, and whether to jump there. */
+  /** Records a frame's arrival. Returns the simulated time since the previous frame, and whether this is a seek. */
   plan(world: World, nowMs: number): { seconds: number; leaps: boolean } {
     const { before } = this;
     const { tick, keyframes, transport, info, scene } = world;
@@ -39,16 +39,18 @@ export class Pacer {
     const ticks = tick - before.tick;
     const waitedMs = clamp(nowMs - before.atMs, SHORTEST_INTERVAL_MS, LONGEST_INTERVAL_MS);
     // A seek is followed by a keyframe.
-    const leaps = ticks < 0 || (!!scene.timeline && keyframes !== before.keyframes);
+    const leaps = ticks < 0 || (scene.timeline !== undefined && keyframes !== before.keyframes);
     if (leaps) this.leaps++;
     else if (!before.paused) this.intervalMs += (waitedMs - this.intervalMs) * 0.25;
-    // No picture is drawn at rest, so the last one may be old.
+    // Nothing is rendered at rest, so the time of the last pose may be old.
     if (this.posedAtMs >= this.arrivalMs) this.posedAtMs = nowMs;
     this.arrivalMs = nowMs + (leaps ? 0 : this.intervalMs * SLACK);
     return { seconds: ticks * info.tickSeconds, leaps };
   }
 
-  /** The shares of what remains of each glide, and of each turn, that have passed since the last call. */
+  /**
+   * Returns the fractions of the remaining move (`progress`) and turn (`ease`) that have passed since the last call.
+   */
   advance(nowMs: number): { progress: number; ease: number; gliding: boolean } {
     const elapsedMs = Math.max(nowMs - this.posedAtMs, 0);
     const remainingMs = Math.max(this.arrivalMs - this.posedAtMs, 0);

@@ -5,7 +5,7 @@ import { forEachInGaps } from "./columns";
 
 export class Plants {
   readonly tiles = new Set<number>();
-  /** Of those that are being eaten, the share that is left. */
+  /** For each plant that is being eaten, the fraction that is left. */
   private readonly grazed = new Map<number, number>();
   private changed = new Set<number>();
 

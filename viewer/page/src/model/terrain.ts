@@ -14,7 +14,7 @@ export class Terrain {
   /** All at y = 0, with grass beyond the edges in place of the sea. */
   readonly flat: boolean;
   readonly waterLevel: number;
-  /** This and the next two are indexed by tile: row * width + column. */
+  /** `heights`, `classes` and `cover` are indexed by tile: row * width + column. */
   readonly heights: Float32Array;
   readonly classes: Uint8Array;
   readonly cover: Uint8Array;

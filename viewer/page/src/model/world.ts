@@ -21,7 +21,7 @@ export class World {
   readonly history = new History();
   runId = "";
   tick = 0;
-  /** How many have arrived. */
+  /** How many keyframes have arrived. */
   keyframes = 0;
   transport = { paused: false, pace: 1 };
   /** The populations now, in or out of focus. */
@@ -30,7 +30,7 @@ export class World {
   inFocus: number[] = [];
   /** The latest measures of each species that flies. */
   flocks: FlockMeasures[] = [];
-  /** Those that came with the latest frame. */
+  /** The messages that came with the latest frame. */
   messages: Delivery[] = [];
 
   constructor(readonly scene: Scene) {
@@ -42,7 +42,9 @@ export class World {
     this.objects = new Objects(scene, scene.world);
   }
 
-  /** How wide all that is on the map is. A very large FIVE map goes on beyond its terrain. */
+  /**
+   * The width of the terrain and the objects together. The objects of a very large FIVE map reach beyond its terrain.
+   */
   get span(): number {
     return Math.max(this.terrain.span, this.objects.span);
   }
@@ -67,7 +69,7 @@ export class World {
   }
 }
 
-/** The length of its adults, in tiles. */
+/** The length of an adult, in tiles. */
 export function sizeOf(species: Species | undefined): number {
   return species?.looks?.size ?? 1;
 }

@@ -1,4 +1,4 @@
-// The view as the hash of the page's address, so that it can be shared. Whatever cannot be read is left out.
+// Writes the view into the hash of the page's URL, so that it can be shared, and reads it back. Bad values are ignored.
 
 import { COLOURINGS, initialState, MODES, OVERLAYS, type Pose, type Selection, type State } from "../state";
 
@@ -36,10 +36,11 @@ export function formatAddress({ view, world, seed, run, tick }: Address): string
     show: list(overlays) === list(usual.overlays) ? undefined : list(overlays),
     colour: colourBy === usual.colourBy ? undefined : colourBy,
   };
-  const pairs = Object.entries(parts).flatMap(([key, value]) =>
-    value === undefined ? [] : [[key, String(value)]],
-  );
-  return `#${new URLSearchParams(pairs).toString().replaceAll("%2C", ",")}`;
+  const query = new URLSearchParams();
+  for (const [key, value] of Object.entries(parts)) {
+    if (value !== undefined) query.set(key, String(value));
+  }
+  return `#${query.toString().replaceAll("%2C", ",")}`;
 }
 
 export function parseAddress(hash: string): Address {
@@ -64,7 +65,8 @@ export function parseAddress(hash: string): Address {
 }
 
 function parseSelection(parts: URLSearchParams): Selection | undefined {
-  const [id, name] = [parseWhole(parts.get("animal")), parts.get("avatar")];
+  const id = parseWhole(parts.get("animal"));
+  const name = parts.get("avatar");
   if (id) return { kind: "animal", id };
   return name ? { kind: "avatar", name } : undefined;
 }

@@ -33,7 +33,7 @@ import { Legends } from "./view/legends";
 import { ViewPanel } from "./view/view";
 import { Alert, Choice, IconButton } from "./widgets";
 
-/** As in `styles/narrow.css`. There is room for only one open panel. */
+/** The same width as in `styles/narrow.css`. A narrow window has room for only one open panel. */
 const NARROW = "(max-width: 760px)";
 const TABS = [
   { name: "charts", text: "Charts" },
@@ -71,12 +71,13 @@ function Panels() {
   const [large, setLarge] = useState(false);
   const [hidden, setHidden] = useState(false);
   const [refusal, setRefusal] = useState<string>();
-  // It outlives its panel, so that a look at another tab loses no edit.
+  // The draft is kept here, so that switching to another tab loses no edit.
   const [draft, setDraft] = useState(BLANK_DRAFT);
   const linkNote = useStore("linkNote");
   const operator = useNewOperator(setRefusal);
   const status = useStatus(tab === "agents" && !hidden);
-  const waiting = useSession(({ isLive }) => isLive) && status.value && waitingWords(status.value);
+  const isLive = useSession((session) => session.isLive);
+  const waiting = isLive && status.value ? waitingWords(status.value) : undefined;
 
   useLayoutEffect(
     () =>
@@ -159,7 +160,7 @@ function Panels() {
   );
 }
 
-/** Everybody who watches a recording sees the same tick, so following a link must not move it unasked. */
+/** Offers to seek to the tick of a link. A seek moves the recording for all its viewers, so it is never automatic. */
 function LinkedTick() {
   const { store } = usePage();
   const world = useWorld();

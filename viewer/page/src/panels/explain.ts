@@ -1,4 +1,4 @@
-// The questions that the server answers from its recording. Each costs it real time, so they go one at a time.
+// Hooks for the calls that the server answers from its recording. These are slow, so they are made one at a time.
 
 import { type ExplainLifeResponse, ExplainService } from "../../generated/ecotone/v1/explain_pb";
 import { ViewerService } from "../../generated/ecotone/v1/viewer_pb";
@@ -17,7 +17,7 @@ function useTick(): () => number {
   return () => session.world?.tick ?? 0;
 }
 
-/** Its answer carries the tick that was asked about. For the dead, `diedAt` makes one answer enough. */
+/** The result includes the tick that was asked about. For a dead animal, `diedAt` makes one call enough. */
 export function useMind(id: number, diedAt: bigint | undefined) {
   const now = useTick();
   const ask = async () => {
@@ -27,7 +27,7 @@ export function useMind(id: number, diedAt: bigint | undefined) {
   return usePoll({ ...RECORDED, ask, restMs: MIND_REST_MS, version: () => diedAt ?? now() }, [id, diedAt]);
 }
 
-/** A recording's answer never changes. In a live world, a death is asked about at once. */
+/** In a recording the result never changes. In a live world the call is repeated at once when the animal disappears. */
 export function useLife(id: number, wanted: boolean, isAbsent: boolean) {
   const version = useTick();
   const isRecording = useWorld().scene.timeline !== undefined;
@@ -48,9 +48,8 @@ export function useIdentity(id: number | undefined) {
   const ask = async (): Promise<{ species?: string }> => {
     const agent = BigInt(id ?? 0);
     try {
-      return {
-        species: info.species.at((await call(ViewerService.method.inspect, { agent })).species)?.name,
-      };
+      const living = await call(ViewerService.method.inspect, { agent });
+      return { species: info.species.at(living.species)?.name };
     } catch (thrown) {
       if (asCallError(thrown).code !== Code.notFound) throw thrown;
       return call(explainLife, { agent });
@@ -66,7 +65,7 @@ export interface DeathFilter {
   killerSpecies?: string;
 }
 
-/** With `once`, the list holds still after the first answer. */
+/** With `once`, the list is not refreshed after the first response. */
 export function useDeaths(filter: DeathFilter | undefined, most: number, once: boolean) {
   const version = useTick();
   const isRecording = useWorld().scene.timeline !== undefined;

@@ -1,4 +1,4 @@
-// The page's typeface. It travels in the bundle, so that the page looks the same everywhere and needs no network.
+// The page's typeface. It is bundled, so that the page looks the same everywhere and needs no network.
 
 /*! Inter: Copyright 2016 The Inter Project Authors. SIL Open Font License 1.1, https://openfontlicense.org */
 import inter from "@fontsource-variable/inter/files/inter-latin-wght-normal.woff2" with { type: "bytes" };

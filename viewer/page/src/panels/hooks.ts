@@ -13,7 +13,7 @@ export type Look = (view: ViewName) => void;
 export interface Page {
   store: Store;
   session: Session;
-  /** Makes the present moment of a recording one that Back returns to. */
+  /** Adds the current tick of a recording to the browser's history, so that Back returns to it. */
   addReturnPoint: () => void;
   /** Moves the camera. Undefined if the browser cannot draw the world. */
   look: Look | undefined;
@@ -23,7 +23,7 @@ export const PageContext = createContext<Page | undefined>(undefined);
 export const WorldContext = createContext<World | undefined>(undefined);
 
 export const usePage = () => useProvided(PageContext);
-/** The world changes in place. To follow it, add `useFrames` or `useSession`. */
+/** The world is mutated in place. To render again when it changes, add `useFrames` or `useSession`. */
 export const useWorld = () => useProvided(WorldContext);
 
 export function useProvided<Value>(context: Context<Value | undefined>): Value {
@@ -82,7 +82,7 @@ export function useFrames(intervalMs: number): void {
   }, [intervalMs]);
 }
 
-/** Polls while the component is on the page and the page is in sight. It starts afresh when `subject` changes. */
+/** Polls while the component is mounted and the tab is visible. Polling restarts when `dependencies` change. */
 export function usePoll<Value>(question: Question<Value> | undefined, subject: unknown[]): Answer<Value> {
   const { session } = usePage();
   const round = useMemo(() => ({}), [...subject, question === undefined]);
@@ -100,7 +100,7 @@ export function usePoll<Value>(question: Question<Value> | undefined, subject: u
   return latest?.round === round ? latest.answer : {};
 }
 
-/** A box that always holds the value of the last render, for callbacks that outlive theirs. */
+/** A ref that always holds the value of the last render, for callbacks that outlive their render. */
 export function useLatest<Value>(value: Value): { readonly current: Value } {
   const box = useRef(value);
   box.current = value;

@@ -4,10 +4,10 @@ import { useLayoutEffect } from "preact/hooks";
 
 import { useLatest } from "./hooks";
 
-/** A menu is not among these: a key of the page would otherwise pick one of its options. */
+/** The elements that take typed text. Menus are left out, or a shortcut would pick one of their options. */
 const TAKES_LETTERS = "textarea, input[type=text], input[type=number], dialog *, dialog";
 
-/** By `KeyboardEvent.key`, in lower case. */
+/** `actions` is keyed by `KeyboardEvent.key`, in lower case. */
 export function useKeys(actions: Partial<Record<string, () => void>>): void {
   const latest = useLatest(actions);
   useLayoutEffect(() => {

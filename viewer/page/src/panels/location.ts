@@ -7,12 +7,15 @@ import type { Session } from "./session";
 
 /** Browsers refuse to change the address many times a second. */
 const WRITE_MS = 350;
-/** The state of an entry of the history that follows one with a selection. */
+/** The `history.state` of an entry whose previous entry has a selection. */
 const HAS_RETURN = "has return";
 
-/** Each new selection is an entry of the browser's history. Returns how to add one for a moment of a recording. */
+/**
+ * Each new selection adds an entry to the browser's history. Returns a function that adds one for a recording's current
+ * tick.
+ */
 export function keepAddress(store: Store, session: Session): () => void {
-  /** The world that the view is of. Undefined while the view is that of `link`. */
+  /** The world that the view belongs to. Undefined while the view still comes from `link`. */
   let subject: { name: string; map: string; runId: string } | undefined;
   let link: Address;
   let timer: number | undefined;
@@ -62,7 +65,7 @@ export function keepAddress(store: Store, session: Session): () => void {
 
   store.on("selection", (selection) => {
     if (!selection && store.get("mode") === "follow") store.set("mode", "orbit");
-    // Without a subject, it is the address that has changed the selection.
+    // Without `viewedWorld`, it is the URL that has changed the selection.
     if (!subject || !session.world) return;
     store.set("linkNote", undefined);
     if (selection) push(session.world);

@@ -1,18 +1,18 @@
-// Asks the server the same thing again and again, without crowding it.
+// Repeats a call to the server, without overloading it.
 
 import { CallError, Code } from "../stream/calls";
 
 export interface Question<Value> {
   ask(): Promise<Value>;
-  /** The least time from an answer to the next call. A slow answer earns the server a longer rest. */
+  /** The shortest time from a response to the next call. After a slow response the wait is longer. */
   restMs: number;
-  /** If given, the question is repeated only once this has changed. */
+  /** If given, the call is repeated only once this value has changed. */
   version?: () => unknown;
-  /** Whether an answer can be a little behind its version, so that it is worth asking a second time. */
+  /** Whether a response can lag behind its version, so that each version is requested twice. */
   lags?: boolean;
-  /** Whether this answer can never change. */
+  /** Whether this response can never change, which ends the polling. */
   isFinal?: (value: Value) => boolean;
-  /** Questions in one lane are never asked at the same time. */
+  /** Calls that share a queue never run at the same time. */
   lane?: Lane;
 }
 
@@ -21,9 +21,9 @@ export type Answer<Value> = { value?: Value; error?: CallError };
 const REST_PER_WORK = 3;
 const LONGEST_REST_MS = 20_000;
 const LOOK_MS = 50;
-/** Asking again may help. */
+/** Errors after which a retry may succeed. */
 const PASSING: number[] = [Code.unavailable, Code.resourceExhausted];
-/** Asking again never will. */
+/** Errors after which no retry will succeed. */
 const LASTING: number[] = [Code.unimplemented, Code.failedPrecondition, Code.permissionDenied];
 
 export class Lane {
@@ -36,7 +36,10 @@ export class Lane {
   }
 }
 
-/** It asks only while `mayAsk`. Returns how to stop. A call under way is left to finish, as the server would go on. */
+/**
+ * Polls only while `mayPoll` is true. Returns a function that stops it. A call in flight is not cancelled, since the
+ * server would finish the work anyway.
+ */
 export function poll<Value>(
   question: Question<Value>,
   mayAsk: () => boolean,
@@ -52,10 +55,11 @@ export function poll<Value>(
     answered.times > (question.lags ? 1 : 0) && answered.version === question.version?.();
   const isDue = () => !stopped && mayAsk() && !(question.version && isSettled());
 
-  /** Returns how long to wait, or undefined if there is no more to ask. */
+  /** Returns how long to wait, or undefined if the polling is over. */
   const askIfDue = async (): Promise<number | undefined> => {
     if (!isDue()) return LOOK_MS;
-    const [began, version] = [performance.now(), question.version?.()];
+    const began = performance.now();
+    const version = question.version?.();
     let error: CallError | undefined;
     try {
       value = await question.ask();
@@ -67,7 +71,8 @@ export function poll<Value>(
       if (error) value = undefined;
     }
     if (!stopped) onAnswer({ value, error });
-    if (error ? LASTING.includes(error.code) : question.isFinal?.(value as Value)) return undefined;
+    const isOver = error ? LASTING.includes(error.code) : question.isFinal?.(value as Value);
+    if (isOver) return undefined;
     return Math.max(question.restMs, Math.min((performance.now() - began) * REST_PER_WORK, LONGEST_REST_MS));
   };
 

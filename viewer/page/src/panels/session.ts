@@ -1,10 +1,10 @@
-// What the panels know of the stream: the world on show, and the state of the connection.
+// What the panels know of the stream: the current world, and the state of the connection.
 
 import type { World } from "../model/world";
 import type { Connection } from "../stream/watch";
 
 export class Session {
-  /** It stays on show when the connection is lost. */
+  /** The world stays on screen when the connection is lost. */
   world: World | undefined;
   connection: Connection = { state: "connecting" };
   private readonly listeners = new Set<() => void>();
@@ -13,7 +13,7 @@ export class Session {
     return this.connection.state === "live";
   }
 
-  /** Call it after each whole frame. */
+  /** To be called after each whole frame. */
   present(world: World): void {
     this.world = world;
     this.tell();
@@ -24,7 +24,7 @@ export class Session {
     this.tell();
   }
 
-  /** Returns how to stop listening. */
+  /** Returns a function that removes the listener. */
   on(listener: () => void): () => void {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);

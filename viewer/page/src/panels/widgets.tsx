@@ -17,7 +17,7 @@ export interface Parent {
 interface IconButtonProps {
   icon: IconName;
   label: string;
-  /** In place of the label, for those who point at it. */
+  /** The tooltip, if it is not the label. */
   hint?: string;
   pressed?: boolean;
   disabled?: boolean;
@@ -47,7 +47,7 @@ interface ChoiceProps<Name extends string> {
   look?: "segments" | "tabs";
 }
 
-/** A row of buttons, of which at most one is down. */
+/** A row of buttons, of which at most one is pressed. */
 export function Choice<Name extends string>({ label, options, chosen, onChoose, look }: ChoiceProps<Name>) {
   return (
     <div class={look ?? "segments"} role="group" aria-label={label}>
@@ -78,14 +78,21 @@ interface MenuProps {
   title?: string;
 }
 
-/** After a choice with the pointer it gives the focus back to the world, whose keys would otherwise change the choice. */
+/**
+ * After a choice with the pointer, the focus returns to the canvas. Otherwise the camera's keys would change the
+ * choice.
+ */
 export function Menu({ label, options, onChoose, ...rest }: MenuProps) {
   const isPointed = useRef(false);
   return (
     <select
       aria-label={label}
-      onPointerDown={() => (isPointed.current = true)}
-      onBlur={() => (isPointed.current = false)}
+      onPointerDown={() => {
+        isPointed.current = true;
+      }}
+      onBlur={() => {
+        isPointed.current = false;
+      }}
       onChange={({ currentTarget }) => {
         onChoose(currentTarget.value);
         if (isPointed.current) focusStage();
@@ -137,7 +144,7 @@ export function Swatch({ colour }: { colour: string }) {
   return <span class="swatch" style={{ background: colour }} />;
 }
 
-/** Opens an animal, living or dead, in the inspector. `death` is its own, if that is what the link stands for. */
+/** Opens an animal, living or dead, in the inspector. `death` is given if the link is in a list of deaths. */
 export function AnimalLink({
   id,
   species,
@@ -165,7 +172,7 @@ export function AnimalLink({
   );
 }
 
-/** Stands in for an answer that has not come: the server's refusal, in its own words, or why there is none. */
+/** Shown in place of a response that has not come: the server's error, or why there is none. */
 export function Unanswered({ error }: { error: CallError | undefined }) {
   const state = useSession(({ connection }) => connection.state);
   if (error) return <p class="note refusal">{error.message}</p>;
@@ -188,7 +195,7 @@ export function Alert({ words, onDismiss }: { words: string | undefined; onDismi
   );
 }
 
-/** Why the controls beside it are disabled. */
+/** Says why the controls nearby are disabled. */
 export function Locked({ reason }: { reason: string | undefined }) {
   if (!reason) return null;
   return (

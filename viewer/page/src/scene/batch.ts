@@ -1,4 +1,4 @@
-// A list on the GPU that is written afresh for each picture, and allocates only when it outgrows itself.
+// A GPU buffer that is refilled for each render, and allocates only when it must grow.
 
 import {
   type BufferGeometry,
@@ -16,7 +16,7 @@ import { withRoom } from "../model/columns";
 /** The attributes of an entry in order, each with its number of floats. */
 export type Layout = Record<string, 1 | 2 | 3 | 4>;
 
-/** A place and a size. Passing one of these over and over allocates nothing, where each loose number could be boxed. */
+/** A position and a size. Reusing one of these allocates nothing, whereas numbers passed separately can be boxed. */
 export class Spot {
   x = NaN;
   y = NaN;
@@ -24,7 +24,7 @@ export class Spot {
   size = NaN;
 }
 
-/** The GLSL that declares them. */
+/** The GLSL that declares a layout's attributes. */
 export function declare(layout: Layout): string {
   const lines = Object.entries(layout).map(
     ([name, size]) => `attribute ${size === 1 ? "float" : `vec${size}`} ${name};`,
@@ -32,7 +32,7 @@ export function declare(layout: Layout): string {
   return lines.join("\n");
 }
 
-/** Its entries are the instances of an instanced geometry, or else the vertices. */
+/** The entries are the instances of an instanced geometry, or else the vertices. */
 export class Batch {
   count = 0;
   data: Float32Array;
@@ -46,7 +46,8 @@ export class Batch {
     this.stride = Object.values<number>(layout).reduce((sum, size) => sum + size);
     this.data = new Float32Array(this.stride * 64);
     this.buffer = this.attachBuffer(object.geometry);
-    object.frustumCulled = object.visible = false;
+    object.frustumCulled = false;
+    object.visible = false;
   }
 
   /** Adds an entry, and returns where in `data` to write it. Read `data` afterwards, since it may be replaced. */

@@ -31,7 +31,7 @@ export class Landscape {
   private readonly flora: Flora;
   private readonly fauna: Fauna;
 
-  /** `redraw` is called when a model has come. */
+  /** `redraw` is called when a model has loaded. */
   constructor(
     readonly world: World,
     readonly motion: Motion,

@@ -16,8 +16,9 @@ export class Nearest {
 
   /** `positions` has x, y and z for each of `count` things. */
   measure(positions: Float32Array, count: number, { x, y, z }: Vector3Like): void {
-    const distances = (this.distances = withRoom(this.distances, count));
+    this.distances = withRoom(this.distances, count);
     this.count = count;
+    const { distances } = this;
     for (let thing = 0; thing < count; thing++) {
       const dx = positions[thing * 3] - x;
       const dy = positions[thing * 3 + 1] - y;
@@ -33,7 +34,10 @@ export class Nearest {
     for (let thing = 0; thing < this.count; thing++)
       costs[Math.min(Math.floor(Math.sqrt(distances[thing]) * RINGS_PER_ROOT), RINGS - 1)] += costOf(thing);
     let spent = 0;
-    const ring = costs.findIndex((cost) => (spent += cost) > budget);
-    return ring < 0 ? Infinity : (ring / RINGS_PER_ROOT) ** 2;
+    for (let ring = 0; ring < RINGS; ring++) {
+      spent += costs[ring];
+      if (spent > budget) return (ring / RINGS_PER_ROOT) ** 2;
+    }
+    return Infinity;
   }
 }

@@ -1,4 +1,4 @@
-// Repeatable randomness for decoration, so that every page shows the same picture of a world.
+// Repeatable randomness for decoration, so that a world looks the same on every page.
 
 import { DataTexture, LinearFilter, LinearMipmapLinearFilter, RepeatWrapping } from "three";
 

@@ -1,4 +1,4 @@
-// Adds GLSL to three.js's Lambert material, which then brings the light, the shadows and the fog.
+// Adds GLSL to three.js's Lambert material, which supplies the lighting, the shadows and the fog.
 
 import { type IUniform, MeshLambertMaterial, type MeshLambertMaterialParameters } from "three";
 

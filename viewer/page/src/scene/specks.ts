@@ -1,4 +1,4 @@
-// The least level of detail: a round dot for each of very many distant things.
+// The lowest level of detail: a round dot for each of very many distant things.
 
 import {
   BufferGeometry,
@@ -63,12 +63,14 @@ export class Specks {
       transparent: true,
       depthWrite: false,
     });
+    const geometry = new BufferGeometry();
     // Without a sphere, three.js would measure every dot in order to sort this among the other objects.
-    this.points = new Points(Object.assign(new BufferGeometry(), { boundingSphere: new Sphere() }), material);
+    geometry.boundingSphere = new Sphere();
+    this.points = new Points(geometry, material);
     this.batch = new Batch(this.points, { position: 3, size: 1, tint: 3 });
   }
 
-  /** `size` is its diameter in tiles. */
+  /** `size` is the dot's diameter in tiles. */
   add({ x, y, z, size }: Spot, { r, g, b }: Color): void {
     const at = this.batch.next();
     const { data } = this.batch;

@@ -1,4 +1,4 @@
-// Owns the canvas, and draws the present run on it whenever something has changed.
+// Owns the canvas, and renders the current run whenever something has changed.
 
 import "./stage.css";
 
@@ -22,7 +22,7 @@ import { Labels } from "./overlays/labels";
 import { Overlays } from "./overlays/overlays";
 
 const MOST_PIXEL_RATIO = 2;
-/** The longest wait for the animals that are out of view, before a view of the animals is chosen without them. */
+/** Choosing a view of the animals needs those that are out of view too. This is the longest wait for them. */
 const GATHERING_MS = 1500;
 
 /** What belongs to one run. */
@@ -45,7 +45,7 @@ export class Stage {
   private readonly handling: Handling;
   private current: Show | undefined;
   private isDue = false;
-  /** When the last picture was begun, if it asked for another straight away. */
+  /** When the last render began, if it asked for another straight away. */
   private rollingSinceMs: number | undefined;
   /** Set while a view of the animals waits for those that are out of view. */
   private gatheringTimer: number | undefined;
@@ -77,7 +77,7 @@ export class Stage {
       this.redraw();
     });
     new ResizeObserver(this.redraw).observe(canvas);
-    // The shadows, which are seldom drawn, go with the context.
+    // The shadow map, which is seldom drawn, was lost with the context.
     canvas.addEventListener("webglcontextrestored", () => {
       this.current?.landscape.lighting.redrawShadows();
       this.redraw();
@@ -142,7 +142,8 @@ export class Stage {
     landscape.sightline.aim(store.get("mode"), lens.eye.distanceTo(lens.target));
     handling.picture = { lens, cast: landscape };
 
-    const scheme = (show.scheme ??= schemeFor(store.get("colourBy"), world, motion));
+    show.scheme ??= schemeFor(store.get("colourBy"), world, motion);
+    const { scheme } = show;
     this.report("overlayLegends", overlays.update(lens, scheme));
     landscape.update(lens, scheme, this.reducedMotion.matches ? 0 : motion.pacer.runningMs / 1000);
     this.report("legend", scheme.legend(store.get("controllers")));

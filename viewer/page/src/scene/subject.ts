@@ -1,4 +1,4 @@
-// Where the selected animal or avatar is in this picture.
+// Finds where the selected animal or avatar is drawn.
 
 import { Vector3 } from "three";
 
@@ -24,7 +24,7 @@ export interface Subject {
   airborne: boolean;
 }
 
-/** Undefined if it is dead, or the page does not hold it yet. */
+/** Undefined if the selection is dead, or the page does not hold it yet. */
 export function findSubject(
   selection: Selection | undefined,
   { world, motion, fleet }: Cast,

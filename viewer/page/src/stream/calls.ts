@@ -44,7 +44,7 @@ export interface Method<Input extends DescMessage, Output extends DescMessage> {
   output: Output;
 }
 
-/** Fills in the protocol version. It rejects only with a `CallError`. */
+/** Fills in the protocol version. The promise rejects only with a `CallError`. */
 export async function call<Input extends DescMessage, Output extends DescMessage>(
   method: Method<Input, Output>,
   request: MessageInitShape<Input>,
@@ -64,7 +64,7 @@ export async function call<Input extends DescMessage, Output extends DescMessage
   }
 }
 
-/** Whether the viewer takes this page's secret. One that has been restarted has a new one. */
+/** Whether the viewer accepts this page's secret. A viewer that has been restarted has a new one. */
 export async function hasSecret(): Promise<boolean> {
   return new TextDecoder().decode(await post("secret")) === "true";
 }

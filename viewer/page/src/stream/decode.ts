@@ -58,7 +58,7 @@ function decodeFrame(bytes: Uint8Array): FramePart {
   };
 }
 
-/** Every list of a message whose lists are all of integers. The relay packs each, so that it occurs once. */
+/** Decodes every list of a message whose lists all hold integers. The relay packs each list, so it occurs only once. */
 function columns<Name extends string>(
   schema: DescMessage & { field: Record<Name, DescField> },
   bytes: Uint8Array,
@@ -72,7 +72,7 @@ function columns<Name extends string>(
   return Object.fromEntries(entries) as Columns<Name>;
 }
 
-/** Parts a message into each occurrence of some length-delimited fields, and a message of all the others. */
+/** Splits a message into the occurrences of some length-delimited fields, and a message of all its other fields. */
 function cut(message: Uint8Array, fields: DescField[]) {
   const contents = fields.map((): Uint8Array[] => []);
   const others: Uint8Array[] = [];

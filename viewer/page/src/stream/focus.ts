@@ -1,4 +1,4 @@
-// Tells the server which animals the page wants: the latest wish, a few times a second at most.
+// Tells the server which animals the page wants. Only the latest focus is sent, a few times a second at most.
 
 import { create, equals, type MessageInitShape } from "@bufbuild/protobuf";
 
@@ -9,7 +9,7 @@ import { call } from "./calls";
 export type Wish = MessageInitShape<typeof FocusSchema>;
 
 const PAUSE_MS = 150;
-/** A sample of the whole world, which is all that a page without a picture ever needs. */
+/** A sample of the whole world, which is all that a page without WebGL ever needs. */
 const FIRST_WISH: Wish = { mostAnimals: 4000 };
 
 export class FocusSender {
@@ -25,7 +25,7 @@ export class FocusSender {
     void this.catchUp();
   }
 
-  /** What a new stream should start with. It may be of another world, in which the camera's view means nothing. */
+  /** The focus for a new stream. That stream may be of another world, so the camera's planes are dropped. */
   restart(): Focus {
     this.subscription = undefined;
     this.sent = { ...this.wanted, planes: [] };
@@ -41,7 +41,7 @@ export class FocusSender {
     this.busy = true;
     while (this.subscription !== undefined && !equals(FocusSchema, this.wanted, this.sent)) {
       this.sent = this.wanted;
-      // It fails only with the stream, whose successor starts from the latest wish.
+      // The call fails only if the stream has ended, and the next stream starts from the latest focus.
       await this.refocus(this.subscription, this.sent).catch(() => undefined);
       await sleep(PAUSE_MS);
     }

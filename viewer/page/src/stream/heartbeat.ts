@@ -1,6 +1,6 @@
-// Tells a server that is frozen from one that has nothing to send, as when it is paused.
+// Distinguishes a frozen server from one that has nothing to send, as when it is paused.
 
-/** After so long with nothing from the stream, the server is asked whether it is there. */
+/** After this long with nothing from the stream, the server is pinged. */
 export const QUIET_MS = 1500;
 export const PATIENCE_MS = 3000;
 
@@ -9,7 +9,7 @@ export class Heartbeat {
   private isAsking = false;
   private isStopped = false;
 
-  /** `onVerdict` hears whether each question was answered in time, and of an answer that comes late. */
+  /** `onResult` is told whether each ping was answered in time, and is called again for a late answer. */
   constructor(
     private readonly ask: () => Promise<unknown>,
     private readonly onVerdict: (answers: boolean) => void,
@@ -17,7 +17,7 @@ export class Heartbeat {
     this.postpone();
   }
 
-  /** Call it whenever the server has sent something. */
+  /** To be called whenever the server has sent something. */
   postpone(): void {
     clearTimeout(this.timer);
     if (this.isStopped) return;
@@ -35,7 +35,7 @@ export class Heartbeat {
     this.timer = setTimeout(() => {
       this.onVerdict(false);
     }, PATIENCE_MS);
-    // A browser allows only six connections to a host, so unanswered questions must not pile up.
+    // A browser allows only six connections to a host, so unanswered pings must not pile up.
     if (this.isAsking) return;
     this.isAsking = true;
     const answered = await this.ask().then(

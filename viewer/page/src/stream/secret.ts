@@ -6,7 +6,7 @@
 const HEADER = "x-ecotone-token";
 const KEY = "token";
 
-/** For a browser that refuses to store anything. */
+/** Holds the secret in a browser that refuses local storage. */
 let remembered: string | undefined;
 
 /** Takes the secret out of the address, so that the address can be shared. */

@@ -23,14 +23,14 @@ export interface Watcher {
 
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 5000;
-/** A stream that never runs dry must still let the page draw. */
+/** After this much work on a busy stream, the loop yields so that the page can render. */
 const LONGEST_TURN_MS = 12;
 
 export async function watchForever(watcher: Watcher, focus: FocusSender): Promise<never> {
   let shown: Connection = { state: "connecting" };
   let retryMs = FIRST_RETRY_MS;
   const show = (connection: Connection) => {
-    // The server exits after its run, so failing to reach it again is no news.
+    // The server exits after its run, so a failure to reconnect is not reported.
     if (shown.state === "ended" && connection.state === "lost") return;
     shown = connection;
     watcher.onConnection(connection);
@@ -45,12 +45,14 @@ export async function watchForever(watcher: Watcher, focus: FocusSender): Promis
   };
 
   const onVerdict = (answers: boolean) => {
-    if (shown.state === (answers ? "silent" : "live")) show({ state: answers ? "live" : "silent" });
+    if (answers && shown.state === "silent") show({ state: "live" });
+    else if (!answers && shown.state === "live") show({ state: "silent" });
   };
 
   show(shown);
   for (;;) {
-    // Hidden tabs let go: a browser allows six connections to one host, and each stream costs the server time.
+    // A hidden tab closes its stream: a browser allows six connections to one host, and each stream costs the server
+    // time.
     if (document.hidden) await visibilityChange();
     const hidden = new AbortController();
     const finished = new AbortController();

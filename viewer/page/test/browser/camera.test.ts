@@ -17,7 +17,7 @@ import { connect, makeFolder, region, settings, startWorld, until, V1, visit } f
 import { SMALL_FLOCK, SMALL_PACK } from "./worlds";
 
 const viewport = { width: 400, height: 300 };
-const FULL = { skip: !process.env.ECOTONE_FULL };
+const FULL = { skip: process.env.ECOTONE_FULL ? false : "needs ECOTONE_FULL=1" };
 const MARKUP = "<b>scout</b>";
 
 /** Colours that nothing else in the picture has, in sun or in shade. */
@@ -217,7 +217,8 @@ async function findHue(page: Page, hue: keyof typeof HUES): Promise<number | und
     },
     new Uint8Array(await page.screenshot({ mask: [region(page, "Legend")], maskColor: "#000" })),
   );
-  let [sum, count] = [0, 0];
+  let sum = 0;
+  let count = 0;
   for (let at = 0; at < pixels.length; at += 4) {
     if (!HUES[hue](pixels[at], pixels[at + 1], pixels[at + 2])) continue;
     sum += (at / 4) % viewport.width;

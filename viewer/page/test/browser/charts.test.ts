@@ -58,7 +58,8 @@ test("a page that is opened late charts and saves the whole run", async (context
     Array.from({ length: 30 }, (_, at) => viewer.inspect({ ...V1, agent: BigInt(at + 1) })),
   );
   await advanceTo(200);
-  const [middle, end] = [await summaryAt(world, 100), await summaryAt(world, 200)];
+  const middle = await summaryAt(world, 100);
+  const end = await summaryAt(world, 200);
   const page = await visit(context, url);
   await showsTick(page, 200);
   assert.equal(await numberIn(stripValue(page, "rabbit")), end.populations.rabbit);
@@ -156,7 +157,8 @@ test("a recording is scrubbed both ways, with its births and deaths marked", asy
 
 test("a fork says that it is one, and what it does not know", async (context) => {
   const folder = await makeFolder(context);
-  const [run, fork] = [join(folder, "run"), join(folder, "fork")];
+  const run = join(folder, "run");
+  const fork = join(folder, "fork");
   await summaryAt(BRIEF_LIVES, 80, "--out", run);
   await ecotone("fork", run, "--tick", "70", "--ticks", "5", "--out", fork, ...settings("plants.growth=0"));
   const { url } = await startListening(context, ["view", fork]);

@@ -79,7 +79,9 @@ async function foxPixels(page: Page): Promise<Pixel[]> {
     const { data } = copy.getImageData(0, 0, width, height);
     const found: Pixel[] = [];
     for (let pixel = 0; pixel < width * height; pixel++) {
-      const [red, green, blue] = [data[pixel * 4], data[pixel * 4 + 1], data[pixel * 4 + 2]];
+      const red = data[pixel * 4];
+      const green = data[pixel * 4 + 1];
+      const blue = data[pixel * 4 + 2];
       if (red > 150 && green < red * 0.6 && blue < red * 0.15)
         found.push([pixel % width, Math.floor(pixel / width)]);
     }

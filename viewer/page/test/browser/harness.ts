@@ -22,7 +22,7 @@ import { type Browser, chromium, type Locator, type Page } from "playwright-core
 import { OperatorService } from "../../generated/ecotone/v1/operator_pb";
 
 export const TARGET = fileURLToPath(new URL("../../../../target", import.meta.url));
-/** Ends a wait that would never end. Nothing is asserted about speed. */
+/** Only a hang should reach this timeout. Nothing is asserted about speed. */
 export const PATIENCE_MS = Number(process.env.ECOTONE_PATIENCE_MS ?? 120_000);
 export const V1 = { protocolVersion: 1 };
 const BINARY = process.env.ECOTONE_BIN ?? resolve(TARGET, "debug/ecotone");

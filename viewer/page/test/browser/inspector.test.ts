@@ -171,7 +171,8 @@ test("the recording is asked one question at a time, and only for what is on sho
 /** Gives a way to read the page's calls so far: "+METHOD" as one is made, and "-METHOD" as it is answered. */
 async function logCalls(page: Page): Promise<() => Promise<string[]>> {
   const log = await page.evaluateHandle(() => {
-    const [lines, original]: [string[], typeof fetch] = [[], window.fetch.bind(window)];
+    const lines: string[] = [];
+    const original = window.fetch.bind(window);
     window.fetch = (path, init) => {
       const method = (path as string).replace("call/", "");
       lines.push(`+${method}`);

@@ -21,7 +21,8 @@ const ignore = () => undefined;
 
 test("a question is repeated only when its version has changed, and only while it may be", async (context) => {
   const pass = fakeTime(context);
-  let [version, mayAsk] = [1, true];
+  let version = 1;
+  let mayAsk = true;
   const asked: number[] = [];
   const stop = poll(
     { ask: () => Promise.resolve(asked.push(version)), restMs: 10, version: () => version },
@@ -29,9 +30,11 @@ test("a question is repeated only when its version has changed, and only while i
     ignore,
   );
   await pass();
-  [version, mayAsk] = [2, false];
+  version = 2;
+  mayAsk = false;
   await pass();
-  [version, mayAsk] = [3, true];
+  version = 3;
+  mayAsk = true;
   await pass();
   stop();
   version = 4;
@@ -54,7 +57,9 @@ test("an answer that may lag is asked for twice", async (context) => {
 
 test("a lane waits even for an answer that nobody wants any more, and skips stopped questions", async (context) => {
   const pass = fakeTime(context);
-  const [lane, asked, answered]: [Lane, string[], string[]] = [new Lane(), [], []];
+  const lane = new Lane();
+  const asked: string[] = [];
+  const answered: string[] = [];
   const finishers: (() => void)[] = [];
   const start = (name: string) => {
     const ask = () =>

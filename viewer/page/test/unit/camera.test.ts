@@ -32,7 +32,8 @@ function lensAt(pose: Pose): Lens {
 }
 
 function assertNear(actual: Iterable<number>, expected: Iterable<number>, within = 0.01): void {
-  const [found, wanted] = [[...actual], [...expected]];
+  const found = [...actual];
+  const wanted = [...expected];
   assert.ok(
     wanted.every((value, at) => Math.abs(found[at] - value) < within),
     `${found.join()} is not ${wanted.join()}`,

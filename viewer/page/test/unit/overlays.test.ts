@@ -13,7 +13,9 @@ import { arrivals, emptyWorld, frame } from "./fixtures";
 /** One animal in a recording, at x = 10. Returns how to take it to a tick, which gives the x at the ends of each line. */
 function trailedAnimal() {
   const world = emptyWorld({ recorded: true });
-  const [motion, strokes, trails] = [new Motion(world), new Strokes(world.terrain), new Trails()];
+  const motion = new Motion(world);
+  const strokes = new Strokes(world.terrain);
+  const trails = new Trails();
   const lens = new Lens(new Rig(), 1, 1);
   world.apply(frame({ keyframe: true, arrivals: arrivals([1n], [0]) }));
   let nowMs = 0;

@@ -22,7 +22,8 @@ test("records come out whole however the bytes are cut", () => {
 
 test("the fast path reads moves as they were written, and leaves the fields around them", () => {
   const dx = [0, -1, 64, -(2 ** 31), 2 ** 31 - 1];
-  const [dy, dz] = [dx.toReversed(), [1, 2, 3, 4, 5]];
+  const dy = dx.toReversed();
+  const dz = [1, 2, 3, 4, 5];
   const idGaps = [0n, 127n, 128n, 2n ** 32n, 2n ** 52n];
   const { moves, removedGaps, eatenGaps } = frame({
     removedGaps: [4n],

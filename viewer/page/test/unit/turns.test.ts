@@ -7,7 +7,10 @@ import { TurnSchema } from "../../generated/ecotone/v1/explain_pb";
 import { foldRepeats } from "../../src/panels/inspector/turns";
 
 test("only turns that say nothing new are folded away", () => {
-  const [acts, carriesOn, speaks, isSilent] = [{ action: {} }, {}, { messages: [{}] }, undefined];
+  const acts = { action: {} };
+  const carriesOn = {};
+  const speaks = { messages: [{}] };
+  const isSilent = undefined;
   const turns = [
     { decision: acts, reason: "hungry" },
     { decision: carriesOn, reason: "hungry" },

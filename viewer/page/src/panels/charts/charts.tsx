@@ -17,11 +17,11 @@ const ALL = "";
 interface Chart {
   text: string;
   caption: string;
-  /** In its place, for a run that is a fork. */
+  /** Replaces `caption` if the run is a fork. */
   forkCaption?: string;
-  /** Why there is nothing to plot. */
+  /** Shown when there is nothing to plot. */
   blank: string;
-  /** Those that it can be of. */
+  /** The species that the chart's menu offers. */
   species: (world: World) => string[];
   series: (world: World, species: number) => data.Series[];
   table: (world: World) => Table;
@@ -75,6 +75,7 @@ export function Charts({ large, onLarge }: { large: boolean; onLarge: (large: bo
   const offered = chart.species(world);
   const species = offered.includes(wanted) ? wanted : (offered.at(0) ?? ALL);
   const series = chart.series(world, namesOf(world).indexOf(species));
+  const caption = world.scene.fork ? (chart.forkCaption ?? chart.caption) : chart.caption;
   const options = (Object.keys(CHARTS) as ChartName[]).map((key) => ({ name: key, text: CHARTS[key].text }));
 
   return (
@@ -89,7 +90,7 @@ export function Charts({ large, onLarge }: { large: boolean; onLarge: (large: bo
             onChoose={setWanted}
           />
         )}
-        <span class="muted grow">{(world.scene.fork && chart.forkCaption) ?? chart.caption}</span>
+        <span class="muted grow">{caption}</span>
       </div>
       {series.length > 0 ? <Strips label={chart.text} series={series} /> : <p class="note">{chart.blank}</p>}
       <div class="row">

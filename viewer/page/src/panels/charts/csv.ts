@@ -18,8 +18,11 @@ function formatCell(cell: Cell): string {
 export function downloadCsv(name: string, table: Table): void {
   const href = URL.createObjectURL(new Blob([formatCsv(table)], { type: "text/csv" }));
   const download = `${name.replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-/, "")}.csv`;
-  Object.assign(document.createElement("a"), { href, download }).click();
-  // The browser may read it only once the user has said where to save it.
+  const link = document.createElement("a");
+  link.href = href;
+  link.download = download;
+  link.click();
+  // The browser may not read the blob until the user has chosen where to save it.
   setTimeout(() => {
     URL.revokeObjectURL(href);
   }, 60_000);

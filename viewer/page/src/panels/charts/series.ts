@@ -14,13 +14,13 @@ export interface Series {
   ticks: number[];
   /** NaN leaves a gap. */
   values: number[];
-  /** Its value at the tick on show, if that is known apart from the samples. */
+  /** The value at the current tick, if that is known apart from the samples. */
   present?: number;
-  /** The bottom and the top of its strip. */
+  /** The values at the bottom and the top of the strip. */
   range: [number, number];
-  /** Where to rule a line across. */
+  /** The value at which to draw a horizontal reference line. */
   level?: number;
-  /** How much it has varied lately. */
+  /** The recent standard deviation. */
   spread?: number;
   format: (value: number) => string;
 }
@@ -95,9 +95,10 @@ export function deathSeries(run: Run, species: number[]): Series[] {
 const firstTrait = ({ info }: Run, species: number) =>
   info.species.slice(0, species).reduce((count, { traits }) => count + traits.length, 0);
 
-/** On one scale, about 1. */
+/** All traits share one scale, which is centred on 1. */
 export function traitSeries(run: Run, species: number): Series[] {
-  const [samples, first] = [run.history.traits, firstTrait(run, species)];
+  const samples = run.history.traits;
+  const first = firstTrait(run, species);
   if (samples.length === 0) return [];
   const names = run.info.species.at(species)?.traits ?? [];
   const columns = names.map((_, trait) =>
@@ -181,7 +182,7 @@ export function traitTable(run: Run): Table {
       const means = traitMeans.slice(firstTrait(run, at));
       const meanOf = (trait: string) =>
         traits.includes(trait) ? (means.at(traits.indexOf(trait)) ?? NaN) : NaN;
-      // They were sent with 32 bits, so more digits would be noise.
+      // The means were sent as 32-bit floats, so more digits would be noise.
       return [...when(run, tick), name, ...names.map((trait) => Number(meanOf(trait).toPrecision(7)))];
     }),
   );

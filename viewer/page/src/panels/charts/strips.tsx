@@ -7,7 +7,7 @@ import { formatDuration } from "../../format";
 import { useWorld } from "../hooks";
 import type { Series } from "./series";
 
-/** The sides of a strip's own coordinates, which are stretched to fit. */
+/** The width and height of a strip's SVG view box, which is stretched to fit. */
 const SIDE = 1000;
 const KEY_STEPS: Partial<Record<string, number>> = { ArrowLeft: -0.02, ArrowRight: 0.02, Home: -1, End: 1 };
 
@@ -66,12 +66,8 @@ export function Strips({ label, series }: { label: string; series: Series[] }) {
 }
 
 function valueAt({ ticks, values }: Series, tick: number): number {
-  return values[
-    Math.max(
-      ticks.findLastIndex((sampled) => sampled <= tick),
-      0,
-    )
-  ];
+  const lastSample = ticks.findLastIndex((sampled) => sampled <= tick);
+  return values[Math.max(lastSample, 0)];
 }
 
 interface StripProps {
@@ -89,16 +85,17 @@ function Strip({ series, first, last, marked, value, spread }: StripProps) {
   const yOf = (height: number) => Math.round(SIDE * (1 - (height - range[0]) / (range[1] - range[0] || 1)));
   const base = yOf(level ?? range[0]);
 
-  const [line, area] = useMemo(() => {
+  const { line, area } = useMemo(() => {
     const pieces: [x: string, y: number][][] = [[]];
-    values.forEach((height, at) => {
+    for (const [at, height] of values.entries()) {
       if (Number.isFinite(height)) pieces[pieces.length - 1].push([xOf(ticks[at]), yOf(height)]);
       else pieces.push([]);
-    });
+    }
     const drawn = pieces.filter((points) => points.length > 0);
     // "h0" makes a dot of a lone sample.
     const lines = drawn.map((points) => `M${points.join("L")}h0`);
-    return [lines.join(""), lines.map((path, at) => `${path}V${base}H${drawn[at][0][0]}Z`).join("")];
+    const areas = lines.map((path, at) => `${path}V${base}H${drawn[at][0][0]}Z`);
+    return { line: lines.join(""), area: areas.join("") };
   }, [series, first, last]);
 
   return (

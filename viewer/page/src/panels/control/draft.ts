@@ -75,7 +75,7 @@ export function isEdited({ key, usual }: Field, edits: Values): boolean {
   return text !== "" && text !== usual;
 }
 
-/** As `RenewRequest.changes`. An edit of a field that this scenario lacks is kept, and not sent. */
+/** Builds `RenewRequest.changes`. An edit of a field that this scenario lacks is kept, but not sent. */
 export function changesOf({ edits, more }: Draft, fields: Field[]): string[] {
   const edited = fields.filter((field) => isEdited(field, edits));
   const typed = more.split("\n").map((line) => line.trim());
@@ -88,7 +88,7 @@ export function refusalOf(message: string, changes: string[], fields: Field[], v
     return label && key.startsWith("species.") ? `The number of ${label} founders` : label;
   };
   const refusal = reword(message, changes, labelOf);
-  // The server speaks of all the classes' bounds, of which only this one has a field.
+  // The server's message covers the bounds of all terrain classes, but only water has a field.
   const shore = values["terrain.classes.sand"];
   if (refusal.key !== WATER || !shore || !/must (rise|be from)/.test(message)) return refusal;
   return { key: WATER, words: `Water level must be from 0 to ${formatLimit(shore)}, where the sand ends.` };

@@ -5,7 +5,7 @@ import { formatLimit } from "./refusals";
 export type Values = Partial<Record<string, string>>;
 
 export interface Knob {
-  /** The rest of its key, after its group's prefix. */
+  /** The setting's key without its group's prefix. */
   key: string;
   label: string;
   least: number;
@@ -75,7 +75,7 @@ export const FLOCK_GROUPS: KnobGroup[] = [
   },
 ];
 
-/** An animal that flies has other keys for these. */
+/** For boids only. An animal that flies has other keys for these settings. */
 export const BOID_GROUP: KnobGroup = {
   title: "Fatigue and kills",
   knobs: [
@@ -112,7 +112,7 @@ export const VICSEK_GROUP: KnobGroup = {
 
 const KNOBS = [...FLOCK_GROUPS, BOID_GROUP, WIND_GROUP, VICSEK_GROUP].flatMap(({ knobs }) => knobs);
 
-/** In each pair, the server refuses a first that is more than the second. */
+/** In each pair, the server refuses a first value that is greater than the second. */
 const ORDERED = [
   ["min_speed", "max_speed"],
   ["min_height", "max_height"],
@@ -137,7 +137,8 @@ export function limitOn(
   const isLower = pair[0] === setting;
   const other = pair[isLower ? 1 : 0];
   const limit = numberOf(values[other]);
-  if (!(isLower ? value > limit : value < limit)) return undefined;
+  const isBeyond = isLower ? value > limit : value < limit;
+  if (!isBeyond) return undefined;
   const [name, otherName] = [setting, other].map((key) => labelOf(key) ?? key);
   return {
     limit,
@@ -151,7 +152,7 @@ const WIND = "sky.wind.velocity";
 
 export const unquoted = (word: string | undefined) => word?.replace(/^["']|["']$/g, "") ?? "";
 
-/** A setting of 32 bits may be written with the noise of 64. */
+/** Rounds away the extra digits that a 32-bit setting gets when it is written as a 64-bit number. */
 export const numberOf = (text: string | undefined) => Number(Number(text).toPrecision(7));
 
 /** The species that a `flock` table steers, and whether each is a boid. */
@@ -165,7 +166,7 @@ export function steered(values: Values, species: string[]): { name: string; isBo
     .filter(({ name, isBoid }) => (isBoid ? boidsHeedIt : has(name, "flight")));
 }
 
-/** As `SetRequest.changes`, which takes the wind only whole. */
+/** Builds `SetRequest.changes`. The server takes the wind only as a whole vector. */
 export function changesFor(keys: string[], values: Values): string[] {
   const whole = new Set(keys.map((key) => (key.startsWith(`${WIND}.`) ? WIND : key)));
   const wind = () => `[${[0, 1, 2].map((axis) => values[`${WIND}.${axis}`] ?? 0).join()}]`;

@@ -1,8 +1,11 @@
-// Sends what a slider says without flooding the server.
+// Sends a value that changes quickly, such as a slider's, without flooding the server.
 
 import { sleep } from "../../sleep";
 
-/** One call at a time, with a pause after each. Wishes that come meanwhile are merged, and the last is always sent. */
+/**
+ * Makes one call at a time, with a pause after each. Values that come meanwhile are merged, and the last is always
+ * sent.
+ */
 export class LatestSender<Wish> {
   private waiting: { wish: Wish } | undefined;
   private busy = false;

@@ -46,7 +46,7 @@ export function NewWorld({ draft, onDraft }: NewWorldProps) {
   );
   const fields = [...seed, ...terrain, ...founders];
   const changes = changesOf(draft, fields);
-  const unsent = changes.length + Number(scenario !== THIS_RUN);
+  const unsent = changes.length + (scenario === THIS_RUN ? 0 : 1);
   const refusal = attempt?.refusal;
   const isBuilding = attempt !== undefined && !refusal;
   const isMoreAtFault = more.split("\n").some((line) => line.split("=")[0].trim() === refusal?.key);
@@ -65,7 +65,7 @@ export function NewWorld({ draft, onDraft }: NewWorldProps) {
   const discard = () => {
     onDraft(() => BLANK_DRAFT);
   };
-  // If it succeeds, the new run replaces this panel.
+  // If the request succeeds, the new run replaces this panel.
   const start = (request: { scenario: string; changes: string[] }, onStarted?: () => void) => {
     if (isBuilding) return;
     setAttempt({});

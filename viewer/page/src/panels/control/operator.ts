@@ -10,7 +10,7 @@ import { usePage, usePoll, useProvided, useSession, useWorld } from "../hooks";
 import { asCallError, Lane } from "../poll";
 
 export interface Operator {
-  /** Why each kind of control is disabled. Undefined where it is not. */
+  /** Why each kind of control is disabled, or undefined if it is enabled. */
   noSteering: string | undefined;
   noTuning: string | undefined;
   noRenewing: string | undefined;
@@ -35,7 +35,7 @@ export function useNewOperator(onRefusal: (words: string | undefined) => void): 
     return { ...settings, lacksSecret: !settings.mayOperate && !(await hasSecret()) };
   };
   const { value, error } = usePoll({ ask, restMs: RETRY_MS, isFinal: () => true }, [world]);
-  // Orders must arrive as they were given.
+  // Requests must reach the server in the order in which the user made them.
   const lane = useMemo(() => new Lane(), []);
 
   const whyNot = () => {
@@ -48,14 +48,12 @@ export function useNewOperator(onRefusal: (words: string | undefined) => void): 
   const noSteering = whyNot();
   const noTuning = world.scene.timeline ? "A recording cannot be changed." : noSteering;
   const scenarios = value?.scenarios ?? [];
+  const noScenarios =
+    scenarios.length === 0 ? "This server continues a recording, and cannot start another world." : undefined;
   return {
     noSteering,
     noTuning,
-    noRenewing:
-      noTuning ??
-      (scenarios.length > 0
-        ? undefined
-        : "This server continues a recording, and cannot start another world."),
+    noRenewing: noTuning ?? noScenarios,
     scenarios,
     steer: async (request) => {
       try {

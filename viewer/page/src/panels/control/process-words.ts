@@ -8,7 +8,7 @@ import {
 } from "../../../generated/ecotone/v1/operator_pb";
 import { formatAmount, formatCount, formatDecimal } from "../../format";
 
-/** A shorter wait is just a tick. */
+/** A shorter wait is an ordinary tick, and is not reported. */
 const LONG_WAIT_SECONDS = 1;
 
 const LOSSES: Partial<Record<string, string>> = {

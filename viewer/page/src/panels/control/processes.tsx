@@ -25,7 +25,7 @@ const STATE_TONES: Partial<Record<ClientState, string>> = {
   [ClientState.BEHIND]: "bad",
 };
 
-/** Also tells the store the processes' names. */
+/** Polls the server's status, and puts the names of the agent processes in the store. */
 export function useStatus(isWatched: boolean): Answer<StatusResponse> {
   const { store } = usePage();
   const world = useWorld();
@@ -80,7 +80,7 @@ export function Processes({ status: { value, error } }: { status: Answer<StatusR
   );
 }
 
-/** 0 means that it has answered nothing yet. */
+/** A latency of 0 means that the process has answered nothing yet. */
 const timed = (milliseconds: number) => (milliseconds > 0 ? formatMilliseconds(milliseconds) : "–");
 
 function Process({ client }: { client: ClientStatus }) {

@@ -1,4 +1,4 @@
-// The server's refusals of settings, which are worded for a scenario file, in the words of the panel that sent them.
+// Rewords the server's refusal of a setting, which names keys of a scenario file, with the labels of the panel.
 
 import { capitalised } from "../../format";
 
@@ -23,7 +23,7 @@ export function reword(
   const named = /`([\w.-]+)`/.exec(problem)?.[1];
   const key = named !== undefined && labelOf(named) ? named : blamed?.split("=")[0].trim();
   const label = key === undefined ? undefined : labelOf(key);
-  // Whoever typed a key knows it by that name.
+  // A key without a field was typed by the user, who therefore knows it.
   if (!label) return { key, words: capitalised(problem) };
 
   const range = /must be from (-?[\d.]+) to (-?[\d.]+)/.exec(problem);

@@ -1,4 +1,4 @@
-// Moves within a recording. Each step counts from where the one before will end, however far behind the frames are.
+// Seeks and steps in a recording. A step counts from the last tick requested, however far the frames lag behind.
 
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 
@@ -8,19 +8,22 @@ import { LatestSender } from "./latest";
 import { useOperator } from "./operator";
 
 const PAUSE_MS = 80;
-/** A tick that was asked for is given up when frames have shown others for this long. */
+/** A requested tick is dropped once frames have shown other ticks for this long. */
 const HOLD_MS = 4000;
 
 export interface Seeking {
   /** The tick that has been asked for, until the world has got there. */
   sought: number | undefined;
-  /** All three pause the recording. */
+  /** `seek`, `stepBack` and `step` all pause the recording. */
   seek: (tick: number) => void;
   stepBack: () => void;
   step: () => void;
 }
 
-/** A seek, if there is one, and then steps, which together lead to `goal`. Steps keep the trails and the heat map. */
+/**
+ * An optional seek and then some steps, which together lead to `goal`. Unlike a seek, steps keep the trails and the
+ * heat map.
+ */
 interface Move {
   seek?: number;
   steps: number;
@@ -35,7 +38,7 @@ export function useSeeking(): Seeking {
   const world = useWorld();
   const operator = useLatest(useOperator());
   const { firstTick = 0n, lastTick = 0n, limitation = "" } = world.scene.timeline ?? {};
-  // Two keys can come before the next render.
+  // A ref as well as state, since two key presses can come before the next render.
   const goal = useRef<number>(undefined);
   const [sought, setSought] = useState<{ tick: number; accepted: boolean }>();
   const aim = (tick: number | undefined, accepted = false) => {
@@ -56,7 +59,8 @@ export function useSeeking(): Seeking {
     const letGo = () => {
       if (goal.current === sought.tick) aim(undefined);
     };
-    // No frame comes while the server seeks, which can take long. One that has only checkpoints is there at once.
+    // No frame comes during a seek, which can take long, so the timer starts at the next frame. A recording that shows
+    // only checkpoints seeks at once.
     let timer = limitation ? window.setTimeout(letGo, HOLD_MS) : undefined;
     const stop = session.on(() => {
       if (session.world?.tick === sought.tick || !session.world?.transport.paused) letGo();

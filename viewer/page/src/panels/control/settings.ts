@@ -11,23 +11,23 @@ import { LatestSender } from "./latest";
 import { type Refusal, reword } from "./refusals";
 
 const { getSettings, set } = OperatorService.method;
-/** Another operator may change them. */
+/** The settings are polled, because another operator may change them. */
 const REST_MS = 2000;
-/** Every change goes into the recording. */
+/** The pause between changes, each of which is written to the recording. */
 const PAUSE_MS = 120;
 
 export interface LiveSettings {
   values: Values | undefined;
   error: CallError | undefined;
-  /** Of the last change. */
+  /** The server's refusal of the last change. */
   refusal: Refusal | undefined;
   change: (key: string, value: string) => void;
 }
 
-/** `since` is when the server took it. */
+/** `since` is when the server accepted the change. */
 type Change = { value: string; since?: number };
 
-/** `onUnseenRefusal` hears of one that comes when the panel has been closed. */
+/** `onUnseenRefusal` is called for a refusal that arrives after the panel has been closed. */
 export function useLiveSettings(onUnseenRefusal: (words: string) => void): LiveSettings {
   const isClosed = useRef(false);
   useLayoutEffect(

@@ -22,22 +22,23 @@ export function Timeline({ timeline, seeking: { sought, seek } }: { timeline: Ti
   const span = Math.max(last - first, 1);
   const timeOf = (at: number) => formatDuration(at * world.info.tickSeconds);
 
-  const { births, deaths, marks } = useMemo(() => {
+  const { births, deaths, birthBars, deathBars } = useMemo(() => {
     const chosen = timeline.species.filter(
       (_, at) => !species || world.info.species.at(at)?.name === species,
     );
-    const [births, deaths] = [summed(chosen, "births"), summed(chosen, "deaths")];
+    const births = summed(chosen, "births");
+    const deaths = summed(chosen, "deaths");
     const most = Math.max(1, ...births, ...deaths);
     // The square root keeps a single death visible beside a famine.
+    const bar = (count: number, bin: number, sign: number) => {
+      if (count === 0) return "";
+      const height = (sign * HALF * Math.sqrt(count / most)).toFixed(1);
+      const width = Math.min(perBin, span - bin * perBin);
+      return `M${bin * perBin} ${HALF}v${height}h${width}V${HALF}Z`;
+    };
     const bars = (counts: number[], sign: number) =>
-      counts
-        .map((count, bin) =>
-          count === 0
-            ? ""
-            : `M${bin * perBin} ${HALF}v${(sign * HALF * Math.sqrt(count / most)).toFixed(1)}h${Math.min(perBin, span - bin * perBin)}V${HALF}Z`,
-        )
-        .join("");
-    return { births, deaths, marks: [bars(births, -1), bars(deaths, 1)] };
+      counts.map((count, bin) => bar(count, bin, sign)).join("");
+    return { births, deaths, birthBars: bars(births, -1), deathBars: bars(deaths, 1) };
   }, [timeline, species]);
 
   const bin =
@@ -72,8 +73,8 @@ export function Timeline({ timeline, seeking: { sought, seek } }: { timeline: Ti
       >
         <svg viewBox={`0 0 ${span} ${2 * HALF}`} preserveAspectRatio="none" aria-hidden="true">
           <rect class="played" width={Math.max(shown - first, 0)} height={2 * HALF} />
-          <path class="births" d={marks[0]} />
-          <path class="deaths" d={marks[1]} />
+          <path class="births" d={birthBars} />
+          <path class="deaths" d={deathBars} />
         </svg>
         <input
           type="range"

@@ -13,7 +13,7 @@ import { useSeeking } from "./seeking";
 import { Timeline } from "./timeline";
 
 const CLOCK_MS = 100;
-/** As fast as possible. */
+/** The pace that means "as fast as possible". */
 const FLAT_OUT = 0;
 const PACES = [0.1, 0.25, 0.5, 1, 2, 5, 10, 25, 100];
 const RATE_WINDOW_MS = 3000;
@@ -29,18 +29,22 @@ export function Transport({ hidden }: { hidden: boolean }) {
   const paces = [...new Set([...PACES, pace])].sort((a, b) => (a || Infinity) - (b || Infinity));
   if (pace !== FLAT_OUT) paces.push(FLAT_OUT);
 
-  const order: typeof steer = async (request) => !disabled && steer(request);
-  const toggle = () => void order({ paused: !paused });
+  const order = (request: Parameters<typeof steer>[0]) => {
+    if (!disabled) void steer(request);
+  };
+  const toggle = () => {
+    order({ paused: !paused });
+  };
   const step = () => {
     if (timeline && !disabled) seeking.step();
-    else void order({ steps: 1 });
+    else order({ steps: 1 });
   };
   const stepBack = () => {
     if (timeline && !disabled) seeking.stepBack();
   };
   const shift = (by: number) => () => {
     const next = paces.indexOf(pace) + by;
-    if (next in paces) void order({ pace: paces[next] });
+    if (next in paces) order({ pace: paces[next] });
   };
   useKeys({ p: toggle, k: toggle, ".": step, ",": stepBack, "[": shift(-1), "]": shift(1) });
   if (hidden) return null;
@@ -78,7 +82,9 @@ export function Transport({ hidden }: { hidden: boolean }) {
           options={paces.map((one) => [String(one), one === FLAT_OUT ? "max" : `${one}×`])}
           value={String(pace)}
           disabled={disabled}
-          onChoose={(chosen) => void order({ pace: Number(chosen) })}
+          onChoose={(chosen) => {
+            order({ pace: Number(chosen) });
+          }}
         />
         <Clock />
         {noSteering && (
@@ -114,7 +120,10 @@ function Clock() {
   );
 }
 
-/** Simulated seconds to each real one, over the last few. Undefined while paused, and just after any change. */
+/**
+ * Simulated seconds per real second, over the last few seconds. Undefined while paused, and just after a change of
+ * pace.
+ */
 function useReachedPace(world: World): number | undefined {
   const { tick, info, transport } = world;
   const gauge = useRef<{ world: World; pace: number; ms: number; tick: number; reached?: number }>(undefined);

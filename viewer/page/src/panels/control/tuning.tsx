@@ -21,7 +21,7 @@ import {
 import { useOperator } from "./operator";
 import { type LiveSettings, useLiveSettings } from "./settings";
 
-/** `onUnseenRefusal` hears of a change that was not made, if that cannot be shown beside its slider. */
+/** `onUnseenRefusal` is called for a change that was not made, if that cannot be shown beside its slider. */
 export function Tuning({ onUnseenRefusal }: { onUnseenRefusal: (words: string) => void }) {
   const { info } = useWorld();
   const { noTuning } = useOperator();
@@ -44,7 +44,10 @@ export function Tuning({ onUnseenRefusal }: { onUnseenRefusal: (words: string) =
         <Slider
           key={prefix + knob.key}
           setting={prefix + knob.key}
-          {...{ knob, settings, disabled, onUnseenRefusal }}
+          knob={knob}
+          settings={settings}
+          disabled={disabled}
+          onUnseenRefusal={onUnseenRefusal}
         />
       ))}
     </Fold>
@@ -111,7 +114,7 @@ function Slider({ setting, settings, knob, disabled, onUnseenRefusal }: SliderPr
   const { values = {}, refusal } = settings;
   /** What has been typed and not sent, which the server's answers must not overwrite. */
   const [typed, setTyped] = useState<string>();
-  /** Why the page itself has held a value back. */
+  /** Why the page itself has refused a value. */
   const [objection, setObjection] = useState<{ words: string }>();
   const unsent = useLatest(typed !== undefined);
   useLayoutEffect(

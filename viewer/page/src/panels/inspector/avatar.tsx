@@ -58,7 +58,7 @@ function Cameras({ avatar, count }: { avatar: string; count: number }) {
   );
   useEffect(
     () => () => {
-      // The image may not have read it yet.
+      // The image element may not have loaded the blob yet.
       if (url)
         setTimeout(() => {
           URL.revokeObjectURL(url);

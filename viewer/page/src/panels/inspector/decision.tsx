@@ -1,6 +1,11 @@
 // One decision: what the animal perceived, considered and chose, and how that ended.
 
-import { OutcomeStatus, type Outcome as Ending, type Percept } from "../../../generated/ecotone/v1/agent_pb";
+import {
+  OutcomeStatus,
+  type Outcome,
+  type Percept,
+  type Sighting,
+} from "../../../generated/ecotone/v1/agent_pb";
 import type { Deliberation, Turn } from "../../../generated/ecotone/v1/explain_pb";
 import { ActionKind } from "../../../generated/ecotone/v1/world_pb";
 import { actionPreposition, describeDecidedAction } from "../../actions";
@@ -34,7 +39,7 @@ export function Order({ turn: { decision } }: { turn: Turn }) {
   );
 }
 
-export function Outcome({ outcome }: { outcome: Ending }) {
+export function OutcomeTag({ outcome }: { outcome: Outcome }) {
   const tone = OUTCOME_TONES[outcome.status] ?? "bad";
   return <span class={`tag ${tone}`}>{outcomeWords(outcome.status)}</span>;
 }
@@ -72,7 +77,7 @@ export function Decision({ id, tick, onClose }: { id: number; tick: bigint; onCl
             ))}
             {turn.outcome && (
               <Fact name="Outcome">
-                <Outcome outcome={turn.outcome} /> by {timeOf(turn.outcomeTick)}
+                <OutcomeTag outcome={turn.outcome} /> by {timeOf(turn.outcomeTick)}
               </Fact>
             )}
             <Fact name="Decided by">
@@ -115,10 +120,7 @@ function Perceived({
         {body?.position && <Fact name="Itself">at {formatPlace(body.position)}</Fact>}
         <Fact name="Needs">{needs.join(", ")}</Fact>
         {animals.map((seen) => (
-          <Fact
-            key={seen.id}
-            name={seen.threat ? "Threat" : seen.catchable ? "Prey" : seen.mate ? "Mate" : "Animal"}
-          >
+          <Fact key={seen.id} name={roleOf(seen)}>
             <AnimalLink id={seen.id} species={nameOf(seen.species)} />, {formatDecimal(seen.distance, 1)}{" "}
             tiles away
           </Fact>
@@ -135,6 +137,12 @@ function Perceived({
       </dl>
     </Section>
   );
+}
+
+function roleOf({ threat, catchable, mate }: Sighting): string {
+  if (threat) return "Threat";
+  if (catchable) return "Prey";
+  return mate ? "Mate" : "Animal";
 }
 
 function Considered({

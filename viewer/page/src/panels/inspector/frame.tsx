@@ -10,7 +10,7 @@ interface FrameProps extends Parent {
   title: string;
   subtitle: string;
   colour: string;
-  /** Whether it is in the world, so that the camera can follow it. */
+  /** Whether the selection is in the world, so that the camera can follow it. */
   isPresent: boolean;
 }
 
@@ -19,7 +19,7 @@ export function Frame({ title, subtitle, colour, isPresent, children }: FramePro
   const isFollowing = useStore("mode") === "follow";
   const canGoBack = useStore("canGoBack");
   const card = useRef<HTMLElement>(null);
-  // The link or the search that opened it has let go of the focus.
+  // Take the keyboard focus, which the link or the search that opened the card has lost.
   useLayoutEffect(() => {
     if (document.activeElement === document.body && navigator.userActivation.isActive) card.current?.focus();
   }, []);

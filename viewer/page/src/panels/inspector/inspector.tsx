@@ -24,7 +24,7 @@ const TABS = [
 ] as const;
 type Tab = (typeof TABS)[number]["name"];
 
-/** When it is hidden it still tells the scene of the selected animal. */
+/** Even while hidden, the inspector polls the selected animal, because the scene draws its route and vision. */
 export function Inspector({ hidden }: { hidden: boolean }) {
   const selection = useStore("selection");
   const [tab, setTab] = useState<Tab>("mind");
@@ -64,11 +64,10 @@ function AnimalCard({ id, now: { value: body, error }, tab: wanted, onTab }: Car
     ? info.species.at(body.species)
     : info.species.find(({ name }) => name === (life.value ?? listed)?.species);
   const female = body ? isFemale(body.flags) : life.value?.female;
-  const subtitle = body
-    ? flagWords(body.flags)
-    : isAbsent
-      ? [life.value && (female ? "female" : "male"), "not alive"].filter(Boolean).join(" · ")
-      : "";
+  let subtitle = "";
+  if (body) subtitle = flagWords(body.flags);
+  else if (isAbsent && life.value) subtitle = `${female ? "female" : "male"} · not alive`;
+  else if (isAbsent) subtitle = "not alive";
   const isKnown = body !== undefined || (isAbsent && life.value !== undefined);
 
   return (
@@ -86,7 +85,7 @@ function AnimalCard({ id, now: { value: body, error }, tab: wanted, onTab }: Car
         <>
           <Choice
             label="Of this animal"
-            options={TABS.filter(({ name }) => body ?? name !== "body")}
+            options={TABS.filter(({ name }) => body !== undefined || name !== "body")}
             chosen={tab}
             onChoose={onTab}
           />

@@ -12,7 +12,7 @@ import { usePage, useSession, useWorld } from "../hooks";
 import { AnimalLink, Fact, Fold, Section } from "../widgets";
 import { Genes, Parents } from "./parts";
 
-/** The server's lists keep only their last so many. */
+/** The server cuts each list of a life to this many items. */
 const LONGEST_LIST = 1000;
 const BLAME: Partial<Record<string, string>> = {
   logic: "Its mind's logic",
@@ -46,7 +46,7 @@ function Time({ tick, goesTo = tick }: { tick: bigint; goesTo?: bigint }) {
   );
 }
 
-/** Why it is not in the world. */
+/** Says why the animal is not in the world: it is not born yet, or it is dead. */
 export function Fate({ life }: { life: ExplainLifeResponse }) {
   const world = useWorld();
   const isUnborn = useSession(() => world.tick < life.firstTick);
@@ -64,7 +64,7 @@ export function Fate({ life }: { life: ExplainLifeResponse }) {
   );
 }
 
-/** In a recording, a death that lies after the tick on show. */
+/** In a recording, a death that comes after the current tick. */
 export function LaterDeath({ death, verdict }: DeathProps) {
   const world = useWorld();
   const isLater = useSession(() => world.scene.timeline !== undefined && world.tick < death.tick);

@@ -12,19 +12,19 @@ import { formatCount, formatInstant } from "../../format";
 import { useMind } from "../explain";
 import { useSession, useWorld } from "../hooks";
 import { Section, Unanswered } from "../widgets";
-import { Decision, Order, Outcome } from "./decision";
+import { Decision, Order, OutcomeTag } from "./decision";
 import { foldRepeats } from "./turns";
 
-/** So few leave room for what a BDI mind holds. */
+/** Only this many decisions are listed at first, to leave room for the state of a BDI mind. */
 const FEW_TURNS = 3;
 
-/** `absentLife` is that of an animal which is not in the world. */
+/** `absentLife` is given only for an animal that is not in the world. */
 export function Mind({ id, absentLife }: { id: number; absentLife: ExplainLifeResponse | undefined }) {
   const world = useWorld();
   const isUnborn = useSession(() => absentLife !== undefined && world.tick < absentLife.firstTick);
   const [opened, setOpened] = useState<{ tick: bigint | undefined }>();
   const box = useRef<HTMLDivElement>(null);
-  // The button that was pressed has gone.
+  // The pressed button has been removed, so the keyboard focus needs a new place.
   useLayoutEffect(() => {
     if (opened) box.current?.focus();
   }, [opened]);
@@ -126,7 +126,7 @@ function TurnRow({ turn, repeats, isLastOrder, onOpen }: TurnProps) {
         <span class="muted">{formatInstant(Number(turn.tick) * tickSeconds)}</span>
         <Order turn={turn} />
         {turn.outcome ? (
-          <Outcome outcome={turn.outcome} />
+          <OutcomeTag outcome={turn.outcome} />
         ) : (
           isLastOrder && <span class="tag under-way">under way</span>
         )}

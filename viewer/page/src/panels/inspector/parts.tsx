@@ -1,4 +1,4 @@
-// What the living and the dead are both shown with.
+// Components that the inspector uses for both living and dead animals.
 
 import { clamp } from "../../clamp";
 import { formatDecimal } from "../../format";

@@ -15,7 +15,7 @@ export interface Match {
   name: string;
   detail: string;
   colour?: string;
-  /** What choosing it selects, the place that it looks at, or the words that it searches for. */
+  /** What choosing the match does: select something, look at a place, or search for this text. */
   leadsTo: Selection | { kind: "place"; x: number; y: number; z: number } | string;
   death?: Demise;
 }
@@ -24,22 +24,24 @@ const MOST_LIVING = 6;
 const MOST_AVATARS = 8;
 const MOST_OBJECTS = 8;
 
-/** All but the dead, of whom only the server knows. `speciesOfId` is that of the animal with the query's id. */
+/**
+ * Finds everything but the dead, which only the server can list. `speciesOfId` is the species of the animal with the
+ * query's id.
+ */
 export function findMatches(query: Query, world: Searched, speciesOfId?: string): Match[] {
   const { text, id, species, onlyDead } = query;
   const isMeant = species.length === 0 || species.some((at) => world.info.species[at].name === speciesOfId);
-  const living =
-    onlyDead || id
-      ? []
-      : species.flatMap((at) => oldestIds(world, at, Math.ceil(MOST_LIVING / species.length)));
-  return [
-    ...(text ? [] : speciesMatches(world)),
-    ...avatarMatches(text, world, true),
-    ...(id && isMeant ? [animalMatch(id, world, speciesOfId)] : []),
-    ...living.map((one) => animalMatch(one, world)),
-    ...avatarMatches(text, world, false),
-    ...(text ? objectMatches(text, world) : []),
-  ];
+  const matches = text ? [] : speciesMatches(world);
+  matches.push(...avatarMatches(text, world, true));
+  if (id && isMeant) matches.push(animalMatch(id, world, speciesOfId));
+  if (!id && !onlyDead) {
+    const perSpecies = Math.ceil(MOST_LIVING / species.length);
+    const living = species.flatMap((at) => oldestIds(world, at, perSpecies));
+    matches.push(...living.map((one) => animalMatch(one, world)));
+  }
+  matches.push(...avatarMatches(text, world, false));
+  if (text) matches.push(...objectMatches(text, world));
+  return matches;
 }
 
 /** Why a query has found nothing. */
@@ -81,7 +83,7 @@ function speciesMatches({ info, census }: Searched): Match[] {
   }));
 }
 
-/** The lowest ids, which keep the list still while the animals move. */
+/** The lowest ids, so that the list does not change as the animals move. */
 function oldestIds({ animals }: Searched, species: number, most: number): number[] {
   const ids: number[] = [];
   for (const animal of animals) if (animal.species === species) ids.push(animal.id);
@@ -101,7 +103,9 @@ function animalMatch(id: number, { animals, info }: Searched, speciesName?: stri
   };
 }
 
-/** Objects whose own name fits, the whole names first, and then the first object of each kind whose name does. */
+/**
+ * The objects whose own name matches, exact matches first, and then the first object of each prefab whose name matches.
+ */
 function objectMatches(text: string, { objects, scene, info }: Searched): Match[] {
   const fits = (name: string) => name.toLowerCase().includes(text);
   const kindOf = (object: number) => scene.prefabs.at(objects.prefabs[object])?.name ?? "object";
@@ -123,7 +127,7 @@ function objectMatches(text: string, { objects, scene, info }: Searched): Match[
   });
 }
 
-/** Either those whose whole name or label was typed, or the others that it fits. */
+/** With `exactly`, the avatars whose whole name or label was typed. Without it, the partial matches. */
 function avatarMatches(text: string, { avatars, scene }: Searched, exactly: boolean): Match[] {
   const typeOf = (type: number) => scene.avatarTypes.at(type)?.name ?? "avatar";
   return [...avatars]

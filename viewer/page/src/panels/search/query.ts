@@ -6,7 +6,7 @@ import type { DeathFilter } from "../explain";
 export interface Query {
   text: string;
   id?: number;
-  /** Those that the words could begin the name of. With an id, the animal must be of one of them. */
+  /** The species whose names the text could be the start of. With an id, the animal must be of one of them. */
   species: number[];
   /** Which deaths to list, if any. */
   deaths?: DeathFilter;
@@ -29,11 +29,12 @@ export function parseQuery(typed: string, { info, scene }: Pick<World, "info" | 
       names.includes(word)
         ? name === word
         : name.startsWith(word) || [`${name}s`, `${name}es`].includes(word);
-    return names.flatMap((name, at) => (fits(name) ? [at] : []));
+    return [...names.keys()].filter((at) => fits(names[at]));
   };
   const nameOf = (places: number[]) => (places.length > 0 ? info.species[places[0]].name : undefined);
 
   const all = text.split(/[\s#]+/).filter(Boolean);
+  // The id and "by KILLER" are taken off the end of the words.
   const id = /^\d{1,15}$/.test(all.at(-1) ?? "") ? Number(all.pop()) : undefined;
   const by = all.indexOf("by");
   const killerWord = by < 0 ? undefined : all.splice(by).slice(1).at(-1);
@@ -43,7 +44,7 @@ export function parseQuery(typed: string, { info, scene }: Pick<World, "info" | 
   const cause = all.map(causeOf).find(Boolean);
   const isOfDeath = (word: string) => DEATH_WORDS.includes(word) || causeOf(word) !== undefined;
   const onlyDead = by >= 0 || all.some(isOfDeath);
-  // By itself a small word may be the start of a species' name.
+  // By itself a filler word may be the start of a species' name.
   const isSmall = (word: string) => SMALL_WORDS.includes(word) && (onlyDead || id !== undefined);
   const words = all.filter((word) => names.includes(word) || !(isOfDeath(word) || isSmall(word)));
   const species = words.length === 1 ? speciesOf(words[0]) : [];

@@ -85,7 +85,7 @@ export function Search() {
 
 interface MatchesProps {
   typed: string;
-  /** It keeps the focus, and its keys move through the list. */
+  /** The search box, which keeps the keyboard focus. Its arrow keys move through the list. */
   input: HTMLInputElement;
   onChoose: (match: Match) => void;
 }

@@ -15,7 +15,8 @@ const HINTS: Record<Mode, string> = {
 
 export function Cameras({ hidden, look }: { hidden: boolean; look: Look }) {
   const { store } = usePage();
-  const [mode, selection] = [useStore("mode"), useStore("selection")];
+  const mode = useStore("mode");
+  const selection = useStore("selection");
   const isBarred = (name: Mode) => name === "follow" && !selection;
   const choose = (name: Mode) => {
     if (isBarred(name)) return;

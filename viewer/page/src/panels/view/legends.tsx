@@ -11,9 +11,11 @@ const MESSAGES_MS = 1000;
 
 export function Legends() {
   const { runId } = useWorld();
-  const [legend, others, colourBy] = [useStore("legend"), useStore("overlayLegends"), useStore("colourBy")];
+  const legend = useStore("legend");
+  const others = useStore("overlayLegends");
+  const colourBy = useStore("colourBy");
   const showsMessages = useStore("overlays").has("messages");
-  // Coats need no key: the charts have their colours.
+  // Coats need no legend, since the charts have their colours.
   const legends = legend && colourBy !== "coat" ? [legend, ...others] : others;
   if (legends.length === 0 && !showsMessages) return null;
   return (
@@ -44,7 +46,7 @@ function Messages() {
     () =>
       session.on(() => {
         const { messages = [], tick = 0 } = session.world ?? {};
-        // One call may reach many hearers, and a recording may have been wound back.
+        // One message may reach many hearers, and a recording may have been wound back.
         const all = [...latest.current, ...messages].filter((message) => message.tick <= tick);
         const calls = new Map(
           all.map((message) => [`${message.tick} ${message.sender} ${message.text}`, message]),

@@ -4,16 +4,16 @@ import { COLOURINGS, type Colouring, type Overlay } from "../../state";
 import { usePage, useStore } from "../hooks";
 import { Locked, Menu, Section } from "../widgets";
 
-const OVERLAYS: Record<Overlay, [name: string, meaning: string]> = {
-  perception: ["Perception", "how far each one sees"],
-  trails: ["Trails", "where each has just been"],
-  visits: ["Visits", "a heat map of the run"],
-  clusters: ["Clusters", "each flock in the air"],
-  territories: ["Territories", "the ground round dens"],
-  messages: ["Messages", "who tells whom"],
-  regions: ["Regions", "the region map"],
-  search: ["Spatial tree", "the flock's grid or tree"],
-  names: ["Names", "of avatars and places"],
+const OVERLAYS: Record<Overlay, { name: string; meaning: string }> = {
+  perception: { name: "Perception", meaning: "how far each one sees" },
+  trails: { name: "Trails", meaning: "where each has just been" },
+  visits: { name: "Visits", meaning: "a heat map of the run" },
+  clusters: { name: "Clusters", meaning: "each flock in the air" },
+  territories: { name: "Territories", meaning: "the ground round dens" },
+  messages: { name: "Messages", meaning: "who tells whom" },
+  regions: { name: "Regions", meaning: "the region map" },
+  search: { name: "Spatial tree", meaning: "the flock's grid or tree" },
+  names: { name: "Names", meaning: "of avatars and places" },
 };
 const COLOURS: Record<Colouring, string> = {
   coat: "coat",
@@ -25,10 +25,12 @@ const COLOURS: Record<Colouring, string> = {
 
 export function ViewPanel() {
   const { store, look } = usePage();
-  const [overlays, colourBy] = [useStore("overlays"), useStore("colourBy")];
+  const overlays = useStore("overlays");
+  const colourBy = useStore("colourBy");
   const toggle = (overlay: Overlay) => {
     const next = new Set(overlays);
-    if (!next.delete(overlay)) next.add(overlay);
+    if (next.has(overlay)) next.delete(overlay);
+    else next.add(overlay);
     store.set("overlays", next);
   };
   return (
@@ -56,8 +58,8 @@ export function ViewPanel() {
                   toggle(overlay);
                 }}
               />
-              <span class="grow">{OVERLAYS[overlay][0]}</span>
-              <span class="muted">{OVERLAYS[overlay][1]}</span>
+              <span class="grow">{OVERLAYS[overlay].name}</span>
+              <span class="muted">{OVERLAYS[overlay].meaning}</span>
             </label>
           ))}
         </Section>

@@ -13,13 +13,13 @@ import type { Colouring, Legend } from "../../state";
 import { category, entry, NEUTRAL, ramp, rampEntries } from "../palette";
 
 export interface Scheme {
-  /** Allocates nothing. */
+  /** Runs for every animal in every render, so it must not allocate. */
   colourOf: (slot: number) => Color;
   /** `controllers` names the agent processes. */
   legend(controllers: ReadonlyMap<number, string>): Legend;
 }
 
-/** What the server must send for each. */
+/** The attribute that the server must send for each colouring. */
 export const ATTRIBUTE_OF: Record<Colouring, Attribute | undefined> = {
   coat: Attribute.COAT,
   speed: undefined,
@@ -28,7 +28,7 @@ export const ATTRIBUTE_OF: Record<Colouring, Attribute | undefined> = {
   controller: Attribute.CONTROLLER,
 };
 
-/** A coat's shades each side of the average, and the hundredths of its gene that each spans. */
+/** A coat has `shades` steps on each side of the average, and each step spans `span` hundredths of the gene. */
 const GENE = { shades: 8, span: 4 };
 const RUSSET = new Color(0xa8320e);
 const ASH = new Color(0xe8e2d4);
@@ -80,7 +80,7 @@ function shadesOf(coat: Color): Color[] {
   });
 }
 
-/** The scale is one of square roots, for walkers and fliers alike, and grows to hold the fastest so far. */
+/** The scale is a square root, to suit both walkers and fliers, and grows to hold the fastest animal so far. */
 function bySpeed(motion: Motion): Scheme {
   let top = 4;
   return {

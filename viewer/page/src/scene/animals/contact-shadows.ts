@@ -38,7 +38,7 @@ export class ContactShadows {
 
   constructor(private readonly terrain: Terrain) {}
 
-  /** For an animal of that size, over that spot on the ground. */
+  /** Adds the shadow of an animal of that size, at that point on the ground. */
   add({ x, y, z, size }: Spot): void {
     const { batch, terrain } = this;
     if (batch.count === MOST_SHADOWS) return;

@@ -1,4 +1,4 @@
-// Decides, for each picture, which animals are drawn, how large and in what detail.
+// Draws the animals. For each render it chooses which are in view, how large they are and their level of detail.
 
 import { type Color, Group } from "three";
 
@@ -16,14 +16,14 @@ import { figureFor } from "./figures";
 import { Troop } from "./troop";
 
 const JUVENILE_SIZE = 0.6;
-/** From these lengths on screen, an animal gets its full figure, and a simple one in place of a speck. */
+/** From these lengths on screen, an animal gets its full model (`near`), or a simple one (`far`) in place of a dot. */
 const PIXELS = { near: 9, far: 3.5 };
 const MOST_PER_SPECIES = { near: 3000, far: 30_000 };
 /** Distant animals are enlarged to a length on screen within this range: the more there are, the shorter. */
 const LEAST_PIXELS = { crowded: 1.5, sparse: 6 };
 /** The square pixels that all enlarged animals of a species may cover together. */
 const ENLARGED_AREA = 120_000;
-/** The diameter of the speck that has about as much ink as a figure of length 1. */
+/** The diameter of a dot that covers about as many pixels as a model of length 1. */
 const SPECK_SIZE = 0.7;
 
 interface Kind {
@@ -53,13 +53,12 @@ export class Fauna {
 
   update(motion: Motion, lens: Lens, scheme: Scheme, enlarges: boolean): void {
     const { animals, inFocus } = this.world;
-    this.kinds.forEach((kind, species) => {
-      const pixels = Math.sqrt(
-        (enlarges ? ENLARGED_AREA : 0) / Math.min(inFocus.at(species) ?? Infinity, animals.count),
-      );
-      kind.leastPixels = clamp(pixels, LEAST_PIXELS.crowded, LEAST_PIXELS.sparse);
-    });
-    this.sort(motion, lens, scheme);
+    const area = enlarges ? ENLARGED_AREA : 0;
+    for (const [species, kind] of this.kinds.entries()) {
+      const count = Math.min(inFocus.at(species) ?? Infinity, animals.count);
+      kind.leastPixels = clamp(Math.sqrt(area / count), LEAST_PIXELS.crowded, LEAST_PIXELS.sparse);
+    }
+    this.fillBatches(motion, lens, scheme);
     for (const { near, far } of this.kinds) {
       near.commit(motion.pacer.runningMs / 1000);
       far.commit(motion.pacer.runningMs / 1000);
@@ -69,7 +68,7 @@ export class Fauna {
     this.shadows.commit();
   }
 
-  private sort(motion: Motion, lens: Lens, scheme: Scheme): void {
+  private fillBatches(motion: Motion, lens: Lens, scheme: Scheme): void {
     const { positions, flags, species, slotCount } = motion;
     const { spot } = this;
     for (let slot = 0; slot < slotCount; slot++) {
@@ -103,7 +102,7 @@ export class Fauna {
   private addNear({ near }: Kind, motion: Motion, slot: number, coat: Color): void {
     const { spot } = this;
     const ground = this.world.terrain.heightAt(spot.x, spot.z);
-    // A glide between two frames can cut through a rise.
+    // Interpolating between two frames can cut through a hill.
     spot.y = Math.max(spot.y, ground);
     near.add(motion, slot, spot, coat);
     if (spot.y - ground > spot.size * 4) return;

@@ -1,16 +1,16 @@
-// What each `Looks.shape` looks like. A figure is about 1 long, stands on y = 0 and faces +z.
+// The model of each `Looks.shape`. A model is about 1 long, stands on y = 0 and faces +z.
 
 import { bothSides, egg, type Finish, lump, type Part, sheet, taper } from "../shapes";
 
 export interface Figure {
   near: () => Part[];
-  /** For when it covers a few pixels. */
+  /** A simple version, for when the animal covers only a few pixels. */
   far: () => Part[];
   /** Hops, strides or wing beats in a second. */
-  beatsPerSecond: number;
-  /** How high each beat lifts it off the ground. */
+  cyclesPerSecond: number;
+  /** How high each hop or stride lifts the animal off the ground. */
   bounce: number;
-  /** From 0 to 1: how much of its flight is on still wings. */
+  /** From 0 to 1: how much of the flight is on still wings. */
   glide: number;
 }
 
@@ -109,7 +109,8 @@ const hawk = (): Part[] => [
       WING,
     ),
     ...[0, 1, 2, 3].map((feather) => {
-      const [root, reach] = [0.28 - feather * 0.09, 1.12 - feather * 0.07];
+      const root = 0.28 - feather * 0.09;
+      const reach = 1.12 - feather * 0.07;
       const tip = 0.24 - feather * 0.14;
       return sheet(
         [
@@ -148,16 +149,16 @@ const farFlyer = (): Part[] =>
     ),
   ]);
 
-const RABBIT: Figure = { near: rabbit, far: farWalker(0.36), beatsPerSecond: 2.6, bounce: 0.4, glide: 0 };
+const RABBIT: Figure = { near: rabbit, far: farWalker(0.36), cyclesPerSecond: 2.6, bounce: 0.4, glide: 0 };
 
 const FIGURES = new Map<string, Figure>([
   ["rabbit", RABBIT],
-  ["fox", { near: fox, far: farWalker(0.24), beatsPerSecond: 2.8, bounce: 0.04, glide: 0 }],
-  ["bird", { near: bird, far: farFlyer, beatsPerSecond: 4, bounce: 0.25, glide: 0.3 }],
-  ["hawk", { near: hawk, far: farFlyer, beatsPerSecond: 2, bounce: 0.1, glide: 0.9 }],
+  ["fox", { near: fox, far: farWalker(0.24), cyclesPerSecond: 2.8, bounce: 0.04, glide: 0 }],
+  ["bird", { near: bird, far: farFlyer, cyclesPerSecond: 4, bounce: 0.25, glide: 0.3 }],
+  ["hawk", { near: hawk, far: farFlyer, cyclesPerSecond: 2, bounce: 0.1, glide: 0.9 }],
 ]);
 
-/** A later server may name a shape that this page lacks. Its animals still show. */
+/** A newer server may name a shape that this page lacks. Such animals are drawn as rabbits. */
 export function figureFor(shape: string): Figure {
   return FIGURES.get(shape) ?? RABBIT;
 }

@@ -1,4 +1,4 @@
-// Draws any number of animals of one figure in one call. The shader moves their legs and wings.
+// Draws any number of animals that share a model in one call. The shader moves their legs and wings.
 
 import { type BufferGeometry, type Color, DoubleSide, Mesh } from "three";
 
@@ -7,47 +7,47 @@ import { Batch, declare, instancesOf, type Layout, type Spot } from "../batch";
 import { patchedLambert } from "../patch";
 import type { Figure } from "./figures";
 
-const LAYOUT: Layout = { placeAndSize: 4, headingAndQuirk: 4, coatAndEffort: 4, bank: 1 };
+const LAYOUT: Layout = { placeAndSize: 4, headingAndVariation: 4, coatAndEffort: 4, bank: 1 };
 
 const DECLARATIONS = /* glsl */ `
   attribute vec3 role;
   ${declare(LAYOUT)}
-  uniform float seconds, beatsPerSecond, bounce, glide;`;
+  uniform float seconds, cyclesPerSecond, bounce, glide;`;
 
 const POSE = /* glsl */ `
-  float quirk = headingAndQuirk.w;
+  float variation = headingAndVariation.w;
   float flight = max(-coatAndEffort.w, 0.0);
   float walk = max(coatAndEffort.w, 0.0);
-  float beat = (seconds * beatsPerSecond * (0.85 + 0.3 * quirk) + quirk * 17.0) * PI2;
+  float phase = (seconds * cyclesPerSecond * (0.85 + 0.3 * variation) + variation * 17.0) * PI2;
 
-  transformed.z += role.y * walk * sin(beat) * max(1.0 - position.y * 3.3, 0.0);
+  transformed.z += role.y * walk * sin(phase) * max(1.0 - position.y * 3.3, 0.0);
 
   float reach = abs(position.x) * role.z;
-  float flapping = 1.0 - glide * smoothstep(-0.7, -0.2, sin(beat / 9.0));
-  float lift = (0.15 + 0.65 * flapping * sin(beat)) * (0.6 + 0.6 * reach);
+  float flapping = 1.0 - glide * smoothstep(-0.7, -0.2, sin(phase / 9.0));
+  float lift = (0.15 + 0.65 * flapping * sin(phase)) * (0.6 + 0.6 * reach);
   vec3 spread = vec3(position.x * cos(lift), position.y + reach * sin(lift), position.z);
   vec3 folded = vec3(sign(position.x) * min(reach, 0.15), position.y + 0.04, position.z * 0.6 - reach * 0.45);
   transformed = mix(transformed, mix(folded, spread, flight), role.z);
 
-  transformed.y += walk * bounce * (abs(sin(beat / 2.0)) + 0.7 * sin(beat) * position.z);
+  transformed.y += walk * bounce * (abs(sin(phase / 2.0)) + 0.7 * sin(phase) * position.z);
 
   float roll = clamp(bank * 5.0, -1.0, 1.0) * flight;
   transformed.xy = mat2(cos(roll), -sin(roll), sin(roll), cos(roll)) * transformed.xy + vec2(0.0, 0.2 * flight);
 
-  vec3 forward = normalize(headingAndQuirk.xyz);
+  vec3 forward = normalize(headingAndVariation.xyz);
   vec3 side = normalize(vec3(forward.z, 0.0, -forward.x));
   transformed = placeAndSize.xyz + mat3(side, cross(forward, side), forward) * transformed * placeAndSize.w;
-  vColor.rgb *= mix(vec3(1.0), coatAndEffort.rgb * (0.92 + 0.16 * quirk), role.x);`;
+  vColor.rgb *= mix(vec3(1.0), coatAndEffort.rgb * (0.92 + 0.16 * variation), role.x);`;
 
 export class Troop {
   readonly mesh: Mesh;
   private readonly batch: Batch;
   private readonly seconds = { value: 0 };
 
-  constructor(model: BufferGeometry, { beatsPerSecond, bounce, glide }: Figure) {
+  constructor(model: BufferGeometry, { cyclesPerSecond, bounce, glide }: Figure) {
     const uniforms = {
       seconds: this.seconds,
-      beatsPerSecond: { value: beatsPerSecond },
+      cyclesPerSecond: { value: cyclesPerSecond },
       bounce: { value: bounce },
       glide: { value: glide },
     };
@@ -88,7 +88,7 @@ export class Troop {
   /** Shows the animals that were added since the last call. */
   commit(seconds: number): void {
     this.batch.commit();
-    // A 32-bit float would make the beats jerky after some hours.
+    // A 32-bit float would make the animation jerky after some hours.
     this.seconds.value = seconds % 3600;
   }
 }

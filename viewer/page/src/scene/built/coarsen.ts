@@ -1,4 +1,4 @@
-// Makes a model's lesser levels of detail. It works on loose triangles, which three.js's own simplifier does not.
+// Makes a model's lower levels of detail. Unlike three.js's own simplifier, this works on unindexed triangles.
 
 import { BufferGeometry, Color, Float32BufferAttribute, Triangle, Vector3 } from "three";
 
@@ -9,7 +9,8 @@ const CELLS = 3;
 
 /** Merges the corners in each cell of a grid into the outermost, and drops the triangles that collapse. */
 export function coarsen(model: BufferGeometry): BufferGeometry {
-  const [positions, colours] = [model.getAttribute("position"), model.getAttribute("color")];
+  const positions = model.getAttribute("position");
+  const colours = model.getAttribute("color");
   const bounds = boundsOf(model);
   const outermost = new Map<number, { corner: number; reach: number }>();
   const share = new Vector3();
@@ -41,11 +42,18 @@ export function coarsen(model: BufferGeometry): BufferGeometry {
     .setAttribute("color", new Float32BufferAttribute(coarse.colours, 3));
 }
 
-/** The dot that stands for a model from afar: the middle and mean colour of its surface, and as much ink. */
+/**
+ * The dot that replaces a distant model. It has the mean height and colour of the model's surface, and about its area.
+ */
 export function speckOf(model: BufferGeometry): { height: number; size: number; colour: Color } {
-  const [positions, colours] = [model.getAttribute("position"), model.getAttribute("color")];
-  const [triangle, middle, tint, colour] = [new Triangle(), new Vector3(), new Color(), new Color(0x000000)];
-  let [area, height] = [0, 0];
+  const positions = model.getAttribute("position");
+  const colours = model.getAttribute("color");
+  const triangle = new Triangle();
+  const middle = new Vector3();
+  const tint = new Color();
+  const colour = new Color(0x000000);
+  let area = 0;
+  let height = 0;
   for (let first = 0; first < trianglesOf(model) * 3; first += 3) {
     const weight = triangle.setFromAttributeAndIndices(positions, first, first + 1, first + 2).getArea();
     area += weight;

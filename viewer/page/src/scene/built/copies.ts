@@ -40,7 +40,11 @@ export class Copies {
 
   private addMesh(capacity: number): InstancedMesh {
     const mesh = new InstancedMesh(this.model, this.material, capacity);
-    this.group.add(Object.assign(mesh, this.shadows, { frustumCulled: false, visible: false }));
+    mesh.castShadow = this.shadows.castShadow ?? false;
+    mesh.receiveShadow = this.shadows.receiveShadow ?? false;
+    mesh.frustumCulled = false;
+    mesh.visible = false;
+    this.group.add(mesh);
     return mesh;
   }
 }

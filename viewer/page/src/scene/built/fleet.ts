@@ -1,4 +1,4 @@
-// The avatars, in their own colours and with their shadows.
+// Draws the avatars, with their colours, signs and shadows.
 
 import {
   type Box3,
@@ -22,7 +22,7 @@ import { Copies } from "./copies";
 import { boundsOf, fetchModel, type Part, toGeometry } from "./models";
 import { type Screen, screenOf, Signs } from "./signs";
 
-/** Stands for an avatar that was given no colour, and keeps its model's. */
+/** Marks an avatar that was given no colour, and so keeps the colours of its model. */
 const UNPAINTED = new Color().setScalar(-1);
 const PAINT = /* glsl */ `
   vColor.rgb = painted > 0.5 && instanceColor.r >= 0.0 ? instanceColor.rgb : color.rgb;`;
@@ -34,21 +34,21 @@ interface Kind {
   bodies: Copies;
   shadows: Copies;
   bounds: Box3;
-  /** Its longest side. */
+  /** The model's longest side. */
   size: number;
   screen: Screen | undefined;
 }
 
 export class Fleet {
   readonly group = new Group();
-  /** By type. Undefined while its model is on its way. */
+  /** By avatar type. Undefined while the type's model is loading. */
   private readonly kinds = new Map<number, Kind | undefined>();
   private readonly signs = new Signs();
   private readonly body = patchedLambert(
     { vertexColors: true, flatShading: true, side: DoubleSide },
     { uniforms: {}, vertex: { declarations: "attribute float painted;", code: PAINT } },
   );
-  // A shadow is the model pressed flat. The stencil lets it darken each pixel once.
+  // A shadow is the model flattened onto the ground. The stencil makes it darken each pixel only once.
   private readonly shade = new MeshBasicMaterial({
     color: 0x001018,
     opacity: 0.36,
@@ -73,7 +73,7 @@ export class Fleet {
     this.group.add(this.signs.group);
   }
 
-  /** Of a type's model. */
+  /** The size and the height of a type's model. */
   measure(type: number): { size: number; height: number } {
     const kind = this.kinds.get(type);
     return { size: kind?.size ?? 2, height: kind?.bounds.max.y ?? 2 };
@@ -83,8 +83,9 @@ export class Fleet {
     for (const avatar of avatars) {
       const { type, x, y, z, heading, colour } = avatar;
       const kind = this.kindOf(type);
-      const pixels = kind ? lens.pixelsPerTile(x, y, z, kind.size * 3) * kind.size : 0;
-      if (!kind || pixels === 0) continue;
+      if (!kind) continue;
+      const pixels = lens.pixelsPerTile(x, y, z, kind.size * 3) * kind.size;
+      if (pixels === 0) continue;
       this.scale.setScalar(Math.max(LEAST_PIXELS / pixels, 1));
       this.matrix.makeRotationY(MathUtils.degToRad(heading)).scale(this.scale).setPosition(x, y, z);
       kind.bodies.add(this.matrix, colour === undefined ? UNPAINTED : this.colour.setHex(colour));
@@ -103,7 +104,8 @@ export class Fleet {
     const ground = terrain.surfaceAt(x, z) + 0.08;
     // A sign stays where it is put, even under the ground.
     if (!sun || y < ground - 1) return;
-    const [east, north] = [-sun.x / sun.y, -sun.z / sun.y];
+    const east = -sun.x / sun.y;
+    const north = -sun.z / sun.y;
     this.pressed.set(1, east, 0, -east * ground, 0, 0, 0, ground, 0, north, 1, -north * ground, 0, 0, 0, 1);
     shadows.add(this.pressed.multiply(this.matrix), this.colour.setScalar(1));
   }
@@ -122,10 +124,8 @@ export class Fleet {
   private toKind(parts: Part[]): Kind {
     const model = toGeometry(parts);
     const bounds = boundsOf(model);
-    const [bodies, shadows] = [
-      new Copies(model, this.body, { receiveShadow: true }),
-      new Copies(model, this.shade),
-    ];
+    const bodies = new Copies(model, this.body, { receiveShadow: true });
+    const shadows = new Copies(model, this.shade);
     this.group.add(bodies.group, shadows.group);
     const corners = parts
       .filter(({ role }) => role === PartRole.SCREEN)

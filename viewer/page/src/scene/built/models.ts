@@ -16,7 +16,7 @@ import { call } from "../../stream/calls";
 
 export type Part = Pick<ModelPart, "role" | "positions" | "colours">;
 
-/** A model that cannot be had is a crate, so that its place is still seen. */
+/** A model that fails to load is replaced by a crate, so that its place is still visible. */
 export async function fetchModel(of: GetModelRequest["of"]): Promise<Part[]> {
   const answer = await call(ViewerService.method.getModel, { of }).catch(() => undefined);
   return answer?.parts ?? [plainPart(new BoxGeometry().translate(0, 0.5, 0), 0xb08a5a)];
@@ -28,7 +28,7 @@ export function plainPart(solid: BufferGeometry, hex: number): Part {
   return { role: PartRole.UNSPECIFIED, positions, colours };
 }
 
-/** Loose triangles, with a `color` and a `painted` (0 or 1) for each corner. */
+/** Unindexed triangles, with a `color` and a `painted` (0 or 1) for each vertex. */
 export function toGeometry(parts: Part[]): BufferGeometry {
   const colour = new Color();
   const colours: number[] = [];

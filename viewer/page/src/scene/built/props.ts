@@ -1,4 +1,4 @@
-// The objects of a FIVE map. The nearest have their whole models, the next coarse ones, and the rest are specks.
+// Draws the objects of a FIVE map. The nearest have their full models, the next simplified ones, and the rest are dots.
 
 import { Color, DoubleSide, Group, IcosahedronGeometry, type Material, Matrix4, Vector3 } from "three";
 
@@ -16,12 +16,12 @@ import { coarsen, speckOf } from "./coarsen";
 import { Copies } from "./copies";
 import { boundsOf, fetchModel, type Part, plainPart, toGeometry, trianglesOf } from "./models";
 
-/** For each of the two levels that have triangles. */
+/** The triangle budget of each of the two levels of detail that have meshes. */
 const MOST_TRIANGLES = 700_000;
-/** A level that cannot hold the whole map ends here at the latest, so that from high up the map looks even. */
+/** The range of each level of detail, if it cannot hold the whole map. This makes the map look even from high up. */
 const FURTHEST = [250, 900];
 const FRUIT = 0xff8c14;
-/** The levels are dealt out again when the eye has come this share of the way to the nearest change of level. */
+/** The levels of detail are assigned again once the eye has moved this fraction of the nearest level's radius. */
 const STALE = 0.2;
 const LEAST_STEP = 4;
 
@@ -33,7 +33,7 @@ interface Kind {
 
 export class Props {
   readonly group = new Group();
-  /** Undefined until a prefab's model has come. */
+  /** By prefab. Undefined until the prefab's model has loaded. */
   private readonly kinds: (Kind | undefined)[] = [];
   private readonly specks: Specks;
   private readonly nearest = new Nearest();
@@ -58,7 +58,9 @@ export class Props {
     const { objects, scene } = this.world;
     const used = [...new Set(objects.prefabs)];
     const models = await Promise.all(used.map((value) => fetchModel({ case: "prefab", value })));
-    used.forEach((prefab, place) => (this.kinds[prefab] = this.toKind(scene.prefabs[prefab], models[place])));
+    for (const [at, prefab] of used.entries()) {
+      this.kinds[prefab] = this.toKind(scene.prefabs[prefab], models[at]);
+    }
     this.dealt = undefined;
   }
 
@@ -88,7 +90,9 @@ export class Props {
   private deal([wholeWithin, coarseWithin]: number[]): void {
     const { prefabs, positions, details } = this.world.objects;
     const { distances } = this.nearest;
-    const [matrix, tint, spot] = [new Matrix4(), new Color(), new Spot()];
+    const matrix = new Matrix4();
+    const tint = new Color();
+    const spot = new Spot();
     for (let object = 0; object < prefabs.length; object++) {
       const kind = this.kinds[prefabs[object]];
       if (!kind) continue;

@@ -24,13 +24,13 @@ const MOST_SIGNS = 48;
 const LEAST_PIXELS = 16;
 
 export interface Screen {
-  /** With `uv` such that a picture is upright, and not mirrored, from outside the model. */
+  /** Its `uv` shows a texture upright, and not mirrored, from outside the model. */
   geometry: BufferGeometry;
-  /** Its width over its height. */
+  /** The width divided by the height. */
   aspect: number;
 }
 
-/** Lays a whole picture on each flat face among some triangles. `inside` is the middle of their model. */
+/** Maps a whole texture onto each flat face among some triangles. `inside` is the middle of their model. */
 export function screenOf(positions: number[], inside: Vector3): Screen {
   const geometry = new BufferGeometry().setAttribute("position", new Float32BufferAttribute(positions, 3));
   const faces = new Map<string, Box2>();
@@ -78,13 +78,12 @@ export class Signs {
     if (pixels >= LEAST_PIXELS) this.offers.push({ avatar, screen, matrix: matrix.clone(), pixels });
   }
 
-  /** Shows the largest of those that were offered since the last call. */
+  /** Shows the largest of the signs that were offered since the last call. */
   commit(): void {
     const before = this.shown;
     this.shown = new Map();
-    for (const { avatar, screen, matrix } of this.offers
-      .sort((a, b) => b.pixels - a.pixels)
-      .slice(0, MOST_SIGNS)) {
+    const largest = this.offers.sort((a, b) => b.pixels - a.pixels).slice(0, MOST_SIGNS);
+    for (const { avatar, screen, matrix } of largest) {
       const old = before.get(avatar.name);
       const same =
         old?.label === avatar.label && old.text === avatar.text && old.mesh.geometry === screen.geometry;
@@ -99,17 +98,17 @@ export class Signs {
   }
 
   private addSign({ label, text }: Avatar, { geometry, aspect }: Screen): Sign {
-    const map = Object.assign(new CanvasTexture(write(label, text, aspect)), {
-      colorSpace: SRGBColorSpace,
-      anisotropy: 4,
-    });
-    // It lies exactly on the model's blank screen.
+    const map = new CanvasTexture(write(label, text, aspect));
+    map.colorSpace = SRGBColorSpace;
+    map.anisotropy = 4;
+    // The sign lies exactly on the model's blank screen, so it needs a depth offset.
     const offset = { polygonOffset: true, polygonOffsetFactor: -1, polygonOffsetUnits: -4 };
     const material = new MeshBasicMaterial({ map, side: DoubleSide, ...offset });
     material.addEventListener("dispose", () => {
       map.dispose();
     });
-    const mesh = Object.assign(new Mesh(geometry, material), { matrixAutoUpdate: false });
+    const mesh = new Mesh(geometry, material);
+    mesh.matrixAutoUpdate = false;
     this.group.add(mesh);
     return { mesh, label, text };
   }

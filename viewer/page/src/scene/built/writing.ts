@@ -1,4 +1,4 @@
-// What a screen shows: a label on a band, and text below it, as avatars' cameras see it too.
+// Draws a sign's texture: a label on a band, and text below it. Avatars' cameras see the same layout.
 
 import { clamp } from "../../clamp";
 
@@ -39,11 +39,13 @@ function writeBlock(
     lines = wrap(text, fits);
     if (size < 12 || (lines.length * size * LINE_HEIGHT <= room && lines.every(fits))) break;
   }
-  Object.assign(pen, { fillStyle: ink, textAlign: "center", textBaseline: "middle" });
-  lines.forEach((line, row) => {
+  pen.fillStyle = ink;
+  pen.textAlign = "center";
+  pen.textBaseline = "middle";
+  for (const [row, line] of lines.entries()) {
     const y = (top + bottom) / 2 + (row - (lines.length - 1) / 2) * size * LINE_HEIGHT;
     pen.fillText(line, WIDTH / 2, y, WIDTH * MARGIN);
-  });
+  }
 }
 
 /** Breaks at line ends, and at spaces where a line would not fit. */

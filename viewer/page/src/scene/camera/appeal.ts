@@ -1,4 +1,4 @@
-// How good a picture of the world a viewpoint gives. Everything is in the map's frame.
+// Scores how good a view of the world a camera position gives. Everything is in the map's frame.
 
 import { Vector3 } from "three";
 
@@ -13,11 +13,11 @@ export interface Viewpoint {
 
 /** Lengths on screen, in halves of its narrower side: the shortest that counts, and one that counts fully. */
 const LEGIBLE = { least: 0.02, fully: 0.08 };
-/** What an absent species counts as. The lower, the more a view is worth for showing every species. */
+/** The count that a species starts from. The lower it is, the more a view gains by showing every species. */
 const ABSENT = 0.3;
 /** The share of the ground in view that is best taken by water, and what that share is worth. */
 const WATER = { share: 0.3, worth: 6 };
-/** Where the picture is probed for water, from its middle, in halves of its narrower side. */
+/** The points of the screen that are tested for water, from its middle, in halves of its narrower side. */
 const PROBES = [-0.8, -0.4, -0.1, 0.15].flatMap((up) => [-0.7, 0, 0.7, 1.4].map((across) => [across, up]));
 const SIGHT_STEPS = 10;
 
@@ -36,7 +36,8 @@ export function appeal(
   const forward = target.clone().sub(eye).normalize();
   const right = new Vector3(forward.z, 0, -forward.x).normalize();
   const up = forward.clone().cross(right);
-  const [place, offset] = [new Vector3(), new Vector3()];
+  const place = new Vector3();
+  const offset = new Vector3();
 
   const seen = info.species.map(() => ABSENT);
   for (const slot of around) {

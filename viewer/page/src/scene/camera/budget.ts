@@ -1,10 +1,10 @@
-// How many animals this machine can draw smoothly, judged by the time between pictures.
+// How many animals this machine can draw smoothly, judged by the time between renders.
 
 const LIMITS = { least: 4000, first: 30_000, most: 300_000 };
-/** Median times between pictures. */
+/** Median times between renders. */
 const SLOW_MS = 45;
 const QUICK_MS = 22;
-/** It judges after this many pictures, or this long if that is sooner. */
+/** The budget is revised after this many renders, or after this time if that is sooner. */
 const TRIAL = { pictures: 20, ms: 1500 };
 
 export class Budget {
@@ -14,14 +14,14 @@ export class Budget {
   private intervals: number[] = [];
   private readonly isFixed: boolean;
 
-  /** `?animals=N` in the address' `query` fixes it. */
+  /** `?animals=N` in the URL's `query` fixes the budget. */
   constructor(query: string) {
     const asked = Math.floor(Number(new URLSearchParams(query).get("animals")));
     this.isFixed = asked >= 1;
     this.mostAnimals = this.isFixed ? Math.min(asked, 2 ** 31) : LIMITS.first;
   }
 
-  /** Notes a picture that came straight after another, while the page held `held` animals. */
+  /** Records a render that came straight after another, while the page held `held` animals. */
   note(intervalMs: number, held: number): void {
     const { intervals } = this;
     if (this.isFixed) return;

@@ -9,7 +9,7 @@ import type { Motion } from "../../model/motion";
 const CELL = 16;
 /** More than any map has cells in a row. */
 const ROW = 2 ** 20;
-/** A crowd's surroundings reach this many cells each way. */
+/** A hotspot's surroundings reach this many cells each way. */
 const REACH = 4;
 /** These two bound the work of choosing a view, whatever the population. */
 const MOST_CROWDS = 200;
@@ -17,19 +17,20 @@ const MOST_AROUND = 500;
 
 export interface Crowd {
   centre: Vector3;
-  /** That of its median member. */
+  /** The species of the median member. */
   species: number;
   flying: boolean;
-  /** A sample of the slots of the animals in and around it, in the air too. */
+  /** A sample of the slots of the animals in and around the hotspot, airborne ones included. */
   around: number[];
 }
 
-/** The busiest spots, busiest first. Only animals on the ground make a crowd, unless nearly all fly. */
+/** The busiest cells, busiest first. Only animals on the ground count, unless nearly all fly. */
 export function findCrowds(motion: Motion): Crowd[] {
   const { positions, flags, species } = motion;
   const walks = (slot: number) => (flags[slot] & Flag.AIRBORNE) === 0;
   const cells = new Map<number, number[]>();
-  let [visible, walkers] = [0, 0];
+  let visible = 0;
+  let walkers = 0;
   for (let slot = 0; slot < motion.slotCount; slot++) {
     if (!motion.isVisible(slot)) continue;
     const cell = Math.floor(positions[slot * 3 + 2] / CELL) * ROW + Math.floor(positions[slot * 3] / CELL);
@@ -37,7 +38,7 @@ export function findCrowds(motion: Motion): Crowd[] {
     slots.push(slot);
     cells.set(cell, slots);
     visible++;
-    walkers += Number(walks(slot));
+    if (walks(slot)) walkers++;
   }
   const flying = walkers < visible * 0.1;
   return [...cells]

@@ -13,18 +13,18 @@ import { furthestFor, mapView, openingView, viewpoint } from "./viewpoints";
 const FLIGHT_MS = 900;
 /** The page opens on the whole map, and comes down in this time. */
 const DESCENT_MS = 4000;
-/** The address gets the pose when the camera has been left alone for this long. */
+/** The pose is written to the URL once the camera has been still for this long. */
 const REST_MS = 250;
-/** How it looks at what it has begun to follow: from this many of its lengths, and at this pitch. */
+/** Following starts from this many lengths of the selection away, up to `maxDistance`, and at this pitch. */
 const FOLLOWING = { lengths: 14, furthest: 24, pitch: 24 };
-/** To see over a hill it rises by this many degrees at a time, up to a limit. */
+/** To see over a hill, the camera rises by `step` degrees at a time, up to `steepest`. */
 const CLIMB = { step: 2, steepest: 60 };
 
 export class Director {
   readonly rig = new Rig();
   private readonly reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
   private cast: Cast | undefined;
-  /** The last pose that this wrote to the store. */
+  /** The last pose that the controller wrote to the store. */
   private reported: Pose | undefined;
   private restTimer: number | undefined;
   /** Whether the camera has yet to go to the selection, which the page may not hold so far. */
@@ -40,7 +40,9 @@ export class Director {
     store.on("mode", (mode) => {
       this.enter(mode);
     });
-    store.on("selection", () => (this.owesVisit = true));
+    store.on("selection", () => {
+      this.owesVisit = true;
+    });
   }
 
   /** The camera stays where it is if the map is the same, as after a reconnection. */
@@ -48,7 +50,8 @@ export class Director {
     const before = this.cast?.world.terrain;
     this.cast = cast;
     if (before?.hasShapeOf(cast.world.terrain)) return;
-    const [pose, mode] = [this.store.get("pose"), this.store.get("mode")];
+    const pose = this.store.get("pose");
+    const mode = this.store.get("mode");
     if (pose && pose !== this.reported) {
       this.obey(pose);
       return;
@@ -81,7 +84,7 @@ export class Director {
     this.noteMove();
   }
 
-  /** `lens` is that of the picture before. */
+  /** `projection` is that of the previous render. */
   update(nowMs: number, lens: Lens | undefined): void {
     const { rig, cast } = this;
     if (!cast) return;
@@ -145,7 +148,8 @@ export class Director {
     clearTimeout(this.restTimer);
     this.restTimer = window.setTimeout(() => {
       if (!this.cast) return;
-      const [{ goal }, { originX, originZ }] = [this.rig, this.cast.world.info];
+      const { goal } = this.rig;
+      const { originX, originZ } = this.cast.world.info;
       this.reported = { ...goal, x: goal.x + originX, z: goal.z + originZ };
       this.store.set("pose", this.reported);
     }, REST_MS);

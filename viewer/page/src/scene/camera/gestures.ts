@@ -1,11 +1,11 @@
-// Reads the mouse and the fingers on the canvas. three.js's controls each keep a pose of their own, and here four
-// modes and the address share one.
+// Reads mouse and touch gestures on the canvas. three.js's controls do not fit: each keeps a pose of its own, while
+// here four modes and the URL share one.
 
 import { Vector2 } from "three";
 
 export type Grip = "main" | "other" | "two fingers";
 
-/** Places and moves are in pixels, from the top left. */
+/** Points and moves are in pixels, from the top left. */
 export interface GestureListener {
   /** "other" is the right or middle button, or the main one with a modifier key. */
   onDrag(move: Vector2, by: Grip): void;
@@ -31,7 +31,8 @@ export function listenForGestures(canvas: HTMLCanvasElement, listener: GestureLi
     dragged = pointers.size > 1;
   });
   canvas.addEventListener("pointermove", (event) => {
-    const [before, spot] = [pointers.get(event.pointerId), spotOf(event)];
+    const before = pointers.get(event.pointerId);
+    const spot = spotOf(event);
     if (!before || (!dragged && spot.distanceTo(before) < CLICK_PIXELS)) return;
     dragged = true;
     pointers.set(event.pointerId, spot);

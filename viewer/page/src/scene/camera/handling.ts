@@ -17,7 +17,7 @@ const DRAG_DEGREES = { orbit: 200, fly: 90 };
 const CLICK_REACH = 14;
 
 export class Handling implements GestureListener {
-  /** The picture that is on the canvas. */
+  /** What the canvas shows now, which is what a click refers to. */
   picture: { lens: Lens; cast: Cast } | undefined;
   private readonly keys: Keys;
 
@@ -49,10 +49,11 @@ export class Handling implements GestureListener {
       director.nudge({ turn: x * degrees, tilt: y * degrees });
       return;
     }
-    // No pinch is quite steady, and it should not lose what is being followed.
+    // A pinch always drags a little, and that must not stop the following.
     if (by === "two fingers" && mode === "follow") return;
     // The ground at the target keeps up with the pointer.
-    const [right, along] = [-x * SPREAD * 2, y * SPREAD * 2];
+    const right = -x * SPREAD * 2;
+    const along = y * SPREAD * 2;
     const foreshortening = Math.max(Math.sin(MathUtils.degToRad(director.rig.goal.pitch)), 0.35);
     director.nudge(mode === "fly" ? { right, up: along } : { right, ahead: along / foreshortening });
   }

@@ -8,11 +8,11 @@ type Rates = Omit<Nudge, "towards">;
 const MOVE = 0.8;
 const TURN = 80;
 const ZOOM = 1.6;
-/** With Shift. */
+/** Shift multiplies the speed of a move by this. */
 const HASTE = 3;
 /** A tap counts as this long, however short it was. */
 const TAP_MS = 70;
-/** So that a stalled page does not leap. */
+/** Limits one step, so that the camera does not jump after the page has stalled. */
 const LONGEST_STEP_MS = 250;
 
 const TURNS = {
@@ -29,7 +29,7 @@ const MOVES = {
   back: { ahead: -MOVE },
 };
 
-/** Letters go by their place, so that they form the same cross on every layout. */
+/** Keys are matched by physical position, so that WASD forms the same cross on every layout. */
 const DIRECTIONS = new Map<string, keyof typeof MOVES>([
   ["KeyW", "ahead"],
   ["KeyA", "left"],
@@ -58,7 +58,7 @@ export function ratesOf(
   { code, key, shiftKey, ctrlKey, altKey, metaKey }: Press,
   mode: Mode,
 ): Rates | undefined {
-  // Control is the browser's, except in flight, where it is down and has to work together with the other keys.
+  // Control belongs to the browser's shortcuts, except in flight, where it means "down" and combines with other keys.
   if (altKey || metaKey || (ctrlKey && (mode !== "fly" || OTHERS.has(key)))) return undefined;
   if (key === "Control") return { up: -MOVE };
   const direction = DIRECTIONS.get(code);
@@ -91,7 +91,7 @@ export class Keys {
     canvas.addEventListener("blur", () => {
       held.clear();
     });
-    // Flying down and ahead is Control and W, which closes the tab, and no page can prevent that. It can ask first.
+    // Flying down and ahead is Control-W, which closes the tab. A page cannot prevent that, but it can ask first.
     window.addEventListener("beforeunload", (event) => {
       if (held.has("ControlLeft") || held.has("ControlRight")) event.preventDefault();
     });

@@ -1,4 +1,4 @@
-// Relates the map to one picture of it: what is in view, where, and how large.
+// Projects the map onto the screen for one render: what is in view, where, and how large.
 
 import { Matrix4, Plane, Ray, Vector2, Vector3, Vector4 } from "three";
 
@@ -6,7 +6,7 @@ import { targetOf } from "./pose";
 import { MAP_TO_SCENE, type Rig } from "./rig";
 
 export class Lens {
-  /** These two are in the map's frame. */
+  /** `eye` and `target` are in the map's frame. */
   readonly eye: Vector3;
   readonly target: Vector3;
   private readonly toClip: Matrix4;

@@ -1,4 +1,4 @@
-// What lies under a point of the picture.
+// Finds what lies under a point of the screen.
 
 import { Vector2, Vector3 } from "three";
 
@@ -9,16 +9,20 @@ import type { Lens } from "./lens";
 import { isInSight } from "./appeal";
 import type { Cast } from "../subject";
 
-/** What is nearest to `spot`, within `reach` pixels of its outline, and not behind a hill. */
+/** The animal or avatar nearest to `point`, if it is within `reach` pixels and not behind a hill. */
 export function pick(
   spot: Vector2,
   reach: number,
   lens: Lens,
   { world, motion, fleet }: Cast,
 ): Selection | undefined {
-  const [middle, seenAt] = [new Vector3(), new Vector2()];
+  const middle = new Vector3();
+  const seenAt = new Vector2();
   let best = { gap: reach, selection: undefined as Selection | undefined };
-  /** How many pixels `spot` is outside a body round `middle`. Inside, it is least at the middle of a small one. */
+  /**
+   * How many pixels `point` is outside a body centred on `middle`. Inside, the result runs from -1 at the centre to 0
+   * at the edge.
+   */
   const gapTo = (size: number) => {
     const radius = (lens.pixelsPerTile(middle.x, middle.y, middle.z, 0) * size) / 2;
     if (radius === 0) return Infinity;

@@ -62,7 +62,7 @@ export function blend(from: Pose, to: Pose, share: number): Pose {
   );
 }
 
-/** About how far the picture moves between two poses, in radians of view. */
+/** About how far the view moves between two poses, in radians. */
 export function difference(one: Pose, other: Pose): number {
   const degrees = Math.abs(turnBetween(one.yaw, other.yaw)) + Math.abs(one.pitch - other.pitch);
   const tiles = targetOf(one).distanceTo(other) + Math.abs(one.distance - other.distance);

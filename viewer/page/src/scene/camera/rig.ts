@@ -12,7 +12,9 @@ export const MAP_TO_SCENE = new Matrix4().makeScale(1, 1, -1);
 
 /** The tangent of half the vertical angle of view. */
 export const SPREAD = Math.tan(MathUtils.degToRad(22.5));
-/** Straight down, the lens is this many times longer and further away, which flattens the picture into a map. */
+/**
+ * Looking straight down, the camera is this many times further away and zoomed in, which flattens the view into a map.
+ */
 const MAP_LENS = 6;
 const LAG_MS = 60;
 /** A smaller `difference` is less than a pixel. */
@@ -20,12 +22,12 @@ const ARRIVED = 4e-4;
 
 export class Rig {
   readonly camera = new PerspectiveCamera();
-  /** This and `goal` are in the map's frame. */
+  /** `shown` and `goal` are in the map's frame. */
   shown: Pose = { x: 0, y: 0, z: 0, yaw: 0, pitch: 45, distance: 100 };
   goal = this.shown;
-  /** Where the eye would be with the usual lens. */
+  /** Where the eye would be without the map's magnification. */
   eye = new Vector3();
-  /** How much further away the map's lens has put it. */
+  /** How much further away the map's magnification has put the camera. */
   setback = 0;
   private flight: { from: Pose; startMs: number; endMs: number } | undefined;
   private updatedAtMs = 0;
@@ -45,7 +47,8 @@ export class Rig {
 
   jumpTo(pose: Pose): void {
     this.flight = undefined;
-    this.shown = this.goal = pose;
+    this.shown = pose;
+    this.goal = pose;
   }
 
   easeTo(pose: Pose): void {
@@ -82,14 +85,15 @@ export class Rig {
 
   private place(terrain: Terrain): void {
     const { camera, shown } = this;
-    const eye = (this.eye = eyeOf(shown));
+    const eye = eyeOf(shown);
+    this.eye = eye;
     eye.y = Math.max(eye.y, terrain.surfaceAt(eye.x, eye.z) + CLEARANCE);
     const pitch = Math.atan2(eye.y - shown.y, Math.hypot(eye.x - shown.x, eye.z - shown.z));
-    const lens = 1 + (MAP_LENS - 1) * MathUtils.smoothstep(shown.pitch, STEEPEST, 90) ** 2;
-    this.setback = shown.distance * (lens - 1);
-    camera.position.copy(shown).lerp(eye, lens).applyMatrix4(MAP_TO_SCENE);
+    const magnification = 1 + (MAP_LENS - 1) * MathUtils.smoothstep(shown.pitch, STEEPEST, 90) ** 2;
+    this.setback = shown.distance * (magnification - 1);
+    camera.position.copy(shown).lerp(eye, magnification).applyMatrix4(MAP_TO_SCENE);
     camera.rotation.set(-pitch, -MathUtils.degToRad(shown.yaw), 0, "YXZ");
-    camera.fov = MathUtils.radToDeg(Math.atan(SPREAD / lens)) * 2;
+    camera.fov = MathUtils.radToDeg(Math.atan(SPREAD / magnification)) * 2;
     camera.updateMatrixWorld();
   }
 }

@@ -7,13 +7,13 @@ import type { Terrain } from "../../model/terrain";
 import type { Mode, Pose } from "../../state";
 import { eyeOf, forwardOf, lookingFrom, slid, STEEPEST, targetOf, zoomed } from "./pose";
 
-/** What is left out is 0. */
+/** A relative move of the camera. A missing field is 0. */
 export interface Nudge {
-  /** These three are in multiples of the pose's distance. */
+  /** `right`, `up` and `ahead` are in multiples of the pose's distance. */
   right?: number;
   up?: number;
   ahead?: number;
-  /** These two are in degrees, to the right and downwards. */
+  /** `turn` and `tilt` are in degrees, to the right and downwards. */
   turn?: number;
   tilt?: number;
   /** The logarithm of how many times closer to come. */
@@ -35,7 +35,7 @@ export function steer(pose: Pose, nudge: Nudge, mode: Mode, terrain: Terrain, fu
   return confine(moved, terrain, furthest);
 }
 
-/** Makes a pose from anywhere, such as the address, one that can be shown. */
+/** Clamps an untrusted pose, such as one from the URL, to one that can be shown. */
 export function confine(pose: Pose, { width, depth }: Terrain, furthest: number): Pose {
   const within = (value: number, least: number, most: number) => clamp(value || 0, least, most);
   return {
@@ -76,7 +76,7 @@ function circle(pose: Pose, nudge: Nudge, mode: Mode, terrain: Terrain, furthest
   return mode === "map" ? near : swing(near, turn, tilt, terrain);
 }
 
-/** It can look up at something in the air, until the eye meets the ground. */
+/** Turns round the target. The camera can look up at something in the air, until the eye meets the ground. */
 function swing(pose: Pose, turn: number, tilt: number, terrain: Terrain): Pose {
   const drop = (terrain.surfaceAt(pose.x, pose.z) + CLEARANCE - pose.y) / pose.distance;
   const least = MathUtils.radToDeg(Math.asin(clamp(drop, -0.7, 0.1)));

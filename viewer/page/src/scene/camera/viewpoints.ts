@@ -9,7 +9,7 @@ import { appeal } from "./appeal";
 import { findCrowds } from "./crowds";
 import { eyeOf, forwardOf, lookingAt, lookingFrom, targetOf } from "./pose";
 
-/** The directions in which a crowd may be watched. */
+/** The directions from which a hotspot may be watched. */
 const YAWS = [0, 45, 90, 135, 180, 225, 270, 315];
 /** A FIVE map is first seen from its south-west, and a large one only up to this far in. */
 const OPENING_TILES = 120;
@@ -47,7 +47,7 @@ function fromBelow(flock: Vector3, yaw: number, distance: number, { terrain }: W
   return lookingFrom(eye, yaw, -6, distance);
 }
 
-/** Of the map's objects if it has any, and else of the animals. */
+/** The first view: of the map's objects if it has any, and else of the animals. */
 export function openingView(world: World, motion: Motion, spread: number): Pose {
   const box = new Box3().setFromArray(world.objects.positions);
   if (box.isEmpty()) return viewpoint("animals", world, motion, spread);

@@ -1,4 +1,4 @@
-// Works out the `Focus` for a picture: what is in view or soon may be, and what the overlays need to know.
+// Builds the `Focus` to ask the server for: what is in view or soon may be, and what the overlays need.
 
 import { type Plane, Vector3 } from "three";
 
@@ -13,7 +13,7 @@ import { difference } from "./pose";
 /** The focus is this many times as wide as the view, and then this many tiles wider on each side. */
 const WIDENING = 1.35;
 const MARGIN = 10;
-/** It is moved when the camera has gone this far, as a `difference`, which is well within that margin. */
+/** The planes are rebuilt when the camera has moved this far, as a `poseDifference`. That is well within the margin. */
 const STALE = 0.06;
 
 export class Wishes {
@@ -24,7 +24,7 @@ export class Wishes {
     private readonly info: WorldInfo,
   ) {}
 
-  /** With `everywhere` it asks for animals out of view too. */
+  /** With `everywhere`, the focus includes animals that are out of view. */
   wishFor(lens: Lens, pose: Pose, mostAnimals: number, everywhere: boolean): Wish {
     const { store } = this;
     const aspect = lens.width / lens.height;
@@ -34,11 +34,12 @@ export class Wishes {
       this.framed = { pose, aspect, planes, eye: origin.add(lens.eye) };
     }
     const { planes, eye } = this.framed;
-    const [selection, overlays] = [store.get("selection"), store.get("overlays")];
-    const attributes = [
-      ATTRIBUTE_OF[store.get("colourBy")],
-      overlays.has("perception") ? Attribute.VISION : undefined,
-    ];
+    const selection = store.get("selection");
+    const overlays = store.get("overlays");
+    const attributes: Attribute[] = [];
+    const colourAttribute = ATTRIBUTE_OF[store.get("colourBy")];
+    if (colourAttribute !== undefined) attributes.push(colourAttribute);
+    if (overlays.has("perception")) attributes.push(Attribute.VISION);
     const sides = planes.map(({ normal: { x, y, z }, constant }) => ({
       normal: { x, y, z },
       offset: constant + MARGIN,
@@ -48,7 +49,7 @@ export class Wishes {
       mostAnimals,
       eye: { x: eye.x, y: eye.y, z: eye.z },
       pinned: selection?.kind === "animal" ? [BigInt(selection.id)] : [],
-      attributes: attributes.filter((attribute) => attribute !== undefined),
+      attributes,
       messages: overlays.has("messages"),
     };
   }

@@ -1,4 +1,4 @@
-// What stands on the tiles: trees, burrows and plants.
+// Draws what stands on the tiles: trees, plants and burrows.
 
 import { DoubleSide, Group, type Vector3 } from "three";
 
@@ -42,7 +42,8 @@ function plant(): Part[] {
     return [Math.sin(turns * 2 * Math.PI) * radius, y, Math.cos(turns * 2 * Math.PI) * radius];
   };
   const leaves = [0, 1, 2, 3, 4, 5].map((leaf) => {
-    const [turns, height] = [leaf / 6, 0.2 + (leaf % 2) * 0.14];
+    const turns = leaf / 6;
+    const height = 0.2 + (leaf % 2) * 0.14;
     const [left, right] = [-0.07, 0.07].map((side) => around(turns + side, 0.2, height * 0.8));
     const colour = leaf % 2 ? 0x7cc447 : 0x3f9a3c;
     return sheet([[0, -0.03, 0], left, around(turns, 0.42 - height / 3, height), right], { colour });
@@ -91,11 +92,14 @@ export class Flora {
       growth: (tile) => STUMP + (1 - STUMP) * plants.shareLeft(tile),
     });
     for (const tile of plants.tiles) this.plants.set(tile);
-    const [broadleaves, conifers] = [scatter(broadleaf(), TREE, tall), scatter(conifer(), TREE, tall)];
+    const broadleaves = scatter(broadleaf(), TREE, tall);
+    const conifers = scatter(conifer(), TREE, tall);
     const burrows = scatter(burrow(), BURROW);
     terrain.cover.forEach((cover, tile) => {
-      if (cover === Cover.tree) (growsConifer(terrain, tile) ? conifers : broadleaves).set(tile);
       if (cover === Cover.burrow) burrows.set(tile);
+      if (cover !== Cover.tree) return;
+      const trees = growsConifer(terrain, tile) ? conifers : broadleaves;
+      trees.set(tile);
     });
   }
 

@@ -38,7 +38,10 @@ function smoothChunks(terrain: Terrain, relief: Relief, floor: number): BufferGe
         const here = positions.length / 3;
         positions.push(xs[column], atFoot ? floor : terrain.heightAt(xs[column], zs[row]), zs[row]);
         if (row === south || column === west) continue;
-        const [sw, se, nw, ne] = [here - across - 1, here - across, here - 1, here];
+        const sw = here - across - 1;
+        const se = here - across;
+        const nw = here - 1;
+        const ne = here;
         if ([sw, se, nw, ne].some((corner) => positions[corner * 3 + 1] > hidden)) {
           indices.push(sw, nw, ne, sw, ne, se);
         }
@@ -70,7 +73,9 @@ function steppedChunks(terrain: Terrain, floor: number): BufferGeometry[] {
       let runStart = west;
       for (let x = west; x < east; x++) {
         // A wall faces the lower of its two tiles, since its winding flips with their heights.
-        const [y, westY, southY] = [heightOf(x, z), heightOf(x - 1, z), heightOf(x, z - 1)];
+        const y = heightOf(x, z);
+        const westY = heightOf(x - 1, z);
+        const southY = heightOf(x, z - 1);
         if (y !== westY) quad(x, westY, z, x, westY, z + 1, x, y, z + 1, x, y, z);
         if (y !== southY) quad(x, southY, z, x, y, z, x + 1, y, z, x + 1, southY, z);
         if (x >= width || z >= depth) continue;

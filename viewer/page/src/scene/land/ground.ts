@@ -56,7 +56,7 @@ const PAINT = /* glsl */ `
     + wet / whole * pond;
   colour *= 0.89 + 0.1 * fine.a + 0.12 * (stepped ? 0.5 : texture2D(noise, spot / 11.3).a);
   colour = mix(colour, earth, 0.8 * (1.0 - smoothstep(0.1, 0.3, vSlant.y)));
-  diffuseColor.rgb = stained(colour, vPlace.xz);`;
+  diffuseColor.rgb = withOverlay(colour, vPlace.xz);`;
 
 /** `reach` is how far a plain extends from the middle of the map. */
 export function createGround(
@@ -91,7 +91,10 @@ export function createGround(
   const ground = new Group();
   const { flat } = terrain;
   for (const geometry of flat ? [horizonSheet(terrain, 0, reach)] : groundGeometries(terrain, relief)) {
-    ground.add(Object.assign(new Mesh(geometry, material), { castShadow: !flat, receiveShadow: true }));
+    const mesh = new Mesh(geometry, material);
+    mesh.castShadow = !flat;
+    mesh.receiveShadow = true;
+    ground.add(mesh);
   }
   return ground;
 }
@@ -107,20 +110,14 @@ function classTexture(terrain: Terrain): DataTexture {
     ? { width: 1, depth: 1 }
     : terrain;
   const shares = new Uint8Array(width * depth * 4);
-  // The products of these two add up to 255.
-  const [eastward, northward] = stepped
-    ? [
-        [0, 15, 0],
-        [0, 17, 0],
-      ]
-    : [
-        [3, 9, 3],
-        [3, 11, 3],
-      ];
+  // The weights of a 3×3 blur. Their products add up to 255.
+  const eastward = stepped ? [0, 15, 0] : [3, 9, 3];
+  const northward = stepped ? [0, 17, 0] : [3, 11, 3];
   for (let row = 0; row < depth; row++) {
     for (let column = 0; column < width; column++) {
       for (let near = 0; near < 9; near++) {
-        const [dx, dz] = [near % 3, Math.floor(near / 3)];
+        const dx = near % 3;
+        const dz = Math.floor(near / 3);
         const tileClass = classes[terrain.tileAt(column + dx - 1, row + dz - 1)];
         if (flat && tileClass === TileClass.water) continue;
         const channel = clamp(tileClass, TileClass.sand, TileClass.snow) - TileClass.sand;

@@ -15,7 +15,7 @@ const EXPOSURE = 1.3;
 const NIGHT = [0.03, 0.04, 0.09];
 /** The sine of the lowest light that casts shadows. */
 const LOWEST_SUN = 0.15;
-/** Across the shadows' picture. */
+/** The width of the shadow map. */
 const TEXELS = { most: 4096, perTile: 20 };
 /** On a larger map the shadows cover a patch of this radius, which keeps up with the camera. */
 const WIDEST_SHADOWS = 330;
@@ -58,8 +58,14 @@ export class Lighting {
     shadow.normalBias = (radius * 2) / texels;
     shadow.radius = 1.5;
     shadow.autoUpdate = false;
-    const [near, far] = [-radius, radius];
-    Object.assign(shadow.camera, { left: -radius, right: radius, bottom: -radius, top: radius, near, far });
+    Object.assign(shadow.camera, {
+      left: -radius,
+      right: radius,
+      bottom: -radius,
+      top: radius,
+      near: -radius,
+      far: radius,
+    });
     this.centreShadows(new Vector3(width / 2, (lowest + highest) / 2, depth / 2));
   }
 
@@ -68,7 +74,7 @@ export class Lighting {
     if (spot.distanceTo(this.sun.target.position) > WIDEST_SHADOWS / 3) this.centreShadows(spot);
   }
 
-  /** They are otherwise kept from picture to picture. */
+  /** The shadow map is otherwise reused from render to render. */
   redrawShadows(): void {
     if (this.sun) this.sun.shadow.needsUpdate = true;
   }

@@ -4,7 +4,7 @@ import { clamp } from "../../clamp";
 import { type Terrain, TileClass } from "../../model/terrain";
 
 export interface Relief {
-  /** Of the sea that surrounds every map but a flat one. */
+  /** The height of the sea, which surrounds every map but a flat one. */
   seaLevel: number;
   /** Water hides whatever lies deeper than this. */
   clearDepth: number;

@@ -65,7 +65,8 @@ export class Scatter {
     const chunk = this.chunkOf(tile);
     this.place(chunk, chunk.tiles[chunk.tiles.length - 1], instance);
     this.instances.delete(tile);
-    chunk.mesh.count = --chunk.tiles.length;
+    chunk.tiles.pop();
+    chunk.mesh.count = chunk.tiles.length;
   }
 
   /** Hides the chunks that lie wholly beyond `distance` from `eye`. */
@@ -109,9 +110,7 @@ export class Scatter {
   private enlarge(chunk: Chunk): void {
     chunk.mesh.removeFromParent().dispose();
     chunk.mesh = this.addMesh(chunk.tiles.length * 2, chunk.bounds);
-    chunk.tiles.forEach((tile, instance) => {
-      this.place(chunk, tile, instance);
-    });
+    for (const [instance, tile] of chunk.tiles.entries()) this.place(chunk, tile, instance);
   }
 
   private addMesh(capacity: number, bounds: Sphere): InstancedMesh {

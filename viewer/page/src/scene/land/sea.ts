@@ -54,7 +54,7 @@ const FRAGMENT = /* glsl */ `
     float surf = 0.035 + 0.02 * sin(seconds * 1.2 + swell.r * 9.0) + 0.03 * chop.b;
     float foam = (1.0 - smoothstep(surf * 0.6, surf, depth)) * (1.0 - edge) * 0.7;
     float opacity = mix(0.7, 1.0, smoothstep(0.0, 0.9, murk));
-    gl_FragColor = vec4(stained(mix(colour, vec3(1.0), foam), vSpot) * daylight, max(opacity, foam));
+    gl_FragColor = vec4(withOverlay(mix(colour, vec3(1.0), foam), vSpot) * daylight, max(opacity, foam));
     #include <colorspace_fragment>
     #include <fog_fragment>
   }`;

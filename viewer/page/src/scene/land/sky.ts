@@ -39,6 +39,9 @@ export function createSky(noise: Texture, daylight: Color): Mesh {
       zenith: { value: new Color(0x4f9be0) },
     },
   });
-  // Drawn after the ground, it costs nothing where that hides it.
-  return Object.assign(new Mesh(new SphereGeometry(), material), { frustumCulled: false, renderOrder: 1 });
+  const sky = new Mesh(new SphereGeometry(), material);
+  sky.frustumCulled = false;
+  // Drawn after the ground, the sky costs nothing where the ground hides it.
+  sky.renderOrder = 1;
+  return sky;
 }

@@ -1,19 +1,20 @@
-// What overlays do to the scenery: drain its colour, so that theirs stand out, and lay a picture over the ground.
+// What overlays do to the scenery: desaturate it, so that their own colours stand out, and lay an image over the
+// ground.
 
 import { DataTexture, LinearFilter, SRGBColorSpace, Vector2 } from "three";
 
-/** Declares `muted` and `stained`, for a fragment shader that has a stain's uniforms. */
+/** Declares `muted` and `withOverlay`, for a fragment shader that has the uniforms of a `GroundOverlay`. */
 export const STAIN = /* glsl */ `
-  uniform sampler2D stain;
-  uniform vec2 stainSize;
+  uniform sampler2D overlayImage;
+  uniform vec2 overlaySize;
   uniform float muting;
   vec3 muted(vec3 colour) {
     return mix(colour, vec3(0.07 + dot(colour, vec3(0.1, 0.22, 0.04))), muting);
   }
-  vec3 stained(vec3 colour, vec2 spot) {
-    if (stainSize.x == 0.0) return muted(colour);
-    vec4 over = texture2D(stain, spot / stainSize);
-    return mix(muted(colour), over.rgb, clamp(spot, vec2(0.0), stainSize) == spot ? over.a : 0.0);
+  vec3 withOverlay(vec3 colour, vec2 spot) {
+    if (overlaySize.x == 0.0) return muted(colour);
+    vec4 over = texture2D(overlayImage, spot / overlaySize);
+    return mix(muted(colour), over.rgb, clamp(spot, vec2(0.0), overlaySize) == spot ? over.a : 0.0);
   }`;
 
 const MUTING = 0.78;
@@ -28,13 +29,13 @@ export interface StainPicture {
 
 export class Stain {
   readonly uniforms = {
-    stain: { value: null as DataTexture | null },
-    stainSize: { value: new Vector2() },
+    overlayImage: { value: null as DataTexture | null },
+    overlaySize: { value: new Vector2() },
     muting: { value: 0 },
   };
 
   get hasPicture(): boolean {
-    return this.uniforms.stain.value !== null;
+    return this.uniforms.overlayImage.value !== null;
   }
 
   mute(isOn: boolean): void {
@@ -47,13 +48,13 @@ export class Stain {
     texture.magFilter = texture.minFilter = LinearFilter;
     texture.colorSpace = SRGBColorSpace;
     texture.needsUpdate = true;
-    this.uniforms.stain.value = texture;
-    this.uniforms.stainSize.value.set(columns * cellTiles, rows * cellTiles);
+    this.uniforms.overlayImage.value = texture;
+    this.uniforms.overlaySize.value.set(columns * cellTiles, rows * cellTiles);
   }
 
   clear(): void {
-    this.uniforms.stain.value?.dispose();
-    this.uniforms.stain.value = null;
-    this.uniforms.stainSize.value.set(0, 0);
+    this.uniforms.overlayImage.value?.dispose();
+    this.uniforms.overlayImage.value = null;
+    this.uniforms.overlaySize.value.set(0, 0);
   }
 }

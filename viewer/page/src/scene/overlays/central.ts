@@ -5,14 +5,14 @@ import type { Drawing } from "./drawing";
 
 const nearest = new Nearest();
 
-/** The slots of up to `most` visible animals, of one species or of any: those nearest to what the camera looks at. */
+/** The slots of up to `max` visible animals that are nearest to the camera's target, of one species or of any. */
 export function centralSlots(
   { motion, lens }: Pick<Drawing, "motion" | "lens">,
   most: number,
   species?: number,
 ): number[] {
   const counts = (slot: number) =>
-    motion.isVisible(slot) && (species ?? motion.species[slot]) === motion.species[slot];
+    motion.isVisible(slot) && (species === undefined || motion.species[slot] === species);
   nearest.measure(motion.positions, motion.slotCount, lens.target);
   const radius = nearest.radiusFor(most, (slot) => (counts(slot) ? 1 : 0));
   const slots = [];

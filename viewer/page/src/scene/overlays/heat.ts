@@ -1,4 +1,4 @@
-// Turns counts of visits into a picture.
+// Turns counts of visits into a heat map.
 
 import type { Visits } from "../../../generated/ecotone/v1/inspect_pb";
 import type { StainPicture } from "../land/stain";
@@ -11,10 +11,12 @@ const SHADES = Array.from({ length: 256 }, (_, shade) => {
   return [hex >> 16, (hex >> 8) & 0xff, hex & 0xff];
 });
 
-/** All species count alike, on a scale of square roots that ends at `top`. Undefined if there has been no visit. */
+/** All species count alike, on a square-root scale that ends at `top`. Undefined if there has been no visit. */
 export function heatMap({ columns, rows, cellTiles, species }: Visits) {
   const totals = new Float64Array(columns * rows);
-  for (const { counts } of species) counts.forEach((count, cell) => (totals[cell] += count));
+  for (const { counts } of species) {
+    for (let cell = 0; cell < counts.length; cell++) totals[cell] += counts[cell];
+  }
   const visited = totals.filter((total) => total > 0).sort();
   if (visited.length === 0) return undefined;
   const top = Math.max(visited[Math.floor(visited.length * PERCENTILE)], 4);

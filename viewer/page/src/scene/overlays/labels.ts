@@ -1,4 +1,4 @@
-// Words that float over the picture. They are elements of the page, and only ever hold text.
+// Labels that float over the canvas. They are HTML elements, and only ever hold text.
 
 import { Box2, Vector2, Vector3 } from "three";
 
@@ -8,7 +8,7 @@ export type LabelKind = "selected" | "avatar" | "object" | "note";
 
 const MOST_LABELS = 48;
 const MOST_LETTERS = 44;
-/** Enough to tell whether two would overlap, without the cost of measuring them. */
+/** Estimated sizes in pixels, which tell whether two labels would overlap without the cost of measuring them. */
 const ROOM = { letter: 6.8, padding: 16, height: 22 };
 
 export class Labels {
@@ -30,14 +30,15 @@ export class Labels {
     );
     if (taken.some((other) => other.intersectsBox(room))) return;
 
-    const element = (this.elements[taken.length] ??= this.layer.appendChild(document.createElement("span")));
+    this.elements[taken.length] ??= this.layer.appendChild(document.createElement("span"));
+    const element = this.elements[taken.length];
     taken.push(room);
     if (element.textContent !== short) element.textContent = short;
     element.className = `scene-label ${kind}`;
     element.style.translate = `${foot.x.toFixed(1)}px ${foot.y.toFixed(1)}px`;
   }
 
-  /** Removes all but those that were added since the last call. */
+  /** Removes all labels but those that were added since the last call. */
   commit(): void {
     for (const element of this.elements.splice(this.taken.length)) element.remove();
     this.taken = [];

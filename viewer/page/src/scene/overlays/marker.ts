@@ -1,4 +1,4 @@
-// Marks the selection, and shows how far it sees and where it is bound.
+// Marks the selection, and shows how far it sees and where it is going.
 
 import { Color, Vector3 } from "three";
 
@@ -44,7 +44,7 @@ function drawIntent(
 
   const corners = route.map(({ x, y, z }) => new Vector3(x - info.originX, y, z - info.originZ));
   const quarry = target ? findSubject({ kind: "animal", id: Number(target) }, drawing) : undefined;
-  // The server's word on the route is a moment old, but the target is drawn where it is now.
+  // The server's route is a moment old, so end it where the target is drawn now.
   if (quarry) corners.splice(-1, 1, quarry.foot);
   strokes.pen(GOLD, 2.5, 0.9);
   let from = foot;

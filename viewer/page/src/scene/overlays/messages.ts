@@ -24,7 +24,7 @@ export class Messages {
     return { title: entries.length > 0 ? "Messages" : "Messages: none heard so far", entries };
   }
 
-  /** Takes in the latest frame's. */
+  /** Adds the messages of the latest frame. */
   hear({ world, motion: { pacer } }: Pick<Drawing, "world" | "motion">): void {
     const { performatives } = this;
     const living = this.recent.filter(
@@ -45,7 +45,9 @@ export class Messages {
   }
 
   draw({ motion, lens, strokes, labels }: Drawing): void {
-    const [from, to, point] = [new Vector3(), new Vector3(), new Vector3()];
+    const from = new Vector3();
+    const to = new Vector3();
+    const point = new Vector3();
     const quoted = new Set<bigint>();
     for (const { delivery, atMs, kind } of this.recent) {
       const [sender, hearer] = [delivery.sender, delivery.hearer].map((id) => motion.slotOf(Number(id)));
@@ -54,7 +56,8 @@ export class Messages {
       from.fromArray(motion.positions, sender * 3).y += 0.5;
       to.fromArray(motion.positions, hearer * 3).y += 0.5;
       // An answer arches higher than its question, so that both are seen.
-      const [rise, colour] = [from.distanceTo(to) * (0.12 + (kind % 5) * 0.05), category(kind)];
+      const rise = from.distanceTo(to) * (0.12 + (kind % 5) * 0.05);
+      const colour = category(kind);
       strokes.moveTo(from.x, from.y, from.z);
       for (let step = 1; step <= STEPS; step++) {
         const along = step / STEPS;

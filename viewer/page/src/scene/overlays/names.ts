@@ -5,10 +5,10 @@ import { Vector3 } from "three";
 import type { Props } from "../built/props";
 import type { Drawing } from "./drawing";
 
-/** From further away than where a tile is this long on screen, an object's name is clutter. */
+/** An object's name is shown only where a tile is longer than this on screen. */
 const LEAST_PIXELS = 10;
 
-/** Where they would overlap, the nearest wins. */
+/** Where two names would overlap, the nearer avatar's is shown. */
 export function drawNames({ world, motion, fleet, lens, labels }: Drawing, props: Props): void {
   const avatars = [...motion.avatars.byName.values()];
   avatars.sort((a, b) => lens.eye.distanceToSquared(a) - lens.eye.distanceToSquared(b));
@@ -17,9 +17,9 @@ export function drawNames({ world, motion, fleet, lens, labels }: Drawing, props
 
   const { details, positions } = world.objects;
   const foot = new Vector3();
-  details.forEach(({ name }, object) => {
+  for (const [object, { name }] of details) {
     const { x, y, z } = foot.fromArray(positions, object * 3);
     if (name !== "" && lens.pixelsPerTile(x, y, z, 0) > LEAST_PIXELS)
       labels.add(lens, "object", name, x, y + props.heightOf(object) + 0.5, z);
-  });
+  }
 }

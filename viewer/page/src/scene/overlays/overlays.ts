@@ -20,7 +20,7 @@ import { MOST_TRAILS, Trails } from "./trails";
 
 export class Overlays {
   readonly group = new Group();
-  /** For what is drawn afresh in each picture, and for what lasts until the next answer to a survey. */
+  /** `frameLines` are drawn again in each render, and `surveyLines` last until the next response to a survey. */
   private readonly passing: Strokes;
   private readonly lasting: Strokes;
   private readonly trails = new Trails();
@@ -40,20 +40,18 @@ export class Overlays {
     this.group.add(this.lasting.mesh, this.passing.mesh);
   }
 
-  /** For each frame, whether or not it gets a picture of its own. */
+  /** To be called for each frame from the server, whether or not it is rendered. */
   noteFrame(): void {
     this.messages.hear(this.landscape);
   }
 
-  /** Returns their legends. */
+  /** Draws the overlays, and returns their legends. */
   update(lens: Lens, scheme: Scheme): Legend[] {
     const { landscape, store, labels, passing: strokes } = this;
     const { world, motion, fleet } = landscape;
-    const [on, selection, inspected] = [
-      store.get("overlays"),
-      store.get("selection"),
-      store.get("inspected"),
-    ];
+    const on = store.get("overlays");
+    const selection = store.get("selection");
+    const inspected = store.get("inspected");
     const drawing = { world, motion, fleet, lens, strokes, labels };
     const id = selection?.kind === "animal" ? selection.id : undefined;
     const legends = [...this.updateSurveys(on)];
@@ -72,7 +70,7 @@ export class Overlays {
     } else {
       this.trails.clear();
     }
-    // Labels that come first have the right of way.
+    // A label that is added earlier wins an overlap, so the selection comes first.
     const subject = findSubject(selection, drawing);
     if (subject) drawMarker(drawing, subject, Number(inspected?.agent) === id ? inspected : undefined);
     if (on.has("messages")) {
@@ -100,13 +98,17 @@ export class Overlays {
     };
     for (const [overlay, { kind }] of SURVEYS) {
       if (on.has(overlay) === surveyors.has(overlay)) continue;
-      surveyors.get(overlay)?.stop();
-      if (!surveyors.delete(overlay))
+      if (on.has(overlay)) {
         surveyors.set(overlay, new Surveyor(kind, this.landscape.world, onChange));
+      } else {
+        surveyors.get(overlay)?.stop();
+        surveyors.delete(overlay);
+      }
       this.surveyLegends = undefined;
     }
     for (const surveyor of surveyors.values()) void surveyor.refresh();
-    return (this.surveyLegends ??= this.drawSurveys());
+    this.surveyLegends ??= this.drawSurveys();
+    return this.surveyLegends;
   }
 
   private drawSurveys(): Legend[] {

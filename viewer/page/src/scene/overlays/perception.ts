@@ -6,7 +6,7 @@ import { category } from "../palette";
 import { centralSlots } from "./central";
 import type { Drawing } from "./drawing";
 
-/** For each species. */
+/** The limit is for each species. */
 export const MOST_CIRCLES = 12;
 
 export function drawPerception(drawing: Drawing): void {

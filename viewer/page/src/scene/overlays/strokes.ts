@@ -16,12 +16,12 @@ import type { Terrain } from "../../model/terrain";
 import { Batch, declare, instancesOf, type Layout } from "../batch";
 import type { Lens } from "../camera/lens";
 
-const LAYOUT: Layout = { from: 3, to: 3, ink: 4, width: 1 };
+const LAYOUT: Layout = { from: 3, to: 3, rgba: 4, width: 1 };
 
 const VERTEX = /* glsl */ `
   ${declare(LAYOUT)}
   uniform vec2 viewSize;
-  varying vec4 vInk;
+  varying vec4 vRgba;
   varying vec2 vEdge;
   vec4 toClip(vec3 point) {
     vec3 seen = (modelViewMatrix * vec4(point, 1.0)).xyz;
@@ -38,15 +38,15 @@ const VERTEX = /* glsl */ `
     vec2 along = normalize((b.xy / b.w - a.xy / a.w) * viewSize + 1e-6);
     gl_Position = position.x < 0.5 ? a : b;
     gl_Position.xy += vec2(-along.y, along.x) * position.y * (width + 1.0) / viewSize * gl_Position.w;
-    vInk = ink;
+    vRgba = rgba;
     vEdge = vec2(position.y, 1.0) * (width + 1.0) / 2.0;
   }`;
 
 const FRAGMENT = /* glsl */ `
-  varying vec4 vInk;
+  varying vec4 vRgba;
   varying vec2 vEdge;
   void main() {
-    gl_FragColor = vec4(vInk.rgb, vInk.a * clamp(vEdge.y - abs(vEdge.x), 0.0, 1.0));
+    gl_FragColor = vec4(vRgba.rgb, vRgba.a * clamp(vEdge.y - abs(vEdge.x), 0.0, 1.0));
     #include <colorspace_fragment>
   }`;
 
@@ -60,7 +60,7 @@ export class Strokes {
   private readonly colour = new Color();
   private opacity = 1;
   private width = 1;
-  /** Where the pen is. */
+  /** Where the next line starts. */
   private readonly at = { x: 0, y: 0, z: 0 };
 
   constructor(private readonly terrain: Terrain) {
@@ -74,11 +74,12 @@ export class Strokes {
       transparent: true,
       depthWrite: false,
     });
-    this.mesh = Object.assign(new Mesh(instancesOf(quad), material), { renderOrder: 2 });
+    this.mesh = new Mesh(instancesOf(quad), material);
+    this.mesh.renderOrder = 2;
     this.batch = new Batch(this.mesh, LAYOUT);
   }
 
-  /** Chooses the pen for what follows. `width` is in pixels. */
+  /** Sets the style of the lines that follow. `width` is in pixels. */
   pen(colour: Color, width: number, opacity = 1): this {
     this.colour.copy(colour);
     this.width = width;
@@ -120,7 +121,7 @@ export class Strokes {
     }
   }
 
-  /** A level circle at height `y`, which climbs over any ground that is higher. With -Infinity it lies on that. */
+  /** A horizontal circle at height `y`, which climbs over any higher ground. With -Infinity it lies on the ground. */
   circle(x: number, y: number, z: number, radius: number, sides = 48): void {
     for (let corner = 0; corner <= sides; corner++) {
       const east = x + Math.sin((corner / sides) * 2 * Math.PI) * radius;

@@ -1,4 +1,4 @@
-// Keeps the answer to one kind of survey fresh. It asks nothing while the world stands still.
+// Polls one kind of survey. It makes no calls while the world stands still.
 
 import type { SurveyKind, SurveyResponse } from "../../../generated/ecotone/v1/inspect_pb";
 import { ViewerService } from "../../../generated/ecotone/v1/viewer_pb";
@@ -7,7 +7,9 @@ import { sleep } from "../../sleep";
 import { call, type CallError } from "../../stream/calls";
 
 const PAUSE_MS = 500;
-/** The server may repeat an old answer for some seconds. One that is old after this many tries is the best there is. */
+/**
+ * The server may repeat an old response for some seconds. After this many tries at one tick, the old one is accepted.
+ */
 const MOST_TRIES = 12;
 
 export class Surveyor {
@@ -36,7 +38,8 @@ export class Surveyor {
         this.answer = await call(ViewerService.method.survey, { kind: this.kind }, this.stopped.signal);
         this.problem = undefined;
       } catch (error) {
-        [this.answer, this.problem] = [undefined, (error as CallError).message];
+        this.answer = undefined;
+        this.problem = (error as CallError).message;
       }
       this.onAnswer();
       await sleep(PAUSE_MS);

@@ -49,7 +49,10 @@ function drawRegions({ boxes }: SurveyResponse, { info, strokes }: Sheet) {
   for (const box of boxes) {
     const [low, high] = cornersOf(box, info);
     const inset = INSET * (1 + (box.species % 4));
-    const [west, south, east, north] = [low.x + inset, low.z + inset, high.x - inset, high.z - inset];
+    const west = low.x + inset;
+    const south = low.z + inset;
+    const east = high.x - inset;
+    const north = high.z - inset;
     strokes.pen(category(box.species), Math.min(1 + Math.log2(box.count || 1) * 0.4, 3), 0.9);
     strokes.drape(west, south, east, south, 8);
     strokes.drape(east, south, east, north, 8);
@@ -82,13 +85,13 @@ function drawSearch({ boxes }: SurveyResponse, { info, strokes }: Sheet) {
 
 function drawClusters({ boxes }: SurveyResponse, { info, strokes }: Sheet) {
   const smaller = category(NAMED_CLUSTERS + 1);
-  boxes.forEach((box, rank) => {
+  for (const [rank, box] of boxes.entries()) {
     if (rank < NAMED_CLUSTERS) strokes.pen(category(rank), 2.2);
     else strokes.pen(smaller, 1.2, 0.8);
     const [low, high] = cornersOf(box, info);
-    // Its corners are the middles of the outermost animals.
+    // The box's corners are the centres of the outermost animals.
     strokes.box(low.subScalar(0.4), high.addScalar(0.4));
-  });
+  }
   const entries = boxes
     .slice(0, NAMED_CLUSTERS)
     .map(({ count, species }, rank) =>
@@ -100,7 +103,8 @@ function drawClusters({ boxes }: SurveyResponse, { info, strokes }: Sheet) {
 
 function drawTerritories({ territories }: SurveyResponse, { info, strokes }: Sheet) {
   for (const { centre = new Vector3(), radius, species } of territories) {
-    const [x, z] = [centre.x - info.originX, centre.z - info.originZ];
+    const x = centre.x - info.originX;
+    const z = centre.z - info.originZ;
     strokes
       .pen(category(species), 2, 0.9)
       .circle(x, -Infinity, z, radius, territories.length > 2000 ? 24 : 96);

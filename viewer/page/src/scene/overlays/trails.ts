@@ -10,7 +10,7 @@ type Sheet = Omit<Drawing, "labels" | "fleet">;
 
 export const MOST_TRAILS = 600;
 const MOST_POINTS = 32;
-/** A point is left after this many simulated seconds, if the animal has come this many tiles. */
+/** A point is added after this many simulated seconds, if the animal has moved this many tiles. */
 const SPACING = { seconds: 0.25, tiles: 0.6 };
 
 export class Trails {
@@ -19,7 +19,7 @@ export class Trails {
   private leaps = 0;
   private notedAtSeconds = -Infinity;
 
-  /** Each has the colour of its animal. */
+  /** Each trail has the colour of its animal. */
   draw(drawing: Sheet, colourOf: Scheme["colourOf"], selected: number | undefined): void {
     const { motion, strokes } = drawing;
     this.note(drawing, selected);
@@ -56,8 +56,12 @@ export class Trails {
     this.notedAtSeconds = seconds;
 
     if (selected !== undefined && !trails.has(selected)) trails.set(selected, []);
-    for (const slot of trails.size < MOST_TRAILS ? centralSlots(drawing, MOST_TRAILS) : [])
-      if (trails.size < MOST_TRAILS && !trails.has(motion.ids[slot])) trails.set(motion.ids[slot], []);
+    if (trails.size < MOST_TRAILS) {
+      for (const slot of centralSlots(drawing, MOST_TRAILS)) {
+        const id = motion.ids[slot];
+        if (trails.size < MOST_TRAILS && !trails.has(id)) trails.set(id, []);
+      }
+    }
     for (const [id, points] of trails) {
       const slot = motion.slotOf(id);
       if (slot === undefined) {
@@ -71,7 +75,7 @@ export class Trails {
   }
 }
 
-/** Whether it left a torus by one edge and came in by the other. */
+/** Whether the animal left a torus by one edge and came in by the other. */
 function isWrap(from: Vector3, to: Vector3, { world: { terrain } }: Sheet): boolean {
   return Math.abs(from.x - to.x) > terrain.width / 2 || Math.abs(from.z - to.z) > terrain.depth / 2;
 }
