@@ -9,8 +9,8 @@ export function enumName(type: ProtocolEnum, value: number): string | undefined 
 }
 
 /** Every value but UNSPECIFIED, in rising order. */
-export function enumValues(type: ProtocolEnum): number[] {
-  return Object.keys(type)
-    .map(Number)
-    .filter((value) => value > 0);
+export function enumValues<Value extends number>(type: Readonly<Record<string, Value | string>>): Value[] {
+  return Object.values(type)
+    .filter((value): value is Value => typeof value === "number" && value > 0)
+    .sort((a, b) => a - b);
 }

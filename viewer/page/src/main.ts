@@ -6,9 +6,9 @@ import { Motion } from "./model/motion";
 import { World } from "./model/world";
 import { showPanels } from "./panels/app";
 import { addFont } from "./panels/font";
-import { keepAddress } from "./panels/location";
+import { syncAddress } from "./panels/location";
 import { Session } from "./panels/session";
-import { Stage } from "./scene/stage";
+import { Viewport } from "./scene/viewport";
 import { Store } from "./state";
 import type { Update } from "./stream/decode";
 import { FocusSender } from "./stream/focus";
@@ -21,9 +21,9 @@ const focus = new FocusSender();
 
 takeSecret();
 addFont();
-const addReturnPoint = keepAddress(store, session);
-const stage = Stage.create(byId("stage") as HTMLCanvasElement, store, focus);
-showPanels({ store, session, addReturnPoint, look: stage?.look.bind(stage) }, byId("panels"));
+const pushHistoryEntry = syncAddress(store, session);
+const viewport = Viewport.create(byId("stage") as HTMLCanvasElement, store, focus);
+showPanels({ store, session, pushHistoryEntry, showView: viewport?.showView.bind(viewport) }, byId("panels"));
 
 /** The run that the stream describes. The previous run stays on screen until this one has a whole frame. */
 let incoming: World | undefined;
@@ -43,10 +43,10 @@ function onUpdate(update: Update): void {
 function present(world: World): void {
   // The session comes first, because it drops a camera pose that belonged to another map.
   session.present(world);
-  if (!stage) return;
+  if (!viewport) return;
   if (shown?.world !== world) shown = { world, motion: new Motion(world) };
   shown.motion.retarget(performance.now());
-  stage.show(world, shown.motion);
+  viewport.show(world, shown.motion);
 }
 
 function byId(id: string): HTMLElement {

@@ -104,11 +104,11 @@ export class Store {
   /** Calls `listener` after each change. Returns a function that removes it. */
   on<Key extends keyof State>(key: Key, listener: (value: State[Key]) => void): () => void {
     const listeners = this.listeners.get(key) ?? new Set();
-    const tell = () => {
+    const notify = () => {
       listener(this.state[key]);
     };
-    listeners.add(tell);
+    listeners.add(notify);
     this.listeners.set(key, listeners);
-    return () => listeners.delete(tell);
+    return () => listeners.delete(notify);
   }
 }

@@ -2,7 +2,7 @@
 
 import { Attribute } from "../../generated/ecotone/v1/viewer_pb";
 import type { FramePart } from "../stream/decode";
-import { forEachInGaps, withRoom } from "./columns";
+import { forEachInGaps, withCapacity } from "./columns";
 
 /** The id of a slot that holds no animal. */
 export const VACANT = -1;
@@ -66,7 +66,7 @@ export class Animals {
     });
     const { arrivals, moves, flagChanges } = part;
     forEachInGaps(arrivals.idGaps, (id, row) => {
-      const slot = this.admit(id);
+      const slot = this.assignSlot(id);
       this.species[slot] = arrivals.species[row];
       this.flags[slot] = arrivals.flags[row];
       this.positions[slot * 3] = arrivals.x[row];
@@ -105,7 +105,7 @@ export class Animals {
     return slot;
   }
 
-  private admit(id: number): number {
+  private assignSlot(id: number): number {
     const slot = this.unconfirmed.get(id) ?? this.vacancies.pop() ?? this.addSlot();
     this.unconfirmed.delete(id);
     this.slots.set(id, slot);
@@ -115,13 +115,13 @@ export class Animals {
 
   private addSlot(): number {
     const count = ++this.slotCount;
-    this.ids = withRoom(this.ids, count);
-    this.species = withRoom(this.species, count);
-    this.flags = withRoom(this.flags, count);
-    this.firstHeadings = withRoom(this.firstHeadings, count);
-    this.positions = withRoom(this.positions, count * 3);
+    this.ids = withCapacity(this.ids, count);
+    this.species = withCapacity(this.species, count);
+    this.flags = withCapacity(this.flags, count);
+    this.firstHeadings = withCapacity(this.firstHeadings, count);
+    this.positions = withCapacity(this.positions, count * 3);
     if (count > this.attributes[0].length)
-      this.attributes = this.attributes.map((column) => withRoom(column, count));
+      this.attributes = this.attributes.map((column) => withCapacity(column, count));
     return count - 1;
   }
 

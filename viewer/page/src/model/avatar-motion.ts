@@ -16,12 +16,12 @@ export function turnBetween(from: number, to: number): number {
 export class AvatarMotion {
   byName = new Map<string, PosedAvatar>();
 
-  retarget({ avatars, info }: World, leaps: boolean): void {
+  retarget({ avatars, info }: World, isSeek: boolean): void {
     const before = this.byName;
     this.byName = new Map();
     for (const avatar of avatars) {
       const goal = { ...avatar, x: avatar.x - info.originX, z: avatar.z - info.originZ };
-      const { x, y, z, heading } = leaps ? goal : (before.get(avatar.name) ?? goal);
+      const { x, y, z, heading } = isSeek ? goal : (before.get(avatar.name) ?? goal);
       this.byName.set(avatar.name, { ...goal, x, y, z, heading, goal });
     }
   }

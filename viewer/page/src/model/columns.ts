@@ -14,7 +14,7 @@ export function forEachInGaps(gaps: Gaps, visit: (value: number, row: number) =>
 type Column = Float32Array | Float64Array | Int32Array | Uint32Array | Uint8Array;
 
 /** Returns the column itself if it holds `length` values, or else a longer copy. */
-export function withRoom<C extends Column>(column: C, length: number): C {
+export function withCapacity<C extends Column>(column: C, length: number): C {
   if (column.length >= length) return column;
   const longer = new (column.constructor as new (length: number) => C)(Math.max(length, column.length * 2));
   longer.set(column);

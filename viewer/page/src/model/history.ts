@@ -2,7 +2,7 @@
 
 import type { Census, FlockMeasures } from "../../generated/ecotone/v1/viewer_pb";
 
-export const MOST_SAMPLES = 2048;
+export const MAX_SAMPLES = 2048;
 
 /** The fields of a frame that the history reads. */
 export interface HistoryPart {
@@ -16,34 +16,34 @@ export interface HistoryPart {
 export class History {
   /** The populations at the current tick. A recording also has samples of later ticks. */
   present: Census | undefined;
-  private counts = new Samples<Census>();
-  private genes = new Samples<Census>();
-  private flights = new Map<number, Samples<FlockMeasures>>();
+  private censusSamples = new Samples<Census>();
+  private traitSamples = new Samples<Census>();
+  private flockSamples = new Map<number, Samples<FlockMeasures>>();
 
   get censuses(): readonly Census[] {
     const { present } = this;
-    const { kept } = this.counts;
+    const { kept } = this.censusSamples;
     return present && present.tick > (kept.at(-1)?.tick ?? -1n) ? [...kept, present] : kept;
   }
 
   /** The samples that have trait means. */
   get traits(): readonly Census[] {
-    return this.genes.kept;
+    return this.traitSamples.kept;
   }
 
   flocks(species: number): readonly FlockMeasures[] {
-    return this.flights.get(species)?.kept ?? [];
+    return this.flockSamples.get(species)?.kept ?? [];
   }
 
   apply({ keyframe, history, census, flocks }: HistoryPart): void {
     if (keyframe) {
-      this.counts = new Samples();
-      this.genes = new Samples();
-      this.flights = new Map();
+      this.censusSamples = new Samples();
+      this.traitSamples = new Samples();
+      this.flockSamples = new Map();
     }
     for (const sample of history) {
-      this.counts.add(sample);
-      if (sample.traitMeans.length > 0) this.genes.add(sample);
+      this.censusSamples.add(sample);
+      if (sample.traitMeans.length > 0) this.traitSamples.add(sample);
       this.addFlocks(sample.flocks);
     }
     this.addFlocks(flocks);
@@ -52,8 +52,8 @@ export class History {
 
   private addFlocks(flocks: FlockMeasures[]): void {
     for (const measures of flocks) {
-      const samples = this.flights.get(measures.species) ?? new Samples<FlockMeasures>();
-      this.flights.set(measures.species, samples);
+      const samples = this.flockSamples.get(measures.species) ?? new Samples<FlockMeasures>();
+      this.flockSamples.set(measures.species, samples);
       samples.add(measures);
     }
   }
@@ -66,7 +66,7 @@ class Samples<Sample extends { tick: bigint }> {
 
   add(sample: Sample): void {
     this.keep(sample);
-    while (this.kept.length > MOST_SAMPLES) {
+    while (this.kept.length > MAX_SAMPLES) {
       const dense = this.kept;
       this.kept = [];
       this.spacing *= 2n;

@@ -4,12 +4,12 @@ import { Flag } from "../../generated/ecotone/v1/world_pb";
 import { clamp } from "../clamp";
 import { VACANT } from "./animals";
 import { AvatarMotion } from "./avatar-motion";
-import { withRoom } from "./columns";
-import { Pacer } from "./pacer";
+import { withCapacity } from "./columns";
+import { FrameTimer } from "./frame-timer";
 import type { World } from "./world";
 
 /** A shorter move, in tiles, is rounding and says nothing about the direction. */
-const LEAST_MOVE = 0.02;
+const MIN_MOVE_TILES = 0.02;
 
 /** Columns indexed by the slots of `Animals`. They change only when a frame is complete. */
 export class Motion {
@@ -22,15 +22,15 @@ export class Motion {
   /** x, y and z of the direction that each animal faces. Its horizontal part has length 1. */
   headings = new Float32Array();
   /** From 0 to 1: eases up while the animal moves, and down while it stands. */
-  efforts = new Float32Array();
+  walkWeights = new Float32Array();
   /** From 0 to 1: eases up while the animal is airborne, and down once it has landed. */
-  flights = new Float32Array();
+  flightWeights = new Float32Array();
   /** From -1 to 1: how hard the animal is turning to its right. */
   banks = new Float32Array();
   /** In tiles a simulated second. NaN until the animal has been seen at two ticks. */
   speeds = new Float32Array();
   readonly avatars = new AvatarMotion();
-  readonly pacer = new Pacer();
+  readonly timer = new FrameTimer();
 
   private targets = new Float32Array();
   /** The direction of the latest move that the server reported, laid out as `headings`. All 0 if there was none. */
@@ -41,9 +41,9 @@ export class Motion {
   /** Starts moving each animal from where it is drawn to where the latest frame puts it. */
   retarget(nowMs: number): void {
     const { animals, info, positionUnit, terrain } = this.world;
-    const { seconds, leaps } = this.pacer.plan(this.world, nowMs);
+    const { seconds, isSeek } = this.timer.onFrame(this.world, nowMs);
     const count = animals.slotCount;
-    this.makeRoom(count);
+    this.reserve(count);
     this.species.set(animals.species.subarray(0, count));
     this.flags.set(animals.flags.subarray(0, count));
     const { ids, positions, targets } = this;
@@ -58,8 +58,8 @@ export class Motion {
       targets[at] = x;
       targets[at + 1] = y;
       targets[at + 2] = z;
-      const appears = leaps || slot >= this.slotCount || ids[slot] !== animals.ids[slot];
-      if (appears) this.introduce(slot);
+      const appears = isSeek || slot >= this.slotCount || ids[slot] !== animals.ids[slot];
+      if (appears) this.initSlot(slot);
       // A flock on a torus leaves by one edge and enters by the other.
       if (appears || Math.abs(dx) > terrain.width / 2 || Math.abs(dz) > terrain.depth / 2) {
         for (let axis = at; axis < at + 3; axis++) positions[axis] = targets[axis];
@@ -68,13 +68,13 @@ export class Motion {
       }
     }
     this.slotCount = count;
-    this.avatars.retarget(this.world, leaps);
+    this.avatars.retarget(this.world, isSeek);
   }
 
   /** Brings the poses up to `nowMs`. */
   advance(nowMs: number): void {
-    const { progress, ease, gliding } = this.pacer.advance(nowMs);
-    const { ids, flags, positions, targets, courses, efforts, flights } = this;
+    const { progress, ease, isInterpolating } = this.timer.advance(nowMs);
+    const { ids, flags, positions, targets, courses, walkWeights, flightWeights } = this;
     for (let slot = 0; slot < this.slotCount; slot++) {
       if (ids[slot] === VACANT) continue;
       const at = slot * 3;
@@ -84,8 +84,8 @@ export class Motion {
       const moving = courses[at] !== 0 || courses[at + 2] !== 0;
       if (moving) this.turn(slot, ease);
       else this.headings[at + 1] *= 1 - ease;
-      efforts[slot] += ((moving && gliding ? 1 : 0) - efforts[slot]) * ease;
-      flights[slot] += ((flags[slot] & Flag.AIRBORNE ? 1 : 0) - flights[slot]) * ease;
+      walkWeights[slot] += ((moving && isInterpolating ? 1 : 0) - walkWeights[slot]) * ease;
+      flightWeights[slot] += ((flags[slot] & Flag.AIRBORNE ? 1 : 0) - flightWeights[slot]) * ease;
     }
     this.avatars.advance(progress);
   }
@@ -99,7 +99,7 @@ export class Motion {
     return slot !== undefined && this.ids[slot] === id ? slot : undefined;
   }
 
-  private introduce(slot: number): void {
+  private initSlot(slot: number): void {
     const { ids, firstHeadings } = this.world.animals;
     this.ids[slot] = ids[slot];
     this.headings[slot * 3] = Math.sin(firstHeadings[slot]);
@@ -107,20 +107,20 @@ export class Motion {
     this.headings[slot * 3 + 2] = Math.cos(firstHeadings[slot]);
     this.courses.fill(0, slot * 3, slot * 3 + 3);
     this.speeds[slot] = NaN;
-    this.efforts[slot] = 0;
+    this.walkWeights[slot] = 0;
     this.banks[slot] = 0;
-    this.flights[slot] = this.flags[slot] & Flag.AIRBORNE ? 1 : 0;
+    this.flightWeights[slot] = this.flags[slot] & Flag.AIRBORNE ? 1 : 0;
   }
 
   private setCourse(slot: number, dx: number, dy: number, dz: number, seconds: number): void {
     const { courses, speeds } = this;
     const at = slot * 3;
-    const level = Math.sqrt(dx * dx + dz * dz);
-    const perTile = level > LEAST_MOVE ? 1 / level : 0;
+    const horizontal = Math.sqrt(dx * dx + dz * dz);
+    const perTile = horizontal > MIN_MOVE_TILES ? 1 / horizontal : 0;
     courses[at] = dx * perTile;
     courses[at + 1] = clamp(dy * perTile, -1, 1);
     courses[at + 2] = dz * perTile;
-    speeds[slot] = Math.sqrt(level * level + dy * dy) / seconds;
+    speeds[slot] = Math.sqrt(horizontal * horizontal + dy * dy) / seconds;
   }
 
   private turn(slot: number, ease: number): void {
@@ -139,17 +139,17 @@ export class Motion {
     banks[slot] += (wasZ * courses[at] - wasX * courses[at + 2] - banks[slot]) * ease * 0.4;
   }
 
-  private makeRoom(count: number): void {
-    this.ids = withRoom(this.ids, count);
-    this.species = withRoom(this.species, count);
-    this.flags = withRoom(this.flags, count);
-    this.efforts = withRoom(this.efforts, count);
-    this.flights = withRoom(this.flights, count);
-    this.banks = withRoom(this.banks, count);
-    this.speeds = withRoom(this.speeds, count);
-    this.positions = withRoom(this.positions, count * 3);
-    this.headings = withRoom(this.headings, count * 3);
-    this.targets = withRoom(this.targets, count * 3);
-    this.courses = withRoom(this.courses, count * 3);
+  private reserve(count: number): void {
+    this.ids = withCapacity(this.ids, count);
+    this.species = withCapacity(this.species, count);
+    this.flags = withCapacity(this.flags, count);
+    this.walkWeights = withCapacity(this.walkWeights, count);
+    this.flightWeights = withCapacity(this.flightWeights, count);
+    this.banks = withCapacity(this.banks, count);
+    this.speeds = withCapacity(this.speeds, count);
+    this.positions = withCapacity(this.positions, count * 3);
+    this.headings = withCapacity(this.headings, count * 3);
+    this.targets = withCapacity(this.targets, count * 3);
+    this.courses = withCapacity(this.courses, count * 3);
   }
 }

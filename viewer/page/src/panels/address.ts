@@ -18,11 +18,11 @@ export interface Address {
 }
 
 const POSE_PARTS = ["x", "y", "z", "yaw", "pitch", "distance"] as const;
-const FARTHEST = 1e7;
+const MAX_COORDINATE = 1e7;
 
 export function formatAddress({ view, world, seed, run, tick }: Address): string {
   const { selection, mode, pose, overlays, colourBy } = view;
-  const usual = initialState();
+  const defaults = initialState();
   const list = (chosen: State["overlays"]) => OVERLAYS.filter((name) => chosen.has(name)).join();
   const parts: Record<string, string | number | undefined> = {
     world,
@@ -31,10 +31,10 @@ export function formatAddress({ view, world, seed, run, tick }: Address): string
     tick,
     animal: selection?.kind === "animal" ? selection.id : undefined,
     avatar: selection?.kind === "avatar" ? selection.name : undefined,
-    camera: mode === usual.mode ? undefined : mode,
+    camera: mode === defaults.mode ? undefined : mode,
     at: pose && POSE_PARTS.map((part) => Number(pose[part].toFixed(3))).join(),
-    show: list(overlays) === list(usual.overlays) ? undefined : list(overlays),
-    colour: colourBy === usual.colourBy ? undefined : colourBy,
+    show: list(overlays) === list(defaults.overlays) ? undefined : list(overlays),
+    colour: colourBy === defaults.colourBy ? undefined : colourBy,
   };
   const query = new URLSearchParams();
   for (const [key, value] of Object.entries(parts)) {
@@ -45,7 +45,7 @@ export function formatAddress({ view, world, seed, run, tick }: Address): string
 
 export function parseAddress(hash: string): Address {
   const parts = new URLSearchParams(hash.replace(/^#/, ""));
-  const usual = initialState();
+  const defaults = initialState();
   const shown = parts.get("show")?.split(",");
   const selection = parseSelection(parts);
   const mode = MODES.find((name) => name === parts.get("camera") && (name !== "follow" || selection));
@@ -53,19 +53,19 @@ export function parseAddress(hash: string): Address {
     world: parts.get("world") ?? undefined,
     seed: parts.get("seed") ?? undefined,
     run: parts.get("run") ?? undefined,
-    tick: parseWhole(parts.get("tick")),
+    tick: parseInteger(parts.get("tick")),
     view: {
       selection,
-      mode: mode ?? usual.mode,
+      mode: mode ?? defaults.mode,
       pose: parsePose(parts.get("at") ?? ""),
-      overlays: shown ? new Set(OVERLAYS.filter((name) => shown.includes(name))) : usual.overlays,
-      colourBy: COLOURINGS.find((name) => name === parts.get("colour")) ?? usual.colourBy,
+      overlays: shown ? new Set(OVERLAYS.filter((name) => shown.includes(name))) : defaults.overlays,
+      colourBy: COLOURINGS.find((name) => name === parts.get("colour")) ?? defaults.colourBy,
     },
   };
 }
 
 function parseSelection(parts: URLSearchParams): Selection | undefined {
-  const id = parseWhole(parts.get("animal"));
+  const id = parseInteger(parts.get("animal"));
   const name = parts.get("avatar");
   if (id) return { kind: "animal", id };
   return name ? { kind: "avatar", name } : undefined;
@@ -73,12 +73,12 @@ function parseSelection(parts: URLSearchParams): Selection | undefined {
 
 function parsePose(text: string): Pose | undefined {
   const numbers = text.split(",").map((part) => (part.trim() ? Number(part) : NaN));
-  if (numbers.length !== POSE_PARTS.length || !numbers.every((part) => Math.abs(part) <= FARTHEST))
+  if (numbers.length !== POSE_PARTS.length || !numbers.every((part) => Math.abs(part) <= MAX_COORDINATE))
     return undefined;
   const [x, y, z, yaw, pitch, distance] = numbers;
   return distance >= 0 ? { x, y, z, yaw, pitch, distance } : undefined;
 }
 
-function parseWhole(text: string | null): number | undefined {
+function parseInteger(text: string | null): number | undefined {
   return text !== null && /^\d{1,15}$/.test(text) ? Number(text) : undefined;
 }

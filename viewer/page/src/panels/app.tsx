@@ -5,10 +5,10 @@ import { useLayoutEffect, useState } from "preact/hooks";
 
 import { formatCount } from "../format";
 import { Charts } from "./charts/charts";
-import { BLANK_DRAFT } from "./control/draft";
+import { EMPTY_DRAFT } from "./control/draft";
 import { NewWorld } from "./control/new-world";
 import { OperatorContext, useNewOperator, useOperator } from "./control/operator";
-import { waitingWords } from "./control/process-words";
+import { describeWait } from "./control/process-descriptions";
 import { Processes, useStatus } from "./control/processes";
 import { Transport } from "./control/transport";
 import { Tuning } from "./control/tuning";
@@ -25,13 +25,13 @@ import {
   WorldContext,
 } from "./hooks";
 import { Inspector } from "./inspector/inspector";
-import { focusStage, useKeys } from "./keys";
+import { focusCanvas, useKeys } from "./keys";
 import { Search } from "./search/search";
 import { Header, Notices } from "./status";
-import { Cameras } from "./view/cameras";
+import { CameraBar } from "./view/camera-bar";
 import { Legends } from "./view/legends";
 import { ViewPanel } from "./view/view";
-import { Alert, Choice, IconButton } from "./widgets";
+import { Alert, ButtonGroup, IconButton } from "./widgets";
 
 /** The same width as in `styles/narrow.css`. A narrow window has room for only one open panel. */
 const NARROW = "(max-width: 760px)";
@@ -64,7 +64,7 @@ function App() {
 }
 
 function Panels() {
-  const { store, look } = usePage();
+  const { store, showView } = usePage();
   const { runId } = useWorld();
   const isNarrow = useMedia(NARROW);
   const [tab, setTab] = useState<Tab | undefined>(isNarrow ? undefined : "charts");
@@ -72,12 +72,12 @@ function Panels() {
   const [hidden, setHidden] = useState(false);
   const [refusal, setRefusal] = useState<string>();
   // The draft is kept here, so that switching to another tab loses no edit.
-  const [draft, setDraft] = useState(BLANK_DRAFT);
+  const [draft, setDraft] = useState(EMPTY_DRAFT);
   const linkNote = useStore("linkNote");
   const operator = useNewOperator(setRefusal);
   const status = useStatus(tab === "agents" && !hidden);
   const isLive = useSession((session) => session.isLive);
-  const waiting = isLive && status.value ? waitingWords(status.value) : undefined;
+  const waiting = isLive && status.value ? describeWait(status.value) : undefined;
 
   useLayoutEffect(
     () =>
@@ -93,7 +93,7 @@ function Panels() {
     escape: () => {
       if (hidden) setHidden(false);
       else store.set("selection", undefined);
-      focusStage();
+      focusCanvas();
     },
   });
 
@@ -106,8 +106,8 @@ function Panels() {
               <Help />
             </Header>
             <ForkNote />
-            <Choice
-              look="tabs"
+            <ButtonGroup
+              variant="tabs"
               label="Panels"
               options={TABS}
               chosen={tab}
@@ -130,7 +130,7 @@ function Panels() {
             )}
           </div>
         )}
-        {look && <Legends />}
+        {showView && <Legends />}
       </div>
       <div class="column right" key={runId}>
         {!hidden && <Search />}
@@ -139,13 +139,13 @@ function Panels() {
       <Notices>
         {waiting && <p class="card notice">{waiting}</p>}
         <Alert
-          words={refusal}
+          message={refusal}
           onDismiss={() => {
             setRefusal(undefined);
           }}
         />
         <Alert
-          words={linkNote}
+          message={linkNote}
           onDismiss={() => {
             store.set("linkNote", undefined);
           }}
@@ -154,7 +154,7 @@ function Panels() {
       </Notices>
       <div class="foot">
         <Transport hidden={hidden} />
-        {look && <Cameras hidden={hidden} look={look} />}
+        {showView && <CameraBar hidden={hidden} showView={showView} />}
       </div>
     </OperatorContext.Provider>
   );
@@ -164,7 +164,7 @@ function Panels() {
 function LinkedTick() {
   const { store } = usePage();
   const world = useWorld();
-  const { noSteering, steer } = useOperator();
+  const { whyNoSteering, steer } = useOperator();
   const tick = useStore("linkedTick");
   const isThere = useSession(() => world.tick === tick);
   const forget = () => {
@@ -180,8 +180,8 @@ function LinkedTick() {
       <button
         type="button"
         class="button"
-        disabled={noSteering !== undefined}
-        title={noSteering}
+        disabled={whyNoSteering !== undefined}
+        title={whyNoSteering}
         onClick={() => void steer({ paused: true, seek: BigInt(tick) })}
       >
         Go there

@@ -4,13 +4,13 @@ import { type ExplainLifeResponse, ExplainService } from "../../generated/ecoton
 import { ViewerService } from "../../generated/ecotone/v1/viewer_pb";
 import { call, Code } from "../stream/calls";
 import { usePage, usePoll, useWorld } from "./hooks";
-import { asCallError, Lane } from "./poll";
+import { asCallError, SerialQueue } from "./poll";
 
 const { explainMind, explainLife, explainDecision, listDeaths } = ExplainService.method;
 /** A live world writes each tick to its recording a moment later. */
-const RECORDED = { lane: new Lane(), lags: true };
-const MIND_REST_MS = 1500;
-const SLOW_REST_MS = 4000;
+const RECORDED = { queue: new SerialQueue(), lags: true };
+const MIND_POLL_MS = 1500;
+const SLOW_POLL_MS = 4000;
 
 function useTick(): () => number {
   const { session } = usePage();
@@ -20,32 +20,38 @@ function useTick(): () => number {
 /** The result includes the tick that was asked about. For a dead animal, `diedAt` makes one call enough. */
 export function useMind(id: number, diedAt: bigint | undefined) {
   const now = useTick();
-  const ask = async () => {
+  const fetchValue = async () => {
     const tick = diedAt ?? BigInt(now());
     return { ...(await call(explainMind, { agent: BigInt(id), tick })), tick };
   };
-  return usePoll({ ...RECORDED, ask, restMs: MIND_REST_MS, version: () => diedAt ?? now() }, [id, diedAt]);
+  return usePoll({ ...RECORDED, fetchValue, intervalMs: MIND_POLL_MS, version: () => diedAt ?? now() }, [
+    id,
+    diedAt,
+  ]);
 }
 
 /** In a recording the result never changes. In a live world the call is repeated at once when the animal disappears. */
 export function useLife(id: number, wanted: boolean, isAbsent: boolean) {
   const version = useTick();
   const isRecording = useWorld().scene.timeline !== undefined;
-  const ask = () => call(explainLife, { agent: BigInt(id) });
+  const fetchValue = () => call(explainLife, { agent: BigInt(id) });
   const isFinal = ({ death }: ExplainLifeResponse) => isRecording || death !== undefined;
-  const question = { ...RECORDED, ask, restMs: SLOW_REST_MS, version, isFinal };
-  return usePoll(wanted || isAbsent ? question : undefined, [id, isAbsent && !isRecording]);
+  const options = { ...RECORDED, fetchValue, intervalMs: SLOW_POLL_MS, version, isFinal };
+  return usePoll(wanted || isAbsent ? options : undefined, [id, isAbsent && !isRecording]);
 }
 
 export function useDecision(id: number, tick: bigint) {
-  const ask = () => call(explainDecision, { agent: BigInt(id), tick });
-  return usePoll({ ...RECORDED, ask, restMs: MIND_REST_MS, version: () => tick, lags: false }, [id, tick]);
+  const fetchValue = () => call(explainDecision, { agent: BigInt(id), tick });
+  return usePoll({ ...RECORDED, fetchValue, intervalMs: MIND_POLL_MS, version: () => tick, lags: false }, [
+    id,
+    tick,
+  ]);
 }
 
 /** The species of an animal, living or dead. */
 export function useIdentity(id: number | undefined) {
   const { info } = useWorld();
-  const ask = async (): Promise<{ species?: string }> => {
+  const fetchValue = async (): Promise<{ species?: string }> => {
     const agent = BigInt(id ?? 0);
     try {
       const living = await call(ViewerService.method.inspect, { agent });
@@ -55,8 +61,8 @@ export function useIdentity(id: number | undefined) {
       return call(explainLife, { agent });
     }
   };
-  const question = { ...RECORDED, ask, restMs: SLOW_REST_MS, isFinal: () => true };
-  return usePoll(id === undefined ? undefined : question, [id]);
+  const options = { ...RECORDED, fetchValue, intervalMs: SLOW_POLL_MS, isFinal: () => true };
+  return usePoll(id === undefined ? undefined : options, [id]);
 }
 
 export interface DeathFilter {
@@ -69,9 +75,15 @@ export interface DeathFilter {
 export function useDeaths(filter: DeathFilter | undefined, most: number, once: boolean) {
   const version = useTick();
   const isRecording = useWorld().scene.timeline !== undefined;
-  const ask = () => call(listDeaths, { ...filter, most });
+  const fetchValue = () => call(listDeaths, { ...filter, most });
   return usePoll(
-    filter && { ...RECORDED, ask, restMs: SLOW_REST_MS, version, isFinal: () => once || isRecording },
+    filter && {
+      ...RECORDED,
+      fetchValue,
+      intervalMs: SLOW_POLL_MS,
+      version,
+      isFinal: () => once || isRecording,
+    },
     [filter?.species, filter?.cause, filter?.killerSpecies],
   );
 }

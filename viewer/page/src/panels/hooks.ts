@@ -5,18 +5,18 @@ import { useContext, useEffect, useLayoutEffect, useMemo, useReducer, useRef, us
 
 import type { World } from "../model/world";
 import type { State, Store, ViewName } from "../state";
-import { type Answer, poll, type Question } from "./poll";
+import { poll, type PollOptions, type PollResult } from "./poll";
 import type { Session } from "./session";
 
-export type Look = (view: ViewName) => void;
+export type ShowView = (view: ViewName) => void;
 
 export interface Page {
   store: Store;
   session: Session;
   /** Adds the current tick of a recording to the browser's history, so that Back returns to it. */
-  addReturnPoint: () => void;
+  pushHistoryEntry: () => void;
   /** Moves the camera. Undefined if the browser cannot draw the world. */
-  look: Look | undefined;
+  showView: ShowView | undefined;
 }
 
 export const PageContext = createContext<Page | undefined>(undefined);
@@ -83,14 +83,17 @@ export function useFrames(intervalMs: number): void {
 }
 
 /** Polls while the component is mounted and the tab is visible. Polling restarts when `dependencies` change. */
-export function usePoll<Value>(question: Question<Value> | undefined, subject: unknown[]): Answer<Value> {
+export function usePoll<Value>(
+  options: PollOptions<Value> | undefined,
+  dependencies: unknown[],
+): PollResult<Value> {
   const { session } = usePage();
-  const round = useMemo(() => ({}), [...subject, question === undefined]);
-  const [latest, setLatest] = useState<{ round: object; answer: Answer<Value> }>();
+  const round = useMemo(() => ({}), [...dependencies, options === undefined]);
+  const [latest, setLatest] = useState<{ round: object; answer: PollResult<Value> }>();
   useEffect(() => {
-    if (!question) return undefined;
+    if (!options) return undefined;
     return poll(
-      question,
+      options,
       () => session.isLive && !document.hidden,
       (answer) => {
         setLatest({ round, answer });
@@ -102,9 +105,9 @@ export function usePoll<Value>(question: Question<Value> | undefined, subject: u
 
 /** A ref that always holds the value of the last render, for callbacks that outlive their render. */
 export function useLatest<Value>(value: Value): { readonly current: Value } {
-  const box = useRef(value);
-  box.current = value;
-  return box;
+  const ref = useRef(value);
+  ref.current = value;
+  return ref;
 }
 
 export function useMedia(query: string): boolean {

@@ -28,6 +28,6 @@ export function useKeys(actions: Partial<Record<string, () => void>>): void {
   }, []);
 }
 
-export function focusStage(): void {
+export function focusCanvas(): void {
   document.getElementById("stage")?.focus();
 }

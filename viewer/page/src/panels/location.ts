@@ -14,59 +14,59 @@ const HAS_RETURN = "has return";
  * Each new selection adds an entry to the browser's history. Returns a function that adds one for a recording's current
  * tick.
  */
-export function keepAddress(store: Store, session: Session): () => void {
+export function syncAddress(store: Store, session: Session): () => void {
   /** The world that the view belongs to. Undefined while the view still comes from `link`. */
-  let subject: { name: string; map: string; runId: string } | undefined;
+  let viewedWorld: { name: string; map: string; runId: string } | undefined;
   let link: Address;
   let timer: number | undefined;
-  let known = "";
+  let lastHash = "";
 
   const read = () => {
-    known = location.hash;
-    link = parseAddress(known);
-    subject = undefined;
+    lastHash = location.hash;
+    link = parseAddress(lastHash);
+    viewedWorld = undefined;
     for (const key of VIEW_KEYS) store.set(key, link.view[key]);
     store.set("linkedTick", link.tick);
     store.set("canGoBack", history.state === HAS_RETURN);
-    if (session.world) meet(session.world);
+    if (session.world) checkWorld(session.world);
   };
-  const meet = (world: World) => {
+  const checkWorld = (world: World) => {
     const { info, runId } = world;
-    const before = subject;
+    const before = viewedWorld;
     const next = { name: info.name, map: [info.width, info.depth, info.originX, info.originZ].join(), runId };
     const isOtherWorld = before ? before.name !== next.name : isOfOtherWorld(link, world);
     const isOtherRun = before !== undefined && before.runId !== runId;
-    if (!before) store.set("linkNote", noteOn(link, world));
+    if (!before) store.set("linkNote", linkWarning(link, world));
     if (isOtherWorld || isOtherRun) {
       store.set("selection", undefined);
       store.set("chosenDeath", undefined);
       store.set("linkedTick", undefined);
     }
     if (isOtherWorld || (before && before.map !== next.map)) store.set("pose", undefined);
-    subject = next;
+    viewedWorld = next;
   };
   const write = () => {
     timer = undefined;
     // The user has just changed the address, and its event is on its way.
-    if (location.hash !== known || !session.world) return;
+    if (location.hash !== lastHash || !session.world) return;
     const hash = formatAddress(addressOf(store, session.world));
-    if (hash !== known) history.replaceState(history.state, "", hash);
-    known = location.hash;
+    if (hash !== lastHash) history.replaceState(history.state, "", hash);
+    lastHash = location.hash;
   };
   const writeSoon = () => {
     timer ??= window.setTimeout(write, WRITE_MS);
   };
   const push = (world: World) => {
-    const hasReturn = parseAddress(known).view.selection !== undefined;
+    const hasReturn = parseAddress(lastHash).view.selection !== undefined;
     history.pushState(hasReturn ? HAS_RETURN : null, "", formatAddress(addressOf(store, world)));
-    known = location.hash;
+    lastHash = location.hash;
     store.set("canGoBack", hasReturn);
   };
 
   store.on("selection", (selection) => {
     if (!selection && store.get("mode") === "follow") store.set("mode", "orbit");
     // Without `viewedWorld`, it is the URL that has changed the selection.
-    if (!subject || !session.world) return;
+    if (!viewedWorld || !session.world) return;
     store.set("linkNote", undefined);
     if (selection) push(session.world);
     else write();
@@ -75,7 +75,7 @@ export function keepAddress(store: Store, session: Session): () => void {
   addEventListener("popstate", read);
   for (const key of VIEW_KEYS) store.on(key, writeSoon);
   session.on(() => {
-    if (session.world) meet(session.world);
+    if (session.world) checkWorld(session.world);
     writeSoon();
   });
 
@@ -92,7 +92,7 @@ function isOfOtherWorld({ world, seed }: Address, { info }: World): boolean {
 }
 
 /** An id names one animal only within a run. Runs of one scenario and seed agree until something differs. */
-function noteOn(link: Address, world: World): string | undefined {
+function linkWarning(link: Address, world: World): string | undefined {
   const { selection } = link.view;
   if (selection?.kind !== "animal") return undefined;
   if (isOfOtherWorld(link, world)) {
@@ -105,8 +105,8 @@ function noteOn(link: Address, world: World): string | undefined {
 
 function addressOf(store: Store, world: World): Address {
   const view = Object.fromEntries(VIEW_KEYS.map((key) => [key, store.get(key)])) as View;
-  const standsAt = world.transport.paused ? world.tick : undefined;
-  const tick = world.scene.timeline && (store.get("linkedTick") ?? standsAt);
+  const pausedAt = world.transport.paused ? world.tick : undefined;
+  const tick = world.scene.timeline && (store.get("linkedTick") ?? pausedAt);
   const run = view.selection?.kind === "animal" ? world.runId : undefined;
   return { view, world: world.info.name, seed: String(world.info.seed), run, tick };
 }

@@ -2,10 +2,10 @@
 
 import { CallError, Code } from "../stream/calls";
 
-export interface Question<Value> {
-  ask(): Promise<Value>;
+export interface PollOptions<Value> {
+  fetchValue(): Promise<Value>;
   /** The shortest time from a response to the next call. After a slow response the wait is longer. */
-  restMs: number;
+  intervalMs: number;
   /** If given, the call is repeated only once this value has changed. */
   version?: () => unknown;
   /** Whether a response can lag behind its version, so that each version is requested twice. */
@@ -13,20 +13,20 @@ export interface Question<Value> {
   /** Whether this response can never change, which ends the polling. */
   isFinal?: (value: Value) => boolean;
   /** Calls that share a queue never run at the same time. */
-  lane?: Lane;
+  queue?: SerialQueue;
 }
 
-export type Answer<Value> = { value?: Value; error?: CallError };
+export type PollResult<Value> = { value?: Value; error?: CallError };
 
-const REST_PER_WORK = 3;
-const LONGEST_REST_MS = 20_000;
-const LOOK_MS = 50;
+const INTERVAL_PER_CALL_TIME = 3;
+const MAX_INTERVAL_MS = 20_000;
+const IDLE_CHECK_MS = 50;
 /** Errors after which a retry may succeed. */
-const PASSING: number[] = [Code.unavailable, Code.resourceExhausted];
+const TRANSIENT_CODES: number[] = [Code.unavailable, Code.resourceExhausted];
 /** Errors after which no retry will succeed. */
-const LASTING: number[] = [Code.unimplemented, Code.failedPrecondition, Code.permissionDenied];
+const PERMANENT_CODES: number[] = [Code.unimplemented, Code.failedPrecondition, Code.permissionDenied];
 
-export class Lane {
+export class SerialQueue {
   private last: Promise<unknown> = Promise.resolve();
 
   run<Value>(task: () => Promise<Value>): Promise<Value> {
@@ -41,47 +41,49 @@ export class Lane {
  * server would finish the work anyway.
  */
 export function poll<Value>(
-  question: Question<Value>,
-  mayAsk: () => boolean,
-  onAnswer: (answer: Answer<Value>) => void,
+  options: PollOptions<Value>,
+  mayPoll: () => boolean,
+  onResult: (result: PollResult<Value>) => void,
 ): () => void {
-  const lane = question.lane ?? new Lane();
+  const queue = options.queue ?? new SerialQueue();
   let stopped = false;
   let value: Value | undefined;
   let answered: { version?: unknown; times: number } = { times: 0 };
   let timer: ReturnType<typeof setTimeout> | undefined;
 
-  const isSettled = () =>
-    answered.times > (question.lags ? 1 : 0) && answered.version === question.version?.();
-  const isDue = () => !stopped && mayAsk() && !(question.version && isSettled());
+  const isSettled = () => answered.times > (options.lags ? 1 : 0) && answered.version === options.version?.();
+  const isDue = () => !stopped && mayPoll() && !(options.version && isSettled());
 
   /** Returns how long to wait, or undefined if the polling is over. */
-  const askIfDue = async (): Promise<number | undefined> => {
-    if (!isDue()) return LOOK_MS;
+  const pollIfDue = async (): Promise<number | undefined> => {
+    if (!isDue()) return IDLE_CHECK_MS;
     const began = performance.now();
-    const version = question.version?.();
+    const version = options.version?.();
     let error: CallError | undefined;
     try {
-      value = await question.ask();
+      value = await options.fetchValue();
     } catch (thrown) {
       error = asCallError(thrown);
     }
-    if (!error || !PASSING.includes(error.code)) {
+    if (!error || !TRANSIENT_CODES.includes(error.code)) {
       answered = { version, times: answered.version === version ? answered.times + 1 : 1 };
       if (error) value = undefined;
     }
-    if (!stopped) onAnswer({ value, error });
-    const isOver = error ? LASTING.includes(error.code) : question.isFinal?.(value as Value);
+    if (!stopped) onResult({ value, error });
+    const isOver = error ? PERMANENT_CODES.includes(error.code) : options.isFinal?.(value as Value);
     if (isOver) return undefined;
-    return Math.max(question.restMs, Math.min((performance.now() - began) * REST_PER_WORK, LONGEST_REST_MS));
+    return Math.max(
+      options.intervalMs,
+      Math.min((performance.now() - began) * INTERVAL_PER_CALL_TIME, MAX_INTERVAL_MS),
+    );
   };
 
-  const turn = () => {
-    void lane.run(askIfDue).then((waitMs) => {
-      if (waitMs !== undefined && !stopped) timer = setTimeout(turn, waitMs);
+  const loop = () => {
+    void queue.run(pollIfDue).then((waitMs) => {
+      if (waitMs !== undefined && !stopped) timer = setTimeout(loop, waitMs);
     });
   };
-  turn();
+  loop();
   return () => {
     stopped = true;
     clearTimeout(timer);

@@ -16,12 +16,12 @@ export class Session {
   /** To be called after each whole frame. */
   present(world: World): void {
     this.world = world;
-    this.tell();
+    this.notify();
   }
 
   connect(connection: Connection): void {
     this.connection = connection;
-    this.tell();
+    this.notify();
   }
 
   /** Returns a function that removes the listener. */
@@ -30,7 +30,7 @@ export class Session {
     return () => this.listeners.delete(listener);
   }
 
-  private tell(): void {
+  private notify(): void {
     for (const listener of [...this.listeners]) listener();
   }
 }

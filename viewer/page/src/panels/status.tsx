@@ -5,7 +5,7 @@ import { useLayoutEffect, useState } from "preact/hooks";
 import type { Connection } from "../stream/watch";
 import { usePage, useSession } from "./hooks";
 import type { Session } from "./session";
-import { IconButton, type Parent } from "./widgets";
+import { IconButton, type WithChildren } from "./widgets";
 
 const BADGES = {
   connecting: "Connecting",
@@ -21,7 +21,7 @@ function badgeOf({ connection, world }: Session): string {
   return world?.transport.paused ? "Paused" : "Live";
 }
 
-export function Header({ children }: Parent) {
+export function Header({ children }: WithChildren) {
   const info = useSession(({ world }) => world?.info);
   const badge = useSession(badgeOf);
   return (
@@ -43,8 +43,8 @@ export function Header({ children }: Parent) {
   );
 }
 
-export function Notices({ children }: Partial<Parent>) {
-  const { look } = usePage();
+export function Notices({ children }: Partial<WithChildren>) {
+  const { showView } = usePage();
   const [knowsOfWebGl, setKnowsOfWebGl] = useState(false);
   const connection = useSession((session) => session.connection);
   const name = useSession(({ world }) => world?.info.name);
@@ -57,7 +57,7 @@ export function Notices({ children }: Partial<Parent>) {
       <p id="notice" class="card notice" role="status">
         {describe(connection)}
       </p>
-      {!look && !knowsOfWebGl && (
+      {!showView && !knowsOfWebGl && (
         <div id="no-webgl" class="card notice row" role="alert">
           <p class="grow">
             This browser cannot draw the world, because WebGL 2 is missing or switched off. Turn on hardware

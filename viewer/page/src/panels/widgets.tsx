@@ -5,12 +5,12 @@ import { useId, useRef } from "preact/hooks";
 
 import type { Demise } from "../../generated/ecotone/v1/explain_pb";
 import type { CallError } from "../stream/calls";
+import { animalName } from "./descriptions";
 import { usePage, useSession, useWorld } from "./hooks";
 import { Icon, type IconName } from "./icons";
-import { focusStage } from "./keys";
-import { animalName } from "./words";
+import { focusCanvas } from "./keys";
 
-export interface Parent {
+export interface WithChildren {
   children: ComponentChildren;
 }
 
@@ -39,18 +39,24 @@ export function IconButton({ icon, label, hint, pressed, ...rest }: IconButtonPr
   );
 }
 
-interface ChoiceProps<Name extends string> {
+interface ButtonGroupProps<Name extends string> {
   label: string;
   options: readonly { name: Name; text: string; hint?: string; disabled?: boolean }[];
   chosen: Name | undefined;
   onChoose: (name: Name) => void;
-  look?: "segments" | "tabs";
+  variant?: "segments" | "tabs";
 }
 
 /** A row of buttons, of which at most one is pressed. */
-export function Choice<Name extends string>({ label, options, chosen, onChoose, look }: ChoiceProps<Name>) {
+export function ButtonGroup<Name extends string>({
+  label,
+  options,
+  chosen,
+  onChoose,
+  variant,
+}: ButtonGroupProps<Name>) {
   return (
-    <div class={look ?? "segments"} role="group" aria-label={label}>
+    <div class={variant ?? "segments"} role="group" aria-label={label}>
       {options.map(({ name, text, hint, disabled }) => (
         <button
           key={name}
@@ -95,7 +101,7 @@ export function Menu({ label, options, onChoose, ...rest }: MenuProps) {
       }}
       onChange={({ currentTarget }) => {
         onChoose(currentTarget.value);
-        if (isPointed.current) focusStage();
+        if (isPointed.current) focusCanvas();
       }}
       {...rest}
     >
@@ -108,7 +114,11 @@ export function Menu({ label, options, onChoose, ...rest }: MenuProps) {
   );
 }
 
-export function Section({ title, aside, children }: Parent & { title: string; aside?: ComponentChildren }) {
+export function Section({
+  title,
+  aside,
+  children,
+}: WithChildren & { title: string; aside?: ComponentChildren }) {
   const id = useId();
   return (
     <section class="section" aria-labelledby={id}>
@@ -121,7 +131,7 @@ export function Section({ title, aside, children }: Parent & { title: string; as
   );
 }
 
-export function Fold({ title, open, children }: Parent & { title: string; open?: boolean }) {
+export function Collapsible({ title, open, children }: WithChildren & { title: string; open?: boolean }) {
   return (
     <details class="fold" open={open}>
       <summary>{title}</summary>
@@ -131,7 +141,7 @@ export function Fold({ title, open, children }: Parent & { title: string; open?:
 }
 
 /** A row of a `<dl class="facts">`. */
-export function Fact({ name, children }: Parent & { name: ComponentChildren }) {
+export function Fact({ name, children }: WithChildren & { name: ComponentChildren }) {
   return (
     <div>
       <dt>{name}</dt>
@@ -173,7 +183,7 @@ export function AnimalLink({
 }
 
 /** Shown in place of a response that has not come: the server's error, or why there is none. */
-export function Unanswered({ error }: { error: CallError | undefined }) {
+export function PendingNote({ error }: { error: CallError | undefined }) {
   const state = useSession(({ connection }) => connection.state);
   if (error) return <p class="note refusal">{error.message}</p>;
   if (state === "live") return <p class="note waiting">Asking…</p>;
@@ -185,18 +195,18 @@ export function Unanswered({ error }: { error: CallError | undefined }) {
 }
 
 /** A notice that stays until it is dismissed. */
-export function Alert({ words, onDismiss }: { words: string | undefined; onDismiss: () => void }) {
-  if (!words) return null;
+export function Alert({ message, onDismiss }: { message: string | undefined; onDismiss: () => void }) {
+  if (!message) return null;
   return (
     <div class="card notice refused row" role="alert">
-      <span class="grow">{words}</span>
+      <span class="grow">{message}</span>
       <IconButton icon="close" label="Dismiss" onClick={onDismiss} />
     </div>
   );
 }
 
 /** Says why the controls nearby are disabled. */
-export function Locked({ reason }: { reason: string | undefined }) {
+export function DisabledNote({ reason }: { reason: string | undefined }) {
   if (!reason) return null;
   return (
     <p class="note locked">

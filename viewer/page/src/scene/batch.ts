@@ -11,13 +11,13 @@ import {
   type Points,
 } from "three";
 
-import { withRoom } from "../model/columns";
+import { withCapacity } from "../model/columns";
 
 /** The attributes of an entry in order, each with its number of floats. */
 export type Layout = Record<string, 1 | 2 | 3 | 4>;
 
 /** A position and a size. Reusing one of these allocates nothing, whereas numbers passed separately can be boxed. */
-export class Spot {
+export class Placement {
   x = NaN;
   y = NaN;
   z = NaN;
@@ -25,7 +25,7 @@ export class Spot {
 }
 
 /** The GLSL that declares a layout's attributes. */
-export function declare(layout: Layout): string {
+export function declareAttributes(layout: Layout): string {
   const lines = Object.entries(layout).map(
     ([name, size]) => `attribute ${size === 1 ? "float" : `vec${size}`} ${name};`,
   );
@@ -53,7 +53,7 @@ export class Batch {
   /** Adds an entry, and returns where in `data` to write it. Read `data` afterwards, since it may be replaced. */
   next(): number {
     const at = this.count++ * this.stride;
-    if (at === this.data.length) this.data = withRoom(this.data, at + this.stride);
+    if (at === this.data.length) this.data = withCapacity(this.data, at + this.stride);
     return at;
   }
 

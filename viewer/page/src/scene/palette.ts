@@ -22,14 +22,14 @@ export function ramp(share: number): Color {
   return RAMP[below].clone().lerp(RAMP[below + 1], along - below);
 }
 
-export function category(index: number): Color {
+export function categoryColour(index: number): Color {
   return new Color(CATEGORIES[index % CATEGORIES.length]);
 }
 
-export function entry(label: string, colour: Color): Legend["entries"][number] {
+export function legendEntry(label: string, colour: Color): Legend["entries"][number] {
   return { label, cssColour: `#${colour.getHexString()}` };
 }
 
 export function rampEntries(labelAt: (share: number) => string): Legend["entries"] {
-  return [0, 0.25, 0.5, 0.75, 1].map((share) => entry(labelAt(share), ramp(share)));
+  return [0, 0.25, 0.5, 0.75, 1].map((share) => legendEntry(labelAt(share), ramp(share)));
 }

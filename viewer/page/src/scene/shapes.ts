@@ -16,7 +16,7 @@ import {
 
 export type Point = [x: number, y: number, z: number];
 
-export interface Finish {
+export interface PartStyle {
   colour: number;
   /** The colour is multiplied by the animal's coat. */
   coat?: boolean;
@@ -26,50 +26,56 @@ export interface Finish {
   wing?: boolean;
 }
 
-export interface Part {
+export interface ShapePart {
   solid: BufferGeometry;
-  finish: Finish;
+  style: PartStyle;
 }
 
 /** An ellipsoid of 36 faces, whose poles lie fore and aft. */
-export function egg(centre: Point, radii: Point, finish: Finish): Part {
+export function ellipsoid(centre: Point, radii: Point, style: PartStyle): ShapePart {
   const solid = new SphereGeometry(1, 6, 4).rotateX(Math.PI / 2);
-  return { solid: solid.scale(...radii).translate(...centre), finish };
+  return { solid: solid.scale(...radii).translate(...centre), style };
 }
 
 /** An ellipsoid of 20 faces. */
-export function lump(centre: Point, radii: Point, finish: Finish): Part {
-  return { solid: new IcosahedronGeometry(1).scale(...radii).translate(...centre), finish };
+export function icosahedron(centre: Point, radii: Point, style: PartStyle): ShapePart {
+  return { solid: new IcosahedronGeometry(1).scale(...radii).translate(...centre), style };
 }
 
 /** An open tube that tapers from one radius to another, and so also a cone. */
-export function taper(from: Point, to: Point, radii: [number, number], finish: Finish, sides = 4): Part {
+export function taper(
+  from: Point,
+  to: Point,
+  radii: [number, number],
+  style: PartStyle,
+  sides = 4,
+): ShapePart {
   const axis = new Vector3(...to).sub(new Vector3(...from));
   const length = axis.length();
   const solid = new CylinderGeometry(radii[1], radii[0], length, sides, 1, true)
     .translate(0, length / 2, 0)
     .applyQuaternion(new Quaternion().setFromUnitVectors(new Vector3(0, 1, 0), axis.normalize()));
-  return { solid: solid.translate(...from), finish };
+  return { solid: solid.translate(...from), style };
 }
 
 /** A fan of triangles round the first point. It needs a double-sided material. */
-export function sheet(points: Point[], finish: Finish): Part {
+export function sheet(points: Point[], style: PartStyle): ShapePart {
   const corners = points.slice(2).flatMap((point, before) => [points[0], points[before + 1], point]);
-  return { solid: new BufferGeometry().setFromPoints(corners.map((point) => new Vector3(...point))), finish };
+  return { solid: new BufferGeometry().setFromPoints(corners.map((point) => new Vector3(...point))), style };
 }
 
 /** The parts for the left side (-1) and for the right (1). */
-export function bothSides(parts: (side: number) => Part[]): Part[] {
+export function bothSides(parts: (side: number) => ShapePart[]): ShapePart[] {
   return [...parts(-1), ...parts(1)];
 }
 
 /** One geometry, with a `color` and a `role` (coat, swing, wing) for each vertex. */
-export function assemble(parts: Part[]): BufferGeometry {
+export function assemble(parts: ShapePart[]): BufferGeometry {
   const positions: number[] = [];
   const colours: number[] = [];
   const roles: number[] = [];
   const indices: number[] = [];
-  for (const { solid, finish } of parts) {
+  for (const { solid, style } of parts) {
     const vertices = solid.getAttribute("position");
     // Shading is flat without normals, so faces can share their corners.
     const shared = new Map<string, number>();
@@ -82,8 +88,8 @@ export function assemble(parts: Part[]): BufferGeometry {
       if (shared.has(key)) continue;
       shared.set(key, index);
       positions.push(...point);
-      colours.push(...new Color(finish.colour));
-      roles.push(Number(finish.coat ?? false), finish.swing ?? 0, Number(finish.wing ?? false));
+      colours.push(...new Color(style.colour));
+      roles.push(Number(style.coat ?? false), style.swing ?? 0, Number(style.wing ?? false));
     }
   }
   return new BufferGeometry()

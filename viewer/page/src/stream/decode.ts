@@ -31,10 +31,10 @@ export type FramePart = Omit<Frame, keyof AnimalColumns> & AnimalColumns;
 export type Update =
   Exclude<WatchResponse["message"], { case: "frame" }> | { case: "frame"; value: FramePart };
 
-const NOTHING = new Uint8Array();
+const EMPTY = new Uint8Array();
 
 export function decode(bytes: Uint8Array): Update {
-  const frame = cut(bytes, [WatchResponseSchema.field.frame]).contents[0].at(0);
+  const frame = splitFields(bytes, [WatchResponseSchema.field.frame]).contents[0].at(0);
   if (frame) return { case: "frame", value: decodeFrame(frame) };
   const { message } = fromBinary(WatchResponseSchema, bytes);
   return message.case === "frame" ? { case: undefined } : message;
@@ -42,8 +42,14 @@ export function decode(bytes: Uint8Array): Update {
 
 function decodeFrame(bytes: Uint8Array): FramePart {
   const { removedGaps, arrivals, moves, flagChanges, attributeChanges } = FrameSchema.field;
-  const { contents, rest } = cut(bytes, [removedGaps, arrivals, moves, flagChanges, attributeChanges]);
-  const [removed, arrived, moved, flagged] = contents.map((found) => found.at(0) ?? NOTHING);
+  const { contents, rest } = splitFields(bytes, [
+    removedGaps,
+    arrivals,
+    moves,
+    flagChanges,
+    attributeChanges,
+  ]);
+  const [removed, arrived, moved, flagged] = contents.map((found) => found.at(0) ?? EMPTY);
   const { idGaps, values } = AttributeChangesSchema.field;
   return {
     ...fromBinary(FrameSchema, rest),
@@ -53,7 +59,7 @@ function decodeFrame(bytes: Uint8Array): FramePart {
     flagChanges: columns(FlagChangesSchema, flagged),
     attributeChanges: contents[4].map((changes) => ({
       ...columns(AttributeChangesSchema, changes),
-      attribute: fromBinary(AttributeChangesSchema, cut(changes, [idGaps, values]).rest).attribute,
+      attribute: fromBinary(AttributeChangesSchema, splitFields(changes, [idGaps, values]).rest).attribute,
     })),
   };
 }
@@ -64,16 +70,16 @@ function columns<Name extends string>(
   bytes: Uint8Array,
 ) {
   const lists = schema.fields.filter((field) => field.fieldKind === "list");
-  const { contents } = cut(bytes, lists);
+  const { contents } = splitFields(bytes, lists);
   const entries = lists.map(({ localName, scalar }, place) => {
-    const values = varints(contents[place].at(0) ?? NOTHING);
+    const values = varints(contents[place].at(0) ?? EMPTY);
     return [localName, scalar === ScalarType.SINT32 ? unzigzag(values) : values];
   });
   return Object.fromEntries(entries) as Columns<Name>;
 }
 
 /** Splits a message into the occurrences of some length-delimited fields, and a message of all its other fields. */
-function cut(message: Uint8Array, fields: DescField[]) {
+function splitFields(message: Uint8Array, fields: DescField[]) {
   const contents = fields.map((): Uint8Array[] => []);
   const others: Uint8Array[] = [];
   const reader = new BinaryReader(message);

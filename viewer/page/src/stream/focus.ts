@@ -6,23 +6,23 @@ import { type Focus, FocusSchema, ViewerService } from "../../generated/ecotone/
 import { sleep } from "../sleep";
 import { call } from "./calls";
 
-export type Wish = MessageInitShape<typeof FocusSchema>;
+export type FocusInit = MessageInitShape<typeof FocusSchema>;
 
 const PAUSE_MS = 150;
 /** A sample of the whole world, which is all that a page without WebGL ever needs. */
-const FIRST_WISH: Wish = { mostAnimals: 4000 };
+const INITIAL_FOCUS: FocusInit = { mostAnimals: 4000 };
 
 export class FocusSender {
-  private wanted = create(FocusSchema, FIRST_WISH);
+  private wanted = create(FocusSchema, INITIAL_FOCUS);
   private sent = this.wanted;
   private subscription: string | undefined;
   private busy = false;
 
   constructor(private readonly refocus = callRefocus) {}
 
-  want(wish: Wish): void {
-    this.wanted = create(FocusSchema, wish);
-    void this.catchUp();
+  submit(focus: FocusInit): void {
+    this.wanted = create(FocusSchema, focus);
+    void this.flush();
   }
 
   /** The focus for a new stream. That stream may be of another world, so the camera's planes are dropped. */
@@ -36,7 +36,7 @@ export class FocusSender {
     this.subscription = subscription;
   }
 
-  private async catchUp(): Promise<void> {
+  private async flush(): Promise<void> {
     if (this.busy) return;
     this.busy = true;
     while (this.subscription !== undefined && !equals(FocusSchema, this.wanted, this.sent)) {

@@ -2,17 +2,17 @@
 
 /** After this long with nothing from the stream, the server is pinged. */
 export const QUIET_MS = 1500;
-export const PATIENCE_MS = 3000;
+export const TIMEOUT_MS = 3000;
 
 export class Heartbeat {
   private timer: ReturnType<typeof setTimeout> | undefined;
-  private isAsking = false;
+  private isPinging = false;
   private isStopped = false;
 
   /** `onResult` is told whether each ping was answered in time, and is called again for a late answer. */
   constructor(
-    private readonly ask: () => Promise<unknown>,
-    private readonly onVerdict: (answers: boolean) => void,
+    private readonly ping: () => Promise<unknown>,
+    private readonly onResult: (answers: boolean) => void,
   ) {
     this.postpone();
   }
@@ -33,17 +33,17 @@ export class Heartbeat {
 
   private async probe(): Promise<void> {
     this.timer = setTimeout(() => {
-      this.onVerdict(false);
-    }, PATIENCE_MS);
+      this.onResult(false);
+    }, TIMEOUT_MS);
     // A browser allows only six connections to a host, so unanswered pings must not pile up.
-    if (this.isAsking) return;
-    this.isAsking = true;
-    const answered = await this.ask().then(
+    if (this.isPinging) return;
+    this.isPinging = true;
+    const answered = await this.ping().then(
       () => true,
       () => false,
     );
-    this.isAsking = false;
-    if (answered && !this.isStopped) this.onVerdict(true);
+    this.isPinging = false;
+    if (answered && !this.isStopped) this.onResult(true);
     this.postpone();
   }
 }

@@ -22,9 +22,9 @@ export interface Watcher {
 }
 
 const FIRST_RETRY_MS = 500;
-const LONGEST_RETRY_MS = 5000;
+const MAX_RETRY_MS = 5000;
 /** After this much work on a busy stream, the loop yields so that the page can render. */
-const LONGEST_TURN_MS = 12;
+const MAX_BUSY_MS = 12;
 
 export async function watchForever(watcher: Watcher, focus: FocusSender): Promise<never> {
   let shown: Connection = { state: "connecting" };
@@ -44,7 +44,7 @@ export async function watchForever(watcher: Watcher, focus: FocusSender): Promis
     }
   };
 
-  const onVerdict = (answers: boolean) => {
+  const onPingResult = (answers: boolean) => {
     if (answers && shown.state === "silent") show({ state: "live" });
     else if (!answers && shown.state === "live") show({ state: "silent" });
   };
@@ -60,18 +60,18 @@ export async function watchForever(watcher: Watcher, focus: FocusSender): Promis
       hidden.abort();
     });
     const signal = AbortSignal.any([hidden.signal, finished.signal]);
-    const heartbeat = new Heartbeat(() => call(OperatorService.method.status, {}, signal), onVerdict);
-    const onNews = (update: Update) => {
+    const heartbeat = new Heartbeat(() => call(OperatorService.method.status, {}, signal), onPingResult);
+    const onMessage = (update: Update) => {
       onUpdate(update);
       heartbeat.postpone();
     };
-    const outcome = await watchOnce(focus.restart(), onNews, signal);
+    const outcome = await watchOnce(focus.restart(), onMessage, signal);
     heartbeat.stop();
     finished.abort();
     if (hidden.signal.aborted) continue;
     show(outcome);
     await sleep(retryMs);
-    retryMs = Math.min(retryMs * 2, LONGEST_RETRY_MS);
+    retryMs = Math.min(retryMs * 2, MAX_RETRY_MS);
   }
 }
 
@@ -110,7 +110,7 @@ async function watchOnce(
       }
     }
     busyMs += performance.now() - began;
-    if (busyMs > LONGEST_TURN_MS) {
+    if (busyMs > MAX_BUSY_MS) {
       busyMs = 0;
       await sleep(0);
     }

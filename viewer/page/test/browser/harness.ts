@@ -30,11 +30,11 @@ const BINARY = process.env.ECOTONE_BIN ?? resolve(TARGET, "debug/ecotone");
 /** `--set` for each change. */
 export const settings = (...changes: string[]) => changes.flatMap((change) => ["--set", change]);
 
-const undoings = new WeakMap<TestContext, (() => unknown)[]>();
+const cleanups = new WeakMap<TestContext, (() => unknown)[]>();
 
 /** The last to be started is the first to be ended, so that no page outlives its server. All run, even if one fails. */
-export function atEnd(context: TestContext, undo: () => unknown): void {
-  const list = undoings.get(context) ?? [];
+export function atEnd(context: TestContext, cleanup: () => unknown): void {
+  const list = cleanups.get(context) ?? [];
   if (list.length === 0) {
     context.after(async () => {
       const failures: unknown[] = [];
@@ -45,8 +45,8 @@ export function atEnd(context: TestContext, undo: () => unknown): void {
       if (failures.length > 0) throw failures[0];
     });
   }
-  list.unshift(undo);
-  undoings.set(context, list);
+  list.unshift(cleanup);
+  cleanups.set(context, list);
 }
 
 export async function makeFolder(context: TestContext): Promise<string> {

@@ -7,14 +7,14 @@ import { Vector2, Vector3 } from "three";
 import { FocusSchema } from "../../generated/ecotone/v1/viewer_pb";
 import { Flag } from "../../generated/ecotone/v1/world_pb";
 import { Motion } from "../../src/model/motion";
-import { Budget } from "../../src/scene/camera/budget";
+import { AnimalBudget } from "../../src/scene/camera/animal-budget";
+import { FocusBuilder } from "../../src/scene/camera/focus-builder";
 import { ratesOf } from "../../src/scene/camera/keys";
-import { Lens } from "../../src/scene/camera/lens";
 import { groundUnder, pick } from "../../src/scene/camera/picking";
 import { eyeOf, lookingAt } from "../../src/scene/camera/pose";
-import { Rig } from "../../src/scene/camera/rig";
-import { confine, steer } from "../../src/scene/camera/steering";
-import { Wishes } from "../../src/scene/camera/wishes";
+import { Projection } from "../../src/scene/camera/projection";
+import { SmoothCamera } from "../../src/scene/camera/smooth-camera";
+import { clampPose, steer } from "../../src/scene/camera/steering";
 import { type Pose, Store } from "../../src/state";
 import { arrivals, emptyWorld, frame } from "./fixtures";
 
@@ -23,12 +23,12 @@ const FACING_EAST = lookingAt(new Vector3(50, 0, 50), 90, 30, 20);
 const MAP = { ...FACING_EAST, yaw: 0, pitch: 90 };
 
 /** Of a picture that is 400 pixels square. */
-function lensAt(pose: Pose): Lens {
-  const rig = new Rig();
-  rig.jumpTo(pose);
-  rig.update(0, terrain);
-  rig.camera.updateProjectionMatrix();
-  return new Lens(rig, 400, 400);
+function projectionAt(pose: Pose): Projection {
+  const smoothCamera = new SmoothCamera();
+  smoothCamera.jumpTo(pose);
+  smoothCamera.update(0, terrain);
+  smoothCamera.camera.updateProjectionMatrix();
+  return new Projection(smoothCamera, 400, 400);
 }
 
 function assertNear(actual: Iterable<number>, expected: Iterable<number>, within = 0.01): void {
@@ -41,9 +41,9 @@ function assertNear(actual: Iterable<number>, expected: Iterable<number>, within
 }
 
 test("the map has north at the top and east to the right, and height hardly shifts things on it", () => {
-  const lens = lensAt(MAP);
-  assertNear(lens.project(new Vector3(54, 0, 52)), [296.6, 151.7], 0.1);
-  assertNear(lens.project(new Vector3(54, 2, 52)), [296.6, 151.7], 2);
+  const projection = projectionAt(MAP);
+  assertNear(projection.project(new Vector3(54, 0, 52)), [296.6, 151.7], 0.1);
+  assertNear(projection.project(new Vector3(54, 2, 52)), [296.6, 151.7], 2);
 });
 
 test("zooming keeps the ground under the pointer where it is", () => {
@@ -52,11 +52,11 @@ test("zooming keeps the ground under the pointer where it is", () => {
     ["orbit", FACING_EAST],
     ["map", MAP],
   ] as const) {
-    const towards = groundUnder(spot, lensAt(pose), terrain, 100);
+    const towards = groundUnder(spot, projectionAt(pose), terrain, 100);
     assert.ok(towards);
     const closer = steer(pose, { zoom: Math.LN2, towards }, mode, terrain, 200);
     assertNear([closer.distance], [10]);
-    assertNear(lensAt(closer).project(towards), spot);
+    assertNear(projectionAt(closer).project(towards), spot);
   }
 });
 
@@ -76,7 +76,7 @@ test("flight goes where the camera looks, and not under the ground", () => {
 });
 
 test("an absurd pose from the address becomes one that can be shown", () => {
-  const pose = confine(
+  const pose = clampPose(
     { x: 1e30, y: NaN, z: -Infinity, yaw: Infinity, pitch: 400, distance: -3 },
     terrain,
     200,
@@ -105,9 +105,10 @@ test("a click picks the nearest animal that can be seen, and nothing if it is wi
   world.apply(frame({ arrivals: arrivals([3n], [3], Flag.HIDDEN) }));
   const motion = new Motion(world);
   motion.retarget(0);
-  const lens = lensAt(lookingAt(new Vector3(11, 0, 20), 0, 30, 20));
-  const cast = { world, motion, fleet: { measure: () => ({ size: 1, height: 1 }) } };
-  const clickAt = (x: number) => pick(lens.project(new Vector3(x, 0.4, 20)), 14, lens, cast);
+  const projection = projectionAt(lookingAt(new Vector3(11, 0, 20), 0, 30, 20));
+  const selectables = { world, motion, avatarRenderer: { measure: () => ({ size: 1, height: 1 }) } };
+  const clickAt = (x: number) =>
+    pick(projection.project(new Vector3(x, 0.4, 20)), 14, projection, selectables);
   assert.deepEqual([10.2, 11.5, 15].map(clickAt), [
     { kind: "animal", id: 1 },
     { kind: "animal", id: 2 },
@@ -118,7 +119,10 @@ test("a click picks the nearest animal that can be seen, and nothing if it is wi
 test("the focus holds the view and a margin, in the world's own coordinates, and pins the selection", () => {
   const store = new Store();
   store.set("selection", { kind: "animal", id: 7 });
-  const focus = create(FocusSchema, new Wishes(store, info).wishFor(lensAt(MAP), MAP, 100, false));
+  const focus = create(
+    FocusSchema,
+    new FocusBuilder(store, info).focusFor(projectionAt(MAP), MAP, 100, false),
+  );
   const holds = (x: number) =>
     focus.planes.every(
       ({ normal = new Vector3(), offset }) => new Vector3(x, 0, 30).dot(normal) + offset >= 0,
@@ -130,12 +134,12 @@ test("the focus holds the view and a margin, in the world's own coordinates, and
 
 test("the budget settles near what a machine can draw, unless the address fixes it", () => {
   const settled = (animalsPerMs: number, query = "") => {
-    const budget = new Budget(query);
+    const budget = new AnimalBudget(query);
     for (let picture = 0; picture < 2000; picture++) {
-      const held = Math.min(budget.mostAnimals, 100_000);
-      budget.note(Math.max(held / animalsPerMs, 16), held);
+      const held = Math.min(budget.maxAnimals, 100_000);
+      budget.recordRender(Math.max(held / animalsPerMs, 16), held);
     }
-    return budget.mostAnimals;
+    return budget.maxAnimals;
   };
   assert.ok(settled(20_000) >= 100_000);
   assert.ok(settled(300) > 6000 && settled(300) < 13_500);

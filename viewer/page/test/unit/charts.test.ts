@@ -9,7 +9,7 @@ import { History } from "../../src/model/history";
 import { formatCsv } from "../../src/panels/charts/csv";
 import * as data from "../../src/panels/charts/series";
 
-function makeRun(): data.Run {
+function makeRun(): data.ChartSource {
   const species = [
     { name: "bird", traits: ["vision"] },
     { name: "fox", traits: ["speed", "vision"] },

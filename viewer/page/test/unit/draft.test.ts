@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { TerrainSource } from "../../generated/ecotone/v1/viewer_pb";
-import { BLANK_DRAFT, changesOf, fieldsOf, refusalOf } from "../../src/panels/control/draft";
+import { changesOf, EMPTY_DRAFT, fieldsOf, refusalOf } from "../../src/panels/control/draft";
 
 const values = {
   "terrain.width": "300",
@@ -33,7 +33,7 @@ test("only edits that change one of the scenario's fields are sent", () => {
     "terrain.scale": "",
     "species.wolf.count": "1",
   };
-  assert.deepEqual(changesOf({ ...BLANK_DRAFT, edits, more: "\ntick=1\n" }, fields), [
+  assert.deepEqual(changesOf({ ...EMPTY_DRAFT, edits, more: "\ntick=1\n" }, fields), [
     "terrain.width=40",
     "tick=1",
   ]);
@@ -63,9 +63,9 @@ test("a refusal names the field, and what it takes", () => {
     ],
     ["tock=1", "unknown key `tock`; did you mean `tick`?", "Unknown key `tock`; did you mean `tick`?"],
   ];
-  for (const [change, problem, words] of cases)
+  for (const [change, problem, message] of cases)
     assert.deepEqual(refusalOf(`${change}: ${problem}`, ["seed=1", change], fields, values), {
       key: change.split("=")[0],
-      words,
+      message,
     });
 });

@@ -7,7 +7,7 @@ import { Group, Mesh, Raycaster, Vector3 } from "three";
 import { TerrainRowsSchema } from "../../generated/ecotone/v1/viewer_pb";
 import { type Terrain, TileClass } from "../../src/model/terrain";
 import { groundGeometries } from "../../src/scene/land/ground-geometry";
-import { measureRelief } from "../../src/scene/land/relief";
+import { measureHeightRange } from "../../src/scene/land/height-range";
 import { emptyWorld } from "./fixtures";
 
 /** Grass, with heights in half tiles. The first row is the southern one. */
@@ -24,7 +24,7 @@ function terrainOf(rows: number[][], stepped: boolean): Terrain {
 /** How far a ray goes before it meets a face that is turned towards it. */
 function rangeFinder(terrain: Terrain) {
   const ground = new Group().add(
-    ...groundGeometries(terrain, measureRelief(terrain)).map((chunk) => new Mesh(chunk)),
+    ...groundGeometries(terrain, measureHeightRange(terrain)).map((chunk) => new Mesh(chunk)),
   );
   return (from: number[], direction: number[]) =>
     new Raycaster(new Vector3(...from), new Vector3(...direction)).intersectObject(ground).at(0)?.distance ??
@@ -64,10 +64,10 @@ for (const stepped of [false, true]) {
 
 test("a flat dry map is a few triangles that stand clear of the sea", () => {
   const terrain = terrainOf(Array<number[]>(200).fill(Array<number>(200).fill(0)), false);
-  const relief = measureRelief(terrain);
-  assert.ok(relief.seaLevel < 0);
+  const heightRange = measureHeightRange(terrain);
+  assert.ok(heightRange.seaLevel < 0);
   assert.deepEqual(
-    groundGeometries(terrain, relief).map(({ index }) => index?.count),
+    groundGeometries(terrain, heightRange).map(({ index }) => index?.count),
     [150],
   );
 });

@@ -2,15 +2,15 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setImmediate as settle } from "node:timers/promises";
 
-import { Heartbeat, PATIENCE_MS, QUIET_MS } from "../../src/stream/heartbeat";
+import { Heartbeat, QUIET_MS, TIMEOUT_MS } from "../../src/stream/heartbeat";
 
 test("a quiet server is asked once, and counts as silent only until it answers", async ({ mock }) => {
   mock.timers.enable({ apis: ["setTimeout"] });
   const answers: (() => void)[] = [];
-  const verdicts: boolean[] = [];
+  const results: boolean[] = [];
   const heartbeat = new Heartbeat(
     () => new Promise<void>((resolve) => answers.push(resolve)),
-    (verdict) => verdicts.push(verdict),
+    (result) => results.push(result),
   );
   mock.timers.tick(QUIET_MS - 1);
   heartbeat.postpone();
@@ -21,11 +21,11 @@ test("a quiet server is asked once, and counts as silent only until it answers",
   answers[0]();
   await settle();
   mock.timers.tick(QUIET_MS);
-  assert.deepEqual(verdicts, [true]);
-  for (const wait of [PATIENCE_MS, PATIENCE_MS]) mock.timers.tick(wait);
-  assert.deepEqual([answers.length, verdicts], [2, [true, false]]);
+  assert.deepEqual(results, [true]);
+  for (const wait of [TIMEOUT_MS, TIMEOUT_MS]) mock.timers.tick(wait);
+  assert.deepEqual([answers.length, results], [2, [true, false]]);
   answers[1]();
   await settle();
-  assert.deepEqual(verdicts, [true, false, true]);
+  assert.deepEqual(results, [true, false, true]);
   heartbeat.stop();
 });

@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { create, type MessageInitShape } from "@bufbuild/protobuf";
 
 import { CensusSchema, FlockMeasuresSchema } from "../../generated/ecotone/v1/viewer_pb";
-import { History, type HistoryPart, MOST_SAMPLES } from "../../src/model/history";
+import { History, type HistoryPart, MAX_SAMPLES } from "../../src/model/history";
 
 const census = (tick: number, rest: MessageInitShape<typeof CensusSchema> = {}) =>
   Object.assign(create(CensusSchema, rest), { tick: BigInt(tick) });
@@ -38,13 +38,13 @@ test("a recording keeps the samples after the tick on show", () => {
 
 test("a long run is thinned evenly, and its rare traits and flocks are not lost", () => {
   const history = new History();
-  const last = MOST_SAMPLES * 20;
+  const last = MAX_SAMPLES * 20;
   for (let tick = 0; tick <= last; tick++) {
     const rare = tick % 1000 === 7 ? { traitMeans: [1], flocks: [flock(tick, 2)] } : {};
     history.apply(part({ history: [census(tick, rare)], census: census(tick) }));
   }
   const ticks = ticksOf(history.censuses);
-  assert.ok(ticks.length > MOST_SAMPLES / 2 && ticks.length <= MOST_SAMPLES + 1);
+  assert.ok(ticks.length > MAX_SAMPLES / 2 && ticks.length <= MAX_SAMPLES + 1);
   assert.deepEqual([ticks[0], ticks.at(-1)], [0, last]);
   assert.deepEqual([...new Set(ticks.slice(1).map((tick, at) => tick - ticks[at]))], [32]);
   assert.equal(history.traits.length, 41);

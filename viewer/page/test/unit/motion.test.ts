@@ -33,9 +33,9 @@ test("an animal glides to its new place and stops there", () => {
   motion.advance(5000);
   motion.advance(6000);
   assert.equal(motion.positions[0], 12);
-  assert.ok(motion.efforts[0] < 0.01);
-  assert.ok(motion.pacer.runningMs < 500, "wings stop when the world does");
-  assert.ok(motion.pacer.isAtRest);
+  assert.ok(motion.walkWeights[0] < 0.01);
+  assert.ok(motion.timer.runningMs < 500, "wings stop when the world does");
+  assert.ok(motion.timer.isAtRest);
   assert.equal(motion.speeds[0], 20);
 });
 

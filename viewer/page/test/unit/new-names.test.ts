@@ -1,5 +1,7 @@
 // What the page shows of actions, outcomes, flags, needs and causes of death that its own code does not name.
 
+/* eslint-disable @typescript-eslint/no-unsafe-enum-assignment -- values outside the enums are the point */
+
 import assert from "node:assert/strict";
 import { test, type TestContext } from "node:test";
 
@@ -12,10 +14,10 @@ import { ActionKind, Flag, SpeciesSchema } from "../../generated/ecotone/v1/worl
 import { describeDecidedAction, describeOngoingAction } from "../../src/actions";
 import { Motion } from "../../src/model/motion";
 import { deathSeries, deathTable } from "../../src/panels/charts/series";
-import { noMatchWords } from "../../src/panels/search/matches";
+import { describeDeath, describeFlags, describeOutcome, needsOf } from "../../src/panels/descriptions";
+import { describeNoMatch } from "../../src/panels/search/matches";
 import { parseQuery } from "../../src/panels/search/query";
-import { deathWords, flagWords, needsOf, outcomeWords } from "../../src/panels/words";
-import { schemeFor } from "../../src/scene/animals/colouring";
+import { colourSchemeFor } from "../../src/scene/animals/colouring";
 import { arrivals, emptyWorld, frame } from "./fixtures";
 
 /** Far beyond the protocol's own values, so that the tests hold as the protocol grows. */
@@ -60,7 +62,7 @@ test("a new action gets a colour of its own, and an entry in the legend", (conte
   const attributeChanges = [{ attribute: Attribute.ACTION, idGaps, values }];
   world.apply(frame({ keyframe: true, arrivals: arrivals(idGaps, [0, 0, 0, 0]), attributeChanges }));
 
-  const scheme = schemeFor("intention", world, new Motion(world));
+  const scheme = colourSchemeFor("intention", world, new Motion(world));
 
   const { entries } = scheme.legend(new Map());
   assert.deepEqual(
@@ -76,9 +78,9 @@ test("a new outcome and a new flag are shown by their names in the protocol", (c
   extendEnum(context, OutcomeStatus, "TOO_HARD");
   extendEnum(context, Flag, "ASLEEP");
   const statuses: number[] = [OutcomeStatus.TOO_LATE, OutcomeStatus.GONE, NEW_VALUE, UNKNOWN_VALUE];
-  assert.deepEqual(statuses.map(outcomeWords), ["too late", "target gone", "too hard", "outcome 8192"]);
+  assert.deepEqual(statuses.map(describeOutcome), ["too late", "target gone", "too hard", "outcome 8192"]);
   const flags = Flag.FEMALE | Flag.JUVENILE | Flag.AIRBORNE | NEW_VALUE | UNKNOWN_VALUE;
-  assert.equal(flagWords(flags), "female · young · airborne · asleep");
+  assert.equal(describeFlags(flags), "female · young · airborne · asleep");
 });
 
 test("a new need is shown under the server's name, and is urgent when it is high", () => {
@@ -113,7 +115,7 @@ test("a new cause of death is found by the search, even one that is named like a
   const world = worldWithDeaths([...CAUSES, "Killed"]);
   const query = parseQuery("rabbits died of frost", world);
   assert.deepEqual(query.deaths, { species: "rabbit", cause: "frost", killerSpecies: undefined });
-  assert.equal(noMatchWords(query, world), "No rabbit has died of frost so far.");
-  assert.equal(deathWords(create(DemiseSchema, { cause: "frost" })), "died of frost");
+  assert.equal(describeNoMatch(query, world), "No rabbit has died of frost so far.");
+  assert.equal(describeDeath(create(DemiseSchema, { cause: "frost" })), "died of frost");
   assert.equal(parseQuery("killed", world).deaths?.cause, "Killed");
 });

@@ -4,9 +4,9 @@ import { test } from "node:test";
 import { Color } from "three";
 
 import { Motion } from "../../src/model/motion";
-import { Lens } from "../../src/scene/camera/lens";
-import { Rig } from "../../src/scene/camera/rig";
-import { Strokes } from "../../src/scene/overlays/strokes";
+import { Projection } from "../../src/scene/camera/projection";
+import { SmoothCamera } from "../../src/scene/camera/smooth-camera";
+import { LineBatch } from "../../src/scene/overlays/line-batch";
 import { Trails } from "../../src/scene/overlays/trails";
 import { arrivals, emptyWorld, frame } from "./fixtures";
 
@@ -14,9 +14,9 @@ import { arrivals, emptyWorld, frame } from "./fixtures";
 function trailedAnimal() {
   const world = emptyWorld({ recorded: true });
   const motion = new Motion(world);
-  const strokes = new Strokes(world.terrain);
+  const lines = new LineBatch(world.terrain);
   const trails = new Trails();
-  const lens = new Lens(new Rig(), 1, 1);
+  const projection = new Projection(new SmoothCamera(), 1, 1);
   world.apply(frame({ keyframe: true, arrivals: arrivals([1n], [0]) }));
   let nowMs = 0;
   return (tick: number, tiles: number) => {
@@ -25,14 +25,14 @@ function trailedAnimal() {
     );
     motion.retarget((nowMs += 5000));
     motion.advance(nowMs + 4000);
-    trails.draw({ world, motion, lens, strokes }, () => new Color(), undefined);
-    strokes.commit();
-    const { attributes, instanceCount } = strokes.mesh.geometry;
-    const lines = Array.from({ length: instanceCount }, (_, line) => [
+    trails.draw({ world, motion, projection, lines }, () => new Color(), undefined);
+    lines.commit();
+    const { attributes, instanceCount } = lines.mesh.geometry;
+    const ends = Array.from({ length: instanceCount }, (_, line) => [
       attributes.from.getX(line),
       attributes.to.getX(line),
     ]);
-    return lines.filter(([from, to]) => from !== to);
+    return ends.filter(([from, to]) => from !== to);
   };
 }
 

@@ -7,7 +7,7 @@ import { MapObjectsSchema } from "../../generated/ecotone/v1/scenery_pb";
 import { SceneSchema } from "../../generated/ecotone/v1/viewer_pb";
 import { WorldInfoSchema } from "../../generated/ecotone/v1/world_pb";
 import { World } from "../../src/model/world";
-import { findMatches, noMatchWords } from "../../src/panels/search/matches";
+import { describeNoMatch, findMatches } from "../../src/panels/search/matches";
 import { parseQuery } from "../../src/panels/search/query";
 
 const world = {
@@ -78,5 +78,5 @@ test("objects are found by their own names and by their kinds", () => {
 
 test("a search for deaths that there were none of says so", () => {
   const run = orchard();
-  assert.equal(noMatchWords(parseQuery("dead rabbit", run), run), "No rabbit has died in this recording.");
+  assert.equal(describeNoMatch(parseQuery("dead rabbit", run), run), "No rabbit has died in this recording.");
 });

@@ -54,16 +54,16 @@ test("the fast path reads arrivals, and the changes of several attributes", () =
   );
 });
 
-test("a burst of wishes sends the first and the last, and a new stream starts with no planes", async () => {
+test("a burst of focus changes sends the first and the last, and a new stream starts with no planes", async () => {
   const sent: number[] = [];
   const lastSent = new EventEmitter();
   const focus = new FocusSender((_, { mostAnimals }) => {
     if (sent.push(mostAnimals) === 2) lastSent.emit("sent");
     return Promise.resolve();
   });
-  focus.want({ mostAnimals: 1 });
+  focus.submit({ mostAnimals: 1 });
   focus.subscribed("a stream");
-  for (const mostAnimals of [2, 3, 4]) focus.want({ mostAnimals, planes: [{ offset: 1 }] });
+  for (const mostAnimals of [2, 3, 4]) focus.submit({ mostAnimals, planes: [{ offset: 1 }] });
   await once(lastSent, "sent");
   assert.deepEqual(sent, [2, 4]);
   const { mostAnimals, planes } = focus.restart();

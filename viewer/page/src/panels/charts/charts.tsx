@@ -5,7 +5,7 @@ import { useState } from "preact/hooks";
 import type { World } from "../../model/world";
 import { useFrames, useWorld } from "../hooks";
 import { Icon } from "../icons";
-import { Choice, IconButton, Menu } from "../widgets";
+import { ButtonGroup, IconButton, Menu } from "../widgets";
 import { downloadCsv, type Table } from "./csv";
 import { RecentDeaths } from "./deaths";
 import * as data from "./series";
@@ -80,7 +80,7 @@ export function Charts({ large, onLarge }: { large: boolean; onLarge: (large: bo
 
   return (
     <>
-      <Choice label="Chart" options={options} chosen={name} onChoose={setName} />
+      <ButtonGroup label="Chart" options={options} chosen={name} onChoose={setName} />
       <div class="row">
         {offered.length > 0 && (
           <Menu

@@ -1,16 +1,16 @@
 // The latest deaths, each of which opens in the inspector.
 
 import { formatCount, formatDuration } from "../../format";
+import { describeDeath } from "../descriptions";
 import { useDeaths } from "../explain";
 import { useWorld } from "../hooks";
-import { AnimalLink, Section, Unanswered } from "../widgets";
-import { deathWords } from "../words";
+import { AnimalLink, PendingNote, Section } from "../widgets";
 
-const MOST = 8;
+const MAX_DEATHS = 8;
 
 export function RecentDeaths({ species }: { species: string }) {
   const { info, scene } = useWorld();
-  const { value, error } = useDeaths({ species }, MOST, false);
+  const { value, error } = useDeaths({ species }, MAX_DEATHS, false);
   const timeOf = (tick: bigint) => formatDuration(Number(tick) * info.tickSeconds);
   return (
     <Section
@@ -20,12 +20,12 @@ export function RecentDeaths({ species }: { species: string }) {
         `${formatCount(value.total)} ${value.sinceTick > 0 ? `since ${timeOf(value.sinceTick)}` : "in all"}`
       }
     >
-      {!value && <Unanswered error={error} />}
+      {!value && <PendingNote error={error} />}
       <ul class="deaths">
         {value?.deaths.toReversed().map((death) => (
           <li key={death.agent}>
             <AnimalLink id={death.agent} species={death.species} death={death} />
-            <span class="grow">{deathWords(death)}</span>
+            <span class="grow">{describeDeath(death)}</span>
             <span class="muted">{timeOf(death.tick)}</span>
           </li>
         ))}

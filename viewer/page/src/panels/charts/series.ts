@@ -3,10 +3,10 @@
 import type { Census, FlockMeasures } from "../../../generated/ecotone/v1/viewer_pb";
 import { formatCount, formatDecimal } from "../../format";
 import type { World } from "../../model/world";
-import { coatOf } from "../words";
+import { coatColour } from "../descriptions";
 import type { Table } from "./csv";
 
-export type Run = Pick<World, "info" | "scene" | "history" | "flocks">;
+export type ChartSource = Pick<World, "info" | "scene" | "history" | "flocks">;
 
 export interface Series {
   name: string;
@@ -40,14 +40,14 @@ const CAUSE_COLOURS = [
   "#a9b6c2",
 ];
 /** A trait's strip reaches at least this far from 1, so that drift does not look like selection. */
-const LEAST_TRAIT_REACH = 0.05;
+const MIN_TRAIT_HALF_RANGE = 0.05;
 
 const decimals = (count: number) => (value: number) => formatDecimal(value, count);
 const highest = (values: number[]) => Math.max(0, ...values.filter(Number.isFinite));
 const ticksOf = (samples: readonly { tick: bigint }[]) => samples.map(({ tick }) => Number(tick));
 
-function counted(
-  { history }: Run,
+function countSeries(
+  { history }: ChartSource,
   name: string,
   colour: string,
   read: (census: Census) => bigint | undefined,
@@ -66,23 +66,23 @@ function counted(
   };
 }
 
-export function populationSeries(run: Run): Series[] {
-  const plants = counted(run, "plant", PLANT, (census) => census.plants);
+export function populationSeries(run: ChartSource): Series[] {
+  const plants = countSeries(run, "plant", PLANT, (census) => census.plants);
   const animals = run.info.species.map((species, at) =>
-    counted(run, species.name, coatOf(species), (census) => census.animals.at(at)),
+    countSeries(run, species.name, coatColour(species), (census) => census.animals.at(at)),
   );
   return plants.range[1] > 0 ? [plants, ...animals] : animals;
 }
 
-const deadOf = ({ scene }: Run, { dead }: Census, species: number, cause: number) =>
+const deadOf = ({ scene }: ChartSource, { dead }: Census, species: number, cause: number) =>
   dead.at(species * scene.causes.length + cause) ?? 0n;
 
 /** Totals so far, on one scale. Causes that have killed none are left out. */
-export function deathSeries(run: Run, species: number[]): Series[] {
+export function deathSeries(run: ChartSource, species: number[]): Series[] {
   const sum = (read: (species: number) => bigint) => species.reduce((total, at) => total + read(at), 0n);
-  const born = counted(run, "born", BORN, (census) => sum((at) => census.born.at(at) ?? 0n));
+  const born = countSeries(run, "born", BORN, (census) => sum((at) => census.born.at(at) ?? 0n));
   const dead = run.scene.causes.map((name, cause) =>
-    counted(run, name, CAUSE_COLOURS[cause % CAUSE_COLOURS.length], (census) =>
+    countSeries(run, name, CAUSE_COLOURS[cause % CAUSE_COLOURS.length], (census) =>
       sum((at) => deadOf(run, census, at, cause)),
     ),
   );
@@ -92,11 +92,11 @@ export function deathSeries(run: Run, species: number[]): Series[] {
 }
 
 /** Where a species' traits start in `Census.traitMeans`. */
-const firstTrait = ({ info }: Run, species: number) =>
+const firstTrait = ({ info }: ChartSource, species: number) =>
   info.species.slice(0, species).reduce((count, { traits }) => count + traits.length, 0);
 
 /** All traits share one scale, which is centred on 1. */
-export function traitSeries(run: Run, species: number): Series[] {
+export function traitSeries(run: ChartSource, species: number): Series[] {
   const samples = run.history.traits;
   const first = firstTrait(run, species);
   if (samples.length === 0) return [];
@@ -104,8 +104,8 @@ export function traitSeries(run: Run, species: number): Series[] {
   const columns = names.map((_, trait) =>
     samples.map(({ traitMeans }) => traitMeans.at(first + trait) ?? NaN),
   );
-  const reach = highest([
-    LEAST_TRAIT_REACH,
+  const halfRange = highest([
+    MIN_TRAIT_HALF_RANGE,
     ...columns.map((values) => highest(values.map((mean) => Math.abs(mean - 1)))),
   ]);
   return names.map((name, trait) => ({
@@ -113,32 +113,43 @@ export function traitSeries(run: Run, species: number): Series[] {
     colour: PALETTE[trait % PALETTE.length],
     ticks: ticksOf(samples),
     values: columns[trait],
-    range: [1 - reach, 1 + reach],
+    range: [1 - halfRange, 1 + halfRange],
     level: 1,
     format: decimals(3),
   }));
 }
 
 type Measure = Exclude<keyof FlockMeasures, `$${string}`>;
-/** A measure is defined only with at least `fewest` in the air. With fewer, the server sends 0. */
-const MEASURES: { name: string; key: Measure; fewest: number; spread?: Measure; format: Series["format"] }[] =
-  [
-    { name: "polarisation", key: "polarisation", fewest: 1, spread: "polarisationSd", format: decimals(2) },
-    { name: "dispersion", key: "dispersion", fewest: 2, spread: "dispersionSd", format: decimals(1) },
-    { name: "clusters", key: "clusters", fewest: 0, spread: "clustersSd", format: formatCount },
-    { name: "neighbours", key: "meanNeighbours", fewest: 1, format: decimals(1) },
-    { name: "airborne", key: "airborne", fewest: 0, format: formatCount },
-  ];
+/** A measure is defined only with at least `minAirborne` in the air. With fewer, the server sends 0. */
+const MEASURES: {
+  name: string;
+  key: Measure;
+  minAirborne: number;
+  spread?: Measure;
+  format: Series["format"];
+}[] = [
+  {
+    name: "polarisation",
+    key: "polarisation",
+    minAirborne: 1,
+    spread: "polarisationSd",
+    format: decimals(2),
+  },
+  { name: "dispersion", key: "dispersion", minAirborne: 2, spread: "dispersionSd", format: decimals(1) },
+  { name: "clusters", key: "clusters", minAirborne: 0, spread: "clustersSd", format: formatCount },
+  { name: "neighbours", key: "meanNeighbours", minAirborne: 1, format: decimals(1) },
+  { name: "airborne", key: "airborne", minAirborne: 0, format: formatCount },
+];
 
-const measured = (measures: FlockMeasures, key: Measure, fewest: number) =>
-  measures.airborne >= fewest ? Number(measures[key]) : NaN;
+const measured = (measures: FlockMeasures, key: Measure, minAirborne: number) =>
+  measures.airborne >= minAirborne ? Number(measures[key]) : NaN;
 
-export function flockSeries(run: Run, species: number): Series[] {
+export function flockSeries(run: ChartSource, species: number): Series[] {
   const samples = run.history.flocks(species);
   if (samples.length === 0) return [];
   const latest = run.flocks.find((measures) => measures.species === species);
-  return MEASURES.map(({ name, key, fewest, spread, format }, at) => {
-    const read = (measures: FlockMeasures) => measured(measures, key, fewest);
+  return MEASURES.map(({ name, key, minAirborne, spread, format }, at) => {
+    const read = (measures: FlockMeasures) => measured(measures, key, minAirborne);
     const values = samples.map(read);
     return {
       name,
@@ -146,27 +157,31 @@ export function flockSeries(run: Run, species: number): Series[] {
       ticks: ticksOf(samples),
       values,
       present: latest && read(latest),
-      spread: latest && spread && latest.airborne >= Math.max(fewest, 1) ? Number(latest[spread]) : undefined,
+      spread:
+        latest && spread && latest.airborne >= Math.max(minAirborne, 1) ? Number(latest[spread]) : undefined,
       range: [0, key === "polarisation" ? 1 : highest(values)],
       format,
     };
   });
 }
 
-const when = ({ info }: Run, tick: bigint) => [tick, Number((Number(tick) * info.tickSeconds).toFixed(6))];
+const timeCells = ({ info }: ChartSource, tick: bigint) => [
+  tick,
+  Number((Number(tick) * info.tickSeconds).toFixed(6)),
+];
 
-export function populationTable(run: Run): Table {
+export function populationTable(run: ChartSource): Table {
   return [
     ["tick", "seconds", "plant", ...run.info.species.map(({ name }) => name)],
-    ...run.history.censuses.map(({ tick, plants, animals }) => [...when(run, tick), plants, ...animals]),
+    ...run.history.censuses.map(({ tick, plants, animals }) => [...timeCells(run, tick), plants, ...animals]),
   ];
 }
 
-export function deathTable(run: Run): Table {
+export function deathTable(run: ChartSource): Table {
   const { causes } = run.scene;
   const rows = run.history.censuses.flatMap((census) =>
     run.info.species.map(({ name }, at) => [
-      ...when(run, census.tick),
+      ...timeCells(run, census.tick),
       name,
       census.born.at(at) ?? 0,
       ...causes.map((_, cause) => deadOf(run, census, at, cause)),
@@ -175,7 +190,7 @@ export function deathTable(run: Run): Table {
   return [["tick", "seconds", "species", "born", ...causes], ...rows];
 }
 
-export function traitTable(run: Run): Table {
+export function traitTable(run: ChartSource): Table {
   const names = [...new Set(run.info.species.flatMap(({ traits }) => traits))];
   const rows = run.history.traits.flatMap(({ tick, traitMeans }) =>
     run.info.species.map(({ name, traits }, at) => {
@@ -183,20 +198,20 @@ export function traitTable(run: Run): Table {
       const meanOf = (trait: string) =>
         traits.includes(trait) ? (means.at(traits.indexOf(trait)) ?? NaN) : NaN;
       // The means were sent as 32-bit floats, so more digits would be noise.
-      return [...when(run, tick), name, ...names.map((trait) => Number(meanOf(trait).toPrecision(7)))];
+      return [...timeCells(run, tick), name, ...names.map((trait) => Number(meanOf(trait).toPrecision(7)))];
     }),
   );
   return [["tick", "seconds", "species", ...names], ...rows];
 }
 
-export function flockTable(run: Run): Table {
+export function flockTable(run: ChartSource): Table {
   const rows = run.info.species.flatMap(({ name }, at) =>
     run.history
       .flocks(at)
       .map((measures) => [
-        ...when(run, measures.tick),
+        ...timeCells(run, measures.tick),
         name,
-        ...MEASURES.map(({ key, fewest }) => measured(measures, key, fewest)),
+        ...MEASURES.map(({ key, minAirborne }) => measured(measures, key, minAirborne)),
       ]),
   );
   return [["tick", "seconds", "species", ...MEASURES.map(({ name }) => name)], ...rows];

@@ -8,7 +8,7 @@ import { useWorld } from "../hooks";
 import type { Series } from "./series";
 
 /** The width and height of a strip's SVG view box, which is stretched to fit. */
-const SIDE = 1000;
+const VIEW_BOX = 1000;
 const KEY_STEPS: Partial<Record<string, number>> = { ArrowLeft: -0.02, ArrowRight: 0.02, Home: -1, End: 1 };
 
 export function Strips({ label, series }: { label: string; series: Series[] }) {
@@ -81,8 +81,9 @@ interface StripProps {
 
 function Strip({ series, first, last, marked, value, spread }: StripProps) {
   const { name, colour, ticks, values, range, level, format } = series;
-  const xOf = (tick: number) => (((tick - first) / Math.max(last - first, 1)) * SIDE).toFixed(1);
-  const yOf = (height: number) => Math.round(SIDE * (1 - (height - range[0]) / (range[1] - range[0] || 1)));
+  const xOf = (tick: number) => (((tick - first) / Math.max(last - first, 1)) * VIEW_BOX).toFixed(1);
+  const yOf = (height: number) =>
+    Math.round(VIEW_BOX * (1 - (height - range[0]) / (range[1] - range[0] || 1)));
   const base = yOf(level ?? range[0]);
 
   const { line, area } = useMemo(() => {
@@ -111,11 +112,11 @@ function Strip({ series, first, last, marked, value, spread }: StripProps) {
           </span>
         )}
       </p>
-      <svg viewBox={`0 0 ${SIDE} ${SIDE}`} preserveAspectRatio="none" aria-hidden="true">
+      <svg viewBox={`0 0 ${VIEW_BOX} ${VIEW_BOX}`} preserveAspectRatio="none" aria-hidden="true">
         <path class="area" d={area} />
-        <path class="level" d={`M0 ${base}H${SIDE}`} />
+        <path class="level" d={`M0 ${base}H${VIEW_BOX}`} />
         <path class="line" d={line} />
-        {marked !== undefined && <path class="cursor" d={`M${xOf(marked)} 0V${SIDE}`} />}
+        {marked !== undefined && <path class="cursor" d={`M${xOf(marked)} 0V${VIEW_BOX}`} />}
       </svg>
     </div>
   );

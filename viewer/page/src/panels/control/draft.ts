@@ -1,25 +1,25 @@
 // The new world that the user is describing: which fields it has, and what has been typed into them.
 
 import { TerrainSource } from "../../../generated/ecotone/v1/viewer_pb";
-import { numberOf, type Values } from "./knobs";
-import { formatLimit, type Refusal, reword } from "./refusals";
+import { formatLimit, type Refusal, rewordRefusal } from "./refusals";
+import { numberOf, type SettingValues } from "./sliders";
 
 export const THIS_RUN = "";
 
 export interface Draft {
   scenario: string;
-  edits: Values;
+  edits: SettingValues;
   /** A KEY=VALUE on each line. */
   more: string;
 }
 
-export const BLANK_DRAFT: Draft = { scenario: THIS_RUN, edits: {}, more: "" };
+export const EMPTY_DRAFT: Draft = { scenario: THIS_RUN, edits: {}, more: "" };
 
 export interface Field {
   key: string;
   label: string;
   /** The scenario's own value. */
-  usual: string;
+  defaultValue: string;
 }
 
 const WATER = "terrain.classes.water";
@@ -48,14 +48,16 @@ const STEPPED = [["terrain.stepped", "Stepped"]];
 
 /** Only settings that the world heeds get a field. A terrain that is fitted round a map has a margin and no size. */
 export function fieldsOf(
-  values: Values,
+  values: SettingValues,
   source: TerrainSource,
 ): Record<"seed" | "terrain" | "founders", Field[]> {
   const fields = (...groups: string[][][]) =>
     groups.flat().flatMap(([key, label]) => {
-      const usual = values[key];
-      // A seed has more digits than a number holds.
-      return usual ? [{ key, label, usual: usual.includes(".") ? String(numberOf(usual)) : usual }] : [];
+      const text = values[key];
+      if (!text) return [];
+      // Only decimals are rounded: a seed has more digits than a number holds.
+      const defaultValue = text.includes(".") ? String(numberOf(text)) : text;
+      return [{ key, label, defaultValue }];
     });
   const size = values["map.fit"] === "true" ? MARGIN : SIZE;
   const noise = source === TerrainSource.HEIGHT_MAP ? [] : NOISE;
@@ -70,9 +72,9 @@ export function fieldsOf(
   };
 }
 
-export function isEdited({ key, usual }: Field, edits: Values): boolean {
+export function isEdited({ key, defaultValue }: Field, edits: SettingValues): boolean {
   const text = edits[key]?.trim() ?? "";
-  return text !== "" && text !== usual;
+  return text !== "" && text !== defaultValue;
 }
 
 /** Builds `RenewRequest.changes`. An edit of a field that this scenario lacks is kept, but not sent. */
@@ -82,14 +84,19 @@ export function changesOf({ edits, more }: Draft, fields: Field[]): string[] {
   return [...edited.map(({ key }) => `${key}=${edits[key]?.trim() ?? ""}`), ...typed.filter(Boolean)];
 }
 
-export function refusalOf(message: string, changes: string[], fields: Field[], values: Values): Refusal {
+export function refusalOf(
+  serverMessage: string,
+  changes: string[],
+  fields: Field[],
+  values: SettingValues,
+): Refusal {
   const labelOf = (key: string) => {
     const label = fields.find((field) => field.key === key)?.label;
     return label && key.startsWith("species.") ? `The number of ${label} founders` : label;
   };
-  const refusal = reword(message, changes, labelOf);
+  const refusal = rewordRefusal(serverMessage, changes, labelOf);
   // The server's message covers the bounds of all terrain classes, but only water has a field.
   const shore = values["terrain.classes.sand"];
-  if (refusal.key !== WATER || !shore || !/must (rise|be from)/.test(message)) return refusal;
-  return { key: WATER, words: `Water level must be from 0 to ${formatLimit(shore)}, where the sand ends.` };
+  if (refusal.key !== WATER || !shore || !/must (rise|be from)/.test(serverMessage)) return refusal;
+  return { key: WATER, message: `Water level must be from 0 to ${formatLimit(shore)}, where the sand ends.` };
 }

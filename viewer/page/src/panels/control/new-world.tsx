@@ -8,11 +8,11 @@ import { formatAmount } from "../../format";
 import { call } from "../../stream/calls";
 import { usePoll, useWorld } from "../hooks";
 import { asCallError } from "../poll";
-import { Fold, Locked, Menu, Section, Unanswered } from "../widgets";
+import { Collapsible, DisabledNote, Menu, PendingNote, Section } from "../widgets";
 import {
-  BLANK_DRAFT,
   changesOf,
   type Draft,
+  EMPTY_DRAFT,
   type Field,
   fieldsOf,
   isEdited,
@@ -31,12 +31,12 @@ interface NewWorldProps {
 
 export function NewWorld({ draft, onDraft }: NewWorldProps) {
   const { scene } = useWorld();
-  const { noRenewing, scenarios } = useOperator();
+  const { whyNoRenewing, scenarios } = useOperator();
   const { scenario, edits, more } = draft;
   const [attempt, setAttempt] = useState<{ refusal?: Refusal }>();
   const form = useRef<HTMLFormElement>(null);
   const { value, error } = usePoll(
-    { ask: () => call(getSettings, { scenario }), restMs: 1000, isFinal: () => true },
+    { fetchValue: () => call(getSettings, { scenario }), intervalMs: 1000, isFinal: () => true },
     [scenario],
   );
   const values = value?.values ?? {};
@@ -63,7 +63,7 @@ export function NewWorld({ draft, onDraft }: NewWorldProps) {
     onDraft((before) => ({ ...before, ...change, edits: { ...before.edits, ...change.edits } }));
   };
   const discard = () => {
-    onDraft(() => BLANK_DRAFT);
+    onDraft(() => EMPTY_DRAFT);
   };
   // If the request succeeds, the new run replaces this panel.
   const start = (request: { scenario: string; changes: string[] }, onStarted?: () => void) => {
@@ -93,8 +93,8 @@ export function NewWorld({ draft, onDraft }: NewWorldProps) {
 
   return (
     <form ref={form} onSubmit={submit}>
-      <Locked reason={noRenewing} />
-      <fieldset disabled={noRenewing !== undefined}>
+      <DisabledNote reason={whyNoRenewing} />
+      <fieldset disabled={whyNoRenewing !== undefined}>
         <div class="row">
           <button
             type="button"
@@ -123,17 +123,17 @@ export function NewWorld({ draft, onDraft }: NewWorldProps) {
             {seed.map(input)}
           </div>
         </Section>
-        {!value && <Unanswered error={error} />}
-        <Fold title="Terrain" open>
+        {!value && <PendingNote error={error} />}
+        <Collapsible title="Terrain" open>
           <div class="fields">{terrain.map(input)}</div>
           {terrain.some(({ key }) => key === "map.margin") && (
             <p class="note">The terrain fits the map, with this margin of tiles on each side.</p>
           )}
-        </Fold>
-        <Fold title="Founders">
+        </Collapsible>
+        <Collapsible title="Founders">
           <div class="fields">{founders.map(input)}</div>
-        </Fold>
-        <Fold title="Any other setting">
+        </Collapsible>
+        <Collapsible title="Any other setting">
           <textarea
             aria-label="Other settings, a KEY=VALUE on each line"
             aria-invalid={isMoreAtFault}
@@ -145,11 +145,11 @@ export function NewWorld({ draft, onDraft }: NewWorldProps) {
               edit({ more: currentTarget.value });
             }}
           />
-        </Fold>
+        </Collapsible>
         <div class="submit">
           {refusal && (
             <p class="note refusal" role="alert">
-              {refusal.words}
+              {refusal.message}
             </p>
           )}
           {isBuilding && (
@@ -193,13 +193,13 @@ interface InputProps {
   onEdit: (text: string) => void;
 }
 
-function Input({ field: { key, label, usual }, text, isEdited, isAtFault, onEdit }: InputProps) {
-  if (usual === "true" || usual === "false") {
+function Input({ field: { key, label, defaultValue }, text, isEdited, isAtFault, onEdit }: InputProps) {
+  if (defaultValue === "true" || defaultValue === "false") {
     return (
       <label class={isEdited ? "check edited" : "check"} title={key}>
         <input
           type="checkbox"
-          checked={(text ?? usual) === "true"}
+          checked={(text ?? defaultValue) === "true"}
           onChange={({ currentTarget }) => {
             onEdit(String(currentTarget.checked));
           }}
@@ -215,8 +215,8 @@ function Input({ field: { key, label, usual }, text, isEdited, isAtFault, onEdit
         type="text"
         inputMode="decimal"
         aria-invalid={isAtFault}
-        placeholder={usual}
-        value={text ?? usual}
+        placeholder={defaultValue}
+        value={text ?? defaultValue}
         onInput={({ currentTarget }) => {
           onEdit(currentTarget.value);
         }}

@@ -7,13 +7,13 @@ import { useMemo } from "preact/hooks";
 import { OperatorService, type SteerRequestSchema } from "../../../generated/ecotone/v1/operator_pb";
 import { call, hasSecret } from "../../stream/calls";
 import { usePage, usePoll, useProvided, useSession, useWorld } from "../hooks";
-import { asCallError, Lane } from "../poll";
+import { asCallError, SerialQueue } from "../poll";
 
 export interface Operator {
   /** Why each kind of control is disabled, or undefined if it is enabled. */
-  noSteering: string | undefined;
-  noTuning: string | undefined;
-  noRenewing: string | undefined;
+  whyNoSteering: string | undefined;
+  whyNoTuning: string | undefined;
+  whyNoRenewing: string | undefined;
   /** The built-in scenarios. */
   scenarios: string[];
   /** Resolves to whether the server agreed. A refusal is shown to the user. */
@@ -26,17 +26,17 @@ export const useOperator = () => useProvided(OperatorContext);
 const { getSettings, steer } = OperatorService.method;
 const RETRY_MS = 1000;
 
-export function useNewOperator(onRefusal: (words: string | undefined) => void): Operator {
+export function useNewOperator(onRefusal: (message: string | undefined) => void): Operator {
   const { store } = usePage();
   const world = useWorld();
   const state = useSession(({ connection }) => connection.state);
-  const ask = async () => {
+  const fetchValue = async () => {
     const settings = await call(getSettings, {});
     return { ...settings, lacksSecret: !settings.mayOperate && !(await hasSecret()) };
   };
-  const { value, error } = usePoll({ ask, restMs: RETRY_MS, isFinal: () => true }, [world]);
+  const { value, error } = usePoll({ fetchValue, intervalMs: RETRY_MS, isFinal: () => true }, [world]);
   // Requests must reach the server in the order in which the user made them.
-  const lane = useMemo(() => new Lane(), []);
+  const queue = useMemo(() => new SerialQueue(), []);
 
   const whyNot = () => {
     if (state !== "live") return state === "ended" ? "The run has ended." : "There is no connection.";
@@ -45,19 +45,19 @@ export function useNewOperator(onRefusal: (words: string | undefined) => void): 
       return "This page may only watch. For control, open the address that the viewer printed when it started, which ends in ?token=…";
     return value.mayOperate ? undefined : "This viewer may only watch. Control needs an operator's token.";
   };
-  const noSteering = whyNot();
-  const noTuning = world.scene.timeline ? "A recording cannot be changed." : noSteering;
+  const whyNoSteering = whyNot();
+  const whyNoTuning = world.scene.timeline ? "A recording cannot be changed." : whyNoSteering;
   const scenarios = value?.scenarios ?? [];
   const noScenarios =
     scenarios.length === 0 ? "This server continues a recording, and cannot start another world." : undefined;
   return {
-    noSteering,
-    noTuning,
-    noRenewing: noTuning ?? noScenarios,
+    whyNoSteering,
+    whyNoTuning,
+    whyNoRenewing: whyNoTuning ?? noScenarios,
     scenarios,
     steer: async (request) => {
       try {
-        await lane.run(() => call(steer, request));
+        await queue.run(() => call(steer, request));
         onRefusal(undefined);
         store.set("linkedTick", undefined);
         return true;

@@ -12,12 +12,12 @@ import { enumName } from "../../enum-names";
 import { formatCount, formatMilliseconds } from "../../format";
 import { call } from "../../stream/calls";
 import { usePage, usePoll, useWorld } from "../hooks";
-import type { Answer } from "../poll";
-import { Fact, Section, Unanswered } from "../widgets";
-import { deadlineWords, failureWords, loadWords, lossWords } from "./process-words";
+import type { PollResult } from "../poll";
+import { Fact, PendingNote, Section } from "../widgets";
+import { describeDeadline, describeFailures, describeLoad, describeLostTime } from "./process-descriptions";
 
-const WATCHED_REST_MS = 700;
-const REST_MS = 3000;
+const VISIBLE_POLL_MS = 700;
+const POLL_MS = 3000;
 
 /** The CSS class of a state's tag, where that is not "plain". */
 const STATE_TONES: Partial<Record<ClientState, string>> = {
@@ -26,14 +26,14 @@ const STATE_TONES: Partial<Record<ClientState, string>> = {
 };
 
 /** Polls the server's status, and puts the names of the agent processes in the store. */
-export function useStatus(isWatched: boolean): Answer<StatusResponse> {
+export function useStatus(isVisible: boolean): PollResult<StatusResponse> {
   const { store } = usePage();
   const world = useWorld();
-  const question = {
-    ask: () => call(OperatorService.method.status, {}),
-    restMs: isWatched ? WATCHED_REST_MS : REST_MS,
+  const options = {
+    fetchValue: () => call(OperatorService.method.status, {}),
+    intervalMs: isVisible ? VISIBLE_POLL_MS : POLL_MS,
   };
-  const status = usePoll(world.scene.timeline ? undefined : question, [world, isWatched]);
+  const status = usePoll(world.scene.timeline ? undefined : options, [world, isVisible]);
   const names = status.value?.clients.map(({ id, name }) => [id, name] as const);
   useEffect(() => {
     if (names && JSON.stringify(names) !== JSON.stringify([...store.get("controllers")]))
@@ -42,17 +42,17 @@ export function useStatus(isWatched: boolean): Answer<StatusResponse> {
   return status;
 }
 
-export function Processes({ status: { value, error } }: { status: Answer<StatusResponse> }) {
+export function Processes({ status: { value, error } }: { status: PollResult<StatusResponse> }) {
   if (useWorld().scene.timeline)
     return <p class="note">A recording has no agent processes. An animal's life says who drove it.</p>;
-  if (!value) return <Unanswered error={error} />;
+  if (!value) return <PendingNote error={error} />;
   const { clients, deadlineMs, agents, serverAgents, missedDeadlines, lost } = value;
   return (
     <>
       <dl class="facts">
         <Fact name="Animals">{formatCount(agents)}</Fact>
         <Fact name="On the server">{formatCount(serverAgents)}</Fact>
-        <Fact name="Deadline">{deadlineWords(deadlineMs)}</Fact>
+        <Fact name="Deadline">{describeDeadline(deadlineMs)}</Fact>
         <Fact name="Missed in all">{formatCount(missedDeadlines)}</Fact>
       </dl>
       {lost.length > 0 && (
@@ -60,7 +60,7 @@ export function Processes({ status: { value, error } }: { status: Answer<StatusR
           <dl class="facts">
             {lost.map((loss) => (
               <Fact key={`${loss.species} ${loss.cause}`} name={loss.species}>
-                <span class="bad">{lossWords(loss)}</span>
+                <span class="bad">{describeLostTime(loss)}</span>
               </Fact>
             ))}
           </dl>
@@ -81,11 +81,11 @@ export function Processes({ status: { value, error } }: { status: Answer<StatusR
 }
 
 /** A latency of 0 means that the process has answered nothing yet. */
-const timed = (milliseconds: number) => (milliseconds > 0 ? formatMilliseconds(milliseconds) : "–");
+const formatLatency = (milliseconds: number) => (milliseconds > 0 ? formatMilliseconds(milliseconds) : "–");
 
 function Process({ client }: { client: ClientStatus }) {
   const { name, address, token, state, latencyMs, worstLatencyMs, missedDeadlines } = client;
-  const failures = failureWords(client);
+  const failures = describeFailures(client);
   return (
     <li class="process">
       <p class="row">
@@ -94,11 +94,11 @@ function Process({ client }: { client: ClientStatus }) {
           {enumName(ClientState, state) ?? "unknown"}
         </span>
       </p>
-      <p class="muted">{loadWords(client)}</p>
+      <p class="muted">{describeLoad(client)}</p>
       {failures && <p class="small bad">{failures}</p>}
       <dl class="figures">
-        <Fact name="Latency">{timed(latencyMs)}</Fact>
-        <Fact name="Worst">{timed(worstLatencyMs)}</Fact>
+        <Fact name="Latency">{formatLatency(latencyMs)}</Fact>
+        <Fact name="Worst">{formatLatency(worstLatencyMs)}</Fact>
         <Fact name="Misses">
           <span class={missedDeadlines > 0 ? "bad" : ""}>{formatCount(missedDeadlines)}</span>
         </Fact>

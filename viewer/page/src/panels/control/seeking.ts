@@ -4,7 +4,7 @@ import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 
 import { clamp } from "../../clamp";
 import { useLatest, usePage, useWorld } from "../hooks";
-import { LatestSender } from "./latest";
+import { LatestSender } from "./latest-sender";
 import { useOperator } from "./operator";
 
 const PAUSE_MS = 80;
@@ -41,7 +41,7 @@ export function useSeeking(): Seeking {
   // A ref as well as state, since two key presses can come before the next render.
   const goal = useRef<number>(undefined);
   const [sought, setSought] = useState<{ tick: number; accepted: boolean }>();
-  const aim = (tick: number | undefined, accepted = false) => {
+  const setGoal = (tick: number | undefined, accepted = false) => {
     goal.current = tick;
     setSought(tick === undefined ? undefined : { tick, accepted });
   };
@@ -49,36 +49,36 @@ export function useSeeking(): Seeking {
     const send = async ({ seek, steps, goal: tick }: Move) => {
       const request = seek === undefined ? { steps } : { paused: true, seek: BigInt(seek), steps };
       const accepted = await operator.current.steer(request);
-      if (goal.current === tick) aim(accepted ? tick : undefined, true);
+      if (goal.current === tick) setGoal(accepted ? tick : undefined, true);
     };
     return new LatestSender(send, PAUSE_MS, merge);
   }, []);
 
   useEffect(() => {
     if (!sought?.accepted) return undefined;
-    const letGo = () => {
-      if (goal.current === sought.tick) aim(undefined);
+    const clearGoal = () => {
+      if (goal.current === sought.tick) setGoal(undefined);
     };
     // No frame comes during a seek, which can take long, so the timer starts at the next frame. A recording that shows
     // only checkpoints seeks at once.
-    let timer = limitation ? window.setTimeout(letGo, HOLD_MS) : undefined;
+    let timer = limitation ? window.setTimeout(clearGoal, HOLD_MS) : undefined;
     const stop = session.on(() => {
-      if (session.world?.tick === sought.tick || !session.world?.transport.paused) letGo();
-      timer ??= window.setTimeout(letGo, HOLD_MS);
+      if (session.world?.tick === sought.tick || !session.world?.transport.paused) clearGoal();
+      timer ??= window.setTimeout(clearGoal, HOLD_MS);
     });
-    if (session.world?.tick === sought.tick) letGo();
+    if (session.world?.tick === sought.tick) clearGoal();
     return () => {
       clearTimeout(timer);
       stop();
     };
   }, [sought]);
 
-  const within = (tick: number) => clamp(tick, Number(firstTick), Number(lastTick));
+  const clampTick = (tick: number) => clamp(tick, Number(firstTick), Number(lastTick));
   // A recording that shows only its checkpoints does not stop at the tick that was asked for.
   const here = () => (limitation ? world.tick : (goal.current ?? world.tick));
   const seek = (tick: number) => {
-    aim(within(tick));
-    sender.want({ seek: within(tick), steps: 0, goal: within(tick) });
+    setGoal(clampTick(tick));
+    sender.submit({ seek: clampTick(tick), steps: 0, goal: clampTick(tick) });
   };
   return {
     sought: sought?.tick,
@@ -87,9 +87,9 @@ export function useSeeking(): Seeking {
       seek(here() - 1);
     },
     step: () => {
-      const next = within(here() + 1);
-      if (!limitation && (world.transport.paused || goal.current !== undefined)) aim(next);
-      sender.want({ steps: 1, goal: next });
+      const next = clampTick(here() + 1);
+      if (!limitation && (world.transport.paused || goal.current !== undefined)) setGoal(next);
+      sender.submit({ steps: 1, goal: next });
     },
   };
 }

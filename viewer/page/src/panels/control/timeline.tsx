@@ -2,7 +2,7 @@
 
 import { useMemo, useState } from "preact/hooks";
 
-import type { Events, Timeline as Ticks } from "../../../generated/ecotone/v1/viewer_pb";
+import type { Events, Timeline } from "../../../generated/ecotone/v1/viewer_pb";
 import { clamp } from "../../clamp";
 import { formatAmount, formatDuration } from "../../format";
 import { useSession, useWorld } from "../hooks";
@@ -10,12 +10,18 @@ import { Menu } from "../widgets";
 import { useOperator } from "./operator";
 import type { Seeking } from "./seeking";
 
-const HALF = 100;
+const HALF_HEIGHT = 100;
 
-export function Timeline({ timeline, seeking: { sought, seek } }: { timeline: Ticks; seeking: Seeking }) {
+export function TimelineBar({
+  timeline,
+  seeking: { sought, seek },
+}: {
+  timeline: Timeline;
+  seeking: Seeking;
+}) {
   const world = useWorld();
   const tick = useSession(() => world.tick);
-  const { noSteering } = useOperator();
+  const { whyNoSteering } = useOperator();
   const [species, setSpecies] = useState("");
   const [pointed, setPointed] = useState<number>();
   const [first, last, perBin] = [timeline.firstTick, timeline.lastTick, timeline.ticksPerBin].map(Number);
@@ -28,13 +34,13 @@ export function Timeline({ timeline, seeking: { sought, seek } }: { timeline: Ti
     );
     const births = summed(chosen, "births");
     const deaths = summed(chosen, "deaths");
-    const most = Math.max(1, ...births, ...deaths);
-    // The square root keeps a single death visible beside a famine.
+    const max = Math.max(1, ...births, ...deaths);
     const bar = (count: number, bin: number, sign: number) => {
       if (count === 0) return "";
-      const height = (sign * HALF * Math.sqrt(count / most)).toFixed(1);
+      // The square root keeps a single death visible beside a famine.
+      const height = (sign * HALF_HEIGHT * Math.sqrt(count / max)).toFixed(1);
       const width = Math.min(perBin, span - bin * perBin);
-      return `M${bin * perBin} ${HALF}v${height}h${width}V${HALF}Z`;
+      return `M${bin * perBin} ${HALF_HEIGHT}v${height}h${width}V${HALF_HEIGHT}Z`;
     };
     const bars = (counts: number[], sign: number) =>
       counts.map((count, bin) => bar(count, bin, sign)).join("");
@@ -71,8 +77,8 @@ export function Timeline({ timeline, seeking: { sought, seek } }: { timeline: Ti
           setPointed(undefined);
         }}
       >
-        <svg viewBox={`0 0 ${span} ${2 * HALF}`} preserveAspectRatio="none" aria-hidden="true">
-          <rect class="played" width={Math.max(shown - first, 0)} height={2 * HALF} />
+        <svg viewBox={`0 0 ${span} ${2 * HALF_HEIGHT}`} preserveAspectRatio="none" aria-hidden="true">
+          <rect class="played" width={Math.max(shown - first, 0)} height={2 * HALF_HEIGHT} />
           <path class="births" d={birthBars} />
           <path class="deaths" d={deathBars} />
         </svg>
@@ -83,8 +89,8 @@ export function Timeline({ timeline, seeking: { sought, seek } }: { timeline: Ti
           min={first}
           max={last}
           value={shown}
-          disabled={noSteering !== undefined}
-          title={noSteering}
+          disabled={whyNoSteering !== undefined}
+          title={whyNoSteering}
           onInput={({ currentTarget }) => {
             seek(currentTarget.valueAsNumber);
           }}

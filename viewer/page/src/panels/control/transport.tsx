@@ -10,11 +10,11 @@ import { useKeys } from "../keys";
 import { IconButton, Menu } from "../widgets";
 import { useOperator } from "./operator";
 import { useSeeking } from "./seeking";
-import { Timeline } from "./timeline";
+import { TimelineBar } from "./timeline";
 
 const CLOCK_MS = 100;
 /** The pace that means "as fast as possible". */
-const FLAT_OUT = 0;
+const MAX_PACE = 0;
 const PACES = [0.1, 0.25, 0.5, 1, 2, 5, 10, 25, 100];
 const RATE_WINDOW_MS = 3000;
 
@@ -22,42 +22,42 @@ export function Transport({ hidden }: { hidden: boolean }) {
   const world = useWorld();
   const paused = useSession(() => world.transport.paused);
   const pace = useSession(() => world.transport.pace);
-  const { noSteering, steer } = useOperator();
+  const { whyNoSteering, steer } = useOperator();
   const seeking = useSeeking();
   const { timeline } = world.scene;
-  const disabled = noSteering !== undefined;
+  const disabled = whyNoSteering !== undefined;
   const paces = [...new Set([...PACES, pace])].sort((a, b) => (a || Infinity) - (b || Infinity));
-  if (pace !== FLAT_OUT) paces.push(FLAT_OUT);
+  if (pace !== MAX_PACE) paces.push(MAX_PACE);
 
-  const order = (request: Parameters<typeof steer>[0]) => {
+  const send = (request: Parameters<typeof steer>[0]) => {
     if (!disabled) void steer(request);
   };
   const toggle = () => {
-    order({ paused: !paused });
+    send({ paused: !paused });
   };
   const step = () => {
     if (timeline && !disabled) seeking.step();
-    else order({ steps: 1 });
+    else send({ steps: 1 });
   };
   const stepBack = () => {
     if (timeline && !disabled) seeking.stepBack();
   };
   const shift = (by: number) => () => {
     const next = paces.indexOf(pace) + by;
-    if (next in paces) order({ pace: paces[next] });
+    if (next in paces) send({ pace: paces[next] });
   };
   useKeys({ p: toggle, k: toggle, ".": step, ",": stepBack, "[": shift(-1), "]": shift(1) });
   if (hidden) return null;
 
   return (
     <section class={`card transport ${timeline ? "with-timeline" : ""}`} aria-label="Time">
-      {timeline && <Timeline timeline={timeline} seeking={seeking} />}
+      {timeline && <TimelineBar timeline={timeline} seeking={seeking} />}
       <div class="row">
         {timeline && (
           <IconButton
             icon="stepBack"
             label="Step back"
-            hint={noSteering ?? "Step back (,)"}
+            hint={whyNoSteering ?? "Step back (,)"}
             disabled={disabled}
             onClick={stepBack}
           />
@@ -65,30 +65,30 @@ export function Transport({ hidden }: { hidden: boolean }) {
         <IconButton
           icon={paused ? "play" : "pause"}
           label={paused ? "Play" : "Pause"}
-          hint={noSteering ?? `${paused ? "Play" : "Pause"} (P)`}
+          hint={whyNoSteering ?? `${paused ? "Play" : "Pause"} (P)`}
           disabled={disabled}
           onClick={toggle}
         />
         <IconButton
           icon="step"
           label="Step"
-          hint={noSteering ?? "Step (.)"}
+          hint={whyNoSteering ?? "Step (.)"}
           disabled={disabled}
           onClick={step}
         />
         <Menu
           label="Speed"
-          title={noSteering ?? "Simulated seconds to each real one ([ and ])"}
-          options={paces.map((one) => [String(one), one === FLAT_OUT ? "max" : `${one}×`])}
+          title={whyNoSteering ?? "Simulated seconds to each real one ([ and ])"}
+          options={paces.map((one) => [String(one), one === MAX_PACE ? "max" : `${one}×`])}
           value={String(pace)}
           disabled={disabled}
           onChoose={(chosen) => {
-            order({ pace: Number(chosen) });
+            send({ pace: Number(chosen) });
           }}
         />
         <Clock />
-        {noSteering && (
-          <span class="lock" role="img" aria-label={noSteering} title={noSteering}>
+        {whyNoSteering && (
+          <span class="lock" role="img" aria-label={whyNoSteering} title={whyNoSteering}>
             <Icon name="lock" />
           </span>
         )}
@@ -102,7 +102,7 @@ function Clock() {
   const world = useWorld();
   const { tick, info, transport } = world;
   const reached = useReachedPace(world);
-  const fallsShort = reached !== undefined && (transport.pace === FLAT_OUT || reached < transport.pace * 0.8);
+  const fallsShort = reached !== undefined && (transport.pace === MAX_PACE || reached < transport.pace * 0.8);
   return (
     <p class="clock">
       <span id="time" title="Simulated time">
@@ -126,16 +126,19 @@ function Clock() {
  */
 function useReachedPace(world: World): number | undefined {
   const { tick, info, transport } = world;
-  const gauge = useRef<{ world: World; pace: number; ms: number; tick: number; reached?: number }>(undefined);
+  const sample = useRef<{ world: World; pace: number; ms: number; tick: number; reached?: number }>(
+    undefined,
+  );
   const here = { world, pace: transport.pace, ms: performance.now(), tick };
-  const since = gauge.current;
-  if (transport.paused) gauge.current = undefined;
-  else if (since?.world !== world || since.pace !== transport.pace || tick < since.tick) gauge.current = here;
+  const since = sample.current;
+  if (transport.paused) sample.current = undefined;
+  else if (since?.world !== world || since.pace !== transport.pace || tick < since.tick)
+    sample.current = here;
   else if (here.ms - since.ms > RATE_WINDOW_MS) {
-    gauge.current = {
+    sample.current = {
       ...here,
       reached: ((tick - since.tick) * info.tickSeconds * 1000) / (here.ms - since.ms),
     };
   }
-  return gauge.current?.reached;
+  return sample.current?.reached;
 }

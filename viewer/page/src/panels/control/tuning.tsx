@@ -4,53 +4,53 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 import { clamp } from "../../clamp";
 import { useLatest, useWorld } from "../hooks";
-import { Fold, Locked, Menu, Unanswered } from "../widgets";
+import { Collapsible, DisabledNote, Menu, PendingNote } from "../widgets";
+import { useOperator } from "./operator";
+import { type LiveSettings, useLiveSettings } from "./settings";
 import {
   BOID_GROUP,
   FLOCK_GROUPS,
-  type Knob,
-  type KnobGroup,
+  flockingSpecies,
   limitOn,
+  NEIGHBOUR_SEARCHES,
   numberOf,
-  SEARCHES,
-  steered,
+  type SliderGroup,
+  type SliderSpec,
   unquoted,
   VICSEK_GROUP,
   WIND_GROUP,
-} from "./knobs";
-import { useOperator } from "./operator";
-import { type LiveSettings, useLiveSettings } from "./settings";
+} from "./sliders";
 
 /** `onUnseenRefusal` is called for a change that was not made, if that cannot be shown beside its slider. */
-export function Tuning({ onUnseenRefusal }: { onUnseenRefusal: (words: string) => void }) {
+export function Tuning({ onUnseenRefusal }: { onUnseenRefusal: (message: string) => void }) {
   const { info } = useWorld();
-  const { noTuning } = useOperator();
+  const { whyNoTuning } = useOperator();
   const settings = useLiveSettings(onUnseenRefusal);
   const [wanted, setWanted] = useState("");
   const { values, error, change } = settings;
-  if (!values) return <Unanswered error={error} />;
+  if (!values) return <PendingNote error={error} />;
 
-  const fliers = steered(
+  const fliers = flockingSpecies(
     values,
     info.species.map(({ name }) => name),
   );
   const species = fliers.find(({ name }) => name === wanted) ?? fliers.at(0);
   const isVicsek = unquoted(values["sky.rule"]) === "vicsek";
   const search = unquoted(values["sky.search"]);
-  const disabled = noTuning !== undefined;
-  const group = (prefix: string, { title, knobs }: KnobGroup, open = false) => (
-    <Fold key={title} title={title} open={open}>
-      {knobs.map((knob) => (
+  const disabled = whyNoTuning !== undefined;
+  const group = (prefix: string, { title, sliders }: SliderGroup, open = false) => (
+    <Collapsible key={title} title={title} open={open}>
+      {sliders.map((slider) => (
         <Slider
-          key={prefix + knob.key}
-          setting={prefix + knob.key}
-          knob={knob}
+          key={prefix + slider.key}
+          setting={prefix + slider.key}
+          slider={slider}
           settings={settings}
           disabled={disabled}
           onUnseenRefusal={onUnseenRefusal}
         />
       ))}
-    </Fold>
+    </Collapsible>
   );
 
   if (!species && unquoted(values["sky.rule"]) === "reynolds") {
@@ -63,7 +63,7 @@ export function Tuning({ onUnseenRefusal }: { onUnseenRefusal: (words: string) =
   }
   return (
     <>
-      <Locked reason={noTuning} />
+      <DisabledNote reason={whyNoTuning} />
       {isVicsek && group("sky.", VICSEK_GROUP, true)}
       {species && (
         <>
@@ -76,17 +76,17 @@ export function Tuning({ onUnseenRefusal }: { onUnseenRefusal: (words: string) =
             />
             {!disabled && <span class="muted grow">Changes act at once</span>}
           </div>
-          {[...FLOCK_GROUPS, ...(species.isBoid ? [BOID_GROUP] : [])].map((knobs, at) =>
-            group(`species.${species.name}.flock.`, knobs, at === 0),
+          {[...FLOCK_GROUPS, ...(species.isBoid ? [BOID_GROUP] : [])].map((sliders, at) =>
+            group(`species.${species.name}.flock.`, sliders, at === 0),
           )}
           {group("sky.", WIND_GROUP)}
         </>
       )}
-      <Fold title="Neighbour search">
+      <Collapsible title="Neighbour search">
         <div class="row">
           <Menu
             label="Neighbour search"
-            options={[...new Set([...SEARCHES, search])].map((name) => [name, name])}
+            options={[...new Set([...NEIGHBOUR_SEARCHES, search])].map((name) => [name, name])}
             value={search}
             disabled={disabled}
             onChoose={(name) => {
@@ -95,8 +95,8 @@ export function Tuning({ onUnseenRefusal }: { onUnseenRefusal: (words: string) =
           />
           <span class="muted grow">The history is the same</span>
         </div>
-        <Problem words={settings.refusal?.key === "sky.search" ? settings.refusal.words : undefined} />
-      </Fold>
+        <ErrorNote message={settings.refusal?.key === "sky.search" ? settings.refusal.message : undefined} />
+      </Collapsible>
     </>
   );
 }
@@ -104,18 +104,18 @@ export function Tuning({ onUnseenRefusal }: { onUnseenRefusal: (words: string) =
 interface SliderProps {
   setting: string;
   settings: LiveSettings;
-  knob: Knob;
+  slider: SliderSpec;
   disabled: boolean;
-  onUnseenRefusal: (words: string) => void;
+  onUnseenRefusal: (message: string) => void;
 }
 
-function Slider({ setting, settings, knob, disabled, onUnseenRefusal }: SliderProps) {
-  const { label, least, most, step } = knob;
+function Slider({ setting, settings, slider, disabled, onUnseenRefusal }: SliderProps) {
+  const { label, min, max, step } = slider;
   const { values = {}, refusal } = settings;
   /** What has been typed and not sent, which the server's answers must not overwrite. */
   const [typed, setTyped] = useState<string>();
   /** Why the page itself has refused a value. */
-  const [objection, setObjection] = useState<{ words: string }>();
+  const [validationError, setValidationError] = useState<{ message: string }>();
   const unsent = useLatest(typed !== undefined);
   useLayoutEffect(
     () => () => {
@@ -129,28 +129,28 @@ function Slider({ setting, settings, knob, disabled, onUnseenRefusal }: SliderPr
   const slide = (wanted: number) => {
     const stop = limitOn(setting, wanted, values);
     setTyped(undefined);
-    setObjection(stop);
+    setValidationError(stop);
     settings.change(setting, String(stop?.limit ?? wanted));
   };
   const enter = (wanted: number) => {
     const fault = Number.isFinite(wanted)
       ? limitOn(setting, wanted, values)
-      : { words: `${label} must be a number.` };
-    setObjection(fault);
+      : { message: `${label} must be a number.` };
+    setValidationError(fault);
     if (fault) return;
     setTyped(undefined);
     settings.change(setting, String(wanted));
   };
-  const refused = refusal?.key === setting ? refusal.words : undefined;
+  const refused = refusal?.key === setting ? refusal.message : undefined;
   return (
     <>
-      <div class="slider" title={setting} style={{ "--share": clamp((value - least) / (most - least)) }}>
+      <div class="slider" title={setting} style={{ "--share": clamp((value - min) / (max - min)) }}>
         <span aria-hidden="true">{label}</span>
         <input
           type="range"
           aria-label={label}
-          min={least}
-          max={most}
+          min={min}
+          max={max}
           step={step}
           value={value}
           disabled={disabled}
@@ -158,13 +158,13 @@ function Slider({ setting, settings, knob, disabled, onUnseenRefusal }: SliderPr
             slide(currentTarget.valueAsNumber);
           }}
           onBlur={() => {
-            setObjection(undefined);
+            setValidationError(undefined);
           }}
         />
         <input
           type="number"
           aria-label={`${label}, exactly`}
-          aria-invalid={refused !== undefined || (objection !== undefined && typed !== undefined)}
+          aria-invalid={refused !== undefined || (validationError !== undefined && typed !== undefined)}
           step="any"
           value={typed ?? value}
           disabled={disabled}
@@ -180,20 +180,20 @@ function Slider({ setting, settings, knob, disabled, onUnseenRefusal }: SliderPr
           }}
         />
       </div>
-      <Problem words={objection?.words ?? refused} />
+      <ErrorNote message={validationError?.message ?? refused} />
     </>
   );
 }
 
-function Problem({ words }: { words: string | undefined }) {
+function ErrorNote({ message }: { message: string | undefined }) {
   const note = useRef<HTMLParagraphElement>(null);
   useLayoutEffect(() => {
     note.current?.scrollIntoView({ block: "nearest" });
-  }, [words]);
-  if (!words) return null;
+  }, [message]);
+  if (!message) return null;
   return (
     <p ref={note} class="note refusal" role="alert">
-      {words}
+      {message}
     </p>
   );
 }

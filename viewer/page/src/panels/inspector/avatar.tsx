@@ -5,13 +5,13 @@ import { useEffect, useMemo, useState } from "preact/hooks";
 import { ViewerService } from "../../../generated/ecotone/v1/viewer_pb";
 import { formatColour, formatPlace } from "../../format";
 import { call } from "../../stream/calls";
+import { NO_COLOUR } from "../descriptions";
 import { useFrames, usePage, usePoll, useWorld } from "../hooks";
-import { Fact, Menu, Section, Unanswered } from "../widgets";
-import { UNPAINTED } from "../words";
-import { Frame } from "./frame";
+import { Fact, Menu, PendingNote, Section } from "../widgets";
+import { InspectorCard } from "./card";
 
 const REDRAW_MS = 200;
-const PEEK_REST_MS = 300;
+const PEEK_POLL_MS = 300;
 
 export function AvatarCard({ name }: { name: string }) {
   useFrames(REDRAW_MS);
@@ -19,10 +19,10 @@ export function AvatarCard({ name }: { name: string }) {
   const avatar = avatars.find(name);
   const type = avatar && scene.avatarTypes.at(avatar.type);
   return (
-    <Frame
+    <InspectorCard
       title={avatar?.label || name}
       subtitle={type?.name ?? "avatar"}
-      colour={formatColour(avatar?.colour ?? UNPAINTED)}
+      colour={formatColour(avatar?.colour ?? NO_COLOUR)}
       isPresent={avatar !== undefined}
     >
       {!avatar && <p class="note">No avatar of this name is in the world.</p>}
@@ -35,23 +35,24 @@ export function AvatarCard({ name }: { name: string }) {
             {avatar.text && <Fact name="Sign">{avatar.text}</Fact>}
           </dl>
           {type?.cameras ? (
-            <Cameras avatar={name} count={type.cameras} />
+            <AvatarCameras avatar={name} count={type.cameras} />
           ) : (
             <p class="note">It has no camera.</p>
           )}
         </>
       )}
-    </Frame>
+    </InspectorCard>
   );
 }
 
-function Cameras({ avatar, count }: { avatar: string; count: number }) {
+function AvatarCameras({ avatar, count }: { avatar: string; count: number }) {
   const { session } = usePage();
   const [camera, setCamera] = useState(0);
-  const ask = () => call(ViewerService.method.peek, { avatar, camera });
-  const { value, error } = usePoll({ ask, restMs: PEEK_REST_MS, version: () => session.world?.tick }, [
-    camera,
-  ]);
+  const fetchValue = () => call(ViewerService.method.peek, { avatar, camera });
+  const { value, error } = usePoll(
+    { fetchValue, intervalMs: PEEK_POLL_MS, version: () => session.world?.tick },
+    [camera],
+  );
   const url = useMemo(
     () => value && URL.createObjectURL(new Blob([value.jpeg.slice()], { type: "image/jpeg" })),
     [value],
@@ -87,7 +88,7 @@ function Cameras({ avatar, count }: { avatar: string; count: number }) {
       {url ? (
         <img class="camera" src={url} alt={`What camera ${camera} sees`} />
       ) : (
-        <Unanswered error={error} />
+        <PendingNote error={error} />
       )}
     </Section>
   );

@@ -4,10 +4,10 @@ import type { InspectResponse } from "../../../generated/ecotone/v1/inspect_pb";
 import { ActionKind, Flag } from "../../../generated/ecotone/v1/world_pb";
 import { describeOngoingAction } from "../../actions";
 import { formatDecimal, formatDuration, formatPlace } from "../../format";
+import { needsOf } from "../descriptions";
 import { useWorld } from "../hooks";
 import { AnimalLink, Fact, Section } from "../widgets";
-import { needsOf } from "../words";
-import { Genes, Meter, Parents } from "./parts";
+import { Genes, Meter, Parents } from "./common";
 
 export function Vitals({ body }: { body: InspectResponse }) {
   const species = useWorld().info.species.at(body.species);
@@ -40,7 +40,7 @@ export function Vitals({ body }: { body: InspectResponse }) {
   );
 }
 
-export function Body({ body }: { body: InspectResponse }) {
+export function BodyTab({ body }: { body: InspectResponse }) {
   const species = useWorld().info.species.at(body.species);
   const { ageSeconds, lifespanSeconds, pregnancy, vision, speed, position, route, traits } = body;
   const goal = route.at(-1);

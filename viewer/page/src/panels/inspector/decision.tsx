@@ -1,8 +1,8 @@
 // One decision: what the animal perceived, considered and chose, and how that ended.
 
 import {
-  OutcomeStatus,
   type Outcome,
+  OutcomeStatus,
   type Percept,
   type Sighting,
 } from "../../../generated/ecotone/v1/agent_pb";
@@ -17,10 +17,10 @@ import {
   formatMilliseconds,
   formatPlace,
 } from "../../format";
+import { describeOutcome, needsOf } from "../descriptions";
 import { useDecision } from "../explain";
 import { useWorld } from "../hooks";
-import { AnimalLink, Fact, IconButton, Section, Unanswered } from "../widgets";
-import { needsOf, outcomeWords } from "../words";
+import { AnimalLink, Fact, IconButton, PendingNote, Section } from "../widgets";
 
 /** The CSS class of an outcome's tag. Any other outcome is a failure. */
 const OUTCOME_TONES: Partial<Record<OutcomeStatus, string>> = {
@@ -28,7 +28,7 @@ const OUTCOME_TONES: Partial<Record<OutcomeStatus, string>> = {
   [OutcomeStatus.REPLACED]: "plain",
 };
 
-export function Order({ turn: { decision } }: { turn: Turn }) {
+export function ActionSummary({ turn: { decision } }: { turn: Turn }) {
   const { kind = ActionKind.UNSPECIFIED, point, target = 0n } = decision?.action ?? {};
   const preposition = actionPreposition(kind);
   return (
@@ -41,10 +41,10 @@ export function Order({ turn: { decision } }: { turn: Turn }) {
 
 export function OutcomeTag({ outcome }: { outcome: Outcome }) {
   const tone = OUTCOME_TONES[outcome.status] ?? "bad";
-  return <span class={`tag ${tone}`}>{outcomeWords(outcome.status)}</span>;
+  return <span class={`tag ${tone}`}>{describeOutcome(outcome.status)}</span>;
 }
 
-export function Decision({ id, tick, onClose }: { id: number; tick: bigint; onClose: () => void }) {
+export function DecisionDetails({ id, tick, onClose }: { id: number; tick: bigint; onClose: () => void }) {
   const { tickSeconds } = useWorld().info;
   const { value, error } = useDecision(id, tick);
   const timeOf = (at: bigint) => formatInstant(Number(at) * tickSeconds);
@@ -57,12 +57,12 @@ export function Decision({ id, tick, onClose }: { id: number; tick: bigint; onCl
         <b class="grow">Decision at {timeOf(tick)}</b>
         <span class="muted">tick {formatCount(tick)}</span>
       </div>
-      {!turn && <Unanswered error={error} />}
+      {!turn && <PendingNote error={error} />}
       {turn && (
         <>
           <dl class="facts">
             <Fact name="Chose">
-              <Order turn={turn} />
+              <ActionSummary turn={turn} />
             </Fact>
             {target > 0 && (
               <Fact name="Target">
@@ -87,14 +87,14 @@ export function Decision({ id, tick, onClose }: { id: number; tick: bigint; onCl
                 `, ${formatAmount(turn.answeredAtTick - turn.tick, "tick")} late`}
             </Fact>
           </dl>
-          {turn.percept && <Perceived percept={turn.percept} />}
+          {turn.percept && <PerceptSection percept={turn.percept} />}
           {value.deliberations.length > 0 && (
             <Section
               title="Plans considered"
               aside={value.deliberatedAtTick !== turn.tick && `at ${timeOf(value.deliberatedAtTick)}`}
             >
               {value.deliberations.map((deliberation, at) => (
-                <Considered key={at} deliberation={deliberation} />
+                <DeliberationSummary key={at} deliberation={deliberation} />
               ))}
             </Section>
           )}
@@ -104,7 +104,7 @@ export function Decision({ id, tick, onClose }: { id: number; tick: bigint; onCl
   );
 }
 
-function Perceived({
+function PerceptSection({
   percept: { species, body, animals, plants, water, burrow, mail },
 }: {
   percept: Percept;
@@ -145,7 +145,7 @@ function roleOf({ threat, catchable, mate }: Sighting): string {
   return mate ? "Mate" : "Animal";
 }
 
-function Considered({
+function DeliberationSummary({
   deliberation: { event, stack, candidates, bindings },
 }: {
   deliberation: Deliberation;

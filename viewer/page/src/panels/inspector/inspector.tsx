@@ -5,18 +5,18 @@ import { useLayoutEffect, useState } from "preact/hooks";
 import type { InspectResponse } from "../../../generated/ecotone/v1/inspect_pb";
 import { ViewerService } from "../../../generated/ecotone/v1/viewer_pb";
 import { call, Code } from "../../stream/calls";
+import { animalName, coatColour, describeFlags, isFemale } from "../descriptions";
 import { useLife } from "../explain";
 import { usePage, usePoll, useStore, useWorld } from "../hooks";
-import type { Answer } from "../poll";
-import { Choice, Unanswered } from "../widgets";
-import { animalName, coatOf, flagWords, isFemale } from "../words";
+import type { PollResult } from "../poll";
+import { ButtonGroup, PendingNote } from "../widgets";
 import { AvatarCard } from "./avatar";
-import { Body, Vitals } from "./body";
-import { Frame } from "./frame";
-import { Fate, LaterDeath, Life } from "./life";
-import { Mind } from "./mind";
+import { BodyTab, Vitals } from "./body";
+import { InspectorCard } from "./card";
+import { AbsenceNote, LaterDeath, LifeTab } from "./life";
+import { MindTab } from "./mind";
 
-const INSPECT_REST_MS = 200;
+const INSPECT_POLL_MS = 200;
 const TABS = [
   { name: "mind", text: "Mind" },
   { name: "body", text: "Body" },
@@ -34,11 +34,14 @@ export function Inspector({ hidden }: { hidden: boolean }) {
   return <AnimalCard key={selection.id} id={selection.id} now={now} tab={tab} onTab={setTab} />;
 }
 
-function useInspected(id: number | undefined): Answer<InspectResponse> {
+function useInspected(id: number | undefined): PollResult<InspectResponse> {
   const { store, session } = usePage();
-  const ask = () => call(ViewerService.method.inspect, { agent: BigInt(id ?? 0) });
+  const fetchValue = () => call(ViewerService.method.inspect, { agent: BigInt(id ?? 0) });
   const version = () => session.world?.tick;
-  const answer = usePoll(id === undefined ? undefined : { ask, version, restMs: INSPECT_REST_MS }, [id]);
+  const answer = usePoll(
+    id === undefined ? undefined : { fetchValue, version, intervalMs: INSPECT_POLL_MS },
+    [id],
+  );
   useLayoutEffect(() => {
     store.set("inspected", answer.value);
   }, [answer.value]);
@@ -47,7 +50,7 @@ function useInspected(id: number | undefined): Answer<InspectResponse> {
 
 interface CardProps {
   id: number;
-  now: Answer<InspectResponse>;
+  now: PollResult<InspectResponse>;
   tab: Tab;
   onTab: (tab: Tab) => void;
 }
@@ -65,35 +68,36 @@ function AnimalCard({ id, now: { value: body, error }, tab: wanted, onTab }: Car
     : info.species.find(({ name }) => name === (life.value ?? listed)?.species);
   const female = body ? isFemale(body.flags) : life.value?.female;
   let subtitle = "";
-  if (body) subtitle = flagWords(body.flags);
+  if (body) subtitle = describeFlags(body.flags);
   else if (isAbsent && life.value) subtitle = `${female ? "female" : "male"} · not alive`;
   else if (isAbsent) subtitle = "not alive";
   const isKnown = body !== undefined || (isAbsent && life.value !== undefined);
 
   return (
-    <Frame
+    <InspectorCard
       title={animalName(species?.name, id)}
       subtitle={subtitle}
-      colour={coatOf(species, female)}
+      colour={coatColour(species, female)}
       isPresent={body !== undefined}
     >
       {death && <LaterDeath death={death} verdict={life.value?.verdict} />}
       {body && <Vitals body={body} />}
-      {!body && isAbsent && life.value && <Fate life={life.value} />}
-      {!isKnown && <Unanswered error={isAbsent ? life.error : error} />}
+      {!body && isAbsent && life.value && <AbsenceNote life={life.value} />}
+      {!isKnown && <PendingNote error={isAbsent ? life.error : error} />}
       {isKnown && (
         <>
-          <Choice
+          <ButtonGroup
             label="Of this animal"
             options={TABS.filter(({ name }) => body !== undefined || name !== "body")}
             chosen={tab}
             onChoose={onTab}
           />
-          {tab === "mind" && <Mind id={id} absentLife={body ? undefined : life.value} />}
-          {tab === "body" && body && <Body body={body} />}
-          {tab === "life" && (life.value ? <Life life={life.value} /> : <Unanswered error={life.error} />)}
+          {tab === "mind" && <MindTab id={id} absentLife={body ? undefined : life.value} />}
+          {tab === "body" && body && <BodyTab body={body} />}
+          {tab === "life" &&
+            (life.value ? <LifeTab life={life.value} /> : <PendingNote error={life.error} />)}
         </>
       )}
-    </Frame>
+    </InspectorCard>
   );
 }

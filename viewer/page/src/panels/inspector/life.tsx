@@ -9,12 +9,12 @@ import type {
 import { formatAmount, formatCount, formatDecimal, formatDuration, formatMilliseconds } from "../../format";
 import { useOperator } from "../control/operator";
 import { usePage, useSession, useWorld } from "../hooks";
-import { AnimalLink, Fact, Fold, Section } from "../widgets";
-import { Genes, Parents } from "./parts";
+import { AnimalLink, Collapsible, Fact, Section } from "../widgets";
+import { Genes, Parents } from "./common";
 
 /** The server cuts each list of a life to this many items. */
-const LONGEST_LIST = 1000;
-const BLAME: Partial<Record<string, string>> = {
+const MAX_LIST_ITEMS = 1000;
+const BLAME_WORDING: Partial<Record<string, string>> = {
   logic: "Its mind's logic",
   network: "The network",
   slow_mind: "A slow mind",
@@ -27,17 +27,17 @@ const BLAME: Partial<Record<string, string>> = {
 /** In a recording, a time is a link to that tick, or to `goesTo`. */
 function Time({ tick, goesTo = tick }: { tick: bigint; goesTo?: bigint }) {
   const { info, scene } = useWorld();
-  const { noSteering, steer } = useOperator();
-  const { addReturnPoint } = usePage();
+  const { whyNoSteering, steer } = useOperator();
+  const { pushHistoryEntry } = usePage();
   const text = formatDuration(Number(tick) * info.tickSeconds);
-  if (!scene.timeline || noSteering) return <>{text}</>;
+  if (!scene.timeline || whyNoSteering) return <>{text}</>;
   return (
     <button
       type="button"
       class="link"
       title={`Go to tick ${goesTo}`}
       onClick={() => {
-        addReturnPoint();
+        pushHistoryEntry();
         void steer({ paused: true, seek: goesTo });
       }}
     >
@@ -47,7 +47,7 @@ function Time({ tick, goesTo = tick }: { tick: bigint; goesTo?: bigint }) {
 }
 
 /** Says why the animal is not in the world: it is not born yet, or it is dead. */
-export function Fate({ life }: { life: ExplainLifeResponse }) {
+export function AbsenceNote({ life }: { life: ExplainLifeResponse }) {
   const world = useWorld();
   const isUnborn = useSession(() => world.tick < life.firstTick);
   if (isUnborn) {
@@ -58,7 +58,7 @@ export function Fate({ life }: { life: ExplainLifeResponse }) {
     );
   }
   return life.death ? (
-    <Death death={life.death} verdict={life.verdict} />
+    <DeathSummary death={life.death} verdict={life.verdict} />
   ) : (
     <p class="note waiting">Asking what became of it…</p>
   );
@@ -72,7 +72,7 @@ export function LaterDeath({ death, verdict }: DeathProps) {
   return (
     <section class="fate" aria-label="Its death">
       <p class="muted">Later in this recording</p>
-      <Death death={death} verdict={verdict} />
+      <DeathSummary death={death} verdict={verdict} />
     </section>
   );
 }
@@ -82,7 +82,7 @@ interface DeathProps {
   verdict: Verdict | undefined;
 }
 
-function Death({ death, verdict }: DeathProps) {
+function DeathSummary({ death, verdict }: DeathProps) {
   const { cause, killer, killerSpecies, tick, ageSeconds } = death;
   return (
     <>
@@ -100,7 +100,7 @@ function Death({ death, verdict }: DeathProps) {
       </p>
       {verdict && (
         <p class="verdict">
-          <b>{BLAME[verdict.blame] ?? verdict.blame}</b>
+          <b>{BLAME_WORDING[verdict.blame] ?? verdict.blame}</b>
           {verdict.text}
         </p>
       )}
@@ -108,7 +108,7 @@ function Death({ death, verdict }: DeathProps) {
   );
 }
 
-export function Life({ life }: { life: ExplainLifeResponse }) {
+export function LifeTab({ life }: { life: ExplainLifeResponse }) {
   const { species, children, controllers, meals, hunting, setbacks, delays, energy, death } = life;
   const order = useWorld().info.species.find(({ name }) => name === species)?.traits ?? [];
   const genes = Object.entries(life.genes).sort(([a], [b]) => order.indexOf(a) - order.indexOf(b));
@@ -142,7 +142,7 @@ export function Life({ life }: { life: ExplainLifeResponse }) {
         <Fact name="Decisions">{formatCount(life.decisions)}</Fact>
         {energy && (
           <Fact name="Meals">
-            {formatCount(meals.length) + (meals.length < LONGEST_LIST ? "" : " or more")}
+            {formatCount(meals.length) + (meals.length < MAX_LIST_ITEMS ? "" : " or more")}
           </Fact>
         )}
         {hunting && hunting.sightings > 0 && (
@@ -164,18 +164,18 @@ export function Life({ life }: { life: ExplainLifeResponse }) {
           </Fact>
         ))}
       </dl>
-      {energy && <Ledger energy={energy} />}
-      <Fold title="Genes">
+      {energy && <EnergySection energy={energy} />}
+      <Collapsible title="Genes">
         <Genes genes={genes} />
-      </Fold>
-      <Fold title="The whole story">
+      </Collapsible>
+      <Collapsible title="The whole story">
         <pre>{life.text}</pre>
-      </Fold>
+      </Collapsible>
     </>
   );
 }
 
-function Ledger({
+function EnergySection({
   energy: { opening, eaten, burned, givenToYoung, closing, capacity },
 }: {
   energy: EnergyLedger;

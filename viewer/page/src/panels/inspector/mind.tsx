@@ -11,15 +11,15 @@ import type {
 import { formatCount, formatInstant } from "../../format";
 import { useMind } from "../explain";
 import { useSession, useWorld } from "../hooks";
-import { Section, Unanswered } from "../widgets";
-import { Decision, Order, OutcomeTag } from "./decision";
+import { PendingNote, Section } from "../widgets";
+import { ActionSummary, DecisionDetails, OutcomeTag } from "./decision";
 import { foldRepeats } from "./turns";
 
 /** Only this many decisions are listed at first, to leave room for the state of a BDI mind. */
 const FEW_TURNS = 3;
 
 /** `absentLife` is given only for an animal that is not in the world. */
-export function Mind({ id, absentLife }: { id: number; absentLife: ExplainLifeResponse | undefined }) {
+export function MindTab({ id, absentLife }: { id: number; absentLife: ExplainLifeResponse | undefined }) {
   const world = useWorld();
   const isUnborn = useSession(() => absentLife !== undefined && world.tick < absentLife.firstTick);
   const [opened, setOpened] = useState<{ tick: bigint | undefined }>();
@@ -36,9 +36,9 @@ export function Mind({ id, absentLife }: { id: number; absentLife: ExplainLifeRe
   return (
     <div ref={box} tabIndex={-1}>
       {opened?.tick === undefined ? (
-        <Overview id={id} diedAt={absentLife?.death?.tick} onOpen={open} />
+        <RecentDecisions id={id} diedAt={absentLife?.death?.tick} onOpen={open} />
       ) : (
-        <Decision
+        <DecisionDetails
           id={id}
           tick={opened.tick}
           onClose={() => {
@@ -50,7 +50,7 @@ export function Mind({ id, absentLife }: { id: number; absentLife: ExplainLifeRe
   );
 }
 
-function Overview({
+function RecentDecisions({
   id,
   diedAt,
   onOpen,
@@ -62,11 +62,11 @@ function Overview({
   const { tickSeconds } = useWorld().info;
   const { value, error } = useMind(id, diedAt);
   const [showsAll, setShowsAll] = useState(false);
-  if (!value) return <Unanswered error={error} />;
+  if (!value) return <PendingNote error={error} />;
   const { mind, tick } = value;
   const turns = foldRepeats(value.turns);
   // An action that has been replaced has no outcome either, until the next percept.
-  const lastOrder =
+  const lastAction =
     diedAt === undefined ? value.turns.findLast(({ decision }) => decision?.action) : undefined;
   const canFold = mind !== undefined && turns.length > FEW_TURNS;
   return (
@@ -82,7 +82,7 @@ function Overview({
               key={turn.tick}
               turn={turn}
               repeats={repeats}
-              isLastOrder={turn === lastOrder}
+              isLastAction={turn === lastAction}
               onOpen={onOpen}
             />
           ))}
@@ -99,7 +99,7 @@ function Overview({
           </button>
         )}
       </Section>
-      {mind && <Attitudes mind={mind} />}
+      {mind && <BdiState mind={mind} />}
     </>
   );
 }
@@ -107,11 +107,11 @@ function Overview({
 interface TurnProps {
   turn: Turn;
   repeats: number;
-  isLastOrder: boolean;
+  isLastAction: boolean;
   onOpen: (tick: bigint) => void;
 }
 
-function TurnRow({ turn, repeats, isLastOrder, onOpen }: TurnProps) {
+function TurnRow({ turn, repeats, isLastAction, onOpen }: TurnProps) {
   const { tickSeconds } = useWorld().info;
   return (
     <li>
@@ -124,11 +124,11 @@ function TurnRow({ turn, repeats, isLastOrder, onOpen }: TurnProps) {
         }}
       >
         <span class="muted">{formatInstant(Number(turn.tick) * tickSeconds)}</span>
-        <Order turn={turn} />
+        <ActionSummary turn={turn} />
         {turn.outcome ? (
           <OutcomeTag outcome={turn.outcome} />
         ) : (
-          isLastOrder && <span class="tag under-way">under way</span>
+          isLastAction && <span class="tag under-way">under way</span>
         )}
         <span class="reason">{turn.reason}</span>
         {repeats > 0 && (
@@ -141,7 +141,7 @@ function TurnRow({ turn, repeats, isLastOrder, onOpen }: TurnProps) {
   );
 }
 
-function Attitudes({ mind: { beliefs, desires, intentions } }: { mind: MindState }) {
+function BdiState({ mind: { beliefs, desires, intentions } }: { mind: MindState }) {
   const bodyFirst = intentions.toSorted((one, other) => Number(other.hasBody) - Number(one.hasBody));
   const terms = (title: string, list: string[]) => (
     <Section title={title} aside={list.length > 0 ? formatCount(list.length) : "none"}>
@@ -158,7 +158,7 @@ function Attitudes({ mind: { beliefs, desires, intentions } }: { mind: MindState
     <>
       <Section title="Intentions" aside={intentions.length > 0 ? formatCount(intentions.length) : "none"}>
         {bodyFirst.map((intention, at) => (
-          <Stack key={at} intention={intention} />
+          <IntentionStack key={at} intention={intention} />
         ))}
       </Section>
       {terms("Desires", desires)}
@@ -167,7 +167,7 @@ function Attitudes({ mind: { beliefs, desires, intentions } }: { mind: MindState
   );
 }
 
-function Stack({ intention: { stack, waitingFor, hasBody } }: { intention: Intention }) {
+function IntentionStack({ intention: { stack, waitingFor, hasBody } }: { intention: Intention }) {
   return (
     <div class={hasBody ? "intention has-body" : "intention"}>
       <ol>

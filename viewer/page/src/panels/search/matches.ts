@@ -4,10 +4,10 @@ import type { Demise } from "../../../generated/ecotone/v1/explain_pb";
 import { formatColour, formatCount, formatDuration, formatPlace } from "../../format";
 import type { World } from "../../model/world";
 import type { Selection } from "../../state";
-import { animalName, coatOf, deathWords, flagWords, isFemale } from "../words";
+import { animalName, coatColour, describeDeath, describeFlags, isFemale } from "../descriptions";
 import type { Query } from "./query";
 
-export type Searched = Pick<World, "info" | "scene" | "animals" | "avatars" | "objects" | "census">;
+export type SearchedWorld = Pick<World, "info" | "scene" | "animals" | "avatars" | "objects" | "census">;
 
 export interface Match {
   key: string;
@@ -20,22 +20,22 @@ export interface Match {
   death?: Demise;
 }
 
-const MOST_LIVING = 6;
-const MOST_AVATARS = 8;
-const MOST_OBJECTS = 8;
+const MAX_LIVING_MATCHES = 6;
+const MAX_AVATARS = 8;
+const MAX_OBJECTS = 8;
 
 /**
  * Finds everything but the dead, which only the server can list. `speciesOfId` is the species of the animal with the
  * query's id.
  */
-export function findMatches(query: Query, world: Searched, speciesOfId?: string): Match[] {
+export function findMatches(query: Query, world: SearchedWorld, speciesOfId?: string): Match[] {
   const { text, id, species, onlyDead } = query;
   const isMeant = species.length === 0 || species.some((at) => world.info.species[at].name === speciesOfId);
   const matches = text ? [] : speciesMatches(world);
   matches.push(...avatarMatches(text, world, true));
   if (id && isMeant) matches.push(animalMatch(id, world, speciesOfId));
   if (!id && !onlyDead) {
-    const perSpecies = Math.ceil(MOST_LIVING / species.length);
+    const perSpecies = Math.ceil(MAX_LIVING_MATCHES / species.length);
     const living = species.flatMap((at) => oldestIds(world, at, perSpecies));
     matches.push(...living.map((one) => animalMatch(one, world)));
   }
@@ -45,9 +45,9 @@ export function findMatches(query: Query, world: Searched, speciesOfId?: string)
 }
 
 /** Why a query has found nothing. */
-export function noMatchWords(
+export function describeNoMatch(
   { id, species, deaths, onlyDead }: Query,
-  world: Searched,
+  world: SearchedWorld,
   speciesOfId?: string,
 ): string {
   if (id) {
@@ -61,44 +61,44 @@ export function noMatchWords(
   return `No ${deaths.species ?? "animal"} has ${fate} ${world.scene.timeline ? "in this recording" : "so far"}.`;
 }
 
-export function deathMatch(death: Demise, { info, scene }: Searched): Match {
+export function deathMatch(death: Demise, { info, scene }: SearchedWorld): Match {
   return {
     key: `dead ${death.agent}`,
     group: scene.timeline ? "Last deaths of the recording" : "Recent deaths",
     name: animalName(death.species, death.agent),
-    detail: `${deathWords(death)} · ${formatDuration(Number(death.tick) * info.tickSeconds)}`,
+    detail: `${describeDeath(death)} · ${formatDuration(Number(death.tick) * info.tickSeconds)}`,
     leadsTo: { kind: "animal", id: Number(death.agent) },
     death,
   };
 }
 
-function speciesMatches({ info, census }: Searched): Match[] {
+function speciesMatches({ info, census }: SearchedWorld): Match[] {
   return info.species.map((species, at) => ({
     key: `species ${species.name}`,
     group: "Species",
     name: species.name,
     detail: `${formatCount(census?.animals.at(at) ?? 0)} alive`,
-    colour: coatOf(species),
+    colour: coatColour(species),
     leadsTo: species.name,
   }));
 }
 
 /** The lowest ids, so that the list does not change as the animals move. */
-function oldestIds({ animals }: Searched, species: number, most: number): number[] {
+function oldestIds({ animals }: SearchedWorld, species: number, max: number): number[] {
   const ids: number[] = [];
   for (const animal of animals) if (animal.species === species) ids.push(animal.id);
-  return [...Float64Array.from(ids).sort().subarray(0, most)];
+  return [...Float64Array.from(ids).sort().subarray(0, max)];
 }
 
-function animalMatch(id: number, { animals, info }: Searched, speciesName?: string): Match {
+function animalMatch(id: number, { animals, info }: SearchedWorld, speciesName?: string): Match {
   const held = animals.find(id);
   const species = held && info.species.at(held.species);
   return {
     key: `animal ${id}`,
     group: "Animals",
     name: animalName(species?.name ?? speciesName, id),
-    detail: held ? flagWords(held.flags) : "look it up, living or dead",
-    colour: held && coatOf(species, isFemale(held.flags)),
+    detail: held ? describeFlags(held.flags) : "look it up, living or dead",
+    colour: held && coatColour(species, isFemale(held.flags)),
     leadsTo: { kind: "animal", id },
   };
 }
@@ -106,15 +106,17 @@ function animalMatch(id: number, { animals, info }: Searched, speciesName?: stri
 /**
  * The objects whose own name matches, exact matches first, and then the first object of each prefab whose name matches.
  */
-function objectMatches(text: string, { objects, scene, info }: Searched): Match[] {
-  const fits = (name: string) => name.toLowerCase().includes(text);
+function objectMatches(text: string, { objects, scene, info }: SearchedWorld): Match[] {
+  const isMatch = (name: string) => name.toLowerCase().includes(text);
   const kindOf = (object: number) => scene.prefabs.at(objects.prefabs[object])?.name ?? "object";
   const nameOf = (object: number) => objects.details.get(object)?.name ?? "";
-  const named = [...objects.details.keys()].filter((object) => fits(nameOf(object)));
+  const named = [...objects.details.keys()].filter((object) => isMatch(nameOf(object)));
   const exact = named.filter((object) => nameOf(object).toLowerCase() === text);
-  const firsts = scene.prefabs.map(({ name }, prefab) => (fits(name) ? objects.prefabs.indexOf(prefab) : -1));
+  const firsts = scene.prefabs.map(({ name }, prefab) =>
+    isMatch(name) ? objects.prefabs.indexOf(prefab) : -1,
+  );
   const found = new Set([...exact, ...named, ...firsts.filter((object) => object >= 0)]);
-  return [...found].slice(0, MOST_OBJECTS).map((object) => {
+  return [...found].slice(0, MAX_OBJECTS).map((object) => {
     const [x, y, z] = objects.positions.subarray(object * 3, object * 3 + 3);
     const place = { x: x + info.originX, y, z: z + info.originZ };
     return {
@@ -128,7 +130,7 @@ function objectMatches(text: string, { objects, scene, info }: Searched): Match[
 }
 
 /** With `exactly`, the avatars whose whole name or label was typed. Without it, the partial matches. */
-function avatarMatches(text: string, { avatars, scene }: Searched, exactly: boolean): Match[] {
+function avatarMatches(text: string, { avatars, scene }: SearchedWorld, exactly: boolean): Match[] {
   const typeOf = (type: number) => scene.avatarTypes.at(type)?.name ?? "avatar";
   return [...avatars]
     .filter(({ name, label, type }) => {
@@ -136,7 +138,7 @@ function avatarMatches(text: string, { avatars, scene }: Searched, exactly: bool
       if (text && names.includes(text)) return exactly;
       return !exactly && [...names, typeOf(type).toLowerCase()].some((words) => words.includes(text));
     })
-    .slice(0, MOST_AVATARS)
+    .slice(0, MAX_AVATARS)
     .map(({ name, label, type, colour }) => ({
       key: `avatar ${name}`,
       group: "Avatars",

@@ -14,7 +14,7 @@ export interface Query {
 }
 
 const DEATH_WORDS = ["dead", "death", "deaths", "died"];
-const SMALL_WORDS = ["of", "a", "an", "old", "animal", "animals"];
+const FILLER_WORDS = ["of", "a", "an", "old", "animal", "animals"];
 /** Everyday words that also find a cause of death. The causes themselves come from `Scene.causes`. */
 const CAUSE_SYNONYMS = new Map([
   ["starved", "hunger"],
@@ -25,11 +25,11 @@ export function parseQuery(typed: string, { info, scene }: Pick<World, "info" | 
   const text = typed.trim().toLowerCase();
   const names = info.species.map(({ name }) => name.toLowerCase());
   const speciesOf = (word: string) => {
-    const fits = (name: string) =>
+    const isMatch = (name: string) =>
       names.includes(word)
         ? name === word
         : name.startsWith(word) || [`${name}s`, `${name}es`].includes(word);
-    return [...names.keys()].filter((at) => fits(names[at]));
+    return [...names.keys()].filter((at) => isMatch(names[at]));
   };
   const nameOf = (places: number[]) => (places.length > 0 ? info.species[places[0]].name : undefined);
 
@@ -45,8 +45,8 @@ export function parseQuery(typed: string, { info, scene }: Pick<World, "info" | 
   const isOfDeath = (word: string) => DEATH_WORDS.includes(word) || causeOf(word) !== undefined;
   const onlyDead = by >= 0 || all.some(isOfDeath);
   // By itself a filler word may be the start of a species' name.
-  const isSmall = (word: string) => SMALL_WORDS.includes(word) && (onlyDead || id !== undefined);
-  const words = all.filter((word) => names.includes(word) || !(isOfDeath(word) || isSmall(word)));
+  const isFiller = (word: string) => FILLER_WORDS.includes(word) && (onlyDead || id !== undefined);
+  const words = all.filter((word) => names.includes(word) || !(isOfDeath(word) || isFiller(word)));
   const species = words.length === 1 ? speciesOf(words[0]) : [];
 
   const isOfAnimals =

@@ -7,18 +7,18 @@ import { Code } from "../../stream/calls";
 import { useDeaths, useIdentity } from "../explain";
 import { useFrames, usePage, useWorld } from "../hooks";
 import { Icon } from "../icons";
-import { focusStage, useKeys } from "../keys";
-import { Swatch, Unanswered } from "../widgets";
-import { deathMatch, findMatches, type Match, noMatchWords } from "./matches";
+import { focusCanvas, useKeys } from "../keys";
+import { PendingNote, Swatch } from "../widgets";
+import { deathMatch, describeNoMatch, findMatches, type Match } from "./matches";
 import { parseQuery } from "./query";
 
 const REDRAW_MS = 500;
-const MOST_DEAD = 5;
+const MAX_DEAD_MATCHES = 5;
 /** How the camera looks at an object that has been found. */
 const OBJECT_VIEW = { yaw: 28, pitch: 30, distance: 22 };
 
 export function Search() {
-  const { store, look } = usePage();
+  const { store, showView } = usePage();
   const [typed, setTyped] = useState("");
   const [isOpen, setOpen] = useState(false);
   const input = useRef<HTMLInputElement>(null);
@@ -42,12 +42,12 @@ export function Search() {
       store.set("selection", undefined);
       store.set("mode", "orbit");
       store.set("pose", { x, y, z, ...OBJECT_VIEW });
-      focusStage();
+      focusCanvas();
       return;
     }
     if (death) store.set("chosenDeath", death);
     store.set("selection", leadsTo);
-    if (look && !death && store.get("mode") !== "map") store.set("mode", "follow");
+    if (showView && !death && store.get("mode") !== "map") store.set("mode", "follow");
   };
 
   return (
@@ -94,7 +94,7 @@ function Matches({ typed, input, onChoose }: MatchesProps) {
   useFrames(REDRAW_MS);
   const world = useWorld();
   const query = parseQuery(typed, world);
-  const deaths = useDeaths(query.deaths, MOST_DEAD, true);
+  const deaths = useDeaths(query.deaths, MAX_DEAD_MATCHES, true);
   const dead = deaths.value?.deaths.toReversed().map((death) => deathMatch(death, world)) ?? [];
   const held = query.id === undefined ? undefined : world.animals.find(query.id);
   const needsIdentity = query.id !== undefined && query.species.length > 0 && !held;
@@ -110,7 +110,7 @@ function Matches({ typed, input, onChoose }: MatchesProps) {
   useLayoutEffect(() => {
     const onKey = (event: KeyboardEvent) => {
       const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-      if (event.key === "Escape") focusStage();
+      if (event.key === "Escape") focusCanvas();
       else if (matches.length === 0 || event.isComposing) return;
       else if (event.key === "Enter") onChoose(matches[active]);
       else if (by) setMoved({ typed, key: matches[(active + by + matches.length) % matches.length].key });
@@ -164,9 +164,9 @@ function Matches({ typed, input, onChoose }: MatchesProps) {
       </ul>
       {matches.length === 0 &&
         (isAsking && error?.code !== Code.notFound ? (
-          <Unanswered error={error} />
+          <PendingNote error={error} />
         ) : (
-          <p class="note">{noMatchWords(query, world, speciesOfId)}</p>
+          <p class="note">{describeNoMatch(query, world, speciesOfId)}</p>
         ))}
     </div>
   );

@@ -6,7 +6,7 @@ import type { Delivery } from "../../../generated/ecotone/v1/viewer_pb";
 import { useFrames, usePage, useStore, useWorld } from "../hooks";
 import { AnimalLink, Swatch } from "../widgets";
 
-const MOST_MESSAGES = 4;
+const MAX_MESSAGES = 4;
 const MESSAGES_MS = 1000;
 
 export function Legends() {
@@ -33,12 +33,12 @@ export function Legends() {
           </ul>
         </div>
       ))}
-      {showsMessages && <Messages key={runId} />}
+      {showsMessages && <LatestMessages key={runId} />}
     </section>
   );
 }
 
-function Messages() {
+function LatestMessages() {
   useFrames(MESSAGES_MS);
   const { session } = usePage();
   const latest = useRef<Delivery[]>([]);
@@ -48,10 +48,10 @@ function Messages() {
         const { messages = [], tick = 0 } = session.world ?? {};
         // One message may reach many hearers, and a recording may have been wound back.
         const all = [...latest.current, ...messages].filter((message) => message.tick <= tick);
-        const calls = new Map(
+        const distinct = new Map(
           all.map((message) => [`${message.tick} ${message.sender} ${message.text}`, message]),
         );
-        latest.current = [...calls.values()].slice(-MOST_MESSAGES);
+        latest.current = [...distinct.values()].slice(-MAX_MESSAGES);
       }),
     [],
   );

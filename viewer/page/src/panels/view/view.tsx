@@ -1,10 +1,10 @@
 // The choice of overlays and of the animals' colours.
 
-import { COLOURINGS, type Colouring, type Overlay } from "../../state";
+import { type Colouring, COLOURINGS, type Overlay } from "../../state";
 import { usePage, useStore } from "../hooks";
-import { Locked, Menu, Section } from "../widgets";
+import { DisabledNote, Menu, Section } from "../widgets";
 
-const OVERLAYS: Record<Overlay, { name: string; meaning: string }> = {
+const OVERLAY_LABELS: Record<Overlay, { name: string; meaning: string }> = {
   perception: { name: "Perception", meaning: "how far each one sees" },
   trails: { name: "Trails", meaning: "where each has just been" },
   visits: { name: "Visits", meaning: "a heat map of the run" },
@@ -15,7 +15,7 @@ const OVERLAYS: Record<Overlay, { name: string; meaning: string }> = {
   search: { name: "Spatial tree", meaning: "the flock's grid or tree" },
   names: { name: "Names", meaning: "of avatars and places" },
 };
-const COLOURS: Record<Colouring, string> = {
+const COLOURING_LABELS: Record<Colouring, string> = {
   coat: "coat",
   speed: "speed",
   energy: "energy",
@@ -24,7 +24,7 @@ const COLOURS: Record<Colouring, string> = {
 };
 
 export function ViewPanel() {
-  const { store, look } = usePage();
+  const { store, showView } = usePage();
   const overlays = useStore("overlays");
   const colourBy = useStore("colourBy");
   const toggle = (overlay: Overlay) => {
@@ -35,13 +35,13 @@ export function ViewPanel() {
   };
   return (
     <>
-      <Locked reason={look ? undefined : "These need WebGL 2."} />
-      <fieldset disabled={!look}>
+      <DisabledNote reason={showView ? undefined : "These need WebGL 2."} />
+      <fieldset disabled={!showView}>
         <label class="row">
           <span class="grow">Colour animals by</span>
           <Menu
             label="Colour animals by"
-            options={COLOURINGS.map((name) => [name, COLOURS[name]])}
+            options={COLOURINGS.map((name) => [name, COLOURING_LABELS[name]])}
             value={colourBy}
             onChoose={(name) => {
               store.set("colourBy", name as Colouring);
@@ -49,7 +49,7 @@ export function ViewPanel() {
           />
         </label>
         <Section title="Overlays">
-          {(Object.keys(OVERLAYS) as Overlay[]).map((overlay) => (
+          {(Object.keys(OVERLAY_LABELS) as Overlay[]).map((overlay) => (
             <label key={overlay} class="check">
               <input
                 type="checkbox"
@@ -58,8 +58,8 @@ export function ViewPanel() {
                   toggle(overlay);
                 }}
               />
-              <span class="grow">{OVERLAYS[overlay].name}</span>
-              <span class="muted">{OVERLAYS[overlay].meaning}</span>
+              <span class="grow">{OVERLAY_LABELS[overlay].name}</span>
+              <span class="muted">{OVERLAY_LABELS[overlay].meaning}</span>
             </label>
           ))}
         </Section>

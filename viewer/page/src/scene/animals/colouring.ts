@@ -10,9 +10,9 @@ import { enumValues } from "../../enum-names";
 import type { Motion } from "../../model/motion";
 import type { World } from "../../model/world";
 import type { Colouring, Legend } from "../../state";
-import { category, entry, NEUTRAL, ramp, rampEntries } from "../palette";
+import { categoryColour, legendEntry, NEUTRAL, ramp, rampEntries } from "../palette";
 
-export interface Scheme {
+export interface ColourScheme {
   /** Runs for every animal in every render, so it must not allocate. */
   colourOf: (slot: number) => Color;
   /** `controllers` names the agent processes. */
@@ -34,7 +34,7 @@ const RUSSET = new Color(0xa8320e);
 const ASH = new Color(0xe8e2d4);
 const RAMP = Array.from({ length: 101 }, (_, percent) => ramp(percent / 100));
 
-export function schemeFor(by: Colouring, world: World, motion: Motion): Scheme {
+export function colourSchemeFor(by: Colouring, world: World, motion: Motion): ColourScheme {
   const { animals } = world;
   switch (by) {
     case "coat":
@@ -54,12 +54,12 @@ export function schemeFor(by: Colouring, world: World, motion: Motion): Scheme {
 }
 
 /** A species' colour for that sex, redder with a high gene and paler with a low one. */
-function byCoat({ info, animals }: World, motion: Motion): Scheme {
+function byCoat({ info, animals }: World, motion: Motion): ColourScheme {
   const coats = info.species.flatMap(({ looks }) =>
     [looks?.maleColour, looks?.femaleColour].map((hex) => shadesOf(new Color(hex ?? 0x888888))),
   );
   const entries = info.species.flatMap(({ name }, species) =>
-    ["♂", "♀"].map((sex, female) => entry(`${name} ${sex}`, coats[species * 2 + female][GENE.shades])),
+    ["♂", "♀"].map((sex, female) => legendEntry(`${name} ${sex}`, coats[species * 2 + female][GENE.shades])),
   );
   return {
     colourOf(slot) {
@@ -81,7 +81,7 @@ function shadesOf(coat: Color): Color[] {
 }
 
 /** The scale is a square root, to suit both walkers and fliers, and grows to hold the fastest animal so far. */
-function bySpeed(motion: Motion): Scheme {
+function bySpeed(motion: Motion): ColourScheme {
   let top = 4;
   return {
     colourOf(slot) {
@@ -91,40 +91,40 @@ function bySpeed(motion: Motion): Scheme {
     },
     legend: () => ({
       title: "Speed, in tiles a second",
-      entries: [...rampEntries((share) => `${share * share * top}`), entry("not yet known", NEUTRAL)],
+      entries: [...rampEntries((share) => `${share * share * top}`), legendEntry("not yet known", NEUTRAL)],
     }),
   };
 }
 
 /** The legend lists only the actions that some species can take. */
-function byAction({ info, animals }: World): Scheme {
+function byAction({ info, animals }: World): ColourScheme {
   const possible = info.species.flatMap(({ actions }) => actions).sort((a, b) => a - b);
   const colours = new Map<number, Color>();
   for (const kind of [...enumValues(ActionKind), ...possible])
     colours.set(kind, new Color(actionLegend(kind).colour));
   const colourByLabel = new Map(possible.map(actionLegend).map(({ label, colour }) => [label, colour]));
-  const entries = [...colourByLabel].map(([label, colour]) => entry(label, new Color(colour)));
+  const entries = [...colourByLabel].map(([label, colour]) => legendEntry(label, new Color(colour)));
   return {
     colourOf: (slot) => colours.get(animals.attributes[Attribute.ACTION][slot]) ?? NEUTRAL,
-    legend: () => ({ title: "Intention", entries: [...entries, entry("none", NEUTRAL)] }),
+    legend: () => ({ title: "Intention", entries: [...entries, legendEntry("none", NEUTRAL)] }),
   };
 }
 
-function byController({ animals }: World): Scheme {
+function byController({ animals }: World): ColourScheme {
   const seen = new Map<number, Color>();
   return {
     colourOf(slot) {
       const id = animals.attributes[Attribute.CONTROLLER][slot];
-      if (id !== 0 && !seen.has(id)) seen.set(id, category(id));
+      if (id !== 0 && !seen.has(id)) seen.set(id, categoryColour(id));
       return seen.get(id) ?? NEUTRAL;
     },
     legend: (names) => ({
       title: "Controlling process",
       entries: [
-        entry("the server", NEUTRAL),
+        legendEntry("the server", NEUTRAL),
         ...[...seen]
           .sort(([a], [b]) => a - b)
-          .map(([id, colour]) => entry(names.get(id) ?? `process ${id}`, colour)),
+          .map(([id, colour]) => legendEntry(names.get(id) ?? `process ${id}`, colour)),
       ],
     }),
   };

@@ -3,13 +3,13 @@
 import { CircleGeometry, Mesh, ShaderMaterial } from "three";
 
 import type { Terrain } from "../../model/terrain";
-import { Batch, declare, instancesOf, type Layout, type Spot } from "../batch";
+import { Batch, declareAttributes, instancesOf, type Layout, type Placement } from "../batch";
 
-const MOST_SHADOWS = 4000;
+const MAX_SHADOWS = 4000;
 const LAYOUT: Layout = { placeAndRadius: 4, slope: 2 };
 
 const VERTEX = /* glsl */ `
-  ${declare(LAYOUT)}
+  ${declareAttributes(LAYOUT)}
   varying float vReach;
   void main() {
     vReach = length(position);
@@ -39,9 +39,9 @@ export class ContactShadows {
   constructor(private readonly terrain: Terrain) {}
 
   /** Adds the shadow of an animal of that size, at that point on the ground. */
-  add({ x, y, z, size }: Spot): void {
+  add({ x, y, z, size }: Placement): void {
     const { batch, terrain } = this;
-    if (batch.count === MOST_SHADOWS) return;
+    if (batch.count === MAX_SHADOWS) return;
     const at = batch.next();
     const { data } = batch;
     data[at] = x;

@@ -1,19 +1,19 @@
 // Reads the keys that are held while the canvas has the focus.
 
 import type { Mode } from "../../state";
-import type { Nudge } from "./steering";
+import type { CameraMove } from "./steering";
 
-type Rates = Omit<Nudge, "towards">;
+type Rates = Omit<CameraMove, "towards">;
 
 const MOVE = 0.8;
 const TURN = 80;
 const ZOOM = 1.6;
 /** Shift multiplies the speed of a move by this. */
-const HASTE = 3;
+const SHIFT_BOOST = 3;
 /** A tap counts as this long, however short it was. */
 const TAP_MS = 70;
 /** Limits one step, so that the camera does not jump after the page has stalled. */
-const LONGEST_STEP_MS = 250;
+const MAX_STEP_MS = 250;
 
 const TURNS = {
   left: { turn: -TURN },
@@ -21,7 +21,7 @@ const TURNS = {
   ahead: { tilt: -TURN / 2 },
   back: { tilt: TURN / 2 },
 };
-const SWINGS = { left: TURNS.right, right: TURNS.left, ahead: TURNS.back, back: TURNS.ahead };
+const ORBITS = { left: TURNS.right, right: TURNS.left, ahead: TURNS.back, back: TURNS.ahead };
 const MOVES = {
   left: { right: -MOVE },
   right: { right: MOVE },
@@ -41,7 +41,7 @@ const DIRECTIONS = new Map<string, keyof typeof MOVES>([
   ["ArrowRight", "right"],
 ]);
 
-const OTHERS = new Map<string, Rates>([
+const OTHER_KEYS = new Map<string, Rates>([
   ["KeyQ", TURNS.left],
   ["KeyE", TURNS.right],
   ["Space", { up: MOVE }],
@@ -59,23 +59,23 @@ export function ratesOf(
   mode: Mode,
 ): Rates | undefined {
   // Control belongs to the browser's shortcuts, except in flight, where it means "down" and combines with other keys.
-  if (altKey || metaKey || (ctrlKey && (mode !== "fly" || OTHERS.has(key)))) return undefined;
+  if (altKey || metaKey || (ctrlKey && (mode !== "fly" || OTHER_KEYS.has(key)))) return undefined;
   if (key === "Control") return { up: -MOVE };
   const direction = DIRECTIONS.get(code);
-  if (!direction) return OTHERS.get(key) ?? OTHERS.get(code);
+  if (!direction) return OTHER_KEYS.get(key) ?? OTHER_KEYS.get(code);
   const looks = shiftKey && code.startsWith("Arrow") && mode !== "map";
   if (mode === "fly") return (looks ? TURNS : MOVES)[direction];
-  return (looks || mode === "follow" ? SWINGS : MOVES)[direction];
+  return (looks || mode === "follow" ? ORBITS : MOVES)[direction];
 }
 
-export class Keys {
+export class HeldKeys {
   private readonly held = new Map<string, { rates: Rates; countedToMs: number; endMs: number }>();
-  private hasty = false;
+  private isBoosted = false;
 
   constructor(canvas: HTMLCanvasElement, mode: () => Mode, onPress: () => void) {
     const { held } = this;
     canvas.addEventListener("keydown", (event) => {
-      this.hasty = event.shiftKey;
+      this.isBoosted = event.shiftKey;
       const rates = ratesOf(event, mode());
       if (!rates) return;
       event.preventDefault();
@@ -84,7 +84,7 @@ export class Keys {
       onPress();
     });
     canvas.addEventListener("keyup", ({ code, shiftKey }) => {
-      this.hasty = shiftKey;
+      this.isBoosted = shiftKey;
       const key = held.get(code);
       if (key) key.endMs = performance.now();
     });
@@ -98,16 +98,16 @@ export class Keys {
   }
 
   /** What the keys have asked for since the last call. Undefined if none was down. */
-  take(nowMs: number): Nudge | undefined {
+  take(nowMs: number): CameraMove | undefined {
     if (this.held.size === 0) return undefined;
     const nudge = { right: 0, up: 0, ahead: 0, turn: 0, tilt: 0, zoom: 0 };
     for (const [code, key] of this.held) {
-      const seconds = Math.min(Math.min(key.endMs, nowMs) - key.countedToMs, LONGEST_STEP_MS) / 1000;
+      const seconds = Math.min(Math.min(key.endMs, nowMs) - key.countedToMs, MAX_STEP_MS) / 1000;
       key.countedToMs = nowMs;
       if (key.endMs <= nowMs) this.held.delete(code);
       for (const [way, rate] of Object.entries(key.rates) as [keyof Rates, number][]) {
-        const hastens = this.hasty && (way === "right" || way === "up" || way === "ahead");
-        nudge[way] += rate * Math.max(seconds, 0) * (hastens ? HASTE : 1);
+        const boosts = this.isBoosted && (way === "right" || way === "up" || way === "ahead");
+        nudge[way] += rate * Math.max(seconds, 0) * (boosts ? SHIFT_BOOST : 1);
       }
     }
     return nudge;

@@ -5,16 +5,16 @@ import { Vector2, Vector3 } from "three";
 import type { Terrain } from "../../model/terrain";
 import { sizeOf } from "../../model/world";
 import type { Selection } from "../../state";
-import type { Lens } from "./lens";
-import { isInSight } from "./appeal";
-import type { Cast } from "../subject";
+import type { Selectables } from "../selection";
+import type { Projection } from "./projection";
+import { isInSight } from "./view-score";
 
 /** The animal or avatar nearest to `point`, if it is within `reach` pixels and not behind a hill. */
 export function pick(
-  spot: Vector2,
+  point: Vector2,
   reach: number,
-  lens: Lens,
-  { world, motion, fleet }: Cast,
+  projection: Projection,
+  { world, motion, avatarRenderer }: Selectables,
 ): Selection | undefined {
   const middle = new Vector3();
   const seenAt = new Vector2();
@@ -24,11 +24,11 @@ export function pick(
    * at the edge.
    */
   const gapTo = (size: number) => {
-    const radius = (lens.pixelsPerTile(middle.x, middle.y, middle.z, 0) * size) / 2;
+    const radius = (projection.pixelsPerTile(middle.x, middle.y, middle.z, 0) * size) / 2;
     if (radius === 0) return Infinity;
-    const distance = lens.project(middle, seenAt).distanceTo(spot);
+    const distance = projection.project(middle, seenAt).distanceTo(point);
     const gap = distance > radius ? distance - radius : distance / radius - 1;
-    return gap < best.gap && isInSight(world.terrain, lens.eye, middle) ? gap : Infinity;
+    return gap < best.gap && isInSight(world.terrain, projection.eye, middle) ? gap : Infinity;
   };
 
   const sizes = world.info.species.map(sizeOf);
@@ -40,7 +40,7 @@ export function pick(
     if (gap < best.gap) best = { gap, selection: { kind: "animal", id: motion.ids[slot] } };
   }
   for (const avatar of motion.avatars.byName.values()) {
-    const { size, height } = fleet.measure(avatar.type);
+    const { size, height } = avatarRenderer.measure(avatar.type);
     middle.copy(avatar).y += height / 2;
     const gap = gapTo(size);
     if (gap < best.gap) best = { gap, selection: { kind: "avatar", name: avatar.name } };
@@ -48,14 +48,19 @@ export function pick(
   return best.selection;
 }
 
-/** Where the line of sight through `spot` meets the ground or the water, if it does within `range` of the eye. */
-export function groundUnder(spot: Vector2, lens: Lens, terrain: Terrain, range: number): Vector3 | undefined {
-  const ray = lens.rayThrough(spot);
-  const start = ray.direction.dot(lens.eye.clone().sub(ray.origin));
-  const point = new Vector3();
+/** Where the line of sight through `point` meets the ground or the water, if it does within `range` of the eye. */
+export function groundUnder(
+  point: Vector2,
+  projection: Projection,
+  terrain: Terrain,
+  range: number,
+): Vector3 | undefined {
+  const ray = projection.rayThrough(point);
+  const start = ray.direction.dot(projection.eye.clone().sub(ray.origin));
+  const onRay = new Vector3();
   for (let along = 0; along < range; along += 0.1 + along / 100) {
-    ray.at(start + along, point);
-    if (point.y <= terrain.surfaceAt(point.x, point.z)) return point;
+    ray.at(start + along, onRay);
+    if (onRay.y <= terrain.surfaceAt(onRay.x, onRay.z)) return onRay;
   }
   return undefined;
 }

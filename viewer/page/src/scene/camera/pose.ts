@@ -8,7 +8,7 @@ import { turnBetween } from "../../model/avatar-motion";
 import type { Pose } from "../../state";
 
 /** Only the map looks down more steeply. */
-export const STEEPEST = 80;
+export const MAX_PITCH = 80;
 
 export function targetOf({ x, y, z }: Pose): Vector3 {
   return new Vector3(x, y, z);
@@ -35,7 +35,7 @@ export function aimedAt(pose: Pose, { x, y, z }: Vector3Like): Pose {
 }
 
 /** Moves eye and target together, level with the ground but for `up`. */
-export function slid(pose: Pose, right: number, up: number, ahead: number): Pose {
+export function translated(pose: Pose, right: number, up: number, ahead: number): Pose {
   const offset = new Vector3(right, up, ahead).applyAxisAngle(
     new Vector3(0, 1, 0),
     MathUtils.degToRad(pose.yaw),
@@ -63,7 +63,7 @@ export function blend(from: Pose, to: Pose, share: number): Pose {
 }
 
 /** About how far the view moves between two poses, in radians. */
-export function difference(one: Pose, other: Pose): number {
+export function poseDifference(one: Pose, other: Pose): number {
   const degrees = Math.abs(turnBetween(one.yaw, other.yaw)) + Math.abs(one.pitch - other.pitch);
   const tiles = targetOf(one).distanceTo(other) + Math.abs(one.distance - other.distance);
   return MathUtils.degToRad(degrees) + tiles / Math.min(one.distance, other.distance);

@@ -5,9 +5,9 @@ import { Box3, Vector3 } from "three";
 import type { Motion } from "../../model/motion";
 import { sizeOf, type World } from "../../model/world";
 import type { Pose, ViewName } from "../../state";
-import { appeal } from "./appeal";
-import { findCrowds } from "./crowds";
+import { findHotspots } from "./hotspots";
 import { eyeOf, forwardOf, lookingAt, lookingFrom, targetOf } from "./pose";
+import { scoreView } from "./view-score";
 
 /** The directions from which a hotspot may be watched. */
 const YAWS = [0, 45, 90, 135, 180, 225, 270, 315];
@@ -15,14 +15,14 @@ const YAWS = [0, 45, 90, 135, 180, 225, 270, 315];
 const OPENING_TILES = 120;
 const TREETOPS = 5;
 
-/** `spread`, here and below, is the tangent of half the camera's narrower angle of view. */
-export function viewpoint(name: ViewName, world: World, motion: Motion, spread: number): Pose {
-  const map = mapView(world, spread);
+/** `tanHalfFov`, here and below, is the tangent of half the camera's narrower angle of view. */
+export function viewpoint(name: ViewName, world: World, motion: Motion, tanHalfFov: number): Pose {
+  const map = mapView(world, tanHalfFov);
   const whole = { ...map, z: map.z - world.span * 0.08, yaw: 11, pitch: 38, distance: map.distance * 0.94 };
   if (name === "whole") return whole;
 
   let best = { view: whole, score: -Infinity };
-  for (const { centre, species, flying, around } of findCrowds(motion)) {
+  for (const { centre, species, flying, around } of findHotspots(motion)) {
     const size = sizeOf(world.info.species.at(species));
     const distance = size * (flying ? 120 : 34);
     // A map that is as small as that is best seen whole.
@@ -33,7 +33,13 @@ export function viewpoint(name: ViewName, world: World, motion: Motion, spread: 
       const view = flying ? fromBelow(centre, yaw, distance, world) : lookingAt(target, yaw, 10, distance);
       // Looking inland puts the other flocks behind this one.
       if (flying && forwardOf(view).dot(targetOf(map).sub(eyeOf(view)).normalize()) < 0.6) continue;
-      const score = appeal({ eye: eyeOf(view), target: targetOf(view) }, around, world, motion, spread);
+      const score = scoreView(
+        { eye: eyeOf(view), target: targetOf(view) },
+        around,
+        world,
+        motion,
+        tanHalfFov,
+      );
       if (score > best.score) best = { view, score };
     }
   }
@@ -48,21 +54,21 @@ function fromBelow(flock: Vector3, yaw: number, distance: number, { terrain }: W
 }
 
 /** The first view: of the map's objects if it has any, and else of the animals. */
-export function openingView(world: World, motion: Motion, spread: number): Pose {
+export function openingView(world: World, motion: Motion, tanHalfFov: number): Pose {
   const box = new Box3().setFromArray(world.objects.positions);
-  if (box.isEmpty()) return viewpoint("animals", world, motion, spread);
+  if (box.isEmpty()) return viewpoint("animals", world, motion, tanHalfFov);
   box.max.min(box.min.clone().addScalar(OPENING_TILES));
   const radius = box.getSize(new Vector3()).length() / 2 + 10;
-  return lookingAt(box.getCenter(new Vector3()), 28, 20, (radius * 0.6) / spread);
+  return lookingAt(box.getCenter(new Vector3()), 28, 20, (radius * 0.6) / tanHalfFov);
 }
 
 /** Straight down on everything, with north at the top. */
-export function mapView({ terrain, span }: World, spread: number): Pose {
+export function mapView({ terrain, span }: World, tanHalfFov: number): Pose {
   const middle = new Vector3(terrain.width / 2, terrain.flat ? 0 : terrain.waterLevel, terrain.depth / 2);
-  return lookingAt(middle, 0, 90, (span * 0.55) / spread);
+  return lookingAt(middle, 0, 90, (span * 0.55) / tanHalfFov);
 }
 
 /** How far out the camera may go. On a plain, avatars roam 500 tiles from the origin. */
-export function furthestFor({ terrain, span }: World, spread: number): number {
-  return Math.max(span / spread, terrain.flat ? 700 : 100);
+export function maxDistanceFor({ terrain, span }: World, tanHalfFov: number): number {
+  return Math.max(span / tanHalfFov, terrain.flat ? 700 : 100);
 }

@@ -3,15 +3,15 @@
 import { BufferGeometry, Float32BufferAttribute, PlaneGeometry } from "three";
 
 import type { Terrain } from "../../model/terrain";
-import type { Relief } from "./relief";
+import type { HeightRange } from "./height-range";
 
 const CHUNK = 64;
 /** A larger smooth map is sampled at every second tile, every third, and so on. */
-const MOST_CELLS_A_SIDE = 1024;
+const MAX_CELLS_PER_SIDE = 1024;
 
-export function groundGeometries(terrain: Terrain, relief: Relief): BufferGeometry[] {
-  const floor = Math.min(relief.lowest, relief.seaLevel - relief.clearDepth);
-  return terrain.stepped ? steppedChunks(terrain, floor) : smoothChunks(terrain, relief, floor);
+export function groundGeometries(terrain: Terrain, heightRange: HeightRange): BufferGeometry[] {
+  const floor = Math.min(heightRange.lowest, heightRange.seaLevel - heightRange.clearDepth);
+  return terrain.stepped ? steppedChunks(terrain, floor) : smoothChunks(terrain, heightRange, floor);
 }
 
 /** A level sheet that extends `reach` from the middle of the map. */
@@ -22,12 +22,12 @@ export function horizonSheet({ width, depth }: Terrain, y: number, reach: number
     .translate(width / 2, y, depth / 2);
 }
 
-function smoothChunks(terrain: Terrain, relief: Relief, floor: number): BufferGeometry[] {
+function smoothChunks(terrain: Terrain, heightRange: HeightRange, floor: number): BufferGeometry[] {
   const stride =
-    relief.lowest === relief.highest ? terrain.span : Math.ceil(terrain.span / MOST_CELLS_A_SIDE);
+    heightRange.lowest === heightRange.highest ? terrain.span : Math.ceil(terrain.span / MAX_CELLS_PER_SIDE);
   const xs = gridLines(terrain.width, stride);
   const zs = gridLines(terrain.depth, stride);
-  const hidden = relief.seaLevel - relief.clearDepth;
+  const hidden = heightRange.seaLevel - heightRange.clearDepth;
   return chunks(xs.length - 1, zs.length - 1, (west, east, south, north) => {
     const positions: number[] = [];
     const indices: number[] = [];

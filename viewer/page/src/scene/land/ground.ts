@@ -4,10 +4,10 @@ import { Color, DataTexture, Group, LinearFilter, Mesh, NearestFilter, type Text
 
 import { clamp } from "../../clamp";
 import { type Terrain, TileClass } from "../../model/terrain";
+import { patchedLambert } from "../shader-patch";
 import { groundGeometries, horizonSheet } from "./ground-geometry";
-import { patchedLambert } from "../patch";
-import type { Relief } from "./relief";
-import { type Stain, STAIN } from "./stain";
+import { GROUND_OVERLAY_GLSL, type GroundOverlay } from "./ground-overlay";
+import type { HeightRange } from "./height-range";
 
 const PALETTE = {
   wetSand: 0xd2b983,
@@ -29,7 +29,7 @@ const DECLARATIONS = /* glsl */ `
   uniform vec2 mapSize;
   uniform float seaLevel;
   uniform bool stepped, isPlain;
-  ${STAIN}
+  ${GROUND_OVERLAY_GLSL}
   uniform vec3 ${Object.keys(PALETTE).join()};`;
 
 const PAINT = /* glsl */ `
@@ -61,20 +61,20 @@ const PAINT = /* glsl */ `
 /** `reach` is how far a plain extends from the middle of the map. */
 export function createGround(
   terrain: Terrain,
-  relief: Relief,
+  heightRange: HeightRange,
   noise: Texture,
-  stain: Stain,
+  groundOverlay: GroundOverlay,
   reach: number,
 ): Group {
   const classes = classTexture(terrain);
   const uniforms = {
     ...Object.fromEntries(Object.entries(PALETTE).map(([name, hex]) => [name, { value: new Color(hex) }])),
-    ...stain.uniforms,
+    ...groundOverlay.uniforms,
     isPlain: { value: terrain.flat },
     classes: { value: classes },
     noise: { value: noise },
     mapSize: { value: new Vector2(terrain.width, terrain.depth) },
-    seaLevel: { value: relief.seaLevel },
+    seaLevel: { value: heightRange.seaLevel },
     stepped: { value: terrain.stepped },
   };
   const material = patchedLambert(
@@ -90,7 +90,7 @@ export function createGround(
   });
   const ground = new Group();
   const { flat } = terrain;
-  for (const geometry of flat ? [horizonSheet(terrain, 0, reach)] : groundGeometries(terrain, relief)) {
+  for (const geometry of flat ? [horizonSheet(terrain, 0, reach)] : groundGeometries(terrain, heightRange)) {
     const mesh = new Mesh(geometry, material);
     mesh.castShadow = !flat;
     mesh.receiveShadow = true;

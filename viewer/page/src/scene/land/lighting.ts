@@ -5,7 +5,7 @@ import { Color, DirectionalLight, Group, HemisphereLight, Vector3 } from "three"
 import { clamp } from "../../clamp";
 import type { World } from "../../model/world";
 import { toEuler } from "../shapes";
-import type { Relief } from "./relief";
+import type { HeightRange } from "./height-range";
 
 /** From the south-west. */
 const SUN = { rotation: { x: 41, y: 56, z: 0 }, colour: 0xfff0d6, intensity: 2 };
@@ -14,11 +14,11 @@ const EXPOSURE = 1.3;
 /** What is left of the daylight on the darkest night. */
 const NIGHT = [0.03, 0.04, 0.09];
 /** The sine of the lowest light that casts shadows. */
-const LOWEST_SUN = 0.15;
+const MIN_SUN_SINE = 0.15;
 /** The width of the shadow map. */
-const TEXELS = { most: 4096, perTile: 20 };
+const TEXELS = { max: 4096, perTile: 20 };
 /** On a larger map the shadows cover a patch of this radius, which keeps up with the camera. */
-const WIDEST_SHADOWS = 330;
+const MAX_SHADOW_RADIUS = 330;
 
 export class Lighting {
   readonly group = new Group();
@@ -29,7 +29,10 @@ export class Lighting {
   private readonly sun: DirectionalLight | undefined;
   private readonly mapRadius: number;
 
-  constructor({ scene: { lights }, terrain: { width, depth }, span }: World, { lowest, highest }: Relief) {
+  constructor(
+    { scene: { lights }, terrain: { width, depth }, span }: World,
+    { lowest, highest }: HeightRange,
+  ) {
     const lamps = (lights.length > 0 ? lights : [SUN]).map(({ rotation, colour, intensity }) => {
       const lamp = new DirectionalLight(colour, clamp(intensity || 0, 0, 100) * EXPOSURE);
       lamp.position.set(0, 0, -1).applyEuler(toEuler(rotation));
@@ -47,13 +50,13 @@ export class Lighting {
     this.mapRadius = Math.hypot(span, span, highest - lowest) / 2 + 10;
     this.sun = lamps
       .sort((a, b) => b.intensity - a.intensity)
-      .find(({ position }) => position.y > LOWEST_SUN);
+      .find(({ position }) => position.y > MIN_SUN_SINE);
     this.towardsSun = this.sun?.position.clone();
     if (!this.sun) return;
-    const radius = Math.min(this.mapRadius, WIDEST_SHADOWS);
+    const radius = Math.min(this.mapRadius, MAX_SHADOW_RADIUS);
     const { shadow } = this.sun;
     this.sun.castShadow = true;
-    const texels = Math.min(Math.ceil(radius * 2 * TEXELS.perTile), TEXELS.most);
+    const texels = Math.min(Math.ceil(radius * 2 * TEXELS.perTile), TEXELS.max);
     shadow.mapSize.setScalar(texels);
     shadow.normalBias = (radius * 2) / texels;
     shadow.radius = 1.5;
@@ -69,9 +72,9 @@ export class Lighting {
     this.centreShadows(new Vector3(width / 2, (lowest + highest) / 2, depth / 2));
   }
 
-  keepUpWith(spot: Vector3): void {
-    if (!this.sun || this.mapRadius <= WIDEST_SHADOWS) return;
-    if (spot.distanceTo(this.sun.target.position) > WIDEST_SHADOWS / 3) this.centreShadows(spot);
+  follow(point: Vector3): void {
+    if (!this.sun || this.mapRadius <= MAX_SHADOW_RADIUS) return;
+    if (point.distanceTo(this.sun.target.position) > MAX_SHADOW_RADIUS / 3) this.centreShadows(point);
   }
 
   /** The shadow map is otherwise reused from render to render. */
@@ -79,10 +82,10 @@ export class Lighting {
     if (this.sun) this.sun.shadow.needsUpdate = true;
   }
 
-  private centreShadows(spot: Vector3): void {
+  private centreShadows(point: Vector3): void {
     if (!this.sun || !this.towardsSun) return;
-    this.sun.target.position.copy(spot);
-    this.sun.position.addVectors(spot, this.towardsSun);
+    this.sun.target.position.copy(point);
+    this.sun.position.addVectors(point, this.towardsSun);
     this.redrawShadows();
   }
 }

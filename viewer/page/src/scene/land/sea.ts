@@ -17,8 +17,8 @@ import {
 
 import type { Terrain } from "../../model/terrain";
 import { horizonSheet } from "./ground-geometry";
-import type { Relief } from "./relief";
-import { type Stain, STAIN } from "./stain";
+import { GROUND_OVERLAY_GLSL, type GroundOverlay } from "./ground-overlay";
+import type { HeightRange } from "./height-range";
 
 const VERTEX = /* glsl */ `
   #include <fog_pars_vertex>
@@ -37,7 +37,7 @@ const FRAGMENT = /* glsl */ `
   uniform vec2 mapSize;
   uniform float seconds, clearDepth;
   uniform vec3 shallow, middle, deep, daylight;
-  ${STAIN}
+  ${GROUND_OVERLAY_GLSL}
   void main() {
     float depth = texture2D(depths, vSpot / mapSize).r;
     vec2 inside = min(vSpot, mapSize - vSpot);
@@ -66,9 +66,9 @@ export class Sea {
   /** `reach` is how far the water extends from the middle of the map. */
   constructor(
     terrain: Terrain,
-    { seaLevel, clearDepth }: Relief,
+    { seaLevel, clearDepth }: HeightRange,
     noise: Texture,
-    stain: Stain,
+    groundOverlay: GroundOverlay,
     reach: number,
     daylight: Color,
   ) {
@@ -84,7 +84,7 @@ export class Sea {
       transparent: true,
       uniforms: {
         ...UniformsUtils.clone(UniformsLib.fog),
-        ...stain.uniforms,
+        ...groundOverlay.uniforms,
         daylight: { value: daylight },
         depths: { value: depths },
         noise: { value: noise },

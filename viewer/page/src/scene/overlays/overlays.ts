@@ -4,125 +4,127 @@ import { Group } from "three";
 
 import { formatCount } from "../../format";
 import type { Legend, Overlay, Store } from "../../state";
-import type { Scheme } from "../animals/colouring";
-import type { Lens } from "../camera/lens";
-import type { Landscape } from "../landscape";
-import { findSubject } from "../subject";
+import type { ColourScheme } from "../animals/colouring";
+import type { Projection } from "../camera/projection";
+import { locateSelection } from "../selection";
+import type { WorldScene } from "../world-scene";
 import type { Labels } from "./labels";
+import { LineBatch } from "./line-batch";
 import { drawMarker } from "./marker";
-import { Messages } from "./messages";
+import { MessageArcs } from "./messages";
 import { drawNames } from "./names";
-import { drawPerception, MOST_CIRCLES } from "./perception";
-import { Strokes } from "./strokes";
-import { Surveyor } from "./surveyor";
+import { drawPerception, MAX_CIRCLES } from "./perception";
+import { SurveyPoller } from "./survey-poller";
 import { speciesEntries, SURVEYS } from "./surveys";
-import { MOST_TRAILS, Trails } from "./trails";
+import { MAX_TRAILS, Trails } from "./trails";
 
 export class Overlays {
   readonly group = new Group();
   /** `frameLines` are drawn again in each render, and `surveyLines` last until the next response to a survey. */
-  private readonly passing: Strokes;
-  private readonly lasting: Strokes;
+  private readonly frameLines: LineBatch;
+  private readonly surveyLines: LineBatch;
   private readonly trails = new Trails();
-  private readonly messages = new Messages();
-  private readonly surveyors = new Map<Overlay, Surveyor>();
+  private readonly messages = new MessageArcs();
+  private readonly pollers = new Map<Overlay, SurveyPoller>();
   /** Undefined while the surveys need drawing again. */
   private surveyLegends: Legend[] | undefined;
 
   constructor(
-    private readonly landscape: Landscape,
+    private readonly worldScene: WorldScene,
     private readonly store: Store,
     private readonly labels: Labels,
     private readonly redraw: () => void,
   ) {
-    this.passing = new Strokes(landscape.world.terrain);
-    this.lasting = new Strokes(landscape.world.terrain);
-    this.group.add(this.lasting.mesh, this.passing.mesh);
+    this.frameLines = new LineBatch(worldScene.world.terrain);
+    this.surveyLines = new LineBatch(worldScene.world.terrain);
+    this.group.add(this.surveyLines.mesh, this.frameLines.mesh);
   }
 
   /** To be called for each frame from the server, whether or not it is rendered. */
-  noteFrame(): void {
-    this.messages.hear(this.landscape);
+  onFrame(): void {
+    this.messages.addFrame(this.worldScene);
   }
 
   /** Draws the overlays, and returns their legends. */
-  update(lens: Lens, scheme: Scheme): Legend[] {
-    const { landscape, store, labels, passing: strokes } = this;
-    const { world, motion, fleet } = landscape;
-    const on = store.get("overlays");
+  update(projection: Projection, scheme: ColourScheme): Legend[] {
+    const { worldScene, store, labels, frameLines: lines } = this;
+    const { world, motion, avatarRenderer } = worldScene;
+    const enabled = store.get("overlays");
     const selection = store.get("selection");
     const inspected = store.get("inspected");
-    const drawing = { world, motion, fleet, lens, strokes, labels };
+    const context = { world, motion, avatarRenderer, projection, lines, labels };
     const id = selection?.kind === "animal" ? selection.id : undefined;
-    const legends = [...this.updateSurveys(on)];
-    landscape.stain.mute(this.surveyors.size > 0 || on.has("perception") || store.get("colourBy") !== "coat");
+    const legends = [...this.updateSurveys(enabled)];
+    worldScene.groundOverlay.mute(
+      this.pollers.size > 0 || enabled.has("perception") || store.get("colourBy") !== "coat",
+    );
 
-    if (on.has("perception")) {
-      drawPerception(drawing);
+    if (enabled.has("perception")) {
+      drawPerception(context);
       legends.push({
-        title: `Perception of up to ${MOST_CIRCLES} of each near the middle`,
+        title: `Perception of up to ${MAX_CIRCLES} of each near the middle`,
         entries: speciesEntries(world.info),
       });
     }
-    if (on.has("trails")) {
-      this.trails.draw(drawing, scheme.colourOf, id);
-      legends.push({ title: `Trails of up to ${MOST_TRAILS} near the middle`, entries: [] });
+    if (enabled.has("trails")) {
+      this.trails.draw(context, scheme.colourOf, id);
+      legends.push({ title: `Trails of up to ${MAX_TRAILS} near the middle`, entries: [] });
     } else {
       this.trails.clear();
     }
     // A label that is added earlier wins an overlap, so the selection comes first.
-    const subject = findSubject(selection, drawing);
-    if (subject) drawMarker(drawing, subject, Number(inspected?.agent) === id ? inspected : undefined);
-    if (on.has("messages")) {
-      this.messages.draw(drawing);
+    const selected = locateSelection(selection, context);
+    if (selected) drawMarker(context, selected, Number(inspected?.agent) === id ? inspected : undefined);
+    if (enabled.has("messages")) {
+      this.messages.draw(context);
       legends.push(this.messages.legend);
     }
-    if (on.has("names")) drawNames(drawing, landscape.props);
+    if (enabled.has("names")) drawNames(context, worldScene.objectRenderer);
 
-    strokes.fit(lens);
-    this.lasting.fit(lens);
-    strokes.commit();
+    lines.fit(projection);
+    this.surveyLines.fit(projection);
+    lines.commit();
     labels.commit();
     return legends;
   }
 
   dispose(): void {
-    for (const surveyor of this.surveyors.values()) surveyor.stop();
+    for (const poller of this.pollers.values()) poller.stop();
   }
 
-  private updateSurveys(on: ReadonlySet<Overlay>): Legend[] {
-    const { surveyors } = this;
+  private updateSurveys(enabled: ReadonlySet<Overlay>): Legend[] {
+    const { pollers } = this;
     const onChange = () => {
       this.surveyLegends = undefined;
       this.redraw();
     };
     for (const [overlay, { kind }] of SURVEYS) {
-      if (on.has(overlay) === surveyors.has(overlay)) continue;
-      if (on.has(overlay)) {
-        surveyors.set(overlay, new Surveyor(kind, this.landscape.world, onChange));
+      if (enabled.has(overlay) === pollers.has(overlay)) continue;
+      if (enabled.has(overlay)) {
+        pollers.set(overlay, new SurveyPoller(kind, this.worldScene.world, onChange));
       } else {
-        surveyors.get(overlay)?.stop();
-        surveyors.delete(overlay);
+        pollers.get(overlay)?.stop();
+        pollers.delete(overlay);
       }
       this.surveyLegends = undefined;
     }
-    for (const surveyor of surveyors.values()) void surveyor.refresh();
+    for (const poller of pollers.values()) void poller.refresh();
     this.surveyLegends ??= this.drawSurveys();
     return this.surveyLegends;
   }
 
   private drawSurveys(): Legend[] {
-    const { world, stain } = this.landscape;
-    stain.clear();
+    const { world, groundOverlay } = this.worldScene;
+    groundOverlay.clear();
     const legends = [...SURVEYS].flatMap(([overlay, survey]) => {
-      const { answer, problem } = this.surveyors.get(overlay) ?? {};
+      const { answer, problem } = this.pollers.get(overlay) ?? {};
       if (!answer)
         return problem === undefined ? [] : [{ title: `${survey.title}: ${problem}`, entries: [] }];
-      const entries = survey.draw(answer, { info: world.info, strokes: this.lasting, stain });
+      const entries = survey.draw(answer, { info: world.info, lines: this.surveyLines, groundOverlay });
       const leftOut = answer.leftOut > 0 ? `, with ${formatCount(answer.leftOut)} left out` : "";
       return [{ title: survey.title + (entries.length === 0 ? ": none" : leftOut), entries }];
     });
-    this.lasting.commit();
+    this.surveyLines.commit();
     return legends;
   }
 }

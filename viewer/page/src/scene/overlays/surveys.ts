@@ -7,22 +7,22 @@ import type { WorldInfo } from "../../../generated/ecotone/v1/world_pb";
 import { clamp } from "../../clamp";
 import { formatCount } from "../../format";
 import type { Legend, Overlay } from "../../state";
-import type { Stain } from "../land/stain";
-import { category, entry, ramp } from "../palette";
-import { heatMap } from "./heat";
-import type { Strokes } from "./strokes";
+import type { GroundOverlay } from "../land/ground-overlay";
+import { categoryColour, legendEntry, ramp } from "../palette";
+import { heatMap } from "./heat-map";
+import type { LineBatch } from "./line-batch";
 
-interface Sheet {
+interface SurveyContext {
   info: WorldInfo;
-  strokes: Strokes;
-  stain: Stain;
+  lines: LineBatch;
+  groundOverlay: GroundOverlay;
 }
 
 export interface Survey {
   kind: SurveyKind;
   title: string;
   /** Returns the legend's entries, of which there are none if nothing was drawn. */
-  draw(answer: SurveyResponse, sheet: Sheet): Legend["entries"];
+  draw(answer: SurveyResponse, sheet: SurveyContext): Legend["entries"];
 }
 
 export const SURVEYS = new Map<Overlay, Survey>([
@@ -42,10 +42,12 @@ export function speciesEntries(
   shown: Iterable<number> = species.keys(),
 ): Legend["entries"] {
   const present = new Set(shown);
-  return species.flatMap(({ name }, index) => (present.has(index) ? [entry(name, category(index))] : []));
+  return species.flatMap(({ name }, index) =>
+    present.has(index) ? [legendEntry(name, categoryColour(index))] : [],
+  );
 }
 
-function drawRegions({ boxes }: SurveyResponse, { info, strokes }: Sheet) {
+function drawRegions({ boxes }: SurveyResponse, { info, lines }: SurveyContext) {
   for (const box of boxes) {
     const [low, high] = cornersOf(box, info);
     const inset = INSET * (1 + (box.species % 4));
@@ -53,11 +55,11 @@ function drawRegions({ boxes }: SurveyResponse, { info, strokes }: Sheet) {
     const south = low.z + inset;
     const east = high.x - inset;
     const north = high.z - inset;
-    strokes.pen(category(box.species), Math.min(1 + Math.log2(box.count || 1) * 0.4, 3), 0.9);
-    strokes.drape(west, south, east, south, 8);
-    strokes.drape(east, south, east, north, 8);
-    strokes.drape(east, north, west, north, 8);
-    strokes.drape(west, north, west, south, 8);
+    lines.setStyle(categoryColour(box.species), Math.min(1 + Math.log2(box.count || 1) * 0.4, 3), 0.9);
+    lines.drape(west, south, east, south, 8);
+    lines.drape(east, south, east, north, 8);
+    lines.drape(east, north, west, north, 8);
+    lines.drape(west, north, west, south, 8);
   }
   return speciesEntries(
     info,
@@ -66,49 +68,49 @@ function drawRegions({ boxes }: SurveyResponse, { info, strokes }: Sheet) {
 }
 
 /** A tree's nodes are coloured by depth, and a grid's rows by how many they hold. */
-function drawSearch({ boxes }: SurveyResponse, { info, strokes }: Sheet) {
+function drawSearch({ boxes }: SurveyResponse, { info, lines }: SurveyContext) {
   const isTree = boxes.some(({ depth }) => depth > 0);
   const valueOf = ({ depth, count }: Box) => (isTree ? depth : count);
-  const most = Math.max(1, ...boxes.map(valueOf));
+  const max = Math.max(1, ...boxes.map(valueOf));
   // A grid's rows cross the whole map, so many of them would hide it.
   const opacity = clamp((isTree ? 16 : 6) / Math.sqrt(boxes.length), 0.1, 0.9);
   for (const box of boxes) {
-    const share = valueOf(box) / most;
-    strokes
-      .pen(ramp(share), 0.6 + opacity * (isTree ? 2.4 - share * 2 : 1.5), opacity)
+    const share = valueOf(box) / max;
+    lines
+      .setStyle(ramp(share), 0.6 + opacity * (isTree ? 2.4 - share * 2 : 1.5), opacity)
       .box(...cornersOf(box, info));
   }
-  const values = stepsUpTo(isTree ? 0 : 1, most);
+  const values = stepsUpTo(isTree ? 0 : 1, max);
   const label = (value: number) => (isTree ? `depth ${value}` : `${formatCount(value)} in a row`);
-  return boxes.length === 0 ? [] : values.map((value) => entry(label(value), ramp(value / most)));
+  return boxes.length === 0 ? [] : values.map((value) => legendEntry(label(value), ramp(value / max)));
 }
 
-function drawClusters({ boxes }: SurveyResponse, { info, strokes }: Sheet) {
-  const smaller = category(NAMED_CLUSTERS + 1);
+function drawClusters({ boxes }: SurveyResponse, { info, lines }: SurveyContext) {
+  const smaller = categoryColour(NAMED_CLUSTERS + 1);
   for (const [rank, box] of boxes.entries()) {
-    if (rank < NAMED_CLUSTERS) strokes.pen(category(rank), 2.2);
-    else strokes.pen(smaller, 1.2, 0.8);
+    if (rank < NAMED_CLUSTERS) lines.setStyle(categoryColour(rank), 2.2);
+    else lines.setStyle(smaller, 1.2, 0.8);
     const [low, high] = cornersOf(box, info);
     // The box's corners are the centres of the outermost animals.
-    strokes.box(low.subScalar(0.4), high.addScalar(0.4));
+    lines.box(low.subScalar(0.4), high.addScalar(0.4));
   }
   const entries = boxes
     .slice(0, NAMED_CLUSTERS)
     .map(({ count, species }, rank) =>
-      entry(`${info.species[species].name} × ${formatCount(count)}`, category(rank)),
+      legendEntry(`${info.species[species].name} × ${formatCount(count)}`, categoryColour(rank)),
     );
   const others = boxes.length - NAMED_CLUSTERS;
-  return others > 0 ? [...entries, entry(`${formatCount(others)} smaller`, smaller)] : entries;
+  return others > 0 ? [...entries, legendEntry(`${formatCount(others)} smaller`, smaller)] : entries;
 }
 
-function drawTerritories({ territories }: SurveyResponse, { info, strokes }: Sheet) {
+function drawTerritories({ territories }: SurveyResponse, { info, lines }: SurveyContext) {
   for (const { centre = new Vector3(), radius, species } of territories) {
     const x = centre.x - info.originX;
     const z = centre.z - info.originZ;
-    strokes
-      .pen(category(species), 2, 0.9)
+    lines
+      .setStyle(categoryColour(species), 2, 0.9)
       .circle(x, -Infinity, z, radius, territories.length > 2000 ? 24 : 96);
-    strokes.circle(x, -Infinity, z, 0.6, 8);
+    lines.circle(x, -Infinity, z, 0.6, 8);
   }
   return speciesEntries(
     info,
@@ -116,21 +118,19 @@ function drawTerritories({ territories }: SurveyResponse, { info, strokes }: She
   );
 }
 
-function drawVisits({ visits }: SurveyResponse, { stain }: Sheet) {
+function drawVisits({ visits }: SurveyResponse, { groundOverlay }: SurveyContext) {
   const heat = visits && heatMap(visits);
   if (!heat) return [];
-  stain.show(heat.picture);
+  groundOverlay.show(heat.image);
   const { top } = heat;
   return stepsUpTo(1, top, 2).map((count) =>
-    entry(formatCount(count) + (count === top ? " or more" : ""), ramp(Math.sqrt(count / top))),
+    legendEntry(formatCount(count) + (count === top ? " or more" : ""), ramp(Math.sqrt(count / top))),
   );
 }
 
 /** Up to five whole numbers for a legend, evenly spaced after taking that root. */
-function stepsUpTo(least: number, most: number, root = 1): number[] {
-  return [
-    ...new Set([0, 0.25, 0.5, 0.75, 1].map((share) => Math.max(Math.round(share ** root * most), least))),
-  ];
+function stepsUpTo(min: number, max: number, root = 1): number[] {
+  return [...new Set([0, 0.25, 0.5, 0.75, 1].map((share) => Math.max(Math.round(share ** root * max), min)))];
 }
 
 /** In the map's frame. */

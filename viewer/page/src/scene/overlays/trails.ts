@@ -2,27 +2,27 @@
 
 import { Vector3 } from "three";
 
-import type { Scheme } from "../animals/colouring";
-import { centralSlots } from "./central";
-import type { Drawing } from "./drawing";
+import type { ColourScheme } from "../animals/colouring";
+import { centralSlots } from "./central-animals";
+import type { DrawContext } from "./draw-context";
 
-type Sheet = Omit<Drawing, "labels" | "fleet">;
+type TrailContext = Omit<DrawContext, "labels" | "avatarRenderer">;
 
-export const MOST_TRAILS = 600;
-const MOST_POINTS = 32;
+export const MAX_TRAILS = 600;
+const MAX_TRAIL_POINTS = 32;
 /** A point is added after this many simulated seconds, if the animal has moved this many tiles. */
 const SPACING = { seconds: 0.25, tiles: 0.6 };
 
 export class Trails {
   /** By id, and oldest first. */
   private readonly trails = new Map<number, Vector3[]>();
-  private leaps = 0;
-  private notedAtSeconds = -Infinity;
+  private seekCount = 0;
+  private sampledAtSeconds = -Infinity;
 
   /** Each trail has the colour of its animal. */
-  draw(drawing: Sheet, colourOf: Scheme["colourOf"], selected: number | undefined): void {
-    const { motion, strokes } = drawing;
-    this.note(drawing, selected);
+  draw(context: TrailContext, colourOf: ColourScheme["colourOf"], selected: number | undefined): void {
+    const { motion, lines } = context;
+    this.addPoints(context, selected);
     const here = new Vector3();
     for (const [id, points] of this.trails) {
       const slot = motion.slotOf(id);
@@ -32,34 +32,34 @@ export class Trails {
       for (let point = 0; point < points.length; point++) {
         const from = points[point];
         const to = points.at(point + 1) ?? here;
-        if (isWrap(from, to, drawing)) continue;
-        const freshness = 1 - (points.length - point - 1) / MOST_POINTS;
-        strokes.pen(colour, 0.8 + freshness * 1.4, freshness * 0.9);
-        strokes.moveTo(from.x, from.y, from.z).lineTo(to.x, to.y, to.z);
+        if (isWrap(from, to, context)) continue;
+        const freshness = 1 - (points.length - point - 1) / MAX_TRAIL_POINTS;
+        lines.setStyle(colour, 0.8 + freshness * 1.4, freshness * 0.9);
+        lines.moveTo(from.x, from.y, from.z).lineTo(to.x, to.y, to.z);
       }
     }
   }
 
   clear(): void {
     this.trails.clear();
-    this.notedAtSeconds = -Infinity;
+    this.sampledAtSeconds = -Infinity;
   }
 
   /** An animal keeps its trail for as long as the page holds it. */
-  private note(drawing: Sheet, selected: number | undefined): void {
+  private addPoints(context: TrailContext, selected: number | undefined): void {
     const { trails } = this;
-    const { motion, world } = drawing;
-    if (this.leaps !== motion.pacer.leaps) this.clear();
-    this.leaps = motion.pacer.leaps;
+    const { motion, world } = context;
+    if (this.seekCount !== motion.timer.seekCount) this.clear();
+    this.seekCount = motion.timer.seekCount;
     const seconds = world.tick * world.info.tickSeconds;
-    if (seconds < this.notedAtSeconds + SPACING.seconds) return;
-    this.notedAtSeconds = seconds;
+    if (seconds < this.sampledAtSeconds + SPACING.seconds) return;
+    this.sampledAtSeconds = seconds;
 
     if (selected !== undefined && !trails.has(selected)) trails.set(selected, []);
-    if (trails.size < MOST_TRAILS) {
-      for (const slot of centralSlots(drawing, MOST_TRAILS)) {
+    if (trails.size < MAX_TRAILS) {
+      for (const slot of centralSlots(context, MAX_TRAILS)) {
         const id = motion.ids[slot];
-        if (trails.size < MOST_TRAILS && !trails.has(id)) trails.set(id, []);
+        if (trails.size < MAX_TRAILS && !trails.has(id)) trails.set(id, []);
       }
     }
     for (const [id, points] of trails) {
@@ -70,12 +70,12 @@ export class Trails {
       }
       const here = new Vector3().fromArray(motion.positions, slot * 3);
       if ((points.at(-1)?.distanceTo(here) ?? Infinity) >= SPACING.tiles) points.push(here);
-      if (points.length > MOST_POINTS) points.shift();
+      if (points.length > MAX_TRAIL_POINTS) points.shift();
     }
   }
 }
 
 /** Whether the animal left a torus by one edge and came in by the other. */
-function isWrap(from: Vector3, to: Vector3, { world: { terrain } }: Sheet): boolean {
+function isWrap(from: Vector3, to: Vector3, { world: { terrain } }: TrailContext): boolean {
   return Math.abs(from.x - to.x) > terrain.width / 2 || Math.abs(from.z - to.z) > terrain.depth / 2;
 }
