@@ -1,10 +1,10 @@
-import os
 import signal
 from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
 
+from harness import IS_FULL
 from harness.collector import Collector
 from harness.network import Network
 from harness.processes import Machine
@@ -15,10 +15,9 @@ def pytest_configure() -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
-    if os.environ.get("ECOTONE_FULL") != "1":
-        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("full")])
-        items[:] = [item for item in items if not item.get_closest_marker("full")]
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    if item.get_closest_marker("full") and not IS_FULL:
+        pytest.skip("needs ECOTONE_FULL=1")
 
 
 @pytest.fixture

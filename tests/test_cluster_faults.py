@@ -38,9 +38,10 @@ class Cluster:
         """Over a stretch with no miss, these clients have all the foxes, and decide once a tick for each."""
 
         def quiet_stretch() -> tuple[Status, Status] | None:
-            start, end = self.world.wait_for_drivers(*names), self.world.wait_ticks(30)
+            start = self.world.wait_for_drivers(*names)
+            end = self.world.wait_ticks(30)
             keeping_up = all(client["state"] != "behind" for client in start["clients"] + end["clients"])
-            return (start, end) if keeping_up and _standing(start) == _standing(end) else None
+            return (start, end) if keeping_up and _client_states(start) == _client_states(end) else None
 
         start, end = wait_until("30 ticks pass without a miss or a move", quiet_stretch)
         assert sum(client["agents"] for client in end["clients"]) == FOXES
@@ -58,7 +59,7 @@ class Cluster:
             assert host.last_json()["state_hash"] == summary["state_hash"]
 
 
-def _standing(status: Status) -> list[tuple[int, int, int]]:
+def _client_states(status: Status) -> list[tuple[int, int, int]]:
     return [(client["id"], client["agents"], client["missed_deadlines"]) for client in status["clients"]]
 
 
@@ -101,10 +102,10 @@ def test_a_frozen_host_is_passed_over_and_gets_foxes_back_when_it_thaws(cluster:
 
 
 def test_a_host_that_is_cut_off_gets_foxes_back_with_its_link(cluster: Cluster, network: Network) -> None:
-    network.cut(cluster.machines["a"])
+    network.disconnect(cluster.machines["a"])
     cluster.assert_each_fox_is_driven_once_by("b", "c")
 
-    network.mend(cluster.machines["a"])
+    network.reconnect(cluster.machines["a"])
     cluster.assert_each_fox_is_driven_once_by("a", "b", "c")
     cluster.finish()
     assert cluster.hosts["a"].last_json()["reconnections"] >= 1

@@ -9,12 +9,13 @@ from typing import Any
 
 import pytest
 
+from harness import needs_grpcurl
 from harness.collector import Collector
-from harness.containers import Container, Engine, from_compose, from_kubernetes
+from harness.containers import Container, FakeEngine, from_compose, from_kubernetes
 from harness.deployment import Deployment
 from harness.processes import Machine, wait_until
 
-Reader = Callable[[Path], dict[str, Container]]
+ContainerReader = Callable[[Path], dict[str, Container]]
 
 FETCH = "import sys, urllib.request as r; print(r.urlopen(sys.argv[1]).read().decode())"
 SHOW_TOKEN = (
@@ -32,7 +33,7 @@ def fetch(host: Machine, port: int, path: str) -> str:
     return host.run(sys.executable, "-c", FETCH, f"http://127.0.0.1:{port}{path}")
 
 
-def assert_probes_pass(host: Machine, engine: Engine, container: Container) -> None:
+def assert_probes_pass(host: Machine, engine: FakeEngine, container: Container) -> None:
     for probe in container.probes:
         if "grpc" in probe:
             # Like the kubelet, this knows the health service beforehand, and sends neither TLS nor a token.
@@ -46,11 +47,13 @@ def assert_probes_pass(host: Machine, engine: Engine, container: Container) -> N
             engine.execute(container, probe["exec"]["command"]).output()
 
 
-@pytest.mark.parametrize("read", [from_compose, from_kubernetes])
-def test_the_containers_work_together_and_the_world_restarts(host: Machine, collector: Collector, read: Reader) -> None:
+@pytest.mark.parametrize("read", [from_compose, pytest.param(from_kubernetes, marks=needs_grpcurl)])
+def test_the_containers_work_together_and_the_world_restarts(
+    host: Machine, collector: Collector, read: ContainerReader
+) -> None:
     deployment = Deployment.make(host)
     containers = read(deployment.folder)
-    engine = Engine(host, collector.listen())
+    engine = FakeEngine(host, collector.listen())
 
     def clients() -> Any:
         return engine.execute(containers["world"], ["ecotone", "status", "--json"]).last_json()["clients"]
@@ -86,8 +89,10 @@ def test_the_certificate_names_the_world_as_its_clients_do(machine: Machine) -> 
     """The test above cannot see this, since it rewrites that name."""
     deployment = Deployment.make(machine)
     containers = [*from_compose(deployment.folder).values(), *from_kubernetes(deployment.folder).values()]
+    names = {container.environment["ECOTONE_SERVER"].split(":")[0] for container in containers}
 
-    for name in {container.environment["ECOTONE_SERVER"].split(":")[0] for container in containers}:
+    assert names
+    for name in names:
         described = machine.run("openssl", "x509", "-noout", "-text", "-in", deployment.secret("tls.crt"))
         assert f"DNS:{name}," in described
 

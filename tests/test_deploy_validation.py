@@ -39,7 +39,7 @@ def wait_for_pods(plane: ControlPlane, **wanted: int) -> None:
     wait_until(f"the pods are {wanted}", lambda: components() == wanted)
 
 
-def spoil(file: Path, right: str, wrong: str) -> None:
+def replace_in_file(file: Path, right: str, wrong: str) -> None:
     assert right in file.read_text()
     file.write_text(file.read_text().replace(right, wrong))
 
@@ -68,7 +68,7 @@ def test_the_pods_are_admitted_as_restricted_and_the_agents_scale(plane: Control
 
 def test_the_sweeps_job_gets_a_restricted_pod_for_each_shard(plane: ControlPlane, machine: Machine) -> None:
     folder = Deployment.make(machine).folder / "kubernetes/sweep"
-    spoil(folder / "shards.yaml", "completions: 8", "completions: 3")
+    replace_in_file(folder / "shards.yaml", "completions: 8", "completions: 3")
     there = "--namespace=sweeps"
     plane.kubectl("create", "namespace", "sweeps").output()
     plane.kubectl("label", "namespace", "sweeps", "pod-security.kubernetes.io/enforce=restricted").output()
@@ -110,7 +110,7 @@ def test_a_broken_manifest_is_refused(
     plane: ControlPlane, machine: Machine, right: str, wrong: str, complaint: str
 ) -> None:
     deploy = Deployment.make(machine).folder
-    spoil(deploy / "kubernetes/world.yaml", right, wrong)
+    replace_in_file(deploy / "kubernetes/world.yaml", right, wrong)
 
     refusal = plane.kubectl("apply", "--dry-run=server", "--warnings-as-errors", "--kustomize", deploy)
 
@@ -120,9 +120,9 @@ def test_a_broken_manifest_is_refused(
 
 def compose_config(machine: Machine, deploy: Path) -> Process:
     # `config` needs no engine, and is kept from any that the user has.
-    apart = {"DOCKER_HOST": f"unix://{machine.folder}/none", "DOCKER_CONFIG": str(machine.folder)}
+    no_engine = {"DOCKER_HOST": f"unix://{machine.folder}/none", "DOCKER_CONFIG": str(machine.folder)}
     return machine.start(
-        "docker-compose", "--file", deploy / "compose.yaml", "config", "--format=json", environment=apart
+        "docker-compose", "--file", deploy / "compose.yaml", "config", "--format=json", environment=no_engine
     )
 
 
@@ -143,7 +143,7 @@ def test_compose_reads_its_file_as_the_other_tests_do(machine: Machine) -> None:
 
 def test_a_broken_compose_file_is_refused(machine: Machine) -> None:
     deploy = Deployment.make(machine).folder
-    spoil(deploy / "compose.yaml", "healthcheck:", "healthchecks:")
+    replace_in_file(deploy / "compose.yaml", "healthcheck:", "healthchecks:")
 
     refusal = compose_config(machine, deploy)
 

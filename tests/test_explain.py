@@ -16,7 +16,7 @@ from ecotone._proto import explain_pb2
 from google.protobuf.json_format import ParseDict
 
 from harness import ECOTONE, ROOT
-from harness.processes import PATIENCE_SECONDS, Machine, Process, Word, wait_until
+from harness.processes import TIMEOUT_SECONDS, Argument, Machine, Process, wait_until
 
 # One fox among slow rabbits. Every pounce succeeds, and with no meal it starves after 30 s.
 WARREN = """
@@ -46,11 +46,11 @@ LIVE = ("--pace=10", "--deadline=100")
 
 
 def good_fox(me: Percept) -> Decision:
-    return prowl(me, is_hungry=me.needs["hunger"] > 0.3)
+    return hunt_or_wander(me, is_hungry=me.needs["hunger"] > 0.3)
 
 
 def bad_fox(me: Percept) -> Decision:
-    return prowl(me, is_hungry=me.needs["hunger"] < 0.3)
+    return hunt_or_wander(me, is_hungry=me.needs["hunger"] < 0.3)
 
 
 def sleepy_fox(me: Percept) -> Decision:
@@ -58,9 +58,10 @@ def sleepy_fox(me: Percept) -> Decision:
     return good_fox(me)
 
 
-def prowl(me: Percept, is_hungry: bool) -> Decision:
-    """It uses memory and chance, so that repeating its decisions needs both."""
-    me.memory["turns"] = turns = me.memory.get("turns", 0) + 1
+def hunt_or_wander(me: Percept, is_hungry: bool) -> Decision:
+    """Uses memory and chance, so that repeating its decisions needs both."""
+    turns = me.memory.get("turns", 0) + 1
+    me.memory["turns"] = turns
     if me.doing == ActionKind.HUNT:
         return act.carry_on()
     if me.prey and is_hungry:
@@ -75,8 +76,9 @@ class Run:
     server: Process
 
     @classmethod
-    def serve(cls, machine: Machine, *flags: Word) -> "Run":
-        scenario, folder = machine.folder / "warren.toml", machine.folder / "run"
+    def serve(cls, machine: Machine, *flags: Argument) -> "Run":
+        scenario = machine.folder / "warren.toml"
+        folder = machine.folder / "run"
         scenario.write_text(WARREN)
         usual = ("--json", "--listen=127.0.0.1:0", "--wait-for=1", "--threads=1", "--backend=cpu")
         return cls(machine, folder, machine.start(ECOTONE, "serve", scenario, "--out", folder, *usual, *flags))
@@ -98,10 +100,10 @@ class Run:
         request = getattr(explain_pb2, f"{method}Request")(protocol_version=1, **fields)
         with grpc.insecure_channel(self.address, [("grpc.enable_http_proxy", 0)]) as channel:
             call: Any = channel.unary_unary(f"/ecotone.v1.ExplainService/{method}")
-            reply = call(request.SerializeToString(), timeout=PATIENCE_SECONDS)
+            reply = call(request.SerializeToString(), timeout=TIMEOUT_SECONDS)
         return getattr(explain_pb2, f"{method}Response").FromString(reply)
 
-    def ask(self, command: str, *flags: Word) -> Any:
+    def ask(self, command: str, *flags: Argument) -> Any:
         return self.machine.start(ECOTONE, command, self.folder, "--json", *flags).last_json()
 
 

@@ -4,18 +4,16 @@ By default long runs are cut short, and the slowest commands left out. With ECOT
 but for sweeps, whose plans are always cut down. test_manual_references.py checks the flags of what is not run.
 """
 
-import os
 import re
 from pathlib import Path
 
 import pytest
 
-from harness import ROOT
+from harness import IS_FULL, ROOT
 from harness.manual import PAGES, Block, Page
+from harness.manual_shell import ManualShell
 from harness.network import Network
-from harness.reader import Reader
 
-IS_FULL = os.environ.get("ECOTONE_FULL") == "1"
 # By default every number of seconds or ticks in a command is divided by this.
 SHORTENING = 50
 ONLY_IN_FULL = r"murmuration|ecotone bench|terrain\.width=\d{4}|orchard_survey|surveyor|examples/sweep|report study"
@@ -52,7 +50,7 @@ GIVEN = {
     "docs/recordings.md": ["ecotone run --ticks 100 --out runs/meadow-1"],
     "docs/viewer.md": ["ecotone run --ticks 100 --out RUN"],
 }
-USUAL_WORLDS = {"docs/flocking.md": "ecotone serve murmuration --set species.starling.count=100"}
+DEFAULT_WORLDS = {"docs/flocking.md": "ecotone serve murmuration --set species.starling.count=100"}
 
 
 def shortened(command: str) -> str:
@@ -71,7 +69,7 @@ def cut_down(plan: Path) -> None:
     plan.write_text(re.sub(r"^(seeds|samples) = \d+", r"\1 = 1", text, flags=re.MULTILINE))
 
 
-def steps_of(page: Page, block: Block) -> list[str]:
+def steps_of(page: Page, block: Block, is_full: bool = IS_FULL) -> list[str]:
     if {"", block.heading} & SECTIONS_NOT_RUN.get(page.name, {}).keys():
         return []
     # One that does not start with an import is a fragment.
@@ -81,27 +79,30 @@ def steps_of(page: Page, block: Block) -> list[str]:
         return [f"ecotone check {block.file}"]
     if block.file == "example.toml" and re.search(r"^seeds = ", block.text, re.MULTILINE):
         return [f"ecotone sweep {block.file} --dry-run"]
-    left_out = "|".join([*NOT_RUN, *([] if IS_FULL else [ONLY_IN_FULL])])
+    left_out = "|".join([*NOT_RUN, *([] if is_full else [ONLY_IN_FULL])])
     # scripts/test has installed them, and other tests are using them.
     return [command.replace("npm ci && ", "") for command in block.commands() if not re.search(left_out, command)]
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if any(steps_of(page, block) for block in page.blocks)], ids=lambda page: page.name
-)
+PAGES_WITH_STEPS = [page for page in PAGES if any(steps_of(page, block, is_full=True) for block in page.blocks)]
+
+
+@pytest.mark.parametrize("page", PAGES_WITH_STEPS, ids=lambda page: page.name)
 def test_a_reader_can_follow(page: Page, network: Network) -> None:
+    if not any(steps_of(page, block) for block in page.blocks):
+        pytest.skip("all its commands need ECOTONE_FULL=1")
     host = network.add_host()
-    reader = Reader(host, USUAL_WORLDS.get(page.name, "ecotone serve"))
+    shell = ManualShell(host, DEFAULT_WORLDS.get(page.name, "ecotone serve"))
     for command in GIVEN.get(page.name, []):
-        reader.type(shortened(command))
+        shell.enter(shortened(command))
 
     for block in page.blocks:
         (host.folder / block.file).write_text(block.text)
         for command in steps_of(page, block):
             if plan := re.match(r"ecotone sweep (\S+)", command):
                 cut_down(host.folder / plan[1])
-            reader.type(shortened(command))
-        reader.stop_all()
+            shell.enter(shortened(command))
+        shell.stop_all()
 
 
 def test_the_sections_that_are_not_run_exist() -> None:

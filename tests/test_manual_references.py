@@ -68,6 +68,15 @@ def test_a_mistake_would_be_found(line: str, mistakes: list[str]) -> None:
     assert mistakes_in(line) == mistakes
 
 
+def test_commands_spans_and_links_are_found_at_all() -> None:
+    """The tests below would pass for a page in which nothing was found."""
+    readme = PAGES[0]
+
+    assert any(command.startswith("ecotone ") for block in readme.blocks for command in block.commands())
+    assert readme.spans()
+    assert readme.links()
+
+
 @each_page
 def test_the_program_has_every_command_and_flag(page: Page) -> None:
     # The first line of a file, such as `ecotone log 1`, is no command.

@@ -72,7 +72,8 @@ def test_it_waits_for_its_server_follows_a_restart_and_refuses_another_world(mac
 @pytest.mark.parametrize("fault", ["no time", "address", "certificate"])
 def test_it_does_not_wait_in_vain(machine: Machine, fault: str) -> None:
     world = World(machine)
-    access, flags = world.access("agent"), []
+    access = world.access("agent")
+    flags = []
     if fault == "no time":
         world.process.kill()
         flags = ["--reconnect=0"]
@@ -100,7 +101,8 @@ def test_a_mind_that_throws_is_counted_as_failed(machine: Machine) -> None:
 
     client = machine.start("node", copy / "main.js", environment=world.access("agent"))
 
-    ours, theirs = client.last_json(), world.process.last_json()
+    ours = client.last_json()
+    theirs = world.process.last_json()
     assert ours["failedDecisions"] == theirs["failed_decisions"] > 0
     assert ours["decisions"] == theirs["remote_decisions"] > 0
     assert ("fox", "failed") in [(lost["species"], lost["cause"]) for lost in theirs["lost"]]

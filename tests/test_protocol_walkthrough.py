@@ -7,9 +7,11 @@ from typing import Any
 
 import pytest
 
-from harness import ECOTONE, ROOT
+from harness import ECOTONE, ROOT, needs_grpcurl
 from harness.processes import Machine
 from harness.world import World
+
+pytestmark = needs_grpcurl
 
 MANUAL = (ROOT / "docs/protocol.md").read_text()
 MANUAL_ADDRESS = "127.0.0.1:7420"

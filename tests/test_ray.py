@@ -12,7 +12,7 @@ from harness.processes import Machine
 pytestmark = pytest.mark.full
 
 # When the first process of a PID namespace ends, the kernel ends all the others.
-APART = ("unshare", "--map-root-user", "--net", "--pid", "--kill-child", "--mount-proc")
+IN_NAMESPACES = ("unshare", "--map-root-user", "--net", "--pid", "--kill-child", "--mount-proc")
 
 
 @pytest.mark.parametrize("file", ["ray_play.py", "ray_sweeps.py", "ray_learning.py"])
@@ -23,9 +23,11 @@ def test_on_two_ray_nodes(machine: Machine, file: str) -> None:
     # Ray's sockets need a shorter path than pytest's folder has. It also writes a token into the home folder.
     with tempfile.TemporaryDirectory() as short:
         environment = {"ECOTONE_BIN": str(ECOTONE), "RAY_TMPDIR": short, "HOME": short}
-        run = machine.start(*APART, "sh", "-c", 'ip link set lo up && "$@"', "sh", *tests, environment=environment)
+        run = machine.start(
+            *IN_NAMESPACES, "sh", "-c", 'ip link set lo up && "$@"', "sh", *tests, environment=environment
+        )
         try:
-            assert run.exit_status(patience_seconds=600) == 0, run.stdout + run.stderr
+            assert run.exit_status(timeout_seconds=600) == 0, run.stdout + run.stderr
         finally:
             run.kill()
     print(run.stdout)

@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from harness import ECOTONE, ROOT
-from harness.processes import Machine, Process, Word
+from harness.processes import Argument, Machine, Process
 from harness.slurm import Slurm
 
 PLAN = """\
@@ -43,14 +43,14 @@ def plan(machine: Machine) -> Path:
 
 
 @pytest.fixture
-def in_one_go(machine: Machine, plan: Path) -> Path:
+def unsharded(machine: Machine, plan: Path) -> Path:
     machine.run(ECOTONE, "sweep", plan, "--out=whole")
     return machine.folder / "whole"
 
 
-def assert_complete(folder: Path, in_one_go: Path) -> None:
+def assert_complete(folder: Path, unsharded: Path) -> None:
     for table in ("runs.csv", "series.csv"):
-        assert (folder / table).read_bytes() == (in_one_go / table).read_bytes()
+        assert (folder / table).read_bytes() == (unsharded / table).read_bytes()
     assert "<svg" in (folder / "report.html").read_text()
 
 
@@ -68,12 +68,14 @@ def test_pandas_reads_the_same_from_csv_and_parquet(machine: Machine, plan: Path
         pd.testing.assert_frame_equal(text, typed, check_dtype=False, check_exact=True)
         tables[name] = typed
 
-    runs, series = tables["runs"].set_index("run_id"), tables["series"]
+    runs = tables["runs"].set_index("run_id")
+    series = tables["series"]
     assert runs["status"].value_counts().to_dict() == {"ok": 8, "failed": 4}
     assert set(runs["name"]) == {'Wiese, "süd"'}
     kinds = runs[["seed", "species.fox.body.speed", "fox_count", "fox_extinct_at", "fox_censored"]].dtypes
     assert [kind.kind for kind in kinds] == list("ififb")
-    failed, ok = runs[runs["status"] == "failed"], runs[runs["status"] == "ok"]
+    failed = runs[runs["status"] == "failed"]
+    ok = runs[runs["status"] == "ok"]
     assert failed[["state_hash", "fox_count", "fox_extinct_at", "fox_censored"]].isna().all(axis=None)
     assert list(ok["fox_censored"]) == list(ok["species.fox.body.upkeep"] == 1) == list(ok["fox_extinct_at"].isna())
     assert sorted(set(series["seconds"])) == [0, 2.5, 5, 6]
@@ -81,22 +83,23 @@ def test_pandas_reads_the_same_from_csv_and_parquet(machine: Machine, plan: Path
     assert last["rabbit"].to_dict() == ok["rabbit_count"].to_dict()
 
 
-def test_python_regenerates_a_row_as_a_recording(machine: Machine, in_one_go: Path) -> None:
-    row = pd.read_csv(in_one_go / "runs.csv").iloc[-1]
+def test_python_regenerates_a_row_as_a_recording(machine: Machine, unsharded: Path) -> None:
+    row = pd.read_csv(unsharded / "runs.csv").iloc[-1]
 
-    recording = ecotone.rerun(in_one_go, row["run_id"], binary=ECOTONE)
+    recording = ecotone.rerun(unsharded, row["run_id"], binary=ECOTONE)
 
     assert machine.start(ECOTONE, "replay", recording, "--json").last_json()["state_hash"] == row["state_hash"]
     with pytest.raises(ecotone.ProgramError, match="no-such-run"):
-        ecotone.rerun(in_one_go, "no-such-run", binary=ECOTONE)
+        ecotone.rerun(unsharded, "no-such-run", binary=ECOTONE)
 
 
-def test_the_slurm_scripts_work_with_slurms_variables(machine: Machine, plan: Path, in_one_go: Path) -> None:
-    def run(script: str, *words: Word, task: int = 0) -> Process:
+def test_the_slurm_scripts_work_with_slurms_variables(machine: Machine, plan: Path, unsharded: Path) -> None:
+    def run(script: str, *words: Argument, task: int = 0) -> Process:
         variables = {"SLURM_ARRAY_TASK_ID": task, "SLURM_ARRAY_TASK_COUNT": 2, "SLURM_CPUS_PER_TASK": 1}
         return machine.start("bash", SLURM / script, *words, environment={**variables, "PATH": path})
 
-    path, out = machine.path_with_ecotone(), machine.folder / "my results"
+    path = machine.path_with_ecotone()
+    out = machine.folder / "my results"
     run("sweep.sbatch", plan, out, task=2).output()
     early = run("report.sbatch", out)
     assert early.exit_status() == 1
@@ -104,11 +107,11 @@ def test_the_slurm_scripts_work_with_slurms_variables(machine: Machine, plan: Pa
 
     run("sweep.sbatch", plan, out, task=1).output()
     run("report.sbatch", out).output()
-    assert_complete(out, in_one_go)
+    assert_complete(out, unsharded)
 
 
 @pytest.mark.full
-def test_a_real_slurm_runs_the_array_and_then_the_report(machine: Machine, plan: Path, in_one_go: Path) -> None:
+def test_a_real_slurm_runs_the_array_and_then_the_report(machine: Machine, plan: Path, unsharded: Path) -> None:
     slurm = Slurm(machine)
 
     array = slurm.submit("--array=1-3", SLURM / "sweep.sbatch", plan, "my results")
@@ -116,14 +119,14 @@ def test_a_real_slurm_runs_the_array_and_then_the_report(machine: Machine, plan:
 
     assert slurm.wait_for(array) == ["COMPLETED"] * 3
     assert slurm.wait_for(report) == ["COMPLETED"]
-    assert_complete(machine.folder / "my results", in_one_go)
+    assert_complete(machine.folder / "my results", unsharded)
 
 
 def manifest(file: str, kind: str) -> Any:
     return next(each for each in yaml.safe_load_all((KUBERNETES / file).read_text()) if each["kind"] == kind)
 
 
-def start_container(machine: Machine, container: Any, volumes: dict[str, Path], **variables: Word) -> Process:
+def start_container(machine: Machine, container: Any, volumes: dict[str, Path], **variables: Argument) -> Process:
     """As a plain process, with each mounted path rewritten."""
     mounts = {mount["mountPath"]: volumes[mount["name"]] for mount in container["volumeMounts"]}
 
@@ -135,9 +138,11 @@ def start_container(machine: Machine, container: Any, volumes: dict[str, Path], 
     return machine.start(*words, environment={**environment, **variables, "PATH": machine.path_with_ecotone()})
 
 
-def test_the_kubernetes_jobs_command_does_a_shard_for_each_index(machine: Machine, plan: Path, in_one_go: Path) -> None:
-    job, results = manifest("shards.yaml", "Job")["spec"], manifest("results.yaml", "Deployment")["spec"]
-    (shard,), (report,) = job["template"]["spec"]["containers"], results["template"]["spec"]["initContainers"]
+def test_the_kubernetes_jobs_command_does_a_shard_for_each_index(machine: Machine, plan: Path, unsharded: Path) -> None:
+    job = manifest("shards.yaml", "Job")["spec"]
+    results = manifest("results.yaml", "Deployment")["spec"]
+    (shard,) = job["template"]["spec"]["containers"]
+    (report,) = results["template"]["spec"]["initContainers"]
     volumes = {"plan": plan.parent, "results": machine.folder / "results", "scratch": machine.folder / "scratch"}
     volumes["scratch"].mkdir()
     volumes["results"].mkdir()
@@ -148,7 +153,7 @@ def test_the_kubernetes_jobs_command_does_a_shard_for_each_index(machine: Machin
     for pod in [start_shard(index) for index in range(job["completions"])]:
         pod.output()
     start_container(machine, report, volumes).output()
-    assert_complete(volumes["results"] / "sweep", in_one_go)
+    assert_complete(volumes["results"] / "sweep", unsharded)
 
     plan.write_text(PLAN.replace("ticks = 60", "ticks = 61"))
     (fatal,) = (rule["onExitCodes"] for rule in job["podFailurePolicy"]["rules"] if rule["action"] == "FailJob")

@@ -12,7 +12,7 @@ import pytest
 from harness import ECOTONE
 from harness.collector import PROTOCOLS, Collector, Identity
 from harness.deployment import Deployment
-from harness.processes import Machine, Process, Word, wait_until
+from harness.processes import Argument, Machine, Process, wait_until
 
 TICKS = 20
 MEADOW = ("--json", "--backend=cpu", "--threads=1", "--seed=7", "--set=species.rabbit.count=200")
@@ -23,7 +23,7 @@ ecotone.play(lambda me: ecotone.act.rest().wake_after(0.1).because("a nap"), "fo
 """
 
 
-def exporting_to(url: str, protocol: str = "http/protobuf") -> dict[str, Word]:
+def exporting_to(url: str, protocol: str = "http/protobuf") -> dict[str, Argument]:
     return {"OTEL_EXPORTER_OTLP_ENDPOINT": url, "OTEL_EXPORTER_OTLP_PROTOCOL": protocol}
 
 
@@ -31,21 +31,21 @@ def url_of(port: socket.socket) -> str:
     return f"http://127.0.0.1:{port.getsockname()[1]}"
 
 
-def start_run(machine: Machine, variables: dict[str, Word], *flags: Word, ticks: int = TICKS) -> Process:
+def start_run(machine: Machine, variables: dict[str, Argument], *flags: Argument, ticks: int = TICKS) -> Process:
     return machine.start(ECOTONE, "run", *MEADOW, f"--ticks={ticks}", *flags, environment=variables)
 
 
-def run(machine: Machine, variables: dict[str, Word], *flags: Word, ticks: int = TICKS) -> Process:
+def run(machine: Machine, variables: dict[str, Argument], *flags: Argument, ticks: int = TICKS) -> Process:
     process = start_run(machine, variables, *flags, ticks=ticks)
     process.output()
     return process
 
 
-def serve(machine: Machine, variables: dict[str, Word], *flags: Word) -> Process:
+def serve(machine: Machine, variables: dict[str, Argument], *flags: Argument) -> Process:
     return machine.start(ECOTONE, "serve", *MEADOW, "--listen=127.0.0.1:0", *flags, environment=variables)
 
 
-def play_in_three_processes(machine: Machine, variables: dict[str, Word]) -> Any:
+def play_in_three_processes(machine: Machine, variables: dict[str, Argument]) -> Any:
     world = serve(machine, variables, "--deadline=none", "--pace=max", "--wait-for=2", f"--ticks={TICKS}")
     access = variables | {"ECOTONE_SERVER": world.first_json()["listening"]}
     rust = machine.start(ECOTONE, "agents", "--species=rabbit", "--name=rust", environment=access)
@@ -152,7 +152,7 @@ def test_tls_headers_and_the_resource_are_as_asked(machine: Machine, collector: 
 
 def test_a_failing_collector_is_reported_and_changes_nothing(machine: Machine) -> None:
     # With an hour to wait, a run that waited for its collector would outlast the test.
-    patient: dict[str, Word] = {"OTEL_EXPORTER_OTLP_TIMEOUT": 3_600_000, **EVERY_TICK}
+    patient: dict[str, Argument] = {"OTEL_EXPORTER_OTLP_TIMEOUT": 3_600_000, **EVERY_TICK}
     with socket.socket() as refusing, socket.create_server(("127.0.0.1", 0)) as hanging:
         refusing.bind(("127.0.0.1", 0))
         urls = {"refused": url_of(refusing), "no answer": url_of(hanging)}

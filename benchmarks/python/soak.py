@@ -17,28 +17,30 @@ from pathlib import Path
 from typing import Any
 
 PARTS = 5
-MOST_VISITORS = 4
+MAX_CLIENTS = 4
 # A WatchRequest with protocol_version = 1.
 WATCH = b"POST /watch HTTP/1.1\r\nHost: localhost\r\nContent-Length: 2\r\n\r\n\x08\x01"
 # The first part is for buffers and histories to fill. After it, this much is the allocator's noise.
-MOST_GROWTH = 1.1
+MAX_GROWTH = 1.1
 
 Process = subprocess.Popen[bytes]
 
 
 class Soak:
     def __init__(self, program: str, ticks: int, stack: ExitStack) -> None:
-        self.program, self.dice, self.events = program, random.Random(1), Counter[str]()
+        self.program = program
+        self.rng = random.Random(1)
+        self.events = Counter[str]()
         self.agents: list[Process] = []
         self.pages: list[tuple[socket.socket, bool]] = []
         runs = stack.enter_context(tempfile.TemporaryDirectory())
         flags = f"--ticks={ticks}", "--pace=max", "--threads=1", "--listen=127.0.0.1:0", "--keep-mb=20"
         self.server = self.start("serve", "rabbits", f"--runs={runs}", *flags)
-        stack.callback(end, self.server)
-        self.link = f"--server={next_line(self.server)['listening']}"
-        self.viewer = self.start("view", self.link, "--listen=127.0.0.1:0")
-        stack.callback(end, self.viewer)
-        stack.callback(lambda: end(*self.agents))
+        stack.callback(kill_all, self.server)
+        self.server_flag = f"--server={next_line(self.server)['listening']}"
+        self.viewer = self.start("view", self.server_flag, "--listen=127.0.0.1:0")
+        stack.callback(kill_all, self.viewer)
+        stack.callback(lambda: kill_all(*self.agents))
         self.page_port = int(next_line(self.viewer)["listening"].rpartition(":")[2])
 
     def start(self, *words: str) -> Process:
@@ -47,29 +49,34 @@ class Soak:
 
     def status(self) -> Any:
         """None once the world has ended."""
-        return json.loads(self.start("status", self.link).communicate()[0] or "null")
+        return json.loads(self.start("status", self.server_flag).communicate()[0] or "null")
 
-    def stir_agents(self) -> None:
-        if self.dice.randrange(MOST_VISITORS) >= len(self.agents):
-            mind = self.dice.choice(["reactive", "reactive", "bdi-rabbit"])
-            self.agents.append(self.start("agents", self.link, f"--mind={mind}", "--reconnect=0"))
+    def add_or_remove_agent(self) -> None:
+        if self.rng.randrange(MAX_CLIENTS) >= len(self.agents):
+            mind = self.rng.choice(["reactive", "reactive", "bdi-rabbit"])
+            self.agents.append(self.start("agents", self.server_flag, f"--mind={mind}", "--reconnect=0"))
             return
-        agent = self.agents.pop(self.dice.randrange(len(self.agents)))
-        is_killed = self.dice.random() < 0.5
-        (agent.kill if is_killed else agent.terminate)()
+        agent = self.agents.pop(self.rng.randrange(len(self.agents)))
+        is_killed = self.rng.random() < 0.5
+        if is_killed:
+            agent.kill()
+        else:
+            agent.terminate()
         agent.communicate()
         self.events["agent processes killed" if is_killed else "agent processes that left"] += 1
 
-    def stir_pages(self) -> None:
-        if self.dice.randrange(MOST_VISITORS) >= len(self.pages):
+    def add_or_remove_page(self) -> None:
+        if self.rng.randrange(MAX_CLIENTS) >= len(self.pages):
             page = socket.create_connection(("127.0.0.1", self.page_port))
             page.sendall(WATCH)
             page.setblocking(False)
-            self.pages.append((page, self.dice.random() < 0.7))
+            self.pages.append((page, self.rng.random() < 0.7))
             self.events["pages"] += 1
         else:
-            self.pages.pop(self.dice.randrange(len(self.pages)))[0].close()
-        for page in (page for page, reads in self.pages if reads):
+            self.pages.pop(self.rng.randrange(len(self.pages)))[0].close()
+        for page, reads in self.pages:
+            if not reads:
+                continue
             with suppress(BlockingIOError):
                 while received := page.recv(1 << 20):
                     self.events["bytes read by pages"] += len(received)
@@ -80,7 +87,7 @@ def next_line(process: Process) -> Any:
     return json.loads(process.stdout.readline())
 
 
-def end(*processes: Process) -> None:
+def kill_all(*processes: Process) -> None:
     for process in processes:
         process.kill()
         process.wait()
@@ -96,8 +103,8 @@ def main(program: str, ticks: str = "1000000") -> None:
         soak = Soak(program, int(ticks), stack)
         while (status := soak.status()) and status["tick"] < int(ticks):
             parts[status["tick"] * PARTS // int(ticks)].append((megabytes(soak.server), megabytes(soak.viewer)))
-            soak.stir_agents()
-            soak.stir_pages()
+            soak.add_or_remove_agent()
+            soak.add_or_remove_page()
             time.sleep(0.1)
         summary = next_line(soak.server)
 
@@ -109,7 +116,7 @@ def main(program: str, ticks: str = "1000000") -> None:
     print("\n" + "; ".join(f"{name}: {count:,}" for name, count in facts.items()))
     if summary["ticks"] != int(ticks) or not summary["populations"]["rabbit"] or not summary["remote_decisions"]:
         sys.exit("the world did not live to its end with remote minds")
-    if any(last > MOST_GROWTH * early for early, last in zip(medians[1], medians[-1], strict=True)):
+    if any(last > MAX_GROWTH * early for early, last in zip(medians[1], medians[-1], strict=True)):
         sys.exit("memory has grown")
 
 

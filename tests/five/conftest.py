@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.farm import Farm, write_map
+from harness.five_stack import FiveStack, write_map
 from harness.processes import Machine
 from harness.xmpp import end_all_agents
 
@@ -20,5 +20,5 @@ def map_folder(tmp_path: Path) -> Path:
 
 
 @pytest.fixture
-def farm(machine: Machine, map_folder: Path) -> Farm:
-    return Farm(machine, map_folder)
+def stack(machine: Machine, map_folder: Path) -> FiveStack:
+    return FiveStack(machine, map_folder)

@@ -8,25 +8,25 @@ from pathlib import Path
 
 from PIL import Image
 
-from harness.farm import LANE, STEP, Farm, count_pixels, open_picture, point
+from harness.five_stack import LANE, STEP, FiveStack, count_pixels, open_picture, point
 from harness.processes import Machine
-from harness.xmpp import SIMULATOR, Puppet
+from harness.xmpp import SIMULATOR, ScriptedAgent
 
 
-def look(agent: Puppet, heading: float) -> Image.Image:
+def look(agent: ScriptedAgent, heading: float) -> Image.Image:
     agent.send("cameraRotate", 0, 1, heading)
     agent.send("image", 0, 0)
     return open_picture(agent.expect("image"))
 
 
-def test_only_create_and_move_get_a_position_and_each_gets_one(farm: Farm) -> None:
-    scout = farm.agent()
-    assert farm.jid == SIMULATOR
+def test_only_create_and_move_get_a_position_and_each_gets_one(stack: FiveStack) -> None:
+    scout = stack.agent()
+    assert stack.jid == SIMULATOR
 
     assert scout.create("Spawner 2") == point(LANE, 0)
     scout.send("color", {"r": 1, "g": 0, "b": 0, "a": 1})
     scout.send("cameraMove", 0, 1, -1)
-    assert scout.rest() == []
+    assert scout.remaining_answers() == []
     assert scout.move_to(point(LANE, STEP)) == point(LANE, STEP)
     assert scout.move_to(point(LANE, STEP)) == point(LANE, STEP)
     assert scout.create("Spawner 1") == point(LANE, STEP)
@@ -37,12 +37,12 @@ def test_only_create_and_move_get_a_position_and_each_gets_one(farm: Farm) -> No
     scout.send("moveTo", point(0, 400))
     assert scout.move_to(point(0, 0)) == point(0, 0)
 
-    assert scout.rest() == []
-    assert farm.bridge.stop()["positions"] == 7
+    assert scout.remaining_answers() == []
+    assert stack.bridge.stop()["positions"] == 7
 
 
-def test_the_camera_turns_zooms_and_moves(farm: Farm) -> None:
-    scout = farm.agent()
+def test_the_camera_turns_zooms_and_moves(stack: FiveStack) -> None:
+    scout = stack.agent()
     scout.create(point(0, 2 * STEP), "robot")
 
     assert count_pixels(look(scout, 270), "rb") == 0
@@ -60,13 +60,15 @@ def test_the_camera_turns_zooms_and_moves(farm: Farm) -> None:
     assert abs(time.time() - taken.timestamp()) < 600
 
 
-def test_another_agent_sees_a_colour_and_an_artifact_with_its_text(farm: Farm) -> None:
-    scout, model, probe = farm.agent(), farm.agent("model"), farm.agent("probe")
+def test_another_agent_sees_a_colour_and_an_artifact_with_its_text(stack: FiveStack) -> None:
+    scout = stack.agent()
+    model = stack.agent("model")
+    probe = stack.agent("probe")
     scout.create(point(-20, 0), "Robot")
     model.create(point(-30, 0))
     assert count_pixels(look(scout, 270), "rb") == 0
     model.send("change_colour", {"r": 1, "g": 0, "b": 1, "a": 1})
-    assert model.rest() == []
+    assert model.remaining_answers() == []
     assert count_pixels(look(scout, 270), "rb") > 100
 
     views = [look(scout, 180).tobytes()]
@@ -77,14 +79,14 @@ def test_another_agent_sees_a_colour_and_an_artifact_with_its_text(farm: Farm) -
     ]:
         # FIVE's own device sends no metadata.
         probe.say(json.dumps({"commandName": name, "data": data}, ensure_ascii=False))
-        assert probe.rest() == []
+        assert probe.remaining_answers() == []
         views.append(look(scout, 180).tobytes())
     assert len(set(views)) == 4
     assert look(scout, 180).tobytes() == views[-1]
 
 
-def test_periodic_pictures_come_until_they_are_stopped(farm: Farm) -> None:
-    scout = farm.agent()
+def test_periodic_pictures_come_until_they_are_stopped(stack: FiveStack) -> None:
+    scout = stack.agent()
     scout.create()
 
     scout.send("image", 0, 2)
@@ -99,15 +101,15 @@ def test_periodic_pictures_come_until_they_are_stopped(farm: Farm) -> None:
     while max(high - low for low, high in ranges(open_picture(scout.expect("image")))) > 20:
         pass
     assert scout.move_to(point(0, 40)) == point(0, 40), "this takes several periods"
-    assert scout.rest() == []
+    assert scout.remaining_answers() == []
 
 
 def ranges(image: Image.Image) -> list[tuple[int, int]]:
     return [(min(band.tobytes()), max(band.tobytes())) for band in image.split()]
 
 
-def test_bad_input_gets_errors_and_leaves_answers_in_step(farm: Farm) -> None:
-    scout = farm.agent()
+def test_bad_input_gets_errors_and_leaves_answers_in_step(stack: FiveStack) -> None:
+    scout = stack.agent()
     moves = ['{"x": NaN, "z": 0}', '{"x": 1e300, "z": 0}', '{"x": 1e999, "z": 0}', "north", "[" * 5000, ""]
     others: list[tuple[str, list[object]]] = [
         ("fly", []),
@@ -143,8 +145,8 @@ def test_bad_input_gets_errors_and_leaves_answers_in_step(farm: Farm) -> None:
     scout.send_raw(f"<message to='{SIMULATOR}' type='chat' odd='{'o' * 50_000}'>{'<a>' * 100}{'</a>' * 100}</message>")
 
     assert scout.move_to(point(LANE, STEP)) == point(LANE, STEP)
-    assert scout.rest() == []
-    assert farm.bridge.stop()["reconnections"] == 0
+    assert scout.remaining_answers() == []
+    assert stack.bridge.stop()["reconnections"] == 0
 
 
 def test_a_picture_too_large_for_a_stanza_gives_an_error(machine: Machine, map_folder: Path) -> None:
@@ -159,8 +161,8 @@ def test_a_picture_too_large_for_a_stanza_gives_an_error(machine: Machine, map_f
         avatars.Robot.cameras = [{ offset = [0, 2.1, -0.26], width = 1400, height = 1400 }]
         """
     )
-    farm = Farm(machine, scenario)
-    scout = farm.agent()
+    stack = FiveStack(machine, scenario)
+    scout = stack.agent()
     here = scout.create(point(0, STEP), "Robot")
 
     scout.send("cameraFov", 0, 5)
@@ -169,11 +171,11 @@ def test_a_picture_too_large_for_a_stanza_gives_an_error(machine: Machine, map_f
 
     assert "does not fit an XMPP message of 262144 bytes" in scout.expect("error")["error"]
     assert scout.move_to(here) == here
-    assert farm.bridge.stop()["reconnections"] == 0
+    assert stack.bridge.stop()["reconnections"] == 0
 
 
 def test_the_old_dialect(machine: Machine, map_folder: Path) -> None:
-    scout = Farm(machine, map_folder, "--dialect=old").agent()
+    scout = FiveStack(machine, map_folder, "--dialect=old").agent()
 
     assert scout.create() == "position 0 0 0"
     assert scout.move_to("(0.0 0.0 2.5)") == "position 0 0 2.5"

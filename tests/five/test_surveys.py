@@ -8,7 +8,17 @@ import grpc
 import pytest
 
 from harness import ECOTONE, ROOT
-from harness.farm import LANE, QUICK, STEP, Farm, count_pixels, open_jpeg, open_picture, point, write_map
+from harness.five_stack import (
+    LANE,
+    QUICK_FLAGS,
+    STEP,
+    FiveStack,
+    count_pixels,
+    open_jpeg,
+    open_picture,
+    point,
+    write_map,
+)
 from harness.processes import Machine, wait_until
 from harness.xmpp import Prosody
 
@@ -17,7 +27,7 @@ def test_the_demo_serves_the_example_agent_also_after_a_reset(machine: Machine, 
     prosody = Prosody(machine)
     config = {"ServerName": f"localhost:{prosody.port}", "UserName": "sim", "Password": "secret"}
     (map_folder / "server_config.json").write_text(json.dumps(config))
-    demo = machine.start(ECOTONE, "demo", map_folder, "--five", "--listen=127.0.0.1:0", *QUICK)
+    demo = machine.start(ECOTONE, "demo", map_folder, "--five", "--listen=127.0.0.1:0", *QUICK_FLAGS)
     wait_until("the bridge is there", lambda: "logged in as sim@localhost" in demo.stderr or not demo.running)
     assert demo.running, demo.stderr
 
@@ -42,23 +52,23 @@ def test_the_demo_serves_the_example_agent_also_after_a_reset(machine: Machine, 
 )
 def test_the_published_cases_of_five_godot(machine: Machine, objects: int, agents: int, stops: int) -> None:
     """Each agent does what FIVE's stock agent does, and all at the same time."""
-    farm = Farm(machine, write_map(machine.folder / "map", lanes=agents, trees=objects - agents))
-    fleet = [farm.agent(f"agent{lane}") for lane in range(agents)]
-    for lane, agent in enumerate(fleet):
+    stack = FiveStack(machine, write_map(machine.folder / "map", lanes=agents, trees=objects - agents))
+    drivers = [stack.agent(f"agent{lane}") for lane in range(agents)]
+    for lane, agent in enumerate(drivers):
         assert agent.create(f"Spawner {lane + 1}") == point(lane * LANE, 0)
         agent.send("cameraMove", 0, 1, -1)
         agent.send("cameraFov", 0, 7)
 
     for stop in range(1, stops + 1):
-        for lane, agent in enumerate(fleet):
+        for lane, agent in enumerate(drivers):
             agent.send("color", {"r": 0.5, "g": 0.5, "b": 0, "a": 0.8})
             agent.send("moveTo", point(lane * LANE, stop * STEP))
-        for lane, agent in enumerate(fleet):
+        for lane, agent in enumerate(drivers):
             assert agent.expect("command") == point(lane * LANE, stop * STEP)
             agent.send("cameraRotate", 0, 1, 90)
             agent.send("image", 0, 0)
-        for agent in fleet:
+        for agent in drivers:
             assert count_pixels(open_picture(agent.expect("image")), "rb") > 224 * 224 / 10
 
-    counts = farm.bridge.stop()
+    counts = stack.bridge.stop()
     assert (counts["positions"], counts["pictures"], counts["errors"]) == (agents * (stops + 1), agents * stops, 0)

@@ -39,7 +39,7 @@ class Identity:
 class Collector:
     def __init__(self) -> None:
         self.spans: list[Span] = []
-        # Those of the last request.
+        # The headers of the last request.
         self.headers: dict[str, str] = {}
         # While this is set, every request is answered with "unavailable".
         self.unavailable = False

@@ -87,7 +87,7 @@ def _from_pod(pod: dict[str, Any], secrets: dict[str, Any], deploy: Path) -> Con
     )
 
 
-class Engine:
+class FakeEngine:
     """Stands in for a container engine. It rewrites mounted paths and addresses, adds --json, and changes no more."""
 
     def __init__(self, machine: Machine, collector_url: str) -> None:

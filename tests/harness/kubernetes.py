@@ -6,7 +6,7 @@ import socket
 from contextlib import ExitStack
 
 from harness.deployment import Deployment
-from harness.processes import Machine, Process, Word, wait_until
+from harness.processes import Argument, Machine, Process, wait_until
 
 
 class ControlPlane:
@@ -15,7 +15,8 @@ class ControlPlane:
         self._config = machine.folder / "kubeconfig"
         # Any certificate for 127.0.0.1 will do.
         secret = Deployment.make(machine).secret
-        key, certificate = secret("tls.key"), secret("tls.crt")
+        key = secret("tls.key")
+        certificate = secret("tls.crt")
         machine.run("openssl", "genrsa", "-out", "accounts.key", "2048")
         store, peers, api = (f"127.0.0.1:{port}" for port in _free_ports(3))
         token = secrets.token_hex()
@@ -70,7 +71,7 @@ class ControlPlane:
             "--secure-port=0",  # Serves nothing.
         )
 
-    def kubectl(self, *words: Word) -> Process:
+    def kubectl(self, *words: Argument) -> Process:
         return self._machine.start("kubectl", f"--kubeconfig={self._config}", "--cache-dir=kubectl-cache", *words)
 
 

@@ -31,7 +31,8 @@ class Block:
 
 class Page:
     def __init__(self, path: Path) -> None:
-        self.path, self.name = path, str(path.relative_to(ROOT))
+        self.path = path
+        self.name = str(path.relative_to(ROOT))
         text = path.read_text()
         self.prose = BLOCK.sub("", text)
         self.blocks = [_block(match, BLOCK.sub("", text[: match.start()])) for match in BLOCK.finditer(text)]
@@ -51,7 +52,8 @@ class Page:
 def _block(match: re.Match[str], prose_before: str) -> Block:
     heading = HEADING.findall(prose_before)[-1]
     if match["indented"] is None:
-        language, text = match["language"].replace("bash", "sh"), match["fenced"]
+        language = match["language"].replace("bash", "sh")
+        text = match["fenced"]
     else:
         text = textwrap.dedent(match["indented"])
         language = "sh" if COMMAND.match(text) else ""

@@ -39,11 +39,11 @@ class Network:
         host.run("ip", "link", "set", "lo", "up")
         return host
 
-    def cut(self, host: Machine) -> None:
+    def disconnect(self, host: Machine) -> None:
         """Pulls the cable at the switch, so that neither end's sockets are told."""
         self._switch.run("ip", "link", "set", self._ports[host.address], "down")
 
-    def mend(self, host: Machine) -> None:
+    def reconnect(self, host: Machine) -> None:
         self._switch.run("ip", "link", "set", self._ports[host.address], "up")
 
 

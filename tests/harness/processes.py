@@ -15,19 +15,19 @@ from typing import Any, TypeVar
 from harness import ECOTONE
 
 T = TypeVar("T")
-Word = str | int | Path
+Argument = str | int | Path
 
 # Only a hang should reach this, however busy the machine is.
-PATIENCE_SECONDS = 120
+TIMEOUT_SECONDS = 120
 # Where there is setpriv, the kernel ends a child even if pytest is killed outright.
-TETHER = ["setpriv", "--pdeathsig", "KILL"] if shutil.which("setpriv") else []
+DIE_WITH_PARENT = ["setpriv", "--pdeathsig", "KILL"] if shutil.which("setpriv") else []
 
 
 def wait_until(what: str, attempt: Callable[[], T | None]) -> T:
     """Repeats `attempt` until it returns something true, and returns that."""
-    give_up = time.monotonic() + PATIENCE_SECONDS
+    deadline = time.monotonic() + TIMEOUT_SECONDS
     while not (result := attempt()):
-        if time.monotonic() > give_up:
+        if time.monotonic() > deadline:
             raise TimeoutError(f"gave up waiting until {what}")
         time.sleep(0.05)
     return result
@@ -38,7 +38,8 @@ class Process:
 
     def __init__(self, words: Sequence[str], environment: Mapping[str, str], folder: Path, stem: str) -> None:
         self.words = words
-        self._stdout, self._stderr = folder / f"{stem}.out", folder / f"{stem}.err"
+        self._stdout = folder / f"{stem}.out"
+        self._stderr = folder / f"{stem}.err"
         with self._stdout.open("w") as stdout, self._stderr.open("w") as stderr:
             self._child = subprocess.Popen(
                 words,
@@ -71,11 +72,11 @@ class Process:
     def last_json(self) -> Any:
         return json.loads(self.output().splitlines()[-1])
 
-    def exit_status(self, patience_seconds: float = PATIENCE_SECONDS) -> int:
-        return self._child.wait(patience_seconds)
+    def exit_status(self, timeout_seconds: float = TIMEOUT_SECONDS) -> int:
+        return self._child.wait(timeout_seconds)
 
     def output(self) -> str:
-        """Waits for it to succeed, and returns what it printed."""
+        """Waits for the program to succeed, and returns what it printed."""
         assert self.exit_status() == 0, f"{self.words} failed:\n{self.stderr}"
         return self.stdout
 
@@ -84,12 +85,12 @@ class Process:
         self._child.send_signal(number)
 
     def stop(self) -> Any:
-        """Asks it to end cleanly, and returns its last line of JSON."""
+        """Asks the program to end cleanly, and returns its last line of JSON."""
         self.send(signal.SIGTERM)
         return self.last_json()
 
     def kill(self) -> None:
-        # Once it has been reaped, its number may be another's.
+        # Once the child has been reaped, its pid may belong to another process.
         if self._child.returncode is None:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(self.pid, signal.SIGKILL)
@@ -105,7 +106,7 @@ class Machine:
     address: str = "127.0.0.1"
     entry: Sequence[str] = ()
 
-    def start(self, *words: Word, environment: Mapping[str, Word] | None = None) -> Process:
+    def start(self, *words: Argument, environment: Mapping[str, Argument] | None = None) -> Process:
         # The user's own server, token, collector and proxies must not reach a test.
         variables = {
             name: value
@@ -115,10 +116,10 @@ class Machine:
         variables["ECOTONE_RUNS"] = str(self.folder / "runs")
         variables |= {name: str(value) for name, value in (environment or {}).items()}
         stem = f"{len(self.started):03}-{Path(str(words[0])).name}"
-        self.started.append(Process([*self.entry, *TETHER, *map(str, words)], variables, self.folder, stem))
+        self.started.append(Process([*self.entry, *DIE_WITH_PARENT, *map(str, words)], variables, self.folder, stem))
         return self.started[-1]
 
-    def run(self, *words: Word, environment: Mapping[str, Word] | None = None) -> str:
+    def run(self, *words: Argument, environment: Mapping[str, Argument] | None = None) -> str:
         return self.start(*words, environment=environment).output()
 
     def path_with_ecotone(self) -> str:

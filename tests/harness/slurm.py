@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from harness.network import Network
-from harness.processes import Machine, Word, wait_until
+from harness.processes import Argument, Machine, wait_until
 
 CONFIGURATION = """\
 ClusterName=test
@@ -38,13 +38,13 @@ class Slurm:
         folder = machine.folder / "slurm"
         folder.mkdir()
         (folder / "slurm.conf").write_text(CONFIGURATION.format(folder=folder))
-        self._host = host = _apart(machine)
-        self._environment: dict[str, Word] = {"PATH": host.path_with_ecotone(), "SLURM_CONF": folder / "slurm.conf"}
+        self._host = host = _in_namespaces(machine)
+        self._environment: dict[str, Argument] = {"PATH": host.path_with_ecotone(), "SLURM_CONF": folder / "slurm.conf"}
         for daemon in (["slurmctld", "-D"], ["slurmd", "-D", "-N", "node"]):
             host.start(*daemon, environment=self._environment)
         wait_until("the node is idle", lambda: self._run("sinfo", "--noheader", "--format=%T") == "idle")
 
-    def submit(self, *words: Word) -> str:
+    def submit(self, *words: Argument) -> str:
         """Returns the job's id."""
         return self._run("sbatch", "--parsable", *words)
 
@@ -53,11 +53,11 @@ class Slurm:
         wait_until(f"job {job} has ended", lambda: not self._run("squeue", "--noheader", f"--jobs={job}"))
         return self._run("squeue", "--noheader", "--array", "--states=all", "--format=%T", f"--jobs={job}").split()
 
-    def _run(self, *words: Word) -> str:
+    def _run(self, *words: Argument) -> str:
         return self._host.run(*words, environment=self._environment).strip()
 
 
-def _apart(machine: Machine) -> Machine:
+def _in_namespaces(machine: Machine) -> Machine:
     """With a PID namespace too, so that no job outlives the test."""
     # With no address but loopback's own, getaddrinfo resolves nothing for Slurm.
     script = "ip link set lo up && ip address add 10.0.0.1/32 dev lo && echo made && exec sleep infinity"

@@ -5,13 +5,13 @@ from typing import Any
 
 from harness import ECOTONE
 from harness.deployment import Deployment
-from harness.processes import Machine, Process, Word, wait_until
+from harness.processes import Argument, Machine, Process, wait_until
 
 Status = dict[str, Any]
 
 
 class World:
-    def __init__(self, machine: Machine, *flags: Word) -> None:
+    def __init__(self, machine: Machine, *flags: Argument) -> None:
         self._machine = machine
         self._deployment = Deployment.make(machine)
         secret = self._deployment.secret
@@ -22,7 +22,7 @@ class World:
         )
         self.address: str = self.process.first_json()["listening"]
 
-    def access(self, role: str) -> dict[str, Word]:
+    def access(self, role: str) -> dict[str, Argument]:
         """The environment of a client."""
         return {
             "ECOTONE_SERVER": self.address,
@@ -30,7 +30,7 @@ class World:
             "ECOTONE_CA": self._deployment.secret("tls.crt"),
         }
 
-    def join(self, host: Machine, name: str, *flags: Word) -> Process:
+    def join(self, host: Machine, name: str, *flags: Argument) -> Process:
         return host.start(ECOTONE, "agents", "--json", "--name", name, *flags, environment=self.access("agent"))
 
     def status(self) -> Status:
@@ -40,7 +40,11 @@ class World:
         return status
 
     def wait_until(self, what: str, holds: Callable[[Status], bool]) -> Status:
-        return wait_until(what, lambda: status if holds(status := self.status()) else None)
+        def attempt() -> Status | None:
+            status = self.status()
+            return status if holds(status) else None
+
+        return wait_until(what, attempt)
 
     def wait_for_drivers(self, *names: str) -> Status:
         """Waits until just these clients are there, once each, and all have agents."""

@@ -17,10 +17,10 @@ from spade.message import Message
 from spade.template import Template
 
 from harness import ROOT
-from harness.processes import PATIENCE_SECONDS, Machine, wait_until
+from harness.processes import TIMEOUT_SECONDS, Machine, wait_until
 
 SIMULATOR = "fiveserver@localhost"
-# Its metadata, and its body: as JSON if it is an object.
+# A message's "five" metadata, and its body, which is parsed if it is a JSON object.
 Answer = tuple[str, Any]
 MISSING_CAMERA = "999"
 # As `spade run`, but without the machine's other address and the web page's fixed port.
@@ -46,7 +46,8 @@ def free_port() -> int:
 
 class Prosody:
     def __init__(self, machine: Machine, configuration: Path = ROOT / "deploy/prosody") -> None:
-        self._machine, self._script = machine, configuration / "start"
+        self._machine = machine
+        self._script = configuration / "start"
         self._folder = machine.folder / "prosody"
         self.certificate = self._folder / "certificates/localhost.crt"
         self.port = free_port()
@@ -54,7 +55,8 @@ class Prosody:
         self.start()
 
     def start(self) -> None:
-        process = self.process = self._machine.start(self._script, self.port, self._folder)
+        process = self._machine.start(self._script, self.port, self._folder)
+        self.process = process
         wait_until("prosody listens", lambda: "Activated service 'c2s'" in process.stdout or not process.running)
         assert process.running, process.stdout + process.stderr
 
@@ -68,31 +70,31 @@ class Pyjabber:
         assert process.running, process.stderr
 
 
-class Listen(CyclicBehaviour):
+class InboxBehaviour(CyclicBehaviour):
     def __init__(self, inbox: deque[Answer]) -> None:
         super().__init__()
         self._inbox = inbox
 
     async def run(self) -> None:
-        if message := await self.receive(PATIENCE_SECONDS):
+        if message := await self.receive(TIMEOUT_SECONDS):
             body = json.loads(message.body) if message.body.startswith("{") else message.body
             self._inbox.append((message.get_metadata("five"), body))
 
 
-class Puppet:
+class ScriptedAgent:
     """All agents of a process share SPADE's event loop, which runs whenever a test waits for one of them."""
 
-    living: ClassVar[list["Puppet"]] = []
+    living: ClassVar[list["ScriptedAgent"]] = []
 
     def __init__(self, name: str, server: Prosody | Pyjabber) -> None:
         self.name = name
         self._inbox: deque[Answer] = deque()
         self._agent = Agent(f"{name}@localhost", "secret", port=server.port)
-        self._behaviour = Listen(self._inbox)
+        self._behaviour = InboxBehaviour(self._inbox)
         command, image, error = (Template(metadata={"five": kind}) for kind in ("command", "image", "error"))
         self._agent.add_behaviour(self._behaviour, command | image | error)
         self._run(self._agent.start(auto_register=True))
-        Puppet.living.append(self)
+        ScriptedAgent.living.append(self)
 
     def say(self, body: str, metadata: dict[str, str] | None = None) -> None:
         self._run(self._behaviour.send(Message(to=SIMULATOR, body=body, metadata=metadata)))
@@ -122,8 +124,8 @@ class Puppet:
         self.send("moveTo", target)
         return self.expect("command")
 
-    def rest(self) -> list[Answer]:
-        """All other answers so far, known without a wait: the refusal of one more command comes after them."""
+    def remaining_answers(self) -> list[Answer]:
+        """Returns the unread answers. To know where they end, it sends a bad command and reads up to the error."""
         self.send("cameraFov", MISSING_CAMERA, 60)
         answers = []
         while (answer := self.next())[0] != "error" or answer[1]["command"] != "cameraFov":
@@ -131,14 +133,14 @@ class Puppet:
         return answers
 
     def reconnect(self) -> None:
-        """SPADE does not do so by itself."""
+        """SPADE does not reconnect by itself."""
         client = self._agent.client
         self._wait_until(f"{self.name} sees that it is cut off", lambda: not client.is_connected())
         client.connected_event.clear()
         self._run(self._connect())
 
     def close(self) -> None:
-        Puppet.living.remove(self)
+        ScriptedAgent.living.remove(self)
         self._behaviour.kill()
         self._run(self._disconnect())
 
@@ -150,19 +152,19 @@ class Puppet:
         await self._agent.client.disconnect()
 
     def _wait_until(self, what: str, holds: Callable[[], bool]) -> None:
-        give_up = time.monotonic() + PATIENCE_SECONDS
+        deadline = time.monotonic() + TIMEOUT_SECONDS
         while not holds():
-            assert time.monotonic() < give_up, f"gave up waiting until {what}"
+            assert time.monotonic() < deadline, f"gave up waiting until {what}"
             self._run(asyncio.sleep(0.002))
 
     def _run(self, work: Any) -> None:
-        Container().loop.run_until_complete(asyncio.wait_for(work, PATIENCE_SECONDS))
+        Container().loop.run_until_complete(asyncio.wait_for(work, TIMEOUT_SECONDS))
 
 
 def end_all_agents() -> None:
     loop = Container().loop
-    while Puppet.living:
-        Puppet.living[-1].close()
+    while ScriptedAgent.living:
+        ScriptedAgent.living[-1].close()
     for task in asyncio.all_tasks(loop):
         task.cancel()
     loop.run_until_complete(asyncio.sleep(0.01))

@@ -9,12 +9,14 @@ from typing import Any
 from PIL import Image
 
 from harness import ECOTONE
-from harness.processes import Machine, Process, Word, wait_until
-from harness.xmpp import Prosody, Puppet
+from harness.processes import Argument, Machine, Process, wait_until
+from harness.xmpp import Prosody, ScriptedAgent
 
-# From one lane to the next, and from one tree to the next.
-LANE, STEP = 12, 3
-QUICK = ("--json", "--no-record", "--backend=cpu", "--threads=1", "--pace=20")
+# The distance from one lane to the next.
+LANE = 12
+# The distance from one tree to the next in its row.
+STEP = 3
+QUICK_FLAGS = ("--json", "--no-record", "--backend=cpu", "--threads=1", "--pace=20")
 
 
 def write_map(folder: Path, lanes: int, trees: int) -> Path:
@@ -57,32 +59,34 @@ def open_picture(body: Any) -> Image.Image:
 
 
 def count_pixels(image: Image.Image, channels: str) -> int:
-    """Those in which each of these channels, of `rgb`, is far above each of the others."""
+    """Counts the pixels in which each of `channels`, such as "rb", is far brighter than each other channel."""
     data = image.tobytes()
-    high, low = ([data[at::3] for at in range(3) if ("rgb"[at] in channels) == wanted] for wanted in (True, False))
-    return sum(
-        min(up) > 2 * max(down) + 30 for up, down in zip(zip(*high, strict=True), zip(*low, strict=True), strict=True)
-    )
+    bright = [at for at, name in enumerate("rgb") if name in channels]
+    dark = [at for at, name in enumerate("rgb") if name not in channels]
+    pixels = zip(data[0::3], data[1::3], data[2::3], strict=True)
+    return sum(min(pixel[at] for at in bright) > 2 * max(pixel[at] for at in dark) + 30 for pixel in pixels)
 
 
-class Farm:
-    def __init__(self, machine: Machine, scenario: Word, *bridge_flags: Word) -> None:
-        self.machine, self._scenario, self.address = machine, scenario, "127.0.0.1:0"
+class FiveStack:
+    def __init__(self, machine: Machine, scenario: Argument, *bridge_flags: Argument) -> None:
+        self.machine = machine
+        self._scenario = scenario
+        self.address = "127.0.0.1:0"
         self.start_world()
         self.prosody = Prosody(machine)
         self.bridge = self.start_bridge(*bridge_flags)
         self.jid = self.bridge.first_json()["jid"]
 
     def start_world(self) -> None:
-        self.world = self.machine.start(ECOTONE, "serve", self._scenario, f"--listen={self.address}", *QUICK)
+        self.world = self.machine.start(ECOTONE, "serve", self._scenario, f"--listen={self.address}", *QUICK_FLAGS)
         self.address = self.world.first_json()["listening"]
 
-    def start_bridge(self, *flags: Word, environment: dict[str, Word] | None = None) -> Process:
+    def start_bridge(self, *flags: Argument, environment: dict[str, Argument] | None = None) -> Process:
         usual = ("--json", f"--server={self.address}", self.prosody.flag)
         return self.machine.start(ECOTONE, "five", *usual, *flags, environment=environment)
 
-    def agent(self, name: str = "scout") -> Puppet:
-        return Puppet(name, self.prosody)
+    def agent(self, name: str = "scout") -> ScriptedAgent:
+        return ScriptedAgent(name, self.prosody)
 
     def wait_for_log(self, words: str, times: int = 1) -> None:
         wait_until(f"the bridge logs {words!r} {times} times", lambda: self.bridge.stderr.count(words) >= times)

@@ -7,9 +7,11 @@ import sys
 from pathlib import Path
 
 from harness import ECOTONE, ROOT
-from harness.processes import Machine, Process, Word, wait_until
+from harness.processes import Argument, Machine, Process, wait_until
 
-WORLD_PORT, PAGE_PORT, XMPP_PORT = 7420, 7421, 5222
+WORLD_PORT = 7420
+PAGE_PORT = 7421
+XMPP_PORT = 5222
 # What runs until it is stopped, and the ports on which it then listens.
 SERVERS = {
     r"ecotone demo": {WORLD_PORT, PAGE_PORT},
@@ -22,24 +24,25 @@ MINDS = r"ecotone agents|python examples/python/fox\.py|.*node main\.js"
 NEEDS_A_WORLD = rf"{MINDS}|ecotone (status|set|view --server)"
 
 
-class Reader:
-    def __init__(self, host: Machine, usual_world: str) -> None:
-        """`usual_world` is the command for a world, where the page takes one for granted."""
-        self._host, self._usual_world = host, usual_world
+class ManualShell:
+    def __init__(self, host: Machine, default_world: str) -> None:
+        """`default_world` is the command for a world, where the page takes one for granted."""
+        self._host = host
+        self._default_world = default_world
         self._exports = ""
         self._running: dict[Process, set[int]] = {}
         path = f"{Path(sys.executable).parent}:{host.path_with_ecotone()}"
-        self._environment: dict[str, Word] = {"PATH": path, "XDG_STATE_HOME": host.folder}
+        self._environment: dict[str, Argument] = {"PATH": path, "XDG_STATE_HOME": host.folder}
         for name in ("deploy", "examples"):
             shutil.copytree(ROOT / name, host.folder / name, ignore=shutil.ignore_patterns("secrets", "node_modules"))
         for name in ("benchmarks", "proto", "examples/node/node_modules"):
             (host.folder / name).symlink_to(ROOT / name)
 
-    def type(self, command: str) -> None:
-        """Returns when it has succeeded, or is seen to be at work."""
+    def enter(self, command: str) -> None:
+        """Returns once the command has succeeded, or a long-running one is at work."""
         command = command.removesuffix(" &")
         if re.match(NEEDS_A_WORLD, command) and WORLD_PORT not in self._listening():
-            self.type(self._usual_world)
+            self.enter(self._default_world)
         if command.startswith("export "):
             self._exports += f"{command}\n"
         elif ports := next((ports for server, ports in SERVERS.items() if re.match(server, command)), None):
@@ -57,7 +60,7 @@ class Reader:
     def _serve(self, command: str, ports: set[int]) -> None:
         if ports & self._listening():
             self.stop_all()
-            return self.type(command)
+            return self.enter(command)
         server = self._start(command)
         self._running[server] = ports
         wait_until(f"`{command}` listens", lambda: ports <= self._listening() or not server.running)
@@ -84,13 +87,13 @@ class Reader:
         assert not re.search("errors=[1-9]", process.output())
 
     def _start(self, command: str) -> Process:
-        # Its last part takes the shell's place, and so gets the signals.
+        # The last command replaces the shell, and so gets the signals.
         *first, last = command.split(" && ")
         script = self._exports + " && ".join([*first, f"exec env {last}"])
         return self._host.start("bash", "-euc", script, environment=self._environment)
 
     def _clients(self) -> dict[int, int]:
-        """The decisions of each."""
+        """How many decisions each client has made, by its id."""
         clients = self._host.start(ECOTONE, "status", "--json").last_json()["clients"]
         return {client["id"]: client["decisions"] for client in clients}
 
