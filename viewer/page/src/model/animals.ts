@@ -2,7 +2,7 @@
 
 import { Attribute } from "../../generated/ecotone/v1/viewer_pb";
 import type { FramePart } from "../stream/decode";
-import { forEachInGaps, withRoom } from "./columns";
+import { forEachInGaps, withCapacity } from "./columns";
 
 /** The id of a slot that holds no animal. */
 export const VACANT = -1;
@@ -26,17 +26,17 @@ export class Animals {
   flags = new Uint32Array();
   /** x, y and z for each slot, in the scene's position unit, so that deltas add up exactly. */
   positions = new Int32Array();
-  /** How each faced when it arrived, in radians from north towards east. */
+  /** The heading of each animal when it arrived, in radians from north towards east. */
   firstHeadings = new Float32Array();
-  /** A column for each `Attribute`. It has 0 until the server is asked for that. */
+  /** A column for each `Attribute`. Its values are 0 until the page asks the server for that attribute. */
   attributes = Array.from({ length: ATTRIBUTES }, () => new Uint32Array());
 
   private slots = new Map<number, number>();
-  /** While a keyframe arrives: the animals from before it that it has not named yet. */
+  /** While a keyframe arrives in parts: the known animals that it has not listed yet. */
   private unconfirmed = new Map<number, number>();
   private readonly vacancies: number[] = [];
 
-  /** Those that the page holds, in no order. */
+  /** The animals that the page holds, in no particular order. */
   *[Symbol.iterator](): Iterator<Animal> {
     for (const slot of this.slots.values()) yield this.at(slot);
   }
@@ -66,7 +66,7 @@ export class Animals {
     });
     const { arrivals, moves, flagChanges } = part;
     forEachInGaps(arrivals.idGaps, (id, row) => {
-      const slot = this.admit(id);
+      const slot = this.assignSlot(id);
       this.species[slot] = arrivals.species[row];
       this.flags[slot] = arrivals.flags[row];
       this.positions[slot * 3] = arrivals.x[row];
@@ -87,7 +87,10 @@ export class Animals {
     });
     for (const { attribute, idGaps, values } of part.attributeChanges) {
       const column = this.attributes.at(attribute);
-      if (column) forEachInGaps(idGaps, (id, row) => (column[this.slotOf(id)] = values[row]));
+      if (!column) continue;
+      forEachInGaps(idGaps, (id, row) => {
+        column[this.slotOf(id)] = values[row];
+      });
     }
     if (!part.more) this.dropUnconfirmed();
   }
@@ -102,7 +105,7 @@ export class Animals {
     return slot;
   }
 
-  private admit(id: number): number {
+  private assignSlot(id: number): number {
     const slot = this.unconfirmed.get(id) ?? this.vacancies.pop() ?? this.addSlot();
     this.unconfirmed.delete(id);
     this.slots.set(id, slot);
@@ -112,13 +115,13 @@ export class Animals {
 
   private addSlot(): number {
     const count = ++this.slotCount;
-    this.ids = withRoom(this.ids, count);
-    this.species = withRoom(this.species, count);
-    this.flags = withRoom(this.flags, count);
-    this.firstHeadings = withRoom(this.firstHeadings, count);
-    this.positions = withRoom(this.positions, count * 3);
+    this.ids = withCapacity(this.ids, count);
+    this.species = withCapacity(this.species, count);
+    this.flags = withCapacity(this.flags, count);
+    this.firstHeadings = withCapacity(this.firstHeadings, count);
+    this.positions = withCapacity(this.positions, count * 3);
     if (count > this.attributes[0].length)
-      this.attributes = this.attributes.map((column) => withRoom(column, count));
+      this.attributes = this.attributes.map((column) => withCapacity(column, count));
     return count - 1;
   }
 

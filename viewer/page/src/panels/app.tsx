@@ -5,10 +5,10 @@ import { useLayoutEffect, useState } from "preact/hooks";
 
 import { formatCount } from "../format";
 import { Charts } from "./charts/charts";
-import { BLANK_DRAFT } from "./control/draft";
+import { EMPTY_DRAFT } from "./control/draft";
 import { NewWorld } from "./control/new-world";
 import { OperatorContext, useNewOperator, useOperator } from "./control/operator";
-import { waitingWords } from "./control/process-words";
+import { describeWait } from "./control/process-descriptions";
 import { Processes, useStatus } from "./control/processes";
 import { Transport } from "./control/transport";
 import { Tuning } from "./control/tuning";
@@ -25,15 +25,15 @@ import {
   WorldContext,
 } from "./hooks";
 import { Inspector } from "./inspector/inspector";
-import { focusStage, useKeys } from "./keys";
+import { focusCanvas, useKeys } from "./keys";
 import { Search } from "./search/search";
 import { Header, Notices } from "./status";
-import { Cameras } from "./view/cameras";
+import { CameraBar } from "./view/camera-bar";
 import { Legends } from "./view/legends";
 import { ViewPanel } from "./view/view";
-import { Alert, Choice, IconButton } from "./widgets";
+import { Alert, ButtonGroup, IconButton } from "./widgets";
 
-/** As in `styles/narrow.css`. There is room for only one open panel. */
+/** The same width as in `styles/narrow.css`. A narrow window has room for only one open panel. */
 const NARROW = "(max-width: 760px)";
 const TABS = [
   { name: "charts", text: "Charts" },
@@ -64,19 +64,20 @@ function App() {
 }
 
 function Panels() {
-  const { store, look } = usePage();
+  const { store, showView } = usePage();
   const { runId } = useWorld();
   const isNarrow = useMedia(NARROW);
   const [tab, setTab] = useState<Tab | undefined>(isNarrow ? undefined : "charts");
   const [large, setLarge] = useState(false);
   const [hidden, setHidden] = useState(false);
   const [refusal, setRefusal] = useState<string>();
-  // It outlives its panel, so that a look at another tab loses no edit.
-  const [draft, setDraft] = useState(BLANK_DRAFT);
+  // The draft is kept here, so that switching to another tab loses no edit.
+  const [draft, setDraft] = useState(EMPTY_DRAFT);
   const linkNote = useStore("linkNote");
   const operator = useNewOperator(setRefusal);
   const status = useStatus(tab === "agents" && !hidden);
-  const waiting = useSession(({ isLive }) => isLive) && status.value && waitingWords(status.value);
+  const isLive = useSession((session) => session.isLive);
+  const waiting = isLive && status.value ? describeWait(status.value) : undefined;
 
   useLayoutEffect(
     () =>
@@ -92,7 +93,7 @@ function Panels() {
     escape: () => {
       if (hidden) setHidden(false);
       else store.set("selection", undefined);
-      focusStage();
+      focusCanvas();
     },
   });
 
@@ -105,8 +106,8 @@ function Panels() {
               <Help />
             </Header>
             <ForkNote />
-            <Choice
-              look="tabs"
+            <ButtonGroup
+              variant="tabs"
               label="Panels"
               options={TABS}
               chosen={tab}
@@ -129,7 +130,7 @@ function Panels() {
             )}
           </div>
         )}
-        {look && <Legends />}
+        {showView && <Legends />}
       </div>
       <div class="column right" key={runId}>
         {!hidden && <Search />}
@@ -138,13 +139,13 @@ function Panels() {
       <Notices>
         {waiting && <p class="card notice">{waiting}</p>}
         <Alert
-          words={refusal}
+          message={refusal}
           onDismiss={() => {
             setRefusal(undefined);
           }}
         />
         <Alert
-          words={linkNote}
+          message={linkNote}
           onDismiss={() => {
             store.set("linkNote", undefined);
           }}
@@ -153,17 +154,17 @@ function Panels() {
       </Notices>
       <div class="foot">
         <Transport hidden={hidden} />
-        {look && <Cameras hidden={hidden} look={look} />}
+        {showView && <CameraBar hidden={hidden} showView={showView} />}
       </div>
     </OperatorContext.Provider>
   );
 }
 
-/** Everybody who watches a recording sees the same tick, so following a link must not move it unasked. */
+/** Offers to seek to the tick of a link. A seek moves the recording for all its viewers, so it is never automatic. */
 function LinkedTick() {
   const { store } = usePage();
   const world = useWorld();
-  const { noSteering, steer } = useOperator();
+  const { whyNoSteering, steer } = useOperator();
   const tick = useStore("linkedTick");
   const isThere = useSession(() => world.tick === tick);
   const forget = () => {
@@ -179,8 +180,8 @@ function LinkedTick() {
       <button
         type="button"
         class="button"
-        disabled={noSteering !== undefined}
-        title={noSteering}
+        disabled={whyNoSteering !== undefined}
+        title={whyNoSteering}
         onClick={() => void steer({ paused: true, seek: BigInt(tick) })}
       >
         Go there

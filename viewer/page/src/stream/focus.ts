@@ -1,4 +1,4 @@
-// Tells the server which animals the page wants: the latest wish, a few times a second at most.
+// Tells the server which animals the page wants. Only the latest focus is sent, a few times a second at most.
 
 import { create, equals, type MessageInitShape } from "@bufbuild/protobuf";
 
@@ -6,26 +6,26 @@ import { type Focus, FocusSchema, ViewerService } from "../../generated/ecotone/
 import { sleep } from "../sleep";
 import { call } from "./calls";
 
-export type Wish = MessageInitShape<typeof FocusSchema>;
+export type FocusInit = MessageInitShape<typeof FocusSchema>;
 
 const PAUSE_MS = 150;
-/** A sample of the whole world, which is all that a page without a picture ever needs. */
-const FIRST_WISH: Wish = { mostAnimals: 4000 };
+/** A sample of the whole world, which is all that a page without WebGL ever needs. */
+const INITIAL_FOCUS: FocusInit = { mostAnimals: 4000 };
 
 export class FocusSender {
-  private wanted = create(FocusSchema, FIRST_WISH);
+  private wanted = create(FocusSchema, INITIAL_FOCUS);
   private sent = this.wanted;
   private subscription: string | undefined;
   private busy = false;
 
   constructor(private readonly refocus = callRefocus) {}
 
-  want(wish: Wish): void {
-    this.wanted = create(FocusSchema, wish);
-    void this.catchUp();
+  submit(focus: FocusInit): void {
+    this.wanted = create(FocusSchema, focus);
+    void this.flush();
   }
 
-  /** What a new stream should start with. It may be of another world, in which the camera's view means nothing. */
+  /** The focus for a new stream. That stream may be of another world, so the camera's planes are dropped. */
   restart(): Focus {
     this.subscription = undefined;
     this.sent = { ...this.wanted, planes: [] };
@@ -36,12 +36,12 @@ export class FocusSender {
     this.subscription = subscription;
   }
 
-  private async catchUp(): Promise<void> {
+  private async flush(): Promise<void> {
     if (this.busy) return;
     this.busy = true;
     while (this.subscription !== undefined && !equals(FocusSchema, this.wanted, this.sent)) {
       this.sent = this.wanted;
-      // It fails only with the stream, whose successor starts from the latest wish.
+      // The call fails only if the stream has ended, and the next stream starts from the latest focus.
       await this.refocus(this.subscription, this.sent).catch(() => undefined);
       await sleep(PAUSE_MS);
     }

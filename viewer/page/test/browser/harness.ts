@@ -22,7 +22,7 @@ import { type Browser, chromium, type Locator, type Page } from "playwright-core
 import { OperatorService } from "../../generated/ecotone/v1/operator_pb";
 
 export const TARGET = fileURLToPath(new URL("../../../../target", import.meta.url));
-/** Ends a wait that would never end. Nothing is asserted about speed. */
+/** Only a hang should reach this timeout. Nothing is asserted about speed. */
 export const PATIENCE_MS = Number(process.env.ECOTONE_PATIENCE_MS ?? 120_000);
 export const V1 = { protocolVersion: 1 };
 const BINARY = process.env.ECOTONE_BIN ?? resolve(TARGET, "debug/ecotone");
@@ -30,11 +30,11 @@ const BINARY = process.env.ECOTONE_BIN ?? resolve(TARGET, "debug/ecotone");
 /** `--set` for each change. */
 export const settings = (...changes: string[]) => changes.flatMap((change) => ["--set", change]);
 
-const undoings = new WeakMap<TestContext, (() => unknown)[]>();
+const cleanups = new WeakMap<TestContext, (() => unknown)[]>();
 
 /** The last to be started is the first to be ended, so that no page outlives its server. All run, even if one fails. */
-export function atEnd(context: TestContext, undo: () => unknown): void {
-  const list = undoings.get(context) ?? [];
+export function atEnd(context: TestContext, cleanup: () => unknown): void {
+  const list = cleanups.get(context) ?? [];
   if (list.length === 0) {
     context.after(async () => {
       const failures: unknown[] = [];
@@ -45,8 +45,8 @@ export function atEnd(context: TestContext, undo: () => unknown): void {
       if (failures.length > 0) throw failures[0];
     });
   }
-  list.unshift(undo);
-  undoings.set(context, list);
+  list.unshift(cleanup);
+  cleanups.set(context, list);
 }
 
 export async function makeFolder(context: TestContext): Promise<string> {

@@ -2,7 +2,7 @@
 
 import { useMemo, useState } from "preact/hooks";
 
-import type { Events, Timeline as Ticks } from "../../../generated/ecotone/v1/viewer_pb";
+import type { Events, Timeline } from "../../../generated/ecotone/v1/viewer_pb";
 import { clamp } from "../../clamp";
 import { formatAmount, formatDuration } from "../../format";
 import { useSession, useWorld } from "../hooks";
@@ -10,34 +10,41 @@ import { Menu } from "../widgets";
 import { useOperator } from "./operator";
 import type { Seeking } from "./seeking";
 
-const HALF = 100;
+const HALF_HEIGHT = 100;
 
-export function Timeline({ timeline, seeking: { sought, seek } }: { timeline: Ticks; seeking: Seeking }) {
+export function TimelineBar({
+  timeline,
+  seeking: { sought, seek },
+}: {
+  timeline: Timeline;
+  seeking: Seeking;
+}) {
   const world = useWorld();
   const tick = useSession(() => world.tick);
-  const { noSteering } = useOperator();
+  const { whyNoSteering } = useOperator();
   const [species, setSpecies] = useState("");
   const [pointed, setPointed] = useState<number>();
   const [first, last, perBin] = [timeline.firstTick, timeline.lastTick, timeline.ticksPerBin].map(Number);
   const span = Math.max(last - first, 1);
   const timeOf = (at: number) => formatDuration(at * world.info.tickSeconds);
 
-  const { births, deaths, marks } = useMemo(() => {
+  const { births, deaths, birthBars, deathBars } = useMemo(() => {
     const chosen = timeline.species.filter(
       (_, at) => !species || world.info.species.at(at)?.name === species,
     );
-    const [births, deaths] = [summed(chosen, "births"), summed(chosen, "deaths")];
-    const most = Math.max(1, ...births, ...deaths);
-    // The square root keeps a single death visible beside a famine.
+    const births = summed(chosen, "births");
+    const deaths = summed(chosen, "deaths");
+    const max = Math.max(1, ...births, ...deaths);
+    const bar = (count: number, bin: number, sign: number) => {
+      if (count === 0) return "";
+      // The square root keeps a single death visible beside a famine.
+      const height = (sign * HALF_HEIGHT * Math.sqrt(count / max)).toFixed(1);
+      const width = Math.min(perBin, span - bin * perBin);
+      return `M${bin * perBin} ${HALF_HEIGHT}v${height}h${width}V${HALF_HEIGHT}Z`;
+    };
     const bars = (counts: number[], sign: number) =>
-      counts
-        .map((count, bin) =>
-          count === 0
-            ? ""
-            : `M${bin * perBin} ${HALF}v${(sign * HALF * Math.sqrt(count / most)).toFixed(1)}h${Math.min(perBin, span - bin * perBin)}V${HALF}Z`,
-        )
-        .join("");
-    return { births, deaths, marks: [bars(births, -1), bars(deaths, 1)] };
+      counts.map((count, bin) => bar(count, bin, sign)).join("");
+    return { births, deaths, birthBars: bars(births, -1), deathBars: bars(deaths, 1) };
   }, [timeline, species]);
 
   const bin =
@@ -70,10 +77,10 @@ export function Timeline({ timeline, seeking: { sought, seek } }: { timeline: Ti
           setPointed(undefined);
         }}
       >
-        <svg viewBox={`0 0 ${span} ${2 * HALF}`} preserveAspectRatio="none" aria-hidden="true">
-          <rect class="played" width={Math.max(shown - first, 0)} height={2 * HALF} />
-          <path class="births" d={marks[0]} />
-          <path class="deaths" d={marks[1]} />
+        <svg viewBox={`0 0 ${span} ${2 * HALF_HEIGHT}`} preserveAspectRatio="none" aria-hidden="true">
+          <rect class="played" width={Math.max(shown - first, 0)} height={2 * HALF_HEIGHT} />
+          <path class="births" d={birthBars} />
+          <path class="deaths" d={deathBars} />
         </svg>
         <input
           type="range"
@@ -82,8 +89,8 @@ export function Timeline({ timeline, seeking: { sought, seek } }: { timeline: Ti
           min={first}
           max={last}
           value={shown}
-          disabled={noSteering !== undefined}
-          title={noSteering}
+          disabled={whyNoSteering !== undefined}
+          title={whyNoSteering}
           onInput={({ currentTarget }) => {
             seek(currentTarget.valueAsNumber);
           }}

@@ -1,8 +1,14 @@
 // One decision: what the animal perceived, considered and chose, and how that ended.
 
-import { OutcomeStatus, type Outcome as Ending, type Percept } from "../../../generated/ecotone/v1/agent_pb";
+import {
+  type Outcome,
+  OutcomeStatus,
+  type Percept,
+  type Sighting,
+} from "../../../generated/ecotone/v1/agent_pb";
 import type { Deliberation, Turn } from "../../../generated/ecotone/v1/explain_pb";
 import { ActionKind } from "../../../generated/ecotone/v1/world_pb";
+import { actionPreposition, describeDecidedAction } from "../../actions";
 import {
   formatAmount,
   formatCount,
@@ -11,43 +17,34 @@ import {
   formatMilliseconds,
   formatPlace,
 } from "../../format";
+import { describeOutcome, needsOf } from "../descriptions";
 import { useDecision } from "../explain";
 import { useWorld } from "../hooks";
-import { AnimalLink, Fact, IconButton, Section, Unanswered } from "../widgets";
-import { orderWords, outcomeWords } from "../words";
+import { AnimalLink, Fact, IconButton, PendingNote, Section } from "../widgets";
 
-/** What goes before the point, for the actions whose point is a place. */
-const TOWARDS: Partial<Record<ActionKind, string>> = {
-  [ActionKind.GO_TO]: "to",
-  [ActionKind.GRAZE]: "at",
-  [ActionKind.DRINK]: "at",
-  [ActionKind.HIDE]: "at",
-  [ActionKind.FLEE]: "from",
-  [ActionKind.FLY]: "to",
+/** The CSS class of an outcome's tag. Any other outcome is a failure. */
+const OUTCOME_TONES: Partial<Record<OutcomeStatus, string>> = {
+  [OutcomeStatus.DONE]: "good",
+  [OutcomeStatus.REPLACED]: "plain",
 };
 
-export function Order({ turn: { decision } }: { turn: Turn }) {
+export function ActionSummary({ turn: { decision } }: { turn: Turn }) {
   const { kind = ActionKind.UNSPECIFIED, point, target = 0n } = decision?.action ?? {};
-  const towards = TOWARDS[kind];
+  const preposition = actionPreposition(kind);
   return (
     <span class="order">
-      <b>{decision ? orderWords(kind) : "No answer"}</b>{" "}
-      {target > 0 ? `animal ${target}` : towards && point && `${towards} ${formatPlace(point)}`}
+      <b>{decision ? describeDecidedAction(kind) : "No answer"}</b>{" "}
+      {target > 0 ? `animal ${target}` : preposition && point && `${preposition} ${formatPlace(point)}`}
     </span>
   );
 }
 
-export function Outcome({ outcome }: { outcome: Ending }) {
-  const tone =
-    outcome.status === OutcomeStatus.DONE
-      ? "good"
-      : outcome.status === OutcomeStatus.REPLACED
-        ? "plain"
-        : "bad";
-  return <span class={`tag ${tone}`}>{outcomeWords(outcome.status)}</span>;
+export function OutcomeTag({ outcome }: { outcome: Outcome }) {
+  const tone = OUTCOME_TONES[outcome.status] ?? "bad";
+  return <span class={`tag ${tone}`}>{describeOutcome(outcome.status)}</span>;
 }
 
-export function Decision({ id, tick, onClose }: { id: number; tick: bigint; onClose: () => void }) {
+export function DecisionDetails({ id, tick, onClose }: { id: number; tick: bigint; onClose: () => void }) {
   const { tickSeconds } = useWorld().info;
   const { value, error } = useDecision(id, tick);
   const timeOf = (at: bigint) => formatInstant(Number(at) * tickSeconds);
@@ -60,12 +57,12 @@ export function Decision({ id, tick, onClose }: { id: number; tick: bigint; onCl
         <b class="grow">Decision at {timeOf(tick)}</b>
         <span class="muted">tick {formatCount(tick)}</span>
       </div>
-      {!turn && <Unanswered error={error} />}
+      {!turn && <PendingNote error={error} />}
       {turn && (
         <>
           <dl class="facts">
             <Fact name="Chose">
-              <Order turn={turn} />
+              <ActionSummary turn={turn} />
             </Fact>
             {target > 0 && (
               <Fact name="Target">
@@ -80,7 +77,7 @@ export function Decision({ id, tick, onClose }: { id: number; tick: bigint; onCl
             ))}
             {turn.outcome && (
               <Fact name="Outcome">
-                <Outcome outcome={turn.outcome} /> by {timeOf(turn.outcomeTick)}
+                <OutcomeTag outcome={turn.outcome} /> by {timeOf(turn.outcomeTick)}
               </Fact>
             )}
             <Fact name="Decided by">
@@ -90,14 +87,14 @@ export function Decision({ id, tick, onClose }: { id: number; tick: bigint; onCl
                 `, ${formatAmount(turn.answeredAtTick - turn.tick, "tick")} late`}
             </Fact>
           </dl>
-          {turn.percept && <Perceived percept={turn.percept} />}
+          {turn.percept && <PerceptSection percept={turn.percept} />}
           {value.deliberations.length > 0 && (
             <Section
               title="Plans considered"
               aside={value.deliberatedAtTick !== turn.tick && `at ${timeOf(value.deliberatedAtTick)}`}
             >
               {value.deliberations.map((deliberation, at) => (
-                <Considered key={at} deliberation={deliberation} />
+                <DeliberationSummary key={at} deliberation={deliberation} />
               ))}
             </Section>
           )}
@@ -107,26 +104,23 @@ export function Decision({ id, tick, onClose }: { id: number; tick: bigint; onCl
   );
 }
 
-function Perceived({
+function PerceptSection({
   percept: { species, body, animals, plants, water, burrow, mail },
 }: {
   percept: Percept;
 }) {
   const { info } = useWorld();
   const nameOf = (at: number) => info.species.at(at)?.name;
-  const needs = info.species
-    .at(species)
-    ?.needs.map((name, at) => `${name} ${formatDecimal(body?.needs.at(at) ?? NaN, 2)}`);
+  const needs = needsOf(info.species.at(species), body?.needs ?? []).map(
+    ({ name, level }) => `${name} ${formatDecimal(level, 2)}`,
+  );
   return (
     <Section title="Perceived">
       <dl class="facts">
         {body?.position && <Fact name="Itself">at {formatPlace(body.position)}</Fact>}
-        <Fact name="Needs">{needs?.join(", ")}</Fact>
+        <Fact name="Needs">{needs.join(", ")}</Fact>
         {animals.map((seen) => (
-          <Fact
-            key={seen.id}
-            name={seen.threat ? "Threat" : seen.catchable ? "Prey" : seen.mate ? "Mate" : "Animal"}
-          >
+          <Fact key={seen.id} name={roleOf(seen)}>
             <AnimalLink id={seen.id} species={nameOf(seen.species)} />, {formatDecimal(seen.distance, 1)}{" "}
             tiles away
           </Fact>
@@ -145,7 +139,13 @@ function Perceived({
   );
 }
 
-function Considered({
+function roleOf({ threat, catchable, mate }: Sighting): string {
+  if (threat) return "Threat";
+  if (catchable) return "Prey";
+  return mate ? "Mate" : "Animal";
+}
+
+function DeliberationSummary({
   deliberation: { event, stack, candidates, bindings },
 }: {
   deliberation: Deliberation;

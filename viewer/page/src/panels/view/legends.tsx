@@ -6,14 +6,16 @@ import type { Delivery } from "../../../generated/ecotone/v1/viewer_pb";
 import { useFrames, usePage, useStore, useWorld } from "../hooks";
 import { AnimalLink, Swatch } from "../widgets";
 
-const MOST_MESSAGES = 4;
+const MAX_MESSAGES = 4;
 const MESSAGES_MS = 1000;
 
 export function Legends() {
   const { runId } = useWorld();
-  const [legend, others, colourBy] = [useStore("legend"), useStore("overlayLegends"), useStore("colourBy")];
+  const legend = useStore("legend");
+  const others = useStore("overlayLegends");
+  const colourBy = useStore("colourBy");
   const showsMessages = useStore("overlays").has("messages");
-  // Coats need no key: the charts have their colours.
+  // Coats need no legend, since the charts have their colours.
   const legends = legend && colourBy !== "coat" ? [legend, ...others] : others;
   if (legends.length === 0 && !showsMessages) return null;
   return (
@@ -31,12 +33,12 @@ export function Legends() {
           </ul>
         </div>
       ))}
-      {showsMessages && <Messages key={runId} />}
+      {showsMessages && <LatestMessages key={runId} />}
     </section>
   );
 }
 
-function Messages() {
+function LatestMessages() {
   useFrames(MESSAGES_MS);
   const { session } = usePage();
   const latest = useRef<Delivery[]>([]);
@@ -44,12 +46,12 @@ function Messages() {
     () =>
       session.on(() => {
         const { messages = [], tick = 0 } = session.world ?? {};
-        // One call may reach many hearers, and a recording may have been wound back.
+        // One message may reach many hearers, and a recording may have been wound back.
         const all = [...latest.current, ...messages].filter((message) => message.tick <= tick);
-        const calls = new Map(
+        const distinct = new Map(
           all.map((message) => [`${message.tick} ${message.sender} ${message.text}`, message]),
         );
-        latest.current = [...calls.values()].slice(-MOST_MESSAGES);
+        latest.current = [...distinct.values()].slice(-MAX_MESSAGES);
       }),
     [],
   );

@@ -1,21 +1,21 @@
 // The choice of overlays and of the animals' colours.
 
-import { COLOURINGS, type Colouring, type Overlay } from "../../state";
+import { type Colouring, COLOURINGS, type Overlay } from "../../state";
 import { usePage, useStore } from "../hooks";
-import { Locked, Menu, Section } from "../widgets";
+import { DisabledNote, Menu, Section } from "../widgets";
 
-const OVERLAYS: Record<Overlay, [name: string, meaning: string]> = {
-  perception: ["Perception", "how far each one sees"],
-  trails: ["Trails", "where each has just been"],
-  visits: ["Visits", "a heat map of the run"],
-  clusters: ["Clusters", "each flock in the air"],
-  territories: ["Territories", "the ground round dens"],
-  messages: ["Messages", "who tells whom"],
-  regions: ["Regions", "the region map"],
-  search: ["Spatial tree", "the flock's grid or tree"],
-  names: ["Names", "of avatars and places"],
+const OVERLAY_LABELS: Record<Overlay, { name: string; meaning: string }> = {
+  perception: { name: "Perception", meaning: "how far each one sees" },
+  trails: { name: "Trails", meaning: "where each has just been" },
+  visits: { name: "Visits", meaning: "a heat map of the run" },
+  clusters: { name: "Clusters", meaning: "each flock in the air" },
+  territories: { name: "Territories", meaning: "the ground round dens" },
+  messages: { name: "Messages", meaning: "who tells whom" },
+  regions: { name: "Regions", meaning: "the region map" },
+  search: { name: "Spatial tree", meaning: "the flock's grid or tree" },
+  names: { name: "Names", meaning: "of avatars and places" },
 };
-const COLOURS: Record<Colouring, string> = {
+const COLOURING_LABELS: Record<Colouring, string> = {
   coat: "coat",
   speed: "speed",
   energy: "energy",
@@ -24,22 +24,24 @@ const COLOURS: Record<Colouring, string> = {
 };
 
 export function ViewPanel() {
-  const { store, look } = usePage();
-  const [overlays, colourBy] = [useStore("overlays"), useStore("colourBy")];
+  const { store, showView } = usePage();
+  const overlays = useStore("overlays");
+  const colourBy = useStore("colourBy");
   const toggle = (overlay: Overlay) => {
     const next = new Set(overlays);
-    if (!next.delete(overlay)) next.add(overlay);
+    if (next.has(overlay)) next.delete(overlay);
+    else next.add(overlay);
     store.set("overlays", next);
   };
   return (
     <>
-      <Locked reason={look ? undefined : "These need WebGL 2."} />
-      <fieldset disabled={!look}>
+      <DisabledNote reason={showView ? undefined : "These need WebGL 2."} />
+      <fieldset disabled={!showView}>
         <label class="row">
           <span class="grow">Colour animals by</span>
           <Menu
             label="Colour animals by"
-            options={COLOURINGS.map((name) => [name, COLOURS[name]])}
+            options={COLOURINGS.map((name) => [name, COLOURING_LABELS[name]])}
             value={colourBy}
             onChoose={(name) => {
               store.set("colourBy", name as Colouring);
@@ -47,7 +49,7 @@ export function ViewPanel() {
           />
         </label>
         <Section title="Overlays">
-          {(Object.keys(OVERLAYS) as Overlay[]).map((overlay) => (
+          {(Object.keys(OVERLAY_LABELS) as Overlay[]).map((overlay) => (
             <label key={overlay} class="check">
               <input
                 type="checkbox"
@@ -56,8 +58,8 @@ export function ViewPanel() {
                   toggle(overlay);
                 }}
               />
-              <span class="grow">{OVERLAYS[overlay][0]}</span>
-              <span class="muted">{OVERLAYS[overlay][1]}</span>
+              <span class="grow">{OVERLAY_LABELS[overlay].name}</span>
+              <span class="muted">{OVERLAY_LABELS[overlay].meaning}</span>
             </label>
           ))}
         </Section>

@@ -4,20 +4,22 @@ import { Color } from "three";
 
 import { Attribute } from "../../../generated/ecotone/v1/viewer_pb";
 import { ActionKind, Flag } from "../../../generated/ecotone/v1/world_pb";
+import { actionLegend } from "../../actions";
 import { clamp } from "../../clamp";
+import { enumValues } from "../../enum-names";
 import type { Motion } from "../../model/motion";
 import type { World } from "../../model/world";
 import type { Colouring, Legend } from "../../state";
-import { category, entry, NEUTRAL, ramp, rampEntries } from "../palette";
+import { categoryColour, legendEntry, NEUTRAL, ramp, rampEntries } from "../palette";
 
-export interface Scheme {
-  /** Allocates nothing. */
+export interface ColourScheme {
+  /** Runs for every animal in every render, so it must not allocate. */
   colourOf: (slot: number) => Color;
   /** `controllers` names the agent processes. */
   legend(controllers: ReadonlyMap<number, string>): Legend;
 }
 
-/** What the server must send for each. */
+/** The attribute that the server must send for each colouring. */
 export const ATTRIBUTE_OF: Record<Colouring, Attribute | undefined> = {
   coat: Attribute.COAT,
   speed: undefined,
@@ -26,26 +28,13 @@ export const ATTRIBUTE_OF: Record<Colouring, Attribute | undefined> = {
   controller: Attribute.CONTROLLER,
 };
 
-/** A coat's shades each side of the average, and the hundredths of its gene that each spans. */
+/** A coat has `shades` steps on each side of the average, and each step spans `span` hundredths of the gene. */
 const GENE = { shades: 8, span: 4 };
 const RUSSET = new Color(0xa8320e);
 const ASH = new Color(0xe8e2d4);
 const RAMP = Array.from({ length: 101 }, (_, percent) => ramp(percent / 100));
 
-const INTENTIONS: [label: string, colour: number, kinds: ActionKind[]][] = [
-  ["resting", 0x7a45e0, [ActionKind.REST]],
-  ["walking", 0x19e0f0, [ActionKind.WALK, ActionKind.GO_TO]],
-  ["grazing", 0xffd21f, [ActionKind.GRAZE]],
-  ["drinking", 0x2450ff, [ActionKind.DRINK]],
-  ["hunting", 0xf01e2c, [ActionKind.HUNT]],
-  ["fleeing", 0xff8a1f, [ActionKind.FLEE]],
-  ["hiding", 0xa8561c, [ActionKind.HIDE]],
-  ["courting", 0xffa8d2, [ActionKind.COURT]],
-  ["flying", 0x3ddc55, [ActionKind.FLY, ActionKind.FLOCK]],
-  ["steered", 0xf01ee0, [ActionKind.STEER]],
-];
-
-export function schemeFor(by: Colouring, world: World, motion: Motion): Scheme {
+export function colourSchemeFor(by: Colouring, world: World, motion: Motion): ColourScheme {
   const { animals } = world;
   switch (by) {
     case "coat":
@@ -57,33 +46,20 @@ export function schemeFor(by: Colouring, world: World, motion: Motion): Scheme {
         colourOf: (slot) => RAMP[Math.min(animals.attributes[Attribute.ENERGY][slot], 100)],
         legend: () => ({ title: "Energy", entries: rampEntries((share) => `${share * 100}%`) }),
       };
-    case "intention": {
-      const named = INTENTIONS.map(([label, hex, kinds]) => ({ label, colour: new Color(hex), kinds }));
-      const colours = new Map(
-        named.flatMap(({ colour, kinds }) => kinds.map((kind) => [kind as number, colour])),
-      );
-      const possible = new Set(world.info.species.flatMap(({ actions }) => actions));
-      const entries = named.filter(({ kinds }) => kinds.some((kind) => possible.has(kind)));
-      return {
-        colourOf: (slot) => colours.get(animals.attributes[Attribute.ACTION][slot]) ?? NEUTRAL,
-        legend: () => ({
-          title: "Intention",
-          entries: [...entries.map(({ label, colour }) => entry(label, colour)), entry("none", NEUTRAL)],
-        }),
-      };
-    }
+    case "intention":
+      return byAction(world);
     case "controller":
       return byController(world);
   }
 }
 
 /** A species' colour for that sex, redder with a high gene and paler with a low one. */
-function byCoat({ info, animals }: World, motion: Motion): Scheme {
+function byCoat({ info, animals }: World, motion: Motion): ColourScheme {
   const coats = info.species.flatMap(({ looks }) =>
     [looks?.maleColour, looks?.femaleColour].map((hex) => shadesOf(new Color(hex ?? 0x888888))),
   );
   const entries = info.species.flatMap(({ name }, species) =>
-    ["♂", "♀"].map((sex, female) => entry(`${name} ${sex}`, coats[species * 2 + female][GENE.shades])),
+    ["♂", "♀"].map((sex, female) => legendEntry(`${name} ${sex}`, coats[species * 2 + female][GENE.shades])),
   );
   return {
     colourOf(slot) {
@@ -104,8 +80,8 @@ function shadesOf(coat: Color): Color[] {
   });
 }
 
-/** The scale is one of square roots, for walkers and fliers alike, and grows to hold the fastest so far. */
-function bySpeed(motion: Motion): Scheme {
+/** The scale is a square root, to suit both walkers and fliers, and grows to hold the fastest animal so far. */
+function bySpeed(motion: Motion): ColourScheme {
   let top = 4;
   return {
     colourOf(slot) {
@@ -115,26 +91,40 @@ function bySpeed(motion: Motion): Scheme {
     },
     legend: () => ({
       title: "Speed, in tiles a second",
-      entries: [...rampEntries((share) => `${share * share * top}`), entry("not yet known", NEUTRAL)],
+      entries: [...rampEntries((share) => `${share * share * top}`), legendEntry("not yet known", NEUTRAL)],
     }),
   };
 }
 
-function byController({ animals }: World): Scheme {
+/** The legend lists only the actions that some species can take. */
+function byAction({ info, animals }: World): ColourScheme {
+  const possible = info.species.flatMap(({ actions }) => actions).sort((a, b) => a - b);
+  const colours = new Map<number, Color>();
+  for (const kind of [...enumValues(ActionKind), ...possible])
+    colours.set(kind, new Color(actionLegend(kind).colour));
+  const colourByLabel = new Map(possible.map(actionLegend).map(({ label, colour }) => [label, colour]));
+  const entries = [...colourByLabel].map(([label, colour]) => legendEntry(label, new Color(colour)));
+  return {
+    colourOf: (slot) => colours.get(animals.attributes[Attribute.ACTION][slot]) ?? NEUTRAL,
+    legend: () => ({ title: "Intention", entries: [...entries, legendEntry("none", NEUTRAL)] }),
+  };
+}
+
+function byController({ animals }: World): ColourScheme {
   const seen = new Map<number, Color>();
   return {
     colourOf(slot) {
       const id = animals.attributes[Attribute.CONTROLLER][slot];
-      if (id !== 0 && !seen.has(id)) seen.set(id, category(id));
+      if (id !== 0 && !seen.has(id)) seen.set(id, categoryColour(id));
       return seen.get(id) ?? NEUTRAL;
     },
     legend: (names) => ({
       title: "Controlling process",
       entries: [
-        entry("the server", NEUTRAL),
+        legendEntry("the server", NEUTRAL),
         ...[...seen]
           .sort(([a], [b]) => a - b)
-          .map(([id, colour]) => entry(names.get(id) ?? `process ${id}`, colour)),
+          .map(([id, colour]) => legendEntry(names.get(id) ?? `process ${id}`, colour)),
       ],
     }),
   };

@@ -3,15 +3,15 @@
 import { BufferGeometry, Float32BufferAttribute, PlaneGeometry } from "three";
 
 import type { Terrain } from "../../model/terrain";
-import type { Relief } from "./relief";
+import type { HeightRange } from "./height-range";
 
 const CHUNK = 64;
 /** A larger smooth map is sampled at every second tile, every third, and so on. */
-const MOST_CELLS_A_SIDE = 1024;
+const MAX_CELLS_PER_SIDE = 1024;
 
-export function groundGeometries(terrain: Terrain, relief: Relief): BufferGeometry[] {
-  const floor = Math.min(relief.lowest, relief.seaLevel - relief.clearDepth);
-  return terrain.stepped ? steppedChunks(terrain, floor) : smoothChunks(terrain, relief, floor);
+export function groundGeometries(terrain: Terrain, heightRange: HeightRange): BufferGeometry[] {
+  const floor = Math.min(heightRange.lowest, heightRange.seaLevel - heightRange.clearDepth);
+  return terrain.stepped ? steppedChunks(terrain, floor) : smoothChunks(terrain, heightRange, floor);
 }
 
 /** A level sheet that extends `reach` from the middle of the map. */
@@ -22,12 +22,12 @@ export function horizonSheet({ width, depth }: Terrain, y: number, reach: number
     .translate(width / 2, y, depth / 2);
 }
 
-function smoothChunks(terrain: Terrain, relief: Relief, floor: number): BufferGeometry[] {
+function smoothChunks(terrain: Terrain, heightRange: HeightRange, floor: number): BufferGeometry[] {
   const stride =
-    relief.lowest === relief.highest ? terrain.span : Math.ceil(terrain.span / MOST_CELLS_A_SIDE);
+    heightRange.lowest === heightRange.highest ? terrain.span : Math.ceil(terrain.span / MAX_CELLS_PER_SIDE);
   const xs = gridLines(terrain.width, stride);
   const zs = gridLines(terrain.depth, stride);
-  const hidden = relief.seaLevel - relief.clearDepth;
+  const hidden = heightRange.seaLevel - heightRange.clearDepth;
   return chunks(xs.length - 1, zs.length - 1, (west, east, south, north) => {
     const positions: number[] = [];
     const indices: number[] = [];
@@ -38,7 +38,10 @@ function smoothChunks(terrain: Terrain, relief: Relief, floor: number): BufferGe
         const here = positions.length / 3;
         positions.push(xs[column], atFoot ? floor : terrain.heightAt(xs[column], zs[row]), zs[row]);
         if (row === south || column === west) continue;
-        const [sw, se, nw, ne] = [here - across - 1, here - across, here - 1, here];
+        const sw = here - across - 1;
+        const se = here - across;
+        const nw = here - 1;
+        const ne = here;
         if ([sw, se, nw, ne].some((corner) => positions[corner * 3 + 1] > hidden)) {
           indices.push(sw, nw, ne, sw, ne, se);
         }
@@ -70,7 +73,9 @@ function steppedChunks(terrain: Terrain, floor: number): BufferGeometry[] {
       let runStart = west;
       for (let x = west; x < east; x++) {
         // A wall faces the lower of its two tiles, since its winding flips with their heights.
-        const [y, westY, southY] = [heightOf(x, z), heightOf(x - 1, z), heightOf(x, z - 1)];
+        const y = heightOf(x, z);
+        const westY = heightOf(x - 1, z);
+        const southY = heightOf(x, z - 1);
         if (y !== westY) quad(x, westY, z, x, westY, z + 1, x, y, z + 1, x, y, z);
         if (y !== southY) quad(x, southY, z, x, y, z, x + 1, y, z, x + 1, southY, z);
         if (x >= width || z >= depth) continue;

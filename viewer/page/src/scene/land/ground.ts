@@ -4,10 +4,10 @@ import { Color, DataTexture, Group, LinearFilter, Mesh, NearestFilter, type Text
 
 import { clamp } from "../../clamp";
 import { type Terrain, TileClass } from "../../model/terrain";
+import { patchedLambert } from "../shader-patch";
 import { groundGeometries, horizonSheet } from "./ground-geometry";
-import { patchedLambert } from "../patch";
-import type { Relief } from "./relief";
-import { type Stain, STAIN } from "./stain";
+import { GROUND_OVERLAY_GLSL, type GroundOverlay } from "./ground-overlay";
+import type { HeightRange } from "./height-range";
 
 const PALETTE = {
   wetSand: 0xd2b983,
@@ -29,7 +29,7 @@ const DECLARATIONS = /* glsl */ `
   uniform vec2 mapSize;
   uniform float seaLevel;
   uniform bool stepped, isPlain;
-  ${STAIN}
+  ${GROUND_OVERLAY_GLSL}
   uniform vec3 ${Object.keys(PALETTE).join()};`;
 
 const PAINT = /* glsl */ `
@@ -56,25 +56,25 @@ const PAINT = /* glsl */ `
     + wet / whole * pond;
   colour *= 0.89 + 0.1 * fine.a + 0.12 * (stepped ? 0.5 : texture2D(noise, spot / 11.3).a);
   colour = mix(colour, earth, 0.8 * (1.0 - smoothstep(0.1, 0.3, vSlant.y)));
-  diffuseColor.rgb = stained(colour, vPlace.xz);`;
+  diffuseColor.rgb = withOverlay(colour, vPlace.xz);`;
 
 /** `reach` is how far a plain extends from the middle of the map. */
 export function createGround(
   terrain: Terrain,
-  relief: Relief,
+  heightRange: HeightRange,
   noise: Texture,
-  stain: Stain,
+  groundOverlay: GroundOverlay,
   reach: number,
 ): Group {
   const classes = classTexture(terrain);
   const uniforms = {
     ...Object.fromEntries(Object.entries(PALETTE).map(([name, hex]) => [name, { value: new Color(hex) }])),
-    ...stain.uniforms,
+    ...groundOverlay.uniforms,
     isPlain: { value: terrain.flat },
     classes: { value: classes },
     noise: { value: noise },
     mapSize: { value: new Vector2(terrain.width, terrain.depth) },
-    seaLevel: { value: relief.seaLevel },
+    seaLevel: { value: heightRange.seaLevel },
     stepped: { value: terrain.stepped },
   };
   const material = patchedLambert(
@@ -90,8 +90,11 @@ export function createGround(
   });
   const ground = new Group();
   const { flat } = terrain;
-  for (const geometry of flat ? [horizonSheet(terrain, 0, reach)] : groundGeometries(terrain, relief)) {
-    ground.add(Object.assign(new Mesh(geometry, material), { castShadow: !flat, receiveShadow: true }));
+  for (const geometry of flat ? [horizonSheet(terrain, 0, reach)] : groundGeometries(terrain, heightRange)) {
+    const mesh = new Mesh(geometry, material);
+    mesh.castShadow = !flat;
+    mesh.receiveShadow = true;
+    ground.add(mesh);
   }
   return ground;
 }
@@ -107,20 +110,14 @@ function classTexture(terrain: Terrain): DataTexture {
     ? { width: 1, depth: 1 }
     : terrain;
   const shares = new Uint8Array(width * depth * 4);
-  // The products of these two add up to 255.
-  const [eastward, northward] = stepped
-    ? [
-        [0, 15, 0],
-        [0, 17, 0],
-      ]
-    : [
-        [3, 9, 3],
-        [3, 11, 3],
-      ];
+  // The weights of a 3×3 blur. Their products add up to 255.
+  const eastward = stepped ? [0, 15, 0] : [3, 9, 3];
+  const northward = stepped ? [0, 17, 0] : [3, 11, 3];
   for (let row = 0; row < depth; row++) {
     for (let column = 0; column < width; column++) {
       for (let near = 0; near < 9; near++) {
-        const [dx, dz] = [near % 3, Math.floor(near / 3)];
+        const dx = near % 3;
+        const dz = Math.floor(near / 3);
         const tileClass = classes[terrain.tileAt(column + dx - 1, row + dz - 1)];
         if (flat && tileClass === TileClass.water) continue;
         const channel = clamp(tileClass, TileClass.sand, TileClass.snow) - TileClass.sand;

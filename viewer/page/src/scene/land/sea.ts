@@ -17,8 +17,8 @@ import {
 
 import type { Terrain } from "../../model/terrain";
 import { horizonSheet } from "./ground-geometry";
-import type { Relief } from "./relief";
-import { type Stain, STAIN } from "./stain";
+import { GROUND_OVERLAY_GLSL, type GroundOverlay } from "./ground-overlay";
+import type { HeightRange } from "./height-range";
 
 const VERTEX = /* glsl */ `
   #include <fog_pars_vertex>
@@ -37,7 +37,7 @@ const FRAGMENT = /* glsl */ `
   uniform vec2 mapSize;
   uniform float seconds, clearDepth;
   uniform vec3 shallow, middle, deep, daylight;
-  ${STAIN}
+  ${GROUND_OVERLAY_GLSL}
   void main() {
     float depth = texture2D(depths, vSpot / mapSize).r;
     vec2 inside = min(vSpot, mapSize - vSpot);
@@ -54,7 +54,7 @@ const FRAGMENT = /* glsl */ `
     float surf = 0.035 + 0.02 * sin(seconds * 1.2 + swell.r * 9.0) + 0.03 * chop.b;
     float foam = (1.0 - smoothstep(surf * 0.6, surf, depth)) * (1.0 - edge) * 0.7;
     float opacity = mix(0.7, 1.0, smoothstep(0.0, 0.9, murk));
-    gl_FragColor = vec4(stained(mix(colour, vec3(1.0), foam), vSpot) * daylight, max(opacity, foam));
+    gl_FragColor = vec4(withOverlay(mix(colour, vec3(1.0), foam), vSpot) * daylight, max(opacity, foam));
     #include <colorspace_fragment>
     #include <fog_fragment>
   }`;
@@ -66,9 +66,9 @@ export class Sea {
   /** `reach` is how far the water extends from the middle of the map. */
   constructor(
     terrain: Terrain,
-    { seaLevel, clearDepth }: Relief,
+    { seaLevel, clearDepth }: HeightRange,
     noise: Texture,
-    stain: Stain,
+    groundOverlay: GroundOverlay,
     reach: number,
     daylight: Color,
   ) {
@@ -84,7 +84,7 @@ export class Sea {
       transparent: true,
       uniforms: {
         ...UniformsUtils.clone(UniformsLib.fog),
-        ...stain.uniforms,
+        ...groundOverlay.uniforms,
         daylight: { value: daylight },
         depths: { value: depths },
         noise: { value: noise },
