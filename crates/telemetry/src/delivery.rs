@@ -9,7 +9,7 @@ use tonic::transport::Uri;
 const WARNING_GAP: Duration = Duration::from_secs(60);
 
 #[derive(Debug)]
-pub struct Delivery {
+pub struct DeliveryLog {
     /// The endpoint without its query, which may hold a key.
     collector: String,
     ended: AtomicUsize,
@@ -24,7 +24,7 @@ struct Warnings {
     said_down: bool,
 }
 
-impl Delivery {
+impl DeliveryLog {
     pub fn new(endpoint: &Uri) -> Self {
         let url = endpoint.to_string();
         Self {
@@ -58,8 +58,10 @@ impl Delivery {
         self.ended.load(Relaxed).saturating_sub(self.delivered.load(Relaxed))
     }
 
+    /// Warns of any spans that did not arrive. `flushed` says whether the last flush finished in time.
     pub fn report_losses(&self, flushed: bool) {
-        let (lost, ended) = (self.lost(), self.ended.load(Relaxed));
+        let lost = self.lost();
+        let ended = self.ended.load(Relaxed);
         if lost == 0 {
             return;
         }

@@ -1,5 +1,5 @@
-//! The types of `OTEL_*` variables. As the specification asks, a value that cannot be used is warned of, and counts as
-//! not set.
+//! Reads `OTEL_*` variables. As the specification asks, a value that cannot be used gets a warning, and counts as not
+//! set.
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -25,10 +25,10 @@ impl<'a> Environment<'a> {
 
     pub fn get(&self, name: &str) -> Option<Variable> {
         let value = (self.lookup)(name)?.trim().to_owned();
-        (!value.is_empty()).then(|| Variable { name: name.to_owned(), value })
+        if value.is_empty() { None } else { Some(Variable { name: name.to_owned(), value }) }
     }
 
-    /// An exporter's setting: the one for traces, and then the one for all signals.
+    /// The variables that give an exporter's setting: first the one for traces, and then the one for all signals.
     pub fn otlp(&self, setting: &str) -> impl Iterator<Item = Variable> + use<> {
         let names = [format!("OTEL_EXPORTER_OTLP_TRACES_{setting}"), format!("OTEL_EXPORTER_OTLP_{setting}")];
         names.map(|name| self.get(&name)).into_iter().flatten()
@@ -50,7 +50,7 @@ impl<'a> Environment<'a> {
         whole
     }
 
-    /// It quotes the value, so it is not for one that may hold a secret.
+    /// Warns that a value is ignored. The warning quotes the value, so do not use this for one that may hold a secret.
     pub fn ignore(&self, variable: &Variable, expected: &str) {
         self.warn(format!("{}: `{}` is not {expected}, so it is ignored", variable.name, variable.value));
     }
@@ -73,7 +73,7 @@ impl Variable {
         self.value.split(',').map(str::trim).filter(|item| !item.is_empty())
     }
 
-    /// Each item's key and value, percent-decoded. Nothing for one that is not `KEY=VALUE`.
+    /// Each item's key and value, percent-decoded. `None` for an item that is not `KEY=VALUE`.
     pub fn pairs(&self) -> impl Iterator<Item = Option<(String, String)>> {
         let decode = |text: &str| percent_decode_str(text.trim()).decode_utf8().ok().map(Cow::into_owned);
         self.items().map(move |item| {

@@ -21,7 +21,7 @@ use tonic::codegen::http::HeaderMap;
 use tonic::metadata::MetadataMap;
 use tonic::transport::ClientTlsConfig;
 
-use crate::delivery::Delivery;
+use crate::delivery::DeliveryLog;
 use crate::environment::Variable;
 use crate::settings::{Protocol, Settings};
 
@@ -35,13 +35,13 @@ pub struct Exporter {
     runtime: Runtime,
     timeout: Duration,
     network_error: LastError,
-    delivery: Arc<Delivery>,
+    delivery: Arc<DeliveryLog>,
 }
 
-/// Keeps the cause of a failed request, which the OTLP exporter reduces to "network error". It sets the
-/// headers too, over those of the exporter's own reading, which decodes only some values.
+/// An HTTP client that keeps the cause of a failed request, which the OTLP exporter reduces to "network error". It also
+/// overwrites the headers, since the exporter percent-decodes only some values.
 #[derive(Debug)]
-struct WatchedClient {
+struct ErrorKeepingClient {
     client: Box<dyn HttpClient>,
     headers: HeaderMap,
     network_error: LastError,
@@ -51,7 +51,7 @@ struct WatchedClient {
 struct LastError(Arc<Mutex<Option<String>>>);
 
 impl Exporter {
-    pub fn new(settings: &Settings, delivery: Arc<Delivery>) -> Result<Self, String> {
+    pub fn new(settings: &Settings, delivery: Arc<DeliveryLog>) -> Result<Self, String> {
         let blame = |error: &dyn Error| format!("{}: {}", settings.endpoint_variable, root_cause(error));
         let roots = settings.certificate.as_ref().map(read_roots).transpose()?;
         let runtime =
@@ -116,11 +116,14 @@ fn over_http(
         .with_tls_config(tls.with_no_client_auth())
         .https_or_http()
         .enable_http1();
-    let client = Box::new(HyperClient::new(connector.build(), backstop(settings), None));
+    let client = Box::new(HyperClient::new(connector.build(), client_timeout(settings), None));
     let builder = Otlp::builder().with_http().with_protocol(opentelemetry_otlp::Protocol::HttpBinary);
-    let builder =
-        builder.with_http_client(WatchedClient { client, headers: settings.headers.clone(), network_error });
-    Ok(builder.with_endpoint(settings.endpoint.to_string()).with_timeout(backstop(settings)).build()?)
+    let builder = builder.with_http_client(ErrorKeepingClient {
+        client,
+        headers: settings.headers.clone(),
+        network_error,
+    });
+    Ok(builder.with_endpoint(settings.endpoint.to_string()).with_timeout(client_timeout(settings)).build()?)
 }
 
 fn over_grpc(settings: &Settings, roots: Option<RootCertStore>) -> Result<Otlp, Failure> {
@@ -137,15 +140,16 @@ fn over_grpc(settings: &Settings, roots: Option<RootCertStore>) -> Result<Otlp, 
             None => ClientTlsConfig::new().with_native_roots(),
         });
     }
-    Ok(builder.with_endpoint(settings.endpoint.to_string()).with_timeout(backstop(settings)).build()?)
+    Ok(builder.with_endpoint(settings.endpoint.to_string()).with_timeout(client_timeout(settings)).build()?)
 }
 
 fn is_https(settings: &Settings) -> bool {
     settings.endpoint.scheme_str() == Some("https")
 }
 
-/// The clients' own time limit. It is longer than ours, so that a timeout always reads the same.
-fn backstop(settings: &Settings) -> Duration {
+/// The time limit for the HTTP and gRPC clients. It is longer than the exporter's, so that every timeout gets the same
+/// message.
+fn client_timeout(settings: &Settings) -> Duration {
     settings.timeout * 2
 }
 
@@ -158,7 +162,7 @@ fn read_roots(file: &Variable) -> Result<RootCertStore, String> {
 }
 
 #[async_trait::async_trait]
-impl HttpClient for WatchedClient {
+impl HttpClient for ErrorKeepingClient {
     async fn send_bytes(&self, mut request: Request<Bytes>) -> Result<Response<Bytes>, HttpError> {
         request.headers_mut().extend(self.headers.clone());
         let response = self.client.send_bytes(request).await;

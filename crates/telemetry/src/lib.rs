@@ -1,7 +1,7 @@
 //! Sends traces to an OpenTelemetry collector, as the standard `OTEL_*` variables ask.
 //!
-//! This is the only crate that knows OpenTelemetry, and it knows nothing of worlds or agents. Ending a
-//! [`Span`] never blocks: it joins a bounded queue that another thread exports, or is counted as lost.
+//! This is the only crate that knows OpenTelemetry, and it knows nothing of worlds or agents. A [`Span`] is a `tracing`
+//! span. Ending one never blocks: it joins a bounded queue that another thread exports, or is counted as lost.
 
 mod delivery;
 mod environment;
@@ -21,7 +21,7 @@ use opentelemetry_sdk::Resource;
 use opentelemetry_sdk::resource::TelemetryResourceDetector;
 use opentelemetry_sdk::trace::{BatchSpanProcessor, Sampler, SdkTracerProvider};
 
-use crate::delivery::Delivery;
+use crate::delivery::DeliveryLog;
 use crate::environment::Environment;
 use crate::export::Exporter;
 use crate::settings::Settings;
@@ -34,7 +34,7 @@ const FLUSH_LIMIT: Duration = Duration::from_secs(2);
 #[derive(Debug, Default)]
 pub struct Telemetry {
     tracer: Tracer,
-    pipeline: Option<(SdkTracerProvider, Arc<Delivery>)>,
+    pipeline: Option<(SdkTracerProvider, Arc<DeliveryLog>)>,
 }
 
 impl Telemetry {
@@ -43,7 +43,9 @@ impl Telemetry {
     pub fn from_env(default_service_name: &str) -> Self {
         let lookup = |name: &str| Some(std::env::var_os(name)?.to_string_lossy().into_owned());
         let (telemetry, warnings) = Self::from_variables(default_service_name, &lookup);
-        warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        for warning in &warnings {
+            tracing::warn!("{warning}");
+        }
         telemetry
     }
 
@@ -52,7 +54,7 @@ impl Telemetry {
         self.tracer.clone()
     }
 
-    /// Returns the warnings too.
+    /// As [`Telemetry::from_env`], but reads variables through `lookup` and returns the warnings.
     fn from_variables(
         default_service_name: &str,
         lookup: &dyn Fn(&str) -> Option<String>,
@@ -67,7 +69,7 @@ impl Telemetry {
 
     fn start(default_service_name: &str, environment: &Environment) -> Result<Self, String> {
         let Some(settings) = Settings::read(environment)? else { return Ok(Self::default()) };
-        let delivery = Arc::new(Delivery::new(&settings.endpoint));
+        let delivery = Arc::new(DeliveryLog::new(&settings.endpoint));
         let exporter = Exporter::new(&settings, delivery.clone())?;
         let resource = Resource::builder_empty()
             .with_service_name(default_service_name.to_owned())

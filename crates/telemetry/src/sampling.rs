@@ -9,9 +9,9 @@ const PACED_GAP: Duration = Duration::from_millis(100);
 
 #[derive(Debug)]
 pub enum Sampling {
-    /// At most ten a second, so that the cost does not grow with the tick rate. Holds the time of the last.
+    /// At most ten traces a second, so that the cost does not grow with the tick rate. Holds when the last one began.
     Paced(Mutex<Option<Instant>>),
-    /// This share of them, from 0 to 1, at random.
+    /// This share of the traces, from 0 to 1, at random.
     Share(f64),
 }
 

@@ -14,7 +14,7 @@ use crate::environment::{Environment, Variable};
 use crate::sampling::Sampling;
 
 const DEFAULT_TIMEOUT_MS: u32 = 10_000;
-/// The queue's memory is taken at the start.
+/// Limited, since the queue's memory is allocated at the start.
 const MAX_QUEUE: u32 = 1_000_000;
 /// These would change what is sent, and have no effect here.
 const UNSUPPORTED: [&str; 9] = [
@@ -40,7 +40,7 @@ pub struct Settings {
     pub timeout: Duration,
     pub batches: BatchConfig,
     pub sampling: Sampling,
-    /// A later one takes the place of an earlier.
+    /// The resource's attributes. Of two with the same key, the later wins.
     pub resource: Vec<KeyValue>,
 }
 
@@ -152,7 +152,7 @@ fn warn_of_unsupported(environment: &Environment) {
     }
 }
 
-/// Those for all signals may be another collector's secrets, so they never stand in for those for traces.
+/// The headers for all signals may be another collector's secrets, so they are never mixed with those for traces.
 fn headers(environment: &Environment) -> HeaderMap {
     let mut headers = HeaderMap::new();
     let Some(variable) = environment.otlp("HEADERS").next() else { return headers };
@@ -174,7 +174,7 @@ fn headers(environment: &Environment) -> HeaderMap {
     headers
 }
 
-/// The exporter's or the batch processor's, whichever is shorter. Zero is no limit.
+/// The exporter's timeout or the batch processor's, whichever is shorter. Zero is no limit.
 fn timeout(environment: &Environment) -> Duration {
     let read = |variable: Variable| {
         let milliseconds = environment.whole(&variable, 0..=u32::MAX)?;
@@ -185,7 +185,7 @@ fn timeout(environment: &Environment) -> Duration {
     Duration::from_millis(exporter.min(processor).into())
 }
 
-/// Each is set, since the SDK would read the variables itself, and take a queue of any size.
+/// Sets every value, since the SDK would otherwise read the variables itself, and accept a queue of any size.
 fn batches(environment: &Environment) -> BatchConfig {
     let read = |name, range| environment.whole(&environment.get(name)?, range);
     let delay = read("OTEL_BSP_SCHEDULE_DELAY", 0..=u32::MAX).unwrap_or(5000);

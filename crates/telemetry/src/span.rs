@@ -1,42 +1,62 @@
-//! Spans, which cost a branch when tracing is off.
+//! Spans. Each is a `tracing` span, which `tracing-opentelemetry` exports. With tracing off, a span costs one branch.
+//!
+//! The spans go to a subscriber of their own and not to the global one. So they never show in the console log, the
+//! log's level cannot turn them off, and a program that hosts minds can install whatever subscriber it likes.
 
 use std::collections::HashMap;
 use std::fmt::Display;
 use std::sync::Arc;
 
 use opentelemetry::propagation::TextMapPropagator;
-use opentelemetry::trace::{Span as _, TraceContextExt, Tracer as _};
-use opentelemetry::{Context, KeyValue, Value};
+use opentelemetry::trace::{SpanContext, TraceContextExt};
+use opentelemetry::{Context, Value};
 use opentelemetry_sdk::propagation::TraceContextPropagator;
 use opentelemetry_sdk::trace::SdkTracer;
+use tracing::{Dispatch, Level};
+use tracing_opentelemetry::OpenTelemetrySpanExt;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::layer::SubscriberExt;
 
-use crate::delivery::Delivery;
+use crate::delivery::DeliveryLog;
 use crate::sampling::Sampling;
 
 /// Starts traces. The default is off, and makes inert spans.
 #[derive(Clone, Debug, Default)]
-pub struct Tracer(Option<Arc<Source>>);
+pub struct Tracer(Option<Arc<SpanSource>>);
 
 /// A timed piece of work, which ends when it is dropped. The default is inert.
 #[derive(Debug, Default)]
-pub struct Span(Option<Box<Recording>>);
+pub struct Span(Option<Box<RecordingSpan>>);
 
+/// What all spans of a process share.
 #[derive(Debug)]
-struct Source {
-    tracer: SdkTracer,
+struct SpanSource {
+    /// The subscriber that exports the spans.
+    subscriber: Dispatch,
     sampling: Sampling,
-    delivery: Arc<Delivery>,
+    delivery: Arc<DeliveryLog>,
 }
 
+/// A span that will be exported.
 #[derive(Debug)]
-struct Recording {
-    span: opentelemetry_sdk::trace::Span,
-    source: Arc<Source>,
+struct RecordingSpan {
+    span: tracing::Span,
+    source: Arc<SpanSource>,
 }
 
 impl Tracer {
-    pub(crate) fn new(tracer: SdkTracer, sampling: Sampling, delivery: Arc<Delivery>) -> Self {
-        Self(Some(Arc::new(Source { tracer, sampling, delivery })))
+    pub(crate) fn new(tracer: SdkTracer, sampling: Sampling, delivery: Arc<DeliveryLog>) -> Self {
+        // A span has only the attributes that `docs/tracing.md` lists.
+        let exporter = tracing_opentelemetry::layer()
+            .with_tracer(tracer)
+            .with_location(false)
+            .with_target(false)
+            .with_threads(false)
+            .with_tracked_inactivity(false);
+        // Without a filter, this subscriber would wake up every dependency's `trace!` calls in the whole process.
+        let filter = Targets::new().with_target(module_path!(), Level::INFO);
+        let subscriber = Dispatch::new(tracing_subscriber::registry().with(exporter).with(filter));
+        Self(Some(Arc::new(SpanSource { subscriber, sampling, delivery })))
     }
 
     /// Whether spans are exported at all.
@@ -54,7 +74,7 @@ impl Tracer {
 
     /// Starts a trace, whatever sampling says.
     pub fn always(&self, name: &'static str) -> Span {
-        self.0.as_ref().map(|source| source.start(name, &Context::new())).unwrap_or_default()
+        self.0.as_ref().map(|source| source.start(name, Context::new())).unwrap_or_default()
     }
 
     /// Starts a child of another process's span. It is inert if the W3C `traceparent` is empty, malformed
@@ -65,7 +85,7 @@ impl Tracer {
         };
         let carrier = HashMap::from([("traceparent".to_owned(), traceparent.to_owned())]);
         let parent = TraceContextPropagator::new().extract_with_context(&Context::new(), &carrier);
-        if parent.span().span_context().is_sampled() { source.start(name, &parent) } else { Span::default() }
+        if parent.span().span_context().is_sampled() { source.start(name, parent) } else { Span::default() }
     }
 }
 
@@ -78,8 +98,7 @@ impl Span {
     /// Starts a part of this span's work, which may outlive it. It is inert if this span is.
     pub fn child(&self, name: &'static str) -> Span {
         let Some(parent) = &self.0 else { return Span::default() };
-        let context = Context::new().with_remote_span_context(parent.span.span_context().clone());
-        parent.source.start(name, &context)
+        parent.source.start(name, Context::new().with_remote_span_context(parent.ids()))
     }
 
     /// Sets an attribute. OTLP's integers are signed, so a value above `i64::MAX` is sent as decimal text.
@@ -95,25 +114,39 @@ impl Span {
     /// The W3C context by which another process continues this span. It is empty if the span is inert.
     pub fn traceparent(&self) -> String {
         let Some(recording) = &self.0 else { return String::new() };
-        let context = recording.span.span_context();
+        let context = recording.ids();
         format!("00-{}-{}-01", context.trace_id(), context.span_id())
     }
 
     fn set(&mut self, key: &'static str, value: impl FnOnce() -> Value) {
         if let Some(recording) = &mut self.0 {
-            recording.span.set_attribute(KeyValue::new(key, value()));
+            recording.span.set_attribute(key, value());
         }
     }
 }
 
-impl Source {
-    fn start(self: &Arc<Self>, name: &'static str, parent: &Context) -> Span {
-        let span = self.tracer.start_with_context(name, parent);
-        Span(Some(Box::new(Recording { span, source: self.clone() })))
+impl SpanSource {
+    fn start(self: &Arc<Self>, name: &'static str, parent: Context) -> Span {
+        // The parent is given to OpenTelemetry only. `tracing` would keep a parent open until its last child had
+        // closed, and a `decision` can outlive its `tick` by minutes.
+        let new_span = || tracing::info_span!(parent: None, "span", otel.name = name);
+        let span = tracing::dispatcher::with_default(&self.subscriber, new_span);
+        match span.set_parent(parent) {
+            Ok(()) => Span(Some(Box::new(RecordingSpan { span, source: self.clone() }))),
+            // The program was built with `tracing`'s spans compiled out.
+            Err(_) => Span::default(),
+        }
     }
 }
 
-impl Drop for Recording {
+impl RecordingSpan {
+    /// The ids of the span and of its trace.
+    fn ids(&self) -> SpanContext {
+        self.span.context().span().span_context().clone()
+    }
+}
+
+impl Drop for RecordingSpan {
     fn drop(&mut self) {
         self.source.delivery.span_ended();
     }

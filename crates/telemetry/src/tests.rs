@@ -6,6 +6,7 @@ use std::time::Instant;
 use opentelemetry_proto::tonic::collector::trace::v1::ExportTraceServiceRequest;
 use opentelemetry_proto::tonic::common::v1::any_value::Value;
 use prost::Message;
+use tracing_subscriber::{filter::LevelFilter, layer::SubscriberExt};
 
 use super::*;
 
@@ -72,6 +73,51 @@ fn spans_arrive_as_one_trace() {
     assert_eq!((&cognize.trace_id, &cognize.parent_span_id), (&tick.trace_id, &wait.span_id));
     let values: Vec<_> = cognize.attributes.iter().filter_map(|pair| pair.value.clone()?.value).collect();
     assert_eq!(values, [Value::IntValue(7), Value::StringValue(u64::MAX.to_string())]);
+}
+
+#[test]
+fn a_span_ends_when_it_is_dropped_even_if_its_child_lives_on() {
+    let (listener, url) = listen();
+    let collector = std::thread::spawn(|| receive(listener));
+    let telemetry = start(&[(ENDPOINT, &url)]);
+    let tick = telemetry.tracer().root("tick");
+    let decision = tick.child("decision");
+    drop(tick);
+    std::thread::sleep(Duration::from_millis(20));
+    std::thread::spawn(|| drop(decision)).join().unwrap();
+    assert_eq!(finish(telemetry), 0);
+
+    let request = collector.join().unwrap();
+    let [tick, decision] = &request.resource_spans[0].scope_spans[0].spans[..] else { panic!("{request:?}") };
+    assert_eq!([&tick.name, &decision.name], ["tick", "decision"]);
+    assert_eq!(decision.parent_span_id, tick.span_id);
+    assert!(decision.start_time_unix_nano <= tick.end_time_unix_nano);
+    assert!(decision.end_time_unix_nano >= tick.end_time_unix_nano + 20_000_000);
+    assert!(tick.attributes.is_empty() && decision.attributes.is_empty(), "{request:?}");
+}
+
+#[test]
+fn the_programs_own_subscriber_neither_sees_spans_nor_turns_them_off() {
+    struct RefusesSpans;
+
+    impl<S: tracing::Subscriber> tracing_subscriber::Layer<S> for RefusesSpans {
+        fn on_new_span(
+            &self,
+            span: &tracing::span::Attributes,
+            _: &tracing::Id,
+            _: tracing_subscriber::layer::Context<S>,
+        ) {
+            panic!("the log was shown {span:?}");
+        }
+    }
+
+    let (_listener, url) = listen();
+    for level in [LevelFilter::OFF, LevelFilter::INFO] {
+        let _log =
+            tracing::subscriber::set_default(tracing_subscriber::registry().with(RefusesSpans).with(level));
+        let telemetry = start(&[(ENDPOINT, &url), ("OTEL_EXPORTER_OTLP_TIMEOUT", "1")]);
+        assert!(telemetry.tracer().always("tick").child("act").is_recording());
+    }
 }
 
 #[test]
@@ -158,7 +204,8 @@ async fn no_other_destination_stands_in_for_one_that_cannot_be_used() {
 
 #[test]
 fn a_timeout_of_zero_is_no_limit_and_a_bad_twin_gives_way() {
-    let (general, twin) = ("OTEL_EXPORTER_OTLP_TIMEOUT", "OTEL_EXPORTER_OTLP_TRACES_TIMEOUT");
+    let general = "OTEL_EXPORTER_OTLP_TIMEOUT";
+    let twin = "OTEL_EXPORTER_OTLP_TRACES_TIMEOUT";
     for (variables, milliseconds) in [
         ([(general, "0"), (twin, "")], u32::MAX),
         ([(general, "70"), (twin, "soon")], 70),
@@ -176,7 +223,8 @@ fn a_timeout_of_zero_is_no_limit_and_a_bad_twin_gives_way() {
 fn a_certificate_may_be_in_utf_16_and_not_of_any_size() {
     let pem = rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap().cert.pem();
     let text = format!("\u{feff}{}", pem.replace('\n', "\r\n"));
-    let (file, (_listener, url)) = (tempfile::NamedTempFile::new().unwrap(), listen());
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let (_listener, url) = listen();
     std::fs::write(&file, text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap();
     let variables = [(ENDPOINT, &*url), ("OTEL_EXPORTER_OTLP_CERTIFICATE", file.path().to_str().unwrap())];
     assert!(start(&variables).tracer().is_on());
@@ -190,7 +238,9 @@ async fn a_hanging_collector_costs_spans_and_blocks_nothing() {
         let (_listener, url) = listen();
         let telemetry = start(&[(ENDPOINT, &url), (PROTOCOL, protocol)]);
         let started = Instant::now();
-        (0..5_000).for_each(|_| drop(telemetry.tracer().always("tick")));
+        for _ in 0..5_000 {
+            drop(telemetry.tracer().always("tick"));
+        }
         assert_eq!(finish(telemetry), 5_000);
         assert!(started.elapsed() < Duration::from_secs(9), "it waited for an export to time out");
     }
