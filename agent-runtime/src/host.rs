@@ -1,40 +1,42 @@
-//! Keeps each animal's memory, and keeps a mind's panic from spreading.
+//! Runs minds: keeps each agent's memory, and keeps a mind's panic from spreading.
 
-use std::{
-    panic::{AssertUnwindSafe, catch_unwind},
-    sync::{Mutex, MutexGuard, PoisonError},
-};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use dashmap::DashMap;
 use ecotone_contract::{AgentId, Decision, Host, Mind, PackedMemory, Percept, SpeciesId, Stream};
-use rustc_hash::FxHashMap;
+use rustc_hash::FxBuildHasher;
 
-/// Memories are spread over this many locks, so that threads seldom meet.
-const SHELVES: usize = 64;
+/// Memories are spread over this many locks, so that threads seldom meet. Dashmap's default of four for each core is
+/// too few for a map that every thread writes to twice in each decision.
+const SHARDS: usize = 64;
 
 /// A [`Mind`] together with its memories, whatever their type.
 pub(crate) trait AnyMind: Send + Sync {
     fn decide(&self, percept: &Percept, random: &mut Stream) -> Decision;
     fn forget(&self, agent: AgentId);
     fn hand_over(&self, agent: AgentId) -> Option<PackedMemory>;
+    /// Packed copies of all memories, in the order of the agents' ids.
     fn memories(&self) -> Vec<(AgentId, PackedMemory)>;
     fn take_over(&self, agent: AgentId, memory: &PackedMemory);
     fn is_brief(&self) -> bool;
 }
 
+/// A mind, and the memory of each agent that it decides for.
 pub(crate) struct Remembering<M: Mind> {
-    /// Labels its packed memories.
+    /// The mind's name, which labels its packed memories.
     name: String,
     mind: M,
-    shelves: [Mutex<FxHashMap<AgentId, M::Memory>>; SHELVES],
+    /// The world hands out the ids, so a fast hash is safe. Fx spreads consecutive ids evenly over the shards.
+    memories: DashMap<AgentId, M::Memory, FxBuildHasher>,
 }
 
 impl<M: Mind> Remembering<M> {
     pub fn new(name: &str, mind: M) -> Self {
-        Self { name: name.into(), mind, shelves: std::array::from_fn(|_| Mutex::default()) }
-    }
-
-    fn shelf(&self, agent: AgentId) -> MutexGuard<'_, FxHashMap<AgentId, M::Memory>> {
-        self.shelves[agent.0 as usize % SHELVES].lock().unwrap_or_else(PoisonError::into_inner)
+        Self {
+            name: name.into(),
+            mind,
+            memories: DashMap::with_hasher_and_shard_amount(FxBuildHasher, SHARDS),
+        }
     }
 
     fn pack(&self, agent: AgentId, memory: &M::Memory) -> Option<PackedMemory> {
@@ -55,37 +57,43 @@ impl<M: Mind> AnyMind for Remembering<M> {
         if size_of::<M::Memory>() == 0 {
             return self.mind.decide(&mut M::Memory::default(), percept, random);
         }
-        // Taken off the shelf, so that a slow mind holds no lock and a panic leaves no half-written memory.
-        let mut memory = self.shelf(percept.agent).remove(&percept.agent).unwrap_or_default();
+        // Taken out of the map, so that a slow mind holds no lock and a panic leaves no half-written memory.
+        let mut memory = self.memories.remove(&percept.agent).map(|(_, memory)| memory).unwrap_or_default();
         let decision = self.mind.decide(&mut memory, percept, random);
-        self.shelf(percept.agent).insert(percept.agent, memory);
+        self.memories.insert(percept.agent, memory);
         decision
     }
 
     fn forget(&self, agent: AgentId) {
         if size_of::<M::Memory>() != 0 {
-            self.shelf(agent).remove(&agent);
+            self.memories.remove(&agent);
         }
     }
 
     fn hand_over(&self, agent: AgentId) -> Option<PackedMemory> {
-        let memory = self.shelf(agent).remove(&agent)?;
+        let (_, memory) = self.memories.remove(&agent)?;
         self.pack(agent, &memory)
     }
 
     fn memories(&self) -> Vec<(AgentId, PackedMemory)> {
         let mut all = Vec::new();
-        for shelf in &self.shelves {
-            let shelf = shelf.lock().unwrap_or_else(PoisonError::into_inner);
-            all.extend(shelf.iter().filter_map(|(&agent, memory)| Some((agent, self.pack(agent, memory)?))));
+        for entry in &self.memories {
+            let (&agent, memory) = entry.pair();
+            if let Some(packed) = self.pack(agent, memory) {
+                all.push((agent, packed));
+            }
         }
+        // The map's order depends on how the threads' inserts interleaved, and must not reach a checkpoint.
+        all.sort_unstable_by_key(|&(agent, _)| agent);
         all
     }
 
     fn take_over(&self, agent: AgentId, memory: &PackedMemory) {
-        let unpacked = || catch_unwind(AssertUnwindSafe(|| self.mind.unpack(&memory.data))).ok()?;
-        if let Some(memory) = (memory.mind == self.name).then(unpacked).flatten() {
-            self.shelf(agent).insert(agent, memory);
+        if memory.mind != self.name {
+            return;
+        }
+        if let Ok(Some(memory)) = catch_unwind(AssertUnwindSafe(|| self.mind.unpack(&memory.data))) {
+            self.memories.insert(agent, memory);
         }
     }
 
@@ -94,9 +102,10 @@ impl<M: Mind> AnyMind for Remembering<M> {
     }
 }
 
+/// The [`Host`] that runs one mind for each species.
 pub(crate) struct Hosted {
     seed: u64,
-    /// For each species.
+    /// By species. `None` for a species that this process does not drive.
     minds: Vec<Option<Box<dyn AnyMind>>>,
 }
 
@@ -130,7 +139,7 @@ impl Host for Hosted {
                 );
                 Decision::carry_on().because("its mind panicked", [0.0; 2]).failing()
             });
-        // An agent decides at most once a tick, so the tick names an action that its mind did not.
+        // An agent decides at most once a tick, so the tick serves as the id of an action that has none.
         if let Some(action) = decision.action.as_mut().filter(|action| action.id == 0) {
             action.id = percept.tick as u32;
         }
@@ -138,7 +147,9 @@ impl Host for Hosted {
     }
 
     fn forget(&self, agent: AgentId) {
-        self.minds.iter().flatten().for_each(|mind| mind.forget(agent));
+        for mind in self.minds.iter().flatten() {
+            mind.forget(agent);
+        }
     }
 
     fn hand_over(&self, agent: AgentId) -> Option<PackedMemory> {
@@ -154,7 +165,9 @@ impl Host for Hosted {
     }
 
     fn take_over(&self, agent: AgentId, species: SpeciesId, memory: &PackedMemory) {
-        self.mind(species).inspect(|mind| mind.take_over(agent, memory));
+        if let Some(mind) = self.mind(species) {
+            mind.take_over(agent, memory);
+        }
     }
 }
 
@@ -173,6 +186,21 @@ mod tests {
             *count += 1;
             Decision::carry_on().wake_after(f32::from(*count))
         }
+
+        fn pack(&self, count: &u8) -> Option<Vec<u8>> {
+            Some(vec![*count])
+        }
+    }
+
+    #[test]
+    fn memories_are_listed_in_the_order_of_their_agents() {
+        let host = Hosted::new(1, vec![Some(Box::new(Remembering::new("counter", Counter)))]);
+        for agent in (1..=500).rev() {
+            let mut percept = Percept::default();
+            percept.agent = AgentId(agent);
+            host.decide(&percept);
+        }
+        assert!(host.memories().iter().map(|(agent, ..)| agent.0).eq(1..=500));
     }
 
     #[test]
@@ -180,7 +208,8 @@ mod tests {
         let host = Hosted::new(1, vec![Some(Box::new(Remembering::new("counter", Counter)))]);
         let count = |agent, tick| {
             let mut percept = Percept::default();
-            (percept.agent, percept.tick) = (AgentId(agent), tick);
+            percept.agent = AgentId(agent);
+            percept.tick = tick;
             host.decide(&percept).wake_after_seconds
         };
         assert_eq!([count(1, 0), count(1, 1), count(65, 1), count(65, 2)], [1.0, 2.0, 1.0, 2.0]);

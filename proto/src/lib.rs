@@ -12,8 +12,6 @@ mod pem;
 mod speech;
 mod table;
 
-use std::hash::{BuildHasher, RandomState};
-
 pub use crate::{
     connect::{Channel, WorldAddress},
     error::ClientError,
@@ -52,8 +50,9 @@ pub fn check_version(version: u32) -> Result<(), tonic::Status> {
 
 /// A key for a client's hello, which nobody else can guess.
 pub fn new_key() -> String {
-    // The hasher's keys come from the operating system.
-    [0, 1].map(|half| format!("{:016x}", RandomState::new().hash_one(half))).concat()
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).expect("the operating system gives random numbers");
+    format!("{:032x}", u128::from_le_bytes(bytes))
 }
 
 /// The encoded `FileDescriptorSet` of the protocol, for reflection.
