@@ -5,7 +5,7 @@ use std::time::Duration;
 use ecotone_proto::v1;
 use ecotone_recording::{Origin, internal::LossCause};
 use ecotone_world::{Cause, FlockGauge, FlockReading, World};
-use ecotone_world_server::{Finished, LiveWorld, lost_time};
+use ecotone_world_server::{Finished, LiveWorld, internal::lost_time};
 use serde_json::{Map, Value, json};
 
 use crate::{

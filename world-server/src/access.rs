@@ -1,4 +1,4 @@
-//! Who is let in.
+//! Authentication and TLS: who may call the server, and from where.
 
 use std::{net::SocketAddr, path::Path, sync::Arc};
 
@@ -11,13 +11,13 @@ use tonic::{
 
 use crate::{
     ServerError,
-    tokens::{Role, Token, Tokens},
+    tokens::{Role, Token, TokenSet},
 };
 
 /// What protects a server. The default has neither tokens nor TLS, and so may listen only on loopback.
 #[derive(Clone, Debug, Default)]
 pub struct Access {
-    tokens: Option<Arc<Tokens>>,
+    tokens: Option<Arc<TokenSet>>,
     pub(crate) tls: Option<ServerTlsConfig>,
     insecure: bool,
 }
@@ -25,7 +25,7 @@ pub struct Access {
 impl Access {
     /// Lets in only those who show a token of this file. The species that it names must be `world`'s.
     pub fn tokens(self, path: &Path, world: &WorldInfo) -> Result<Self, ServerError> {
-        Ok(Self { tokens: Some(Arc::new(Tokens::read(path, world)?)), ..self })
+        Ok(Self { tokens: Some(Arc::new(TokenSet::read(path, world)?)), ..self })
     }
 
     /// Speaks only TLS, with the certificate chain and the private key in these PEM files.
@@ -38,7 +38,8 @@ impl Access {
         let tls = ServerTlsConfig::new().identity(identity).timeout(std::time::Duration::from_secs(10));
         tonic::transport::Server::builder().tls_config(tls.clone()).map_err(|error| {
             let cause = std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string);
-            let (certificate, key) = (certificate.display(), key.display());
+            let certificate = certificate.display();
+            let key = key.display();
             ServerError::Access(format!(
                 "{key} is not an unencrypted key for the certificate {certificate} ({cause})"
             ))
@@ -51,6 +52,7 @@ impl Access {
         Self { insecure: true, ..self }
     }
 
+    /// Refuses an address that other machines could reach, unless there are tokens or `--insecure`.
     pub(crate) fn check_address(&self, address: SocketAddr) -> Result<(), ServerError> {
         if self.tokens.is_some() || self.insecure || address.ip().to_canonical().is_loopback() {
             return Ok(());
@@ -61,11 +63,13 @@ impl Access {
         )))
     }
 
+    /// Whether tokens would cross the network unencrypted.
     pub(crate) fn exposes_tokens(&self, address: SocketAddr) -> bool {
         self.tokens.is_some() && self.tls.is_none() && !address.ip().to_canonical().is_loopback()
     }
 
-    /// The caller's token, if there are tokens. It must have the `role` that the call needs, or be an operator's.
+    /// Checks the caller's token, and returns it if the server has tokens. The token must have the `role` that the call
+    /// needs, or be an operator's.
     pub(crate) fn admit(
         &self,
         metadata: &MetadataMap,

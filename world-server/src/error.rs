@@ -3,6 +3,7 @@
 use ecotone_proto::ListenError;
 use ecotone_recording::RecordingError;
 use ecotone_world::WorldError;
+use tonic::Status;
 
 /// Why a world could not be served.
 #[derive(Debug, thiserror::Error)]
@@ -36,6 +37,16 @@ pub enum ServerError {
 
 pub(crate) fn broken(cause: impl ToString) -> ServerError {
     ServerError::Broken(cause.to_string())
+}
+
+/// The answer to a call that comes after the last run has ended.
+pub(crate) fn run_is_over() -> Status {
+    Status::aborted("the run is over")
+}
+
+/// The answer to a call that comes between two runs. The caller should try again.
+pub(crate) fn world_replaced() -> Status {
+    Status::unavailable("an operator has started a new world")
 }
 
 impl ServerError {

@@ -1,4 +1,4 @@
-//! What gRPC health checks are told.
+//! The gRPC health service.
 
 use ecotone_proto::v1::{
     agent_service_server, avatar_service_server, explain_service_server, operator_service_server,
@@ -22,9 +22,9 @@ const NAMES: [&str; 6] = [
 ];
 
 #[derive(Clone)]
-pub(crate) struct Health(HealthReporter);
+pub(crate) struct HealthStatus(HealthReporter);
 
-impl Health {
+impl HealthStatus {
     /// A recording takes no clients, and a world that is not recorded explains nothing.
     pub async fn new(takes_clients: bool, explains: bool) -> Self {
         let reporter = HealthReporter::new();
@@ -44,14 +44,14 @@ impl Health {
         HealthServer::new(HealthService::from_health_reporter(self.0.clone())).accept_compressed(Gzip)
     }
 
-    /// The run is ending.
+    /// Reports every service as not serving, because the run is ending.
     pub async fn stop_serving(&self) {
         for name in NAMES {
             self.0.set_service_status(name, ServingStatus::NotServing).await;
         }
     }
 
-    /// Ends the streams that watch, which would otherwise hold up the server's shutdown.
+    /// Ends the health watchers' streams, which would otherwise hold up the server's shutdown.
     pub async fn close(mut self) {
         self.stop_serving().await;
         for name in NAMES {

@@ -1,7 +1,7 @@
-//! Accepts connections, up to a number that leaves the world the files that it needs.
+//! Accepts TCP connections, up to a limit that leaves enough file descriptors for the world.
 //!
-//! When all places are taken, the oldest connection that has not shown a valid token makes way. So strangers can
-//! neither stop the recording nor keep clients out.
+//! At the limit, the oldest connection that has not shown a valid token is closed. So unauthenticated peers can neither
+//! stop the recording nor keep clients out.
 
 use std::{
     io::{self, IoSlice},
@@ -25,19 +25,19 @@ use crate::{ServerError, error::broken};
 
 /// Well above all the clients and viewers that a world takes.
 const MAX_CONNECTIONS: u64 = 4096;
-/// For the recording, explanations, a renewal, the GPU and the monitors' port.
+/// File descriptors kept for the recording, explanations, a replacement world, the GPU and the monitoring port.
 const RESERVED_FILES: u64 = 128;
 const RETRY_AFTER: Duration = Duration::from_millis(50);
 
 /// How many connections each port may have.
 #[derive(Clone, Copy)]
-pub(crate) struct Capacity {
+pub(crate) struct ConnectionLimits {
     pub clients: usize,
     pub monitors: usize,
 }
 
-impl Capacity {
-    /// Raises the process's limit on open files as far as it may.
+impl ConnectionLimits {
+    /// Raises the process's limit on open files as far as allowed, and divides the limit up.
     pub fn claim() -> Result<Self, ServerError> {
         let files = rlimit::increase_nofile_limit(u64::MAX).map_err(broken)?;
         let reserved = RESERVED_FILES.min(files / 4 * 3);
@@ -50,31 +50,33 @@ impl Capacity {
 
 /// The open connections of one port.
 #[derive(Clone)]
-pub(crate) struct Connections {
-    places: Arc<Semaphore>,
-    /// Those that have shown no token, each with its number. Dropping the sender closes one.
-    strangers: Arc<Mutex<Strangers>>,
+pub(crate) struct ConnectionTable {
+    slots: Arc<Semaphore>,
+    /// The connections that have shown no token, each with its serial number. Dropping a sender closes its connection,
+    /// and sending on it marks the connection as trusted.
+    unauthenticated: Arc<Mutex<Unauthenticated>>,
 }
 
-type Strangers = FxHashMap<SocketAddr, (u64, oneshot::Sender<()>)>;
+type Unauthenticated = FxHashMap<SocketAddr, (u64, oneshot::Sender<()>)>;
 
-impl Connections {
+impl ConnectionTable {
     pub fn new(capacity: usize) -> Self {
-        Self { places: Arc::new(Semaphore::new(capacity)), strangers: Arc::default() }
+        Self { slots: Arc::new(Semaphore::new(capacity)), unauthenticated: Arc::default() }
     }
 
-    /// The connection from `peer` has shown a valid token, and keeps its place.
+    /// The connection from `peer` has shown a valid token, and is never closed to make room.
     pub fn trust(&self, peer: SocketAddr) {
-        if let Some((_, verdict)) = self.strangers().remove(&peer) {
+        if let Some((_, verdict)) = self.unauthenticated().remove(&peer) {
             _ = verdict.send(());
         }
     }
 
-    /// The port stays taken when this is dropped, so that clients wait there for the next run.
+    /// The stream of accepted connections. The port stays bound when the stream is dropped, so that clients can wait
+    /// there for the next run.
     pub fn incoming(
         &self,
         listener: &std::net::TcpListener,
-    ) -> Result<impl Stream<Item = io::Result<Socket>> + use<>, ServerError> {
+    ) -> Result<impl Stream<Item = io::Result<LimitedSocket>> + use<>, ServerError> {
         let listener = TcpListener::from_std(listener.try_clone().map_err(broken)?).map_err(broken)?;
         Ok(stream::unfold((self.clone(), listener, 0), |(connections, listener, number)| async move {
             let socket = connections.accept(&listener, number).await;
@@ -82,53 +84,53 @@ impl Connections {
         }))
     }
 
-    async fn accept(&self, listener: &TcpListener, number: u64) -> Socket {
+    async fn accept(&self, listener: &TcpListener, number: u64) -> LimitedSocket {
         loop {
             let Ok((stream, peer)) = listener.accept().await else {
                 tokio::time::sleep(RETRY_AFTER).await;
                 continue;
             };
-            if self.places.available_permits() == 0 && !self.close_oldest_stranger() {
+            if self.slots.available_permits() == 0 && !self.close_oldest_unauthenticated() {
                 continue;
             }
-            let Ok(place) = self.places.clone().acquire_owned().await else { continue };
+            let Ok(slot) = self.slots.clone().acquire_owned().await else { continue };
             _ = stream.set_nodelay(true);
             let (sender, verdict) = oneshot::channel();
-            self.strangers().insert(peer, (number, sender));
-            return Socket {
+            self.unauthenticated().insert(peer, (number, sender));
+            return LimitedSocket {
                 stream,
                 peer,
                 number,
                 verdict: Some(verdict),
                 connections: self.clone(),
-                _place: place,
+                _slot: slot,
             };
         }
     }
 
-    fn close_oldest_stranger(&self) -> bool {
-        let mut strangers = self.strangers();
-        let oldest = strangers.iter().min_by_key(|(_, (number, _))| number).map(|(&peer, _)| peer);
-        oldest.and_then(|peer| strangers.remove(&peer)).is_some()
+    fn close_oldest_unauthenticated(&self) -> bool {
+        let mut unauthenticated = self.unauthenticated();
+        let oldest = unauthenticated.iter().min_by_key(|(_, (number, _))| number).map(|(&peer, _)| peer);
+        oldest.and_then(|peer| unauthenticated.remove(&peer)).is_some()
     }
 
-    fn strangers(&self) -> MutexGuard<'_, Strangers> {
-        self.strangers.lock().unwrap_or_else(PoisonError::into_inner)
+    fn unauthenticated(&self) -> MutexGuard<'_, Unauthenticated> {
+        self.unauthenticated.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-/// A connection that holds a place, and fails once it has had to make way.
-pub(crate) struct Socket {
+/// A connection that holds a slot. Reads and writes fail once it has been closed to make room.
+pub(crate) struct LimitedSocket {
     stream: TcpStream,
     peer: SocketAddr,
     number: u64,
-    /// `None` once it is trusted.
+    /// Learns whether the connection is trusted or closed. `None` once it is trusted.
     verdict: Option<oneshot::Receiver<()>>,
-    connections: Connections,
-    _place: OwnedSemaphorePermit,
+    connections: ConnectionTable,
+    _slot: OwnedSemaphorePermit,
 }
 
-impl Socket {
+impl LimitedSocket {
     fn stream(&mut self, context: &mut Context<'_>) -> io::Result<Pin<&mut TcpStream>> {
         if let Some(verdict) = &mut self.verdict {
             if verdict.is_terminated() {
@@ -144,16 +146,16 @@ impl Socket {
     }
 }
 
-impl Drop for Socket {
+impl Drop for LimitedSocket {
     fn drop(&mut self) {
-        let mut strangers = self.connections.strangers();
-        if strangers.get(&self.peer).is_some_and(|&(number, _)| number == self.number) {
-            strangers.remove(&self.peer);
+        let mut unauthenticated = self.connections.unauthenticated();
+        if unauthenticated.get(&self.peer).is_some_and(|&(number, _)| number == self.number) {
+            unauthenticated.remove(&self.peer);
         }
     }
 }
 
-impl Connected for Socket {
+impl Connected for LimitedSocket {
     type ConnectInfo = TcpConnectInfo;
 
     fn connect_info(&self) -> TcpConnectInfo {
@@ -161,7 +163,7 @@ impl Connected for Socket {
     }
 }
 
-impl AsyncRead for Socket {
+impl AsyncRead for LimitedSocket {
     fn poll_read(
         self: Pin<&mut Self>,
         context: &mut Context<'_>,
@@ -171,7 +173,7 @@ impl AsyncRead for Socket {
     }
 }
 
-impl AsyncWrite for Socket {
+impl AsyncWrite for LimitedSocket {
     fn poll_write(self: Pin<&mut Self>, context: &mut Context<'_>, bytes: &[u8]) -> Poll<io::Result<usize>> {
         self.get_mut().stream(context)?.poll_write(context, bytes)
     }

@@ -20,7 +20,7 @@ pub(crate) const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0
 
 /// The parts of a tick, in their order.
 #[derive(Clone, Copy)]
-pub(crate) enum Phase {
+pub(crate) enum TickPhase {
     ShareOut,
     Perceive,
     Wait,
@@ -29,14 +29,14 @@ pub(crate) enum Phase {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Traffic {
+pub(crate) enum TrafficKind {
     ToAgents,
     FromAgents,
     ToViewers,
 }
 
-/// What a session has counted, or holds just now.
-pub(crate) struct Levels {
+/// The current values of the counters and gauges, read when Prometheus scrapes.
+pub(crate) struct MetricValues {
     pub ticks: u64,
     pub server_decisions: u64,
     pub remote_decisions: u64,
@@ -52,7 +52,7 @@ pub(crate) struct Metrics {
     registry: Registry,
     phases: Vec<Histogram>,
     bytes: Vec<Counter>,
-    /// In the order of [`Metrics::show`].
+    /// These two are in the order in which [`Metrics::update`] lists their values.
     totals: Vec<Counter>,
     gauges: Vec<Gauge>,
 }
@@ -72,12 +72,13 @@ where
 {
     let family = Family::new_with_constructor(make);
     registry.register(name, help, family.clone());
-    // The library writes a value as it is given.
+    // The library does not escape label values.
     let escaped = |value: &str| value.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
     let labels = |values: &[&str; N]| keys.into_iter().zip(values.map(escaped)).collect::<Labels>();
     values.iter().map(|values| family.get_or_create(&labels(values)).clone()).collect()
 }
 
+/// Registers a metric that has no labels.
 fn single<M: Metric + Clone + Default>(registry: &mut Registry, name: &str, help: &str) -> Vec<M> {
     let metric = M::default();
     registry.register(name, help, metric.clone());
@@ -128,30 +129,36 @@ impl Metrics {
         Arc::new(Self { registry: all, phases, bytes, totals: totals.concat(), gauges: gauges.concat() })
     }
 
-    pub fn time(&self, phase: Phase, took: Duration) {
+    pub fn time(&self, phase: TickPhase, took: Duration) {
         self.phases[phase as usize].observe(took.as_secs_f64());
     }
 
-    pub fn count(&self, traffic: Traffic, message: &impl prost::Message) {
+    pub fn count(&self, traffic: TrafficKind, message: &impl prost::Message) {
         self.bytes[traffic as usize].inc_by(message.encoded_len() as u64);
     }
 
-    pub fn show(&self, levels: &Levels, operator_changes: usize) {
-        let totals =
-            [levels.ticks, levels.server_decisions, levels.remote_decisions, levels.missed_deadlines];
-        self.totals
-            .iter()
-            .zip(totals)
-            .for_each(|(counter, total)| counter.inner().store(total, Ordering::Relaxed));
+    pub fn update(&self, metric_values: &MetricValues, operator_changes: usize) {
+        let totals = [
+            metric_values.ticks,
+            metric_values.server_decisions,
+            metric_values.remote_decisions,
+            metric_values.missed_deadlines,
+        ];
+        for (counter, total) in self.totals.iter().zip(totals) {
+            counter.inner().store(total, Ordering::Relaxed);
+        }
         let sizes = [
-            levels.clients,
-            levels.unsent_batches,
-            levels.unanswered_batches,
-            levels.moving_agents,
+            metric_values.clients,
+            metric_values.unsent_batches,
+            metric_values.unanswered_batches,
+            metric_values.moving_agents,
             operator_changes,
         ];
-        let values = sizes.map(|size| size as u64).into_iter().chain(levels.populations.iter().copied());
-        self.gauges.iter().zip(values).for_each(|(gauge, value)| _ = gauge.set(value as i64));
+        let values =
+            sizes.map(|size| size as u64).into_iter().chain(metric_values.populations.iter().copied());
+        for (gauge, value) in self.gauges.iter().zip(values) {
+            gauge.set(value as i64);
+        }
     }
 
     pub fn text(&self) -> String {

@@ -1,4 +1,4 @@
-//! The gRPC server round the services, and the port for monitors.
+//! The HTTP/2 settings and the routes of the main port, and the routes of the monitoring port.
 
 use std::{sync::Arc, time::Duration};
 
@@ -15,13 +15,13 @@ use tonic::{codec::CompressionEncoding::Gzip, service::Routes};
 use crate::{
     Access, ServerError,
     error::broken,
-    health::Health,
-    keeper::{Event, Keeper},
+    health::HealthStatus,
     metrics::{self, Metrics},
-    services::Services,
+    services::GrpcServices,
+    world_actor::{WorldActor, WorldEvent},
 };
 
-/// A peer that answers no ping is gone, though its machine never closed the connection.
+/// Pings find a peer whose machine has gone without closing the connection.
 const PING_INTERVAL: Duration = Duration::from_secs(20);
 
 pub(crate) fn transport(access: &Access) -> Result<tonic::transport::Server, ServerError> {
@@ -38,7 +38,11 @@ pub(crate) fn transport(access: &Access) -> Result<tonic::transport::Server, Ser
 }
 
 /// Requests may come in gzip. Replies never do, since most clients offer to take it, and it would slow every tick.
-pub(crate) fn routes(extras: Routes, services: Services, health: &Health) -> Result<Routes, ServerError> {
+pub(crate) fn routes(
+    extras: Routes,
+    services: GrpcServices,
+    health: &HealthStatus,
+) -> Result<Routes, ServerError> {
     let reflection = || {
         tonic_reflection::server::Builder::configure()
             .register_encoded_file_descriptor_set(DESCRIPTORS)
@@ -54,9 +58,13 @@ pub(crate) fn routes(extras: Routes, services: Services, health: &Health) -> Res
         .add_service(ViewerServiceServer::new(services).accept_compressed(Gzip)))
 }
 
-pub(crate) fn monitor_routes(metrics: Arc<Metrics>, keeper: Addr<Keeper>, health: &Health) -> Routes {
+pub(crate) fn monitor_routes(
+    metrics: Arc<Metrics>,
+    world_actor: Addr<WorldActor>,
+    health: &HealthStatus,
+) -> Routes {
     let page = async move || {
-        _ = keeper.send(Event::Scrape).await;
+        _ = world_actor.send(WorldEvent::Scrape).await;
         ([("content-type", metrics::CONTENT_TYPE)], metrics.text())
     };
     let nothing = async || (axum::http::StatusCode::NOT_FOUND, "The metrics are at /metrics.\n");

@@ -16,9 +16,9 @@ use subtle::ConstantTimeEq;
 use crate::{ServerError, error::broken};
 
 const FORMAT: u32 = 1;
-/// Each call is compared with them all.
+/// Limited, since each call's secret is compared with every token.
 const MAX_TOKENS: usize = 4096;
-const MIN_SECRET: usize = 16;
+const MIN_SECRET_CHARS: usize = 16;
 const FRESH_SECRET_BYTES: usize = 20;
 
 /// What the holder of a token may do.
@@ -36,7 +36,11 @@ pub enum Role {
 
 impl fmt::Display for Role {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(["agent", "viewer", "operator"][*self as usize])
+        formatter.write_str(match self {
+            Self::Agent => "agent",
+            Self::Viewer => "viewer",
+            Self::Operator => "operator",
+        })
     }
 }
 
@@ -82,7 +86,7 @@ impl Token {
             name: name.into(),
             secret,
             role,
-            species: (!species.is_empty()).then(|| species.into()),
+            species: if species.is_empty() { None } else { Some(species.into()) },
             most_agents,
         })
     }
@@ -94,20 +98,23 @@ impl Token {
 
     /// Adds it to a file of tokens, and leaves what is there as it is. A new file is for its owner's eyes only.
     pub fn append_to(&self, path: &Path) -> Result<(), ServerError> {
-        let mut file = if path.exists() { File::read(path)? } else { File::default() };
+        let mut file = if path.exists() { TokenFile::read(path)? } else { TokenFile::default() };
         let is_new = file.format.is_none() && file.token.is_empty();
         file.token.push(self.clone());
         file.check().map_err(|why| refuse(path, &why))?;
-        let entry = File { format: is_new.then_some(FORMAT), token: vec![self.clone()] };
+        let entry = TokenFile { format: is_new.then_some(FORMAT), token: vec![self.clone()] };
         let text = toml::to_string(&entry).map_err(|error| refuse(path, &error))?;
         append(path, &text).map_err(|error| refuse(path, &error))
     }
 
+    /// What is wrong with the token, as the rest of a sentence that begins with its name.
     fn fault(&self) -> Option<String> {
         let is_printable = self.secret.bytes().all(|byte| byte.is_ascii_graphic());
         let is_limited = self.species.is_some() || self.most_agents.is_some();
-        Some(if self.secret.len() < MIN_SECRET || !is_printable {
-            format!("needs a secret of at least {MIN_SECRET} printable ASCII characters, with no spaces")
+        Some(if self.secret.len() < MIN_SECRET_CHARS || !is_printable {
+            format!(
+                "needs a secret of at least {MIN_SECRET_CHARS} printable ASCII characters, with no spaces"
+            )
         } else if is_limited && self.role == Role::Viewer {
             "is a viewer's, which drives no agents, so it takes neither `species` nor `most_agents`".into()
         } else if self.most_agents == Some(0) || self.species.as_ref().is_some_and(Vec::is_empty) {
@@ -132,10 +139,11 @@ fn append(path: &Path, text: &str) -> io::Result<()> {
         create_private(path)?;
     }
     let written = OpenOptions::new().append(true).open(path)?.write_all(addition.as_bytes());
-    // Half a token, as a full disk leaves it, would spoil the others.
-    written.inspect_err(|_| {
-        _ = OpenOptions::new().write(true).open(path).and_then(|file| file.set_len(old.len() as u64))
-    })
+    if written.is_err() {
+        // Half a token, as a full disk leaves it, would spoil the others.
+        _ = OpenOptions::new().write(true).open(path).and_then(|file| file.set_len(old.len() as u64));
+    }
+    written
 }
 
 /// An empty file that only its owner can read.
@@ -164,13 +172,13 @@ fn refuse(path: &Path, why: &dyn fmt::Display) -> ServerError {
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct File {
+struct TokenFile {
     format: Option<u32>,
     #[serde(default)]
     token: Vec<Token>,
 }
 
-impl File {
+impl TokenFile {
     fn read(path: &Path) -> Result<Self, ServerError> {
         let text = ecotone_world::internal::read_text(path)?;
         // The parser's own report would quote the line, secret and all.
@@ -210,11 +218,11 @@ impl File {
 
 /// The tokens of one server.
 #[derive(Debug)]
-pub(crate) struct Tokens(Vec<Arc<Token>>);
+pub(crate) struct TokenSet(Vec<Arc<Token>>);
 
-impl Tokens {
+impl TokenSet {
     pub fn read(path: &Path, world: &WorldInfo) -> Result<Self, ServerError> {
-        let file = File::read(path)?;
+        let file = TokenFile::read(path)?;
         file.check().map_err(|why| refuse(path, &why))?;
         if file.token.is_empty() {
             return Err(refuse(
@@ -233,7 +241,7 @@ impl Tokens {
         Ok(Self(file.token.into_iter().map(Arc::new).collect()))
     }
 
-    /// The time that it takes does not tell how much of a secret was right.
+    /// Compares in constant time, so that the timing does not tell how much of a secret was right.
     pub fn find(&self, secret: &[u8]) -> Option<&Arc<Token>> {
         self.0.iter().find(|token| token.secret.as_bytes().ct_eq(secret).into())
     }

@@ -1,8 +1,8 @@
-//! An agent process: one stream to a world server, and herds of minds behind it.
+//! An agent process: one stream to a world server, and worker threads that run the minds.
 
-mod answers;
-mod herd;
-mod link;
+mod connection;
+mod outbox;
+mod worker;
 
 use std::{num::NonZeroUsize, pin::pin, time::Duration};
 
@@ -11,7 +11,7 @@ use ecotone_contract::AgentId;
 use ecotone_proto::WorldAddress;
 use ecotone_telemetry::Telemetry;
 
-use self::link::Link;
+use self::connection::ServerConnection;
 use crate::{Minds, RuntimeError};
 
 /// Drives agents of a world that is served elsewhere.
@@ -111,8 +111,11 @@ impl AgentProcess {
         let telemetry = Telemetry::from_env("ecotone-agents");
         System::new().block_on(async {
             let arbiters: Vec<_> = (1..self.threads.get()).map(|_| Arbiter::new()).collect();
-            let result = Link::new(&self, minds, &arbiters, telemetry.tracer(), pin!(stop)).run().await;
-            arbiters.iter().for_each(|arbiter| _ = arbiter.stop());
+            let result =
+                ServerConnection::new(&self, minds, &arbiters, telemetry.tracer(), pin!(stop)).run().await;
+            for arbiter in &arbiters {
+                arbiter.stop();
+            }
             result
         })
     }

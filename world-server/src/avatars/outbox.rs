@@ -1,5 +1,5 @@
-//! The queue of messages to one client of avatars. A picture is rendered when the client is nearly ready to read it,
-//! so one that reads slowly costs little.
+//! The queue of messages to one avatar client. A picture is rendered only when the client is nearly ready to read it,
+//! so a slow reader costs little.
 
 use std::sync::{
     Arc, Weak,
@@ -14,78 +14,89 @@ use tokio::sync::{mpsc, oneshot};
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::Status;
 
-use super::{Darkroom, shots::Job};
+use super::{RenderPool, shots::RenderJob};
 
-/// A client that leaves so much of its receipts unread is dropped.
+/// A client that leaves this many bytes of receipts unread is dropped.
 const MAX_UNREAD_BYTES: usize = 16 << 20;
 /// The protocol's limit.
 const MAX_PICTURE_BYTES: usize = 64 << 20;
-/// Even a picture of one pixel takes time, and even an empty message takes room.
+/// The least that a picture or a message counts for: even one pixel takes time, and an empty message takes room.
 const MIN_PICTURE_BYTES: usize = 64 << 10;
 const MIN_MESSAGE_BYTES: usize = 256;
 
 /// The server's end of a client's stream of responses. Dropping it ends the stream, after what is queued.
-pub(crate) struct DriveOutbox {
-    words: Lane,
-    pictures: Lane,
+pub(crate) struct AvatarOutbox {
+    messages: MeteredQueue,
+    pictures: MeteredQueue,
     ending: oneshot::Sender<Status>,
-    /// What the last picture shows. The next is not charged for the same again.
+    /// The snapshots that the last picture shows. Pictures that share a snapshot count its bytes only once.
     shown: (Weak<Snapshot>, Weak<[AvatarFigure]>),
 }
 
-struct Lane {
-    queue: mpsc::UnboundedSender<(Item, Charge)>,
+/// A queue that knows how many bytes are waiting in it.
+struct MeteredQueue {
+    queue: mpsc::UnboundedSender<(QueuedResponse, QueuedBytes)>,
     bytes: Arc<AtomicUsize>,
 }
 
-enum Item {
+enum QueuedResponse {
     Ready(Box<v1::DriveResponse>),
-    Picture(Box<Job>),
+    Picture(Box<RenderJob>),
 }
 
-/// Counts in its lane's bytes until it is dropped.
-struct Charge(Arc<AtomicUsize>, usize);
+/// Counts towards a queue's bytes until it is dropped.
+struct QueuedBytes {
+    total: Arc<AtomicUsize>,
+    bytes: usize,
+}
 
-impl Drop for Charge {
+impl Drop for QueuedBytes {
     fn drop(&mut self) {
-        self.0.fetch_sub(self.1, Relaxed);
+        self.total.fetch_sub(self.bytes, Relaxed);
     }
 }
 
-impl Lane {
-    fn send(&self, item: Item, bytes: usize) {
+impl MeteredQueue {
+    fn send(&self, item: QueuedResponse, bytes: usize) {
         self.bytes.fetch_add(bytes, Relaxed);
-        // A closed queue is for the connection to report.
-        _ = self.queue.send((item, Charge(self.bytes.clone(), bytes)));
+        // If the queue is closed, the connection actor reports that the client has gone.
+        _ = self.queue.send((item, QueuedBytes { total: self.bytes.clone(), bytes }));
     }
 }
 
-impl DriveOutbox {
-    /// Unless it `keeps_order`, receipts overtake pictures.
+impl AvatarOutbox {
+    /// Also returns the stream for gRPC to send. Unless `keeps_order` is set, receipts overtake pictures.
     pub fn new(
-        darkroom: &Arc<Darkroom>,
+        render_pool: &Arc<RenderPool>,
         keeps_order: bool,
     ) -> (Self, impl Stream<Item = Result<v1::DriveResponse, Status>> + use<>) {
-        let [(words, said), (pictures, shot)] = [(); 2].map(|()| mpsc::unbounded_channel());
+        let (messages, queued_messages) = mpsc::unbounded_channel();
+        let (pictures, queued_pictures) = mpsc::unbounded_channel();
         let (ending, failure) = oneshot::channel();
-        let pictures =
-            Lane { queue: if keeps_order { words.clone() } else { pictures }, bytes: Arc::default() };
-        let words = Lane { queue: words, bytes: Arc::default() };
+        let pictures = MeteredQueue {
+            queue: if keeps_order { messages.clone() } else { pictures },
+            bytes: Arc::default(),
+        };
+        let messages = MeteredQueue { queue: messages, bytes: Arc::default() };
         let shown = (Weak::new(), Arc::downgrade(&Arc::default()));
         let failure = stream::once(failure).filter_map(|status| std::future::ready(status.ok().map(Err)));
-        let responses = stream::select(deliver(said, darkroom.clone()), deliver(shot, darkroom.clone()));
-        (Self { words, pictures, ending, shown }, responses.chain(failure))
+        let responses = stream::select(
+            deliver(queued_messages, render_pool.clone()),
+            deliver(queued_pictures, render_pool.clone()),
+        );
+        (Self { messages, pictures, ending, shown }, responses.chain(failure))
     }
 
-    pub(super) fn say(&mut self, message: Message) {
+    pub(super) fn send_message(&mut self, message: Message) {
         let response = v1::DriveResponse { message: Some(message) };
         let bytes = response.encoded_len().max(MIN_MESSAGE_BYTES);
-        self.words.send(Item::Ready(response.into()), bytes);
+        self.messages.send(QueuedResponse::Ready(response.into()), bytes);
     }
 
-    /// Returns whether there was room.
-    pub(super) fn shoot(&mut self, job: Job) -> bool {
-        let (shot, shown) = (&job.shot, (Arc::downgrade(&job.animals), Arc::downgrade(&job.avatars)));
+    /// Queues a picture for rendering. Returns whether there was room.
+    pub(super) fn send_picture(&mut self, job: RenderJob) -> bool {
+        let shot = &job.shot;
+        let shown = (Arc::downgrade(&job.animals), Arc::downgrade(&job.avatars));
         let layers = 1 + usize::from(shot.depth) + usize::from(shot.ids);
         let mut bytes = (4 * layers * shot.width as usize * shot.height as usize).max(MIN_PICTURE_BYTES);
         if !shown.0.ptr_eq(&self.shown.0) {
@@ -98,15 +109,18 @@ impl DriveOutbox {
         let has_room = waiting == 0 || waiting + bytes <= MAX_PICTURE_BYTES;
         if has_room {
             self.shown = shown;
-            self.pictures.send(Item::Picture(job.into()), bytes);
+            self.pictures.send(QueuedResponse::Picture(job.into()), bytes);
         }
         has_room
     }
 
-    /// Why its client must be dropped, if it must.
+    /// Why the client must be dropped, if it must.
     pub(super) fn fault(&self) -> Option<Status> {
-        let is_full = self.words.bytes.load(Relaxed) > MAX_UNREAD_BYTES;
-        is_full.then(|| Status::resource_exhausted("it stopped reading its receipts"))
+        if self.messages.bytes.load(Relaxed) > MAX_UNREAD_BYTES {
+            Some(Status::resource_exhausted("it stopped reading its receipts"))
+        } else {
+            None
+        }
     }
 
     pub(super) fn fail(self, status: Status) {
@@ -114,17 +128,18 @@ impl DriveOutbox {
     }
 }
 
+/// Turns a queue into responses, rendering a few pictures ahead of the reader.
 fn deliver(
-    queue: mpsc::UnboundedReceiver<(Item, Charge)>,
-    darkroom: Arc<Darkroom>,
+    queue: mpsc::UnboundedReceiver<(QueuedResponse, QueuedBytes)>,
+    render_pool: Arc<RenderPool>,
 ) -> impl Stream<Item = Result<v1::DriveResponse, Status>> {
-    let finish = move |(item, charge): (Item, Charge)| {
-        let darkroom = darkroom.clone();
+    let finish = move |(item, charge): (QueuedResponse, QueuedBytes)| {
+        let render_pool = render_pool.clone();
         async move {
             let response = |part| Ok(v1::DriveResponse { message: Some(Message::Picture(part)) });
             let responses = match item {
-                Item::Ready(response) => vec![Ok(*response)],
-                Item::Picture(job) => match darkroom.develop(*job).await {
+                QueuedResponse::Ready(response) => vec![Ok(*response)],
+                QueuedResponse::Picture(job) => match render_pool.render(*job).await {
                     Ok(parts) => parts.into_iter().map(response).collect(),
                     Err(status) => vec![Err(status)],
                 },

@@ -13,41 +13,48 @@ use futures_util::stream::BoxStream;
 use tokio::sync::oneshot;
 use tonic::{Request, Response, Status, Streaming};
 
-use super::Services;
+use super::GrpcServices;
 use crate::{
     ClientId, Role,
-    avatars::{DriveOutbox, Newcomer},
-    client::Outbox,
-    connection::Connection,
-    keeper::{Heard, Join, run_is_over},
-    metrics::Traffic,
-    session::Arrival,
+    agents::{AgentOutbox, JoiningAgentClient},
+    avatars::{AvatarOutbox, JoiningAvatarClient},
+    connection_actor::ConnectionActor,
+    error::run_is_over,
+    metrics::TrafficKind,
+    world_actor::{ClientMessage, JoinRequest},
 };
 
-const HELLO_PATIENCE: Duration = Duration::from_secs(30);
+const HELLO_TIMEOUT: Duration = Duration::from_secs(30);
 
-impl Services {
-    /// Has the keeper take a client in, and starts to read the rest of its stream.
-    async fn seat<R: prost::Message + 'static>(
+impl GrpcServices {
+    /// Asks the world actor to let a client join, and starts an actor to read the rest of the client's stream.
+    async fn join_client<R: prost::Message + 'static>(
         &self,
-        join: Join,
-        heard: fn(ClientId, R) -> Heard,
+        join: JoinRequest,
+        to_message: fn(ClientId, R) -> ClientMessage,
         requests: Streaming<R>,
     ) -> Result<(), Status> {
-        let (keeper, metrics, (verdict, joined)) =
-            (self.keeper()?.clone(), self.metrics.clone(), oneshot::channel());
+        let world_actor = self.world_actor()?.clone();
+        let metrics = self.metrics.clone();
+        let (result, joined) = oneshot::channel();
         // This call is cancelled if the client hangs up, and a client that has joined must not be forgotten.
         self.arbiter.spawn(async move {
-            let client = keeper.send(join).await.unwrap_or_else(|_| Err(run_is_over()));
-            _ = verdict
-                .send(client.map(|client| Connection::start(client, heard, keeper, metrics, requests)));
+            let client = world_actor.send(join).await.unwrap_or_else(|_| Err(run_is_over()));
+            let started = match client {
+                Ok(client) => {
+                    ConnectionActor::start(client, to_message, world_actor, metrics, requests);
+                    Ok(())
+                }
+                Err(status) => Err(status),
+            };
+            _ = result.send(started);
         });
         joined.await.unwrap_or_else(|_| Err(run_is_over())).map_err(|status| self.between_runs(status))
     }
 }
 
 #[tonic::async_trait]
-impl AgentService for Services {
+impl AgentService for GrpcServices {
     type PlayStream = BoxStream<'static, Result<v1::PlayResponse, Status>>;
 
     async fn describe(
@@ -71,18 +78,23 @@ impl AgentService for Services {
         request: Request<Streaming<v1::PlayRequest>>,
     ) -> Result<Response<Self::PlayStream>, Status> {
         let token = self.access.admit(request.metadata(), Some(Role::Agent))?;
-        let (address, first, requests) = opening(request).await?;
+        let (address, first, requests) = read_first_message(request).await?;
         let Some(play_request::Message::Hello(hello)) = first.and_then(|request| request.message) else {
             return Err(Status::invalid_argument("the first message must be Hello"));
         };
-        let (outbox, responses) = Outbox::new();
-        self.seat(Join::ForAgents(Arrival { hello, token, address, outbox }), Heard::Play, requests).await?;
-        Ok(self.counted(Traffic::ToAgents, responses))
+        let (outbox, responses) = AgentOutbox::new();
+        self.join_client(
+            JoinRequest::ForAgents(JoiningAgentClient { hello, token, address, outbox }),
+            ClientMessage::Play,
+            requests,
+        )
+        .await?;
+        Ok(self.counted(TrafficKind::ToAgents, responses))
     }
 }
 
 #[tonic::async_trait]
-impl AvatarService for Services {
+impl AvatarService for GrpcServices {
     type DriveStream = BoxStream<'static, Result<v1::DriveResponse, Status>>;
 
     async fn drive(
@@ -90,21 +102,28 @@ impl AvatarService for Services {
         request: Request<Streaming<v1::DriveRequest>>,
     ) -> Result<Response<Self::DriveStream>, Status> {
         let token = self.access.admit(request.metadata(), Some(Role::Agent))?;
-        let (address, first, requests) = opening(request).await?;
+        let (address, first, requests) = read_first_message(request).await?;
         let Some(drive_request::Message::Hello(hello)) = first.and_then(|request| request.message) else {
             return Err(Status::invalid_argument("the first message must be AvatarHello"));
         };
-        let (outbox, responses) = DriveOutbox::new(&self.actors.darkroom, hello.lockstep);
-        self.seat(Join::ForAvatars(Newcomer { hello, token, address, outbox }), Heard::Drive, requests)
-            .await?;
-        Ok(self.counted(Traffic::ToAgents, responses))
+        let (outbox, responses) = AvatarOutbox::new(&self.actors.render_pool, hello.lockstep);
+        self.join_client(
+            JoinRequest::ForAvatars(JoiningAvatarClient { hello, token, address, outbox }),
+            ClientMessage::Drive,
+            requests,
+        )
+        .await?;
+        Ok(self.counted(TrafficKind::ToAgents, responses))
     }
 }
 
-/// Where a stream comes from, its first message, and the rest.
-async fn opening<R>(request: Request<Streaming<R>>) -> Result<(String, Option<R>, Streaming<R>), Status> {
+/// Waits for a stream's first message. Returns the peer's address, that message, and the rest of the stream.
+async fn read_first_message<R>(
+    request: Request<Streaming<R>>,
+) -> Result<(String, Option<R>, Streaming<R>), Status> {
     let address = request.remote_addr().map(|address| address.to_string()).unwrap_or_default();
     let mut requests = request.into_inner();
-    let first = tokio::time::timeout(HELLO_PATIENCE, requests.message()).await;
-    Ok((address, first.map_err(|_| Status::invalid_argument("no Hello came within 30 seconds"))??, requests))
+    let first = tokio::time::timeout(HELLO_TIMEOUT, requests.message()).await;
+    let first = first.map_err(|_| Status::invalid_argument("no Hello came within 30 seconds"))??;
+    Ok((address, first, requests))
 }

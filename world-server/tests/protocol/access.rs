@@ -11,7 +11,7 @@ use ecotone_world::World;
 use ecotone_world_server::{Access, Role, Server, ServerError, Token};
 use tonic::Code;
 
-use crate::bench::{Bench, agents_in, hello, ids, options, species, strip};
+use crate::test_server::{TestServer, agents_in, hello, ids, options, species, strip};
 
 const TOKENS: &str = "token = [
     { name = 'hosts', secret = 'secret-of-the-agent', role = 'agent' },
@@ -28,9 +28,9 @@ pub fn with_tokens(text: &str) -> Result<Access, ServerError> {
 
 #[tokio::test]
 async fn each_role_may_do_its_own_work_and_no_other() {
-    let mut bench = Bench::guarded(&strip(&[]), options(9, None), with_tokens(TOKENS).unwrap());
+    let mut server = TestServer::with_access(&strip(&[]), options(9, None), with_tokens(TOKENS).unwrap());
     for wrong in ["", "secret-of-the-agen", "secret-of-the-agents"] {
-        let error = bench.address.clone().token(wrong).connect().await.unwrap_err();
+        let error = server.address.clone().token(wrong).connect().await.unwrap_err();
         assert!(matches!(error, ClientError::BadToken(_)), "{error}");
     }
     let roles = [
@@ -39,13 +39,13 @@ async fn each_role_may_do_its_own_work_and_no_other() {
         ("operator", [true; 7]),
     ];
     for (role, expected) in roles {
-        bench.address = bench.address.token(&format!("secret-of-the-{role}"));
-        let mut operator = OperatorServiceClient::new(bench.channel().await);
+        server.address = server.address.token(&format!("secret-of-the-{role}"));
+        let mut operator = OperatorServiceClient::new(server.channel().await);
         let watch = v1::WatchRequest { protocol_version: 1, ..Default::default() };
         let refusals = [
-            bench.open(hello(&[], false)).await.err(),
-            ViewerServiceClient::new(bench.channel().await).watch(watch).await.err(),
-            bench.viewer().await.inspect(v1::InspectRequest { protocol_version: 1, agent: 1 }).await.err(),
+            server.open(hello(&[], false)).await.err(),
+            ViewerServiceClient::new(server.channel().await).watch(watch).await.err(),
+            server.viewer().await.inspect(v1::InspectRequest { protocol_version: 1, agent: 1 }).await.err(),
             operator.status(v1::StatusRequest { protocol_version: 1 }).await.err(),
             operator
                 .steer(v1::SteerRequest { protocol_version: 1, paused: Some(true), ..Default::default() })
@@ -68,16 +68,16 @@ async fn each_role_may_do_its_own_work_and_no_other() {
 
 #[tokio::test]
 async fn a_token_limits_the_species_and_the_count_of_all_its_clients_together() {
-    let mut bench = Bench::guarded(&strip(&[]), options(1, None), with_tokens(TOKENS).unwrap());
-    bench.address = bench.address.token("secret-of-the-class");
-    assert_eq!(bench.address.connect().await.unwrap().1.allowed_species, ["rabbit"]);
+    let mut server = TestServer::with_access(&strip(&[]), options(1, None), with_tokens(TOKENS).unwrap());
+    server.address = server.address.token("secret-of-the-class");
+    assert_eq!(server.address.connect().await.unwrap().1.allowed_species, ["rabbit"]);
     for claim in [species("fox", 0), ids(&[3]), ids(&[1, 2]), v1::Claim { count: 2, ..species("rabbit", 0) }]
     {
-        assert_eq!(bench.open(hello(&[claim], false)).await.err().unwrap().code(), Code::PermissionDenied);
+        assert_eq!(server.open(hello(&[claim], false)).await.err().unwrap().code(), Code::PermissionDenied);
     }
-    let mut first = bench.join(&[]).await;
+    let mut first = server.join(&[]).await;
     assert!(matches!(agents_in(&first.batch().await)[..], [1 | 2]));
-    let second = bench.open(hello(&[], false)).await.err().unwrap();
+    let second = server.open(hello(&[], false)).await.err().unwrap();
     assert!(
         second.code() == Code::AlreadyExists && second.message().contains("its clients have 1"),
         "{second}"
@@ -145,20 +145,23 @@ fn certify(folder: &Path, name: &str) -> [std::path::PathBuf; 2] {
 #[tokio::test]
 async fn tls_lets_in_only_a_client_that_trusts_the_certificate() {
     let folder = tempfile::tempdir().unwrap();
-    let ([certificate, key], [other, other_key]) =
-        (certify(folder.path(), "world"), certify(folder.path(), "other"));
+    let [certificate, key] = certify(folder.path(), "world");
+    let [other, other_key] = certify(folder.path(), "other");
     for (wrong_key, expected) in
         [(&other_key, "is not an unencrypted key for"), (&other, "no line -----BEGIN PRIVATE KEY")]
     {
         let error = Access::default().tls(&certificate, wrong_key).unwrap_err();
         assert!(error.to_string().contains(expected), "{error}");
     }
-    let mut bench =
-        Bench::guarded(&strip(&[]), options(1, None), Access::default().tls(&certificate, &key).unwrap());
-    let plain = Bench::start(&strip(&[]), options(1, None));
+    let mut server = TestServer::with_access(
+        &strip(&[]),
+        options(1, None),
+        Access::default().tls(&certificate, &key).unwrap(),
+    );
+    let plain = TestServer::start(&strip(&[]), options(1, None));
     let mismatches: [WorldAddress; 3] = [
-        bench.address.clone(),
-        bench.address.clone().trusting(other),
+        server.address.clone(),
+        server.address.clone().trusting(other),
         plain.address.clone().trusting(&certificate),
     ];
     for address in mismatches {
@@ -168,6 +171,6 @@ async fn tls_lets_in_only_a_client_that_trusts_the_certificate() {
             "{error}"
         );
     }
-    bench.address = bench.address.trusting(certificate);
-    assert_eq!(agents_in(&bench.join(&[]).await.batch().await), [1, 2, 3]);
+    server.address = server.address.trusting(certificate);
+    assert_eq!(agents_in(&server.join(&[]).await.batch().await), [1, 2, 3]);
 }

@@ -10,14 +10,14 @@ use tonic::Code;
 
 use crate::{
     access::with_tokens,
-    bench::{Bench, options},
-    driver::{Driver, create, look, move_to, orchard},
+    avatar_client::{AvatarClient, create, look, move_to, orchard},
+    test_server::{TestServer, options},
 };
 
 #[tokio::test]
 async fn each_order_gets_one_receipt_and_a_move_gets_its_own_when_it_ends() {
-    let bench = Bench::start(&orchard(), options(1, None));
-    let mut driver = Driver::join(&bench, "", true).await.unwrap();
+    let server = TestServer::start(&orchard(), options(1, None));
+    let mut driver = AvatarClient::join(&server, "", true).await.unwrap();
     assert_eq!((driver.welcome.spawners.len(), driver.welcome.types[0].name.as_str()), (7, "Tractor"));
     let nan = move_to(f32::NAN, 0.0);
     driver.give("a", [move_to(0.0, 9.0), create("Spawner 1"), move_to(0.0, 9.0), move_to(0.0, 2.0), nan]);
@@ -34,21 +34,21 @@ async fn each_order_gets_one_receipt_and_a_move_gets_its_own_when_it_ends() {
     driver.give("a", [away(), stop, away(), create("Spawner 2"), away(), remove, look()]);
     let statuses = [Replaced, Done, Replaced, Existed, Replaced, Done, Refused];
     assert_eq!(driver.turn(0.1).await.1, (7..).zip(statuses).collect::<Vec<_>>());
-    assert!(bench.stop().await.world.avatars().get("a").is_none());
+    assert!(server.stop().await.world.avatars().get("a").is_none());
 }
 
 #[tokio::test]
 async fn a_lockstep_client_holds_the_world_and_is_woken_when_it_asks() {
-    let bench = Bench::start(&orchard(), options(1, None));
-    let mut driver = Driver::join(&bench, "", true).await.unwrap();
+    let server = TestServer::start(&orchard(), options(1, None));
+    let mut driver = AvatarClient::join(&server, "", true).await.unwrap();
     driver.give("a", [create("Spawner 1")]);
     assert_eq!([driver.turn(2.5).await.0, driver.turn(0.001).await.0], [25, 26]);
-    let mut status = bench.status().await;
+    let mut status = server.status().await;
     while status.clients[0].state() != ClientState::Awaited {
-        status = bench.status().await;
+        status = server.status().await;
     }
     assert_eq!((status.moment.unwrap().tick, status.clients[0].avatars, status.server_agents), (26, 1, 10));
-    assert_eq!(bench.stop().await.world.tick(), 26);
+    assert_eq!(server.stop().await.world.tick(), 26);
 }
 
 #[tokio::test]
@@ -56,23 +56,23 @@ async fn with_a_deadline_the_world_waits_once_for_a_lockstep_client_and_never_fo
     for (lockstep, missed) in [(true, 1), (false, 0)] {
         let mut options = options(1, Some(20));
         options.ticks = Some(50);
-        let bench = Bench::start(&orchard(), options);
-        let _silent = Driver::join(&bench, "", lockstep).await.unwrap();
-        assert_eq!(bench.finished().await.missed_deadlines, missed);
+        let server = TestServer::start(&orchard(), options);
+        let _silent = AvatarClient::join(&server, "", lockstep).await.unwrap();
+        assert_eq!(server.finished().await.missed_deadlines, missed);
     }
 }
 
 #[tokio::test]
 async fn an_avatar_belongs_to_one_stream_and_outlives_it() {
-    let bench = Bench::start(&orchard(), options(9, None));
-    let mut first = Driver::join(&bench, "key", false).await.unwrap();
+    let server = TestServer::start(&orchard(), options(9, None));
+    let mut first = AvatarClient::join(&server, "key", false).await.unwrap();
     first.ask("a", create("Spawner 2")).await;
-    let mut rival = Driver::join(&bench, "other", false).await.unwrap();
+    let mut rival = AvatarClient::join(&server, "other", false).await.unwrap();
     for kind in [create("Spawner 1"), move_to(0.0, 0.0), look()] {
         let receipt = rival.ask("a", kind).await;
         assert_eq!((receipt.status(), receipt.state), (Refused, None));
     }
-    let mut second = Driver::join(&bench, "key", false).await.unwrap();
+    let mut second = AvatarClient::join(&server, "key", false).await.unwrap();
     assert_eq!(first.failure().await.code(), Code::Aborted);
     let receipt = second.ask("a", create("Spawner 1")).await;
     assert_eq!((receipt.status(), receipt.state.unwrap().position.unwrap().x), (Existed, 12.0));
@@ -89,15 +89,16 @@ async fn a_token_decides_who_may_drive_how_many_and_whose() {
         { name = 'class', secret = 'secret-of-the-class', role = 'agent', species = ['rabbit'] },
         { name = 'screen', secret = 'secret-of-the-screen', role = 'viewer' },
     ]";
-    let mut bench = Bench::guarded(&orchard(), options(9, None), with_tokens(tokens).unwrap());
+    let mut server = TestServer::with_access(&orchard(), options(9, None), with_tokens(tokens).unwrap());
     let mut join = async |name: &str| {
-        bench.address = bench.address.clone().token(&format!("secret-of-the-{name}"));
-        Driver::join(&bench, "same", false).await
+        server.address = server.address.clone().token(&format!("secret-of-the-{name}"));
+        AvatarClient::join(&server, "same", false).await
     };
     for name in ["class", "screen"] {
         assert_eq!(join(name).await.err().unwrap().code(), Code::PermissionDenied);
     }
-    let (mut one, mut other) = (join("one").await.unwrap(), join("other").await.unwrap());
+    let mut one = join("one").await.unwrap();
+    let mut other = join("other").await.unwrap();
     assert_eq!(one.ask("a", create("Spawner 1")).await.status(), Done);
     assert!(one.ask("b", create("Spawner 1")).await.problem.contains("allows 1"));
     let _successor = join("one").await.unwrap();
@@ -106,17 +107,19 @@ async fn a_token_decides_who_may_drive_how_many_and_whose() {
 
 #[tokio::test]
 async fn a_client_that_breaks_the_protocol_or_stops_reading_is_dropped_and_the_world_goes_on() {
-    let bench = Bench::start(&orchard(), options(9, None));
-    let driver = Driver::join(&bench, "", false).await.unwrap();
+    let server = TestServer::start(&orchard(), options(9, None));
+    let driver = AvatarClient::join(&server, "", false).await.unwrap();
     driver.send(Message::Hello(v1::AvatarHello::default()));
     assert_eq!(driver.failure().await.code(), Code::InvalidArgument);
 
-    let mut driver = Driver::join(&bench, "", false).await.unwrap();
+    let mut driver = AvatarClient::join(&server, "", false).await.unwrap();
     driver.give("a", vec![look(); 4097]);
     assert_eq!(driver.failure().await.code(), Code::ResourceExhausted);
 
-    let mut driver = Driver::join(&bench, "", false).await.unwrap();
-    (0..25).for_each(|_| driver.give(&"a".repeat(256), vec![look(); 4096]));
-    while !bench.status().await.clients.is_empty() {}
+    let mut driver = AvatarClient::join(&server, "", false).await.unwrap();
+    for _ in 0..25 {
+        driver.give(&"a".repeat(256), vec![look(); 4096]);
+    }
+    while !server.status().await.clients.is_empty() {}
     assert!(driver.failure().await.message().contains("stopped reading"));
 }

@@ -3,8 +3,8 @@
 use ecotone_proto::v1::{self, ReceiptStatus, ShootMode, drive_response::Message, order::Kind};
 
 use crate::{
-    bench::{Bench, options},
-    driver::{Driver, create, look, orchard},
+    avatar_client::{AvatarClient, create, look, orchard},
+    test_server::{TestServer, options},
 };
 
 fn shoot(mode: ShootMode, period_seconds: f32) -> Kind {
@@ -21,8 +21,8 @@ fn with_everything() -> Kind {
 
 #[tokio::test]
 async fn pictures_come_once_or_at_their_exact_rate_until_they_are_stopped() {
-    let bench = Bench::start(&orchard(), options(1, None));
-    let mut driver = Driver::join(&bench, "", true).await.unwrap();
+    let server = TestServer::start(&orchard(), options(1, None));
+    let mut driver = AvatarClient::join(&server, "", true).await.unwrap();
     driver.give("a", [create("Spawner 1"), resize(8), shoot(ShootMode::Periodic, 9.0)]);
     driver.give("a", [shoot(ShootMode::Periodic, 0.25), shoot(ShootMode::Unspecified, 0.0)]);
     while driver.turn(0.0).await.0 < 10 {}
@@ -42,8 +42,8 @@ async fn pictures_come_once_or_at_their_exact_rate_until_they_are_stopped() {
 
 #[tokio::test]
 async fn a_large_picture_comes_in_parts_that_an_ordinary_client_accepts() {
-    let bench = Bench::start(&orchard(), options(1, None));
-    let mut driver = Driver::join(&bench, "", true).await.unwrap();
+    let server = TestServer::start(&orchard(), options(1, None));
+    let mut driver = AvatarClient::join(&server, "", true).await.unwrap();
     driver.give("a", [create("Spawner 2"), resize(800), with_everything()]);
     driver.receipts().await;
     assert!(driver.pictures.iter().map(|part| part.more).eq([true, true, false]));
@@ -54,8 +54,8 @@ async fn a_large_picture_comes_in_parts_that_an_ordinary_client_accepts() {
 
 #[tokio::test]
 async fn receipts_overtake_pictures_and_more_than_fit_are_refused() {
-    let bench = Bench::start(&orchard(), options(9, None));
-    let mut driver = Driver::join(&bench, "", false).await.unwrap();
+    let server = TestServer::start(&orchard(), options(9, None));
+    let mut driver = AvatarClient::join(&server, "", false).await.unwrap();
     driver.give("a", [create("Spawner 2"), resize(2048), with_everything(), with_everything(), look()]);
     let receipts = driver.receipts().await.receipts;
     let refused: Vec<_> = receipts.iter().filter(|one| one.status() == ReceiptStatus::Refused).collect();
@@ -65,8 +65,8 @@ async fn receipts_overtake_pictures_and_more_than_fit_are_refused() {
 
 #[tokio::test]
 async fn a_client_that_does_not_read_holds_up_no_tick_and_learns_how_many_pictures_it_lost() {
-    let bench = Bench::start(&orchard(), options(0, None));
-    let mut driver = Driver::join(&bench, "", false).await.unwrap();
+    let server = TestServer::start(&orchard(), options(0, None));
+    let mut driver = AvatarClient::join(&server, "", false).await.unwrap();
     let periodic = v1::Shoot {
         mode: ShootMode::Periodic.into(),
         period_seconds: 0.1,
@@ -77,7 +77,7 @@ async fn a_client_that_does_not_read_holds_up_no_tick_and_learns_how_many_pictur
     driver.give("a", [create("Spawner 2"), resize(32), Kind::Shoot(periodic)]);
     let mut tick = driver.receipts().await.moment.unwrap().tick;
     // That is more pictures than its queue and the network's buffers hold.
-    while bench.status().await.moment.unwrap().tick < tick + 5000 {}
+    while server.status().await.moment.unwrap().tick < tick + 5000 {}
     loop {
         let Message::Picture(picture) = driver.next().await.unwrap() else { panic!() };
         tick += 1 + u64::from(picture.skipped);

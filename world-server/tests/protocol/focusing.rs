@@ -7,7 +7,7 @@ use ecotone_world::{Scenario, World};
 use proptest::{prelude::*, test_runner::RngSeed};
 use tonic::Code;
 
-use crate::bench::{Bench, live, paused};
+use crate::test_server::{TestServer, live, paused};
 
 /// Walkers, fliers and boids that breed and die within seconds, on a map that has negative coordinates.
 fn scenario(seed: u64) -> Scenario {
@@ -31,8 +31,10 @@ fn any_focus() -> impl Strategy<Value = v1::Focus> {
     let vector =
         |reach: f32| prop::array::uniform3(-reach..reach).prop_map(|[x, y, z]| Some(v1::Vector { x, y, z }));
     let plane = (vector(1.0), -5.0_f32..20.0).prop_map(|(normal, offset)| v1::Plane { normal, offset });
-    let (planes, pinned) = (prop::collection::vec(plane, 0..3), prop::collection::vec(0..130_u64, 0..3));
-    let (most, attributes) = (prop_oneof![Just(0), 1..80_u32], prop::collection::vec(0..7, 0..5));
+    let planes = prop::collection::vec(plane, 0..3);
+    let pinned = prop::collection::vec(0..130_u64, 0..3);
+    let most = prop_oneof![Just(0), 1..80_u32];
+    let attributes = prop::collection::vec(0..7, 0..5);
     (planes, most, vector(30.0), pinned, attributes).prop_map(
         |(planes, most_animals, eye, pinned, attributes)| v1::Focus {
             planes,
@@ -52,7 +54,8 @@ fn survey(world: &World, focus: &v1::Focus) -> BTreeMap<u64, Truth> {
     let mut all = BTreeMap::new();
     let visit = |figure: ecotone_contract::Figure, status: ecotone_world::internal::AnimalStatus| {
         let depth = |plane: &v1::Plane| {
-            let (normal, at) = (plane.normal.unwrap(), figure.position);
+            let normal = plane.normal.unwrap();
+            let at = figure.position;
             normal.x * at.x + normal.y * at.y + normal.z * at.z + plane.offset
         };
         let attributes = [
@@ -70,30 +73,36 @@ fn survey(world: &World, focus: &v1::Focus) -> BTreeMap<u64, Truth> {
 }
 
 async fn check(seed: u64, moves: Vec<(v1::Focus, u32)>) {
-    let (bench, mut twin) = (Bench::start(&scenario(seed), paused()), live(&scenario(seed)));
-    let mut mirror = bench.watch().await;
-    mirror.next().await.unwrap();
-    mirror.assert_equals(&twin);
+    let server = TestServer::start(&scenario(seed), paused());
+    let mut reference_world = live(&scenario(seed));
+    let mut viewer = server.watch().await;
+    viewer.next().await.unwrap();
+    viewer.assert_equals(&reference_world);
     for (focus, steps) in moves {
-        let subscription = mirror.scene.subscription.clone();
+        let subscription = viewer.scene.subscription.clone();
         let request = v1::RefocusRequest { protocol_version: 1, subscription, focus: Some(focus.clone()) };
-        bench.viewer().await.refocus(request).await.unwrap();
-        bench.step(steps).await;
-        (0..steps).for_each(|_| twin.advance().unwrap());
-        mirror.until(|mirror| mirror.tick() == twin.tick()).await;
-        mirror.assert_within(&twin);
+        server.viewer().await.refocus(request).await.unwrap();
+        server.step(steps).await;
+        for _ in 0..steps {
+            reference_world.advance().unwrap();
+        }
+        viewer.until(|viewer| viewer.tick() == reference_world.tick()).await;
+        viewer.assert_within(&reference_world);
 
-        let (all, in_focus, slack) = (survey(&twin, &focus), &mirror.last().in_focus, 3.0 / 128.0);
+        let all = survey(&reference_world, &focus);
+        let in_focus = &viewer.last().in_focus;
+        let slack = 3.0 / 128.0;
         for (species, count) in in_focus.iter().enumerate() {
             let deeper_than =
                 |least| all.values().filter(|one| one.0 == species && one.1 >= least).count() as u64;
             assert!((deeper_than(slack)..=deeper_than(-slack)).contains(count));
         }
-        let (inside, most) = (in_focus.iter().sum::<u64>() as usize, focus.most_animals as usize);
+        let inside = in_focus.iter().sum::<u64>() as usize;
+        let most = focus.most_animals as usize;
         let wanted = if most == 0 { inside } else { inside.min(most) };
-        assert!((wanted..=wanted + focus.pinned.len()).contains(&mirror.animals.len()));
-        assert!(focus.pinned.iter().all(|id| mirror.animals.contains_key(id) == all.contains_key(id)));
-        for (id, animal) in &mirror.animals {
+        assert!((wanted..=wanted + focus.pinned.len()).contains(&viewer.animals.len()));
+        assert!(focus.pinned.iter().all(|id| viewer.animals.contains_key(id) == all.contains_key(id)));
+        for (id, animal) in &viewer.animals {
             let (_, depth, attributes) = all[id];
             assert!(depth >= -slack || focus.pinned.contains(id));
             for (attribute, real) in
@@ -106,8 +115,8 @@ async fn check(seed: u64, moves: Vec<(v1::Focus, u32)>) {
             }
         }
     }
-    drop(mirror);
-    assert_eq!(bench.stop().await.world.state_hash().unwrap(), twin.state_hash().unwrap());
+    drop(viewer);
+    assert_eq!(server.stop().await.world.state_hash().unwrap(), reference_world.state_hash().unwrap());
 }
 
 proptest! {
@@ -127,22 +136,23 @@ proptest! {
 #[tokio::test]
 async fn thinning_spares_rare_species_and_prefers_what_is_near() {
     let changes = ["species.starling.count=3000", "species.hawk.count=3"].map(String::from);
-    let bench = Bench::start(&Scenario::load("murmuration", &changes).unwrap(), paused());
+    let server = TestServer::start(&Scenario::load("murmuration", &changes).unwrap(), paused());
     let mut distances = Vec::new();
     for most_animals in [0, 300] {
         let focus = v1::Focus { most_animals, ..Default::default() };
-        let mut mirror = crate::mirror::Mirror::open(bench.channel().await, Some(focus)).await.unwrap();
-        mirror.next().await.unwrap();
-        assert_eq!(mirror.animals.values().filter(|animal| animal.species == 1).count(), 3);
-        let distance = |&id: &u64| mirror.position_of(id).iter().map(|part| part * part).sum::<f32>().sqrt();
-        distances.push(mirror.animals.keys().map(distance).sum::<f32>() / mirror.animals.len() as f32);
+        let mut viewer =
+            crate::viewer_client::ViewerClient::open(server.channel().await, Some(focus)).await.unwrap();
+        viewer.next().await.unwrap();
+        assert_eq!(viewer.animals.values().filter(|animal| animal.species == 1).count(), 3);
+        let distance = |&id: &u64| viewer.position_of(id).iter().map(|part| part * part).sum::<f32>().sqrt();
+        distances.push(viewer.animals.keys().map(distance).sum::<f32>() / viewer.animals.len() as f32);
     }
     assert!(distances[1] < 0.8 * distances[0], "{distances:?}");
 }
 
 #[tokio::test]
 async fn an_unsound_focus_and_an_unknown_stream_are_refused() {
-    let bench = Bench::start(&scenario(1), paused());
+    let server = TestServer::start(&scenario(1), paused());
     let cases = [
         (v1::Focus { planes: vec![v1::Plane::default(); 9], ..Default::default() }, Code::InvalidArgument),
         (v1::Focus { pinned: vec![1; 65], ..Default::default() }, Code::InvalidArgument),
@@ -155,6 +165,6 @@ async fn an_unsound_focus_and_an_unknown_stream_are_refused() {
     for (focus, code) in cases {
         let request =
             v1::RefocusRequest { protocol_version: 1, subscription: "0".into(), focus: Some(focus) };
-        assert_eq!(bench.viewer().await.refocus(request).await.unwrap_err().code(), code);
+        assert_eq!(server.viewer().await.refocus(request).await.unwrap_err().code(), code);
     }
 }

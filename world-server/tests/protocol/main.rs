@@ -1,17 +1,17 @@
 //! The rules of the protocol, against a real server over real gRPC.
 
 mod access;
+mod avatar_client;
 mod avatars;
-mod bench;
 mod cameras;
 mod discovery;
-mod driver;
 mod focusing;
 mod inspecting;
-mod mirror;
 mod operating;
 mod playing;
 mod sharing;
 mod steering;
 mod tables;
+mod test_server;
+mod viewer_client;
 mod watching;

@@ -4,7 +4,7 @@ use ecotone_proto::v1::{self, operator_service_client::OperatorServiceClient};
 use ecotone_world::Scenario;
 use tonic::{Code, Status};
 
-use crate::bench::{Bench, agents_in, ids, options, order, tick_of};
+use crate::test_server::{TestServer, agents_in, ids, options, order, tick_of};
 
 /// Fifty boids that keep clear of nothing.
 fn gnats() -> Scenario {
@@ -14,10 +14,10 @@ fn gnats() -> Scenario {
     Scenario::parse(text, &[]).unwrap()
 }
 
-async fn set(bench: &Bench, protocol_version: u32, changes: &[&str]) -> Result<u64, Status> {
+async fn set(server: &TestServer, protocol_version: u32, changes: &[&str]) -> Result<u64, Status> {
     let request =
         v1::SetRequest { protocol_version, changes: changes.iter().map(|&change| change.into()).collect() };
-    let response = OperatorServiceClient::new(bench.channel().await).set(request).await?;
+    let response = OperatorServiceClient::new(server.channel().await).set(request).await?;
     Ok(response.into_inner().moment.unwrap().tick)
 }
 
@@ -28,8 +28,8 @@ fn velocity(batch: &v1::Percepts) -> [f32; 3] {
 
 #[tokio::test]
 async fn a_client_steers_one_boid_within_limits_that_an_operator_can_change() {
-    let bench = Bench::start(&gnats(), options(1, None));
-    let mut client = bench.join(&[ids(&[7])]).await;
+    let server = TestServer::start(&gnats(), options(1, None));
+    let mut client = server.join(&[ids(&[7])]).await;
     let mut batch = client.batch().await;
     batch = client.turn(&batch, &[order(7, 1, v1::ActionKind::Steer, 0)]).await;
     while tick_of(&batch) < 20 {
@@ -39,8 +39,8 @@ async fn a_client_steers_one_boid_within_limits_that_an_operator_can_change() {
     assert_eq!(velocity(&batch), [1.0, 0.0, 0.0]);
 
     // As from inside a mind, while the world waits for its answer.
-    assert_eq!(set(&bench, 1, &["species.gnat.flock.min_speed=4"]).await.unwrap(), 21);
-    let refusal = set(&bench, 1, &["species.gnat.flock.max_speed=3"]).await.unwrap_err();
+    assert_eq!(set(&server, 1, &["species.gnat.flock.min_speed=4"]).await.unwrap(), 21);
+    let refusal = set(&server, 1, &["species.gnat.flock.max_speed=3"]).await.unwrap_err();
     assert_eq!(refusal.code(), Code::InvalidArgument, "it is checked against the change that waits");
     for is_changed in [false, true] {
         batch = client.turn(&batch, &[]).await;
@@ -50,7 +50,7 @@ async fn a_client_steers_one_boid_within_limits_that_an_operator_can_change() {
 
 #[tokio::test]
 async fn a_bad_change_costs_only_its_sender() {
-    let bench = Bench::start(&gnats(), options(1, None));
+    let server = TestServer::start(&gnats(), options(1, None));
     let noise = "species.gnat.flock.noise=2";
     let padded = noise.to_owned() + &" ".repeat(256 << 10);
     let cases: [(u32, &[&str], Code); 6] = [
@@ -62,7 +62,7 @@ async fn a_bad_change_costs_only_its_sender() {
         (1, &["="], Code::InvalidArgument),
     ];
     for (version, changes, code) in cases {
-        assert_eq!(set(&bench, version, changes).await.unwrap_err().code(), code);
+        assert_eq!(set(&server, version, changes).await.unwrap_err().code(), code);
     }
-    assert_eq!(set(&bench, 1, &[noise]).await.unwrap(), 0);
+    assert_eq!(set(&server, 1, &[noise]).await.unwrap(), 0);
 }

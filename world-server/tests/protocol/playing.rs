@@ -4,7 +4,9 @@ use ecotone_proto::v1::{self, ActionKind, NoticeKind, OutcomeStatus, play_reques
 use ecotone_world::Scenario;
 use tonic::Code;
 
-use crate::bench::{Bench, agents_in, hello, ids, options, order, patient, species, strip, tick_of};
+use crate::test_server::{
+    TestServer, agents_in, hello, ids, options, order, patient, species, strip, tick_of,
+};
 
 fn outcomes(batch: &v1::Percepts) -> Vec<(u32, OutcomeStatus)> {
     batch
@@ -17,8 +19,8 @@ fn outcomes(batch: &v1::Percepts) -> Vec<(u32, OutcomeStatus)> {
 
 #[tokio::test]
 async fn a_bad_handshake_is_refused_by_name_and_claims_nothing() {
-    let bench = Bench::start(&strip(&[]), options(2, None));
-    let _holder = bench.join(&[ids(&[1])]).await;
+    let server = TestServer::start(&strip(&[]), options(2, None));
+    let _holder = server.join(&[ids(&[1])]).await;
     let refusals = [
         (
             Message::Hello(v1::Hello { protocol_version: 2, ..Default::default() }),
@@ -49,16 +51,16 @@ async fn a_bad_handshake_is_refused_by_name_and_claims_nothing() {
         (hello(&vec![species("fox", 0); 257], false), Code::InvalidArgument, "256 claims"),
     ];
     for (first, code, text) in refusals {
-        let status = bench.open(first).await.err().unwrap();
+        let status = server.open(first).await.err().unwrap();
         assert!(status.code() == code && status.message().contains(text), "{status}");
     }
-    assert_eq!(agents_in(&bench.join(&[ids(&[2])]).await.batch().await), [2]);
+    assert_eq!(agents_in(&server.join(&[ids(&[2])]).await.batch().await), [2]);
 }
 
 #[tokio::test]
 async fn every_action_gets_an_outcome_with_its_id() {
-    let bench = Bench::start(&strip(&[]), options(1, None));
-    let mut client = bench.join(&[ids(&[3])]).await;
+    let server = TestServer::start(&strip(&[]), options(1, None));
+    let mut client = server.join(&[ids(&[3])]).await;
     let mut batch = client.batch().await;
     let mut unknown = order(3, 13, ActionKind::Rest, 0);
     unknown.action.as_mut().unwrap().kind = 999;
@@ -76,8 +78,8 @@ async fn every_action_gets_an_outcome_with_its_id() {
 
 #[tokio::test]
 async fn a_claim_sets_when_its_agents_are_due() {
-    let bench = Bench::start(&strip(&[]), options(1, None));
-    let mut client = bench.join(&[species("rabbit", 4), species("fox", 0)]).await;
+    let server = TestServer::start(&strip(&[]), options(1, None));
+    let mut client = server.join(&[species("rabbit", 4), species("fox", 0)]).await;
     let first = client.batch().await;
     let mut seen = vec![
         client
@@ -101,8 +103,8 @@ async fn the_young_go_to_their_mothers_client_and_the_dead_are_reported() {
         "species.fox.count=0",
         "species.fox.founders.at=[]",
     ];
-    let bench = Bench::start(&strip(&breeders), options(1, None));
-    let mut client = bench.join(&[species("rabbit", 0)]).await;
+    let server = TestServer::start(&strip(&breeders), options(1, None));
+    let mut client = server.join(&[species("rabbit", 0)]).await;
     let mut batch = client.batch().await;
     while batch.births.is_empty() {
         let court = agents_in(&batch).contains(&1).then(|| order(1, 1, ActionKind::Court, 2));
@@ -122,12 +124,12 @@ async fn the_young_go_to_their_mothers_client_and_the_dead_are_reported() {
 
 #[tokio::test]
 async fn agents_pass_between_clients_as_they_come_and_go() {
-    let bench = Bench::start(&strip(&[]), options(1, None));
-    let mut first = bench.join(&[species("rabbit", 1)]).await;
+    let server = TestServer::start(&strip(&[]), options(1, None));
+    let mut first = server.join(&[species("rabbit", 1)]).await;
     let batch = first.batch().await;
     assert_eq!((agents_in(&batch), &batch.granted[..]), (vec![1, 2], &[1, 2][..]));
 
-    let mut second = bench.join(&[ids(&[2])]).await;
+    let mut second = server.join(&[ids(&[2])]).await;
     // It passes on only when the tick is over, so this answer counts.
     let batch = first.turn(&batch, &[order(2, 5, ActionKind::Rest, 0)]).await;
     assert_eq!((agents_in(&batch), &batch.released[..]), (vec![1], &[2][..]));
@@ -140,8 +142,8 @@ async fn agents_pass_between_clients_as_they_come_and_go() {
 
 #[tokio::test]
 async fn a_wrong_answer_gets_a_notice_and_costs_nothing_else() {
-    let bench = Bench::start(&strip(&[]), options(1, None));
-    let mut client = bench.join(&[ids(&[1])]).await;
+    let server = TestServer::start(&strip(&[]), options(1, None));
+    let mut client = server.join(&[ids(&[1])]).await;
     let batch = client.batch().await;
     let moment = batch.moment.clone().unwrap();
     for wrong in
@@ -168,9 +170,10 @@ async fn a_wrong_answer_gets_a_notice_and_costs_nothing_else() {
 #[tokio::test]
 async fn a_silent_client_cannot_stall_the_world() {
     let mut options = options(1, Some(20));
-    (options.ticks, options.patience) = (Some(500), std::time::Duration::MAX);
-    let bench = Bench::start(&strip(&[]), options);
-    let mut client = bench.join(&[]).await;
+    options.ticks = Some(500);
+    options.patience = std::time::Duration::MAX;
+    let server = TestServer::start(&strip(&[]), options);
+    let mut client = server.join(&[]).await;
     assert_eq!(agents_in(&client.batch().await), [1, 2, 3]);
     let mut last = client.next().await.unwrap();
     assert!(
@@ -183,16 +186,17 @@ async fn a_silent_client_cannot_stall_the_world() {
         );
         last = client.next().await.unwrap();
     }
-    let finished = bench.finished().await;
+    let finished = server.finished().await;
     assert_eq!((finished.world.tick(), finished.missed_deadlines), (500, 1));
 }
 
 #[tokio::test]
 async fn a_late_answer_applies_unless_it_is_older_than_the_lag() {
-    let bench = Bench::start(&strip(&[]), options(2, None));
-    let (mut slow, mut clock) =
-        (bench.open(hello(&[ids(&[3])], true)).await.unwrap(), bench.join(&[ids(&[1])]).await);
-    let (mut question, mut now) = (slow.batch().await, clock.batch().await);
+    let server = TestServer::start(&strip(&[]), options(2, None));
+    let mut slow = server.open(hello(&[ids(&[3])], true)).await.unwrap();
+    let mut clock = server.join(&[ids(&[1])]).await;
+    let mut question = slow.batch().await;
+    let mut now = clock.batch().await;
     for (lag, expected) in [(20, vec![]), (21, vec![(21, OutcomeStatus::TooLate)])] {
         while tick_of(&now) < tick_of(&question) + lag {
             now = clock.turn(&now, &[]).await;
@@ -214,7 +218,7 @@ async fn a_late_answer_applies_unless_it_is_older_than_the_lag() {
 
 #[tokio::test]
 async fn a_detached_client_can_allow_its_actions_a_longer_lag_and_its_wait_is_counted() {
-    let bench = Bench::start(&strip(&[]), options(2, None));
+    let server = TestServer::start(&strip(&[]), options(2, None));
     let lagging = |max_lag_seconds| {
         let hello = v1::Hello {
             protocol_version: 1,
@@ -223,12 +227,13 @@ async fn a_detached_client_can_allow_its_actions_a_longer_lag_and_its_wait_is_co
             max_lag_seconds,
             ..Default::default()
         };
-        bench.open(Message::Hello(hello))
+        server.open(Message::Hello(hello))
     };
     assert_eq!(lagging(Some(f64::NAN)).await.err().unwrap().code(), Code::InvalidArgument);
     let mut slow = lagging(Some(f64::INFINITY)).await.unwrap();
-    let mut clock = bench.join(&[ids(&[1])]).await;
-    let (question, mut now) = (slow.batch().await, clock.batch().await);
+    let mut clock = server.join(&[ids(&[1])]).await;
+    let question = slow.batch().await;
+    let mut now = clock.batch().await;
     while tick_of(&now) < 50 {
         now = clock.turn(&now, &[]).await;
     }
@@ -238,13 +243,13 @@ async fn a_detached_client_can_allow_its_actions_a_longer_lag_and_its_wait_is_co
     assert_eq!(slow.batch().await.percepts[0].body.as_ref().unwrap().action.unwrap().id, 7);
     let late =
         v1::LostTime { species: "fox".into(), cause: "late".into(), agent_seconds: 5.0, share: 50.0 / 51.0 };
-    assert_eq!(bench.status().await.lost, [late]);
+    assert_eq!(server.status().await.lost, [late]);
 }
 
 #[tokio::test]
 async fn a_failure_is_no_decision_and_costs_the_time_until_the_next() {
-    let bench = Bench::start(&strip(&[]), options(1, None));
-    let mut client = bench.join(&[species("rabbit", 4)]).await;
+    let server = TestServer::start(&strip(&[]), options(1, None));
+    let mut client = server.join(&[species("rabbit", 4)]).await;
     let batch = client.batch().await;
     // One has a decision to carry its reason, one has none, and one is not this client's.
     let decisions = vec![v1::Decision { agent: 1, ..Default::default() }];
@@ -254,7 +259,7 @@ async fn a_failure_is_no_decision_and_costs_the_time_until_the_next() {
     let batch = client.batch().await;
     assert_eq!(tick_of(&client.turn(&batch, &[]).await), 8);
     assert_eq!(client.notices, [NoticeKind::NotYourAgent]);
-    let status = bench.status().await;
+    let status = server.status().await;
     assert_eq!((status.clients[0].decisions, status.clients[0].failed_decisions), (2, 2));
     let failed =
         v1::LostTime { species: "rabbit".into(), cause: "failed".into(), agent_seconds: 0.8, share: 0.5 };
@@ -264,8 +269,8 @@ async fn a_failure_is_no_decision_and_costs_the_time_until_the_next() {
 #[tokio::test]
 async fn a_batch_too_large_for_one_message_is_split() {
     let crowded = ["species.rabbit.count=20000".into()];
-    let bench = Bench::start(&Scenario::load("meadow", &crowded).unwrap(), options(1, None));
-    let mut client = bench.join(&[species("rabbit", 0)]).await;
+    let server = TestServer::start(&Scenario::load("meadow", &crowded).unwrap(), options(1, None));
+    let mut client = server.join(&[species("rabbit", 0)]).await;
     let mut parts = vec![client.batch().await];
     while parts[parts.len() - 1].more {
         assert!(!parts[parts.len() - 1].answer_expected);
@@ -277,9 +282,12 @@ async fn a_batch_too_large_for_one_message_is_split() {
 
 #[tokio::test]
 async fn a_client_that_sends_and_never_reads_is_dropped() {
-    let bench = Bench::start(&strip(&[]), patient(2));
-    let (flooder, mut bystander) = (bench.join(&[ids(&[1])]).await, bench.join(&[ids(&[2])]).await);
-    (0..150_000).for_each(|_| flooder.send(Message::Decisions(v1::Decisions::default())));
+    let server = TestServer::start(&strip(&[]), patient(2));
+    let flooder = server.join(&[ids(&[1])]).await;
+    let mut bystander = server.join(&[ids(&[2])]).await;
+    for _ in 0..150_000 {
+        flooder.send(Message::Decisions(v1::Decisions::default()));
+    }
     // The flooder never answers tick 0, so the next comes only once it is gone.
     let batch = bystander.batch().await;
     assert_eq!(tick_of(&bystander.turn(&batch, &[]).await), 1);
@@ -288,10 +296,10 @@ async fn a_client_that_sends_and_never_reads_is_dropped() {
 
 #[tokio::test]
 async fn stopping_ends_even_an_endless_wait_with_a_farewell() {
-    let bench = Bench::start(&strip(&[]), options(1, None));
-    let mut client = bench.join(&[]).await;
+    let server = TestServer::start(&strip(&[]), options(1, None));
+    let mut client = server.join(&[]).await;
     client.batch().await;
-    let (finished, last) = tokio::join!(bench.stop(), async move { client.next().await.unwrap() });
+    let (finished, last) = tokio::join!(server.stop(), async move { client.next().await.unwrap() });
     let play_response::Message::Farewell(farewell) = last else { panic!("{last:?}") };
     assert_eq!(farewell.state_hash, finished.world.state_hash().unwrap().to_string());
 }

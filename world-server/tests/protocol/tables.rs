@@ -4,15 +4,15 @@ use ecotone_proto::v1::{self, ActionKind, OutcomeStatus, play_request::Message};
 use ecotone_world::Scenario;
 use tonic::Code;
 
-use crate::bench::{Bench, ids, options, order, patient, species, strip, tick_of};
+use crate::test_server::{TestServer, ids, options, order, patient, species, strip, tick_of};
 
 /// The first percepts of all of a small meadow, as plain messages.
 async fn first_percepts(tables: bool, brief: bool) -> Vec<v1::Percept> {
     let small = ["terrain.width=100".into(), "terrain.depth=100".into(), "species.rabbit.count=500".into()];
-    let bench = Bench::start(&Scenario::load("meadow", &small).unwrap(), options(1, None));
+    let server = TestServer::start(&Scenario::load("meadow", &small).unwrap(), options(1, None));
     let claims = ["rabbit", "fox", "bird", "hawk"].map(|name| v1::Claim { brief, ..species(name, 0) }).into();
     let hello = v1::Hello { protocol_version: 1, claims, tables, ..Default::default() };
-    let batch = bench.open(Message::Hello(hello)).await.unwrap().whole_batch().await;
+    let batch = server.open(Message::Hello(hello)).await.unwrap().whole_batch().await;
     assert_eq!(batch.percepts.is_empty(), tables);
     let mut percepts = batch.percepts;
     for table in batch.tables {
@@ -23,7 +23,8 @@ async fn first_percepts(tables: bool, brief: bool) -> Vec<v1::Percept> {
 
 #[tokio::test]
 async fn tables_hold_what_plain_percepts_do_and_brief_ones_the_nearest_of_that() {
-    let (full, brief) = (first_percepts(false, false).await, first_percepts(false, true).await);
+    let full = first_percepts(false, false).await;
+    let brief = first_percepts(false, true).await;
     assert_eq!((&first_percepts(true, false).await, &first_percepts(true, true).await), (&full, &brief));
     let nearest = |percept: &v1::Percept| {
         let first = |wanted: fn(&v1::Sighting) -> bool| percept.animals.iter().copied().find(wanted);
@@ -42,11 +43,11 @@ async fn tables_hold_what_plain_percepts_do_and_brief_ones_the_nearest_of_that()
 
 #[tokio::test]
 async fn nonsense_in_a_decision_ends_only_that_action() {
-    let bench = Bench::start(&strip(&[]), options(1, None));
-    let mut client = bench.join(&[ids(&[3])]).await;
+    let server = TestServer::start(&strip(&[]), options(1, None));
+    let mut client = server.join(&[ids(&[3])]).await;
     let mut nowhere = order(3, 1, ActionKind::GoTo, 0);
-    (nowhere.action.as_mut().unwrap().point.as_mut().unwrap().x, nowhere.wake_after_seconds) =
-        (f32::NAN, f32::NAN);
+    nowhere.action.as_mut().unwrap().point.as_mut().unwrap().x = f32::NAN;
+    nowhere.wake_after_seconds = f32::NAN;
     let mut batch = client.batch().await;
     for (decision, expected) in
         [(nowhere, OutcomeStatus::Invalid), (order(3, 2, ActionKind::Hunt, u64::MAX), OutcomeStatus::Gone)]
@@ -69,8 +70,9 @@ async fn a_torn_table_an_oversized_message_and_a_flood_cost_only_their_sender() 
         (tabled(48 * 9000), Code::ResourceExhausted),
     ];
     for (message, code) in offences {
-        let bench = Bench::start(&strip(&[]), patient(2));
-        let (offender, mut bystander) = (bench.join(&[ids(&[1])]).await, bench.join(&[ids(&[2])]).await);
+        let server = TestServer::start(&strip(&[]), patient(2));
+        let offender = server.join(&[ids(&[1])]).await;
+        let mut bystander = server.join(&[ids(&[2])]).await;
         let batch = bystander.batch().await;
         offender.send(Message::Decisions(message));
         assert_eq!(offender.failure().await.code(), code);

@@ -5,38 +5,45 @@ use ecotone_world::{Cause, FlockGauge, Scenario, World};
 use tonic::Code;
 
 use crate::{
-    bench::{Bench, ids, live, options, patient, paused, strip, warren},
-    mirror::{Mirror, numbers},
+    test_server::{TestServer, ids, live, options, patient, paused, strip, warren},
+    viewer_client::{ViewerClient, numbers},
 };
 
 /// A run that waits for one client, who leaves at once, so that viewers can be there from the start.
-async fn watched_run(scenario: &Scenario, ticks: u64) -> (Mirror, World) {
+async fn watched_run(scenario: &Scenario, ticks: u64) -> (ViewerClient, World) {
     let mut options = patient(1);
     options.ticks = Some(ticks);
-    let bench = Bench::start(scenario, options);
-    let (mut mirror, _frozen) = (bench.watch().await, bench.watch().await);
-    mirror.next().await.unwrap();
-    let starter = async { bench.join(&[ids(&[1])]).await.batch().await };
-    tokio::join!(mirror.follow(), starter).0.unwrap();
-    let world = bench.finished().await.world;
-    mirror.assert_equals(&world);
-    (mirror, world)
+    let server = TestServer::start(scenario, options);
+    let mut viewer = server.watch().await;
+    let _frozen = server.watch().await;
+    viewer.next().await.unwrap();
+    let starter = async { server.join(&[ids(&[1])]).await.batch().await };
+    tokio::join!(viewer.follow(), starter).0.unwrap();
+    let world = server.finished().await.world;
+    viewer.assert_equals(&world);
+    (viewer, world)
 }
 
 #[tokio::test]
 async fn a_keyframe_and_its_deltas_add_up_to_the_world() {
-    let (mirror, world) = watched_run(&Scenario::load("meadow", &[]).unwrap(), 1000).await;
-    assert!(mirror.frames[0].keyframe && mirror.frames.iter().any(|frame| !frame.keyframe));
-    let census = mirror.last().census.as_ref().unwrap();
+    let (viewer, world) = watched_run(&Scenario::load("meadow", &[]).unwrap(), 1000).await;
+    assert!(viewer.frames[0].keyframe && viewer.frames.iter().any(|frame| !frame.keyframe));
+    let census = viewer.last().census.as_ref().unwrap();
     assert_eq!((&census.animals, census.born[0]), (&world.census().animals, world.born(0)));
-    let eaten = mirror.scene.causes.iter().position(|cause| cause == "eaten").unwrap();
+    let eaten = viewer.scene.causes.iter().position(|cause| cause == "eaten").unwrap();
     assert_eq!(census.dead[eaten], world.dead(0, Cause::Eaten));
-    assert!(mirror.history.iter().map(|sample| sample.tick).eq((0..=1000).step_by(10)));
+    let every_count = (0..census.animals.len() as u8)
+        .flat_map(|species| Cause::ALL.iter().map(move |&cause| (species, cause)));
+    let expected: Vec<_> = every_count.map(|(species, cause)| world.dead(species, cause)).collect();
+    assert!(expected.iter().any(|&count| count > 0), "nothing died");
+    assert_eq!(census.dead, expected);
+    assert!(viewer.history.iter().map(|sample| sample.tick).eq((0..=1000).step_by(10)));
 }
 
 #[tokio::test]
 async fn boids_are_shown_and_measured() {
-    let (Mirror { frames, .. }, world) = watched_run(&Scenario::load("vicsek", &[]).unwrap(), 300).await;
+    let (ViewerClient { frames, .. }, world) =
+        watched_run(&Scenario::load("vicsek", &[]).unwrap(), 300).await;
     let [first, last] = [0, frames.len() - 1].map(|frame| frames[frame].flocks[0]);
     let measures = FlockGauge::default().read(&world).unwrap()[0].measures;
     assert_eq!(
@@ -61,53 +68,58 @@ async fn a_large_world_comes_in_parts() {
 async fn a_long_history_is_thinned() {
     let mut options = patient(1);
     options.ticks = Some(5001);
-    let bench = Bench::start(
+    let server = TestServer::start(
         &strip(&["tick=1", "species.fox.body={upkeep=0,thirst_seconds=1e9,lifespan=[1e6,1e6]}"]),
         options,
     );
-    let mut client = bench.join(&[crate::bench::species("fox", 5000)]).await;
+    let mut client = server.join(&[crate::test_server::species("fox", 5000)]).await;
     let first = client.batch().await;
     client.turn(&first, &[]).await;
-    let mut mirror = bench.watch().await;
-    mirror.next().await.unwrap();
-    let ticks: Vec<_> = mirror.history.iter().map(|sample| sample.tick).collect();
+    let mut viewer = server.watch().await;
+    viewer.next().await.unwrap();
+    let ticks: Vec<_> = viewer.history.iter().map(|sample| sample.tick).collect();
     assert!((513..=1024).contains(&ticks.len()) && ticks[0] == 0 && ticks[ticks.len() - 1] > 4992);
     assert!(ticks.windows(2).all(|pair| (1..16).contains(&(pair[1] - pair[0]))), "{ticks:?}");
     // Which later samples have traits depends on the machine's speed.
-    assert_eq!(mirror.history[0].trait_means.len(), 12);
+    assert_eq!(viewer.history[0].trait_means.len(), 12);
 }
 
 #[tokio::test]
 async fn a_plant_shrinks_while_it_is_eaten_and_then_goes() {
-    let (bench, mut twin) = (Bench::start(&warren(), paused()), live(&warren()));
+    let server = TestServer::start(&warren(), paused());
+    let mut reference_world = live(&warren());
     let first_bite = |world: &World| {
         let mut bites = Vec::new();
         world.inspect().each_figure(|_, status| bites.extend(status.bite)).unwrap();
         bites.first().map(|&(tile, _)| u64::from(tile))
     };
-    let tile = std::iter::repeat_with(|| twin.advance().map(|()| first_bite(&twin)).unwrap())
-        .flatten()
-        .next()
-        .unwrap();
-    let (mut mirror, mut shares) = (bench.watch().await, Vec::new());
-    for (tick, steps) in (twin.tick()..).zip([twin.tick() as u32].into_iter().chain([1; 100])) {
-        bench.step(steps).await;
-        mirror.until(|mirror| mirror.tick() == tick).await;
-        let grazing = mirror.last().grazing.as_ref().unwrap();
+    let tile =
+        std::iter::repeat_with(|| reference_world.advance().map(|()| first_bite(&reference_world)).unwrap())
+            .flatten()
+            .next()
+            .unwrap();
+    let mut viewer = server.watch().await;
+    let mut shares = Vec::new();
+    for (tick, steps) in
+        (reference_world.tick()..).zip([reference_world.tick() as u32].into_iter().chain([1; 100]))
+    {
+        server.step(steps).await;
+        viewer.until(|viewer| viewer.tick() == tick).await;
+        let grazing = viewer.last().grazing.as_ref().unwrap();
         let Some((row, _)) = numbers(&grazing.tile_gaps).find(|&(_, bitten)| bitten == tile) else { break };
         shares.push(grazing.left[row]);
     }
     assert!(shares[0] > 90 && shares.len() > 2 && shares.is_sorted_by(|one, next| one > next), "{shares:?}");
-    assert!(!mirror.plants.contains(&tile));
+    assert!(!viewer.plants.contains(&tile));
 }
 
 #[tokio::test]
 async fn an_arrival_says_which_way_it_faces() {
-    let bench = Bench::start(&warren(), paused());
-    let mut mirror = bench.watch().await;
-    mirror.next().await.unwrap();
-    let (figures, arrivals) =
-        (live(&warren()).snapshot().unwrap().figures, mirror.last().arrivals.as_ref().unwrap());
+    let server = TestServer::start(&warren(), paused());
+    let mut viewer = server.watch().await;
+    viewer.next().await.unwrap();
+    let figures = live(&warren()).snapshot().unwrap().figures;
+    let arrivals = viewer.last().arrivals.as_ref().unwrap();
     assert_eq!(arrivals.headings.len(), figures.len());
     for (row, id) in numbers(&arrivals.id_gaps) {
         let [east, north] = figures.iter().find(|figure| figure.id.0 == id).unwrap().heading;
@@ -118,30 +130,32 @@ async fn an_arrival_says_which_way_it_faces() {
 
 #[tokio::test]
 async fn messages_go_to_those_who_ask_for_them() {
-    let bench = Bench::start(&strip(&[]), options(1, None));
+    let server = TestServer::start(&strip(&[]), options(1, None));
     let focus = Some(v1::Focus { messages: true, ..Default::default() });
-    let mut mirrors = [Mirror::open(bench.channel().await, focus).await.unwrap(), bench.watch().await];
-    for mirror in &mut mirrors {
-        mirror.next().await.unwrap();
+    let mut viewers =
+        [ViewerClient::open(server.channel().await, focus).await.unwrap(), server.watch().await];
+    for viewer in &mut viewers {
+        viewer.next().await.unwrap();
     }
-    let mut client = bench.join(&[ids(&[1])]).await;
+    let mut client = server.join(&[ids(&[1])]).await;
     let message = ecotone_contract::Message::new(ecotone_contract::Recipient::Kin, "tell", "fox(near)");
     let decision = ecotone_contract::Decision::carry_on().saying(message);
     let batch = client.batch().await;
     client.turn(&batch, &[v1::Decision::of(ecotone_contract::AgentId(1), &decision)]).await;
-    for mirror in &mut mirrors {
-        mirror.until(|mirror| mirror.tick() == 1).await;
+    for viewer in &mut viewers {
+        viewer.until(|viewer| viewer.tick() == 1).await;
     }
     let heard = v1::Delivery { tick: 1, sender: 1, hearer: 2, text: "tell fox(near)".into() };
-    assert_eq!(mirrors.map(|mirror| mirror.last().messages.clone()), [vec![heard], vec![]]);
+    assert_eq!(viewers.map(|viewer| viewer.last().messages.clone()), [vec![heard], vec![]]);
 }
 
 #[tokio::test]
 async fn one_viewer_too_many_is_refused_until_another_goes() {
-    let bench = Bench::start(&strip(&[]), options(1, None));
-    let (request, mut streams) = (v1::WatchRequest { protocol_version: 1, ..Default::default() }, Vec::new());
+    let server = TestServer::start(&strip(&[]), options(1, None));
+    let request = v1::WatchRequest { protocol_version: 1, ..Default::default() };
+    let mut streams = Vec::new();
     // HTTP/2 limits the streams of one connection.
-    let mut viewers = [bench.viewer().await, bench.viewer().await];
+    let mut viewers = [server.viewer().await, server.viewer().await];
     for number in 0..256 {
         streams.push(viewers[number % 2].watch(request.clone()).await.unwrap());
     }
@@ -151,12 +165,12 @@ async fn one_viewer_too_many_is_refused_until_another_goes() {
         (Code::ResourceExhausted, "the world has 256 viewers already")
     );
     streams.pop();
-    tokio::time::timeout(std::time::Duration::from_secs(120), bench.watch_again()).await.unwrap();
+    tokio::time::timeout(std::time::Duration::from_secs(120), server.watch_again()).await.unwrap();
 }
 
 #[tokio::test]
 async fn another_version_is_refused() {
-    let bench = Bench::start(&strip(&[]), options(1, None));
-    let refusal = bench.viewer().await.watch(v1::WatchRequest::default()).await.unwrap_err();
+    let server = TestServer::start(&strip(&[]), options(1, None));
+    let refusal = server.viewer().await.watch(v1::WatchRequest::default()).await.unwrap_err();
     assert_eq!(refusal.code(), Code::FailedPrecondition);
 }
