@@ -16,8 +16,8 @@ use crate::{
     v1::{DescribeRequest, DescribeResponse, agent_service_client::AgentServiceClient},
 };
 
-/// Scripts often start a client in the same breath as its server.
-const PATIENCE: Duration = Duration::from_secs(2);
+/// How long to keep trying, since scripts often start a client at the same time as its server.
+const CONNECT_WINDOW: Duration = Duration::from_secs(2);
 const RETRY_AFTER: Duration = Duration::from_millis(100);
 /// A cut link closes nothing, so only a ping that gets no answer shows it.
 const PING_INTERVAL: Duration = Duration::from_secs(5);
@@ -45,7 +45,7 @@ impl WorldAddress {
         Self { token: Some(secret.trim().into()), ..self }
     }
 
-    /// The secret that it shows, if any.
+    /// The token that is sent to the server, if any.
     #[doc(hidden)]
     pub fn secret(&self) -> Option<&str> {
         self.token.as_deref().filter(|secret| !secret.is_empty())
@@ -58,12 +58,13 @@ impl WorldAddress {
 
     /// Connects, trying for two seconds, and asks what the world holds. That also tests the token and the version.
     pub async fn connect(&self) -> Result<(Channel, DescribeResponse), ClientError> {
-        let (bearer, endpoint) = (self.bearer()?, self.endpoint()?);
+        let bearer = self.bearer()?;
+        let endpoint = self.endpoint()?;
         let channel = InterceptedService::new(self.dial(&endpoint).await?, bearer);
         let mut client = AgentServiceClient::new(channel.clone());
         let described = match timeout(REPLY_TIMEOUT, client.describe(DescribeRequest {})).await {
             Err(_) => return Err(self.unreachable("it took the connection, and says nothing".into())),
-            Ok(Err(status)) if status.source().is_some() => return Err(self.misunderstood(&status)),
+            Ok(Err(status)) if status.source().is_some() => return Err(self.handshake_error(&status)),
             Ok(reply) => reply?.into_inner(),
         };
         if described.protocol_version != PROTOCOL_VERSION {
@@ -76,11 +77,11 @@ impl WorldAddress {
     }
 
     async fn dial(&self, endpoint: &Endpoint) -> Result<transport::Channel, ClientError> {
-        let give_up = Instant::now() + PATIENCE;
+        let give_up = Instant::now() + CONNECT_WINDOW;
         loop {
             match timeout(REPLY_TIMEOUT, endpoint.connect()).await {
                 Ok(Ok(channel)) => return Ok(channel),
-                Ok(Err(error)) if is_from_tls(&error) => return Err(self.misunderstood(&error)),
+                Ok(Err(error)) if is_from_tls(&error) => return Err(self.handshake_error(&error)),
                 Ok(Err(_)) if Instant::now() < give_up => sleep(RETRY_AFTER).await,
                 Ok(Err(error)) => return Err(self.unreachable(root_cause(&error))),
                 Err(_) => return Err(self.unreachable("timed out".into())),
@@ -96,7 +97,7 @@ impl WorldAddress {
         ClientError::Unreachable { address: self.address.clone(), cause }
     }
 
-    fn misunderstood(&self, error: &dyn Error) -> ClientError {
+    fn handshake_error(&self, error: &dyn Error) -> ClientError {
         let advice = if self.is_secure() {
             "check that the server uses TLS, that its certificate names this host, and that --ca signed it"
         } else {
@@ -109,10 +110,10 @@ impl WorldAddress {
         let Some(secret) = self.secret() else {
             return Ok(Bearer(None));
         };
-        let value =
-            format!("Bearer {secret}").parse::<AsciiMetadataValue>().ok().filter(|_| secret.is_ascii());
-        let mut value =
-            value.ok_or(ClientError::BadSetting("a token has only printable ASCII characters".into()))?;
+        let mut value = match format!("Bearer {secret}").parse::<AsciiMetadataValue>() {
+            Ok(value) if secret.is_ascii() => value,
+            _ => return Err(ClientError::BadSetting("a token has only printable ASCII characters".into())),
+        };
         value.set_sensitive(true);
         Ok(Bearer(Some(value)))
     }
@@ -143,13 +144,13 @@ impl WorldAddress {
         if !self.is_secure() {
             return Ok(endpoint);
         }
-        let tls = self.trust()?.domain_name(host.trim_matches(['[', ']']));
+        let tls = self.tls_config()?.domain_name(host.trim_matches(['[', ']']));
         endpoint.tls_config(tls).map_err(|error| {
             ClientError::BadSetting(format!("cannot use TLS with {}: {}", self.address, root_cause(&error)))
         })
     }
 
-    fn trust(&self) -> Result<ClientTlsConfig, ClientError> {
+    fn tls_config(&self) -> Result<ClientTlsConfig, ClientError> {
         let Some(path) = &self.authority else { return Ok(ClientTlsConfig::new().with_native_roots()) };
         let refuse = |why: &dyn fmt::Display| {
             ClientError::BadSetting(format!(
@@ -188,6 +189,7 @@ impl fmt::Debug for WorldAddress {
     }
 }
 
+/// Adds the `authorization` header to each request.
 #[derive(Clone, Debug)]
 pub struct Bearer(Option<AsciiMetadataValue>);
 

@@ -103,7 +103,7 @@ pub(crate) fn versions_differ(server: u32, client: u32) -> String {
     format!("the world server speaks protocol version {server}, and this client {client}")
 }
 
-/// The words of the last of an error's sources.
+/// The message of an error's innermost source.
 pub fn root_cause(mut error: &dyn Error) -> String {
     while let Some(source) = error.source() {
         error = source;

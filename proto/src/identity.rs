@@ -4,18 +4,18 @@ use crate::{ClientError, WorldAddress, v1::DescribeResponse};
 
 /// The world that a client last joined, or by default none.
 #[derive(Clone, Debug, Default)]
-pub struct WorldIdentity(Option<Known>);
+pub struct WorldIdentity(Option<JoinedWorld>);
 
 #[derive(Clone, Debug)]
-struct Known {
+struct JoinedWorld {
     run_id: String,
     origin: String,
     label: String,
 }
 
 impl WorldIdentity {
-    /// Takes the world that is `described` for its own if it is the first, or a renewal, a resume or a restart of the
-    /// last. Any other is refused.
+    /// Accepts and remembers the `described` world if it is the first, or a renewal, a resume or a restart of the last.
+    /// Any other is refused.
     pub fn follow(
         &mut self,
         address: &WorldAddress,
@@ -23,7 +23,7 @@ impl WorldIdentity {
     ) -> Result<(), ClientError> {
         let label =
             described.world.as_ref().map(|world| format!("`{}` with seed {}", world.name, world.seed));
-        let found = Known {
+        let found = JoinedWorld {
             run_id: described.run_id.clone(),
             origin: described.origin.clone(),
             label: label.unwrap_or_default(),
@@ -32,8 +32,11 @@ impl WorldIdentity {
             && own.run_id != found.run_id
             && own.origin != found.origin
         {
-            let (own, found) = (own.label.clone(), found.label);
-            return Err(ClientError::AnotherWorld { address: address.to_string(), own, found });
+            return Err(ClientError::AnotherWorld {
+                address: address.to_string(),
+                own: own.label.clone(),
+                found: found.label,
+            });
         }
         self.0 = Some(found);
         Ok(())

@@ -6,13 +6,9 @@ mod connect;
 mod convert;
 mod error;
 mod identity;
-mod info;
 mod listen;
 mod pem;
-mod speech;
 mod table;
-
-use std::hash::{BuildHasher, RandomState};
 
 pub use crate::{
     connect::{Channel, WorldAddress},
@@ -52,8 +48,7 @@ pub fn check_version(version: u32) -> Result<(), tonic::Status> {
 
 /// A key for a client's hello, which nobody else can guess.
 pub fn new_key() -> String {
-    // The hasher's keys come from the operating system.
-    [0, 1].map(|half| format!("{:016x}", RandomState::new().hash_one(half))).concat()
+    format!("{:032x}", rand::random::<u128>())
 }
 
 /// The encoded `FileDescriptorSet` of the protocol, for reflection.

@@ -1,4 +1,4 @@
-//! Taking a port.
+//! Binding a TCP listener, with errors that say what to do.
 
 use std::{
     io,

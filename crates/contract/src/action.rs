@@ -67,7 +67,7 @@ numbered! {
 }
 
 impl ActionKind {
-    /// What it takes.
+    /// What an action of this kind takes.
     #[inline]
     pub const fn argument(self) -> Argument {
         match self {
@@ -76,6 +76,22 @@ impl ActionKind {
             Self::Walk => Argument::Direction,
             Self::Steer => Argument::Velocity,
             Self::Hunt | Self::Court => Argument::Target,
+        }
+    }
+
+    /// Whether the action can end as [`Status::Done`]. The others go on until they fail or are replaced.
+    #[inline]
+    pub const fn can_finish(self) -> bool {
+        match self {
+            Self::GoTo | Self::Graze | Self::Drink | Self::Hunt | Self::Court => true,
+            Self::Unknown
+            | Self::Rest
+            | Self::Walk
+            | Self::Flee
+            | Self::Hide
+            | Self::Fly
+            | Self::Flock
+            | Self::Steer => false,
         }
     }
 }
@@ -109,7 +125,7 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    /// One from its parts.
+    /// An outcome from its parts.
     #[inline]
     pub const fn new(action_id: u32, kind: ActionKind, status: Status) -> Self {
         Self { action_id, kind, status }

@@ -12,11 +12,11 @@ mod mind;
 mod numbered;
 mod percept;
 mod random;
-mod scene;
 mod scenery;
 mod schema;
 mod senses;
-mod space;
+mod snapshot;
+mod vector;
 
 pub use crate::{
     action::{Action, ActionKind, Argument, Outcome, Status},
@@ -25,19 +25,19 @@ pub use crate::{
     mind::{Decision, Host, Mind, PackedMemory, Reason},
     percept::{AgentId, Body, Flags, Percept, Sighting},
     random::Stream,
-    scene::{Figure, Snapshot},
     senses::{Senses, Surroundings},
-    space::Vector,
+    snapshot::{Figure, Snapshot},
+    vector::Vector,
 };
 
 /// What crosses between a world and its cameras, viewers and recordings.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::{
-        scene::AvatarFigure,
         scenery::{
             Appearance, Asset, Ground, Light, MapObject, ModelSource, PictureSet, Prefab, Scenery, TileView,
         },
         schema::{CauseInfo, NeedInfo, NeedReadings, Schema},
+        snapshot::AvatarFigure,
     };
 }

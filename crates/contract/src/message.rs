@@ -21,23 +21,23 @@ pub struct Message {
 }
 
 impl Message {
-    /// In bytes.
+    /// The most bytes in a performative or a conversation id.
     pub const LONGEST_LABEL: usize = 64;
-    /// In bytes.
+    /// The most bytes of content.
     pub const LONGEST_CONTENT: usize = 1024;
-    /// How many one agent can send in a simulated second.
+    /// How many messages one agent can send in a simulated second.
     pub const MOST_PER_SECOND: usize = 32;
-    /// How many wait for one agent, and how many of its own it is told were not delivered.
+    /// How many messages can wait for one agent, and how many of its own it is told were not delivered.
     pub const MOST_WAITING: usize = 64;
-    /// Those of one decision that come after so many are dropped unread.
+    /// How many messages of one decision the world reads. It drops the rest.
     pub const MOST_READ: usize = 128;
 
-    /// One that is part of no conversation.
+    /// A message that is part of no conversation.
     pub fn new(to: Recipient, performative: impl Into<String>, content: impl Into<String>) -> Self {
         Self { to, performative: performative.into(), content: content.into(), conversation: String::new() }
     }
 
-    /// The same as part of a conversation.
+    /// The same message as part of a conversation.
     pub fn within(self, conversation: impl Into<String>) -> Self {
         Self { conversation: conversation.into(), ..self }
     }
@@ -74,14 +74,14 @@ pub struct Mail {
 }
 
 impl Mail {
-    /// One from its parts.
+    /// Mail from its parts.
     #[inline]
     pub const fn new(sender: AgentId, species: SpeciesId, message: Arc<Message>) -> Self {
         Self { sender, species, message }
     }
 }
 
-/// Word to its sender of a message that nobody got.
+/// Tells a sender that nobody got its message.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Undelivered {
@@ -94,7 +94,7 @@ pub struct Undelivered {
 }
 
 impl Undelivered {
-    /// One from its parts.
+    /// A report from its parts.
     #[inline]
     pub const fn new(to: Recipient, conversation: String, refusal: Refusal) -> Self {
         Self { to, conversation, refusal }

@@ -1,4 +1,4 @@
-//! Deciding.
+//! Minds, their decisions, and the hosts that keep them.
 
 use std::fmt;
 

@@ -131,7 +131,7 @@ impl fmt::Display for AgentId {
 pub struct Flags(u16);
 
 impl Flags {
-    /// Else male.
+    /// Female. An animal without this flag is male.
     pub const FEMALE: Self = Self(1);
     /// Not yet grown.
     pub const JUVENILE: Self = Self(2);

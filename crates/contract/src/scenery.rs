@@ -12,14 +12,14 @@ use crate::{Stream, Vector};
 
 /// The purpose of the stream that draws a fruit's picture. The world's own are small numbers.
 const FRUIT_PURPOSE: u64 = 100;
-/// In bytes, and more than a camera loads.
-const MAX_ASSET: u64 = 1 << 30;
+/// More than a camera loads.
+const MAX_ASSET_BYTES: u64 = 1 << 30;
 
 /// All that a map places.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Scenery {
-    /// It draws the fruits' pictures.
+    /// The seed from which each fruit's picture is chosen.
     pub seed: u64,
     /// The kinds of object.
     pub prefabs: Vec<Prefab>,
@@ -39,13 +39,12 @@ impl Scenery {
         object.name.as_deref().unwrap_or(&self.prefabs[usize::from(object.prefab)].name)
     }
 
-    /// What one fruit of the object at this place in `objects` shows: a place in `picture_sets`, and one in that
-    /// set's files.
+    /// The picture on one fruit of an object: an index into `picture_sets`, and one into that set's files.
     pub fn picture_of(&self, object: usize, fruit: usize) -> Option<(usize, usize)> {
         let set = self.objects[object].pictures? as usize;
         let count = self.picture_sets[set].files.len() as u32;
         let mut random = Stream::keyed(self.seed, object as u64, fruit as u64, FRUIT_PURPOSE);
-        (count > 0).then(|| (set, random.below(count) as usize))
+        if count == 0 { None } else { Some((set, random.below(count) as usize)) }
     }
 }
 
@@ -59,7 +58,7 @@ pub struct Prefab {
     pub appearance: Appearance,
     /// The middle of each fruit, from its foot. The scale does not apply to them.
     pub fruits: Vec<Vector>,
-    /// Of each fruit.
+    /// The radius of each fruit.
     pub fruit_radius: f32,
 }
 
@@ -93,15 +92,15 @@ pub enum ModelSource {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct MapObject {
-    /// A place in [`Scenery::prefabs`].
+    /// An index into [`Scenery::prefabs`].
     pub prefab: u16,
-    /// If it has one of its own.
+    /// Its own name, if it has one.
     pub name: Option<Box<str>>,
-    /// Of its foot.
+    /// The position of its foot.
     pub position: Vector,
-    /// About its foot.
+    /// The rotation about its foot.
     pub rotation: Vector,
-    /// A place in [`Scenery::picture_sets`].
+    /// An index into [`Scenery::picture_sets`].
     pub pictures: Option<u32>,
 }
 
@@ -139,7 +138,7 @@ pub enum Asset {
 }
 
 impl Asset {
-    /// For a person, and for its file name.
+    /// Its path, for messages and for its file name.
     pub fn path(&self) -> &Path {
         match self {
             Self::File(path) => path,
@@ -150,7 +149,7 @@ impl Asset {
     /// Its bytes. A file of more than 1 GiB is refused.
     pub fn read(&self) -> io::Result<Cow<'static, [u8]>> {
         match self {
-            Self::File(path) if fs::metadata(path)?.len() > MAX_ASSET => {
+            Self::File(path) if fs::metadata(path)?.len() > MAX_ASSET_BYTES => {
                 Err(io::Error::new(io::ErrorKind::FileTooLarge, "it is larger than 1 GiB"))
             }
             Self::File(path) => fs::read(path).map(Cow::Owned),

@@ -43,7 +43,7 @@ pub trait Senses {
     }
 }
 
-/// Surroundings that have been written down. Each field is what the method of [`Senses`] with its name returns.
+/// Senses as plain data. Each field is what the method of [`Senses`] with its name returns.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the trait says it")]
@@ -58,7 +58,7 @@ impl Surroundings {
     pub(crate) const EMPTY: &Self =
         &Self { animals: Vec::new(), plants: Vec::new(), water: None, burrow: None };
 
-    /// Writes down all that `senses` can tell.
+    /// Copies all that `senses` can tell.
     pub fn of(senses: &dyn Senses) -> Self {
         Self {
             animals: senses.animals(),

@@ -1,43 +1,43 @@
 //! Writing and reading an answer, whose decisions are records or plain messages.
 
 use bytemuck::bytes_of;
-use ecotone_contract::{Action, ActionKind, AgentId, Decision, Vector};
+use ecotone_contract::{ActionKind, AgentId, Decision};
 use prost::Message;
 
 use super::{
     MalformedTable,
-    records::{DecisionRecord, action, point, records},
+    records::{DecisionRecord, NO_ACTION, read_action, records},
 };
-use crate::{convert::kind_number, v1};
+use crate::v1;
 
 #[doc(hidden)]
 impl v1::Decisions {
     /// Adds a decision, to the table unless it has messages, and returns how many bytes that took.
     pub fn push(&mut self, agent: AgentId, decision: &Decision, reason_code: u16) -> usize {
-        let (wake_after_seconds, reason_arguments) = (decision.wake_after_seconds, decision.reason.arguments);
+        let reason_arguments = decision.reason.arguments;
         if decision.failed {
             self.failed.push(agent.0);
         }
         // In a table the unknown kind would mean to carry on, and the action would get no outcome.
         let is_unknown = decision.action.is_some_and(|action| action.kind == ActionKind::Unknown);
         if is_unknown || !decision.messages.is_empty() {
-            let reason = v1::Reason { code: reason_code.into(), arguments: reason_arguments.into() };
-            let decision = v1::Decision {
-                reason: (reason_code != 0).then_some(reason),
-                ..v1::Decision::of(agent, decision)
-            };
-            return self.decisions.push_mut(decision).encoded_len();
+            let mut message = v1::Decision::of(agent, decision);
+            if reason_code != 0 {
+                message.reason =
+                    Some(v1::Reason { code: reason_code.into(), arguments: reason_arguments.into() });
+            }
+            return self.decisions.push_mut(message).encoded_len();
         }
-        let action = decision.action.unwrap_or(Action::at(ActionKind::Unknown, Vector::ZERO));
+        let action = decision.action.unwrap_or(NO_ACTION);
         self.table.extend_from_slice(bytes_of(&DecisionRecord {
             agent: agent.0,
             target: action.target.0,
-            point: point(action.point),
+            point: action.point.into(),
             action_id: action.id,
-            wake_after_seconds,
+            wake_after_seconds: decision.wake_after_seconds,
             reason_arguments,
             reason_code,
-            action_kind: kind_number(action.kind) as u16,
+            action_kind: action.kind.number().into(),
         }));
         size_of::<DecisionRecord>()
     }
@@ -52,15 +52,15 @@ impl v1::Decisions {
         if !self.table.len().is_multiple_of(size_of::<DecisionRecord>()) {
             return Err(MalformedTable);
         }
-        let tabled = records::<DecisionRecord>(&self.table).map(|record| {
+        let from_table = records::<DecisionRecord>(&self.table).map(|record| {
             let mut decision = Decision::carry_on().wake_after(record.wake_after_seconds);
-            decision.action = action(record.action_id, record.action_kind, record.point, record.target);
+            decision.action = read_action(record.action_id, record.action_kind, record.point, record.target);
             (AgentId(record.agent), decision.because("", record.reason_arguments), record.reason_code)
         });
         let plain = self.decisions.iter().map(|decision| {
             let code = decision.reason.as_ref().and_then(|reason| reason.code.try_into().ok());
             (AgentId(decision.agent), decision.into(), code.unwrap_or(0))
         });
-        Ok(tabled.chain(plain))
+        Ok(from_table.chain(plain))
     }
 }

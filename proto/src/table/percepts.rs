@@ -1,18 +1,20 @@
 //! Writing and reading a table of percepts.
 
-use bytemuck::{Pod, bytes_of, cast_slice};
-use ecotone_contract::{Action, ActionKind, AgentId, Flags, Outcome, Percept, Senses, Sighting, Vector};
+use bytemuck::{Pod, bytes_of};
+use ecotone_contract::{AgentId, Flags, Mail, Outcome, Percept, Senses, Sighting, Undelivered, Vector};
 use prost::Message;
 
 use super::{
     MalformedTable,
+    columns::{self, Columns},
+    concat,
     records::{
-        AnimalRecord, BodyRecord, CATCHABLE, MATE, NOWHERE, OutcomeRecord, Point, THREAT, action, point,
-        records, somewhere,
+        AnimalRecord, BodyRecord, CATCHABLE, MATE, NO_ACTION, OutcomeRecord, Point, THREAT, read_action,
+        read_optional_point, records, write_optional_point,
     },
 };
 use crate::{
-    convert::{glimpse, kind_number, species_id},
+    convert::{brief_sightings, species_id},
     v1,
 };
 
@@ -24,38 +26,37 @@ impl v1::PerceptTable {
         let before = self.array_bytes();
         let (animal_count, plant_count) = if brief {
             (
-                extend(&mut self.animals, glimpse(*senses).map(AnimalRecord::from)),
-                extend(&mut self.plants, senses.nearest_plant().map(point)),
+                push_records(&mut self.animals, brief_sightings(*senses).map(AnimalRecord::from)),
+                push_records(&mut self.plants, senses.nearest_plant().map(Point::from)),
             )
         } else {
             (
-                extend(&mut self.animals, senses.animals().into_iter().map(AnimalRecord::from)),
-                extend(&mut self.plants, senses.plants().into_iter().map(point)),
+                push_records(&mut self.animals, senses.animals().into_iter().map(AnimalRecord::from)),
+                push_records(&mut self.plants, senses.plants().into_iter().map(Point::from)),
             )
         };
-        let action = body.action.unwrap_or(Action::at(ActionKind::Unknown, Vector::ZERO));
+        let action = body.action.unwrap_or(NO_ACTION);
         let record = BodyRecord {
             agent: percept.agent.0,
             action_target: action.target.0,
-            position: point(body.position),
-            velocity: point(body.velocity),
-            heading: point(body.heading),
-            action_point: point(action.point),
-            last_drink: body.last_drink.map_or(NOWHERE, point),
-            water: senses.water().map_or(NOWHERE, point),
-            burrow: senses.burrow().map_or(NOWHERE, point),
+            position: body.position.into(),
+            velocity: body.velocity.into(),
+            heading: body.heading.into(),
+            action_point: action.point.into(),
+            last_drink: write_optional_point(body.last_drink),
+            water: write_optional_point(senses.water()),
+            burrow: write_optional_point(senses.burrow()),
             age_seconds: body.age_seconds,
             action_id: action.id,
             flags: body.flags.bits(),
-            action_kind: kind_number(action.kind) as u16,
+            action_kind: action.kind.number().into(),
             animal_count,
             plant_count,
-            outcome_count: extend(&mut self.outcomes, percept.outcomes.iter().map(OutcomeRecord::from)),
+            outcome_count: push_records(&mut self.outcomes, percept.outcomes.iter().map(OutcomeRecord::from)),
         };
         self.species = percept.species.into();
         self.bodies.extend_from_slice(bytes_of(&record));
-        self.needs.extend_from_slice(cast_slice(body.needs));
-        self.traits.extend_from_slice(cast_slice(body.traits));
+        columns::push(self, body);
         self.array_bytes() - before + self.push_inbox(percept)
     }
 
@@ -73,10 +74,11 @@ impl v1::PerceptTable {
     }
 
     fn array_bytes(&self) -> usize {
-        [&self.bodies, &self.needs, &self.traits, &self.animals, &self.plants, &self.outcomes]
-            .map(Vec::len)
-            .iter()
-            .sum()
+        self.bodies.len()
+            + self.animals.len()
+            + self.plants.len()
+            + self.outcomes.len()
+            + columns::byte_count(self)
     }
 
     /// One table with the percepts of several of the same species.
@@ -84,16 +86,15 @@ impl v1::PerceptTable {
         if tables.len() < 2 {
             return tables.pop().unwrap_or_default();
         }
-        let join = |array: fn(&Self) -> &[u8]| tables.iter().map(array).collect::<Vec<_>>().concat();
+        let columns = columns::joined(&tables);
         Self {
             species: tables[0].species,
-            bodies: join(|table| &table.bodies),
-            needs: join(|table| &table.needs),
-            traits: join(|table| &table.traits),
-            animals: join(|table| &table.animals),
-            plants: join(|table| &table.plants),
-            outcomes: join(|table| &table.outcomes),
+            bodies: concat(&tables, |table| &table.bodies),
+            animals: concat(&tables, |table| &table.animals),
+            plants: concat(&tables, |table| &table.plants),
+            outcomes: concat(&tables, |table| &table.outcomes),
             inboxes: tables.into_iter().flat_map(|table| table.inboxes).collect(),
+            ..columns
         }
     }
 
@@ -102,39 +103,38 @@ impl v1::PerceptTable {
         self.bodies.len() / size_of::<BodyRecord>()
     }
 
-    /// Shows `read` the percept of each agent that is `wanted`. `tick` is that of the batch.
+    /// Calls `read` with the percept of each agent that is `wanted`. `tick` is that of the batch.
     pub fn read(
         &self,
         tick: u64,
         wanted: impl Fn(AgentId) -> bool,
         mut read: impl FnMut(&Percept),
     ) -> Result<(), MalformedTable> {
-        let bodies = records::<BodyRecord>(&self.bodies);
-        let [needs, traits] =
-            [&self.needs, &self.traits].map(|array| records::<f32>(array).collect::<Vec<_>>());
-        let [need_count, trait_count] = [&needs, &traits].map(|all| all.len() / bodies.len().max(1));
-        let [mut animals, mut plants, mut outcomes] =
-            [&self.animals, &self.plants, &self.outcomes].map(Vec::as_slice);
-        let (mut inboxes, mut ended) = (self.inboxes.iter().peekable(), Vec::new());
-        for (row, record) in bodies.enumerate() {
-            let senses = Row {
+        let columns = Columns::decode(self);
+        let mut animals = self.animals.as_slice();
+        let mut plants = self.plants.as_slice();
+        let mut outcomes = self.outcomes.as_slice();
+        let mut inboxes = self.inboxes.iter().peekable();
+        let mut ended = Vec::new();
+        for (row, record) in records::<BodyRecord>(&self.bodies).enumerate() {
+            let senses = RowSenses {
                 record: &record,
-                animals: take::<AnimalRecord>(&mut animals, record.animal_count)?,
-                plants: take::<Point>(&mut plants, record.plant_count)?,
+                animals: take_records::<AnimalRecord>(&mut animals, record.animal_count)?,
+                plants: take_records::<Point>(&mut plants, record.plant_count)?,
             };
-            let outcomes = take::<OutcomeRecord>(&mut outcomes, record.outcome_count)?;
+            let outcomes = take_records::<OutcomeRecord>(&mut outcomes, record.outcome_count)?;
             let inbox = inboxes.next_if(|inbox| inbox.agent == record.agent);
             if !wanted(AgentId(record.agent)) {
                 continue;
             }
             ended.clear();
             ended.extend(records::<OutcomeRecord>(outcomes).map(Outcome::from));
-            let (mail, undelivered): (Vec<_>, Vec<_>) = inbox.map_or_else(Default::default, |inbox| {
-                (
-                    inbox.mail.iter().map(Into::into).collect(),
-                    inbox.undelivered.iter().map(Into::into).collect(),
-                )
-            });
+            let mut mail = Vec::new();
+            let mut undelivered = Vec::new();
+            if let Some(inbox) = inbox {
+                mail.extend(inbox.mail.iter().map(Mail::from));
+                undelivered.extend(inbox.undelivered.iter().map(Undelivered::from));
+            }
 
             let mut percept = Percept::default();
             percept.tick = tick;
@@ -150,31 +150,30 @@ impl v1::PerceptTable {
             body.heading = record.heading.into();
             body.flags = Flags::from_bits(record.flags);
             body.age_seconds = record.age_seconds;
-            body.needs = &needs[row * need_count..][..need_count];
-            body.traits = &traits[row * trait_count..][..trait_count];
             body.action =
-                action(record.action_id, record.action_kind, record.action_point, record.action_target);
-            body.last_drink = somewhere(record.last_drink);
+                read_action(record.action_id, record.action_kind, record.action_point, record.action_target);
+            body.last_drink = read_optional_point(record.last_drink);
+            columns.read_into(row, body);
             read(&percept);
         }
         Ok(())
     }
 }
 
-/// One agent's part of a table.
-struct Row<'a> {
+/// One agent's senses, read from its part of a table.
+struct RowSenses<'a> {
     record: &'a BodyRecord,
     animals: &'a [u8],
     plants: &'a [u8],
 }
 
-impl Row<'_> {
-    fn first(&self, role: u8) -> Option<Sighting> {
+impl RowSenses<'_> {
+    fn nearest_with(&self, role: u8) -> Option<Sighting> {
         records::<AnimalRecord>(self.animals).find(|other| other.roles & role != 0).map(Into::into)
     }
 }
 
-impl Senses for Row<'_> {
+impl Senses for RowSenses<'_> {
     fn animals(&self) -> Vec<Sighting> {
         records::<AnimalRecord>(self.animals).map(Into::into).collect()
     }
@@ -184,11 +183,11 @@ impl Senses for Row<'_> {
     }
 
     fn water(&self) -> Option<Vector> {
-        somewhere(self.record.water)
+        read_optional_point(self.record.water)
     }
 
     fn burrow(&self) -> Option<Vector> {
-        somewhere(self.record.burrow)
+        read_optional_point(self.record.burrow)
     }
 
     fn nearest_plant(&self) -> Option<Vector> {
@@ -196,26 +195,28 @@ impl Senses for Row<'_> {
     }
 
     fn nearest_threat(&self, within: f32) -> Option<Sighting> {
-        self.first(THREAT).filter(|threat| threat.distance <= within)
+        self.nearest_with(THREAT).filter(|threat| threat.distance <= within)
     }
 
     fn nearest_prey(&self) -> Option<Sighting> {
-        self.first(CATCHABLE)
+        self.nearest_with(CATCHABLE)
     }
 
     fn mate(&self) -> Option<Sighting> {
-        self.first(MATE)
+        self.nearest_with(MATE)
     }
 }
 
 /// Adds records to an array, and returns how many.
-fn extend<T: Pod>(array: &mut Vec<u8>, records: impl IntoIterator<Item = T>) -> u16 {
+fn push_records<T: Pod>(array: &mut Vec<u8>, records: impl IntoIterator<Item = T>) -> u16 {
     let before = array.len();
-    records.into_iter().for_each(|record| array.extend_from_slice(bytes_of(&record)));
+    for record in records {
+        array.extend_from_slice(bytes_of(&record));
+    }
     ((array.len() - before) / size_of::<T>()) as u16
 }
 
 /// Takes the bytes of `count` records off the front of an array.
-fn take<'a, T>(array: &mut &'a [u8], count: impl Into<usize>) -> Result<&'a [u8], MalformedTable> {
+fn take_records<'a, T>(array: &mut &'a [u8], count: impl Into<usize>) -> Result<&'a [u8], MalformedTable> {
     array.split_off(..count.into() * size_of::<T>()).ok_or(MalformedTable)
 }

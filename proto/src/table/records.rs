@@ -1,96 +1,44 @@
-//! The layout of each record. `agent.proto` gives the same in words.
+//! The tables' records, which `build.rs` generates from `agent.proto`, and their conversions.
 
-use bytemuck::{Pod, Zeroable, pod_read_unaligned};
+use bytemuck::{Pod, pod_read_unaligned};
 use ecotone_contract::{Action, ActionKind, AgentId, Flags, Outcome, Sighting, Status, Vector};
-
-use crate::v1;
 
 const _: () = assert!(cfg!(target_endian = "little"), "records are copied as they lie in memory");
 
+include!(concat!(env!("OUT_DIR"), "/records.rs"));
+
 pub(super) type Point = [f32; 3];
-pub(super) const NOWHERE: Point = [f32::NAN; 3];
 
-pub(super) const CATCHABLE: u8 = 1;
-pub(super) const THREAT: u8 = 2;
-pub(super) const MATE: u8 = 4;
+/// Stands for no action: in a record, the kind 0 means none.
+pub(super) const NO_ACTION: Action = Action::at(ActionKind::Unknown, Vector::ZERO);
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct BodyRecord {
-    pub agent: u64,
-    pub action_target: u64,
-    pub position: Point,
-    pub velocity: Point,
-    pub heading: Point,
-    pub action_point: Point,
-    pub last_drink: Point,
-    pub water: Point,
-    pub burrow: Point,
-    pub age_seconds: f32,
-    pub action_id: u32,
-    pub flags: u32,
-    pub action_kind: u16,
-    pub animal_count: u16,
-    pub plant_count: u16,
-    pub outcome_count: u16,
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct AnimalRecord {
-    pub id: u64,
-    pub position: Point,
-    pub velocity: Point,
-    pub distance: f32,
-    pub flags: u16,
-    pub species: u8,
-    pub roles: u8,
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct OutcomeRecord {
-    pub action_id: u32,
-    pub kind: u16,
-    pub status: u16,
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct DecisionRecord {
-    pub agent: u64,
-    pub target: u64,
-    pub point: Point,
-    pub action_id: u32,
-    pub wake_after_seconds: f32,
-    pub reason_arguments: [f32; 2],
-    pub reason_code: u16,
-    pub action_kind: u16,
+#[inline]
+pub(super) fn write_optional_point(point: Option<Vector>) -> Point {
+    point.map_or([f32::NAN; 3], Into::into)
 }
 
 #[inline]
-pub(super) fn point(Vector { x, y, z }: Vector) -> Point {
-    [x, y, z]
+pub(super) fn read_optional_point(point: Point) -> Option<Vector> {
+    if point[0].is_nan() { None } else { Some(point.into()) }
 }
 
 #[inline]
-pub(super) fn somewhere(point: Point) -> Option<Vector> {
-    (!point[0].is_nan()).then(|| point.into())
+fn read_kind(number: u16) -> ActionKind {
+    ActionKind::from_number(number.into()).unwrap_or(ActionKind::Unknown)
 }
 
-fn kind(number: u16) -> ActionKind {
-    v1::ActionKind::try_from(i32::from(number)).unwrap_or_default().into()
-}
-
-/// An action from its fields in a record, where the kind 0 means none.
 #[inline]
-pub(super) fn action(id: u32, number: u16, point: Point, target: u64) -> Option<Action> {
-    let mut action = Action::at(kind(number), point.into());
-    (action.id, action.target) = (id, AgentId(target));
-    (number != 0).then_some(action)
+pub(super) fn read_action(id: u32, kind: u16, point: Point, target: u64) -> Option<Action> {
+    if kind == 0 {
+        return None;
+    }
+    let mut action = Action::at(read_kind(kind), point.into());
+    action.id = id;
+    action.target = AgentId(target);
+    Some(action)
 }
 
-/// What has come over the network may lie at any address, so records are copied out.
+/// Bytes from the network may be unaligned, so each record is copied out.
 pub(super) fn records<T: Pod>(array: &[u8]) -> impl ExactSizeIterator<Item = T> {
     array.chunks_exact(size_of::<T>()).map(pod_read_unaligned)
 }
@@ -99,8 +47,8 @@ impl From<Sighting> for AnimalRecord {
     fn from(other: Sighting) -> Self {
         Self {
             id: other.id.0,
-            position: point(other.position),
-            velocity: point(other.velocity),
+            position: other.position.into(),
+            velocity: other.velocity.into(),
             distance: other.distance,
             flags: other.flags.bits() as u16,
             species: other.species,
@@ -129,14 +77,17 @@ impl From<AnimalRecord> for Sighting {
 
 impl From<&Outcome> for OutcomeRecord {
     fn from(outcome: &Outcome) -> Self {
-        let v1::Outcome { action_id, kind, status } = outcome.into();
-        Self { action_id, kind: kind as u16, status: status as u16 }
+        Self {
+            action_id: outcome.action_id,
+            kind: outcome.kind.number().into(),
+            status: outcome.status.number().into(),
+        }
     }
 }
 
 impl From<OutcomeRecord> for Outcome {
     fn from(record: OutcomeRecord) -> Self {
-        let status = v1::OutcomeStatus::try_from(i32::from(record.status)).unwrap_or_default();
-        Self::new(record.action_id, kind(record.kind), Status::from(status))
+        let status = Status::from_number(record.status.into()).unwrap_or(Status::Unknown);
+        Self::new(record.action_id, read_kind(record.kind), status)
     }
 }

@@ -2,9 +2,11 @@
 
 use ecotone_contract::{AgentId, Mail, Message, Recipient, Undelivered};
 
-use crate::{convert::species_id, v1};
+use super::species_id;
+use crate::v1;
 
-fn address(to: Recipient) -> (i32, u64) {
+/// The fields `audience` and `to` of a message.
+fn audience_and_id(to: Recipient) -> (i32, u64) {
     match to {
         Recipient::Agent(agent) => (v1::Audience::Unspecified.into(), agent.0),
         Recipient::Kin => (v1::Audience::Kin.into(), 0),
@@ -21,28 +23,28 @@ fn recipient(audience: v1::Audience, to: u64) -> Recipient {
 }
 
 /// Text that is too long is cut, but stays too long, so that it is refused without having filled a queue.
-fn bounded(text: &str, limit: usize) -> String {
+fn truncated(text: &str, limit: usize) -> String {
     text[..text.ceil_char_boundary(limit + 1)].into()
 }
 
 impl From<&Message> for v1::Speech {
     fn from(message: &Message) -> Self {
-        let (audience, to) = address(message.to);
+        let (audience, to) = audience_and_id(message.to);
         Self {
             audience,
             to,
-            performative: bounded(&message.performative, Message::LONGEST_LABEL),
-            content: bounded(&message.content, Message::LONGEST_CONTENT),
-            conversation: bounded(&message.conversation, Message::LONGEST_LABEL),
+            performative: truncated(&message.performative, Message::LONGEST_LABEL),
+            content: truncated(&message.content, Message::LONGEST_CONTENT),
+            conversation: truncated(&message.conversation, Message::LONGEST_LABEL),
         }
     }
 }
 
 impl From<&v1::Speech> for Message {
     fn from(speech: &v1::Speech) -> Self {
-        let [performative, conversation] =
-            [&speech.performative, &speech.conversation].map(|label| bounded(label, Self::LONGEST_LABEL));
-        let content = bounded(&speech.content, Self::LONGEST_CONTENT);
+        let performative = truncated(&speech.performative, Self::LONGEST_LABEL);
+        let conversation = truncated(&speech.conversation, Self::LONGEST_LABEL);
+        let content = truncated(&speech.content, Self::LONGEST_CONTENT);
         Self::new(recipient(speech.audience(), speech.to), performative, content).within(conversation)
     }
 }
@@ -61,19 +63,23 @@ impl From<&v1::Mail> for Mail {
 }
 
 impl From<&Undelivered> for v1::Undelivered {
-    fn from(news: &Undelivered) -> Self {
-        let (audience, to) = address(news.to);
+    fn from(undelivered: &Undelivered) -> Self {
+        let (audience, to) = audience_and_id(undelivered.to);
         Self {
             audience,
             to,
-            conversation: news.conversation.clone(),
-            refusal: v1::Refusal::from(news.refusal).into(),
+            conversation: undelivered.conversation.clone(),
+            refusal: undelivered.refusal.number().into(),
         }
     }
 }
 
 impl From<&v1::Undelivered> for Undelivered {
-    fn from(news: &v1::Undelivered) -> Self {
-        Self::new(recipient(news.audience(), news.to), news.conversation.clone(), news.refusal().into())
+    fn from(undelivered: &v1::Undelivered) -> Self {
+        Self::new(
+            recipient(undelivered.audience(), undelivered.to),
+            undelivered.conversation.clone(),
+            undelivered.refusal().into(),
+        )
     }
 }

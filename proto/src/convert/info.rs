@@ -2,10 +2,8 @@
 
 use ecotone_contract::{MindFile, SpeciesId, SpeciesInfo, WorldInfo};
 
-use crate::{
-    convert::{kind_number, species_id},
-    v1,
-};
+use super::species_id;
+use crate::v1;
 
 const FRAME: &str = "x east, y up, z north; lengths in tiles; times in simulated seconds";
 
@@ -31,8 +29,10 @@ impl From<v1::WorldInfo> for WorldInfo {
         info.name = message.name;
         info.seed = message.seed;
         info.tick_seconds = message.tick_seconds;
-        (info.origin_x, info.origin_z) = (message.origin_x, message.origin_z);
-        (info.width, info.depth) = (message.width, message.depth);
+        info.origin_x = message.origin_x;
+        info.origin_z = message.origin_z;
+        info.width = message.width;
+        info.depth = message.depth;
         info.species = (0..SpeciesId::MAX).zip(message.species).map(species_info).collect();
         info
     }
@@ -43,7 +43,7 @@ impl From<&SpeciesInfo> for v1::Species {
         let indices = |ids: &[SpeciesId]| ids.iter().map(|&id| id.into()).collect();
         Self {
             name: info.name.clone(),
-            actions: info.actions.iter().copied().map(kind_number).collect(),
+            actions: info.actions.iter().map(|kind| kind.number().into()).collect(),
             needs: info.needs.clone(),
             traits: info.traits.clone(),
             eats_plants: info.eats_plants,

@@ -33,7 +33,7 @@ pub struct Figure {
 }
 
 impl Figure {
-    /// One from its parts.
+    /// A figure from its parts.
     #[inline]
     pub const fn new(
         id: AgentId,
@@ -50,13 +50,13 @@ impl Figure {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct AvatarFigure {
-    /// No other avatar has it.
+    /// Its name, which is unique in the world.
     pub name: Arc<str>,
     /// What people see it called.
     pub label: Arc<str>,
-    /// A place in [`Scenery::avatar_types`](crate::internal::Scenery::avatar_types).
+    /// An index into [`Scenery::avatar_types`](crate::internal::Scenery::avatar_types).
     pub kind: u16,
-    /// Of its foot.
+    /// The position of its foot.
     pub position: Vector,
     /// In degrees about y: 0 is north, and 90 east.
     pub heading: f32,

@@ -39,7 +39,8 @@ impl Vector {
     /// The distance to `other` on the map, ignoring height.
     #[inline]
     pub fn ground_distance(self, other: Self) -> f32 {
-        let (east, north) = (other.x - self.x, other.z - self.z);
+        let east = other.x - self.x;
+        let north = other.z - self.z;
         (east * east + north * north).sqrt()
     }
 
@@ -47,7 +48,7 @@ impl Vector {
     #[inline]
     pub fn direction(self) -> Option<Self> {
         let length = self.length();
-        (length > 1e-6 && length.is_finite()).then(|| self * (1.0 / length))
+        if length > 1e-6 && length.is_finite() { Some(self * (1.0 / length)) } else { None }
     }
 
     /// This vector turned about the vertical by `eighths` of a full turn, from east towards north.
@@ -55,7 +56,8 @@ impl Vector {
     pub fn turned(self, eighths: i32) -> Self {
         const HALF: f32 = std::f32::consts::FRAC_1_SQRT_2;
         const COSINES: [f32; 8] = [1.0, HALF, 0.0, -HALF, -1.0, -HALF, 0.0, HALF];
-        let (cos, sin) = (COSINES[(eighths & 7) as usize], COSINES[(eighths.wrapping_sub(2) & 7) as usize]);
+        let cos = COSINES[(eighths & 7) as usize];
+        let sin = COSINES[(eighths.wrapping_sub(2) & 7) as usize];
         Self { x: self.x * cos - self.z * sin, y: self.y, z: self.x * sin + self.z * cos }
     }
 
