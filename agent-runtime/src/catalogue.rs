@@ -12,21 +12,21 @@ use ecotone_proto::v1;
 
 use crate::{
     RuntimeError,
-    bdi::{self, Bdi, Voice},
+    bdi::{self, Bdi, Observers},
     host::{AnyMind, Hosted, Remembering},
     minds::{Flocker, Reactive, Wanderer},
 };
 
-type Maker = Box<dyn Fn(&WorldInfo, &SpeciesInfo) -> Result<Box<dyn AnyMind>, String> + Send + Sync>;
+type MindFactory = Box<dyn Fn(&WorldInfo, &SpeciesInfo) -> Result<Box<dyn AnyMind>, String> + Send + Sync>;
 
 /// The minds that a scenario or a command line can name.
 pub struct Minds {
-    makers: BTreeMap<String, Maker>,
-    /// Those in AgentSpeak.
+    factories: BTreeMap<String, MindFactory>,
+    /// The minds in AgentSpeak.
     programs: BTreeMap<String, Sources>,
-    /// The makers that are not Ecotone's own.
-    foreign: BTreeSet<String>,
-    voice: Voice,
+    /// The names in `factories` that another Ecotone could not run.
+    user_defined: BTreeSet<String>,
+    observers: Observers,
 }
 
 impl Minds {
@@ -34,12 +34,18 @@ impl Minds {
     /// AgentSpeak `bdi-rabbit`, `bdi-fox` and `bdi-pack`.
     pub fn built_in() -> Self {
         let programs = bdi::SHIPPED.map(|(name, file, text)| (name.into(), Sources::of(file, text))).into();
-        let minds =
-            Self { makers: BTreeMap::new(), programs, foreign: BTreeSet::new(), voice: Voice::default() }
-                .with("reactive", Reactive::new)
-                .with("wanderer", |_, _| Ok(Wanderer))
-                .with("flocker", Flocker::new);
-        Self { foreign: BTreeSet::new(), ..minds }
+        let empty = Self {
+            factories: BTreeMap::new(),
+            programs,
+            user_defined: BTreeSet::new(),
+            observers: Observers::default(),
+        };
+        let mut minds = empty
+            .with("reactive", Reactive::new)
+            .with("wanderer", |_, _| Ok(Wanderer))
+            .with("flocker", Flocker::new);
+        minds.user_defined.clear();
+        minds
     }
 
     /// The names of the minds that are written in AgentSpeak, in alphabetical order.
@@ -62,29 +68,7 @@ impl Minds {
 
     /// Makes the AgentSpeak minds of these agents log each choice of plan. It does not change what they choose.
     pub fn explaining(mut self, agents: impl IntoIterator<Item = AgentId>) -> Self {
-        self.voice.explained.extend(agents);
-        self
-    }
-
-    /// Keeps AgentSpeak minds out of the log, as suits a past that is thought through again. `listener` gets the
-    /// choices of plan that [`Minds::explaining`] asks for.
-    #[doc(hidden)]
-    pub fn overheard(mut self, listener: impl Fn(&Percept, Deliberation) + Send + Sync + 'static) -> Self {
-        self.voice.listener = Some(Arc::new(listener));
-        self
-    }
-
-    /// Shows `inspector` what the minds of [`Minds::explaining`] hold after each of their decisions.
-    #[doc(hidden)]
-    pub fn inspected(mut self, inspector: impl Fn(MindState) + Send + Sync + 'static) -> Self {
-        self.voice.inspector = Some(Arc::new(inspector));
-        self
-    }
-
-    /// Tells `witness` whenever an AgentSpeak mind loses an intention to a limit, or to a mistake in its program.
-    #[doc(hidden)]
-    pub fn witnessed(mut self, witness: impl Fn(&Percept, &str) + Send + Sync + 'static) -> Self {
-        self.voice.witness = Some(Arc::new(witness));
+        self.observers.explained.extend(agents);
         self
     }
 
@@ -95,10 +79,10 @@ impl Minds {
         make: impl Fn(&WorldInfo, &SpeciesInfo) -> Result<M, String> + Send + Sync + 'static,
     ) -> Self {
         let label = name.to_owned();
-        let maker: Maker =
+        let factory: MindFactory =
             Box::new(move |world, species| Ok(Box::new(Remembering::new(&label, make(world, species)?))));
-        self.makers.insert(name.into(), maker);
-        self.foreign.insert(name.into());
+        self.factories.insert(name.into(), factory);
+        self.user_defined.insert(name.into());
         self
     }
 
@@ -107,26 +91,26 @@ impl Minds {
         self.host_some(world, |species| Some(&species.mind))
     }
 
-    /// The same for some species. The others always carry on.
-    #[doc(hidden)]
-    pub fn host_for(
-        &self,
-        world: &WorldInfo,
-        wanted: &[SpeciesId],
-    ) -> Result<impl Host + use<>, RuntimeError> {
-        self.host_some(world, |species| wanted.contains(&species.id).then_some(&species.mind))
-    }
-
     /// What another Ecotone needs to run the mind of this name, if any can.
     pub(crate) fn describe(&self, name: &str, species: SpeciesId) -> Option<v1::KnownMind> {
+        if self.user_defined.contains(name) {
+            return None;
+        }
         let is_shipped = bdi::SHIPPED.iter().any(|&(shipped, ..)| shipped == name);
-        let files = self.programs.get(name).filter(|_| !is_shipped).into_iter().flat_map(Sources::files);
-        let files = files.cloned().map(|(name, text)| v1::MindFile { name, text }).collect();
-        (!self.foreign.contains(name)).then(|| v1::KnownMind {
-            species: species.into(),
-            name: name.into(),
-            files,
-        })
+        let mut files = Vec::new();
+        if !is_shipped && let Some(sources) = self.programs.get(name) {
+            files.extend(sources.files().iter().cloned().map(|(name, text)| v1::MindFile { name, text }));
+        }
+        Some(v1::KnownMind { species: species.into(), name: name.into(), files })
+    }
+
+    /// The files of the AgentSpeak mind of this name: the catalogue's, or else those that came with the world.
+    fn sources_of(&self, name: &str, species: &SpeciesInfo) -> Option<Sources> {
+        match self.programs.get(name) {
+            Some(sources) => Some(sources.clone()),
+            None if species.mind == name => bdi::scenario_sources(species),
+            None => None,
+        }
     }
 
     /// `choose` names the mind of each species that is to be hosted.
@@ -137,16 +121,14 @@ impl Minds {
     ) -> Result<Hosted, RuntimeError> {
         let make = |species: &'a SpeciesInfo| {
             let Some(name) = choose(species) else { return Ok(None) };
-            let made = if let Some(maker) = self.makers.get(name) {
-                maker(world, species)
-            } else if let Some(sources) =
-                self.programs.get(name).cloned().or_else(|| sources_of(species, name))
-            {
-                Bdi::new(sources, world, species, &self.voice)
+            let made = if let Some(factory) = self.factories.get(name) {
+                factory(world, species)
+            } else if let Some(sources) = self.sources_of(name, species) {
+                Bdi::new(sources, world, species, &self.observers)
                     .map(|mind| Box::new(Remembering::new(bdi::MEMORY_LABEL, mind)) as _)
             } else {
                 let known =
-                    self.makers.keys().chain(self.programs.keys()).cloned().collect::<Vec<_>>().join(", ");
+                    self.factories.keys().chain(self.programs.keys()).cloned().collect::<Vec<_>>().join(", ");
                 return Err(format!(
                     "there is no mind called `{name}` for `{}`; the minds are {known}, and .asl files",
                     species.name
@@ -160,12 +142,33 @@ impl Minds {
     }
 }
 
-/// The files that came with a world, if they are the mind of this name.
-fn sources_of(species: &SpeciesInfo, name: &str) -> Option<Sources> {
-    let (main, included) = species.mind_files.split_first().filter(|_| species.mind == name)?;
-    Some(
-        included
-            .iter()
-            .fold(Sources::of(&main.name, &main.text), |sources, file| sources.with(&file.name, &file.text)),
-    )
+#[doc(hidden)]
+impl Minds {
+    /// Keeps AgentSpeak minds out of the log, for replaying past decisions. `callback` gets the
+    /// choices of plan that [`Minds::explaining`] asks for.
+    pub fn overheard(mut self, callback: impl Fn(&Percept, Deliberation) + Send + Sync + 'static) -> Self {
+        self.observers.on_deliberation = Some(Arc::new(callback));
+        self
+    }
+
+    /// Calls `callback` with what the minds of [`Minds::explaining`] hold after each of their decisions.
+    pub fn inspected(mut self, callback: impl Fn(MindState) + Send + Sync + 'static) -> Self {
+        self.observers.on_state = Some(Arc::new(callback));
+        self
+    }
+
+    /// Calls `callback` whenever an AgentSpeak mind loses an intention to a limit, or to a mistake in its program.
+    pub fn witnessed(mut self, callback: impl Fn(&Percept, &str) + Send + Sync + 'static) -> Self {
+        self.observers.on_crash = Some(Arc::new(callback));
+        self
+    }
+
+    /// [`Minds::host`] for some species only. The others always carry on.
+    pub fn host_for(
+        &self,
+        world: &WorldInfo,
+        wanted: &[SpeciesId],
+    ) -> Result<impl Host + use<>, RuntimeError> {
+        self.host_some(world, |species| wanted.contains(&species.id).then_some(&species.mind))
+    }
 }

@@ -1,10 +1,11 @@
 //! The minds that are shipped, and compiling any mind for a world.
 
 use ecotone_agentspeak::{Diagnostics, Program, Sources, Vocabulary};
+use ecotone_contract::SpeciesInfo;
 
-use super::{body, senses};
+use super::{actions, beliefs};
 
-/// Each one's name, its file and its text. Any program can include one as `$ecotone/FILE`.
+/// Each mind's name, its file and its text. Any program can include one as `$ecotone/FILE`.
 pub(crate) const SHIPPED: [(&str, &str, &str); 3] = [
     ("bdi-rabbit", "rabbit.asl", include_str!("../../minds/rabbit.asl")),
     ("bdi-fox", "fox.asl", include_str!("../../minds/fox.asl")),
@@ -12,17 +13,30 @@ pub(crate) const SHIPPED: [(&str, &str, &str); 3] = [
 ];
 const LIVING: &str = include_str!("../../minds/living.asl");
 
-/// Compiles a mind for an animal that has every need, which is enough to find its mistakes.
+/// Compiles a mind for no species in particular, which is enough to find its mistakes.
 #[doc(hidden)]
 pub fn compile(sources: Sources) -> Result<Program, Diagnostics> {
-    compile_for(sources, &["hunger", "thirst", "urge", "strain", "fatigue"].map(String::from))
+    compile_for(sources, &[])
 }
 
-pub(super) fn compile_for(sources: Sources, needs: &[String]) -> Result<Program, Diagnostics> {
-    let library = SHIPPED.iter().map(|&(_, file, text)| (file, text)).chain([("living.asl", LIVING)]);
-    let sources =
-        library.fold(sources, |sources, (file, text)| sources.with(&format!("$ecotone/{file}"), text));
+/// Compiles a mind for a species with these needs, each of which becomes a percept.
+pub(super) fn compile_for(mut sources: Sources, needs: &[String]) -> Result<Program, Diagnostics> {
+    for (_, file, text) in SHIPPED {
+        sources = sources.with(&format!("$ecotone/{file}"), text);
+    }
+    sources = sources.with("$ecotone/living.asl", LIVING);
     let mut vocabulary = Vocabulary::default();
-    (vocabulary.percepts, vocabulary.actions) = (senses::signatures(needs), body::signatures());
+    vocabulary.percepts = beliefs::signatures(needs);
+    vocabulary.actions = actions::signatures();
     Program::compile(&sources, &vocabulary)
+}
+
+/// The AgentSpeak files that the scenario gives a species, if any.
+pub(crate) fn scenario_sources(species: &SpeciesInfo) -> Option<Sources> {
+    let (main, included) = species.mind_files.split_first()?;
+    let mut sources = Sources::of(&main.name, &main.text);
+    for file in included {
+        sources = sources.with(&file.name, &file.text);
+    }
+    Some(sources)
 }

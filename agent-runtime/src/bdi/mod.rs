@@ -1,10 +1,10 @@
 //! Minds written in AgentSpeak. `docs/agentspeak.md` is their manual.
 
-mod body;
+mod actions;
+mod beliefs;
+mod environment;
 mod library;
-mod scene;
-mod senses;
-mod voice;
+mod observers;
 
 use std::{
     collections::BTreeSet,
@@ -17,38 +17,45 @@ use ecotone_contract::{
 };
 
 pub use self::library::compile;
-use self::{
-    body::{Engagement, word},
-    scene::Scene,
-    senses::Sensorium,
+use self::{actions::RunningAction, beliefs::BeliefReader, environment::PerceptEnvironment};
+pub(crate) use self::{
+    library::{SHIPPED, scenario_sources},
+    observers::Observers,
 };
-pub(crate) use self::{library::SHIPPED, voice::Voice};
 use crate::minds::Instincts;
 
-/// A packed agent names its own program, so it does not matter what a process calls that.
+/// The label of every packed memory. A packed agent identifies its own program, so the mind's name does not matter.
 pub(crate) const MEMORY_LABEL: &str = "ecotone agentspeak 1";
-/// In one decision. After that the body goes on as it was.
+/// After so many invalid actions in one decision, the animal carries on as it was.
 const MAX_BAD_ACTIONS: usize = 16;
-/// Starts a packed memory in place of its engagement, which starts with a lower byte.
+/// The first byte of a packed memory that is idle from a failure. The tags of [`RunningAction::pack`] are lower.
 const IDLE_FROM_FAILURE: u8 = 3;
 
+/// An AgentSpeak program as the mind of one species.
 pub(crate) struct Bdi {
     program: Program,
-    sensorium: Sensorium,
+    beliefs: BeliefReader,
     instincts: Instincts,
-    /// A place in the list of needs, the level above which it raises its desire, and that desire.
-    desires: Vec<(usize, f32, Term)>,
-    /// For each plan.
+    desires: Vec<Desire>,
+    /// The reason that is given for an action, by the index of its plan.
     reasons: Vec<&'static str>,
-    voice: Voice,
-    warnings: AtomicU32,
+    observers: Observers,
+    warning_count: AtomicU32,
+}
+
+/// The goal `relieve(NEED)`, which an agent adopts while that need is above a threshold.
+struct Desire {
+    /// An index into the percept's needs.
+    need: usize,
+    threshold: f32,
+    goal: Term,
 }
 
 #[derive(Default)]
-pub(crate) struct Brain {
+pub(crate) struct BdiMemory {
     agent: Agent,
-    engagement: Option<Engagement>,
-    /// A failure has left it with no intention that needs the body, and it has had none since.
+    running: Option<RunningAction>,
+    /// A failure has left the agent with no intention that needs the body, and it has had none since.
     is_idle_from_failure: bool,
 }
 
@@ -57,134 +64,135 @@ impl Bdi {
         sources: Sources,
         world: &WorldInfo,
         species: &SpeciesInfo,
-        voice: &Voice,
+        observers: &Observers,
     ) -> Result<Self, String> {
-        let texts: Vec<_> = sources.files().iter().map(|(_, text)| text.as_str()).collect();
-        let instincts = Instincts::read(species, &texts)?;
         let program =
             library::compile_for(sources, &species.needs).map_err(|errors| format!("\n{errors}"))?;
-        program
-            .warnings()
-            .iter()
-            .filter(|_| voice.is_logged())
-            .for_each(|warning| tracing::warn!("{warning}"));
-        let desire = |(place, need): (usize, &String)| {
-            let level = match need.as_str() {
-                "hunger" => instincts.appetite,
-                "thirst" => instincts.sips_at,
-                "fatigue" => instincts.lands_at,
-                _ => 1_f32.next_down(),
-            };
-            let goal = Term::structure("relieve", [Term::atom(need)]);
-            program.has_plan_for(&goal).then_some((place, level, goal))
-        };
+        let instincts = Instincts::read(species, Some(&program))?;
+        if observers.is_logged() {
+            for warning in program.warnings() {
+                tracing::warn!("{warning}");
+            }
+        }
+        let mut desires = Vec::new();
+        for (need, name) in species.needs.iter().enumerate() {
+            let goal = Term::structure("relieve", [Term::atom(name)]);
+            if program.has_plan_for(&goal) {
+                desires.push(Desire { need, threshold: instincts.threshold_of(name), goal });
+            }
+        }
         Ok(Self {
-            desires: species.needs.iter().enumerate().filter_map(desire).collect(),
-            reasons: program.plan_names().map(lasting).collect(),
-            sensorium: Sensorium::new(world, species),
-            voice: voice.clone(),
-            warnings: AtomicU32::new(0),
+            desires,
+            reasons: program.plan_names().map(intern).collect(),
+            beliefs: BeliefReader::new(world, species),
+            observers: observers.clone(),
+            warning_count: AtomicU32::new(0),
             program,
             instincts,
         })
     }
 }
 
-/// A reason's wording lasts as long as the process, so each is kept only once.
-fn lasting(text: String) -> &'static str {
-    static KEPT: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
-    let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
-    let text = kept.get(text.as_str()).copied().unwrap_or_else(|| text.leak());
-    kept.insert(text);
+/// A reason's wording must last as long as the process, so each distinct one is leaked once.
+fn intern(text: String) -> &'static str {
+    static INTERNED: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
+    let mut interned = INTERNED.lock().unwrap_or_else(PoisonError::into_inner);
+    let text = interned.get(text.as_str()).copied().unwrap_or_else(|| text.leak());
+    interned.insert(text);
     text
 }
 
 impl Mind for Bdi {
-    type Memory = Brain;
+    type Memory = BdiMemory;
 
-    fn decide(
-        &self,
-        Brain { agent, engagement, is_idle_from_failure }: &mut Brain,
-        percept: &Percept,
-        random: &mut Stream,
-    ) -> Decision {
-        let (now, mut whims) = (self.sensorium.seconds(percept), Stream::keyed(random.bits(), 0, 0, 0));
-        let mut scene = Scene { mind: self, percept, random, said: Vec::new(), has_failed: false };
-        let mut turn = agent.turn(&self.program, &Limits::CROWDED, &mut scene);
-        if let Some(result) = engagement.and_then(|engaged| engaged.result(percept, now))
-            && let Some(ended) = engagement.take()
+    fn decide(&self, memory: &mut BdiMemory, percept: &Percept, random: &mut Stream) -> Decision {
+        let BdiMemory { agent, running, is_idle_from_failure } = memory;
+        let now = self.beliefs.seconds(percept);
+        let mut wander_random = Stream::keyed(random.bits(), 0, 0, 0);
+        let mut environment =
+            PerceptEnvironment { mind: self, percept, random, outbox: Vec::new(), has_failed: false };
+        let mut turn = agent.turn(&self.program, &Limits::CROWDED, &mut environment);
+        if let Some(action) = *running
+            && let Some(result) = action.result(percept, now)
         {
-            turn.finish_action(ended.ticket, result.err().map(Status::name));
+            *running = None;
+            turn.finish_action(action.ticket, result.err().map(Status::name));
         }
-        for news in percept.undelivered {
-            turn.undelivered(recipient_term(news.to), &news.conversation, &word(news.refusal));
+        for undelivered in percept.undelivered {
+            turn.undelivered(
+                recipient_term(undelivered.to),
+                &undelivered.conversation,
+                undelivered.refusal.name(),
+            );
         }
         for mail in percept.mail {
             let Message { performative, content, conversation, .. } = &*mail.message;
             turn.receive(&agent_term(mail.sender), &asl::Message::new(performative, content, conversation));
         }
         turn.run();
-        for (need, level, goal) in &self.desires {
-            if percept.body.needs.get(*need).is_some_and(|need| need > level) {
-                turn.desire(goal);
+        for desire in &self.desires {
+            if percept.body.needs.get(desire.need).is_some_and(|&level| level > desire.threshold) {
+                turn.desire(&desire.goal);
             }
         }
 
         let mut decision = Decision::carry_on();
         for _ in 0..MAX_BAD_ACTIONS {
             turn.run();
-            let under_way = engagement.map(|engaged| engaged.ticket);
-            let Some(request) = turn.agent().request(under_way) else {
-                (decision, *engagement) =
-                    (body::idle(percept).because("no intention needs the body", [0.0; 2]), None);
+            let running_ticket = running.map(|action| action.ticket);
+            let Some(request) = turn.agent().request(running_ticket) else {
+                decision = actions::idle(percept).because("no intention needs the body", [0.0; 2]);
+                *running = None;
                 break;
             };
-            let (ticket, reason) = (request.ticket, self.reasons[request.plan]);
-            if under_way != Some(ticket) {
-                let Some((action, engaged)) =
-                    body::begin(request, percept, now, self.instincts.straight, &mut whims)
+            let ticket = request.ticket;
+            let reason = self.reasons[request.plan];
+            if running_ticket != Some(ticket) {
+                let Some((action, started)) =
+                    actions::begin(request, percept, now, self.instincts.straight, &mut wander_random)
                 else {
-                    turn.finish_action(ticket, Some("invalid"));
+                    turn.finish_action(ticket, Some(Status::Invalid.name()));
                     continue;
                 };
-                (decision.action, *engagement) = (action, Some(engaged));
+                decision.action = action;
+                *running = Some(started);
             }
             decision = decision.because(reason, [0.0; 2]);
             break;
         }
-        *is_idle_from_failure = engagement.is_none() && (*is_idle_from_failure || scene.has_failed);
-        decision.failed = scene.has_failed || *is_idle_from_failure;
-        decision.messages = scene.said;
-        if let Some(inspector) = &self.voice.inspector
-            && self.voice.explained.contains(&percept.agent)
+        *is_idle_from_failure = running.is_none() && (*is_idle_from_failure || environment.has_failed);
+        decision.failed = environment.has_failed || *is_idle_from_failure;
+        decision.messages = environment.outbox;
+        if let Some(on_state) = &self.observers.on_state
+            && self.observers.explained.contains(&percept.agent)
         {
-            inspector(agent.state_during(&self.program, engagement.map(|engaged| engaged.ticket)));
+            on_state(agent.state_during(&self.program, running.map(|action| action.ticket)));
         }
-        let alarms = engagement.and_then(|engaged| engaged.until).into_iter().chain(agent.next_alarm());
+        let alarms = running.and_then(|action| action.until).into_iter().chain(agent.next_alarm());
         let sleep = alarms.fold(self.instincts.look_seconds, |sleep, alarm| sleep.min((alarm - now) as f32));
         decision.wake_after(sleep.max(f32::MIN_POSITIVE))
     }
 
-    fn pack(&self, brain: &Brain) -> Option<Vec<u8>> {
-        let mut bytes = if brain.is_idle_from_failure {
+    fn pack(&self, memory: &BdiMemory) -> Option<Vec<u8>> {
+        let mut bytes = if memory.is_idle_from_failure {
             vec![IDLE_FROM_FAILURE]
         } else {
-            Engagement::pack(brain.engagement)
+            RunningAction::pack(memory.running)
         };
-        bytes.extend(brain.agent.pack(&self.program));
+        bytes.extend(memory.agent.pack(&self.program));
         Some(bytes)
     }
 
-    fn unpack(&self, mut bytes: &[u8]) -> Option<Brain> {
+    fn unpack(&self, mut bytes: &[u8]) -> Option<BdiMemory> {
         let is_idle_from_failure = bytes.first() == Some(&IDLE_FROM_FAILURE);
-        let engagement = if is_idle_from_failure {
+        let running = if is_idle_from_failure {
             bytes = &bytes[1..];
             None
         } else {
-            Engagement::unpack(&mut bytes)?
+            RunningAction::unpack(&mut bytes)?
         };
         let agent = Agent::unpack(bytes, &self.program, &Limits::CROWDED)?;
-        Some(Brain { agent, engagement, is_idle_from_failure })
+        Some(BdiMemory { agent, running, is_idle_from_failure })
     }
 }
 
@@ -196,9 +204,14 @@ fn agent_id(term: &Term) -> Option<AgentId> {
     term.as_number().filter(|&id| id >= 0.0 && id.fract() == 0.0).map(|id| AgentId(id as u64))
 }
 
+/// What a program calls the two audiences.
+const KIN: &str = "kin";
+const EARSHOT: &str = "earshot";
+
 fn recipient_term(to: Recipient) -> Term {
     match to {
         Recipient::Agent(agent) => agent_term(agent),
-        other => Term::atom(&word(other)),
+        Recipient::Kin => Term::atom(KIN),
+        _ => Term::atom(EARSHOT),
     }
 }

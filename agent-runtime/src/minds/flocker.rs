@@ -1,4 +1,4 @@
-//! Leaving it to the flock.
+//! The mind of boids, which leaves their motion to the flock.
 
 use ecotone_contract::{Action, ActionKind, Decision, Mind, Percept, SpeciesInfo, Stream, Vector, WorldInfo};
 
@@ -10,7 +10,7 @@ pub(crate) struct Flocker;
 
 impl Flocker {
     pub fn new(_: &WorldInfo, species: &SpeciesInfo) -> Result<Self, String> {
-        species.actions.contains(&ActionKind::Flock).then_some(Self).ok_or("it cannot fly".into())
+        if species.actions.contains(&ActionKind::Flock) { Ok(Self) } else { Err("it cannot fly".into()) }
     }
 }
 

@@ -3,6 +3,7 @@
 mod flocker;
 mod instincts;
 mod reactive;
+mod spelling;
 mod wanderer;
 
 pub(crate) use self::{

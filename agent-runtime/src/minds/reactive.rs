@@ -1,7 +1,8 @@
 //! The reactive mind: a short list of rules, of which the first that applies wins. It remembers nothing.
 
 use ecotone_contract::{
-    Action, ActionKind, Decision, Flags, Mind, Percept, SpeciesInfo, Status, Stream, Vector, WorldInfo,
+    Action, ActionKind, Decision, Flags, Mind, Outcome, Percept, SpeciesInfo, Status, Stream, Vector,
+    WorldInfo,
 };
 
 use super::{instincts::Instincts, wanderer::wander};
@@ -11,7 +12,7 @@ const SCATTER_SECONDS: f32 = 4.0;
 
 pub(crate) struct Reactive {
     instincts: Instincts,
-    /// Places in the list of needs.
+    /// Indices into the list of needs.
     hunger: usize,
     thirst: usize,
     /// Only fliers have it.
@@ -22,7 +23,7 @@ impl Reactive {
     pub fn new(_: &WorldInfo, species: &SpeciesInfo) -> Result<Self, String> {
         let need = |name| species.need(name).ok_or(format!("it has no need called {name}"));
         Ok(Self {
-            instincts: Instincts::read(species, &[])?,
+            instincts: Instincts::read(species, None)?,
             hunger: need("hunger")?,
             thirst: need("thirst")?,
             fatigue: species.need("fatigue"),
@@ -36,23 +37,27 @@ impl Mind for Reactive {
 
     fn decide(&self, (): &mut (), percept: &Percept, random: &mut Stream) -> Decision {
         let need = |index: usize| percept.body.needs.get(index).copied().unwrap_or(0.0);
-        let now = Situation {
+        let situation = Situation {
             mind: self,
             percept,
             hunger: need(self.hunger),
             thirst: need(self.thirst),
             fatigue: self.fatigue.map(need),
         };
-        let decision = (now.escape().or_else(|| now.come_down()).or_else(|| now.finish_errand()))
-            .or_else(|| now.court())
-            .or_else(|| now.scatter(random))
-            .or_else(|| now.meet_needs())
-            .unwrap_or_else(|| now.roam(random));
+        let decision = situation
+            .escape()
+            .or_else(|| situation.land())
+            .or_else(|| situation.finish_action())
+            .or_else(|| situation.court())
+            .or_else(|| situation.scatter(random))
+            .or_else(|| situation.meet_needs())
+            .unwrap_or_else(|| situation.roam(random));
         let sleep = decision.wake_after_seconds.max(self.instincts.look_seconds);
         decision.wake_after(sleep)
     }
 }
 
+/// One animal at one decision. Each rule is a method, which returns `None` if it does not apply.
 struct Situation<'a> {
     mind: &'a Reactive,
     percept: &'a Percept<'a>,
@@ -71,9 +76,9 @@ impl Situation<'_> {
     }
 
     /// Whether such an action has just failed in a way that trying again at once would not mend.
-    fn was_thwarted(&self, kind: ActionKind) -> bool {
-        let lasting = |status| matches!(status, Status::Unreachable | Status::Full | Status::Exhausted);
-        self.percept.outcomes.iter().any(|outcome| outcome.kind == kind && lasting(outcome.status))
+    fn has_just_failed(&self, kind: ActionKind) -> bool {
+        let is_lasting = |status| matches!(status, Status::Unreachable | Status::Full | Status::Exhausted);
+        self.percept.outcomes.iter().any(|outcome| outcome.kind == kind && is_lasting(outcome.status))
     }
 
     fn is_hungry(&self) -> bool {
@@ -87,11 +92,11 @@ impl Situation<'_> {
             return None;
         }
         let here = self.percept.body.position;
-        let refuge = self.percept.senses.burrow().filter(|burrow| {
+        let safe_burrow = self.percept.senses.burrow().filter(|burrow| {
             burrow.ground_distance(here) < burrow.ground_distance(threat.position)
-                && !self.was_thwarted(ActionKind::Hide)
+                && !self.has_just_failed(ActionKind::Hide)
         });
-        let (decision, why) = match refuge {
+        let (decision, why) = match safe_burrow {
             _ if self.doing() == Some(ActionKind::Hide) => {
                 (Decision::carry_on(), "hiding from a hunter {0} tiles away")
             }
@@ -106,11 +111,13 @@ impl Situation<'_> {
         Some(decision.because(why, [threat.distance, 0.0]))
     }
 
-    fn come_down(&self) -> Option<Decision> {
+    fn land(&self) -> Option<Decision> {
         let fatigue = self.fatigue.filter(|&fatigue| fatigue > self.mind.instincts.lands_at)?;
-        // An errand that ends on the ground is as good a way down as any.
-        let aloft = self.is(Flags::AIRBORNE) && self.finish_errand().is_none();
-        aloft.then(|| self.rest().because("fatigue is {0}", [fatigue, 0.0]))
+        // An action that ends on the ground is as good a way down as any.
+        if !self.is(Flags::AIRBORNE) || self.finish_action().is_some() {
+            return None;
+        }
+        Some(self.rest().because("fatigue is {0}", [fatigue, 0.0]))
     }
 
     fn rest(&self) -> Decision {
@@ -118,7 +125,7 @@ impl Situation<'_> {
         if resting { Decision::carry_on() } else { Decision::act(Action::REST) }
     }
 
-    fn finish_errand(&self) -> Option<Decision> {
+    fn finish_action(&self) -> Option<Decision> {
         let desperate = |need: f32| need > self.mind.instincts.desperation;
         let why = match self.doing()? {
             ActionKind::Hunt => "hunting",
@@ -135,7 +142,7 @@ impl Situation<'_> {
     }
 
     fn court(&self) -> Option<Decision> {
-        if !self.is(Flags::FEMALE | Flags::READY) || self.was_thwarted(ActionKind::Court) {
+        if !self.is(Flags::FEMALE | Flags::READY) || self.has_just_failed(ActionKind::Court) {
             return None;
         }
         let mate = self.percept.senses.mate()?;
@@ -145,12 +152,13 @@ impl Situation<'_> {
         )
     }
 
-    /// All that were beaten to a plant stand on one spot, and would go on in a heap to the next and the next.
+    /// Grazers that lost the same plant stand on one spot. Without this they would all go on to the same next plant.
     fn scatter(&self, random: &mut Stream) -> Option<Decision> {
-        self.percept
-            .outcomes
-            .iter()
-            .find(|outcome| outcome.kind == ActionKind::Graze && outcome.status == Status::Gone)?;
+        let has_lost_plant =
+            |outcome: &Outcome| outcome.kind == ActionKind::Graze && outcome.status == Status::Gone;
+        if !self.percept.outcomes.iter().any(has_lost_plant) {
+            return None;
+        }
         let walk = Action::at(
             ActionKind::Walk,
             Vector::new(random.between(-1.0, 1.0), 0.0, random.between(-1.0, 1.0)),
@@ -176,56 +184,58 @@ impl Situation<'_> {
             return None;
         }
         let prey = self.percept.senses.nearest_prey();
-        if let Some(prey) = prey.filter(|_| !self.was_thwarted(ActionKind::Hunt)) {
+        if let Some(prey) = prey.filter(|_| !self.has_just_failed(ActionKind::Hunt)) {
             let why = "hunger is {0}, and prey is {1} tiles away";
             return Some(
                 Decision::act(Action::on(ActionKind::Hunt, prey.id))
                     .because(why, [self.hunger, prey.distance]),
             );
         }
-        let plant = self.percept.senses.nearest_plant().filter(|_| !self.was_thwarted(ActionKind::Graze))?;
-        let figures = [self.hunger, plant.ground_distance(self.percept.body.position)];
+        let plant =
+            self.percept.senses.nearest_plant().filter(|_| !self.has_just_failed(ActionKind::Graze))?;
+        let arguments = [self.hunger, plant.ground_distance(self.percept.body.position)];
         Some(
             Decision::act(Action::at(ActionKind::Graze, plant))
-                .because("hunger is {0}, and a plant is {1} tiles away", figures),
+                .because("hunger is {0}, and a plant is {1} tiles away", arguments),
         )
     }
 
     fn drink(&self) -> Option<Decision> {
         let Instincts { sips_at, treks_at, .. } = self.mind.instincts;
-        let seen = (self.thirst > sips_at).then(|| self.percept.senses.water()).flatten();
+        let seen = if self.thirst > sips_at { self.percept.senses.water() } else { None };
         let remembered = self.percept.body.last_drink.filter(|_| self.thirst > treks_at);
-        let spot = seen.or(remembered).filter(|_| !self.was_thwarted(ActionKind::Drink))?;
-        let figures = [self.thirst, spot.ground_distance(self.percept.body.position)];
+        let spot = seen.or(remembered).filter(|_| !self.has_just_failed(ActionKind::Drink))?;
+        let arguments = [self.thirst, spot.ground_distance(self.percept.body.position)];
         Some(
             Decision::act(Action::at(ActionKind::Drink, spot))
-                .because("thirst is {0}, and water is {1} tiles away", figures),
+                .because("thirst is {0}, and water is {1} tiles away", arguments),
         )
     }
 
     fn roam(&self, random: &mut Stream) -> Decision {
         let Instincts { straight, idleness, sips_at, .. } = self.mind.instincts;
-        let wanting = self.is_hungry() || self.thirst > sips_at;
-        let why = if wanting { "searching, with hunger at {0} and thirst at {1}" } else { "it is content" };
+        let is_in_need = self.is_hungry() || self.thirst > sips_at;
+        let why =
+            if is_in_need { "searching, with hunger at {0} and thirst at {1}" } else { "it is content" };
         let decision = match self.fatigue {
-            Some(fatigue) => self.soar(fatigue, wanting, random),
-            None if !wanting && random.chance(idleness) => self.rest(),
+            Some(fatigue) => self.roam_in_air(fatigue, is_in_need, random),
+            None if !is_in_need && random.chance(idleness) => self.rest(),
             None => wander(self.percept, straight, random),
         };
         decision.because(why, [self.hunger, self.thirst])
     }
 
-    /// A flier in want ranges round its watering place, and a content one joins the flock there.
-    fn soar(&self, fatigue: f32, wanting: bool, random: &mut Stream) -> Decision {
-        let (body, Instincts { idleness, roaming, roost_spacing, .. }) =
-            (&self.percept.body, self.mind.instincts);
-        if !self.is(Flags::AIRBORNE) && (fatigue > 0.0 || (!wanting && random.chance(idleness))) {
+    /// A hungry or thirsty flier ranges round its watering place, and a content one joins the flock there.
+    fn roam_in_air(&self, fatigue: f32, is_in_need: bool, random: &mut Stream) -> Decision {
+        let Instincts { idleness, roaming, roost_spacing, .. } = self.mind.instincts;
+        let body = &self.percept.body;
+        if !self.is(Flags::AIRBORNE) && (fatigue > 0.0 || (!is_in_need && random.chance(idleness))) {
             return self.rest();
         }
         let home = body.last_drink.unwrap_or(body.position);
         let flying_to =
             body.action.filter(|action| action.kind == ActionKind::Fly).map(|action| action.point);
-        let point = if wanting {
+        let point = if is_in_need {
             let far_off = flying_to.filter(|point| point.ground_distance(body.position) > roaming / 2.0);
             far_off.unwrap_or_else(|| {
                 home + Vector::new(random.between(-1.0, 1.0), 0.0, random.between(-1.0, 1.0)) * roaming

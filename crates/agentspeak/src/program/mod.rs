@@ -1,6 +1,7 @@
 //! A compiled program. Any number of agents can share one.
 
 mod compiler;
+mod terms;
 mod warnings;
 
 use rustc_hash::FxHashMap;
