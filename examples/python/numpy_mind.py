@@ -11,7 +11,8 @@ from ecotone import ActionKind, DecisionTable, Flag, PerceptTable
 @ecotone.vectorised
 def animals(we: PerceptTable) -> DecisionTable:
     species = we.world.species[we.species]
-    hunger, thirst = we.needs["hunger"], we.needs["thirst"]
+    hunger = we.needs["hunger"]
+    thirst = we.needs["thirst"]
     do = DecisionTable(we)
 
     if species.predators:
@@ -34,7 +35,8 @@ def animals(we: PerceptTable) -> DecisionTable:
         do.act(ActionKind.GRAZE, hungry, point=we.plant, because="hunger is {0}", arguments=[hunger])
 
     turn = (we.random() - 0.5) * np.where(able, np.float32(1), np.float32(2 * np.pi))
-    cos, sin, east, north = np.cos(turn), np.sin(turn), we.heading[:, 0], we.heading[:, 2]
+    cos, sin = np.cos(turn), np.sin(turn)
+    east, north = we.heading[:, 0], we.heading[:, 2]
     onwards = np.array([east * cos - north * sin, np.zeros_like(east), east * sin + north * cos]).T
     if ActionKind.FLY in species.actions:
         do.act(ActionKind.FLY, hunger > 0.22, point=we.position + 30 * onwards, because="searching")

@@ -19,7 +19,8 @@ from ecotone import Vector, avatars
 # Each lane runs north from a spawner, and has a tree on either side at every 3.
 LANES = [f"Spawner {number}" for number in range(1, 7)]
 TO_NEXT_TREE = Vector(0, 0, 3)
-EAST, WEST = 90, 270
+EAST = 90
+WEST = 270
 CROP_SIDE = 64
 
 

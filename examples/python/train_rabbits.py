@@ -33,14 +33,17 @@ SMALL_MEADOW = {
 REWARDS = {"litter": 10.0}
 FIRST_TEST_SEED = 1_000_000
 STEPS_PER_UPDATE = 50
-DISCOUNT, TRACE, LEARNING_RATE = 0.98, 0.8, 0.05
+DISCOUNT = 0.98
+TRACE = 0.8
+LEARNING_RATE = 0.05
 
 
 class Policy:
     """A softmax over linear scores. With weights of 0 it picks evenly among the actions that the mask allows."""
 
     def __init__(self, weights: Array, seed: int = 0) -> None:
-        self.weights, self.random = weights, np.random.default_rng(seed)
+        self.weights = weights
+        self.random = np.random.default_rng(seed)
 
     def chances(self, observations: Array, masks: Masks) -> Array:
         scores = np.where(masks, with_bias(observations) @ self.weights, -np.inf)
@@ -65,7 +68,8 @@ def stack(observations: dict[str, dict[str, NDArray[np.generic]]], agents: list[
 
 def rollouts(env: parallel_env, policy: Policy, seed: int) -> Iterator[list[Array]]:
     """Plays an episode, and yields it in pieces, as arrays by step and slot. The policy may change in between."""
-    steps, agents = [], env.possible_agents
+    steps = []
+    agents = env.possible_agents
     features, masks = stack(env.reset(seed)[0], agents)
     while env.agents:
         actions = policy(features, masks)
@@ -73,7 +77,8 @@ def rollouts(env: parallel_env, policy: Policy, seed: int) -> Iterator[list[Arra
         following, following_masks = stack(observations, agents)
         alive = [infos[agent]["alive"] for agent in agents]
         steps.append((features, masks, actions, [rewards[agent] for agent in agents], following, alive))
-        features, masks = following, following_masks
+        features = following
+        masks = following_masks
         if len(steps) == STEPS_PER_UPDATE:
             yield [np.array(column) for column in zip(*steps, strict=True)]
             steps = []
@@ -84,16 +89,20 @@ def train(episodes: int, seed: int) -> Array:
     with closing(parallel_env(slots=120, max_cycles=300, rewards=REWARDS, settings=SMALL_MEADOW)) as env:
         policy = Policy(np.zeros((len(env.feature_names) + 1, len(env.action_names))), seed)
         critic = np.zeros(len(policy.weights))
-        mean, square, updates = np.zeros_like(policy.weights), np.zeros_like(policy.weights), 0
+        mean = np.zeros_like(policy.weights)
+        square = np.zeros_like(policy.weights)
+        updates = 0
         for episode in range(episodes):
             earned = 0.0
             for features, masks, actions, rewards, following, alive in rollouts(env, policy, seed * 1000 + episode):
-                inputs, occupied = with_bias(features), features.any(axis=-1)
+                inputs = with_bias(features)
+                occupied = features.any(axis=-1)
                 values = inputs @ critic
                 advantages = rewards + DISCOUNT * alive * (with_bias(following) @ critic) - values
                 for step in reversed(range(len(advantages) - 1)):
                     advantages[step] += DISCOUNT * TRACE * alive[step] * advantages[step + 1]
-                x, advantage = inputs[occupied], advantages[occupied]
+                x = inputs[occupied]
+                advantage = advantages[occupied]
                 critic += 0.5 * np.linalg.solve(x.T @ x + 10 * np.eye(len(critic)), x.T @ advantage)
 
                 chosen = np.eye(len(env.action_names))[actions[occupied].astype(int)]
@@ -113,7 +122,8 @@ def evaluate(policy: Policy, seed: int, steps: int) -> dict[str, float]:
     """Leaves the whole species to the policy, with nobody replaced."""
     with closing(parallel_env(max_cycles=steps, rewards=REWARDS, settings=SMALL_MEADOW)) as env:
         observations, infos = env.reset(seed)
-        founders, earned = list(env.agents), dict.fromkeys(env.agents, 0.0)
+        founders = list(env.agents)
+        earned = dict.fromkeys(env.agents, 0.0)
         while env.agents:
             actions = policy(*stack(observations, env.agents))
             observations, rewards, _, _, infos = env.step(dict(zip(env.agents, actions.tolist(), strict=True)))

@@ -18,7 +18,8 @@ LEAD_SECONDS = 20.0
 
 @ecotone.vectorised
 def skein(birds: PerceptTable) -> DecisionTable:
-    world, count = birds.world, len(birds)
+    world = birds.world
+    count = len(birds)
     # Places run from the tip of the right wing to the tip of the left, with the leader at 0. At each change all move
     # up by one, so the leader drops back to the left, and the last on the left crosses behind to the right.
     changes = int(birds.tick * world.tick_seconds / LEAD_SECONDS)

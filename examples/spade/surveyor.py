@@ -21,7 +21,10 @@ from spade.agent import Agent
 from spade.behaviour import OneShotBehaviour
 from spade.message import Message
 
-CAMERA, Y_AXIS, EAST, ONCE = "0", "1", "90", "0"
+CAMERA = "0"
+Y_AXIS = "1"
+EAST = "90"
+ONCE = "0"
 PATIENCE_SECONDS = 120
 
 

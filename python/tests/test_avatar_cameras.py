@@ -163,7 +163,7 @@ def test_an_unread_feed_keeps_its_newest_pictures_and_counts_the_rest(fleet, rob
     fleet.wait(0.7)
     assert [(picture.tick, picture.skipped) for picture in feed.ready()] == [(6, 5), (7, 0)]
     # Room for three pictures' depth, and not for four.
-    monkeypatch.setattr("ecotone.avatars._inbox.MOST_BYTES_HELD", 4 * 224 * 224 * 4)
+    monkeypatch.setattr("ecotone.avatars._inbox.MAX_BYTES_HELD", 4 * 224 * 224 * 4)
     feed = robot.camera.pictures(every=0.1, depth=True)
     fleet.wait(0.5)
     assert [(picture.tick, picture.skipped) for picture in feed.ready()] == [(10, 2), (11, 0), (12, 0)]

@@ -10,9 +10,9 @@ from support import CALM, ETERNAL, command, small_world, wait_until
 
 import ecotone
 from ecotone import ActionKind, DecisionTable, OutcomeStatus, Vector, act
-from ecotone._answer import Answer, Reasons
+from ecotone._answer import Answer, ReasonCodes
 from ecotone._proto import world_pb2
-from ecotone._records import DECISION
+from ecotone._proto.records import DECISION
 
 
 def test_an_exception_costs_one_decision_and_shows_the_minds_own_traceback_once(caplog):
@@ -59,7 +59,7 @@ def test_the_server_counts_a_failure_as_lost_time_and_records_its_reason(form, t
 
 
 def test_many_failures_are_split_under_4_mib_and_stay_with_their_reasons():
-    answer, agents = Answer(world_pb2.Moment(), Reasons()), list(range(1 << 60, (1 << 60) + 100_000))
+    answer, agents = Answer(world_pb2.Moment(), ReasonCodes()), list(range(1 << 60, (1 << 60) + 100_000))
     answer.add_failure(agents, "its mind raised KeyError")
     parts = answer.parts()
     assert max(part.ByteSize() for part in parts) < 4 << 20

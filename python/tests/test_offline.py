@@ -1,7 +1,7 @@
 """Minds with no server: percepts made by hand, and the encoding of what they answer."""
 
 import pickle
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
 
 import numpy as np
@@ -22,11 +22,13 @@ from ecotone import (
     PerceptTable,
     Refusal,
     Sighting,
+    Species,
     Vector,
     World,
     act,
 )
-from ecotone._answer import Answer, Reasons
+from ecotone._answer import Answer, ReasonCodes
+from ecotone._columns import NumberColumn, PointColumn
 from ecotone._mind import is_vectorised
 from ecotone._proto import agent_pb2, world_pb2
 
@@ -155,12 +157,36 @@ def test_enums_match_the_protocol(ours, module, prefix):
     assert {member.name: member.value for member in ours if member} == theirs
 
 
+def test_enums_keep_the_module_that_stored_fingerprints_have():
+    assert {enum.__module__ for enum in (ActionKind, Audience, Flag, OutcomeStatus, Refusal)} == {"ecotone._enums"}
+
+
+def test_every_action_has_a_function():
+    assert set(act.__all__) == {"carry_on"} | {kind.name.lower() for kind in ActionKind if kind}
+
+
+def test_a_percept_has_every_field_of_a_body():
+    assert set(agent_pb2.Body.DESCRIPTOR.fields_by_name) <= {field.name for field in fields(Percept)}
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "default"),
+    [(NumberColumn("age_seconds"), [0.5, -2], 0), (PointColumn("last_drink"), [Vector(1, 2, 3), None], None)],
+)
+def test_a_column_keeps_its_values_and_has_a_default_for_an_older_server(column, values, default):
+    species = Species(name="vole")
+    assert list(column.values(column.pack(values, species), 2, species)) == values
+    assert list(column.values(b"", 2, species)) == [default, default]
+    body = agent_pb2.Body(age_seconds=0.5, last_drink=world_pb2.Vector(x=1, y=2, z=3))
+    assert (column.read(body, species), column.read(agent_pb2.Body(), species)) == (values[0], default)
+
+
 def test_a_status_from_a_later_server_is_unknown_and_no_error():
     assert OutcomeStatus(999) is OutcomeStatus.UNKNOWN
 
 
 def test_a_large_answer_is_split_under_4_mib_and_loses_nothing():
-    answer = Answer(world_pb2.Moment(tick=5), Reasons())
+    answer = Answer(world_pb2.Moment(tick=5), ReasonCodes())
     for agent in range(1, 100_001):
         answer.add(agent, act.rest().because("🐇" * 250 + str(agent)))
     for agent in range(2_000):

@@ -16,8 +16,8 @@ from support import CALM, HECTIC, run_python, small_world
 import ecotone
 from ecotone import Percept, PerceptTable, Sighting, Vector
 from ecotone.pettingzoo import as_mind, parallel_env
+from ecotone.pettingzoo._actions import ACTION_NAMES
 from ecotone.pettingzoo._features import feature_names, observe
-from ecotone.pettingzoo._moves import ACTION_NAMES
 
 with warnings.catch_warnings():
     # Its test package imports environments of its own that warn.

@@ -69,6 +69,6 @@ def test_a_pipe_that_is_closed_with_einval_lets_the_program_say_why():
         program.process.stdin.close()
         program._input = program.process.stdin = io.BufferedWriter(ClosedPipe())
         program.write({"run_id": "one"})
-        program.hang_up()
+        program.close_stdin()
         with pytest.raises(_program.ProgramError, match="no-such-place"):
             program.read()

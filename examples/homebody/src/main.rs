@@ -24,7 +24,8 @@ impl Mind for Homebody {
 
     fn decide(&self, home: &mut Option<Vector>, percept: &Percept, random: &mut Stream) -> Decision {
         let Percept { body, senses, .. } = percept;
-        let (hunger, thirst) = (body.needs[self.hunger], body.needs[self.thirst]);
+        let hunger = body.needs[self.hunger];
+        let thirst = body.needs[self.thirst];
         let go = |kind, point| Decision::act(Action::at(kind, point));
         *home = home.or(senses.burrow());
 

@@ -21,14 +21,15 @@ fn its_twenty_birds_reach_the_ring_and_the_others_do_not() {
     ];
     let world =
         World::new(&Scenario::load("murmuration", &small.map(String::from)).unwrap(), Backend::Cpu).unwrap();
-    let (host, mut server) = (
-        Minds::built_in().host(&world.info()).unwrap(),
-        Server::bind(([127, 0, 0, 1], 0).into(), Default::default()).unwrap(),
-    );
+    let host = Minds::built_in().host(&world.info()).unwrap();
+    let mut server = Server::bind(([127, 0, 0, 1], 0).into(), Default::default()).unwrap();
     let example = Command::new(env!("CARGO_BIN_EXE_skywriter")).arg(server.local_addr().to_string()).spawn();
 
     let mut options = Options::default();
-    (options.wait_for, options.deadline, options.pace, options.ticks) = (1, None, None, Some(300));
+    options.wait_for = 1;
+    options.deadline = None;
+    options.pace = None;
+    options.ticks = Some(300);
     let finished = server.run(LiveWorld::new(world, host), options, std::future::pending()).unwrap();
     assert!(example.unwrap().wait().unwrap().success());
     assert_eq!(finished.remote_decisions, 20 * 300);

@@ -11,23 +11,23 @@ from ._decision_table import DecisionTable
 from ._enums import ActionKind, Audience
 from ._percept import Action, Speech
 from ._proto import agent_pb2, world_pb2
-from ._records import DECISION, DECISION_STRUCT
+from ._proto.records import DECISION, DECISION_STRUCT
 
 log = logging.getLogger("ecotone")
 
 # With one more item of at most 1 MiB, and the framing of many small ones, a part is still under 4 MiB.
 PART_BYTES = 2 << 20
-MOST_REASONS = 4096
-MOST_MESSAGES = 128
+MAX_REASONS = 4096
+MAX_MESSAGES = 128
 # Longer text is cut to this, which still comes back as TOO_LARGE, so that it cannot cost the whole stream.
-TOO_MANY_CHARACTERS = 1025
+TRUNCATE_AT_CHARACTERS = 1025
 
 _CARRY_ON = Action(ActionKind.NONE)
 _Item = TypeVar("_Item")
 
 
-class Reasons:
-    """The codes of one stream's reasons."""
+class ReasonCodes:
+    """Numbers the wordings of reasons, so that each is sent only once in a stream."""
 
     def __init__(self) -> None:
         self._codes = {"": 0}
@@ -38,7 +38,7 @@ class Reasons:
         code = self._codes.get(reason)
         if code is not None:
             return code
-        if len(self._codes) > MOST_REASONS:
+        if len(self._codes) > MAX_REASONS:
             if not self._warned:
                 log.warning('too many wordings of reasons, so %r is dropped: put "{0}" in place of a number', reason)
             self._warned = True
@@ -49,38 +49,43 @@ class Reasons:
         return code
 
     def take_unsent(self) -> list[tuple[int, str]]:
-        unsent, self._unsent = self._unsent, []
+        unsent = self._unsent
+        self._unsent = []
         return unsent
 
 
 class Answer:
     """The decisions for one batch. Whatever fails to be added leaves it as it was."""
 
-    def __init__(self, moment: world_pb2.Moment, reasons: Reasons) -> None:
-        self._moment, self._reasons = moment, reasons
+    def __init__(self, moment: world_pb2.Moment, reasons: ReasonCodes) -> None:
+        self._moment = moment
+        self._reasons = reasons
         self._records: list[bytes] = []
-        self._spoken: list[agent_pb2.Decision] = []
+        self._plain_decisions: list[agent_pb2.Decision] = []
         self._failures: list[bytes] = []
 
     def add(self, agent: int, decision: Decision) -> None:
         if decision.messages:
-            self._spoken.append(self._message(agent, decision))
+            self._plain_decisions.append(self._message(agent, decision))
             return
-        action, reason = decision.action or _CARRY_ON, self._reasons.code(decision.reason)
+        action = decision.action or _CARRY_ON
+        reason = self._reasons.code(decision.reason)
         numbers = (decision.wake_after_seconds, *decision.reason_arguments, 0.0, 0.0)[:3]
         self._records.append(
             DECISION_STRUCT.pack(agent, action.target, *action.point, action.id, *numbers, reason, action.kind)
         )
 
     def add_table(self, table: DecisionTable) -> None:
-        spoken = [self._message(int(table._records["agent"][row]), table._decision(row)) for row in table._messages]
+        plain_decisions = [
+            self._message(int(table._records["agent"][row]), table._decision(row)) for row in table._messages
+        ]
         records = table._records.view(np.uint8).copy().view(DECISION)
         codes = np.array([self._reasons.code(reason) for reason in table._reasons], np.uint16)
         records["reason_code"] = codes.take(records["reason_code"])
-        if spoken:
+        if plain_decisions:
             records = np.delete(records, list(table._messages))
         self._records.append(records.tobytes())
-        self._spoken += spoken
+        self._plain_decisions += plain_decisions
 
     def add_failure(self, agents: Sequence[int], reason: str) -> None:
         """These agents carry on, and the server counts that as their mind's failure, and not as decisions."""
@@ -93,13 +98,13 @@ class Answer:
         wordings = split(self._reasons.take_unsent(), lambda wording: 4 * len(wording[1]))
         contents: list[dict[str, Any]] = [
             *({"reason_texts": dict(group)} for group in wordings),
-            *({"table": table} for table in _cut(self._records)),
+            *({"table": table} for table in _split_table(self._records)),
             # A failure and the decision that gives its reason must be in one part.
             *(
                 {"table": table, "failed": np.frombuffer(table, DECISION)["agent"].tolist()}
-                for table in _cut(self._failures)
+                for table in _split_table(self._failures)
             ),
-            *({"decisions": group} for group in split(self._spoken, agent_pb2.Decision.ByteSize)),
+            *({"decisions": group} for group in split(self._plain_decisions, agent_pb2.Decision.ByteSize)),
         ]
         parts = [
             agent_pb2.Decisions(moment=self._moment, more=True, thinking_ms=thinking_ms, **content)
@@ -116,7 +121,7 @@ class Answer:
         return message
 
 
-def _cut(records: list[bytes]) -> list[bytes]:
+def _split_table(records: list[bytes]) -> list[bytes]:
     """Joins decisions' records into tables that each fit in one message."""
     table = b"".join(records)
     step = PART_BYTES // DECISION.itemsize * DECISION.itemsize
@@ -124,11 +129,11 @@ def _cut(records: list[bytes]) -> list[bytes]:
 
 
 def decision_message(agent: int, decision: Decision) -> agent_pb2.Decision:
-    """Without its reason, whose code is a stream's own."""
+    """A decision as a plain message. It has no reason, since each stream has its own codes for those."""
     message = agent_pb2.Decision(
         agent=agent,
         wake_after_seconds=decision.wake_after_seconds,
-        messages=map(_speech, decision.messages[:MOST_MESSAGES]),
+        messages=map(_speech, decision.messages[:MAX_MESSAGES]),
     )
     if (action := decision.action) and action.kind:
         point = world_pb2.Vector(x=action.point[0], y=action.point[1], z=action.point[2])
@@ -142,16 +147,16 @@ def _speech(speech: Speech) -> agent_pb2.Speech:
     return agent_pb2.Speech(
         audience=audience,
         to=0 if audience else int(speech.to),
-        performative=_text(speech.performative),
-        content=_text(speech.content),
-        conversation=_text(speech.conversation),
+        performative=_truncated(speech.performative),
+        content=_truncated(speech.content),
+        conversation=_truncated(speech.conversation),
     )
 
 
-def _text(text: object) -> str:
+def _truncated(text: object) -> str:
     if not isinstance(text, str):
         raise TypeError(f"a message is made of strings, and {text!r:.60} is not one")
-    return text[:TOO_MANY_CHARACTERS]
+    return text[:TRUNCATE_AT_CHARACTERS]
 
 
 def split(items: Iterable[_Item], size_of: Callable[[_Item], int]) -> Iterator[list[_Item]]:
@@ -163,6 +168,7 @@ def split(items: Iterable[_Item], size_of: Callable[[_Item], int]) -> Iterator[l
         size += size_of(item)
         if size >= PART_BYTES:
             yield group
-            group, size = [], 0
+            group = []
+            size = 0
     if group:
         yield group

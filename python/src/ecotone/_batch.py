@@ -1,14 +1,16 @@
-"""One tick's news for one client, joined from its parts."""
+"""One tick's percepts, births and deaths for one client, joined from the parts in which they came."""
 
 import time
 from collections.abc import Sequence
 from typing import Any
 
+from ._columns import COLUMNS
 from ._enums import Audience, Refusal
+from ._packing import PackedPercepts
 from ._percept import Mail, Undelivered
 from ._percept_table import PerceptTable
 from ._proto import agent_pb2
-from ._records import BODY, Records
+from ._proto.records import BODY
 from ._world import World
 
 
@@ -40,12 +42,11 @@ class Batch:
         ]
 
 
-def _join(tables: list[agent_pb2.PerceptTable], names: list[str]) -> Records:
+def _join(tables: list[agent_pb2.PerceptTable], names: list[str]) -> PackedPercepts:
     inboxes = [inbox for table in tables for inbox in table.inboxes]
-    return Records(
+    return PackedPercepts(
         bodies=b"".join(table.bodies for table in tables),
-        needs=b"".join(table.needs for table in tables),
-        traits=b"".join(table.traits for table in tables),
+        columns={name: b"".join(getattr(table, name) for table in tables) for name in COLUMNS},
         animals=b"".join(table.animals for table in tables),
         plants=b"".join(table.plants for table in tables),
         outcomes=b"".join(table.outcomes for table in tables),
@@ -57,11 +58,16 @@ def _join(tables: list[agent_pb2.PerceptTable], names: list[str]) -> Records:
 
 
 def read_mail(mail: agent_pb2.Mail, names: list[str]) -> Mail:
-    said = mail.speech
+    speech = mail.speech
     return Mail(
-        mail.sender, names[mail.species], said.content, said.performative, said.conversation, Audience(said.audience)
+        mail.sender,
+        names[mail.species],
+        speech.content,
+        speech.performative,
+        speech.conversation,
+        Audience(speech.audience),
     )
 
 
-def read_undelivered(word: agent_pb2.Undelivered) -> Undelivered:
-    return Undelivered(Audience(word.audience) or word.to, Refusal(word.refusal), word.conversation)
+def read_undelivered(message: agent_pb2.Undelivered) -> Undelivered:
+    return Undelivered(Audience(message.audience) or message.to, Refusal(message.refusal), message.conversation)

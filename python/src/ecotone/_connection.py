@@ -83,7 +83,7 @@ class Endpoint:
                     agent_pb2.DescribeRequest(), timeout=timeout_seconds or CONNECT_SECONDS, metadata=self.metadata()
                 )
             except grpc.RpcError as error:
-                raise self.explain(error) from None
+                raise self.translate_error(error) from None
         if description.protocol_version != PROTOCOL_VERSION:
             raise WrongVersionError(
                 f"the world server at {self.address} speaks protocol version {description.protocol_version}, "
@@ -111,23 +111,23 @@ class Endpoint:
     def metadata(self) -> tuple[tuple[str, str], ...]:
         return (("authorization", f"Bearer {self.token}"),) if self.token else ()
 
-    def explain(self, error: grpc.RpcError) -> EcotoneError:
+    def translate_error(self, error: grpc.RpcError) -> EcotoneError:
         details = error.details() or error.code().name
         match error.code():
             case grpc.StatusCode.UNAUTHENTICATED:
                 hint = "" if self.token else "; in Python, pass token=..."
-                return BadTokenError(_headed("the world server refused the token", details) + hint)
+                return BadTokenError(_with_heading("the world server refused the token", details) + hint)
             case grpc.StatusCode.PERMISSION_DENIED:
-                return NotAllowedError(_headed("not allowed", details))
+                return NotAllowedError(_with_heading("not allowed", details))
             case grpc.StatusCode.FAILED_PRECONDITION:
                 return WrongVersionError(f"{details}; {SAME_RELEASE}")
             case grpc.StatusCode.ALREADY_EXISTS:
-                return NoFreeAgentError(_headed("no free agent", details))
+                return NoFreeAgentError(_with_heading("no free agent", details))
             case grpc.StatusCode.ABORTED:
-                return EcotoneError(_headed("the world server ended the stream", details))
+                return EcotoneError(_with_heading("the world server ended the stream", details))
             case code if code in _LINK_FAILURES:
                 return self.unreachable(re.sub(r".*last error: (\w+: ipv[46]:\S+ )?", "", details))
-        return EcotoneError(_headed("the world server refused", details))
+        return EcotoneError(_with_heading("the world server refused", details))
 
     def unreachable(self, cause: str) -> UnreachableError:
         if re.search(r"(?i)\b(ssl|tls)|certificate|peer name", cause) and self.tls:
@@ -157,11 +157,11 @@ _LINK_FAILURES = {
 
 
 def client_name(what: str) -> str:
-    """By default. Its parts are cut, to keep it within the server's limit."""
+    """The default name of a client. Its parts are cut, to keep it within the server's limit."""
     return f"{what[:24]}@{socket.gethostname()[:28]}:{os.getpid()}"
 
 
-def _headed(heading: str, details: str) -> str:
+def _with_heading(heading: str, details: str) -> str:
     return details if details.startswith(heading) else f"{heading}: {details}"
 
 
@@ -183,7 +183,8 @@ class Stream:
         self._outbox: queue.SimpleQueue[agent_pb2.PlayRequest | None] = queue.SimpleQueue()
         self._inbox: queue.SimpleQueue[Event | Exception] = queue.SimpleQueue()
         self._channel = endpoint.open_channel()
-        hello.protocol_version, hello.tables = PROTOCOL_VERSION, True
+        hello.protocol_version = PROTOCOL_VERSION
+        hello.tables = True
         self.send(hello=hello)
         play = self._channel.stream_stream(
             f"{SERVICE}/Play", agent_pb2.PlayRequest.SerializeToString, agent_pb2.PlayResponse.FromString
@@ -221,4 +222,4 @@ class Stream:
                     self._inbox.put(getattr(response, kind))
             self._inbox.put(self._endpoint.unreachable("the stream ended with no farewell"))
         except Exception as error:
-            self._inbox.put(self._endpoint.explain(error) if isinstance(error, grpc.RpcError) else error)
+            self._inbox.put(self._endpoint.translate_error(error) if isinstance(error, grpc.RpcError) else error)

@@ -10,7 +10,7 @@ from ._decision import Decision
 from ._enums import ActionKind, Audience
 from ._percept import Action, Speech
 from ._percept_table import Floats, Ids, PerceptTable, Rows
-from ._records import DECISION, DECISION_STRUCT
+from ._proto.records import DECISION, DECISION_STRUCT
 from ._vector import Vector
 
 
@@ -85,14 +85,14 @@ class DecisionTable:
             points = self._column(point, np.float32, 3)
             rows = rows[~np.isnan(points[:, 0][rows])]
             # Axis by axis is quicker than row by row.
-            for ours, theirs in zip(self.point.T, points.T, strict=True):
-                ours[rows] = theirs[rows]
+            for destination, source in zip(self.point.T, points.T, strict=True):
+                destination[rows] = source[rows]
         if target is not None:
             self.target[rows] = targets[rows]
         if wake_after is not None:
             self.wake_after_seconds[rows] = self._column(wake_after, np.float32)[rows]
         if because:
-            self._explain(rows, because, arguments)
+            self._set_reason(rows, because, arguments)
         self.kind[rows] = int(kind)
         self._undecided[rows] = False
 
@@ -115,15 +115,16 @@ class DecisionTable:
         arguments = (first, second) if reason else ()
         return Decision(action, wake_after, self._reasons[reason], arguments, tuple(self._messages.get(row, ())))
 
-    def _explain(self, rows: Rows, reason: str, arguments: Sequence[ArrayLike]) -> None:
+    def _set_reason(self, rows: Rows, reason: str, arguments: Sequence[ArrayLike]) -> None:
         if reason not in self._reasons:
             self._reasons.append(reason)
         self._records["reason_code"][rows] = self._reasons.index(reason)
-        for place, argument in enumerate(arguments):
-            self._records["reason_arguments"][:, place][rows] = self._column(argument, np.float32)[rows]
+        for index, argument in enumerate(arguments):
+            self._records["reason_arguments"][:, index][rows] = self._column(argument, np.float32)[rows]
 
     def _column(self, values: ArrayLike, dtype: DTypeLike, *width: int) -> NDArray[Any]:
-        column, shape = np.asarray(values, dtype), (len(self._records), *width)
+        column = np.asarray(values, dtype)
+        shape = (len(self._records), *width)
         if column.shape == shape:
             return column
         if column.shape != width:

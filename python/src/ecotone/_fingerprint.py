@@ -27,14 +27,14 @@ _METHODS = (FunctionType, staticmethod, classmethod, property)
 
 def fingerprint(mind: Mind) -> str:
     """Covers its code and data, and all that they refer to. Installed libraries count by their names alone."""
-    return _Walk(mind).digest(mind).hex()
+    return _Hasher(mind).digest(mind).hex()
 
 
-class _Walk:
+class _Hasher:
     def __init__(self, mind: Mind) -> None:
         # The package that a mind comes from is the user's, even if it has been installed.
-        self._home = str(getattr(unwrapped(mind), "__module__", "")).partition(".")[0]
-        # Each value is held, or another could get its id.
+        self._user_package = str(getattr(unwrapped(mind), "__module__", "")).partition(".")[0]
+        # Each value is kept alive, so that no other gets its id.
         self._seen: dict[int, tuple[object, bytes]] = {}
 
     def digest(self, value: Any) -> bytes:
@@ -111,7 +111,7 @@ class _Walk:
         package = str(module).partition(".")[0]
         if package == "ecotone":
             return True
-        return package not in ("__main__", self._home) and _is_installed(str(module))
+        return package not in ("__main__", self._user_package) and _is_installed(str(module))
 
 
 def _code(code: CodeType) -> Iterable[object]:

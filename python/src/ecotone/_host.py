@@ -1,4 +1,4 @@
-"""Calls minds, and keeps their faults to themselves."""
+"""Calls minds. An exception in one costs only the decisions that it was making."""
 
 import logging
 import sys
@@ -20,10 +20,11 @@ log = logging.getLogger("ecotone")
 
 class Host:
     def __init__(self, minds: Mind | Mapping[str, Mind], raise_errors: bool) -> None:
-        self._minds, self._raise_errors = minds, raise_errors
+        self._minds = minds
+        self._raise_errors = raise_errors
         self.decisions = 0
         self.failed_decisions = 0
-        self.faults: Counter[tuple[object, ...]] = Counter()
+        self.error_counts: Counter[tuple[object, ...]] = Counter()
 
     def decide(self, table: PerceptTable, answer: Answer) -> None:
         mind = self._minds.get(table.species) if isinstance(self._minds, Mapping) else self._minds
@@ -46,8 +47,8 @@ class Host:
                 answer.add(agent, decision)
                 self.decisions += 1
             except Exception as error:
-                self._fault(error, f"{table.species} {agent}", table.tick)
-                answer.add_failure([agent], _excuse(error))
+                self._report_error(error, f"{table.species} {agent}", table.tick)
+                answer.add_failure([agent], _failure_reason(error))
                 self.failed_decisions += 1
 
     def _decide_all(self, mind: Callable[[Any], object], table: PerceptTable, answer: Answer) -> None:
@@ -63,11 +64,11 @@ class Host:
             self.decisions += len(table)
         except Exception as error:
             others = f" and {len(table) - 1} more" if len(table) > 1 else ""
-            self._fault(error, f"{table.species} {table.agent[0]}{others}", table.tick)
-            answer.add_failure(table.agent.tolist(), _excuse(error))
+            self._report_error(error, f"{table.species} {table.agent[0]}{others}", table.tick)
+            answer.add_failure(table.agent.tolist(), _failure_reason(error))
             self.failed_decisions += len(table)
 
-    def _fault(self, error: Exception, who: str, tick: int) -> None:
+    def _report_error(self, error: Exception, who: str, tick: int) -> None:
         where = f"the mind of {who} failed at tick {tick}"
         if self._raise_errors:
             vars(error).setdefault("__notes__", []).append(where)
@@ -78,17 +79,17 @@ class Host:
         # The first frame is this file's, and of no use to the mind's author.
         frames = error.__traceback__ and error.__traceback__.tb_next
         places = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(frames)]
-        fault = (type(error), *places[-1:])
-        self.faults[fault] += 1
-        count = self.faults[fault]
+        error_site = (type(error), *places[-1:])
+        self.error_counts[error_site] += 1
+        count = self.error_counts[error_site]
         if count == 1:
             log.error("%s, and carries on with its action", where, exc_info=(type(error), error, frames))
         elif str(count).rstrip("0") == "1":
             log.error("%s, as %d times by now: %r", where, count, error)
 
 
-def _excuse(error: Exception) -> str:
-    """So that the recording does not pass off a fault as a choice."""
+def _failure_reason(error: Exception) -> str:
+    """The reason that is recorded, so that a failure is not taken for the mind's choice."""
     return f"its mind raised {type(error).__name__}"
 
 

@@ -14,7 +14,7 @@ from typing import Any
 
 from google.protobuf.message import DecodeError
 
-from ._answer import Answer, Reasons, decision_message
+from ._answer import Answer, ReasonCodes, decision_message
 from ._decision import Decision
 from ._decision_table import DecisionTable
 from ._errors import EcotoneError
@@ -23,7 +23,7 @@ from ._mind import Mind
 from ._percept_table import PerceptTable
 from ._program import Program
 from ._proto import explain_pb2, world_pb2
-from ._turn import Turn, read_records, read_turn
+from ._turn import Turn, read_percept, read_turn
 from ._world import World, read_world
 
 FORMAT = 1
@@ -76,15 +76,19 @@ class Life:
     def __init__(self, data: bytes) -> None:
         """For the package's own use."""
         self._file = file = _parse(data)
-        life, death, verdict = file.life, file.life.death, file.life.verdict
-        self.agent, self.species, self.story = life.agent, life.species, life.text
+        life = file.life
+        death = file.life.death
+        verdict = file.life.verdict
+        self.agent = life.agent
+        self.species = life.species
+        self.story = life.text
         self.death = None
         if life.HasField("death"):
             self.death = Death(death.tick, death.cause, death.killer, verdict.blame, verdict.text)
         try:
             self.world = read_world(file.world)
-            self._records = [read_records(turn.percept, self.world, self.species) for turn in file.turns]
-            self.turns = tuple(read_turn(turn, *self._table(place, {})) for place, turn in enumerate(file.turns))
+            self._packed = [read_percept(turn.percept, self.world, self.species) for turn in file.turns]
+            self.turns = tuple(read_turn(turn, *self._table(index, {})) for index, turn in enumerate(file.turns))
         except (LookupError, ValueError, struct.error):
             raise EcotoneError("it is damaged: its percepts do not fit its world") from None
 
@@ -129,10 +133,10 @@ class Life:
         if not callable(mind.get(self.species) if isinstance(mind, Mapping) else mind):
             raise TypeError(f"a mind is a callable, or a mapping with one for {self.species}, and not {mind!r:.80}")
         host = Host(mind, raise_errors=True)
-        for place, memory in enumerate(self._memories(self._count_until(until))):
-            answer = _KeptAnswer()
-            host.decide(self._table(place, memory), answer)
-            yield Retake(self.turns[place], answer.decision)
+        for index, memory in enumerate(self._memories(self._count_until(until))):
+            answer = _CapturedAnswer()
+            host.decide(self._table(index, memory), answer)
+            yield Retake(self.turns[index], answer.decision)
 
     def __repr__(self) -> str:
         return f"<Life of {self.species} {self.agent}: {len(self.turns)} turns>"
@@ -140,32 +144,33 @@ class Life:
     def _count_until(self, tick: int | None) -> int:
         return len(self.turns) if tick is None else bisect_right(self.turns, tick, key=lambda turn: turn.tick)
 
-    def _table(self, place: int, memory: dict[str, Any]) -> PerceptTable:
-        tick = self._file.turns[place].tick
-        return PerceptTable(self._records[place], self.world, self.species, tick, {self.agent: memory})
+    def _table(self, index: int, memory: dict[str, Any]) -> PerceptTable:
+        tick = self._file.turns[index].tick
+        return PerceptTable(self._packed[index], self.world, self.species, tick, {self.agent: memory})
 
     def _memories(self, count: int) -> Iterator[dict[str, Any]]:
         """The memory for each of the first turns. It passes between clients, and stays with one whose link fails."""
-        held: dict[str, dict[str, Any]] = {}
-        tenures, before = list(reversed(self._file.life.controllers)), explain_pb2.Tenure()
+        by_controller: dict[str, dict[str, Any]] = {}
+        spans = list(reversed(self._file.life.controllers))
+        previous = explain_pb2.Tenure()
         for turn in self._file.turns[:count]:
-            while tenures and tenures[-1].from_tick <= turn.tick:
-                tenure = tenures.pop()
-                if before.fault == RESUMED:
-                    held.clear()
-                elif not before.fault:
-                    memory = held.pop(before.name, {})
-                    if before.client and tenure.client and not tenure.memory_lost:
-                        held[tenure.name] = memory
-                before = tenure
-            yield held.setdefault(turn.controller.name, {})
+            while spans and spans[-1].from_tick <= turn.tick:
+                span = spans.pop()
+                if previous.fault == RESUMED:
+                    by_controller.clear()
+                elif not previous.fault:
+                    memory = by_controller.pop(previous.name, {})
+                    if previous.client and span.client and not span.memory_lost:
+                        by_controller[span.name] = memory
+                previous = span
+            yield by_controller.setdefault(turn.controller.name, {})
 
 
-class _KeptAnswer(Answer):
+class _CapturedAnswer(Answer):
     """Refuses what any answer would, and keeps the one decision."""
 
     def __init__(self) -> None:
-        super().__init__(world_pb2.Moment(), Reasons())
+        super().__init__(world_pb2.Moment(), ReasonCodes())
         self.decision = Decision()
 
     def add(self, agent: int, decision: Decision) -> None:

@@ -106,7 +106,7 @@ class LocalWorld:
 
     def stop(self) -> dict[str, Any]:
         """Ends the run now, and returns what `wait` does."""
-        self._program.hang_up()
+        self._program.close_stdin()
         return self.wait()
 
     def close(self) -> None:

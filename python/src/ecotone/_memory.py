@@ -1,4 +1,4 @@
-"""Agents' memories, and their journeys between processes. They travel as JSON, which cannot carry code."""
+"""Agents' memories, and handing them to other processes. They travel as JSON, which cannot carry code."""
 
 import json
 import logging
@@ -14,7 +14,7 @@ from ._vector import Vector
 
 log = logging.getLogger("ecotone")
 
-MOST_BYTES = 1 << 20
+MAX_BYTES = 1 << 20
 # After a reconnection, an agent that has not come back within so many ticks is forgotten.
 RETURN_TICKS = 600
 VECTOR_KEY = "$vector"
@@ -27,7 +27,7 @@ class Memories:
         self._history: tuple[str, int] | None = None
         self._absent: set[int] = set()
         self._forget_absent_at = 0
-        self._complaints: set[str] = set()
+        self._warnings: set[str] = set()
 
     def join(self, moment: world_pb2.Moment) -> None:
         """Starts a stream. Ids mean the same only within one history."""
@@ -35,7 +35,8 @@ class Memories:
             log.warning("the world was resumed or started anew, so every memory is forgotten")
             self.by_agent.clear()
         self._history = (moment.run_id, moment.epoch)
-        self._absent, self._forget_absent_at = set(self.by_agent), moment.tick + RETURN_TICKS
+        self._absent = set(self.by_agent)
+        self._forget_absent_at = moment.tick + RETURN_TICKS
 
     def update(self, batch: Batch) -> None:
         gone = [*batch.released, *(death.agent for death in batch.deaths)]
@@ -47,7 +48,7 @@ class Memories:
             self.by_agent.pop(agent, None)
         for memory in batch.memories:
             if memory.mind == self._format:
-                self._take_in(memory)
+                self._decode(memory)
 
     def recall(self, agents: Iterable[int]) -> list[agent_pb2.Memories]:
         encoded = ((agent, self._encode(self.by_agent[agent])) for agent in agents if self.by_agent.get(agent))
@@ -61,25 +62,25 @@ class Memories:
             try:
                 portable.update(_to_json({key: value}))
             except (TypeError, RecursionError) as error:
-                self._complain(f"memory[{key!r}] stays behind when its agent moves to another process", error)
+                self._warn_once(f"memory[{key!r}] stays behind when its agent moves to another process", error)
         data = json.dumps(portable, separators=(",", ":")).encode()
-        if len(data) > MOST_BYTES:
-            self._complain("a memory stays behind when its agent moves to another process", "it is over 1 MiB")
+        if len(data) > MAX_BYTES:
+            self._warn_once("a memory stays behind when its agent moves to another process", "it is over 1 MiB")
             return b""
         return data
 
-    def _take_in(self, memory: agent_pb2.Memory) -> None:
+    def _decode(self, memory: agent_pb2.Memory) -> None:
         try:
             notes = json.loads(memory.data, object_hook=_from_json)
             if not isinstance(notes, dict):
                 raise TypeError("it is not a JSON object")
             self.by_agent[memory.agent] = notes
         except (ValueError, TypeError, OverflowError, RecursionError) as error:
-            self._complain("a memory from another process is ignored", error)
+            self._warn_once("a memory from another process is ignored", error)
 
-    def _complain(self, what: str, why: object) -> None:
-        if what not in self._complaints and len(self._complaints) < 10:
-            self._complaints.add(what)
+    def _warn_once(self, what: str, why: object) -> None:
+        if what not in self._warnings and len(self._warnings) < 10:
+            self._warnings.add(what)
             log.warning("%s: %s", what, why)
 
 

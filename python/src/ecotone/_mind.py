@@ -28,12 +28,12 @@ def is_vectorised(mind: Mind) -> bool:
     return any(hasattr(layer, "_ecotone_vectorised") for layer in _layers(mind))
 
 
-def set_pace(mind: Mind, every_ticks: int) -> None:
+def set_every_ticks(mind: Mind, every_ticks: int) -> None:
     """Gives a mind that was trained at one pace its default for `play(every_ticks=...)`."""
     vars(mind)["_ecotone_every_ticks"] = every_ticks
 
 
-def pace_of(mind: Mind) -> int:
+def every_ticks_of(mind: Mind) -> int:
     return max(getattr(layer, "_ecotone_every_ticks", 0) for layer in _layers(mind))
 
 
@@ -51,7 +51,7 @@ def unwrapped(mind: Mind) -> Mind:
 
 
 def _layers(mind: Mind) -> Iterator[object]:
-    """Wherever a mark may be."""
+    """Each object that `vectorised` or `set_every_ticks` may have marked."""
     while isinstance(mind, partial):
         yield mind
         mind = mind.func

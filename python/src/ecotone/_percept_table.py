@@ -12,10 +12,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._columns import COLUMNS
 from ._enums import ActionKind, Flag, OutcomeStatus
+from ._packing import PackedPercepts, pack_percepts, unpack_percepts
 from ._percept import Mail, Percept, Undelivered
-from ._records import ANIMAL, ANIMAL_STRUCT, BODY, CATCHABLE, MATE, OUTCOME, THREAT, VECTOR_STRUCT, Records
-from ._rows import NOWHERE, pack_percepts, unpack_percepts
+from ._proto.columns import BodyColumns
+from ._proto.records import ANIMAL, ANIMAL_STRUCT, BODY, CATCHABLE, MATE, OUTCOME, THREAT
+from ._vector import NOWHERE, VECTOR_STRUCT
 from ._world import Species, World
 
 Floats = NDArray[np.float32]
@@ -61,17 +64,18 @@ class Sightings:
         return self._roles & MATE > 0
 
 
-class PerceptTable:
+class PerceptTable(BodyColumns):
     """One row for each agent of a species that is due. Iterating over it gives a `Percept` for each.
 
     Columns are named as in `Percept`, and are read-only. Vectors have the shape (rows, 3), with NaN for None.
     """
 
     def __init__(
-        self, records: Records, world: World, species: str, tick: int, memories: dict[int, dict[str, Any]]
+        self, records: PackedPercepts, world: World, species: str, tick: int, memories: dict[int, dict[str, Any]]
     ) -> None:
         """For the package's own use. `from_percepts` makes one with no server."""
-        self._records, self._memories = records, memories
+        self._packed = records
+        self._memories = memories
         self._bodies = bodies = np.frombuffer(records.bodies, BODY)
         self.world = world
         self.species = species
@@ -112,17 +116,7 @@ class PerceptTable:
         return len(self._bodies)
 
     def __iter__(self) -> Iterator[Percept]:
-        return unpack_percepts(self._records, self.world, self.world.species[self.species], self.tick, self.memory)
-
-    @cached_property
-    def needs(self) -> Mapping[str, Floats]:
-        """A column for each need, by name."""
-        return self._named(self._records.needs, self.world.species[self.species].needs)
-
-    @cached_property
-    def traits(self) -> Mapping[str, Floats]:
-        """A column for each trait, by name."""
-        return self._named(self._records.traits, self.world.species[self.species].traits)
+        return unpack_percepts(self._packed, self.world, self.world.species[self.species], self.tick, self.memory)
 
     @cached_property
     def threat(self) -> Sightings:
@@ -144,12 +138,12 @@ class PerceptTable:
         """For each row, the nearest plant that it eats and can get to."""
         counts = self._bodies["plant_count"].astype(np.intp)
         first = np.where(counts > 0, counts.cumsum() - counts, -1)
-        return np.frombuffer(self._records.plants + _NO_PLANT, np.float32).reshape(-1, 3).take(first, axis=0)
+        return np.frombuffer(self._packed.plants + _NO_PLANT, np.float32).reshape(-1, 3).take(first, axis=0)
 
     @cached_property
     def animals(self) -> Sightings:
         """Every sighting: by row, and then nearest first. `animal_rows` says whose each is."""
-        return Sightings(np.frombuffer(self._records.animals, ANIMAL))
+        return Sightings(np.frombuffer(self._packed.animals, ANIMAL))
 
     @cached_property
     def animal_rows(self) -> Rows:
@@ -159,7 +153,7 @@ class PerceptTable:
     @cached_property
     def plants(self) -> Floats:
         """Every plant in sight: by row, and then nearest first."""
-        return np.frombuffer(self._records.plants, np.float32).reshape(-1, 3)
+        return np.frombuffer(self._packed.plants, np.float32).reshape(-1, 3)
 
     @cached_property
     def plant_rows(self) -> Rows:
@@ -169,7 +163,7 @@ class PerceptTable:
     @cached_property
     def outcomes(self) -> NDArray[np.void]:
         """Every outcome, with the fields "kind", "status" and "action_id": by row, and then oldest first."""
-        return np.frombuffer(self._records.outcomes, OUTCOME)
+        return np.frombuffer(self._packed.outcomes, OUTCOME)
 
     @cached_property
     def outcome_rows(self) -> Rows:
@@ -189,7 +183,7 @@ class PerceptTable:
         starts_row[1:] = rows[1:] != rows[:-1]
         first = np.full(len(self), -1)
         first[rows[starts_row]] = picked[starts_row]
-        return Sightings(self._animals_then_none.take(first))
+        return Sightings(self._animals_with_sentinel.take(first))
 
     def has(self, flags: Flag) -> Bools:
         """The rows that have all these flags."""
@@ -225,12 +219,11 @@ class PerceptTable:
         return (bits >> np.uint64(40)).astype(np.int32).astype(np.float32) * np.float32(2**-24)
 
     @cached_property
-    def _animals_then_none(self) -> NDArray[np.void]:
-        return np.frombuffer(self._records.animals + _NO_ANIMAL, ANIMAL)
+    def _animals_with_sentinel(self) -> NDArray[np.void]:
+        return np.frombuffer(self._packed.animals + _NO_ANIMAL, ANIMAL)
 
     def _rows(self, count: str) -> Rows:
         return np.repeat(np.arange(len(self)), self._bodies[count])
 
-    def _named(self, numbers: bytes, names: tuple[str, ...]) -> dict[str, Floats]:
-        columns = np.frombuffer(numbers, "<f4").reshape(len(self), len(names)).T
-        return dict(zip(names, columns, strict=True))
+    def _column(self, name: str) -> Any:
+        return COLUMNS[name].array(self._packed.columns[name], len(self), self.world.species[self.species])

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 
 from ._client import Client
 from ._connection import Endpoint, client_name
+from ._finder import WorldFinder, await_server
 from ._host import Host
-from ._leaving import Leaving, StopEvent
+from ._leave import LeaveRequest, StopEvent
 from ._local_world import LocalWorld
 from ._memory import Memories
-from ._mind import Mind, name_of, pace_of
-from ._server import Server, await_server
-from ._terms import Terms
+from ._mind import Mind, every_ticks_of, name_of
+from ._options import PlayOptions
 from ._tracing import Tracing
 from ._world import World, read_world
 
@@ -82,7 +82,7 @@ def play(
         WrongWorldError: If it has lost its world, and finds an unrelated one at the address.
         EcotoneError: For any other refusal, such as of an unknown species.
     """
-    terms = Terms(
+    options = PlayOptions(
         species=[species] if isinstance(species, str) else list(species),
         share=share,
         count=count,
@@ -95,44 +95,47 @@ def play(
         reconnect_seconds=reconnect_seconds,
         raise_errors=raise_errors,
     )
-    terms = fit_terms(terms, mind)
-    return play_on(Server(Endpoint.find(server, token, ca)), mind, terms, stop) or _NOTHING_PLAYED
+    options = complete_options(options, mind)
+    return play_on(WorldFinder(Endpoint.find(server, token, ca)), mind, options, stop) or _NOTHING_PLAYED
 
 
-def fit_terms(terms: Terms, mind: Mind | Mapping[str, Mind]) -> Terms:
+def complete_options(options: PlayOptions, mind: Mind | Mapping[str, Mind]) -> PlayOptions:
     """Fills in what follows from the mind."""
     minds = _minds_in(mind)
     if not minds or not all(map(callable, minds)):
         raise TypeError(f"a mind is a callable, or a mapping from species to callables, and not {mind!r:.80}")
-    species = list(dict.fromkeys(terms.species))
-    if isinstance(mind, Mapping) and terms.ids is None:
+    species = list(dict.fromkeys(options.species))
+    if isinstance(mind, Mapping) and options.ids is None:
         species = species or list(mind)
         if mindless := [each for each in species if each not in mind]:
             raise ValueError(f"no mind is given for {', '.join(mindless)}")
-    every_ticks = max(map(pace_of, minds)) if terms.every_ticks is None else terms.every_ticks
-    return replace(terms, species=species, every_ticks=every_ticks)
+    every_ticks = max(map(every_ticks_of, minds)) if options.every_ticks is None else options.every_ticks
+    return replace(options, species=species, every_ticks=every_ticks)
 
 
-def play_on(server: Server, mind: Mind | Mapping[str, Mind], terms: Terms, stop: StopEvent | None) -> Summary | None:
+def play_on(
+    finder: WorldFinder, mind: Mind | Mapping[str, Mind], options: PlayOptions, stop: StopEvent | None
+) -> Summary | None:
     """Returns None if it was told to leave before any server answered."""
     mind_name = "+".join(sorted(set(map(name_of, _minds_in(mind)))))
-    name = terms.name or client_name(mind_name)
-    host, leaving = Host(mind, terms.raise_errors), Leaving(stop)
-    with leaving.on_signals():
+    name = options.name or client_name(mind_name)
+    host = Host(mind, options.raise_errors)
+    leave = LeaveRequest(stop)
+    with leave.set_by_signals():
         # This call has a time limit, which a stream cannot have.
-        description = server.await_start(terms.reconnect_seconds, leaving.wanted)
+        description = finder.await_start(options.reconnect_seconds, leave.is_set)
         if description is None:
             return None
         with closing(Tracing(name)) as tracing:
-            client = Client(server, replace(terms, name=name), host, Memories(mind_name), leaving, tracing)
+            client = Client(finder, replace(options, name=name), host, Memories(mind_name), leave, tracing)
             state_hash = client.run(description)
     return Summary(
         tick=client.tick,
         decisions=host.decisions,
         failed_decisions=host.failed_decisions,
-        errors=host.faults.total(),
+        errors=host.error_counts.total(),
         missed_deadlines=client.missed_deadlines,
-        reconnections=max(client.welcomes - 1, 0),
+        reconnections=max(client.welcome_count - 1, 0),
         deaths=dict(sorted(client.deaths.items())),
         state_hash=state_hash,
     )

@@ -22,23 +22,23 @@ from ._errors import ProgramError
 from ._waiting import SLICE_SECONDS
 
 STOP_SECONDS = 10.0
-MOST_LOG_BYTES = 8192
+MAX_LOG_BYTES = 8192
 
 # A program stops when its standard input ends, which the kernel sees to however this process dies. A forked child
-# would keep that pipe open, so it lets go of its copies. The lock keeps a fork out of the moment of their making.
-_tethers: weakref.WeakSet[IO[bytes]] = weakref.WeakSet()
-_tethers_lock = threading.RLock()
+# would keep that pipe open, so it closes its copies. The lock prevents a fork while a pipe is being made.
+_stdin_pipes: weakref.WeakSet[IO[bytes]] = weakref.WeakSet()
+_stdin_pipes_lock = threading.RLock()
 
 
-def _let_go_of_tethers() -> None:
-    for tether in list(_tethers):
-        tether.close()
-    _tethers_lock.release()
+def _close_stdin_pipes() -> None:
+    for pipe in list(_stdin_pipes):
+        pipe.close()
+    _stdin_pipes_lock.release()
 
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(
-        before=_tethers_lock.acquire, after_in_parent=_tethers_lock.release, after_in_child=_let_go_of_tethers
+        before=_stdin_pipes_lock.acquire, after_in_parent=_stdin_pipes_lock.release, after_in_child=_close_stdin_pipes
     )
 
 
@@ -60,7 +60,8 @@ class Program:
         self._log = None if shows_log else tempfile.TemporaryFile()  # noqa: SIM115
         self.process = _spawn(command, self._log)
         assert self.process.stdin and self.process.stdout
-        self._input, self._output = self.process.stdin, self.process.stdout
+        self._input = self.process.stdin
+        self._output = self.process.stdout
         self._next_line: futures.Future[bytes] | None = None
         self._finalizer = weakref.finalize(self, _stop, self.process, self._log, os.getpid())
 
@@ -86,9 +87,9 @@ class Program:
             self._input.write(json.dumps(message).encode() + b"\n")
             self._input.flush()
 
-    def hang_up(self) -> None:
+    def close_stdin(self) -> None:
         """Ends its input, which asks it to stop."""
-        _hang_up(self.process)
+        _close_stdin(self.process)
 
     def wait(self, seconds: float | None = None) -> int:
         """Returns its exit status. Raises `TimeoutError` if it still runs after so long."""
@@ -112,14 +113,15 @@ class Program:
 
     def failure(self) -> ProgramError:
         """Waits for it to end, and says why it has."""
-        status, words = self.wait(), ""
+        status = self.wait()
+        log_text = ""
         if self._log:
-            self._log.seek(max(self._log.seek(0, os.SEEK_END) - MOST_LOG_BYTES, 0))
-            words = self._log.read().decode(errors="replace").strip()
-        if words and status in (1, 2):
-            return ProgramError(words.removeprefix("error: "))
+            self._log.seek(max(self._log.seek(0, os.SEEK_END) - MAX_LOG_BYTES, 0))
+            log_text = self._log.read().decode(errors="replace").strip()
+        if log_text and status in (1, 2):
+            return ProgramError(log_text.removeprefix("error: "))
         ending = f"was ended by signal {-status}" if status < 0 else f"ended with status {status}"
-        return ProgramError(f"{self._name} {ending}" + (words and f": {words}"))
+        return ProgramError(f"{self._name} {ending}" + (log_text and f": {log_text}"))
 
     def close(self) -> None:
         self._finalizer()
@@ -130,7 +132,8 @@ class Program:
             self._next_line = _start_reading(self._output)
         while not futures.wait([self._next_line], SLICE_SECONDS).done:
             pass
-        line, self._next_line = self._next_line, None
+        line = self._next_line
+        self._next_line = None
         return line.result()
 
 
@@ -166,25 +169,25 @@ def _find(binary: str | os.PathLike[str] | None) -> str:
 
 
 def _spawn(command: list[str], log: IO[bytes] | None) -> subprocess.Popen[bytes]:
-    # Set apart, it does not hear Ctrl-C, and so is still there for a client to take leave of.
-    apart: dict[str, Any]
+    # In its own process group the program does not get Ctrl-C, so a client can still leave it cleanly.
+    own_group: dict[str, Any]
     if sys.platform == "win32":
-        apart = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+        own_group = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
     else:
-        apart = {"start_new_session": True}
-    with _tethers_lock:
+        own_group = {"start_new_session": True}
+    with _stdin_pipes_lock:
         try:
-            process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, **apart)
+            process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, **own_group)
         except OSError as error:
             if log:
                 log.close()
             raise ProgramError(f"cannot run {command[0]}: {error.strerror}") from None
         assert process.stdin
-        _tethers.add(process.stdin)
+        _stdin_pipes.add(process.stdin)
     return process
 
 
-def _hang_up(process: subprocess.Popen[bytes]) -> None:
+def _close_stdin(process: subprocess.Popen[bytes]) -> None:
     assert process.stdin
     with _ignoring_a_closed_pipe():
         process.stdin.close()
@@ -204,7 +207,7 @@ def _stop(process: subprocess.Popen[bytes], log: IO[bytes] | None, owner: int) -
     if os.getpid() != owner:
         return
     with process:
-        _hang_up(process)
+        _close_stdin(process)
         try:
             process.wait(STOP_SECONDS)
         except subprocess.TimeoutExpired:

@@ -37,14 +37,14 @@ def rerun(
         ProgramError: If there is no such run, or it ends with another `state_hash` than its row has.
         EcotoneError: If it needs a mind that is not given.
     """
-    minds = checked_minds(minds)
+    minds = validate_minds(minds)
     recording = Path(folder, "recordings", run_id) if out is None else Path(out)
     command = ["rerun", "--delegate", "--json", "--quiet", f"--out={recording}", "--", os.fspath(folder), run_id]
     with closing(Program(command, binary)) as program:
         # It gets this far only with a folder that held nothing.
-        if "listening" in (invitation := program.read()):
+        if "listening" in (announcement := program.read()):
             try:
-                drive(invitation, minds)
+                play_run(announcement, minds)
             except BaseException:
                 program.close()
                 if out is None:
@@ -54,7 +54,7 @@ def rerun(
     return recording
 
 
-def checked_minds(minds: Mapping[str, Mind] | None) -> Mapping[str, Mind]:
+def validate_minds(minds: Mapping[str, Mind] | None) -> Mapping[str, Mind]:
     if minds is None:
         return {}
     if not isinstance(minds, Mapping) or not all(isinstance(name, str) and callable(minds[name]) for name in minds):
@@ -62,14 +62,14 @@ def checked_minds(minds: Mapping[str, Mind] | None) -> Mapping[str, Mind]:
     return minds
 
 
-def drive(invitation: Mapping[str, Any], minds: Mapping[str, Mind]) -> None:
+def play_run(announcement: Mapping[str, Any], minds: Mapping[str, Mind]) -> None:
     """Plays a run that waits for its Python minds, to its end. If this raises, the run is worthless."""
-    names: Mapping[str, str] = invitation["minds"]
+    names: Mapping[str, str] = announcement["minds"]
     if missing := sorted(set(names.values()) - set(minds)):
         raise EcotoneError(f'this run needs the mind python:{missing[0]}: pass minds={{"{missing[0]}": ...}}')
     summary = play(
         {species: minds[name] for species, name in names.items()},
-        server=invitation["listening"],
+        server=announcement["listening"],
         token="",
         ca="",
         name="+".join(f"python:{name}" for name in sorted(set(names.values())))[:48],
@@ -77,5 +77,5 @@ def drive(invitation: Mapping[str, Any], minds: Mapping[str, Mind]) -> None:
         raise_errors=True,
     )
     if summary.state_hash is None:
-        # `play` has taken the signal for a wish to leave, and the world's own minds would now take over.
+        # `play` has treated a signal as a request to leave, and the world's own minds would now take over.
         raise KeyboardInterrupt

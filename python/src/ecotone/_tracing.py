@@ -70,11 +70,11 @@ def _start_exporting() -> Callable[[], None] | None:
     try:
         if _has_provider():
             return None
-        from ._export import Export
+        from ._otlp import OtlpExporter
 
         protocol = _choice("PROTOCOL", ["http/protobuf", "grpc"])
         compression = _choice("COMPRESSION", ["none", "gzip", "deflate"])
-        return Export(protocol, compression, _otlp_setting("ENDPOINT") or "localhost").flush
+        return OtlpExporter(protocol, compression, _otlp_setting("ENDPOINT") or "localhost").flush
     except ImportError as error:
         log.warning("OTEL_* asks for traces, which need this package's extra, `[trace]` (%s): playing without", error)
     except Exception as error:

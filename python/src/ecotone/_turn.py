@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from ._batch import read_mail, read_undelivered
+from ._columns import COLUMNS
 from ._decision import Decision
 from ._enums import ActionKind, Audience, Flag, OutcomeStatus
+from ._packing import PackedPercepts, pack_percepts
 from ._percept import Action, Outcome, Percept, Sighting, Speech
 from ._proto import agent_pb2, explain_pb2
-from ._records import Records
-from ._rows import pack_percepts
 from ._vector import read_vector
 from ._world import World
 
@@ -44,9 +44,11 @@ def read_turn(turn: explain_pb2.Turn, percept: Percept) -> Turn:
     )
 
 
-def read_records(message: agent_pb2.Percept, world: World, species: str) -> Records:
+def read_percept(message: agent_pb2.Percept, world: World, species: str) -> PackedPercepts:
     """The percept as a client would have got it."""
-    body, names, kind = message.body, list(world.species), world.species[species]
+    body = message.body
+    names = list(world.species)
+    kind = world.species[species]
     percept = Percept(
         agent=message.agent,
         position=read_vector(body.position),
@@ -54,8 +56,6 @@ def read_records(message: agent_pb2.Percept, world: World, species: str) -> Reco
         heading=read_vector(body.heading),
         flags=Flag(body.flags),
         age_seconds=body.age_seconds,
-        needs=dict(zip(kind.needs, body.needs, strict=True)),
-        traits=dict(zip(kind.traits, body.traits, strict=True)),
         action=_action(body.action),
         animals=[_sighting(seen, names) for seen in message.animals],
         plants=[read_vector(plant) for plant in message.plants],
@@ -65,6 +65,7 @@ def read_records(message: agent_pb2.Percept, world: World, species: str) -> Reco
         outcomes=[_outcome(outcome) for outcome in message.outcomes],
         mail=tuple(read_mail(mail, names) for mail in message.mail),
         undelivered=tuple(map(read_undelivered, message.undelivered)),
+        **{name: column.read(body, kind) for name, column in COLUMNS.items()},
     )
     return pack_percepts([percept], world, kind)
 
@@ -88,6 +89,7 @@ def _outcome(message: agent_pb2.Outcome) -> Outcome:
 
 
 def _sighting(seen: agent_pb2.Sighting, names: list[str]) -> Sighting:
-    position, velocity = read_vector(seen.position), read_vector(seen.velocity)
+    position = read_vector(seen.position)
+    velocity = read_vector(seen.velocity)
     roles = seen.catchable, seen.threat, seen.mate
     return Sighting(seen.id, names[seen.species], position, velocity, seen.distance, Flag(seen.flags), *roles)

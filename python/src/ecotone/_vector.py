@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
+from struct import Struct
 from typing import NamedTuple
 
 from ._proto import world_pb2
@@ -53,6 +55,13 @@ class Vector(NamedTuple):
 
 ZERO = Vector()
 EAST = Vector(1.0, 0.0, 0.0)
+# In a table, this stands for a point that is absent.
+NOWHERE = Vector(math.nan, math.nan, math.nan)
+VECTOR_STRUCT = Struct("<3f")
+
+
+def optional_point(numbers: Sequence[float]) -> Vector | None:
+    return None if math.isnan(numbers[0]) else Vector(*numbers)
 
 
 def read_vector(message: world_pb2.Vector) -> Vector:

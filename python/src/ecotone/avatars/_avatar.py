@@ -7,9 +7,9 @@ from typing import Any, Literal
 from .._proto import avatar_pb2
 from .._vector import Vector, read_vector
 from ._camera import Camera
-from ._drive import Drive
+from ._drive import DriveStream
 from ._errors import RefusedError
-from ._inbox import Ticket
+from ._inbox import PendingOrder
 from ._vectors import Triple, write_vector
 
 Arrival = Literal["arrived", "nearest", "stuck", "replaced"]
@@ -36,9 +36,11 @@ class Avatar:
     """Whether it was in the world already, and was taken over as it stood."""
     cameras: tuple[Camera, ...]
 
-    def __init__(self, drive: Drive, created: avatar_pb2.Receipt) -> None:
+    def __init__(self, drive: DriveStream, created: avatar_pb2.Receipt) -> None:
         self._drive = drive
-        self.name, self.type, self.label = created.avatar, created.state.type, created.state.label
+        self.name = created.avatar
+        self.type = created.state.type
+        self.label = created.state.label
         self.avoids_avatars = created.state.avoids_avatars
         self.existed = created.status == avatar_pb2.RECEIPT_STATUS_EXISTED
         self.cameras = tuple(Camera(drive, self.name, index) for index in range(len(created.state.cameras)))
@@ -53,28 +55,28 @@ class Avatar:
     @property
     def position(self) -> Vector:
         """Of its foot."""
-        return read_vector(self._look().position)
+        return read_vector(self._fetch_state().position)
 
     @property
     def heading(self) -> float:
         """In degrees: 0 is north (+z), and 90 east (+x)."""
-        return self._look().heading
+        return self._fetch_state().heading
 
     @property
     def speed(self) -> float:
         """In units a second."""
-        return self._look().speed
+        return self._fetch_state().speed
 
     @property
     def colour(self) -> tuple[float, float, float, float] | None:
         """What it was last painted, if it ever was."""
-        state = self._look()
+        state = self._fetch_state()
         return (state.colour.r, state.colour.g, state.colour.b, state.colour.a) if state.HasField("colour") else None
 
     @property
     def text(self) -> str:
         """What it shows."""
-        return self._look().text
+        return self._fetch_state().text
 
     def move_to(self, target: Triple) -> Arrival:
         """Goes to (x, y, z) round obstacles, and returns when it has stopped. y is ignored."""
@@ -83,7 +85,7 @@ class Avatar:
     def start_move(self, target: Triple) -> Move:
         """The same, but returns at once. It replaces a move that is under way."""
         order = avatar_pb2.Order(avatar=self.name, move_to=write_vector(target, "a target"))
-        return Move(self, self._drive, self._drive.carry_out(order))
+        return Move(self, self._drive, self._drive.execute(order))
 
     def stop(self) -> None:
         """Stands still."""
@@ -104,11 +106,11 @@ class Avatar:
     def __repr__(self) -> str:
         return f"<{self.type} {self.name!r}>"
 
-    def _look(self) -> avatar_pb2.AvatarState:
-        return self._drive.look_at(self.name)
+    def _fetch_state(self) -> avatar_pb2.AvatarState:
+        return self._drive.fetch_state(self.name)
 
     def _order(self, **kind: Any) -> None:
-        self._drive.carry_out(avatar_pb2.Order(avatar=self.name, **kind))
+        self._drive.execute(avatar_pb2.Order(avatar=self.name, **kind))
 
 
 class Move:
@@ -116,13 +118,15 @@ class Move:
 
     avatar: Avatar
 
-    def __init__(self, avatar: Avatar, drive: Drive, ticket: Ticket) -> None:
-        self.avatar, self._drive, self._ticket = avatar, drive, ticket
+    def __init__(self, avatar: Avatar, drive: DriveStream, pending: PendingOrder) -> None:
+        self.avatar = avatar
+        self._drive = drive
+        self._pending = pending
 
     @property
     def arrival(self) -> Arrival | None:
         """How it ended, or None while it is under way."""
-        receipt = self._ticket.receipt
+        receipt = self._pending.receipt
         # A later server may know more ways of not getting there.
         return None if receipt is None else ARRIVALS.get(receipt.status, "stuck")
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .._proto import avatar_pb2
 from .._vector import Vector, read_vector
-from ._drive import Drive
+from ._drive import DriveStream
 from ._feed import Feed
 from ._picture import Picture
 from ._vectors import Triple, write_vector
@@ -16,28 +16,30 @@ class Camera:
     A rotation is three angles in degrees, applied about z, then x, then y. (0, 90, 0) looks right, and (20, 0, 0) down.
     """
 
-    def __init__(self, drive: Drive, avatar: str, index: int) -> None:
-        self._drive, self._avatar, self._index = drive, avatar, index
+    def __init__(self, drive: DriveStream, avatar: str, index: int) -> None:
+        self._drive = drive
+        self._avatar = avatar
+        self._index = index
 
     @property
     def offset(self) -> Vector:
         """From the avatar's foot: x to its right, y up, z ahead."""
-        return read_vector(self._look().offset)
+        return read_vector(self._fetch_state().offset)
 
     @property
     def rotation(self) -> Vector:
         """From the way that the avatar faces."""
-        return read_vector(self._look().rotation)
+        return read_vector(self._fetch_state().rotation)
 
     @property
     def field_of_view(self) -> float:
         """Vertical, in degrees."""
-        return self._look().field_of_view
+        return self._fetch_state().field_of_view
 
     @property
     def size(self) -> tuple[int, int]:
         """The width and the height of its pictures."""
-        camera = self._look()
+        camera = self._fetch_state()
         return camera.width, camera.height
 
     def adjust(
@@ -74,7 +76,7 @@ class Camera:
             width=width,
             height=height,
         )
-        self._drive.carry_out(avatar_pb2.Order(avatar=self._avatar, adjust=change))
+        self._drive.execute(avatar_pb2.Order(avatar=self._avatar, adjust=change))
 
     def picture(self, *, depth: bool = False, ids: bool = False) -> Picture:
         """Takes one now.
@@ -84,7 +86,7 @@ class Camera:
             ids: Whether it has `ids` and `things`.
         """
         order = avatar_pb2.Order(avatar=self._avatar, shoot=avatar_pb2.Shoot(camera=self._index, depth=depth, ids=ids))
-        return self._drive.await_picture(self._drive.carry_out(order, keep=1))
+        return self._drive.await_picture(self._drive.execute(order, keep=1))
 
     def pictures(self, every: float, *, depth: bool = False, ids: bool = False, keep: int = 1000) -> Feed:
         """Takes one after each period from now on, in place of this camera's earlier feed.
@@ -100,13 +102,13 @@ class Camera:
         shoot = avatar_pb2.Shoot(
             camera=self._index, mode=avatar_pb2.SHOOT_MODE_PERIODIC, period_seconds=every, depth=depth, ids=ids
         )
-        return Feed(self._drive, self._drive.carry_out(avatar_pb2.Order(avatar=self._avatar, shoot=shoot), keep))
+        return Feed(self._drive, self._drive.execute(avatar_pb2.Order(avatar=self._avatar, shoot=shoot), keep))
 
     def __repr__(self) -> str:
         return f"<Camera {self._index} of {self._avatar!r}>"
 
-    def _look(self) -> avatar_pb2.Camera:
-        return self._drive.look_at(self._avatar).cameras[self._index]
+    def _fetch_state(self) -> avatar_pb2.Camera:
+        return self._drive.fetch_state(self._avatar).cameras[self._index]
 
 
 def _sides(size: tuple[int, int]) -> tuple[int, int]:

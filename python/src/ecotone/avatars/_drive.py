@@ -14,26 +14,27 @@ from .._errors import EcotoneError, WrongVersionError
 from .._proto import avatar_pb2
 from .._waiting import SLICE_SECONDS
 from ._errors import RefusedError, RunEndedError
-from ._inbox import Inbox, Ticket
+from ._inbox import Inbox, PendingOrder
 from ._picture import Picture
 
 METHOD = "/ecotone.v1.AvatarService/Drive"
 # A message beyond gRPC's limit would cost the stream, and no order that the world accepts comes near this.
-MOST_ORDER_BYTES = 64 << 10
+MAX_ORDER_BYTES = 64 << 10
 # A world with a deadline may go on during our turn, so that a receipt crosses the end of it. Then only this gives the
 # turn back. In simulated seconds.
-LONGEST_SLEEP = 1.0
+MAX_SLEEP_SECONDS = 1.0
 POLL_SECONDS = 0.01
 CLOSE_SECONDS = 5.0
 
 
-class Drive:
+class DriveStream:
     """Every order is followed by a wait for an answer, so the outbox stays short."""
 
     def __init__(self, endpoint: Endpoint, hello: avatar_pb2.AvatarHello, server: object) -> None:
-        # A local world ends when nothing holds it, so this does until it is closed.
+        # A local world ends when it is garbage-collected, so keep a reference until `close`.
         self._server = server
-        self._endpoint, self._lockstep = endpoint, hello.lockstep
+        self._endpoint = endpoint
+        self._lockstep = hello.lockstep
         self._inbox = Inbox()
         self._changed = threading.Condition()
         self._failure: Exception | None = None
@@ -59,30 +60,30 @@ class Drive:
     def tick(self) -> int:
         return self._inbox.tick
 
-    def carry_out(self, order: avatar_pb2.Order, keep: int = 0) -> Ticket:
+    def execute(self, order: avatar_pb2.Order, keep: int = 0) -> PendingOrder:
         """For an order that is answered at once, or that at once begins something."""
-        tickets = [Ticket(order, keep)]
+        orders = [PendingOrder(order, keep)]
         # Only a refusal of a move comes at once. An answer to the next order shows that there has been none.
         if order.HasField("move_to"):
-            tickets.append(Ticket(_look(order.avatar)))
-        self._ask(tickets)
-        receipt = tickets[0].receipt
+            orders.append(PendingOrder(_look_order(order.avatar)))
+        self._send_and_await(orders)
+        receipt = orders[0].receipt
         if receipt and receipt.status == avatar_pb2.RECEIPT_STATUS_REFUSED:
             raise RefusedError(f"{order.avatar}: {receipt.problem}" if order.avatar else receipt.problem)
-        return tickets[0]
+        return orders[0]
 
-    def look_at(self, avatar: str) -> avatar_pb2.AvatarState:
-        receipt = self.carry_out(_look(avatar)).receipt
+    def fetch_state(self, avatar: str) -> avatar_pb2.AvatarState:
+        receipt = self.execute(_look_order(avatar)).receipt
         assert receipt
         return receipt.state
 
-    def await_picture(self, ticket: Ticket) -> Picture:
-        self._await(lambda: bool(ticket.pictures))
-        return self.take_pictures(ticket, 1)[0]
+    def await_picture(self, pending: PendingOrder) -> Picture:
+        self._await(lambda: bool(pending.pictures))
+        return self.take_pictures(pending, 1)[0]
 
-    def take_pictures(self, ticket: Ticket, most: int) -> list[Picture]:
+    def take_pictures(self, pending: PendingOrder, limit: int) -> list[Picture]:
         with self._changed:
-            return [self._inbox.take_picture(ticket) for _ in range(min(most, len(ticket.pictures)))]
+            return [self._inbox.take_picture(pending) for _ in range(min(limit, len(pending.pictures)))]
 
     def run_until(self, is_met: Callable[[], bool], last_tick: int | None = None) -> None:
         """Lets the world step until something has happened. In lockstep, it returns with the whole tick's news."""
@@ -95,21 +96,21 @@ class Drive:
                     self._changed.wait(SLICE_SECONDS)
                 if is_met():
                     return
-                self._check()
-                seconds = LONGEST_SLEEP
+                self._raise_if_failed()
+                seconds = MAX_SLEEP_SECONDS
                 if last_tick is not None:
                     seconds = min(seconds, (last_tick - self.tick) * self.welcome.world.tick_seconds)
                 self._inbox.has_turn = False
                 self._send(avatar_pb2.Orders(end_turn=True, wake_after_seconds=seconds))
 
     def run_for(self, ticks: int) -> None:
-        last_tick = self._ask_the_tick() + ticks
+        last_tick = self._fetch_tick() + ticks
         if self._lockstep:
             self.run_until(lambda: self.tick >= last_tick, last_tick)
             return
         while self.tick < last_tick:
             time.sleep(POLL_SECONDS)
-            self._ask_the_tick()
+            self._fetch_tick()
 
     def close(self) -> None:
         with self._changed:
@@ -121,20 +122,20 @@ class Drive:
         self._channel.close()
         self._server = None
 
-    def _ask_the_tick(self) -> int:
-        """Every receipt has it, even a refusal."""
-        self._ask([Ticket(_look(""))])
+    def _fetch_tick(self) -> int:
+        """Every receipt has the tick, even a refusal."""
+        self._send_and_await([PendingOrder(_look_order(""))])
         return self.tick
 
-    def _ask(self, tickets: list[Ticket]) -> None:
-        if (size := tickets[0].order.ByteSize()) > MOST_ORDER_BYTES:
+    def _send_and_await(self, orders: list[PendingOrder]) -> None:
+        if (size := orders[0].order.ByteSize()) > MAX_ORDER_BYTES:
             raise RefusedError(f"an order of {size} bytes is too long: a name or a text can have 256")
         with self._changed:
-            self._check()
-            for ticket in tickets:
-                self._inbox.expect(ticket)
-            self._send(avatar_pb2.Orders(orders=[ticket.order for ticket in tickets]))
-        self._await(lambda: tickets[-1].receipt is not None)
+            self._raise_if_failed()
+            for pending in orders:
+                self._inbox.expect(pending)
+            self._send(avatar_pb2.Orders(orders=[pending.order for pending in orders]))
+        self._await(lambda: orders[-1].receipt is not None)
 
     def _send(self, orders: avatar_pb2.Orders) -> None:
         self._outbox.put(avatar_pb2.DriveRequest(orders=orders))
@@ -142,10 +143,10 @@ class Drive:
     def _await(self, is_met: Callable[[], bool]) -> None:
         with self._changed:
             while not is_met():
-                self._check()
+                self._raise_if_failed()
                 self._changed.wait(SLICE_SECONDS)
 
-    def _check(self) -> None:
+    def _raise_if_failed(self) -> None:
         if self._failure:
             raise self._failure.with_traceback(None)
 
@@ -158,7 +159,7 @@ class Drive:
                     self._changed.notify_all()
             failure = RunEndedError(f"the run of the world at {self._endpoint.address} has ended")
         except grpc.RpcError as error:
-            failure = self._endpoint.explain(error)
+            failure = self._endpoint.translate_error(error)
             if error.code() == grpc.StatusCode.UNIMPLEMENTED:
                 failure = WrongVersionError(f"the server at {self._endpoint.address} has no avatars; {SAME_RELEASE}")
         except Exception as error:
@@ -168,5 +169,5 @@ class Drive:
             self._changed.notify_all()
 
 
-def _look(avatar: str) -> avatar_pb2.Order:
+def _look_order(avatar: str) -> avatar_pb2.Order:
     return avatar_pb2.Order(avatar=avatar, look=avatar_pb2.Nothing())

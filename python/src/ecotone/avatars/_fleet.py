@@ -9,13 +9,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from .._connection import PROTOCOL_VERSION, Endpoint, client_name
+from .._finder import await_server
 from .._local_world import LocalWorld
 from .._proto import avatar_pb2
-from .._server import await_server
 from .._vector import Vector, read_vector
 from .._world import World, read_world
 from ._avatar import Avatar, Move
-from ._drive import Drive
+from ._drive import DriveStream
 from ._vectors import Triple, write_vector
 
 
@@ -65,7 +65,7 @@ def connect(
         key=key or secrets.token_hex(16),
         lockstep=isinstance(server, LocalWorld) if lockstep is None else lockstep,
     )
-    return Fleet(Drive(endpoint, hello, server))
+    return Fleet(DriveStream(endpoint, hello, server))
 
 
 class Fleet:
@@ -80,7 +80,7 @@ class Fleet:
     spawners: Mapping[str, Vector]
     """The places of the map's first 10,000, by name."""
 
-    def __init__(self, drive: Drive) -> None:
+    def __init__(self, drive: DriveStream) -> None:
         self._drive = drive
         self.world = read_world(drive.welcome.world)
         self.types = {
@@ -119,7 +119,7 @@ class Fleet:
             create.spawner = at
         else:
             create.position.CopyFrom(write_vector(at, "a position"))
-        receipt = self._drive.carry_out(avatar_pb2.Order(avatar=name, create=create)).receipt
+        receipt = self._drive.execute(avatar_pb2.Order(avatar=name, create=create)).receipt
         assert receipt
         return Avatar(self._drive, receipt)
 

@@ -14,10 +14,10 @@ from pettingzoo import ParallelEnv
 from .._local_world import LocalWorld
 from .._play import describe
 from .._proto import agent_pb2
-from ._episode import Episode, News
+from ._actions import ACTION_NAMES, DiscreteActions
+from ._episode import Episode, StepResult
 from ._features import feature_names, observe
-from ._moves import ACTION_NAMES, Moves
-from ._rewards import Condition, choose_weights, components, conditions
+from ._rewards import AgentState, agent_states, choose_weights, reward_components
 from ._roster import OpenRoster, SlotRoster
 from ._seeds import Seeds
 
@@ -77,8 +77,12 @@ class parallel_env(ParallelEnv[str, dict[str, NDArray[Any]], int]):
                 raise ValueError(f"{name} must be at least 1, not {number}")
         self.max_cycles = max_cycles
         self.reward_weights = choose_weights(rewards or {})
-        self._scenario, self._settings, self._binary = scenario, dict(settings or {}), binary
-        self._species, self._slots, self._ticks_per_step = species, slots, ticks_per_step
+        self._scenario = scenario
+        self._settings = dict(settings or {})
+        self._binary = binary
+        self._species = species
+        self._slots = slots
+        self._ticks_per_step = ticks_per_step
         self._seeds = Seeds(None if seed is None else int(seed))
 
         with self._open_world(seed=None, ticks=1) as local:
@@ -114,13 +118,14 @@ class parallel_env(ParallelEnv[str, dict[str, NDArray[Any]], int]):
         if seed is None:
             self.world_seed = self._seeds.next()
         else:
-            self.world_seed, self._seeds = int(seed), Seeds(int(seed))
+            self.world_seed = int(seed)
+            self._seeds = Seeds(int(seed))
         self._steps_left = self.max_cycles
         # The limit ends a world that has nobody left to wait for. It lies beyond the last observation.
         world = self._open_world(self.world_seed, self.max_cycles * self._ticks_per_step + 1)
         self._episode = self._open_episode(world)
         try:
-            observations, _, _, _, infos = self._report(self._episode.start())
+            observations, _, _, _, infos = self._make_step(self._episode.start())
         except BaseException:
             self.close()
             raise
@@ -132,11 +137,11 @@ class parallel_env(ParallelEnv[str, dict[str, NDArray[Any]], int]):
             raise RuntimeError("no episode is running: call reset() first")
         animals = self._roster.animals
         by_animal = {animals[name]: action for name, action in actions.items() if name in animals}
-        chosen = [by_animal.get(animal, 0) for animal in self._conditions]
-        decisions = self._moves.decide(chosen) if self._moves else None
+        chosen = [by_animal.get(animal, 0) for animal in self._states]
+        decisions = self._actions.decide(chosen) if self._actions else None
         self._steps_left -= 1
         try:
-            return self._report(self._episode.step(decisions))
+            return self._make_step(self._episode.step(decisions))
         except BaseException:
             # Part of a step may have been taken, so there is no going on.
             self.close()
@@ -148,7 +153,8 @@ class parallel_env(ParallelEnv[str, dict[str, NDArray[Any]], int]):
 
     def close(self) -> None:
         """Ends the episode and its world."""
-        episode, self._episode = self._episode, None
+        episode = self._episode
+        self._episode = None
         self.agents = []
         if episode is not None:
             episode.close()
@@ -156,7 +162,7 @@ class parallel_env(ParallelEnv[str, dict[str, NDArray[Any]], int]):
     def __getstate__(self) -> dict[str, Any]:
         """A copy has the settings, seeds of its own and no episode, and opens its own world at `reset`."""
         seed = self._seeds.seed_for_copy()
-        return vars(self) | {"_episode": None, "_moves": None, "_seeds": seed, "_action_spaces": {}}
+        return vars(self) | {"_episode": None, "_actions": None, "_seeds": seed, "_action_spaces": {}}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -189,18 +195,20 @@ class parallel_env(ParallelEnv[str, dict[str, NDArray[Any]], int]):
 
     def _clear(self) -> None:
         self._roster = self._new_roster()
-        self._conditions: dict[int, Condition] = {}
-        self._moves: Moves | None = None
+        self._states: dict[int, AgentState] = {}
+        self._actions: DiscreteActions | None = None
         self._steps_left = 0
         self.agents = []
 
-    def _report(self, news: News) -> Step:
-        before, table, is_last = self._conditions, news.table, self._steps_left == 0
-        self._conditions = after = conditions(table) if table else {}
-        self._moves = Moves(table) if table else None
+    def _make_step(self, result: StepResult) -> Step:
+        before = self._states
+        table = result.table
+        is_last = self._steps_left == 0
+        self._states = after = agent_states(table) if table else {}
+        self._actions = DiscreteActions(table) if table else None
         seen = {}
-        if table and self._moves:
-            seen = dict(zip(after, zip(observe(table), self._moves.masks(), strict=True), strict=True))
+        if table and self._actions:
+            seen = dict(zip(after, zip(observe(table), self._actions.masks(), strict=True), strict=True))
         # Before the dead are dismissed, so that a slot shows empty for a step between two lives. And not at the
         # last step, since PettingZoo has no way for an agent to begin and end at once.
         if not is_last:
@@ -211,26 +219,26 @@ class parallel_env(ParallelEnv[str, dict[str, NDArray[Any]], int]):
         step: Step = ({}, {}, {}, {}, {})
         observations, rewards, terminations, truncations, infos = step
         for name, animal in list(self._roster.animals.items()):
-            earned = components(before.get(animal), after.get(animal), self._step_seconds)
-            features, mask = seen.get(animal) or self._nothing()
+            earned = reward_components(before.get(animal), after.get(animal), self._step_seconds)
+            features, mask = seen.get(animal) or self._dead_observation()
             observations[name] = {"observation": features, "action_mask": mask}
             rewards[name] = sum([weight * earned[part] for part, weight in self.reward_weights.items()])
             infos[name] = {"id": animal, "alive": animal in after, "rewards": earned}
-            if animal in news.mothers:
-                infos[name]["mother"] = news.mothers[animal]
+            if animal in result.mothers:
+                infos[name]["mother"] = result.mothers[animal]
             is_ended = False
             if earned["death"]:
-                infos[name]["death"] = news.deaths[animal]
+                infos[name]["death"] = result.deaths[animal]
                 is_ended = self._roster.dismiss(name)
-            terminations[name] = is_ended or news.over
+            terminations[name] = is_ended or result.is_over
             # Even for one that has just died: RLlib ends an episode when all are terminated, or all are truncated.
             truncations[name] = is_last
 
         self.agents = list(self._roster.animals)
-        if is_last or news.over:
+        if is_last or result.is_over:
             self.close()
         return step
 
-    def _nothing(self) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
+    def _dead_observation(self) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
         """What the dead observe. They may only carry on, since a mask must allow something."""
         return np.zeros(len(self.feature_names), np.float32), np.eye(1, len(ACTION_NAMES), dtype=np.int8)[0]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from .._answer import Answer, Reasons
+from .._answer import Answer, ReasonCodes
 from .._batch import Batch
 from .._connection import Endpoint, Stream
 from .._decision_table import DecisionTable
@@ -14,14 +14,14 @@ from .._world import World, read_world
 
 
 @dataclass
-class News:
+class StepResult:
     """What one step has brought."""
 
     table: PerceptTable | None = None
     """Everyone who is alive at its end."""
     deaths: dict[int, str] = field(default_factory=dict)
     mothers: dict[int, int] = field(default_factory=dict)
-    over: bool = False
+    is_over: bool = False
     """Nobody is left, and nobody will come."""
 
 
@@ -29,21 +29,22 @@ class Episode:
     def __init__(self, world: LocalWorld, claim: agent_pb2.Claim) -> None:
         self._local_world = world
         self._stream = Stream(Endpoint(world.address), agent_pb2.Hello(name="pettingzoo", claims=[claim]))
-        self._ticks_per_step, self._is_refilled = claim.every_ticks, claim.count > 0
-        self._reasons = Reasons()
+        self._ticks_per_step = claim.every_ticks
+        self._is_refilled = claim.count > 0
+        self._reasons = ReasonCodes()
         self._living: set[int] = set()
         # The world waits at this batch. It may lie beyond this step, if nobody was alive to stop the world sooner.
-        self._held: Batch | None = None
+        self._open_batch: Batch | None = None
         self._tick = 0
         self.world = World()
 
-    def start(self) -> News:
+    def start(self) -> StepResult:
         return self._run()
 
-    def step(self, decisions: DecisionTable | None) -> News:
-        if self._held and self._held.moment.tick == self._tick:
-            self._answer(self._held, decisions)
-            self._held = None
+    def step(self, decisions: DecisionTable | None) -> StepResult:
+        if self._open_batch and self._open_batch.moment.tick == self._tick:
+            self._answer(self._open_batch, decisions)
+            self._open_batch = None
         self._tick += self._ticks_per_step
         return self._run()
 
@@ -52,25 +53,25 @@ class Episode:
         self._local_world.close()
         self._stream.close()
 
-    def _run(self) -> News:
-        news = News()
-        while (batch := self._held or self._receive()) is not None:
-            self._held = batch
+    def _run(self) -> StepResult:
+        result = StepResult()
+        while (batch := self._open_batch or self._receive()) is not None:
+            self._open_batch = batch
             if batch.moment.tick > self._tick:
-                return news
-            news.deaths.update((death.agent, death.cause) for death in batch.deaths)
-            news.mothers.update((birth.agent, birth.mother) for birth in batch.births)
+                return result
+            result.deaths.update((death.agent, death.cause) for death in batch.deaths)
+            result.mothers.update((birth.agent, birth.mother) for birth in batch.births)
             self._living.difference_update(batch.released, (death.agent for death in batch.deaths))
             self._living.update(batch.granted, (birth.agent for birth in batch.births))
             if batch.moment.tick == self._tick and batch.answer_expected:
-                (news.table,) = batch.tables(self.world, {})
-                return news
+                (result.table,) = batch.tables(self.world, {})
+                return result
             self._answer(batch, None)
-            self._held = None
+            self._open_batch = None
             if not self._living and not self._is_refilled:
                 break
-        news.over = True
-        return news
+        result.is_over = True
+        return result
 
     def _receive(self) -> Batch | None:
         while True:

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._decision_table import DecisionTable
-from .._mind import set_pace, vectorised
+from .._mind import set_every_ticks, vectorised
 from .._percept_table import PerceptTable
+from ._actions import DiscreteActions
 from ._features import observe
-from ._moves import Moves
 
 Policy = Callable[[NDArray[np.float32], NDArray[np.int8]], ArrayLike]
 
@@ -24,17 +24,18 @@ def as_mind(policy: Policy, ticks_per_step: int = 10) -> Callable[[PerceptTable]
     if ticks_per_step < 1:
         raise ValueError(f"ticks_per_step must be at least 1, not {ticks_per_step}")
     mind = vectorised(_PolicyMind(policy, ticks_per_step))
-    set_pace(mind, ticks_per_step)
+    set_every_ticks(mind, ticks_per_step)
     return mind
 
 
 class _PolicyMind:
     def __init__(self, policy: Policy, ticks_per_step: int) -> None:
-        self._policy, self._ticks_per_step = policy, ticks_per_step
+        self._policy = policy
+        self._ticks_per_step = ticks_per_step
 
     def __call__(self, table: PerceptTable) -> DecisionTable | None:
         # The newborn are due at once, but in training they waited for the next step.
         if table.tick % self._ticks_per_step:
             return None
-        moves = Moves(table)
-        return moves.decide(self._policy(observe(table), moves.masks()))
+        actions = DiscreteActions(table)
+        return actions.decide(self._policy(observe(table), actions.masks()))

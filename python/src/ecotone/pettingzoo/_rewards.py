@@ -11,7 +11,7 @@ from .._percept_table import PerceptTable
 DEFAULT_WEIGHTS = {"alive": 0.01, "food": 1.0, "water": 1.0, "litter": 1.0, "death": -1.0}
 
 
-class Condition(NamedTuple):
+class AgentState(NamedTuple):
     hunger: float
     thirst: float
     pregnant: bool
@@ -23,15 +23,15 @@ def choose_weights(changes: Mapping[str, float]) -> dict[str, float]:
     return {name: float(changes.get(name, weight)) for name, weight in DEFAULT_WEIGHTS.items()}
 
 
-def conditions(table: PerceptTable) -> dict[int, Condition]:
+def agent_states(table: PerceptTable) -> dict[int, AgentState]:
     # Boids neither eat nor drink.
     hunger, thirst = (table.needs.get(need, np.zeros(len(table))).tolist() for need in ("hunger", "thirst"))
-    rows = map(Condition, hunger, thirst, table.has(Flag.PREGNANT).tolist())
+    rows = map(AgentState, hunger, thirst, table.has(Flag.PREGNANT).tolist())
     return dict(zip(table.agent.tolist(), rows, strict=True))
 
 
-def components(before: Condition | None, after: Condition | None, seconds: float) -> dict[str, float]:
-    """A condition is None where the agent was not yet there, or is no more."""
+def reward_components(before: AgentState | None, after: AgentState | None, seconds: float) -> dict[str, float]:
+    """A state is None where the agent was not yet there, or is no more."""
     if before is None or after is None:
         return {"alive": 0.0, "food": 0.0, "water": 0.0, "litter": 0.0, "death": float(before is not None)}
     return {

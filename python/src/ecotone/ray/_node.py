@@ -15,8 +15,8 @@ from .._errors import EcotoneError, ProgramError, UnreachableError
 from .._host import Host
 from .._mind import Mind
 from .._program import Program
-from .._rerun import drive
-from ._ledger import Job, Result
+from .._rerun import play_run
+from ._store import Job, Result
 
 # The exit status of a program that cannot do this sweep's jobs.
 UNFIT = 2
@@ -44,7 +44,7 @@ def do_run_with_minds(job: Job, threads: int, scenario: bytes, **pickled: bytes)
 
 
 def do_run(job: Job, threads: int, scenario: bytes, minds: Mapping[str, Mind]) -> Result | Lost:
-    """It raises only if this node can do no such run at all."""
+    """Raises only if this node can do no such run at all."""
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary, job["scenario"])
         with zipfile.ZipFile(io.BytesIO(scenario)) as archive:
@@ -52,7 +52,7 @@ def do_run(job: Job, threads: int, scenario: bytes, minds: Mapping[str, Mind]) -
         with closing(Program(["sweep-job", f"--threads={threads}", "--json", "--quiet", str(folder)])) as program:
             program.write(job)
             try:
-                return _attend(program, job, minds)
+                return _await_result(program, job, minds)
             except ProgramError as error:
                 if program.process.returncode in (None, UNFIT):
                     raise
@@ -70,16 +70,16 @@ def _unpickle(name: str, pickled: bytes) -> Mind:
     return mind
 
 
-def _attend(program: Program, job: Job, minds: Mapping[str, Mind]) -> Result | Lost:
+def _await_result(program: Program, job: Job, minds: Mapping[str, Mind]) -> Result | Lost:
     line = program.read()
     if "listening" not in line:
         return line
     try:
-        drive(line, minds)
+        play_run(line, minds)
     except (Exception, SystemExit) as error:
         if isinstance(error, UnreachableError) and not _frames_of_mind(error):
             # If the program has failed, it says why.
-            program.hang_up()
+            program.close_stdin()
             line = program.read()
             return line if "error" in line else Lost("the link to the world was lost")
         return {"run_id": job["run_id"], "error": _describe(error)}

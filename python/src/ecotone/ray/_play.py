@@ -13,22 +13,22 @@ import ray  # type: ignore[import-not-found, unused-ignore]
 
 from .._connection import Endpoint
 from .._errors import EcotoneError, UnreachableError
-from .._leaving import Leaving, StopEvent
+from .._finder import WorldFinder
+from .._leave import LeaveRequest, StopEvent
 from .._local_world import LocalWorld
 from .._mind import Mind
-from .._play import fit_terms
-from .._server import Server
-from .._terms import Terms
+from .._options import PlayOptions
+from .._play import complete_options
 from ._cluster import POLL_SECONDS, pack, require_cluster
-from ._process import Assignment, Process, ProcessSummary
+from ._process import Assignment, ProcessHandle, ProcessSummary
 
 log = logging.getLogger("ecotone")
 
 # How long processes get to leave cleanly, before they are ended.
 LEAVING_SECONDS = 30.0
 # How often the driver looks which world is at the address, and how long it waits to be told.
-LOOK_EVERY_SECONDS = 5.0
-LOOK_SECONDS = 1.0
+DESCRIBE_EVERY_SECONDS = 5.0
+DESCRIBE_TIMEOUT_SECONDS = 1.0
 
 
 def play(
@@ -72,7 +72,7 @@ def play(
     Raises:
         Exception: The first error of any process, once the others have left. It keeps its class and its traceback.
     """
-    terms = Terms(
+    options = PlayOptions(
         species=[species] if isinstance(species, str) else list(species),
         share=share,
         count=count,
@@ -85,46 +85,48 @@ def play(
         reconnect_seconds=reconnect_seconds,
         raise_errors=raise_errors,
     )
-    terms = fit_terms(terms, mind)
+    options = complete_options(options, mind)
     if processes < 1:
         raise ValueError(f"processes must be at least 1, not {processes}")
     if count is not None and count < processes:
         raise ValueError(f"a count of {count} leaves some of the {processes} processes with no agent")
     require_cluster()
-    found, leaving = Server(Endpoint.find(server, token, ca)), Leaving(stop)
-    pickled, resources = pack(mind), {"num_cpus": cpus, "num_gpus": gpus}
-    crew = []
+    finder = WorldFinder(Endpoint.find(server, token, ca))
+    leave = LeaveRequest(stop)
+    pickled = pack(mind)
+    resources = {"num_cpus": cpus, "num_gpus": gpus}
+    workers = []
     try:
-        with leaving.on_signals():
+        with leave.set_by_signals():
             # A wrong address or token is told at once, and once.
-            if found.await_start(reconnect_seconds, leaving.wanted) is None:
+            if finder.await_start(reconnect_seconds, leave.is_set) is None:
                 return []
             for index in range(processes):
                 # The server knows a replacement by its name, and gives it the same agents.
-                part = replace(
-                    terms,
+                worker_options = replace(
+                    options,
                     share=share and share / processes,
                     count=count and (count + index) // processes,
                     name=f"{name}-{index}",
                 )
-                crew.append(Process(Assignment(pickled, found, part), resources))
-            _supervise(crew, found, restarts, leaving)
+                workers.append(ProcessHandle(Assignment(pickled, finder, worker_options), resources))
+            _supervise(workers, finder, restarts, leave)
     finally:
-        _dismiss(crew)
-    return [summary for process in crew if (summary := process.last_summary())]
+        _stop_all(workers)
+    return [summary for process in workers if (summary := process.last_summary())]
 
 
-def _supervise(crew: list[Process], server: Server, restarts: int, leaving: Leaving) -> None:
+def _supervise(workers: list[ProcessHandle], finder: WorldFinder, restarts: int, leave: LeaveRequest) -> None:
     """Returns when the run is over, or it is time to leave."""
-    look_at = time.monotonic() + LOOK_EVERY_SECONDS
-    while not leaving.wanted():
+    describe_at = time.monotonic() + DESCRIBE_EVERY_SECONDS
+    while not leave.is_set():
         # A replacement starts from the world that the driver last saw, so the driver follows it as the processes do.
-        if time.monotonic() >= look_at:
+        if time.monotonic() >= describe_at:
             with suppress(EcotoneError):
-                server.describe(LOOK_SECONDS)
-            look_at = time.monotonic() + LOOK_EVERY_SECONDS
-        ended, _ = ray.wait([process.result for process in crew], timeout=POLL_SECONDS)
-        for process in crew:
+                finder.describe(DESCRIBE_TIMEOUT_SECONDS)
+            describe_at = time.monotonic() + DESCRIBE_EVERY_SECONDS
+        ended, _ = ray.wait([process.result for process in workers], timeout=POLL_SECONDS)
+        for process in workers:
             process.warn_if_unplaced()
             if process.result not in ended:
                 continue
@@ -147,13 +149,13 @@ def _supervise(crew: list[Process], server: Server, restarts: int, leaving: Leav
                 ) from error
 
 
-def _dismiss(crew: list[Process]) -> None:
+def _stop_all(workers: list[ProcessHandle]) -> None:
     """A clean leave hands the agents' memories on."""
     try:
-        if placed := [process for process in crew if process.is_placed()]:
+        if placed := [process for process in workers if process.is_placed()]:
             for process in placed:
                 process.actor.leave.remote()
             ray.wait([process.result for process in placed], num_returns=len(placed), timeout=LEAVING_SECONDS)
     finally:
-        for process in crew:
+        for process in workers:
             process.end()

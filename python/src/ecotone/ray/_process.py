@@ -1,4 +1,4 @@
-"""One agent process on Ray: its actor, and the driver's hold on it."""
+"""One agent process on Ray: its actor, and the driver's handle to it."""
 
 from __future__ import annotations
 
@@ -13,8 +13,8 @@ import ray  # type: ignore[import-not-found, unused-ignore]
 
 from .. import _play
 from .._errors import UnreachableError
-from .._server import Server
-from .._terms import Terms
+from .._finder import WorldFinder
+from .._options import PlayOptions
 
 log = logging.getLogger("ecotone")
 
@@ -35,16 +35,17 @@ class ProcessSummary(_play.Summary):
 @dataclass(frozen=True)
 class Assignment:
     pickled_mind: bytes
-    server: Server
-    terms: Terms
+    finder: WorldFinder
+    options: PlayOptions
 
 
-class Process:
-    """The driver's hold on one agent process, through all its actors."""
+class ProcessHandle:
+    """The driver's handle to one agent process. Each restart gives it a new actor."""
 
     def __init__(self, assignment: Assignment, resources: dict[str, float]) -> None:
-        self._assignment, self._resources = assignment, resources
-        self.name = str(assignment.terms.name)
+        self._assignment = assignment
+        self._resources = resources
+        self.name = str(assignment.options.name)
         self.restarts = self.false_starts = 0
         self._start()
 
@@ -102,4 +103,4 @@ class AgentProcess:
         self._stop.set()
 
     def play(self, assignment: Assignment) -> _play.Summary | None:
-        return _play.play_on(assignment.server, pickle.loads(assignment.pickled_mind), assignment.terms, self._stop)
+        return _play.play_on(assignment.finder, pickle.loads(assignment.pickled_mind), assignment.options, self._stop)

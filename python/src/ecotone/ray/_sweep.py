@@ -17,15 +17,15 @@ import ray  # type: ignore[import-not-found, unused-ignore]
 from .._errors import EcotoneError
 from .._fingerprint import fingerprint
 from .._mind import Mind
-from .._rerun import checked_minds
+from .._rerun import validate_minds
 from ._cluster import POLL_SECONDS, pack, require_cluster
-from ._ledger import Job, Ledger, Result, SweepSummary
 from ._node import Lost, do_run, do_run_with_minds, pack_folder
+from ._store import Job, Result, SweepStore, SweepSummary
 
 log = logging.getLogger("ecotone")
 
 # The spare tasks keep the nodes busy, and show an autoscaler that there is more to do.
-TASKS_PER_PLACE = 2
+TASKS_PER_SLOT = 2
 RECOUNT_SECONDS = 2.0
 SCENARIOS_KEPT = 8
 
@@ -60,7 +60,7 @@ def sweep(
         ProgramError: If the plan is bad, or the folder holds results of another scenario or of another mind.
         EcotoneError: If a node lacks the `ecotone` program or package, has another release, or cannot load a mind.
     """
-    minds = checked_minds(minds)
+    minds = validate_minds(minds)
     if not 0 < cpus < math.inf:
         raise ValueError(f"cpus must be above 0, not {cpus}")
     if retries < 0:
@@ -69,8 +69,8 @@ def sweep(
     fingerprints = {name: fingerprint(mind) for name, mind in minds.items()}
     pickled_minds = {name: ray.put(pack(mind)) for name, mind in minds.items()}
 
-    ledger = Ledger(plan, out, fingerprints, format, quiet)
-    tasks = _Tasks(ledger, pickled_minds, cpus, gpus, retries)
+    store = SweepStore(plan, out, fingerprints, format, quiet)
+    tasks = _Tasks(store, pickled_minds, cpus, gpus, retries)
     try:
         tasks.do_all()
     except BaseException:
@@ -78,9 +78,9 @@ def sweep(
         with suppress(Exception):
             tasks.cancel()
         with suppress(EcotoneError):
-            ledger.close(tasks.retries)
+            store.close(tasks.retries)
         raise
-    return ledger.close(tasks.retries)
+    return store.close(tasks.retries)
 
 
 @dataclass(frozen=True)
@@ -92,32 +92,34 @@ class _Attempt:
 class _Tasks:
     """The runs that are under way. Ray's own retries are off, so that each is counted and told."""
 
-    def __init__(self, ledger: Ledger, pickled_minds: Mapping[str, Any], cpus: float, gpus: float, most_retries: int):
-        self._ledger, self._pickled_minds, self._most_retries = ledger, pickled_minds, most_retries
-        self._room = _Room({"CPU": cpus, "GPU": gpus})
+    def __init__(self, store: SweepStore, pickled_minds: Mapping[str, Any], cpus: float, gpus: float, max_retries: int):
+        self._store = store
+        self._pickled_minds = pickled_minds
+        self._max_retries = max_retries
+        self._capacity = _Capacity({"CPU": cpus, "GPU": gpus})
         self._threads = max(int(cpus), 1)
         remote: Any = ray.remote
-        terms = {"num_cpus": cpus, "num_gpus": gpus, "max_retries": 0}
-        self._do_run = remote(**terms)(do_run)
+        options = {"num_cpus": cpus, "num_gpus": gpus, "max_retries": 0}
+        self._do_run = remote(**options)(do_run)
         # Its process ends after it, because a module's variables would outlive a fresh copy of a mind.
-        self._do_run_with_minds = remote(max_calls=1, **terms)(do_run_with_minds)
-        self._scenario = lru_cache(SCENARIOS_KEPT)(lambda name: ray.put(pack_folder(ledger.scenarios / name)))
-        self._under_way: dict[Any, _Attempt] = {}
+        self._do_run_with_minds = remote(max_calls=1, **options)(do_run_with_minds)
+        self._scenario = lru_cache(SCENARIOS_KEPT)(lambda name: ray.put(pack_folder(store.scenarios / name)))
+        self._running: dict[Any, _Attempt] = {}
         self.retries = 0
 
     def do_all(self) -> None:
         while True:
-            while len(self._under_way) < TASKS_PER_PLACE * self._room.places() and (job := self._ledger.next_job()):
+            while len(self._running) < TASKS_PER_SLOT * self._capacity.slots() and (job := self._store.next_job()):
                 self._start(_Attempt(job, 1))
-            if not self._under_way:
+            if not self._running:
                 return
-            tasks = list(self._under_way)
+            tasks = list(self._running)
             ray.wait(tasks, timeout=POLL_SECONDS)
             for task in ray.wait(tasks, num_returns=len(tasks), timeout=0)[0]:
-                self._settle(self._under_way.pop(task), _result_of(task))
+                self._store_or_retry(self._running.pop(task), _result_of(task))
 
     def cancel(self) -> None:
-        for task in self._under_way:
+        for task in self._running:
             ray.cancel(task, force=True)
 
     def _start(self, attempt: _Attempt) -> None:
@@ -125,14 +127,14 @@ class _Tasks:
         arguments = job, self._threads, self._scenario(job["scenario"])
         minds = {f"python:{name}": self._pickled_minds[name] for name in job["minds"].values()}
         task = self._do_run_with_minds.remote(*arguments, **minds) if minds else self._do_run.remote(*arguments, {})
-        self._under_way[task] = attempt
+        self._running[task] = attempt
 
-    def _settle(self, attempt: _Attempt, result: Result | Lost) -> None:
+    def _store_or_retry(self, attempt: _Attempt, result: Result | Lost) -> None:
         run_id = attempt.job["run_id"]
         if not isinstance(result, Lost):
-            self._ledger.store(result)
-        elif attempt.number > self._most_retries:
-            self._ledger.store({"run_id": run_id, "error": f"lost at every try of {attempt.number}: {result.cause}"})
+            self._store.add(result)
+        elif attempt.number > self._max_retries:
+            self._store.add({"run_id": run_id, "error": f"lost at every try of {attempt.number}: {result.cause}"})
         else:
             log.warning("run %s was lost, and starts again: %s", run_id, result.cause)
             self.retries += 1
@@ -154,19 +156,21 @@ def _result_of(task: Any) -> Result | Lost:
     return result
 
 
-class _Room:
+class _Capacity:
     """How many runs the cluster can do at once, as nodes come and go."""
 
     def __init__(self, needs: Mapping[str, float]) -> None:
         self._needs = {resource: amount for resource, amount in needs.items() if amount}
-        self._places, self._recount_at = 1, -math.inf
+        self._slots = 1
+        self._recount_at = -math.inf
 
-    def places(self) -> int:
+    def slots(self) -> int:
         """At least 1, so that there is a task to wait for a node."""
         if time.monotonic() >= self._recount_at:
             nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]  # type: ignore[no-untyped-call, unused-ignore]
-            places = sum(min(int(node.get(name, 0) / need) for name, need in self._needs.items()) for node in nodes)
-            if self._places and not places:
+            slots = sum(min(int(node.get(name, 0) / need) for name, need in self._needs.items()) for node in nodes)
+            if self._slots and not slots:
                 log.warning("the sweep is waiting for a Ray node with room for %s", self._needs)
-            self._places, self._recount_at = places, time.monotonic() + RECOUNT_SECONDS
-        return max(self._places, 1)
+            self._slots = slots
+            self._recount_at = time.monotonic() + RECOUNT_SECONDS
+        return max(self._slots, 1)

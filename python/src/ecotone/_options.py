@@ -1,4 +1,4 @@
-"""What a client claims, and how it plays."""
+"""The options of `play`: what a client claims, and how it plays."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from ._proto import agent_pb2
 
 
 @dataclass(frozen=True, kw_only=True)
-class Terms:
+class PlayOptions:
     """The arguments of `play` that have these names."""
 
     species: list[str]
@@ -24,7 +24,9 @@ class Terms:
 
     def __post_init__(self) -> None:
         """On the wire 0 and nothing mean "an even share", which is not what a caller who passes them has in mind."""
-        share, count, ids = self.share, self.count, self.ids
+        share = self.share
+        count = self.count
+        ids = self.ids
         if sum(term is not None for term in (share, count, ids)) > 1 or (self.species and ids is not None):
             raise ValueError("claim species, with either a share or a count, or else ids")
         if share is not None and not 0 < share <= 1:
@@ -39,7 +41,8 @@ class Terms:
             raise ValueError(f"max_lag must be 0 or more simulated seconds, not {self.max_lag}")
 
     def claims(self, allowed_species: Sequence[str]) -> list[agent_pb2.Claim]:
-        every_ticks, brief = self.every_ticks, self.brief
+        every_ticks = self.every_ticks
+        brief = self.brief
         if self.ids is not None:
             return [agent_pb2.Claim(ids=self.ids, every_ticks=every_ticks, brief=brief)]
         return [

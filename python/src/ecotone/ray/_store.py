@@ -30,7 +30,7 @@ class SweepSummary:
     tables: tuple[Path, ...]
 
 
-class Ledger:
+class SweepStore:
     def __init__(
         self,
         plan: str | os.PathLike[str],
@@ -41,8 +41,11 @@ class Ledger:
     ) -> None:
         command = ["sweep", "--delegate", "--json", f"--out={os.fspath(out)}"]
         command += [f"--python-mind={name}={fingerprint}" for name, fingerprint in fingerprints.items()]
-        command += [f"--format={format}"] * (format is not None) + ["--quiet"] * quiet
-        # It draws the progress bar.
+        if format is not None:
+            command.append(f"--format={format}")
+        if quiet:
+            command.append("--quiet")
+        # The program draws the progress bar on standard error.
         self._program = Program([*command, "--", os.fspath(plan)], shows_log=True)
         try:
             first = self._read()
@@ -58,17 +61,17 @@ class Ledger:
         self._jobs_left -= 1
         return self._read()
 
-    def store(self, result: Result) -> None:
+    def add(self, result: Result) -> None:
         self._program.write(result)
         if self._program.process.poll() is not None:
-            # Rather than spend the night on results that nothing stores.
+            # Fail now, since nothing would store the results of further runs.
             self._last_line()
             raise self._program.failure()
 
     def close(self, retries: int) -> SweepSummary:
         """Has the tables written, with whatever has been stored."""
         try:
-            self._program.hang_up()
+            self._program.close_stdin()
             last = self._last_line()
         finally:
             self._program.close()

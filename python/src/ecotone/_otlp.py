@@ -18,13 +18,13 @@ FLUSH_SECONDS = 2.0
 NOISY_LOGGERS = ["opentelemetry.exporter.otlp", "opentelemetry.sdk._shared_internal", "opentelemetry.sdk.trace.export"]
 
 
-class Export(SpanExporter):
+class OtlpExporter(SpanExporter):
     """Sets the global provider, so that a mind's own spans go the same way. A thread of the SDK's does the sending."""
 
     def __init__(self, protocol: str, compression: str, endpoint: str) -> None:
         self._exporter = _exporter(protocol, compression)
         self._is_working = True
-        self._complaint = _Complaint(endpoint)
+        self._warning = _WarnOnce(endpoint)
         resource = Resource.create({"service.name": "ecotone-python"}).merge(OTELResourceDetector().detect())
         # The SDK's own shutdown would wait 30 s for a collector that hangs.
         self._provider = TracerProvider(resource=resource, shutdown_on_exit=False)
@@ -32,7 +32,7 @@ class Export(SpanExporter):
         self._provider.sampler = ParentBased(self._provider.sampler)
         self._provider.add_span_processor(_processor(self))
         for logger in map(logging.getLogger, NOISY_LOGGERS):
-            logger.addHandler(self._complaint)
+            logger.addHandler(self._warning)
             logger.propagate = False
         trace.set_tracer_provider(self._provider)
         atexit.register(self.flush)
@@ -55,22 +55,23 @@ class Export(SpanExporter):
         flusher.join(FLUSH_SECONDS)
         if flusher.is_alive():
             self._is_working = False
-            self._complaint.make(f"no answer within {FLUSH_SECONDS:g} s")
+            self._warning.warn(f"no answer within {FLUSH_SECONDS:g} s")
 
 
-class _Complaint(logging.Handler):
+class _WarnOnce(logging.Handler):
     """Passes on the first of the SDK's warnings."""
 
     def __init__(self, endpoint: str) -> None:
         super().__init__(logging.WARNING)
-        self._endpoint, self._is_made = endpoint, False
+        self._endpoint = endpoint
+        self._has_warned = False
 
     def emit(self, record: logging.LogRecord) -> None:
-        self.make(record.getMessage())
+        self.warn(record.getMessage())
 
-    def make(self, cause: str) -> None:
-        if not self._is_made:
-            self._is_made = True
+    def warn(self, cause: str) -> None:
+        if not self._has_warned:
+            self._has_warned = True
             log.warning("cannot send spans to the collector at %s, so some may be lost: %s", self._endpoint, cause)
 
 

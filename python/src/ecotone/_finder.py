@@ -20,7 +20,7 @@ class _Identity(NamedTuple):
     title: str
 
 
-class Server:
+class WorldFinder:
     """An endpoint, and the world that was last found there."""
 
     def __init__(self, endpoint: Endpoint) -> None:
@@ -31,7 +31,8 @@ class Server:
         """Raises `WrongWorldError` unless it is the last world, or a renewal, a resume or a restart of that."""
         description = self.endpoint.describe(timeout_seconds)
         title = f"{description.world.name}, seed {description.world.seed}"
-        found, last = _Identity(description.run_id, description.origin, title), self._last
+        found = _Identity(description.run_id, description.origin, title)
+        last = self._last
         if last is not None and found.run_id != last.run_id and found.origin != last.origin:
             raise WrongWorldError(
                 f"an unrelated world ({found.title}) has taken the place of this client's ({last.title}) at "
@@ -80,7 +81,7 @@ class Server:
 
 
 def await_server(endpoint: Endpoint, seconds: float) -> agent_pb2.DescribeResponse:
-    """For a caller whom only an exception, such as Ctrl-C's, can stop."""
-    description = Server(endpoint).await_start(seconds, is_leaving=lambda: False)
+    """Waits for a server to start. Only an exception, such as Ctrl-C's, ends the wait early."""
+    description = WorldFinder(endpoint).await_start(seconds, is_leaving=lambda: False)
     assert description is not None
     return description

@@ -77,7 +77,7 @@ def test_a_client_can_leave_a_world_that_has_not_started():
 
 
 def test_a_client_can_leave_a_server_that_has_gone_silent(monkeypatch):
-    monkeypatch.setattr("ecotone._leaving.FAREWELL_SECONDS", 0.2)
+    monkeypatch.setattr("ecotone._leave.FAREWELL_SECONDS", 0.2)
     monkeypatch.setattr("ecotone._connection.PING_TIMEOUT_MS", 1_000_000)
     leave = threading.Event()
     with small_world(CALM) as world, closing(Link(world)) as link:

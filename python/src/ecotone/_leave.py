@@ -19,18 +19,20 @@ class StopEvent(Protocol):
     def is_set(self) -> bool: ...
 
 
-class Leaving:
+class LeaveRequest:
+    """Whether the user has asked the client to leave."""
+
     def __init__(self, stop: StopEvent | None) -> None:
         self._stop = stop
         self._signalled = False
         self.waiting_since: float | None = None
         """When the client began to wait for the server. None while its minds think."""
 
-    def wanted(self) -> bool:
+    def is_set(self) -> bool:
         return self._signalled or (self._stop is not None and self._stop.is_set())
 
     @contextmanager
-    def on_signals(self) -> Iterator[None]:
+    def set_by_signals(self) -> Iterator[None]:
         """Takes over the signals that the program has left alone. A second signal has its usual effect."""
         usual = {signal.SIGINT: signal.default_int_handler, signal.SIGTERM: signal.SIG_DFL}
         is_main = threading.current_thread() is threading.main_thread()
@@ -52,12 +54,12 @@ class Leaving:
             give_back()
 
     @contextmanager
-    def watching(self, stream: Stream) -> Iterator[None]:
+    def sent_on(self, stream: Stream) -> Iterator[None]:
         """Sends Leave from a thread of its own, since the client may be waiting on a world that stands still."""
         ended = threading.Event()
 
         def watch() -> None:
-            while not self.wanted():
+            while not self.is_set():
                 if ended.wait(POLL_SECONDS):
                     return
             stream.send(leave=agent_pb2.Leave())
