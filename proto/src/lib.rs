@@ -48,7 +48,9 @@ pub fn check_version(version: u32) -> Result<(), tonic::Status> {
 
 /// A key for a client's hello, which nobody else can guess.
 pub fn new_key() -> String {
-    format!("{:032x}", rand::random::<u128>())
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).expect("the operating system gives random numbers");
+    format!("{:032x}", u128::from_le_bytes(bytes))
 }
 
 /// The encoded `FileDescriptorSet` of the protocol, for reflection.
