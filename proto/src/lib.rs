@@ -6,10 +6,8 @@ mod connect;
 mod convert;
 mod error;
 mod identity;
-mod info;
 mod listen;
 mod pem;
-mod speech;
 mod table;
 
 pub use crate::{
