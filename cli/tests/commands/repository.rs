@@ -5,11 +5,12 @@ use std::{collections::BTreeMap, fs, path::Path, process::Command};
 use serde_json::Value;
 
 /// Each crate with the others that it may use, all of which come before it.
-const LAYERS: [(&str, &[&str]); 13] = [
+const LAYERS: [(&str, &[&str]); 14] = [
     ("contract", &[]),
-    ("agentspeak", &[]),
+    ("text", &[]),
+    ("agentspeak", &["text"]),
     ("flock", &[]),
-    ("world", &["contract", "agentspeak", "flock"]),
+    ("world", &["contract", "text", "agentspeak", "flock"]),
     ("camera", &["contract"]),
     ("proto", &["contract"]),
     ("telemetry", &["proto"]),
@@ -17,11 +18,11 @@ const LAYERS: [(&str, &[&str]); 13] = [
     ("world-server", &["contract", "world", "camera", "proto", "telemetry", "recording"]),
     ("agent-runtime", &["contract", "agentspeak", "proto", "telemetry"]),
     ("viewer", &["proto"]),
-    ("five", &["proto"]),
+    ("five", &["text", "proto"]),
     ("lab", &["contract", "agentspeak", "flock", "world", "proto", "recording", "agent-runtime"]),
 ];
 /// These know nothing of sockets, async or protobuf.
-const OFFLINE: [&str; 6] = ["contract", "agentspeak", "flock", "world", "camera", "recording"];
+const OFFLINE: [&str; 7] = ["contract", "text", "agentspeak", "flock", "world", "camera", "recording"];
 const NETWORKING: [&str; 6] = ["tokio", "tonic", "prost", "actix", "hyper", "axum"];
 
 /// What each of our libraries is built with, by their short names.

@@ -6,8 +6,6 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use encoding_rs::{UTF_8, WINDOWS_1252};
-
 use crate::{Diagnostic, Diagnostics, syntax};
 
 /// Of all files together.
@@ -113,9 +111,8 @@ fn read_text(path: &Path, room: &mut u64) -> Result<String, String> {
     File::open(path)
         .and_then(|file| file.take(too_many).read_to_end(&mut bytes))
         .map_err(|error| error.to_string())?;
-    // A byte-order mark overrules this. The lexer refuses what then cannot be decoded, except in a comment.
-    let unmarked = if str::from_utf8(&bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };
-    let text = unmarked.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n");
+    // The lexer refuses bytes that could not be decoded, except in a comment.
+    let text = ecotone_text::decode(&bytes);
     *room = room.checked_sub(text.len() as u64).ok_or(format!("a program has at most {MAX_BYTES} bytes"))?;
     Ok(text)
 }

@@ -9,7 +9,6 @@ use std::{
     str::FromStr,
 };
 
-use encoding_rs::{UTF_8, WINDOWS_1252};
 use serde_json::Value;
 
 use crate::{BridgeError, translator::bare, xmpp::Trust};
@@ -152,9 +151,7 @@ fn read(path: &Path) -> Result<[Option<String>; 3], BridgeError> {
     if bytes.len() as u64 > MAX_FILE {
         return Err(refuse(&format!("it is larger than {} MiB", MAX_FILE >> 20)));
     }
-    // A byte-order mark overrules this.
-    let unmarked = if str::from_utf8(&bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };
-    let parsed = serde_json::from_str(&unmarked.decode(&bytes).0);
+    let parsed = serde_json::from_str(&ecotone_text::decode(&bytes));
     let Value::Object(object) = parsed.map_err(|error| refuse(&format!("it is not JSON ({error})")))? else {
         return Err(refuse(&format!("it must be a JSON object with any of {}", KEYS.join(", "))));
     };

@@ -6,8 +6,6 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
-
 use crate::error::WorldError;
 
 const MAX_FILE: u64 = 64 << 20;
@@ -25,13 +23,11 @@ pub fn read(path: &Path) -> Result<String, WorldError> {
     if bytes.len() as u64 > MAX_FILE {
         return Err(refuse(&"it is larger than 64 MiB"));
     }
-    let unmarked = if str::from_utf8(&bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };
-    let encoding = Encoding::for_bom(&bytes).map_or(unmarked, |(encoding, _)| encoding);
-    let text = encoding.decode_with_bom_removal(&bytes).0;
+    let text = ecotone_text::decode(&bytes);
     if text.contains('\0') {
         return Err(refuse(&"it is not a text file; save it as UTF-8"));
     }
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(text)
 }
 
 /// The number, from 1, of the line that holds the byte at `offset`.
