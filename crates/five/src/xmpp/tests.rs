@@ -47,12 +47,9 @@ fn written(answer: Answer, dialect: Dialect) -> (String, String) {
 }
 
 #[test]
+#[cfg_attr(not(has_five_stanzas), ignore = "needs stanzas from FIVE's agents: set FIVE_STANZAS to their folder")]
 fn every_captured_stanza_is_understood() {
-    let beside = PathBuf::from(concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/data/five/stanzas"));
-    let folder = std::env::var_os("FIVE_STANZAS").map_or(beside, PathBuf::from);
-    if !folder.is_dir() {
-        return eprintln!("skipped: there is no {}", folder.display());
-    }
+    let folder = PathBuf::from(env!("FIVE_STANZAS"));
     let within = |folder| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let files: Vec<_> = within(folder).flat_map(within).collect();
     assert!(!files.is_empty());

@@ -47,12 +47,9 @@ fn summary(world: &World) -> Value {
 }
 
 #[test]
+#[cfg_attr(not(has_five_maps), ignore = "needs FIVE's maps: set FIVE_MAPS to their folder")]
 fn real_maps_have_their_expected_objects_also_as_windows_saves_them() {
-    let beside = PathBuf::from(concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/data/five/maps"));
-    let maps = std::env::var_os("FIVE_MAPS").map_or(beside, PathBuf::from);
-    if !maps.is_dir() {
-        return eprintln!("skipped: there is no {}", maps.display());
-    }
+    let maps = PathBuf::from(env!("FIVE_MAPS"));
     for (name, missing_folders) in [("orchard", 5), ("vineyard", 0), ("vineyard-7col", 0)] {
         let text = |file: &str| fs::read_to_string(maps.join(name).join(file)).unwrap();
         let expected: Value = serde_json::from_str(&text("expected.json")).unwrap();

@@ -6,12 +6,9 @@ use std::{fs, path::PathBuf};
 use ecotone_world::internal::PathBenchmark;
 
 #[test]
+#[cfg_attr(not(has_moving_ai), ignore = "needs the Moving AI benchmarks: set MOVING_AI to their folder")]
 fn every_moving_ai_row_gets_its_optimal_length() {
-    let beside = PathBuf::from(concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/data/movingai"));
-    let folder = std::env::var_os("MOVING_AI").map_or(beside, PathBuf::from);
-    if !folder.is_dir() {
-        return eprintln!("skipped: there is no {}", folder.display());
-    }
+    let folder = PathBuf::from(env!("MOVING_AI"));
     let sets = [
         ("arena.map", "arena.map.scen"),
         ("random-32-32-10.map", "random-32-32-10-random-1.scen"),
