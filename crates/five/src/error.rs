@@ -1,4 +1,4 @@
-//! What ends the bridge. It waits out anything else.
+//! The errors that end the bridge. After any other it reconnects.
 
 use std::io;
 
@@ -14,13 +14,13 @@ pub enum BridgeError {
     /// The XMPP server does not accept the account, or the bridge does not trust the server.
     #[error("{0}")]
     NoAccess(String),
-    /// Both would answer every command.
+    /// Another bridge uses the same account. Both would answer every command.
     #[error("another bridge has logged in as {0}, so this one ends")]
     Replaced(String),
     /// The world server does not accept the bridge.
     #[error(transparent)]
     World(#[from] ClientError),
-    /// The operating system gave it no event loop.
+    /// The event loop could not be created.
     #[error("cannot start the bridge: {0}")]
     Start(io::Error),
 }

@@ -3,10 +3,11 @@
 //! `translator` decides everything, and knows no sockets and no clocks. `xmpp` and `world` each keep one side
 //! connected, and carry its messages to and from the translator.
 
+mod account;
+mod backoff;
 mod bridge;
 mod command;
 mod error;
-mod retry;
 mod settings;
 mod translator;
 mod world;
@@ -19,7 +20,7 @@ pub use crate::{
     translator::Counts,
 };
 
-/// Every run tries the same cases.
+/// A proptest configuration under which every run tries the same cases.
 #[cfg(test)]
 fn seeded(cases: u32) -> proptest::test_runner::Config {
     use proptest::test_runner::{Config, RngSeed};

@@ -1,4 +1,4 @@
-//! The side of the world: one Drive stream at a time, for all avatars.
+//! The connection to the world: one Drive stream at a time, for all avatars.
 
 use std::time::SystemTime;
 
@@ -12,84 +12,95 @@ use ecotone_proto::{
 use tokio::{sync::mpsc, task::yield_now};
 use tokio_stream::wrappers::ReceiverStream;
 
-use crate::{BridgeError, bridge::Hub, retry::Retry, xmpp::MAX_STANZA};
+use crate::{BridgeError, backoff::Backoff, bridge::SharedState, xmpp::MAX_STANZA_BYTES};
 
-struct Link<'a> {
+struct WorldConnection<'a> {
     address: &'a WorldAddress,
-    hub: &'a Hub,
+    shared: &'a SharedState,
     hello: AvatarHello,
-    retry: Retry,
+    backoff: Backoff,
     has_joined: bool,
 }
 
-pub async fn keep_connected(address: &WorldAddress, only_once: bool, hub: &Hub) -> Result<(), BridgeError> {
+pub async fn keep_connected(
+    address: &WorldAddress,
+    only_once: bool,
+    shared: &SharedState,
+) -> Result<(), BridgeError> {
     let hello = AvatarHello {
         protocol_version: PROTOCOL_VERSION,
         name: "five".into(),
         key: ecotone_proto::new_key(),
         lockstep: false,
     };
-    let mut link = Link { address, hub, hello, retry: Retry::default(), has_joined: false };
-    let mut home = WorldIdentity::default();
+    let mut connection =
+        WorldConnection { address, shared, hello, backoff: Backoff::default(), has_joined: false };
+    let mut identity = WorldIdentity::default();
     loop {
-        let ending = match address.connect().await {
+        let result = match address.connect().await {
             Ok((channel, world)) => {
-                home.follow(address, &world)?;
-                link.converse(channel).await
+                identity.follow(address, &world)?;
+                connection.run_stream(channel).await
             }
             Err(error) => Err(error),
         };
-        hub.change(|state| {
+        shared.update(|state| {
             state.has_world = false;
             state.translator.on_world_lost();
         });
-        let cause = match ending {
+        let cause = match result {
             Err(error) if error.is_bad_input() => return Err(error.into()),
-            Ok(()) if only_once && link.has_joined => return Ok(()),
+            Ok(()) if only_once && connection.has_joined => return Ok(()),
             Err(error) => error.to_string(),
             Ok(()) => format!("the run at {address} has ended"),
         };
-        link.retry.wait(cause).await;
+        connection.backoff.wait(cause).await;
     }
 }
 
-impl Link<'_> {
-    async fn converse(&mut self, channel: Channel) -> Result<(), ClientError> {
+impl WorldConnection<'_> {
+    async fn run_stream(&mut self, channel: Channel) -> Result<(), ClientError> {
         let (outbox, requests) = mpsc::channel(2);
-        _ = outbox.try_send(DriveRequest { message: Some(Request::Hello(self.hello.clone())) });
+        let _ = outbox.try_send(DriveRequest { message: Some(Request::Hello(self.hello.clone())) });
         let responses = AvatarServiceClient::new(channel).drive(ReceiverStream::new(requests)).await?;
-        let (mut responses, hub, mut jpeg) = (responses.into_inner(), self.hub, Vec::new());
+        let mut responses = responses.into_inner();
+        let shared = self.shared;
+        let mut jpeg = Vec::new();
         let reading = async {
             while let Some(response) = responses.message().await? {
-                response.message.into_iter().for_each(|message| self.heed(message, &mut jpeg));
+                if let Some(message) = response.message {
+                    self.handle_response(message, &mut jpeg);
+                }
                 yield_now().await;
             }
             Ok(())
         };
         tokio::select! {
-            ending = reading => ending,
-            never = give_orders(outbox, hub) => never,
+            result = reading => result,
+            never = send_orders(outbox, shared) => never,
         }
     }
 
     /// `jpeg` holds the earlier parts of a picture.
-    fn heed(&mut self, message: Response, jpeg: &mut Vec<u8>) {
-        self.hub.change(|state| match message {
+    fn handle_response(&mut self, message: Response, jpeg: &mut Vec<u8>) {
+        self.shared.update(|state| match message {
             Response::Welcome(welcome) => {
                 let name = welcome.world.as_ref().map_or("", |world| &world.name);
                 tracing::info!("joined `{name}` at {}", self.address);
                 state.translator.counts.reconnections += u64::from(self.has_joined);
                 self.has_joined = true;
                 state.has_world = true;
-                self.retry.connected();
+                self.backoff.connected();
                 state.translator.on_welcome(welcome);
             }
             Response::Receipts(batch) => {
-                batch.receipts.into_iter().for_each(|receipt| state.translator.on_receipt(receipt));
+                for receipt in batch.receipts {
+                    state.translator.on_receipt(receipt);
+                }
             }
             Response::Picture(part) => {
-                // One that is cut here is too large to be sent anyway.
-                jpeg.extend(part.jpeg.iter().take(MAX_STANZA - jpeg.len()));
+                // A picture that is truncated here is too large to be sent anyway.
+                jpeg.extend(part.jpeg.iter().take(MAX_STANZA_BYTES - jpeg.len()));
                 if !part.more {
                     let whole = Picture { jpeg: std::mem::take(jpeg), ..part };
                     state.translator.on_picture(whole, SystemTime::now());
@@ -99,12 +110,12 @@ impl Link<'_> {
     }
 }
 
-/// It never ends, since only the responses say why a stream did.
-async fn give_orders<T>(outbox: mpsc::Sender<DriveRequest>, hub: &Hub) -> T {
+/// Never returns, since only the responses say why a stream ended.
+async fn send_orders<T>(outbox: mpsc::Sender<DriveRequest>, shared: &SharedState) -> T {
     while let Ok(room) = outbox.reserve().await {
-        hub.until(|state| state.translator.has_orders()).await;
+        shared.wait_until(|state| state.translator.has_orders()).await;
         let orders =
-            Orders { orders: hub.change(|state| state.translator.take_orders()), ..Orders::default() };
+            Orders { orders: shared.update(|state| state.translator.take_orders()), ..Orders::default() };
         room.send(DriveRequest { message: Some(Request::Orders(orders)) });
     }
     std::future::pending().await

@@ -1,4 +1,4 @@
-//! FIVE's commands, as a message's body holds them.
+//! Parses FIVE's commands from the body of a message.
 
 #[cfg(test)]
 mod tests;
@@ -7,14 +7,15 @@ mod values;
 use ecotone_proto::v1::{CameraChange, Colour, Create, Vector};
 use serde_json::Value;
 
-use self::values::{Data, field, shorten};
+use self::values::{CommandData, field, truncate};
 
-/// Each picture is rendered and carried at the cost of all agents.
+/// The shortest period between pictures. Rendering and sending them delays all agents.
 const MIN_PERIOD_SECONDS: f32 = 0.1;
 /// The world's limit on a label or a text.
 const MAX_TEXT_BYTES: usize = 256;
 
-/// The names on the wire, each with those of the agents' methods, which FIVE's documents give instead.
+/// Each command's name on the wire, and its aliases: the names of the agents' methods, which FIVE's documents give
+/// instead.
 const NAMES: [(&str, &[&str]); 9] = [
     ("create", &["create_agent"]),
     ("moveTo", &["move_agent"]),
@@ -29,7 +30,7 @@ const NAMES: [(&str, &[&str]); 9] = [
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Command {
-    /// Its name on the wire, whichever alias was used.
+    /// The command's name on the wire, whichever alias was used.
     pub name: &'static str,
     pub action: Action,
 }
@@ -39,23 +40,23 @@ pub enum Action {
     Create(Create),
     CreateArtifact(Create),
     Move(Vector),
-    Adjust(CameraChange),
-    Snap {
+    AdjustCamera(CameraChange),
+    TakePicture {
         camera: u32,
     },
-    /// With no period, it stops.
-    Film {
+    /// `None` stops the periodic pictures.
+    SetPicturePeriod {
         camera: u32,
         period_seconds: Option<f32>,
     },
-    Paint(Colour),
-    Show(String),
+    SetColour(Colour),
+    ShowText(String),
 }
 
 /// Why a command was not carried out.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Failure {
-    /// Its name on the wire, if it has a known one.
+    /// The command's name on the wire, if the message named a known one.
     pub command: Option<&'static str>,
     pub problem: String,
 }
@@ -65,8 +66,8 @@ impl Failure {
         Self { command: Some(command), problem: problem.into() }
     }
 
-    /// Its sender then waits for a position all the same.
-    pub fn is_of_a_move(&self) -> bool {
+    /// The sender of a `moveTo` waits for a position even if the command fails.
+    pub fn is_move(&self) -> bool {
         self.command == Some("moveTo")
     }
 }
@@ -84,13 +85,13 @@ impl Command {
             let known = NAMES.map(|(name, _)| name).join(", ");
             return Err(unnamed(format!(
                 "there is no command {:?}; there are {known}",
-                shorten(written, 40)
+                truncate(written, 40)
             )));
         };
         let Some(data) = field(&json, "data").and_then(Value::as_array) else {
             return Err(Failure::of(name, "data must be an array"));
         };
-        let action = action(name, Data(data)).map_err(|problem| Failure::of(name, problem))?;
+        let action = action(name, CommandData(data)).map_err(|problem| Failure::of(name, problem))?;
         Ok(Self { name, action })
     }
 }
@@ -100,7 +101,8 @@ fn wire_name(written: &str) -> Option<&'static str> {
     NAMES.iter().find(|(name, aliases)| is_written(name) || aliases.iter().any(is_written)).map(|row| row.0)
 }
 
-/// Python writes `NaN` and `Infinity`, which are not JSON, and `str(dict)` has single quotes.
+/// Finds the command's name in a body that is not JSON. Python writes `NaN` and `Infinity`, and `str(dict)` has single
+/// quotes.
 fn name_in_broken_json(body: &str) -> Option<&'static str> {
     let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
     let mut words = body.split(|letter| !is_in_word(letter)).filter(|word| !word.is_empty());
@@ -108,11 +110,11 @@ fn name_in_broken_json(body: &str) -> Option<&'static str> {
     wire_name(words.next()?)
 }
 
-fn action(name: &str, data: Data) -> Result<Action, String> {
+fn action(name: &str, data: CommandData) -> Result<Action, String> {
     let create = || {
         Ok::<_, String>(Create {
-            label: shorten(&data.text(0, "the name")?, MAX_TEXT_BYTES).into(),
-            r#type: shorten(data.text(1, "the type")?.trim(), MAX_TEXT_BYTES).into(),
+            label: truncate(&data.text(0, "the name")?, MAX_TEXT_BYTES).into(),
+            r#type: truncate(data.text(1, "the type")?.trim(), MAX_TEXT_BYTES).into(),
             place: Some(data.place(2)?),
             ..Create::default()
         })
@@ -125,27 +127,35 @@ fn action(name: &str, data: Data) -> Result<Action, String> {
         }
         "createArtifact" => Action::CreateArtifact(create()?),
         "moveTo" => Action::Move(data.vector(0, "the target")?),
-        "cameraFov" => {
-            Action::Adjust(CameraChange { field_of_view: Some(data.number(1, "the angle")?), ..change()? })
-        }
+        "cameraFov" => Action::AdjustCamera(CameraChange {
+            field_of_view: Some(data.number(1, "the angle")?),
+            ..change()?
+        }),
         "cameraMove" => {
-            Action::Adjust(CameraChange { shift: Some(data.along_axis("the distance")?), ..change()? })
+            Action::AdjustCamera(CameraChange { shift: Some(data.along_axis("the distance")?), ..change()? })
         }
         "cameraRotate" => {
             let rotation = Some(data.along_axis("the angle")?);
-            Action::Adjust(CameraChange { rotation, in_world_frame: true, ..change()? })
+            Action::AdjustCamera(CameraChange { rotation, in_world_frame: true, ..change()? })
         }
-        "image" => match (data.camera()?, if data.0.len() > 1 { data.number(1, "the mode")? } else { 0.0 }) {
-            (camera, 0.0) => Action::Snap { camera },
-            (camera, mode) => {
-                Action::Film { camera, period_seconds: (mode > 0.0).then(|| mode.max(MIN_PERIOD_SECONDS)) }
+        "image" => {
+            let camera = data.camera()?;
+            // 0 asks for one picture, more is a period in seconds, and less stops the periodic pictures.
+            let mode = if data.0.len() > 1 { data.number(1, "the mode")? } else { 0.0 };
+            if mode == 0.0 {
+                Action::TakePicture { camera }
+            } else if mode > 0.0 {
+                Action::SetPicturePeriod { camera, period_seconds: Some(mode.max(MIN_PERIOD_SECONDS)) }
+            } else {
+                Action::SetPicturePeriod { camera, period_seconds: None }
             }
-        },
-        "color" => Action::Paint(data.colour(0)?),
+        }
+        "color" => Action::SetColour(data.colour(0)?),
+        // displayData
         _ => {
             let parts: Result<Vec<_>, _> =
-                (0..data.0.len()).map(|place| data.text(place, "the text")).collect();
-            Action::Show(shorten(&parts?.join(" "), MAX_TEXT_BYTES).into())
+                (0..data.0.len()).map(|index| data.text(index, "the text")).collect();
+            Action::ShowText(truncate(&parts?.join(" "), MAX_TEXT_BYTES).into())
         }
     })
 }

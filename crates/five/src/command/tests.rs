@@ -18,8 +18,10 @@ fn create(kind: &str, place: Place, avoids_avatars: bool) -> Create {
 
 #[test]
 fn each_command_is_read_under_each_of_its_names() {
-    let (point, usual) = (r#"{"x": -4, "y": 0.0, "z": 7.5}"#, CameraChange::default());
-    let (spawner, position) = (Place::Spawner("Spawner 2".into()), Place::Position(at(-4.0, 0.0, 7.5)));
+    let point = r#"{"x": -4, "y": 0.0, "z": 7.5}"#;
+    let usual = CameraChange::default();
+    let spawner = Place::Spawner("Spawner 2".into());
+    let position = Place::Position(at(-4.0, 0.0, 7.5));
     let turn = CameraChange { rotation: Some(at(0.0, 270.0, 0.0)), in_world_frame: true, ..usual };
     for (names, data, action) in [
         (
@@ -41,24 +43,24 @@ fn each_command_is_read_under_each_of_its_names() {
         (
             "cameraFov fov_camera",
             json!(["1", "35"]),
-            Action::Adjust(CameraChange { camera: 1, field_of_view: Some(35.0), ..usual }),
+            Action::AdjustCamera(CameraChange { camera: 1, field_of_view: Some(35.0), ..usual }),
         ),
         (
             "cameraMove move_camera",
             json!(["0", "2", "1e-05"]),
-            Action::Adjust(CameraChange { shift: Some(at(0.0, 0.0, 1e-5)), ..usual }),
+            Action::AdjustCamera(CameraChange { shift: Some(at(0.0, 0.0, 1e-5)), ..usual }),
         ),
-        ("cameraRotate rotate_camera", json!(["0", "1", "270"]), Action::Adjust(turn)),
-        ("image take_image", json!(["1", "0"]), Action::Snap { camera: 1 }),
-        ("image", json!([0, 2.5]), Action::Film { camera: 0, period_seconds: Some(2.5) }),
-        ("image", json!(["0", "1e-9"]), Action::Film { camera: 0, period_seconds: Some(0.1) }),
-        ("image", json!(["0", "-1"]), Action::Film { camera: 0, period_seconds: None }),
+        ("cameraRotate rotate_camera", json!(["0", "1", "270"]), Action::AdjustCamera(turn)),
+        ("image take_image", json!(["1", "0"]), Action::TakePicture { camera: 1 }),
+        ("image", json!([0, 2.5]), Action::SetPicturePeriod { camera: 0, period_seconds: Some(2.5) }),
+        ("image", json!(["0", "1e-9"]), Action::SetPicturePeriod { camera: 0, period_seconds: Some(0.1) }),
+        ("image", json!(["0", "-1"]), Action::SetPicturePeriod { camera: 0, period_seconds: None }),
         (
             "color change_color change_colour",
             json!([r#"{"r": 1, "g": 0.4, "b": 0, "a": 0.5}"#]),
-            Action::Paint(Colour { r: 1.0, g: 0.4, b: 0.0, a: 0.5 }),
+            Action::SetColour(Colour { r: 1.0, g: 0.4, b: 0.0, a: 0.5 }),
         ),
-        ("displayData", json!(["19.40°C", "55.0%", 3]), Action::Show("19.40°C 55.0% 3".into())),
+        ("displayData", json!(["19.40°C", "55.0%", 3]), Action::ShowText("19.40°C 55.0% 3".into())),
     ] {
         for name in names.split(' ') {
             assert_eq!(parse(name, data.clone()), Ok(action.clone()), "{name} {data}");
@@ -95,7 +97,7 @@ fn a_mistake_is_named() {
 
 #[test]
 fn a_move_is_known_even_in_a_body_that_is_not_json() {
-    let is_move = |body| Command::parse(body).unwrap_err().is_of_a_move();
+    let is_move = |body| Command::parse(body).unwrap_err().is_move();
     assert!(is_move(r#"{"commandName": "moveTo", "data": [{"x": NaN, "z": 0}]}"#));
     assert!(is_move("{'commandName': 'moveTo', 'data': []}"));
     assert!(!is_move(r#"{"commandName": "displayData", "data": ["moveTo"#));
@@ -111,7 +113,7 @@ proptest! {
         data in prop::collection::vec(element(), 0..5),
     ) {
         match parse(name, data.into()) {
-            Ok(Action::Show(text)) => prop_assert!(text.len() <= 256),
+            Ok(Action::ShowText(text)) => prop_assert!(text.len() <= 256),
             Ok(action) => prop_assert_eq!(action.clone(), action, "only NaN differs from itself"),
             Err(failure) => prop_assert!(failure.command == Some(name) && failure.problem.len() < 256),
         }

@@ -5,56 +5,60 @@ use std::collections::VecDeque;
 use ecotone_proto::v1::{Create, Nothing, Order, Vector, order::Kind};
 
 use super::{
-    World,
-    avatar::{Avatar, film, snap},
-    outbox::{Debt, Outbox},
+    WorldStream,
+    avatar::{Avatar, periodic_pictures_order, single_picture_order},
+    outbox::{Outbox, OwedAnswers},
 };
 use crate::command::{Action, Command, Failure};
 
+/// The most commands of one agent that may wait to be sent to the world.
 pub const MAX_WAITING: usize = 1024;
-/// Of commands without a receipt. It is each agent's share of the stream.
+/// The most commands of one agent that may await a receipt, so that no agent fills the stream.
 const MAX_SENT: usize = 16;
-/// Of single pictures on their way. The world has one allowance for all of the bridge's.
-const MAX_SNAPS: usize = 4;
+/// The most single pictures of one agent that may be on their way. The world has one allowance for the whole bridge.
+const MAX_PENDING_PICTURES: usize = 4;
 const MAX_NAME_BYTES: usize = 256;
 const ARTIFACT_TYPE: &str = "THArtifact";
 /// The id of the bridge's own orders, whose receipts say only where the avatar is.
 pub const OWN_ORDER: u32 = 0;
 
 pub enum Task {
-    /// The id is even, and the next is that of the look that follows a move.
-    Run { command: Command, id: u32, life: u64 },
-    /// The positions of moves that failed.
-    Pay(Debt),
+    /// A command for the world. Its id is even. The next id is for the look that follows a move.
+    Run { command: Command, id: u32, generation: u64 },
+    /// Answers moves that failed, in their turn among the commands.
+    SendPositions(OwedAnswers),
 }
 
 /// A move that the world has accepted.
-pub struct Journey {
+pub struct ActiveMove {
     pub id: u32,
     pub target: Vector,
-    pub life: u64,
-    /// For later moves that failed. They must not overtake its own answer.
-    pub debts: Vec<Debt>,
+    pub generation: u64,
+    /// The answers to later moves that failed. They must not overtake this move's answer.
+    pub deferred: Vec<OwedAnswers>,
 }
 
 #[derive(Default)]
 pub struct Agent {
     pub name: String,
-    /// Its latest full JID.
+    /// The agent's latest full JID.
     pub address: String,
     /// Rises whenever `address` changes, as it does when the agent is started again.
-    life: u64,
+    generation: u64,
     last_id: u32,
+    /// Commands that have not been sent to the world.
     pub waiting: VecDeque<Task>,
+    /// Commands that have been sent, and have no receipt yet.
     pub sent: VecDeque<Task>,
     pub avatar: Option<Avatar>,
-    /// Whether it waits to hear that a new stream has the avatar.
-    pub is_taking_back: bool,
-    pub journey: Option<Journey>,
-    /// The order and the camera of each single picture that has not come.
-    pub snaps: Vec<(u32, u32)>,
+    /// Whether the agent waits for a new stream to confirm that it has the avatar.
+    pub is_reclaiming: bool,
+    pub active_move: Option<ActiveMove>,
+    /// The order id and the camera of each single picture that has not come yet.
+    pub pending_pictures: Vec<(u32, u32)>,
     pub outbox: Outbox,
-    pub awaits_turn: bool,
+    /// Whether the agent is in the translator's queue of those with something to send.
+    pub is_queued: bool,
 }
 
 impl Agent {
@@ -62,16 +66,19 @@ impl Agent {
         Self { name: name.into(), outbox: Outbox::new(name), ..Self::default() }
     }
 
-    pub fn is_stranger(&self) -> bool {
-        self.avatar.is_none() && self.waiting.is_empty() && self.sent.is_empty() && !self.awaits_turn
+    /// Whether the agent has no avatar and nothing under way, so that forgetting it loses nothing.
+    pub fn is_idle(&self) -> bool {
+        self.avatar.is_none() && self.waiting.is_empty() && self.sent.is_empty() && !self.is_queued
     }
 
     pub fn receive(&mut self, from: &str, command: Result<Command, Failure>) {
         if self.address != from {
-            (self.address, self.life) = (from.into(), self.life + 1);
+            self.address = from.into();
+            self.generation += 1;
         }
-        self.outbox.on_heard();
-        let (life, is_full) = (self.life, self.waiting.len() >= MAX_WAITING);
+        self.outbox.on_message_received();
+        let generation = self.generation;
+        let is_full = self.waiting.len() >= MAX_WAITING;
         let failure = match command {
             Err(failure) => failure,
             Ok(command) if is_full => {
@@ -79,27 +86,30 @@ impl Agent {
             }
             Ok(command) => {
                 if matches!(command.action, Action::Create(_)) {
-                    self.outbox.forget_before(life);
+                    self.outbox.forget_before(generation);
                 }
                 self.last_id = self.last_id.checked_add(2).unwrap_or(2);
-                return self.waiting.push_back(Task::Run { command, id: self.last_id, life });
+                self.waiting.push_back(Task::Run { command, id: self.last_id, generation });
+                return;
             }
         };
-        if failure.is_of_a_move() {
+        if failure.is_move() {
             match self.waiting.back_mut() {
-                Some(Task::Pay(debt)) if is_full || debt.life == life => debt.add(Debt::one(life)),
-                _ => self.waiting.push_back(Task::Pay(Debt::one(life))),
+                Some(Task::SendPositions(owed)) if is_full || owed.generation == generation => {
+                    owed.add(OwedAnswers::one(generation))
+                }
+                _ => self.waiting.push_back(Task::SendPositions(OwedAnswers::one(generation))),
             }
         }
-        self.outbox.complain(failure);
+        self.outbox.report_error(failure);
     }
 
-    /// Gives the world what it can, and answers what needs no world.
-    pub fn advance(&mut self, mut world: Option<&mut World>) {
+    /// Sends the world as many waiting commands as the limits allow, and answers those that need no world.
+    pub fn advance(&mut self, mut world: Option<&mut WorldStream>) {
         loop {
-            while let Some(&Task::Pay(debt)) = self.sent.front() {
+            while let Some(&Task::SendPositions(owed)) = self.sent.front() {
                 self.sent.pop_front();
-                self.pay(debt);
+                self.send_positions(owed);
             }
             // What follows a create depends on how that ends.
             let is_creating = matches!(
@@ -109,27 +119,28 @@ impl Agent {
                     ..
                 })
             );
-            if is_creating || self.is_taking_back || self.sent.len() >= MAX_SENT {
+            if is_creating || self.is_reclaiming || self.sent.len() >= MAX_SENT {
                 return;
             }
             let Some(task) = self.waiting.pop_front() else { return };
-            if let Task::Run { command, id, life } = &task {
-                if let Some(problem) = self.objection(&command.action) {
-                    self.fail(Failure::of(command.name, problem), *life);
+            if let Task::Run { command, id, generation } = &task {
+                if let Some(problem) = self.reason_to_refuse(&command.action) {
+                    self.fail(Failure::of(command.name, problem), *generation);
                     continue;
                 }
-                let is_snap = matches!(command.action, Action::Snap { .. });
-                let must_wait = is_snap && self.snaps.len() + self.outbox.snaps() >= MAX_SNAPS;
-                match world.as_deref_mut().filter(|_| !must_wait) {
-                    Some(world) => self.give(&command.action, *id, world),
-                    None => return self.waiting.push_front(task),
+                let is_picture = matches!(command.action, Action::TakePicture { .. });
+                let must_wait = is_picture
+                    && self.pending_pictures.len() + self.outbox.single_pictures() >= MAX_PENDING_PICTURES;
+                match world.as_deref_mut() {
+                    Some(world) if !must_wait => self.send_command(&command.action, *id, world),
+                    _ => return self.waiting.push_front(task),
                 }
             }
             self.sent.push_back(task);
         }
     }
 
-    fn objection(&self, action: &Action) -> Option<&'static str> {
+    fn reason_to_refuse(&self, action: &Action) -> Option<&'static str> {
         match (action, self.avatar.as_ref().map(|avatar| avatar.is_artifact)) {
             _ if self.name.len() > MAX_NAME_BYTES => Some("a JID of over 256 bytes cannot name an avatar"),
             (Action::Create(_), Some(true)) => Some("this JID has an artifact, so it cannot have an avatar"),
@@ -143,14 +154,14 @@ impl Agent {
         }
     }
 
-    fn fail(&mut self, failure: Failure, life: u64) {
-        if failure.is_of_a_move() {
-            self.sent.push_back(Task::Pay(Debt::one(life)));
+    fn fail(&mut self, failure: Failure, generation: u64) {
+        if failure.is_move() {
+            self.sent.push_back(Task::SendPositions(OwedAnswers::one(generation)));
         }
-        self.outbox.complain(failure);
+        self.outbox.report_error(failure);
     }
 
-    fn give(&mut self, action: &Action, id: u32, world: &mut World) {
+    fn send_command(&mut self, action: &Action, id: u32, world: &mut WorldStream) {
         let kind = match *action {
             Action::Create(ref create) => {
                 self.avatar.as_ref().map_or(Kind::Create(create.clone()), Avatar::create)
@@ -158,24 +169,26 @@ impl Agent {
             Action::CreateArtifact(_) if self.avatar.is_some() => Kind::Look(Nothing {}),
             Action::CreateArtifact(ref create) => Kind::Create(self.artifact(create, world)),
             Action::Move(target) => {
-                // A move has no receipt until it ends. That of a look behind it shows that it was not
+                // A move has no receipt until it ends. The receipt of a look behind it shows that the move was not
                 // refused.
                 self.order(id, Kind::MoveTo(target), world);
                 return self.order(id + 1, Kind::Look(Nothing {}), world);
             }
-            Action::Adjust(change) => Kind::Adjust(change),
-            Action::Snap { camera } => {
-                self.snaps.push((id, camera));
-                snap(camera)
+            Action::AdjustCamera(change) => Kind::Adjust(change),
+            Action::TakePicture { camera } => {
+                self.pending_pictures.push((id, camera));
+                single_picture_order(camera)
             }
-            Action::Film { camera, period_seconds } => film(camera, period_seconds),
-            Action::Paint(colour) => Kind::Colour(colour),
-            Action::Show(ref text) => Kind::Show(text.clone()),
+            Action::SetPicturePeriod { camera, period_seconds } => {
+                periodic_pictures_order(camera, period_seconds)
+            }
+            Action::SetColour(colour) => Kind::Colour(colour),
+            Action::ShowText(ref text) => Kind::Show(text.clone()),
         };
         self.order(id, kind, world);
     }
 
-    fn artifact(&self, create: &Create, world: &World) -> Create {
+    fn artifact(&self, create: &Create, world: &WorldStream) -> Create {
         if world.type_named(&create.r#type).is_some() {
             return create.clone();
         }
@@ -187,27 +200,28 @@ impl Agent {
         Create { r#type: ARTIFACT_TYPE.into(), ..create.clone() }
     }
 
-    pub fn order(&self, id: u32, kind: Kind, world: &mut World) {
+    pub fn order(&self, id: u32, kind: Kind, world: &mut WorldStream) {
         world.orders.push_back(Order { id, avatar: self.name.clone(), kind: Some(kind) });
     }
 
-    /// So that it is known where to make it again, should the world end in the middle of a long move.
-    pub fn look_if_moving(&self, world: &mut World) {
-        if self.journey.is_some() && !self.is_taking_back {
+    /// Asks where a moving avatar is, so that it can be created again there if the world ends in the middle of a long
+    /// move.
+    pub fn look_if_moving(&self, world: &mut WorldStream) {
+        if self.active_move.is_some() && !self.is_reclaiming {
             self.order(OWN_ORDER, Kind::Look(Nothing {}), world);
         }
     }
 
     /// Answers with the current position: now, or when the move under way has ended.
-    pub fn pay(&mut self, debt: Debt) {
-        let Some(Journey { debts, .. }) = &mut self.journey else {
+    pub fn send_positions(&mut self, owed: OwedAnswers) {
+        let Some(ActiveMove { deferred, .. }) = &mut self.active_move else {
             let position = self.avatar.as_ref().and_then(|avatar| avatar.state.position);
-            return self.outbox.pay(debt, position.unwrap_or_default());
+            return self.outbox.push_positions(owed, position.unwrap_or_default());
         };
-        let is_full = debts.len() >= MAX_SENT;
-        match debts.last_mut() {
-            Some(last) if is_full || last.life == debt.life => last.add(debt),
-            _ => debts.push(debt),
+        let is_full = deferred.len() >= MAX_SENT;
+        match deferred.last_mut() {
+            Some(last) if is_full || last.generation == owed.generation => last.add(owed),
+            _ => deferred.push(owed),
         }
     }
 }

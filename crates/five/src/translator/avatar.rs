@@ -1,4 +1,4 @@
-//! What the bridge remembers of an avatar, so that it can make it again in a world that has lost it.
+//! What the bridge remembers of an avatar, to create it again in a world that has lost it.
 
 use std::collections::BTreeMap;
 
@@ -10,18 +10,19 @@ pub struct Avatar {
     /// As of the agent's last command that the world confirmed.
     pub state: AvatarState,
     pub is_artifact: bool,
-    /// In seconds, by camera.
+    /// The seconds between periodic pictures, by camera.
     pub periods: BTreeMap<u32, f32>,
-    /// That life of the agent which last sent `create`.
-    pub life: Option<u64>,
+    /// The generation of the agent that last sent `create`.
+    pub generation: Option<u64>,
 }
 
 impl Avatar {
-    pub fn note_place(&mut self, state: &AvatarState) {
-        (self.state.position, self.state.heading) = (state.position, state.heading);
+    pub fn update_position(&mut self, state: &AvatarState) {
+        self.state.position = state.position;
+        self.state.heading = state.heading;
     }
 
-    /// Takes it back if the world has it, and otherwise makes it where it was.
+    /// The order that reclaims the avatar if the world has it, and otherwise creates it where it was.
     pub fn create(&self) -> Kind {
         Kind::Create(Create {
             r#type: self.state.r#type.clone(),
@@ -32,17 +33,17 @@ impl Avatar {
         })
     }
 
-    /// These also undo any order whose receipt was lost, so that giving it again does not shift a camera
-    /// twice.
-    pub fn outfit(&self) -> impl Iterator<Item = Kind> {
+    /// The orders that restore the avatar's colour, text and cameras. They also undo any order whose receipt was lost,
+    /// so that repeating that order does not shift a camera twice.
+    pub fn restoring_orders(&self) -> impl Iterator<Item = Kind> {
         let text = Some(self.state.text.clone()).filter(|text| !text.is_empty());
         let looks = self.state.colour.map(Kind::Colour).into_iter().chain(text.map(Kind::Show));
         looks.chain(self.camera_settings())
     }
 
-    /// A restarted agent repeats its `cameraMove`, which adds to the offset. In FIVE it would have a new
-    /// camera.
-    pub fn renew_cameras(&mut self, kind: &AvatarType) -> Vec<Kind> {
+    /// Resets the cameras for a restarted agent. The agent repeats its `cameraMove`, which adds to the offset, and in
+    /// FIVE it would have new cameras.
+    pub fn reset_cameras(&mut self, kind: &AvatarType) -> Vec<Kind> {
         self.state.cameras = kind.cameras.clone();
         self.periods.clear();
         self.camera_settings().collect()
@@ -57,16 +58,16 @@ impl Avatar {
                 rotation: was.rotation,
                 ..CameraChange::default()
             };
-            [Kind::Adjust(change), film(camera, self.periods.get(&camera).copied())]
+            [Kind::Adjust(change), periodic_pictures_order(camera, self.periods.get(&camera).copied())]
         })
     }
 }
 
-pub fn snap(camera: u32) -> Kind {
+pub fn single_picture_order(camera: u32) -> Kind {
     Kind::Shoot(Shoot { camera, ..Shoot::default() })
 }
 
-pub fn film(camera: u32, period_seconds: Option<f32>) -> Kind {
+pub fn periodic_pictures_order(camera: u32, period_seconds: Option<f32>) -> Kind {
     let mode = if period_seconds.is_some() { ShootMode::Periodic } else { ShootMode::Stop };
     let period_seconds = period_seconds.unwrap_or_default();
     Kind::Shoot(Shoot { camera, mode: mode.into(), period_seconds, ..Shoot::default() })

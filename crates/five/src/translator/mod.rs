@@ -1,5 +1,5 @@
-//! The translation between FIVE's messages and the world's orders. It is handed events, and asked for what to
-//! send.
+//! Translates between FIVE's messages and the world's orders. The translator is a state machine: callers hand it
+//! events, and ask it what to send.
 //!
 //! FIVE has no request ids: an agent takes the next position as the answer to its `create` or `moveTo`. So
 //! the one rule here is that each of those gets one position, in order, whichever side is away. The
@@ -23,7 +23,7 @@ use self::agent::Agent;
 pub use self::outbox::Answer;
 use crate::command::{Command, Failure};
 
-/// Twice what a world holds, since a sender need not have an avatar.
+/// Twice as many as a world has avatars, since a sender need not have one.
 const MAX_AGENTS: usize = 8192;
 const MAX_ORDERS_AT_ONCE: usize = 1024;
 
@@ -47,18 +47,18 @@ pub struct Counts {
 
 /// An answer and the full JID that it is for.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Letter {
+pub struct OutgoingMessage {
     pub to: String,
     pub answer: Answer,
 }
 
-/// A stream to a world.
-struct World {
+/// The current stream to a world: its avatar types, and the orders that wait to be sent.
+struct WorldStream {
     types: Vec<AvatarType>,
     orders: VecDeque<Order>,
 }
 
-impl World {
+impl WorldStream {
     fn type_named(&self, name: &str) -> Option<&AvatarType> {
         self.types.iter().find(|kind| kind.name.eq_ignore_ascii_case(name))
     }
@@ -69,23 +69,24 @@ pub struct Translator {
     /// By bare JID, which is also the avatar's name.
     agents: BTreeMap<String, Agent>,
     /// Agents with something to send. They take turns, so that a flood delays only its cause.
-    turns: VecDeque<String>,
-    world: Option<World>,
-    /// That is said only once.
-    has_been_full: bool,
+    send_queue: VecDeque<String>,
+    world: Option<WorldStream>,
+    /// Whether the warning about too many agents has been logged.
+    has_warned_of_limit: bool,
     pub counts: Counts,
 }
 
 impl Translator {
     pub fn on_message(&mut self, from: &str, body: &str) {
         self.counts.commands += 1;
-        let name = bare(from);
+        let name = bare_jid(from);
         if !self.agents.contains_key(name) {
             if self.agents.len() >= MAX_AGENTS {
-                self.agents.retain(|_, agent| !agent.is_stranger());
+                self.agents.retain(|_, agent| !agent.is_idle());
             }
             if self.agents.len() >= MAX_AGENTS {
-                if !std::mem::replace(&mut self.has_been_full, true) {
+                if !self.has_warned_of_limit {
+                    self.has_warned_of_limit = true;
                     tracing::warn!(
                         "the bridge has {MAX_AGENTS} agents, so it ignores {name} and other newcomers"
                     );
@@ -94,48 +95,52 @@ impl Translator {
             }
             self.agents.insert(name.into(), Agent::new(name));
         }
-        self.change(name, |agent, _| agent.receive(from, Command::parse(body)));
+        self.update(name, |agent, _| agent.receive(from, Command::parse(body)));
     }
 
     /// The server could not deliver a position to this JID.
     pub fn on_bounce(&mut self, to: &str) {
-        self.change(bare(to), |agent, _| agent.outbox.on_bounce());
+        self.update(bare_jid(to), |agent, _| agent.outbox.on_bounce());
     }
 
-    /// If it was cut off in the middle of a letter, the server cannot have passed that on.
-    pub fn on_xmpp_lost(&mut self, unsent: Option<Letter>) {
-        if let Some(Letter { to, answer }) = unsent {
-            self.change(bare(&to), |agent, _| agent.outbox.put_back(answer));
+    /// `unsent` is the message that was being written when the connection broke. The server cannot have passed it on.
+    pub fn on_xmpp_lost(&mut self, unsent: Option<OutgoingMessage>) {
+        if let Some(OutgoingMessage { to, answer }) = unsent {
+            self.update(bare_jid(&to), |agent, _| agent.outbox.put_back(answer));
         }
-        self.change_all(|agent, _| agent.outbox.on_xmpp_lost());
+        self.update_all(|agent, _| agent.outbox.on_xmpp_lost());
     }
 
     pub fn on_too_large(&mut self, to: &str, failure: Failure) {
-        self.change(bare(to), |agent, _| agent.outbox.complain(failure));
+        self.update(bare_jid(to), |agent, _| agent.outbox.report_error(failure));
     }
 
     pub fn on_welcome(&mut self, welcome: AvatarWelcome) {
-        self.world = Some(World { types: welcome.types, orders: VecDeque::new() });
-        self.change_all(|agent, world| world.into_iter().for_each(|world| agent.take_back(world)));
+        self.world = Some(WorldStream { types: welcome.types, orders: VecDeque::new() });
+        self.update_all(|agent, world| {
+            if let Some(world) = world {
+                agent.reclaim_avatar(world);
+            }
+        });
     }
 
     pub fn on_world_lost(&mut self) {
         self.world = None;
-        self.change_all(|agent, _| agent.on_world_lost());
+        self.update_all(|agent, _| agent.on_world_lost());
     }
 
     pub fn on_receipt(&mut self, receipt: Receipt) {
-        self.change(&receipt.avatar.clone(), |agent, world| {
+        self.update(&receipt.avatar.clone(), |agent, world| {
             if let Some(world) = world {
                 agent.on_receipt(receipt, world);
             }
         });
     }
 
-    /// It is whole.
+    /// The caller has joined the picture's parts.
     pub fn on_picture(&mut self, picture: Picture, now: SystemTime) {
         let mut is_kept = false;
-        self.change(&picture.avatar.clone(), |agent, _| is_kept = agent.on_picture(picture, now));
+        self.update(&picture.avatar.clone(), |agent, _| is_kept = agent.on_picture(picture, now));
         self.counts.dropped_pictures += u64::from(!is_kept);
     }
 
@@ -143,9 +148,9 @@ impl Translator {
     pub fn on_second(&mut self) {
         // Looks must not pile up behind a world that has stopped reading.
         let may_look = !self.has_orders();
-        self.change_all(|agent, world| {
+        self.update_all(|agent, world| {
             agent.outbox.on_second();
-            if let Some(world) = world.filter(|_| may_look) {
+            if may_look && let Some(world) = world {
                 agent.look_if_moving(world);
             }
         });
@@ -156,49 +161,52 @@ impl Translator {
     }
 
     pub fn take_orders(&mut self) -> Vec<Order> {
-        let Some(World { orders, .. }) = &mut self.world else { return Vec::new() };
+        let Some(WorldStream { orders, .. }) = &mut self.world else { return Vec::new() };
         orders.drain(..orders.len().min(MAX_ORDERS_AT_ONCE)).collect()
     }
 
-    pub fn has_letters(&self) -> bool {
-        !self.turns.is_empty()
+    pub fn has_outgoing(&self) -> bool {
+        !self.send_queue.is_empty()
     }
 
-    pub fn take_letter(&mut self) -> Option<Letter> {
-        let mut letter = None;
-        while letter.is_none() {
-            let name = self.turns.pop_front()?;
-            self.change(&name, |agent, _| {
-                agent.awaits_turn = false;
-                letter = agent.outbox.take().map(|answer| Letter { to: agent.address.clone(), answer });
+    pub fn take_outgoing(&mut self) -> Option<OutgoingMessage> {
+        let mut outgoing = None;
+        while outgoing.is_none() {
+            let name = self.send_queue.pop_front()?;
+            self.update(&name, |agent, _| {
+                agent.is_queued = false;
+                outgoing =
+                    agent.outbox.take().map(|answer| OutgoingMessage { to: agent.address.clone(), answer });
             });
         }
-        letter
+        outgoing
     }
 
-    fn change(&mut self, name: &str, change: impl FnOnce(&mut Agent, Option<&mut World>)) {
+    /// Applies `change` to one agent, and then lets the agent send whatever has become possible.
+    fn update(&mut self, name: &str, change: impl FnOnce(&mut Agent, Option<&mut WorldStream>)) {
         if let Some(agent) = self.agents.get_mut(name) {
             change(agent, self.world.as_mut());
-            settle(agent, self.world.as_mut(), &mut self.turns);
+            advance_and_queue(agent, self.world.as_mut(), &mut self.send_queue);
         }
     }
 
-    fn change_all(&mut self, change: impl Fn(&mut Agent, Option<&mut World>)) {
+    fn update_all(&mut self, change: impl Fn(&mut Agent, Option<&mut WorldStream>)) {
         for agent in self.agents.values_mut() {
             change(agent, self.world.as_mut());
-            settle(agent, self.world.as_mut(), &mut self.turns);
+            advance_and_queue(agent, self.world.as_mut(), &mut self.send_queue);
         }
     }
 }
 
-fn settle(agent: &mut Agent, world: Option<&mut World>, turns: &mut VecDeque<String>) {
+fn advance_and_queue(agent: &mut Agent, world: Option<&mut WorldStream>, send_queue: &mut VecDeque<String>) {
     agent.advance(world);
-    if !agent.awaits_turn && agent.outbox.is_ready() {
-        agent.awaits_turn = true;
-        turns.push_back(agent.name.clone());
+    if !agent.is_queued && agent.outbox.is_ready() {
+        agent.is_queued = true;
+        send_queue.push_back(agent.name.clone());
     }
 }
 
-pub fn bare(jid: &str) -> &str {
+/// A JID without its resource.
+pub fn bare_jid(jid: &str) -> &str {
     jid.split_once('/').map_or(jid, |(bare, _)| bare)
 }

@@ -6,15 +6,15 @@ use ecotone_proto::v1::Vector;
 
 use crate::command::Failure;
 
-/// Beyond it, positions are still counted, and repeat the latest.
+/// The most answers that may wait. Further positions are only counted, and are sent as repeats of the latest.
 const MAX_ANSWERS: usize = 1024;
 const MAX_PERIODIC_PICTURES: usize = 4;
-/// With no success between them. A bot that answers every error then has nothing left to answer.
+/// The most errors that are sent with no success between them. This ends a loop with a bot that answers every error.
 pub const MAX_ERRORS_IN_A_ROW: u32 = 200;
-/// With no failure for so long, errors are sent again.
-const CALM_SECONDS: u32 = 60;
-/// How long an agent has to come back after the XMPP server has.
-const MAX_TRIALS: u32 = 60;
+/// After this long with no failure, errors are sent again.
+const ERROR_RESET_SECONDS: u32 = 60;
+/// The most probes, one a second, for an agent to come back after the XMPP server has.
+const MAX_PROBES: u32 = 60;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Answer {
@@ -23,32 +23,33 @@ pub enum Answer {
     Error(Failure),
 }
 
-/// So many positions, owed to one life of an agent.
+/// A number of answers that are owed to one generation of an agent.
 #[derive(Clone, Copy)]
-pub struct Debt {
-    pub life: u64,
+pub struct OwedAnswers {
+    pub generation: u64,
     count: u64,
 }
 
-impl Debt {
-    pub fn one(life: u64) -> Self {
-        Self { life, count: 1 }
+impl OwedAnswers {
+    pub fn one(generation: u64) -> Self {
+        Self { generation, count: 1 }
     }
 
     pub fn add(&mut self, later: Self) {
-        *self = Self { life: later.life, count: self.count + later.count };
+        *self = Self { generation: later.generation, count: self.count + later.count };
     }
 }
 
-/// When an XMPP server restarts, the bridge may be back before an agent is, and the server returns what it
-/// cannot deliver. So until the agent is known to be there, one position a second is sent on trial.
+/// Whether messages reach the agent. After an XMPP server restarts, the bridge may be back before an agent is, and the
+/// server bounces what it cannot deliver. So until the agent is known to be there, one position a second is sent as a
+/// probe.
 #[derive(Default)]
-enum Reach {
+enum Reachability {
     #[default]
-    There,
-    Doubtful,
-    /// It counts as delivered once a whole second has brought no bounce.
-    Trying {
+    Confirmed,
+    Unknown,
+    /// The position counts as delivered once a whole second has brought no bounce.
+    Probing {
         position: Vector,
         seconds: u32,
     },
@@ -58,16 +59,16 @@ enum Reach {
 #[derive(Default)]
 pub struct Outbox {
     name: String,
-    /// Each with how many times to send it.
-    answers: VecDeque<(Answer, Debt)>,
-    /// What is owed to earlier lives would be a surplus for this one.
-    first_life: u64,
-    /// That of the answer that was taken last.
-    taken_life: u64,
+    /// Each answer, with how many times to send it.
+    answers: VecDeque<(Answer, OwedAnswers)>,
+    /// Positions for earlier generations are dropped, since the restarted agent does not expect them.
+    first_generation: u64,
+    /// The generation of the answer that was taken last.
+    taken_generation: u64,
     errors_in_a_row: u32,
-    calm_seconds: u32,
-    reach: Reach,
-    trials: u32,
+    seconds_since_error: u32,
+    reachability: Reachability,
+    probes: u32,
 }
 
 impl Outbox {
@@ -75,83 +76,89 @@ impl Outbox {
         Self { name: name.into(), ..Self::default() }
     }
 
-    pub fn pay(&mut self, debt: Debt, position: Vector) {
-        if debt.life < self.first_life {
+    pub fn push_positions(&mut self, owed: OwedAnswers, position: Vector) {
+        if owed.generation < self.first_generation {
             return;
         }
         let is_full = self.answers.len() >= MAX_ANSWERS;
         let answer = Answer::Position(position);
-        match self.answers.iter_mut().rfind(|(earlier, _)| is_full && matches!(earlier, Answer::Position(_)))
+        let is_position = |answer: &Answer| matches!(answer, Answer::Position(_));
+        if is_full
+            && let Some((last, repeats)) = self.answers.iter_mut().rfind(|(answer, _)| is_position(answer))
         {
-            Some((earlier, owed)) => {
-                *earlier = answer;
-                owed.add(debt);
-            }
-            None => self.answers.push_back((answer, debt)),
+            *last = answer;
+            repeats.add(owed);
+        } else {
+            self.answers.push_back((answer, owed));
         }
     }
 
-    pub fn complain(&mut self, failure: Failure) {
-        (self.errors_in_a_row, self.calm_seconds) = (self.errors_in_a_row.saturating_add(1), 0);
+    pub fn report_error(&mut self, failure: Failure) {
+        self.errors_in_a_row = self.errors_in_a_row.saturating_add(1);
+        self.seconds_since_error = 0;
         if self.errors_in_a_row == MAX_ERRORS_IN_A_ROW + 1 {
             tracing::warn!("{}: no more of its errors are reported until a command succeeds", self.name);
         }
         if self.errors_in_a_row <= MAX_ERRORS_IN_A_ROW && self.answers.len() < MAX_ANSWERS {
             let problem = failure.problem.replace(char::is_control, " ");
             tracing::warn!("{}: {} failed: {problem}", self.name, failure.command.unwrap_or("a message"));
-            self.answers.push_back((Answer::Error(failure), Debt::one(self.first_life)));
+            self.answers.push_back((Answer::Error(failure), OwedAnswers::one(self.first_generation)));
         }
     }
 
-    /// Whether there was room for this picture. There always is for one that was asked for singly.
-    pub fn offer(&mut self, picture: Answer) -> bool {
+    /// Returns whether there was room for the picture. A single picture always has room.
+    pub fn push_picture(&mut self, picture: Answer) -> bool {
         let is_periodic = matches!(picture, Answer::Picture { is_periodic: true, .. });
         let has_room = !is_periodic || self.pictures(true) < MAX_PERIODIC_PICTURES;
-        self.answers.extend(has_room.then_some((picture, Debt::one(self.first_life))));
+        if has_room {
+            self.answers.push_back((picture, OwedAnswers::one(self.first_generation)));
+        }
         has_room
     }
 
     /// How many single pictures wait.
-    pub fn snaps(&self) -> usize {
+    pub fn single_pictures(&self) -> usize {
         self.pictures(false)
     }
 
     fn pictures(&self, periodic: bool) -> usize {
-        let counts = |(answer, _): &&(Answer, Debt)| match answer {
+        let counts = |(answer, _): &&(Answer, OwedAnswers)| match answer {
             Answer::Picture { is_periodic, .. } => *is_periodic == periodic,
             _ => false,
         };
         self.answers.iter().filter(counts).count()
     }
 
-    pub fn forget_before(&mut self, life: u64) {
-        self.first_life = life;
-        self.answers.retain(|(answer, debt)| debt.life >= life || !matches!(answer, Answer::Position(_)));
+    pub fn forget_before(&mut self, generation: u64) {
+        self.first_generation = generation;
+        self.answers
+            .retain(|(answer, owed)| owed.generation >= generation || !matches!(answer, Answer::Position(_)));
     }
 
     pub fn is_ready(&self) -> bool {
-        !self.answers.is_empty() && matches!(self.reach, Reach::There | Reach::Doubtful)
+        !self.answers.is_empty()
+            && matches!(self.reachability, Reachability::Confirmed | Reachability::Unknown)
     }
 
     pub fn take(&mut self) -> Option<Answer> {
         if !self.is_ready() {
             return None;
         }
-        let (answer, Debt { life, count }) = self.answers.pop_front()?;
-        self.taken_life = life;
+        let (answer, OwedAnswers { generation, count }) = self.answers.pop_front()?;
+        self.taken_generation = generation;
         if count > 1 {
-            self.answers.push_front((answer.clone(), Debt { life, count: count - 1 }));
+            self.answers.push_front((answer.clone(), OwedAnswers { generation, count: count - 1 }));
         }
-        if let (Reach::Doubtful, Answer::Position(position)) = (&self.reach, &answer) {
-            self.reach = Reach::Trying { position: *position, seconds: 0 };
+        if let (Reachability::Unknown, Answer::Position(position)) = (&self.reachability, &answer) {
+            self.reachability = Reachability::Probing { position: *position, seconds: 0 };
         }
         Some(answer)
     }
 
     /// Undoes the last `take`.
     pub fn put_back(&mut self, answer: Answer) {
-        if self.taken_life >= self.first_life {
-            self.answers.push_front((answer, Debt::one(self.taken_life)));
+        if self.taken_generation >= self.first_generation {
+            self.answers.push_front((answer, OwedAnswers::one(self.taken_generation)));
         }
     }
 
@@ -159,32 +166,34 @@ impl Outbox {
         self.errors_in_a_row = 0;
     }
 
-    pub fn on_heard(&mut self) {
-        self.reach = Reach::There;
+    pub fn on_message_received(&mut self) {
+        self.reachability = Reachability::Confirmed;
     }
 
     pub fn on_xmpp_lost(&mut self) {
-        (self.reach, self.trials) = (Reach::Doubtful, 0);
+        self.reachability = Reachability::Unknown;
+        self.probes = 0;
     }
 
     pub fn on_bounce(&mut self) {
-        if let Reach::Trying { position, .. } = self.reach {
-            self.trials += 1;
-            self.reach = if self.trials < MAX_TRIALS { Reach::Bounced } else { Reach::There };
+        if let Reachability::Probing { position, .. } = self.reachability {
+            self.probes += 1;
+            self.reachability =
+                if self.probes < MAX_PROBES { Reachability::Bounced } else { Reachability::Confirmed };
             self.put_back(Answer::Position(position));
         }
     }
 
     pub fn on_second(&mut self) {
-        self.calm_seconds = self.calm_seconds.saturating_add(1);
-        if self.calm_seconds == CALM_SECONDS {
+        self.seconds_since_error = self.seconds_since_error.saturating_add(1);
+        if self.seconds_since_error == ERROR_RESET_SECONDS {
             self.errors_in_a_row = 0;
         }
-        match &mut self.reach {
-            Reach::Trying { seconds: seconds @ 0, .. } => *seconds = 1,
-            Reach::Trying { .. } => self.reach = Reach::There,
-            Reach::Bounced => self.reach = Reach::Doubtful,
-            Reach::There | Reach::Doubtful => {}
+        match &mut self.reachability {
+            Reachability::Probing { seconds: seconds @ 0, .. } => *seconds = 1,
+            Reachability::Probing { .. } => self.reachability = Reachability::Confirmed,
+            Reachability::Bounced => self.reachability = Reachability::Unknown,
+            Reachability::Confirmed | Reachability::Unknown => {}
         }
     }
 }

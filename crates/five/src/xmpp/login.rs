@@ -16,62 +16,64 @@ use sasl::{
 use tokio::time::timeout;
 
 use super::{
-    Trouble, ns,
+    SessionError, ns,
     reader::Element,
     stanzas::{FOOTER, escape},
     stream::{Stream, send},
 };
-use crate::{settings::Account, translator::bare};
+use crate::{account::Account, translator::bare_jid};
 
-const PATIENCE: Duration = Duration::from_secs(20);
-/// It is always the same, so that a new session ends an old one. Two would both get every command.
+const LOGIN_TIMEOUT: Duration = Duration::from_secs(20);
+/// The resource is fixed, so that a new session ends an old one. Two sessions would both get every command.
 const RESOURCE: &str = "ecotone";
 const REQUEST_ID: &str = "login";
 
-pub(super) async fn log_in(account: &Account) -> Result<Stream, Trouble> {
+pub(super) async fn log_in(account: &Account) -> Result<Stream, SessionError> {
     let attempts = async {
         if let Some(stream) = start_session(account).await? {
             return Ok(stream);
         }
         register(account).await?;
         start_session(account).await?.ok_or_else(|| {
-            Trouble::no_access(format!(
+            SessionError::no_access(format!(
                 "the XMPP server registered {}, but does not let it log in",
                 account.jid
             ))
         })
     };
-    timeout(PATIENCE, attempts).await.unwrap_or_else(|_| Err(Trouble::Absent("timed out".into())))
+    timeout(LOGIN_TIMEOUT, attempts)
+        .await
+        .unwrap_or_else(|_| Err(SessionError::Unreachable("timed out".into())))
 }
 
-/// Nothing if the server does not know this name with this password.
-async fn start_session(account: &Account) -> Result<Option<Stream>, Trouble> {
+/// Returns `None` if the server does not know this name with this password.
+async fn start_session(account: &Account) -> Result<Option<Stream>, SessionError> {
     let mut stream = Stream::connect(account).await?;
     match authenticate(&mut stream, account).await?.as_deref() {
         None => {}
         Some("not-authorized") => return Ok(None),
-        Some(condition @ "temporary-auth-failure") => return Err(Trouble::said(condition)),
-        Some(why) => return Err(Trouble::no_access(format!("cannot log in as {}: {why}", account.jid))),
+        Some(condition @ "temporary-auth-failure") => return Err(SessionError::from_condition(condition)),
+        Some(why) => return Err(SessionError::no_access(format!("cannot log in as {}: {why}", account.jid))),
     }
     let mut stream = stream.restart(account).await?;
     let bind = format!("<bind xmlns='{}'><resource>{RESOURCE}</resource></bind>", ns::BIND);
     let answer = request(&mut stream, &bind).await?;
     if let Some(condition) = refusal(&answer) {
-        return Err(Trouble::Broken(format!("it gives no session: {condition}")));
+        return Err(SessionError::Disconnected(format!("it gives no session: {condition}")));
     }
     check_domain(&answer, account)?;
     Ok(Some(stream))
 }
 
 /// pyjabber logs any account in under its own domain, where messages to the account's would never arrive.
-fn check_domain(bound: &Element, account: &Account) -> Result<(), Trouble> {
+fn check_domain(bound: &Element, account: &Account) -> Result<(), SessionError> {
     let jid = bound.child("bind", ns::BIND).and_then(|bind| bind.child("jid", ns::BIND));
-    let Some((_, domain)) = jid.and_then(|jid| bare(&jid.text).split_once('@')) else { return Ok(()) };
+    let Some((_, domain)) = jid.and_then(|jid| bare_jid(&jid.text).split_once('@')) else { return Ok(()) };
     // A server may spell a name that is not ASCII in its own way.
     if domain.eq_ignore_ascii_case(&account.domain) || !domain.is_ascii() || !account.domain.is_ascii() {
         return Ok(());
     }
-    Err(Trouble::no_access(format!(
+    Err(SessionError::no_access(format!(
         "the XMPP server at {} serves the domain {domain}, and not {wanted}: check --jid or ServerName, or start \
          SPADE's server with `spade run --host {wanted}`",
         account.address(),
@@ -79,12 +81,13 @@ fn check_domain(bound: &Element, account: &Account) -> Result<(), Trouble> {
     )))
 }
 
-/// Gives the reason if it is refused.
-async fn authenticate(stream: &mut Stream, account: &Account) -> Result<Option<String>, Trouble> {
+/// Returns the reason if the server refuses.
+async fn authenticate(stream: &mut Stream, account: &Account) -> Result<Option<String>, SessionError> {
     let Some(mut mechanism) = choose_mechanism(stream, account) else {
         return Ok(Some("the XMPP server offers none of SCRAM-SHA-256, SCRAM-SHA-1 and PLAIN".into()));
     };
-    let (sasl, initial) = (ns::SASL, STANDARD.encode(mechanism.initial()));
+    let sasl = ns::SASL;
+    let initial = STANDARD.encode(mechanism.initial());
     let mut xml = format!("<auth xmlns='{sasl}' mechanism='{}'>{initial}</auth>", mechanism.name());
     loop {
         let answer = stream.ask(&xml).await?;
@@ -113,32 +116,34 @@ fn choose_mechanism(stream: &Stream, account: &Account) -> Option<Box<dyn Mechan
     best_first.into_iter().find(|mechanism| offered.iter().any(|offer| offer.text.trim() == mechanism.name()))
 }
 
-async fn register(account: &Account) -> Result<(), Trouble> {
+async fn register(account: &Account) -> Result<(), SessionError> {
     let mut stream = Stream::connect(account).await?;
-    let (jid, user, password) = (&account.jid, escape(&account.user), escape(&account.password));
+    let jid = &account.jid;
+    let user = escape(&account.user);
+    let password = escape(&account.password);
     let fields = format!("<username>{user}</username><password>{password}</password>");
     let advice = "give it with --password, ECOTONE_XMPP_PASSWORD or server_config.json";
     let answer = request(&mut stream, &format!("<query xmlns='{}'>{fields}</query>", ns::REGISTER)).await?;
     match refusal(&answer) {
         None => {
             tracing::info!("registered {jid}");
-            _ = send(&mut stream.output, FOOTER).await;
+            let _ = send(&mut stream.output, FOOTER).await;
             Ok(())
         }
         Some("conflict") => {
-            Err(Trouble::no_access(format!("the XMPP account {jid} has another password: {advice}")))
+            Err(SessionError::no_access(format!("the XMPP account {jid} has another password: {advice}")))
         }
         Some(condition @ ("resource-constraint" | "internal-server-error")) => {
-            Err(Trouble::Broken(format!("it cannot register {jid} now: {condition}")))
+            Err(SessionError::Disconnected(format!("it cannot register {jid} now: {condition}")))
         }
-        Some(condition) => Err(Trouble::no_access(format!(
+        Some(condition) => Err(SessionError::no_access(format!(
             "the XMPP server neither accepts the password of {jid} nor registers it ({condition}): \
              make the account there, or if it exists with another password, {advice}"
         ))),
     }
 }
 
-async fn request(stream: &mut Stream, payload: &str) -> Result<Element, Trouble> {
+async fn request(stream: &mut Stream, payload: &str) -> Result<Element, SessionError> {
     let mut answer = stream.ask(&format!("<iq type='set' id='{REQUEST_ID}'>{payload}</iq>")).await?;
     while answer.name() != "iq" || answer.attribute("id") != Some(REQUEST_ID) {
         answer = stream.receive().await?;

@@ -1,4 +1,4 @@
-//! Reads a stream's stanzas. Any agent can send one that is huge or deep, so it keeps only the top of each.
+//! Reads a stream's stanzas. Any agent can send a huge or deep one, so only the top of each is kept.
 
 use std::io;
 
@@ -8,7 +8,7 @@ use tokio::io::AsyncBufRead;
 /// Twice what prosody lets through from another server.
 const MAX_TOKEN_BYTES: usize = 1 << 20;
 const MAX_KEPT_BYTES: usize = 2 << 20;
-/// Down to the value of a form's field.
+/// Deep enough for the value of a form's field.
 const MAX_KEPT_DEPTH: usize = 4;
 const MAX_KEPT_ELEMENTS: usize = 1024;
 
@@ -44,9 +44,9 @@ impl Element {
 
 pub struct Reader<R> {
     events: AsyncReader<R>,
-    /// The stream's own element, and those of the stanza in hand that are kept.
+    /// The stream's own element, and the open elements of the current stanza that are kept.
     open: Vec<Element>,
-    /// How deep it is in elements that are not kept.
+    /// How deep the reader is within elements that are not kept.
     skipped_depth: usize,
     elements: usize,
     bytes: usize,
@@ -63,7 +63,7 @@ impl<R: AsyncBufRead + Unpin> Reader<R> {
         self.events.into_inner().0
     }
 
-    /// Nothing is lost if this is cancelled.
+    /// Returns the next stanza. This is cancel safe.
     pub async fn next(&mut self) -> io::Result<Element> {
         let closed = || io::Error::other("it closed the connection");
         loop {
@@ -92,7 +92,7 @@ impl<R: AsyncBufRead + Unpin> Reader<R> {
                     _ => return Err(closed()),
                 },
                 Event::Text(_, text) => {
-                    if let ([_, .., element], true) = (self.open.as_mut_slice(), is_kept) {
+                    if is_kept && let [_, .., element] = self.open.as_mut_slice() {
                         element.text.push_str(&text);
                     }
                 }

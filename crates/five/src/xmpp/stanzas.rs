@@ -6,18 +6,18 @@ use serde_json::json;
 use super::{ns, reader::Element};
 use crate::{
     Dialect,
-    settings::Account,
-    translator::{Answer, Letter, bare},
+    account::Account,
+    translator::{Answer, OutgoingMessage, bare_jid},
 };
 
 pub const PRESENCE: &str = "<presence/>";
 pub const FOOTER: &str = "</stream:stream>";
 const PING_ID: &str = "alive";
-/// A bounce repeats only the id, which is how it is known to be of a position.
+/// The prefix of a position's id. A bounce repeats only the id, so this is how a bounced position is recognised.
 const POSITION_ID: &str = "position-";
 
 #[derive(Debug, PartialEq)]
-pub enum Meaning<'a> {
+pub enum Incoming<'a> {
     Command {
         from: &'a str,
         body: &'a str,
@@ -34,33 +34,36 @@ pub enum Meaning<'a> {
     End {
         condition: &'a str,
     },
-    Nothing,
+    Ignored,
 }
 
-pub fn interpret<'a>(stanza: &'a Element, own_jid: &str) -> Meaning<'a> {
+pub fn interpret<'a>(stanza: &'a Element, own_jid: &str) -> Incoming<'a> {
     let id = stanza.attribute("id").unwrap_or_default();
     match (stanza.name(), stanza.attribute("type"), stanza.attribute("from")) {
-        ("error", ..) => Meaning::End { condition: stanza.condition() },
-        ("iq", Some("get" | "set"), _) => Meaning::Query { reply: reply(stanza) },
-        ("iq", ..) if id == PING_ID => Meaning::Pong,
-        ("message", Some("error"), Some(to)) if id.starts_with(POSITION_ID) => Meaning::Bounce { to },
-        ("message", Some("error" | "groupchat"), _) => Meaning::Nothing,
+        ("error", ..) => Incoming::End { condition: stanza.condition() },
+        ("iq", Some("get" | "set"), _) => Incoming::Query { reply: reply(stanza) },
+        ("iq", ..) if id == PING_ID => Incoming::Pong,
+        ("message", Some("error"), Some(to)) if id.starts_with(POSITION_ID) => Incoming::Bounce { to },
+        ("message", Some("error" | "groupchat"), _) => Incoming::Ignored,
         // Neither the server's announcements nor the bridge's own account are agents.
-        ("message", _, Some(from)) if bare(from).contains('@') && bare(from) != own_jid => {
-            // One that was stored for the bridge is from an agent that no longer waits for the answer.
+        ("message", _, Some(from)) if bare_jid(from).contains('@') && bare_jid(from) != own_jid => {
+            // A message that the server stored while the bridge was away is from an agent that no longer waits for the
+            // answer.
             let is_stored = stanza.child("delay", ns::DELAY).is_some();
             match stanza.child("body", ns::CLIENT) {
-                Some(body) if !is_stored && !is_report(stanza) => Meaning::Command { from, body: &body.text },
-                _ => Meaning::Nothing,
+                Some(body) if !is_stored && !is_error_report(stanza) => {
+                    Incoming::Command { from, body: &body.text }
+                }
+                _ => Incoming::Ignored,
             }
         }
-        _ => Meaning::Nothing,
+        _ => Incoming::Ignored,
     }
 }
 
-/// Whether it is an error of another bridge, or an echo of this one's. An agent's own reply to an error,
-/// which SPADE gives the same metadata, is let through if it names a command.
-fn is_report(message: &Element) -> bool {
+/// Whether a message is an error from another bridge, or an echo of one from this bridge. SPADE gives an agent's reply
+/// to an error the same metadata, so a message that names a command does not count.
+fn is_error_report(message: &Element) -> bool {
     let forms = message.children.iter().filter(|child| child.is("x", ns::DATA_FORMS));
     let fields = forms.flat_map(|form| &form.children).filter(|field| field.attribute("var") == Some("five"));
     let has_command = |body: &Element| body.text.to_ascii_lowercase().contains("\"commandname\"");
@@ -68,7 +71,7 @@ fn is_report(message: &Element) -> bool {
         && !message.child("body", ns::CLIENT).is_some_and(has_command)
 }
 
-/// Every request must get a result or an error.
+/// The reply to an `iq` request. XMPP requires a result or an error for each.
 fn reply(request: &Element) -> String {
     let asks = |name, namespace| {
         let payload = request.child(name, namespace).filter(|payload| payload.attribute("node").is_none());
@@ -77,7 +80,8 @@ fn reply(request: &Element) -> String {
     let (kind, payload) = if asks("ping", ns::PING) {
         ("result", String::new())
     } else if asks("query", ns::DISCO_INFO) {
-        let (info, ping) = (ns::DISCO_INFO, ns::PING);
+        let info = ns::DISCO_INFO;
+        let ping = ns::PING;
         let identity = "<identity category='client' type='bot' name='Ecotone'/>";
         (
             "result",
@@ -101,18 +105,19 @@ pub fn ping(account: &Account) -> String {
     format!("<iq type='get' id='{PING_ID}' to='{server}'><ping xmlns='{}'/></iq>", ns::PING)
 }
 
-/// `number` makes its id unique in the session.
-pub fn message(letter: &Letter, dialect: Dialect, number: u64) -> String {
-    let (id, kind, body) = match &letter.answer {
+/// The stanza for an answer. `number` makes its id unique in the session.
+pub fn message(outgoing: &OutgoingMessage, dialect: Dialect, number: u64) -> String {
+    let (id, kind, body) = match &outgoing.answer {
         Answer::Position(position) => {
             let (x, y, z) = (position.x, position.y, position.z);
             let body = match dialect {
+                // `{:?}` keeps the `.0` of a whole number, as FIVE writes it.
                 Dialect::Json => format!(r#"{{"x":{x:?},"y":{y:?},"z":{z:?}}}"#),
                 Dialect::Old => format!("position {x} {y} {z}"),
             };
             (POSITION_ID, "command", body)
         }
-        // Nothing in it needs escaping, as JSON or as XML.
+        // Nothing in a picture's body needs escaping, as JSON or as XML.
         Answer::Picture { camera, jpeg, taken, .. } => {
             let time = humantime::format_rfc3339_seconds(*taken);
             let image = STANDARD.encode(jpeg);
@@ -131,19 +136,19 @@ pub fn message(letter: &Letter, dialect: Dialect, number: u64) -> String {
         "<message type='chat' id='{id}{number}' to='{}'><body>{body}</body><x xmlns='{}' type='form'>\
          <field var='five' type='text-single'><value>{kind}</value></field>\
          <title>spade:x:metadata</title></x></message>",
-        escape(&letter.to),
+        escape(&outgoing.to),
         ns::DATA_FORMS,
     )
 }
 
-/// An error may quote any character, and one that XML forbids would end the session.
+/// Escapes text for XML. An error may quote any character, and one that XML forbids would end the session.
 pub fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
-    for letter in text.chars() {
-        match letter {
-            '&' | '<' | '>' | '\'' | '\t' | '\n' | '\r' => escaped += &format!("&#{};", u32::from(letter)),
+    for character in text.chars() {
+        match character {
+            '&' | '<' | '>' | '\'' | '\t' | '\n' | '\r' => escaped += &format!("&#{};", u32::from(character)),
             '\0'..' ' | '\u{fffe}' | '\u{ffff}' => escaped.push(char::REPLACEMENT_CHARACTER),
-            _ => escaped.push(letter),
+            _ => escaped.push(character),
         }
     }
     escaped

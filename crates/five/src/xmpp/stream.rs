@@ -1,4 +1,4 @@
-//! An XML stream to the server, with TLS if there is to be any.
+//! An XML stream to the server, over TLS if the server offers it.
 
 use std::{io, time::Duration};
 
@@ -13,15 +13,16 @@ use tokio_rustls::{
 };
 
 use super::{
-    Trouble, Trust, ns,
+    SessionError, Trust, ns,
     reader::{Element, Reader},
     stanzas::escape,
 };
-use crate::settings::Account;
+use crate::account::Account;
 
-/// Only the first stream has it. pyjabber reads a whole connection as one document, and hangs up at a second.
+/// Only the first stream starts with this. pyjabber reads a whole connection as one document, and hangs up at a second
+/// declaration.
 const DECLARATION: &str = "<?xml version='1.0'?>";
-/// For a server that sends no session tickets.
+/// Limits the wait for a server that sends no session tickets.
 const MAX_WAIT_FOR_TICKETS: Duration = Duration::from_secs(1);
 
 pub trait Duplex: AsyncRead + AsyncWrite + Unpin {}
@@ -38,29 +39,29 @@ pub struct Stream {
 }
 
 impl Stream {
-    /// Opens one that is as safe as the account asks for.
-    pub(super) async fn connect(account: &Account) -> Result<Self, Trouble> {
+    /// Opens a stream, and checks the server as the account's `Trust` requires.
+    pub(super) async fn connect(account: &Account) -> Result<Self, SessionError> {
         let tcp = TcpStream::connect((account.host.as_str(), account.port)).await;
-        let tcp = tcp.map_err(|error| Trouble::Absent(error.to_string()))?;
+        let tcp = tcp.map_err(|error| SessionError::Unreachable(error.to_string()))?;
         tcp.set_nodelay(true)?;
         let trust = account.trust.at(tcp.peer_addr()?.ip().to_canonical().is_loopback());
         let mut stream = Self::open(Box::new(tcp), account, DECLARATION).await?;
         let distrust = |why: &str| {
-            Trouble::no_access(format!(
+            SessionError::no_access(format!(
                 "the XMPP server at {} is not trusted ({why}): give its certificate with --xmpp-ca, \
                  or accept any or none with --xmpp-insecure",
                 account.address()
             ))
         };
         if stream.features.child("starttls", ns::TLS).is_none() {
-            return if matches!(trust, Trust::Anything) {
+            return if matches!(trust, Trust::AnyCertificate) {
                 Ok(stream)
             } else {
                 Err(distrust("it offers no TLS"))
             };
         }
         if !stream.ask(&format!("<starttls xmlns='{}'/>", ns::TLS)).await?.is("proceed", ns::TLS) {
-            return Err(Trouble::Broken("it offers TLS, but does not start it".into()));
+            return Err(SessionError::Disconnected("it offers TLS, but does not start it".into()));
         }
         // This drops whatever came after `proceed`, which TLS does not vouch for.
         let tcp = stream.input.into_inner().into_inner().unsplit(stream.output);
@@ -79,22 +80,26 @@ impl Stream {
     }
 
     /// Both sides begin a new document once the client has logged in.
-    pub(super) async fn restart(self, account: &Account) -> Result<Self, Trouble> {
+    pub(super) async fn restart(self, account: &Account) -> Result<Self, SessionError> {
         Self::begin(Reader::new(self.input.into_inner()), self.output, account, "").await
     }
 
-    /// Sends this, and gives the next element.
-    pub(super) async fn ask(&mut self, xml: &str) -> Result<Element, Trouble> {
+    /// Sends `xml`, and returns the next element.
+    pub(super) async fn ask(&mut self, xml: &str) -> Result<Element, SessionError> {
         send(&mut self.output, xml).await?;
         self.receive().await
     }
 
-    pub(super) async fn receive(&mut self) -> Result<Element, Trouble> {
+    pub(super) async fn receive(&mut self) -> Result<Element, SessionError> {
         let element = self.input.next().await?;
-        if element.is("error", ns::STREAMS) { Err(Trouble::said(element.condition())) } else { Ok(element) }
+        if element.is("error", ns::STREAMS) {
+            Err(SessionError::from_condition(element.condition()))
+        } else {
+            Ok(element)
+        }
     }
 
-    async fn open(socket: Socket, account: &Account, prolog: &str) -> Result<Self, Trouble> {
+    async fn open(socket: Socket, account: &Account, prolog: &str) -> Result<Self, SessionError> {
         let (input, output) = split(socket);
         Self::begin(Reader::new(BufReader::new(input)), output, account, prolog).await
     }
@@ -104,19 +109,21 @@ impl Stream {
         mut output: Output,
         account: &Account,
         prolog: &str,
-    ) -> Result<Self, Trouble> {
-        let (domain, client, streams) = (escape(&account.domain), ns::CLIENT, ns::STREAMS);
+    ) -> Result<Self, SessionError> {
+        let domain = escape(&account.domain);
+        let client = ns::CLIENT;
+        let streams = ns::STREAMS;
         let header =
             format!("<stream:stream to='{domain}' version='1.0' xmlns='{client}' xmlns:stream='{streams}'>");
         send(&mut output, &format!("{prolog}{header}")).await?;
         let features = input.next().await?;
         match features.condition() {
             _ if features.is("features", ns::STREAMS) => Ok(Self { input, output, features }),
-            "host-unknown" => Err(Trouble::no_access(format!(
+            "host-unknown" => Err(SessionError::no_access(format!(
                 "the XMPP server at {} does not serve the domain {domain}: check --jid or ServerName",
                 account.address()
             ))),
-            condition => Err(Trouble::said(condition)),
+            condition => Err(SessionError::from_condition(condition)),
         }
     }
 }
@@ -126,7 +133,7 @@ impl Stream {
 async fn await_end_of_handshake(tls: &mut TlsStream<BufReader<Socket>>) {
     let (socket, connection) = tls.get_mut();
     if connection.protocol_version() == Some(ProtocolVersion::TLSv1_3) {
-        _ = timeout(MAX_WAIT_FOR_TICKETS, socket.fill_buf()).await;
+        let _ = timeout(MAX_WAIT_FOR_TICKETS, socket.fill_buf()).await;
     }
 }
 

@@ -14,19 +14,20 @@ use serde_json::Value;
 use super::{
     Trust, ns,
     reader::{Element, Reader},
-    stanzas::{Meaning, interpret, message},
+    stanzas::{Incoming, interpret, message},
 };
 use crate::{
     Dialect,
     command::{Action, Command, Failure},
-    translator::{Answer, Letter},
+    translator::{Answer, OutgoingMessage},
 };
 
 const OWN_JID: &str = "fiveserver@localhost";
 
 fn read(xml: &str) -> Vec<Element> {
     let stream = format!("<stream:stream xmlns='{}' xmlns:stream='{}'>{xml}", ns::CLIENT, ns::STREAMS);
-    let (mut reader, mut stanzas) = (Reader::new(stream.as_bytes()), Vec::new());
+    let mut reader = Reader::new(stream.as_bytes());
+    let mut stanzas = Vec::new();
     tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(async {
         while let Ok(stanza) = reader.next().await {
             stanzas.push(stanza);
@@ -35,10 +36,10 @@ fn read(xml: &str) -> Vec<Element> {
     stanzas
 }
 
-/// Its metadata and its body.
+/// The metadata and the body of the message for an answer.
 fn written(answer: Answer, dialect: Dialect) -> (String, String) {
     let to = "scout@localhost/it's <me> & co";
-    let stanza = read(&message(&Letter { to: to.into(), answer }, dialect, 0)).remove(0);
+    let stanza = read(&message(&OutgoingMessage { to: to.into(), answer }, dialect, 0)).remove(0);
     assert_eq!((stanza.attribute("type"), stanza.attribute("to")), (Some("chat"), Some(to)));
     let [body, form] = &stanza.children[..] else { panic!("it must have a body and a form") };
     let [field, title] = &form.children[..] else { panic!("the form must have a field and a title") };
@@ -47,7 +48,10 @@ fn written(answer: Answer, dialect: Dialect) -> (String, String) {
 }
 
 #[test]
-#[cfg_attr(not(has_five_stanzas), ignore = "needs stanzas from FIVE's agents: set FIVE_STANZAS to their folder")]
+#[cfg_attr(
+    not(has_five_stanzas),
+    ignore = "needs stanzas from FIVE's agents: set FIVE_STANZAS to their folder"
+)]
 fn every_captured_stanza_is_understood() {
     let folder = PathBuf::from(env!("FIVE_STANZAS"));
     let within = |folder| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
@@ -55,7 +59,7 @@ fn every_captured_stanza_is_understood() {
     assert!(!files.is_empty());
     for file in files {
         let stanza = read(&fs::read_to_string(&file).unwrap()).remove(0);
-        let Meaning::Command { body, .. } = interpret(&stanza, OWN_JID) else {
+        let Incoming::Command { body, .. } = interpret(&stanza, OWN_JID) else {
             panic!("{file:?} is ignored")
         };
         let command = Command::parse(body).unwrap_or_else(|failure| panic!("{file:?}: {failure:?}"));
@@ -76,9 +80,9 @@ fn numbers(action: Action) -> Vec<f32> {
         Action::Create(Create { place: Some(Place::Position(at)), .. }) | Action::Move(at) => {
             vec![at.x, at.y, at.z]
         }
-        Action::Paint(colour) => vec![colour.r, colour.g, colour.b, colour.a],
-        Action::Snap { camera } => vec![camera as f32, 0.0],
-        Action::Adjust(change) => {
+        Action::SetColour(colour) => vec![colour.r, colour.g, colour.b, colour.a],
+        Action::TakePicture { camera } => vec![camera as f32, 0.0],
+        Action::AdjustCamera(change) => {
             let along = change.shift.or(change.rotation).unwrap_or_default();
             let axes =
                 [[0.0, along.x], [1.0, along.y], [2.0, along.z]].into_iter().filter(|axis| axis[1] != 0.0);
@@ -90,26 +94,27 @@ fn numbers(action: Action) -> Vec<f32> {
 
 #[test]
 fn only_a_fresh_message_from_an_agent_is_a_command() {
-    let (agent, body) = ("from='a@localhost/1'", "<body>hello</body>");
+    let agent = "from='a@localhost/1'";
+    let body = "<body>hello</body>";
     let report = "<x xmlns='jabber:x:data'><field var='five'><value>error</value></field></x>";
-    let command = || Meaning::Command { from: "a@localhost/1", body: "hello" };
-    for (attributes, content, meaning) in [
+    let command = || Incoming::Command { from: "a@localhost/1", body: "hello" };
+    for (attributes, content, expected) in [
         (agent.to_owned(), body.to_owned(), command()),
         (format!("{agent} type='chat'"), body.into(), command()),
-        (format!("{agent} type='error'"), body.into(), Meaning::Nothing),
+        (format!("{agent} type='error'"), body.into(), Incoming::Ignored),
         (
             format!("{agent} type='error' id='position-3'"),
             String::new(),
-            Meaning::Bounce { to: "a@localhost/1" },
+            Incoming::Bounce { to: "a@localhost/1" },
         ),
-        (agent.into(), format!("{body}<delay xmlns='{}'/>", ns::DELAY), Meaning::Nothing),
-        (agent.into(), format!("{body}{report}"), Meaning::Nothing),
-        (agent.into(), String::new(), Meaning::Nothing),
-        ("from='localhost'".into(), body.into(), Meaning::Nothing),
-        (format!("from='{OWN_JID}/other'"), body.into(), Meaning::Nothing),
+        (agent.into(), format!("{body}<delay xmlns='{}'/>", ns::DELAY), Incoming::Ignored),
+        (agent.into(), format!("{body}{report}"), Incoming::Ignored),
+        (agent.into(), String::new(), Incoming::Ignored),
+        ("from='localhost'".into(), body.into(), Incoming::Ignored),
+        (format!("from='{OWN_JID}/other'"), body.into(), Incoming::Ignored),
     ] {
         let xml = format!("<message {attributes}>{content}</message>");
-        assert_eq!(interpret(&read(&xml)[0], OWN_JID), meaning, "{xml}");
+        assert_eq!(interpret(&read(&xml)[0], OWN_JID), expected, "{xml}");
     }
 }
 
@@ -122,7 +127,7 @@ fn a_deep_or_wide_stanza_does_not_spoil_the_next() {
     let stanzas = read(&xml.concat());
     assert_eq!(stanzas.len(), 3);
     for stanza in &stanzas {
-        assert_eq!(interpret(stanza, OWN_JID), Meaning::Command { from: "a@b", body: "hi" });
+        assert_eq!(interpret(stanza, OWN_JID), Incoming::Command { from: "a@b", body: "hi" });
     }
 }
 
@@ -130,7 +135,7 @@ fn a_deep_or_wide_stanza_does_not_spoil_the_next() {
 fn every_request_is_answered() {
     for (payload, kind) in [(format!("<ping xmlns='{}'/>", ns::PING), "result"), ("<odd/>".into(), "error")] {
         let request = read(&format!("<iq type='get' id='it&apos;s' from='a@b/c'>{payload}</iq>")).remove(0);
-        let Meaning::Query { reply } = interpret(&request, OWN_JID) else { panic!("{payload} is ignored") };
+        let Incoming::Query { reply } = interpret(&request, OWN_JID) else { panic!("{payload} is ignored") };
         let reply = read(&reply).remove(0);
         assert_eq!(["type", "id", "to"].map(|name| reply.attribute(name)), [kind, "it's", "a@b/c"].map(Some));
     }
@@ -154,8 +159,8 @@ fn answers_are_written_as_five_writes_them() {
 
 #[test]
 fn any_certificate_will_do_unasked_only_on_loopback() {
-    assert!(matches!(Trust::Usual.at(true), Trust::Anything));
-    assert!(matches!(Trust::Usual.at(false), Trust::Usual));
+    assert!(matches!(Trust::Standard.at(true), Trust::AnyCertificate));
+    assert!(matches!(Trust::Standard.at(false), Trust::Standard));
     assert!(matches!(Trust::Only(Vec::new()).at(true), Trust::Only(_)));
 }
 

@@ -1,4 +1,4 @@
-//! Which XMPP servers to trust. Those of FIVE's users sign their own certificates.
+//! Which XMPP servers to trust. FIVE's users mostly run servers with self-signed certificates.
 
 use std::{fmt, path::Path, sync::Arc};
 
@@ -20,15 +20,17 @@ use crate::BridgeError;
 #[derive(Clone, Debug)]
 pub enum Trust {
     /// Anything on loopback, and elsewhere the system's authorities.
-    Usual,
+    Standard,
     /// These certificates, and those that they signed.
     Only(Vec<CertificateDer<'static>>),
-    Anything,
+    AnyCertificate,
 }
 
 impl Trust {
     pub fn new(certificate: Option<&Path>, insecure: bool) -> Result<Self, BridgeError> {
-        let Some(path) = certificate else { return Ok(if insecure { Self::Anything } else { Self::Usual }) };
+        let Some(path) = certificate else {
+            return Ok(if insecure { Self::AnyCertificate } else { Self::Standard });
+        };
         let refuse = |why: &dyn fmt::Display| {
             BridgeError::BadSetting(format!("cannot read the certificate {}: {why}", path.display()))
         };
@@ -37,9 +39,9 @@ impl Trust {
         certificates.map(Self::Only).map_err(|why| refuse(&why))
     }
 
-    /// As it applies to a server that was reached on loopback, or not.
+    /// The trust that applies to a server, given whether it was reached on loopback.
     pub fn at(&self, is_loopback: bool) -> &Self {
-        if is_loopback && matches!(self, Self::Usual) { &Self::Anything } else { self }
+        if is_loopback && matches!(self, Self::Standard) { &Self::AnyCertificate } else { self }
     }
 
     pub fn connector(&self) -> Result<TlsConnector, Error> {
@@ -69,11 +71,14 @@ impl ServerCertVerifier for Verifier {
     ) -> Result<ServerCertVerified, Error> {
         let mut roots = RootCertStore::empty();
         match &self.trust {
-            Trust::Anything => return Ok(ServerCertVerified::assertion()),
-            // Most self-signed ones claim to be authorities, and would be refused as a server's for that.
+            Trust::AnyCertificate => return Ok(ServerCertVerified::assertion()),
+            // Most self-signed certificates claim to be authorities, and the usual check refuses those as a server's
+            // own.
             Trust::Only(known) if known.contains(certificate) => return Ok(ServerCertVerified::assertion()),
             Trust::Only(known) => roots.add_parsable_certificates(known.iter().cloned()),
-            Trust::Usual => roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs),
+            Trust::Standard => {
+                roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs)
+            }
         };
         let usual = WebPkiServerVerifier::builder_with_provider(roots.into(), self.provider.clone()).build();
         usual.map_err(|_| CertificateError::UnknownIssuer)?.verify_server_cert(
@@ -91,7 +96,7 @@ impl ServerCertVerifier for Verifier {
         certificate: &CertificateDer<'_>,
         signed: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        self.unless_anything(|| {
+        self.verify_unless_any_is_trusted(|| {
             verify_tls12_signature(
                 message,
                 certificate,
@@ -107,7 +112,7 @@ impl ServerCertVerifier for Verifier {
         certificate: &CertificateDer<'_>,
         signed: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        self.unless_anything(|| {
+        self.verify_unless_any_is_trusted(|| {
             verify_tls13_signature(
                 message,
                 certificate,
@@ -123,12 +128,13 @@ impl ServerCertVerifier for Verifier {
 }
 
 impl Verifier {
-    /// Where any key will do, its signature proves nothing, and checking it would refuse X.509 version 1.
-    fn unless_anything(
+    /// Skips `verify` if any certificate is accepted. A signature then proves nothing, and the check would refuse X.509
+    /// version 1.
+    fn verify_unless_any_is_trusted(
         &self,
         verify: impl FnOnce() -> Result<HandshakeSignatureValid, Error>,
     ) -> Result<HandshakeSignatureValid, Error> {
-        if matches!(self.trust, Trust::Anything) {
+        if matches!(self.trust, Trust::AnyCertificate) {
             Ok(HandshakeSignatureValid::assertion())
         } else {
             verify()

@@ -4,40 +4,40 @@ use proptest::{prelude::*, sample::select};
 use serde_json::json;
 
 use super::{
-    Bench,
-    toy_world::{FORBIDDEN_X, GATE},
+    Harness,
+    fake_world::{FORBIDDEN_X, GATE},
 };
-use crate::translator::{Answer, bare};
+use crate::translator::{Answer, bare_jid};
 
 #[derive(Clone, Copy, Debug)]
-enum Deed {
+enum Behaviour {
     Create,
     Move,
     Stay,
     RefusedMove,
     MalformedMove,
     Raise,
-    Snap,
-    RefusedSnap,
-    Babble,
+    Picture,
+    RefusedPicture,
+    Garbage,
 }
 
 #[derive(Clone, Copy, Debug)]
 enum Event {
-    Agent(usize, Deed),
+    Agent(usize, Behaviour),
     Orders,
     Reply,
     Arrival,
-    Letter,
+    Message,
     Second,
-    CutLetter,
+    CutMessage,
     CutStream,
     NewWorld,
     Welcome,
 }
 
 const CALM: [Event; 6] =
-    [Event::Welcome, Event::Orders, Event::Reply, Event::Arrival, Event::Letter, Event::Second];
+    [Event::Welcome, Event::Orders, Event::Reply, Event::Arrival, Event::Message, Event::Second];
 
 #[derive(Default)]
 struct Driver {
@@ -51,33 +51,35 @@ struct Driver {
 }
 
 impl Driver {
-    fn act(&mut self, deed: Deed, bench: &mut Bench) {
+    fn act(&mut self, behaviour: Behaviour, harness: &mut Harness) {
         if self.is_waiting {
             return;
         }
-        let (jid, has_avatar) = (self.jid.as_str(), u8::from(self.has_avatar));
-        match deed {
-            Deed::Create => {
-                (self.x, self.has_avatar) = (if self.has_avatar { self.x } else { GATE.x }, true);
-                bench.create(jid);
+        let jid = self.jid.as_str();
+        let has_avatar = u8::from(self.has_avatar);
+        match behaviour {
+            Behaviour::Create => {
+                self.x = if self.has_avatar { self.x } else { GATE.x };
+                self.has_avatar = true;
+                harness.create(jid);
             }
-            Deed::Move => {
+            Behaviour::Move => {
                 self.x += f32::from(has_avatar);
-                bench.move_to(jid, self.x);
+                harness.move_to(jid, self.x);
             }
-            Deed::Stay => bench.move_to(jid, self.x),
-            Deed::RefusedMove => bench.move_to(jid, FORBIDDEN_X),
-            Deed::MalformedMove => bench.move_to(jid, 1e30),
-            Deed::Raise => {
+            Behaviour::Stay => harness.move_to(jid, self.x),
+            Behaviour::RefusedMove => harness.move_to(jid, FORBIDDEN_X),
+            Behaviour::MalformedMove => harness.move_to(jid, 1e30),
+            Behaviour::Raise => {
                 self.camera_height += f32::from(has_avatar);
-                return bench.send(jid, "cameraMove", json!(["0", "1", "1"]));
+                return harness.send(jid, "cameraMove", json!(["0", "1", "1"]));
             }
-            Deed::Snap => {
+            Behaviour::Picture => {
                 self.awaited_pictures += u32::from(has_avatar);
-                return bench.send(jid, "image", json!(["0", "0"]));
+                return harness.send(jid, "image", json!(["0", "0"]));
             }
-            Deed::RefusedSnap => return bench.send(jid, "image", json!(["9", "0"])),
-            Deed::Babble => return bench.translator.on_message(jid, "{"),
+            Behaviour::RefusedPicture => return harness.send(jid, "image", json!(["9", "0"])),
+            Behaviour::Garbage => return harness.translator.on_message(jid, "{"),
         }
         self.is_waiting = true;
     }
@@ -96,39 +98,50 @@ impl Driver {
     }
 }
 
-fn happen(event: Event, bench: &mut Bench, drivers: &mut [Driver]) {
+fn happen(event: Event, harness: &mut Harness, drivers: &mut [Driver]) {
     match event {
-        Event::Agent(which, deed) => drivers[which].act(deed, bench),
-        Event::Orders => bench.carry_orders(),
-        Event::Reply => bench.carry_a_reply(),
-        Event::Arrival => bench.world.finish_moves(),
-        Event::Letter => {
-            if let Some(letter) = bench.translator.take_letter() {
-                drivers.iter_mut().find(|driver| driver.jid == letter.to).unwrap().hear(letter.answer);
+        Event::Agent(which, behaviour) => drivers[which].act(behaviour, harness),
+        Event::Orders => harness.carry_orders(),
+        Event::Reply => harness.carry_a_reply(),
+        Event::Arrival => harness.world.finish_moves(),
+        Event::Message => {
+            if let Some(outgoing) = harness.translator.take_outgoing() {
+                drivers.iter_mut().find(|driver| driver.jid == outgoing.to).unwrap().hear(outgoing.answer);
             }
         }
-        Event::Second => bench.translator.on_second(),
-        Event::CutLetter => {
-            let unsent = bench.translator.take_letter();
-            bench.translator.on_xmpp_lost(unsent);
+        Event::Second => harness.translator.on_second(),
+        Event::CutMessage => {
+            let unsent = harness.translator.take_outgoing();
+            harness.translator.on_xmpp_lost(unsent);
         }
-        Event::CutStream => bench.disconnect(),
+        Event::CutStream => harness.disconnect(),
         Event::NewWorld => {
-            bench.disconnect();
-            bench.world.avatars.clear();
+            harness.disconnect();
+            harness.world.avatars.clear();
         }
-        Event::Welcome => bench.connect(),
+        Event::Welcome => harness.connect(),
     }
 }
 
 fn event() -> impl Strategy<Value = Event> {
-    use self::{Deed::*, Event::*};
-    let deeds =
-        vec![Create, Move, Move, Stay, RefusedMove, MalformedMove, Raise, Snap, Snap, RefusedSnap, Babble];
+    use self::{Behaviour::*, Event::*};
+    let behaviours = vec![
+        Create,
+        Move,
+        Move,
+        Stay,
+        RefusedMove,
+        MalformedMove,
+        Raise,
+        Picture,
+        Picture,
+        RefusedPicture,
+        Garbage,
+    ];
     prop_oneof![
-        8 => (0..2_usize, select(deeds)).prop_map(|(which, deed)| Agent(which, deed)),
-        24 => select(vec![Orders, Reply, Reply, Reply, Arrival, Letter, Second, Welcome]),
-        1 => select(vec![CutLetter, CutStream, NewWorld]),
+        8 => (0..2_usize, select(behaviours)).prop_map(|(which, behaviour)| Agent(which, behaviour)),
+        24 => select(vec![Orders, Reply, Reply, Reply, Arrival, Message, Second, Welcome]),
+        1 => select(vec![CutMessage, CutStream, NewWorld]),
     ]
 }
 
@@ -137,17 +150,17 @@ proptest! {
 
     #[test]
     fn each_command_counts_once_and_each_answer_comes_once(events in prop::collection::vec(event(), 0..600)) {
-        let mut bench = Bench::connected();
+        let mut harness = Harness::connected();
         let mut drivers = ["a@b/1", "c@b/1"].map(|jid| Driver { jid: jid.into(), ..Driver::default() });
 
         for event in events.into_iter().chain(CALM.into_iter().cycle().take(1200)) {
-            happen(event, &mut bench, &mut drivers);
+            happen(event, &mut harness, &mut drivers);
         }
 
         for driver in drivers {
             prop_assert_eq!((driver.is_waiting, driver.awaited_pictures), (false, 0));
-            let toy = bench.world.avatars.get(bare(&driver.jid));
-            let found = toy.map(|toy| (toy.state.position.unwrap().x, toy.camera_height()));
+            let avatar = harness.world.avatars.get(bare_jid(&driver.jid));
+            let found = avatar.map(|avatar| (avatar.state.position.unwrap().x, avatar.camera_height()));
             prop_assert_eq!(found, driver.has_avatar.then_some((driver.x, driver.camera_height)));
         }
     }

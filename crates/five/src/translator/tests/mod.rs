@@ -1,31 +1,31 @@
+mod fake_world;
 mod faults;
 mod rules;
-mod toy_world;
 
 use std::time::UNIX_EPOCH;
 
 use serde_json::{Value, json};
 
-use self::toy_world::{Reply, ToyWorld};
+use self::fake_world::{FakeWorld, Reply};
 use super::{Answer, Translator};
 
 /// A translator and a world, joined by hand.
 #[derive(Default)]
-struct Bench {
+struct Harness {
     translator: Translator,
-    world: ToyWorld,
+    world: FakeWorld,
 }
 
-impl Bench {
+impl Harness {
     fn connected() -> Self {
-        let mut bench = Self::default();
-        bench.connect();
-        bench
+        let mut harness = Self::default();
+        harness.connect();
+        harness
     }
 
     fn connect(&mut self) {
         if self.translator.world.is_none() {
-            self.translator.on_welcome(ToyWorld::welcome());
+            self.translator.on_welcome(FakeWorld::welcome());
         }
     }
 
@@ -47,7 +47,9 @@ impl Bench {
     }
 
     fn carry_orders(&mut self) {
-        self.translator.take_orders().into_iter().for_each(|order| self.world.obey(order));
+        for order in self.translator.take_orders() {
+            self.world.handle_order(order);
+        }
     }
 
     fn carry_a_reply(&mut self) {
@@ -58,7 +60,7 @@ impl Bench {
         }
     }
 
-    /// Until only moves are under way.
+    /// Carries orders and replies until only moves are under way.
     fn carry_all(&mut self) {
         while self.translator.has_orders() || !self.world.replies.is_empty() {
             self.carry_orders();
@@ -74,8 +76,8 @@ impl Bench {
             self.carry_all();
             self.world.finish_moves();
             self.carry_all();
-            let Some(letter) = self.translator.take_letter() else { return words.join(" ") };
-            words.push(match letter.answer {
+            let Some(outgoing) = self.translator.take_outgoing() else { return words.join(" ") };
+            words.push(match outgoing.answer {
                 Answer::Position(position) => position.x.to_string(),
                 Answer::Picture { .. } => "picture".into(),
                 Answer::Error(failure) => format!("!{}", failure.command.unwrap_or_default()),

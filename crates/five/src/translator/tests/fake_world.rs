@@ -17,20 +17,20 @@ pub enum Reply {
 }
 
 #[derive(Default)]
-pub struct Toy {
+pub struct FakeAvatar {
     pub state: AvatarState,
     pub period_seconds: Option<f32>,
-    journey: Option<(u32, Vector)>,
+    active_move: Option<(u32, Vector)>,
 }
 
 #[derive(Default)]
-pub struct ToyWorld {
-    pub avatars: BTreeMap<String, Toy>,
-    /// Those on their way to the bridge.
+pub struct FakeWorld {
+    pub avatars: BTreeMap<String, FakeAvatar>,
+    /// The replies on their way to the bridge.
     pub replies: VecDeque<Reply>,
 }
 
-impl ToyWorld {
+impl FakeWorld {
     pub fn welcome() -> AvatarWelcome {
         let camera = Camera { offset: Some(Vector::default()), field_of_view: 60.0, ..Camera::default() };
         let tractor = AvatarType { name: "Tractor".into(), top_speed: 10.0, cameras: vec![camera] };
@@ -38,7 +38,7 @@ impl ToyWorld {
         AvatarWelcome { types: vec![tractor, sign], ..AvatarWelcome::default() }
     }
 
-    pub fn obey(&mut self, Order { id, avatar: name, kind }: Order) {
+    pub fn handle_order(&mut self, Order { id, avatar: name, kind }: Order) {
         let status = match (kind.unwrap(), self.avatars.get_mut(&name)) {
             (Kind::Create(create), None) => self.create(&name, create),
             (_, None) => ReceiptStatus::Refused,
@@ -47,8 +47,8 @@ impl ToyWorld {
                 ReceiptStatus::Existed
             }
             (Kind::MoveTo(target), _) if target.x == FORBIDDEN_X => ReceiptStatus::Refused,
-            (Kind::MoveTo(target), Some(toy)) => {
-                let is_there = toy.state.position == Some(target);
+            (Kind::MoveTo(target), Some(avatar)) => {
+                let is_there = avatar.state.position == Some(target);
                 self.replace_move(&name, (!is_there).then_some((id, target)));
                 if !is_there {
                     return;
@@ -60,8 +60,8 @@ impl ToyWorld {
                 self.photograph(&name, id);
                 ReceiptStatus::Done
             }
-            (kind, Some(toy)) => {
-                toy.change(kind);
+            (kind, Some(avatar)) => {
+                avatar.change(kind);
                 ReceiptStatus::Done
             }
         };
@@ -78,9 +78,9 @@ impl ToyWorld {
 
     pub fn finish_moves(&mut self) {
         for name in Vec::from_iter(self.avatars.keys().cloned()) {
-            let toy = self.avatars.get_mut(&name).unwrap();
-            if let Some((id, target)) = toy.journey.take() {
-                toy.state.position = Some(target);
+            let avatar = self.avatars.get_mut(&name).unwrap();
+            if let Some((id, target)) = avatar.active_move.take() {
+                avatar.state.position = Some(target);
                 self.confirm(&name, id, ReceiptStatus::Done);
             }
         }
@@ -89,7 +89,9 @@ impl ToyWorld {
     pub fn lose_stream(&mut self) {
         self.finish_moves();
         self.replies.clear();
-        self.avatars.values_mut().for_each(|toy| toy.period_seconds = None);
+        for avatar in self.avatars.values_mut() {
+            avatar.period_seconds = None;
+        }
     }
 
     fn create(&mut self, name: &str, create: Create) -> ReceiptStatus {
@@ -99,19 +101,22 @@ impl ToyWorld {
         let position = Some(if let Some(Place::Position(position)) = create.place { position } else { GATE });
         let state =
             AvatarState { r#type: kind.name, position, cameras: kind.cameras, ..AvatarState::default() };
-        self.avatars.insert(name.into(), Toy { state, ..Toy::default() });
+        self.avatars.insert(name.into(), FakeAvatar { state, ..FakeAvatar::default() });
         ReceiptStatus::Done
     }
 
-    fn replace_move(&mut self, name: &str, journey: Option<(u32, Vector)>) {
-        if let Some((id, _)) = std::mem::replace(&mut self.avatars.get_mut(name).unwrap().journey, journey) {
+    fn replace_move(&mut self, name: &str, active_move: Option<(u32, Vector)>) {
+        if let Some((id, _)) =
+            std::mem::replace(&mut self.avatars.get_mut(name).unwrap().active_move, active_move)
+        {
             self.confirm(name, id, ReceiptStatus::Replaced);
         }
     }
 
     fn confirm(&mut self, name: &str, order_id: u32, status: ReceiptStatus) {
-        let state = self.avatars.get(name).map(|toy| toy.state.clone());
-        let (avatar, problem) = (name.into(), "no".into());
+        let state = self.avatars.get(name).map(|avatar| avatar.state.clone());
+        let avatar = name.into();
+        let problem = "no".into();
         self.replies.push_back(Reply::Receipt(Receipt {
             order_id,
             avatar,
@@ -122,7 +127,7 @@ impl ToyWorld {
     }
 }
 
-impl Toy {
+impl FakeAvatar {
     pub fn camera_height(&self) -> f32 {
         self.state.cameras[0].offset.unwrap().y
     }
