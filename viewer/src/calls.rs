@@ -25,23 +25,23 @@ use tonic::Status;
 
 use crate::{records, secret::Secret};
 
-struct Calls {
+struct CallRelay {
     server: WorldAddress,
-    /// It connects again by itself.
+    /// Opened at the first call. A channel reconnects by itself.
     channel: OnceCell<Channel>,
     secret: Arc<Secret>,
 }
 
 pub(crate) fn routes(server: WorldAddress, secret: Arc<Secret>) -> Router {
-    let calls = Calls { server, channel: OnceCell::new(), secret };
+    let calls = CallRelay { server, channel: OnceCell::new(), secret };
     Router::new()
         .route("/call/{method}", post(call))
-        .route("/secret", post(secret_is_shown))
+        .route("/secret", post(secret_is_presented))
         .with_state(Arc::new(calls))
 }
 
 async fn call(
-    State(calls): State<Arc<Calls>>,
+    State(calls): State<Arc<CallRelay>>,
     Path(method): Path<String>,
     headers: HeaderMap,
     request: Bytes,
@@ -49,14 +49,14 @@ async fn call(
     records::respond(calls.forward(&method, &request, &headers).await.unwrap_or_else(records::failed))
 }
 
-async fn secret_is_shown(State(calls): State<Arc<Calls>>, headers: HeaderMap) -> String {
-    calls.secret.is_shown(&headers).to_string()
+async fn secret_is_presented(State(calls): State<Arc<CallRelay>>, headers: HeaderMap) -> String {
+    calls.secret.is_presented(&headers).to_string()
 }
 
-impl Calls {
+impl CallRelay {
     async fn forward(&self, method: &str, request: &[u8], headers: &HeaderMap) -> Result<Vec<u8>, Status> {
-        self.secret.admit_watcher(headers)?;
-        let may_operate = self.secret.is_shown(headers);
+        self.secret.authorise_watcher(headers)?;
+        let may_operate = self.secret.is_presented(headers);
         let connect = async || self.server.connect().await.map(|(channel, _)| channel);
         let channel = self.channel.get_or_try_init(connect).await.map_err(records::unreachable)?.clone();
         macro_rules! relay {

@@ -22,7 +22,7 @@ const RESPONSE_HEADERS: [(&str, &str); 4] = [
 ];
 
 /// The middleware in front of every route.
-pub(crate) async fn admit(State(listening): State<IpAddr>, request: Request, next: Next) -> Response {
+pub(crate) async fn check_request(State(listening): State<IpAddr>, request: Request, next: Next) -> Response {
     let mut response = match check(listening, request.uri().path(), request.headers()) {
         Ok(()) => next.run(request).await,
         Err(reason) => (StatusCode::FORBIDDEN, reason).into_response(),
@@ -52,7 +52,7 @@ fn check(listening: IpAddr, path: &str, headers: &HeaderMap) -> Result<(), &'sta
     Ok(())
 }
 
-/// Any port will do, so that the page works through a tunnel.
+/// Whether a `Host` header names loopback. Any port will do, so that the page works through a tunnel.
 fn names_loopback(host: &str) -> bool {
     host.parse::<Authority>().is_ok_and(|authority| {
         let name = authority.host();

@@ -22,9 +22,9 @@ use crate::secret::Secret;
 pub use crate::{error::ViewerError, page::check_page};
 
 /// How long a shutdown lets streams run on. When a run ends, a slow page has yet to get its last frames.
-const LAST_FRAMES: Duration = Duration::from_secs(1);
-/// How long it then waits for pages to take the end of their streams. A frozen page never does.
-const FAREWELL: Duration = Duration::from_millis(300);
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(1);
+/// How long a shutdown then waits for pages to read the end of their streams. A frozen page never does.
+const CLOSE_TIMEOUT: Duration = Duration::from_millis(300);
 
 /// A viewer that holds its port.
 #[derive(Debug)]
@@ -67,26 +67,29 @@ impl Viewer {
 
     /// The page's address, with the secret that gives whoever opens it all the viewer's rights.
     pub fn url(&self) -> String {
-        format!("http://{}/?token={}", self.address, self.secret.own)
+        format!("http://{}/?token={}", self.address, self.secret.generated)
     }
 
     /// Serves the page until `shutdown` completes. The world server may go and come back in the meantime.
     pub async fn run(self, shutdown: impl Future<Output = ()> + Send + 'static) -> Result<(), ViewerError> {
-        let (stopping, cut_off) = (CancellationToken::new(), CancellationToken::new());
+        let stopping = CancellationToken::new();
+        let cut_off = CancellationToken::new();
         let app = page::routes()
             .merge(relay::routes(self.server.clone(), self.secret.clone(), cut_off.clone()))
             .merge(calls::routes(self.server, self.secret))
             .route("/healthz", get(async || "ok\n"))
-            .layer(middleware::from_fn_with_state(self.address.ip(), guard::admit));
-        // Without this option small frames arrive in bursts, which is no reason to refuse a page.
-        let listener = self.listener.tap_io(|socket| _ = socket.set_nodelay(true));
+            .layer(middleware::from_fn_with_state(self.address.ip(), guard::check_request));
+        // Without `TCP_NODELAY` small frames arrive in bursts, which is no reason to refuse a page.
+        let listener = self.listener.tap_io(|socket| {
+            let _ = socket.set_nodelay(true);
+        });
         let serving = axum::serve(listener, app).with_graceful_shutdown(stopping.clone().cancelled_owned());
         let deadline = async {
             shutdown.await;
             stopping.cancel();
-            tokio::time::sleep(LAST_FRAMES).await;
+            tokio::time::sleep(DRAIN_TIMEOUT).await;
             cut_off.cancel();
-            tokio::time::sleep(FAREWELL).await;
+            tokio::time::sleep(CLOSE_TIMEOUT).await;
         };
         tokio::select! {
             result = serving => Ok(result?),

@@ -24,7 +24,9 @@ pub fn check_page() -> Result<(), ViewerError> {
 }
 
 pub(crate) fn routes() -> Router {
-    FILES.into_iter().fold(Router::new(), |router, (path, media_type, content)| {
-        router.route(path, get(async move || ([(header::CONTENT_TYPE, media_type)], content)))
-    })
+    let mut router = Router::new();
+    for (path, media_type, content) in FILES {
+        router = router.route(path, get(async move || ([(header::CONTENT_TYPE, media_type)], content)));
+    }
+    router
 }

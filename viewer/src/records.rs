@@ -14,17 +14,17 @@ use ecotone_proto::ClientError;
 use prost::Message;
 use tonic::{Code, Status};
 
-/// An encoded message.
+/// The record that holds an encoded message.
 pub(crate) fn message(message: &impl Message) -> Vec<u8> {
     record(0, &message.encode_to_vec())
 }
 
-/// The run is over. Empty, and last.
+/// The empty record that says that the run is over. Nothing follows it.
 pub(crate) fn ended() -> Vec<u8> {
     record(1, &[])
 }
 
-/// A byte of gRPC status code, and the reason in UTF-8. Last.
+/// The record of a failure: one byte of gRPC status code, and the reason in UTF-8. Nothing follows it.
 pub(crate) fn failed(status: Status) -> Vec<u8> {
     // A status with a source was made here from a transport error, and is worded for programmers.
     let status = if status.source().is_some() { unreachable(status.into()) } else { status };

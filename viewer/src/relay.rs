@@ -24,27 +24,27 @@ use tonic::{Status, Streaming};
 
 use crate::{records, secret::Secret};
 
-/// Each page holds a connection to the server and its buffers.
+/// The most pages that may watch at once. Each holds a connection to the server, and its buffers.
 const MAX_PAGES: usize = 64;
 
-struct Relay {
+struct StreamRelay {
     server: WorldAddress,
     secret: Arc<Secret>,
-    places: Arc<Semaphore>,
+    permits: Arc<Semaphore>,
     cut_off: CancellationToken,
 }
 
 struct Subscription {
     messages: Streaming<WatchResponse>,
-    _place: OwnedSemaphorePermit,
+    _permit: OwnedSemaphorePermit,
 }
 
 pub(crate) fn routes(server: WorldAddress, secret: Arc<Secret>, cut_off: CancellationToken) -> Router {
-    let relay = Relay { server, secret, places: Arc::new(Semaphore::new(MAX_PAGES)), cut_off };
+    let relay = StreamRelay { server, secret, permits: Arc::new(Semaphore::new(MAX_PAGES)), cut_off };
     Router::new().route("/watch", post(watch)).with_state(Arc::new(relay))
 }
 
-async fn watch(State(relay): State<Arc<Relay>>, headers: HeaderMap, request: Bytes) -> Response {
+async fn watch(State(relay): State<Arc<StreamRelay>>, headers: HeaderMap, request: Bytes) -> Response {
     match subscribe(&relay, &headers, &request).await {
         Ok(subscription) => {
             let all = stream::unfold(Some(subscription), async |open| Some(next_record(open?).await));
@@ -55,16 +55,16 @@ async fn watch(State(relay): State<Arc<Relay>>, headers: HeaderMap, request: Byt
     }
 }
 
-async fn subscribe(relay: &Relay, headers: &HeaderMap, request: &[u8]) -> Result<Subscription, Status> {
-    relay.secret.admit_watcher(headers)?;
+async fn subscribe(relay: &StreamRelay, headers: &HeaderMap, request: &[u8]) -> Result<Subscription, Status> {
+    relay.secret.authorise_watcher(headers)?;
     let request: WatchRequest = records::decode(request)?;
-    let place = Arc::clone(&relay.places)
+    let permit = Arc::clone(&relay.permits)
         .try_acquire_owned()
         .map_err(|_| Status::resource_exhausted(format!("this viewer already serves {MAX_PAGES} pages")))?;
     // On a shared connection, a few frozen pages would use up its HTTP/2 window and stall the others.
     let (channel, _) = relay.server.connect().await.map_err(records::unreachable)?;
     let response = ViewerServiceClient::new(channel).watch(request).await?;
-    Ok(Subscription { messages: response.into_inner(), _place: place })
+    Ok(Subscription { messages: response.into_inner(), _permit: permit })
 }
 
 /// Hands the subscription back unless the record is the last.

@@ -15,11 +15,11 @@ const HEADER: &str = "x-ecotone-token";
 const SECRET_BYTES: usize = 20;
 
 pub(crate) struct Secret {
-    /// Made for this viewer, and printed in its address.
-    pub own: String,
-    /// The viewer's token does as well, since whoever knows it has the viewer's rights already.
+    /// The random secret that is printed in the viewer's address.
+    pub generated: String,
+    /// The viewer's token is accepted too, since whoever knows it has the viewer's rights already.
     token: Option<String>,
-    guards_watching: bool,
+    is_needed_to_watch: bool,
 }
 
 /// Leaves out the secrets.
@@ -36,20 +36,23 @@ impl Secret {
         getrandom::fill(&mut bytes)
             .map_err(|error| io::Error::other(format!("no random numbers: {error}")))?;
         Ok(Self {
-            own: bytes.map(|byte| format!("{byte:02x}")).concat(),
+            generated: bytes.map(|byte| format!("{byte:02x}")).concat(),
             token: token.map(Into::into),
-            guards_watching: token.is_some() && !insecure,
+            is_needed_to_watch: token.is_some() && !insecure,
         })
     }
 
-    /// The time that this takes does not tell how much of a guess was right.
-    pub fn is_shown(&self, headers: &HeaderMap) -> bool {
-        let Some(shown) = headers.get(HEADER) else { return false };
-        self.token.iter().chain([&self.own]).any(|secret| secret.as_bytes().ct_eq(shown.as_bytes()).into())
+    /// Whether the request carries the secret or the token. The comparison takes constant time.
+    pub fn is_presented(&self, headers: &HeaderMap) -> bool {
+        let Some(presented) = headers.get(HEADER) else { return false };
+        self.token
+            .iter()
+            .chain([&self.generated])
+            .any(|secret| secret.as_bytes().ct_eq(presented.as_bytes()).into())
     }
 
-    pub fn admit_watcher(&self, headers: &HeaderMap) -> Result<(), Status> {
-        if self.guards_watching && !self.is_shown(headers) {
+    pub fn authorise_watcher(&self, headers: &HeaderMap) -> Result<(), Status> {
+        if self.is_needed_to_watch && !self.is_presented(headers) {
             return Err(Status::unauthenticated(
                 "To watch, open the address that the viewer printed when it started, which ends in ?token=…",
             ));

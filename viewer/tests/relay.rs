@@ -30,22 +30,22 @@ const ANY_PORT: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCA
 
 #[tokio::test]
 async fn the_page_is_served_with_a_policy_and_only_under_a_loopback_name() {
-    let rig = Rig::start().await;
+    let fixture = Fixture::start().await;
     for path in ["/", "/main.js", "/main.css", "/icon.svg"] {
-        let (head, mut page) = rig.get(path, "localhost").await;
+        let (head, mut page) = fixture.get(path, "localhost").await;
         assert!(head.starts_with("HTTP/1.0 200"), "{path}: {head}");
         assert!(head.contains("content-security-policy: default-src 'none'"), "{path}: {head}");
         assert!(page.read_to_end(&mut Vec::new()).await.unwrap() > 100, "{path}");
     }
-    let (head, _) = rig.post("/watch", "site.test", &[]).await;
+    let (head, _) = fixture.post("/watch", "site.test", &[]).await;
     assert!(head.starts_with("HTTP/1.0 403"), "{head}");
 }
 
 #[tokio::test]
 async fn each_page_gets_its_own_stream_and_learns_how_it_ended() {
-    let mut rig = Rig::start().await;
-    let (mut first, first_feed) = rig.watch().await;
-    let (mut second, second_feed) = rig.watch().await;
+    let mut fixture = Fixture::start().await;
+    let (mut first, first_feed) = fixture.watch().await;
+    let (mut second, second_feed) = fixture.watch().await;
 
     first_feed.send(Ok(rows(3))).await.unwrap();
     drop(first_feed);
@@ -58,9 +58,9 @@ async fn each_page_gets_its_own_stream_and_learns_how_it_ended() {
 
 #[tokio::test]
 async fn a_shutdown_lets_a_page_have_the_end_of_its_run() {
-    let mut rig = Rig::start().await;
-    let (mut page, feed) = rig.watch().await;
-    rig.stop.send(()).unwrap();
+    let mut fixture = Fixture::start().await;
+    let (mut page, feed) = fixture.watch().await;
+    fixture.stop.send(()).unwrap();
     feed.send(Ok(rows(3))).await.unwrap();
     drop(feed);
     assert_eq!([record(&mut page).await.0, record(&mut page).await.0], [0, 1]);
@@ -69,38 +69,39 @@ async fn a_shutdown_lets_a_page_have_the_end_of_its_run() {
 #[tokio::test]
 async fn a_frozen_page_holds_back_its_own_stream_and_no_other() {
     const MESSAGES: usize = 64;
-    let mut rig = Rig::start().await;
-    let (_frozen, frozen_feed) = rig.watch().await;
-    let (mut lively, lively_feed) = rig.watch().await;
+    let mut fixture = Fixture::start().await;
+    let (_frozen, frozen_feed) = fixture.watch().await;
+    let (mut active, active_feed) = fixture.watch().await;
 
     let mut taken_for_frozen = 0;
     for _ in 0..MESSAGES {
         taken_for_frozen += usize::from(frozen_feed.try_send(Ok(rows(1 << 20))).is_ok());
-        lively_feed.send(Ok(rows(1 << 20))).await.unwrap();
-        assert_eq!(record(&mut lively).await.0, 0);
+        active_feed.send(Ok(rows(1 << 20))).await.unwrap();
+        assert_eq!(record(&mut active).await.0, 0);
     }
     // What was taken lies in the HTTP/2 window and the sockets' buffers.
     assert!(taken_for_frozen < MESSAGES / 2, "{taken_for_frozen} MiB");
 
-    rig.stop.send(()).unwrap();
-    rig.running.await.unwrap().expect("a frozen page does not hold up a shutdown");
+    fixture.stop.send(()).unwrap();
+    fixture.running.await.unwrap().expect("a frozen page does not hold up a shutdown");
 }
 
 #[tokio::test]
 async fn one_page_too_many_is_told_so() {
-    let (mut rig, mut pages) = (Rig::start().await, Vec::new());
+    let mut fixture = Fixture::start().await;
+    let mut pages = Vec::new();
     for _ in 0..64 {
-        pages.push(rig.watch().await);
+        pages.push(fixture.watch().await);
     }
-    let refusal = record(&mut rig.post("/watch", "localhost", &[]).await.1).await;
+    let refusal = record(&mut fixture.post("/watch", "localhost", &[]).await.1).await;
     assert_eq!(refusal, (2, b"\x08this viewer already serves 64 pages".to_vec()));
 }
 
 #[tokio::test]
 async fn a_busy_port_and_a_malformed_address_are_named() {
-    let rig = Rig::start().await;
-    let busy = Viewer::start(&rig.server, rig.viewer, false).unwrap_err();
-    assert!(busy.to_string().contains(&format!("{}: the port is in use", rig.viewer)), "{busy}");
+    let fixture = Fixture::start().await;
+    let busy = Viewer::start(&fixture.server, fixture.viewer, false).unwrap_err();
+    assert!(busy.to_string().contains(&format!("{}: the port is in use", fixture.viewer)), "{busy}");
     assert!(!busy.is_bad_input());
 
     let malformed = Viewer::start("no port", ANY_PORT, false).unwrap().check_world().await.unwrap_err();
@@ -110,27 +111,27 @@ async fn a_busy_port_and_a_malformed_address_are_named() {
 
 #[tokio::test]
 async fn beyond_loopback_a_viewer_needs_a_token_or_a_word() {
-    let rig = Rig::start().await;
-    let exposed = Viewer::start(&rig.server, SocketAddr::from(([0, 0, 0, 0], 0)), false).unwrap_err();
+    let fixture = Fixture::start().await;
+    let exposed = Viewer::start(&fixture.server, SocketAddr::from(([0, 0, 0, 0], 0)), false).unwrap_err();
     assert!(exposed.is_bad_input() && exposed.to_string().contains("--insecure"), "{exposed}");
 }
 
 #[tokio::test]
 async fn a_viewer_lends_its_token_only_to_a_page_that_shows_the_secret() {
-    let mut rig = Rig::start().await;
-    let stale = rig.another_viewer("", false);
-    let secret = rig.another_viewer("a+token", false);
+    let mut fixture = Fixture::start().await;
+    let stale = fixture.another_viewer("", false);
+    let secret = fixture.another_viewer("a+token", false);
     for wrong in ["", &secret[..39], &format!("{secret}0"), &stale] {
         for path in ["/watch", "/call/Inspect", "/call/Status", "/call/ListDeaths", "/call/Renew"] {
-            assert_eq!(rig.refusal(path, wrong).await, Some(Code::Unauthenticated), "{path} {wrong}");
+            assert_eq!(fixture.refusal(path, wrong).await, Some(Code::Unauthenticated), "{path} {wrong}");
         }
     }
     for right in [&secret, "a+token"] {
-        assert_eq!(rig.refusal("/call/Inspect", right).await, None);
-        assert_eq!(rig.refusal("/call/Renew", right).await, Some(RELAYED));
+        assert_eq!(fixture.refusal("/call/Inspect", right).await, None);
+        assert_eq!(fixture.refusal("/call/Renew", right).await, Some(RELAYED));
     }
     for path in ["/", "/main.js", "/healthz", &format!("/?token={secret}")] {
-        let (mut answer, mut page) = rig.get(path, "localhost").await;
+        let (mut answer, mut page) = fixture.get(path, "localhost").await;
         page.read_to_string(&mut answer).await.unwrap();
         assert!(answer.starts_with("HTTP/1.0 200"), "{path}");
         assert!(!answer.contains(&secret) && !answer.contains("set-cookie"), "{path}");
@@ -139,10 +140,10 @@ async fn a_viewer_lends_its_token_only_to_a_page_that_shows_the_secret() {
 
 #[tokio::test]
 async fn a_call_is_relayed_and_a_bad_one_is_answered_with_its_cause() {
-    let rig = Rig::start().await;
+    let fixture = Fixture::start().await;
     let request = v1::InspectRequest { protocol_version: 1, agent: 7 }.encode_to_vec();
     let answer = v1::InspectResponse { agent: 7, ..Default::default() }.encode_to_vec();
-    assert_eq!(record(&mut rig.post("/call/Inspect", "localhost", &request).await.1).await, (0, answer));
+    assert_eq!(record(&mut fixture.post("/call/Inspect", "localhost", &request).await.1).await, (0, answer));
     let cases: [(_, &[u8], _); 4] = [
         ("/call/Inspect", &[0xff], Code::InvalidArgument),
         ("/watch", &[0xff], Code::InvalidArgument),
@@ -150,24 +151,24 @@ async fn a_call_is_relayed_and_a_bad_one_is_answered_with_its_cause() {
         ("/call/Play", &[], Code::Unimplemented),
     ];
     for (path, body, code) in cases {
-        let (kind, payload) = record(&mut rig.post(path, "localhost", body).await.1).await;
+        let (kind, payload) = record(&mut fixture.post(path, "localhost", body).await.1).await;
         assert_eq!((kind, payload[0]), (2, code as u8), "{path}");
     }
 }
 
 #[tokio::test]
 async fn a_page_that_anybody_may_watch_is_controlled_only_with_the_secret() {
-    let mut rig = Rig::start().await;
+    let mut fixture = Fixture::start().await;
     for (token, insecure) in [("", false), ("", true), ("a+token", true)] {
-        let secret = rig.another_viewer(token, insecure);
-        assert_eq!(rig.refusal("/call/Inspect", "").await, None);
+        let secret = fixture.another_viewer(token, insecure);
+        assert_eq!(fixture.refusal("/call/Inspect", "").await, None);
         for path in ["/call/Set", "/call/Steer", "/call/Renew"] {
             assert_eq!(
-                record(&mut rig.post(path, "localhost", &[]).await.1).await.1[0],
+                record(&mut fixture.post(path, "localhost", &[]).await.1).await.1[0],
                 Code::PermissionDenied as u8
             );
-            assert_eq!(rig.refusal(path, "").await, Some(Code::PermissionDenied), "{path}");
-            assert_eq!(rig.refusal(path, &secret).await, Some(RELAYED), "{path}");
+            assert_eq!(fixture.refusal(path, "").await, Some(Code::PermissionDenied), "{path}");
+            assert_eq!(fixture.refusal(path, &secret).await, Some(RELAYED), "{path}");
         }
     }
 }
@@ -228,7 +229,7 @@ impl AgentService for ScriptedWorld {
     }
 }
 
-struct Rig {
+struct Fixture {
     server: String,
     viewer: SocketAddr,
     feeds: mpsc::Receiver<Feed>,
@@ -236,7 +237,7 @@ struct Rig {
     running: JoinHandle<Result<(), ViewerError>>,
 }
 
-impl Rig {
+impl Fixture {
     async fn start() -> Self {
         let (new_feeds, feeds) = mpsc::channel(1);
         let incoming = TcpIncoming::bind(ANY_PORT).unwrap().with_nodelay(Some(true));
@@ -248,7 +249,9 @@ impl Rig {
         let viewer = Viewer::start(&server, ANY_PORT, false).unwrap_or_else(|error| panic!("{error}"));
         let address = viewer.local_addr();
         let (stop, stopped) = oneshot::channel();
-        let running = tokio::spawn(viewer.run(async { _ = stopped.await }));
+        let running = tokio::spawn(viewer.run(async {
+            let _ = stopped.await;
+        }));
         Self { server, viewer: address, feeds, stop, running }
     }
 
@@ -266,7 +269,7 @@ impl Rig {
     async fn refusal(&self, path: &str, secret: &str) -> Option<Code> {
         let (_, mut page) = self.post(path, &format!("localhost\r\nX-Ecotone-Token: {secret}"), &[]).await;
         let (kind, payload) = record(&mut page).await;
-        (kind == 2).then(|| Code::from_i32(payload[0].into()))
+        if kind == 2 { Some(Code::from_i32(payload[0].into())) } else { None }
     }
 
     async fn get(&self, path: &str, host: &str) -> (String, Page) {
