@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-/// `Variant "name" arities,` for each of an enum.
+/// Defines an enum from lines of `Variant "name" arities,`, with a table to look names up in.
 macro_rules! named {
     ($(#[$about:meta])* $enum:ident { $($variant:ident $name:literal $arities:expr,)* }) => {
         $(#[$about])*
@@ -71,7 +71,7 @@ named! {
 
 named! {
     /// An internal action that changes the agent, and so can only be a statement.
-    Deed {
+    Effect {
         Abolish ".abolish" 1..=1,
         Send ".send" 3..=5,
         Broadcast ".broadcast" 2..=2,
@@ -91,7 +91,7 @@ named! {
 }
 
 named! {
-    /// It stands for a number.
+    /// An arithmetic function.
     Function {
         Abs "math.abs" 1..=1,
         Sign "math.signum" 1..=1,
@@ -124,10 +124,11 @@ named! {
     }
 }
 
-/// Of all queries, deeds and functions.
+/// The names of all queries, effects and functions.
 pub(crate) fn names<'a>() -> impl Iterator<Item = &'a str> {
-    let (queries, deeds) = (Query::ALL.iter().map(|entry| entry.0), Deed::ALL.iter().map(|entry| entry.0));
-    queries.chain(deeds).chain(Function::ALL.iter().map(|entry| entry.0))
+    let queries = Query::ALL.iter().map(|entry| entry.0);
+    let effects = Effect::ALL.iter().map(|entry| entry.0);
+    queries.chain(effects).chain(Function::ALL.iter().map(|entry| entry.0))
 }
 
 /// What Jason has and this interpreter refuses. A name that ends in `_` or `.` stands for all that start with it.

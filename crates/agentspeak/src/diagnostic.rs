@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// A line is quoted only this many characters to either side of the mistake.
-const QUOTED: usize = 80;
+const MAX_QUOTED_CHARACTERS: usize = 80;
 
 /// An error or a warning.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -11,9 +11,9 @@ const QUOTED: usize = 80;
 pub struct Diagnostic {
     /// The file, as the user would name it.
     pub file: String,
-    /// From 1, or 0 if it concerns the whole file.
+    /// The line, from 1, or 0 if the message concerns the whole file.
     pub line: usize,
-    /// In characters, from 1.
+    /// The column in characters, from 1.
     pub column: usize,
     /// What is wrong.
     pub message: String,
@@ -30,11 +30,15 @@ impl Diagnostic {
     pub(crate) fn at(file: &str, text: &str, offset: usize, message: impl ToString) -> Self {
         let (before, after) = text.split_at(offset);
         let lead = &before[before.rfind('\n').map_or(0, |end| end + 1)..];
-        let (line, column) = (before.matches('\n').count() + 1, lead.chars().count() + 1);
-        let plain = |letter: char| if letter.is_control() { ' ' } else { letter };
-        let lead: String = lead.chars().skip(column.saturating_sub(QUOTED + 1)).map(plain).collect();
-        let rest: String = after.lines().next().unwrap_or_default().chars().take(QUOTED).map(plain).collect();
-        let (gutter, indent) = (line.to_string().len(), lead.chars().count());
+        let line = before.matches('\n').count() + 1;
+        let column = lead.chars().count() + 1;
+        let plain = |character: char| if character.is_control() { ' ' } else { character };
+        let lead: String =
+            lead.chars().skip(column.saturating_sub(MAX_QUOTED_CHARACTERS + 1)).map(plain).collect();
+        let rest: String =
+            after.lines().next().unwrap_or_default().chars().take(MAX_QUOTED_CHARACTERS).map(plain).collect();
+        let gutter = line.to_string().len();
+        let indent = lead.chars().count();
         let excerpt = format!("\n  {line} | {lead}{rest}\n  {:gutter$} | {:indent$}^", "", "");
         Self { line, column, excerpt, ..Self::about(file, message) }
     }

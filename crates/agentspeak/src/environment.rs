@@ -15,26 +15,26 @@ pub trait Environment {
     /// A number from 0 up to, but never, 1.
     fn random(&mut self) -> f64;
 
-    /// Takes what `.print` says.
+    /// Receives the text of `.print`.
     fn print(&mut self, text: String);
 
-    /// Takes word of a failure that no plan handled.
+    /// Receives the report of a failure that no plan handled.
     fn warn(&mut self, text: String);
 
-    /// Takes word of a limit, or of an unhandled failure that is the program's own fault: a step that makes no sense, a
-    /// goal with no plan at all, or an action that has failed as `invalid`.
+    /// Receives the report of a limit, or of an unhandled failure that is the program's own fault: a step that makes no
+    /// sense, a goal with no plan at all, or an action that has failed as `invalid`.
     fn crash(&mut self, text: String) {
         self.warn(text);
     }
 
-    /// Is told that an intention has been lost to a failure or a limit. `warn` or `crash` gets the words.
+    /// Called when an intention has been lost to a failure or a limit. `warn` or `crash` gets the message.
     fn intention_failed(&mut self) {}
 
     /// Sends a message to `to`, or else to all who can hear. An error fails the plan.
     fn send(&mut self, to: Option<&Term>, message: Message) -> Result<(), String>;
 
-    /// Lists what is now true of a percept, given by its place in [`Vocabulary::percepts`]. It is called only when a
-    /// query needs it, or a plan is triggered by it.
+    /// Lists the current instances of a percept, given by its index in [`Vocabulary::percepts`]. It is called only when
+    /// a query needs the percept, or a plan is triggered by it.
     fn perceive(&mut self, _percept: usize, _rows: &mut Rows) {}
 
     /// The names of all agents, where they can be known.
@@ -52,7 +52,7 @@ pub trait Environment {
         false
     }
 
-    /// Takes an account of one choice of plan.
+    /// Receives the explanation of one choice of plan.
     fn explain(&mut self, _deliberation: Deliberation) {}
 }
 
@@ -69,7 +69,7 @@ pub struct Message {
 }
 
 impl Message {
-    /// One for [`Turn::receive`](crate::Turn::receive).
+    /// A message for [`Turn::receive`](crate::Turn::receive).
     pub fn new(performative: &str, content: &str, conversation: &str) -> Self {
         Self { performative: performative.into(), content: content.into(), conversation: conversation.into() }
     }
@@ -79,7 +79,7 @@ impl Message {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Vocabulary {
-    /// They are beliefs with the source `percept`.
+    /// Percepts are beliefs with the source `percept`.
     pub percepts: Vec<(String, usize)>,
     /// A program that takes any other gets a warning.
     pub actions: Vec<(String, usize)>,
@@ -97,13 +97,18 @@ impl Rows {
     #[inline]
     pub fn push<const N: usize>(&mut self, arguments: [Term; N]) {
         self.count += 1;
-        arguments.into_iter().for_each(|argument| self.terms.push(argument));
+        for argument in arguments {
+            self.terms.push(argument);
+        }
     }
 
-    /// `None` unless all are of one length.
+    /// Returns `None` unless all rows have the same length.
     pub(crate) fn of(rows: Vec<Vec<Term>>) -> Option<Self> {
         let is_even = rows.iter().all(|row| row.len() == rows[0].len());
-        is_even.then(|| Self { count: rows.len(), terms: rows.into_iter().flatten().collect() })
+        if !is_even {
+            return None;
+        }
+        Some(Self { count: rows.len(), terms: rows.into_iter().flatten().collect() })
     }
 
     #[inline]

@@ -16,6 +16,7 @@ mod agent;
 mod builtin;
 mod diagnostic;
 mod environment;
+mod error;
 mod limits;
 mod program;
 mod reasons;

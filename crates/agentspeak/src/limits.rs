@@ -1,7 +1,7 @@
 //! What stops one mind from taking all the time or memory. Limits count work, never time, so they are reproducible.
 
 /// A term nests at most this deep, in a source and at run time. The items of a list are all one level down.
-pub(crate) const DEEPEST_TERM: u16 = 100;
+pub(crate) const MAX_TERM_DEPTH: u16 = 100;
 
 /// An intention that reaches a limit is dropped with a message. No failure plan runs for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,27 +48,4 @@ impl Limits {
     pub(crate) fn events(&self) -> usize {
         self.intentions.max(self.beliefs)
     }
-}
-
-/// Why a query or a statement could not be finished.
-#[derive(Debug)]
-pub(crate) enum Trouble {
-    /// A mistake in the program. It fails the plan.
-    Mistake(Box<str>),
-    /// It drops the intention.
-    Limit(Box<str>),
-    /// A limit reached between two plans, with the event that was in hand.
-    Unframed(Box<(String, Box<str>)>),
-}
-
-pub(crate) type Outcome<T> = Result<T, Trouble>;
-
-#[cold]
-pub(crate) fn mistake<T>(what: impl Into<Box<str>>) -> Outcome<T> {
-    Err(Trouble::Mistake(what.into()))
-}
-
-#[cold]
-pub(crate) fn over_limit<T>(limit: impl std::fmt::Display, of_what: &str) -> Outcome<T> {
-    Err(Trouble::Limit(format!("it reached the limit of {limit} {of_what}").into()))
 }

@@ -30,7 +30,7 @@ pub struct Candidate {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MindState {
-    /// Those that it keeps, with their annotations.
+    /// The stored beliefs, with their annotations.
     pub beliefs: Vec<String>,
     /// The goals that it has adopted and not yet reached.
     pub desires: Vec<String>,
@@ -44,7 +44,7 @@ pub struct MindState {
 pub struct Intention {
     /// Each event and the plan that serves it, outermost first.
     pub stack: Vec<(String, String)>,
-    /// In plain words, unless it can go on.
+    /// What the intention waits for, in plain words, unless it can go on.
     pub waiting_for: Option<String>,
     /// Whether its action is the one under way.
     pub has_body: bool,

@@ -8,13 +8,13 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use crate::{Agent, Deliberation, Environment, Limits, Message, Program, Term};
 
 /// How long a message or an external action takes, in seconds.
-const MOMENT: f64 = 0.001;
-/// Of messages that wait for one agent.
+const DELAY_SECONDS: f64 = 0.001;
+/// The most messages that may wait for one agent.
 const MAX_MAIL: usize = 100_000;
 /// How often one agent shows the same warning.
 const MAX_REPEATS: u8 = 5;
-/// Of different warnings whose repeats are counted. Beyond it, counting starts afresh.
-const MAX_COUNTED: usize = 1000;
+/// The most distinct warnings whose repeats are counted. Beyond that, counting starts afresh.
+const MAX_DISTINCT_WARNINGS: usize = 1000;
 
 /// What an agent with no world has to show.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,7 +38,7 @@ pub struct Society {
     explained: bool,
     names: Vec<String>,
     members: Vec<Member>,
-    /// In seconds. `None` once nothing is left to do.
+    /// The simulated time in seconds, or `None` once nothing is left to do.
     now: Option<f64>,
 }
 
@@ -48,19 +48,19 @@ struct Member {
     agent: Agent,
     draws: u64,
     warned: FxHashMap<String, u8>,
-    inbox: Vec<Post>,
+    inbox: Vec<Delivery>,
     /// The ticket of the action that it has asked for.
     acting: Option<u64>,
 }
 
 #[derive(Debug)]
-enum Post {
+enum Delivery {
     From(usize, Message),
     Undelivered(Term, String),
 }
 
 impl Society {
-    /// With nobody in it yet. The seed and an agent's name decide its random numbers.
+    /// An empty society. The seed and an agent's name decide the agent's random numbers.
     pub fn new(seed: u64, limits: Limits) -> Self {
         Self { seed, limits, explained: false, names: Vec::new(), members: Vec::new(), now: Some(0.0) }
     }
@@ -87,70 +87,70 @@ impl Society {
     /// output. Returns false, and does nothing, if nothing is left to do within `seconds` of the start.
     pub fn step(&mut self, seconds: f64, show: &mut dyn FnMut(&str, Output)) -> bool {
         let Some(now) = self.now.filter(|&now| now <= seconds) else { return false };
-        let mut sent: Vec<Vec<Post>> = self.members.iter().map(|_| Vec::new()).collect();
-        for (place, member) in self.members.iter_mut().enumerate() {
-            let (names, seed, explained, draws) =
-                (&self.names[..], self.seed, self.explained, &mut member.draws);
-            let warned = &mut member.warned;
-            let mut room = Room {
-                place,
+        let mut sent: Vec<Vec<Delivery>> = self.members.iter().map(|_| Vec::new()).collect();
+        for (index, member) in self.members.iter_mut().enumerate() {
+            let names = &self.names[..];
+            let mut environment = MemberEnvironment {
+                index,
                 names,
                 now,
-                seed,
-                draws,
-                warned,
+                seed: self.seed,
+                draws: &mut member.draws,
+                warned: &mut member.warned,
                 sent: &mut sent,
                 show,
-                explained,
+                explained: self.explained,
                 stopped: false,
             };
-            let mut turn = member.agent.turn(&member.program, &self.limits, &mut room);
-            member.acting.into_iter().for_each(|ticket| turn.finish_action(ticket, None));
-            for post in member.inbox.drain(..) {
-                match post {
-                    Post::From(sender, message) => turn.receive(&Term::atom(&names[sender]), &message),
-                    Post::Undelivered(to, conversation) => turn.undelivered(to, &conversation, "gone"),
+            let mut turn = member.agent.turn(&member.program, &self.limits, &mut environment);
+            if let Some(ticket) = member.acting {
+                turn.finish_action(ticket, None);
+            }
+            for delivery in member.inbox.drain(..) {
+                match delivery {
+                    Delivery::From(sender, message) => turn.receive(&Term::atom(&names[sender]), &message),
+                    Delivery::Undelivered(to, conversation) => turn.undelivered(to, &conversation, "gone"),
                 }
             }
             turn.run();
-            if room.stopped {
+            if environment.stopped {
                 self.now = None;
                 return true;
             }
             let request = member.agent.request(None);
             member.acting = request.map(|request| request.ticket);
-            request
-                .into_iter()
-                .for_each(|request| show(&names[place], Output::Action(request.action.to_string())));
+            if let Some(request) = request {
+                show(&names[index], Output::Action(request.action.to_string()));
+            }
         }
-        self.members.iter_mut().zip(sent).for_each(|(member, sent)| member.inbox = sent);
+        for (member, sent) in self.members.iter_mut().zip(sent) {
+            member.inbox = sent;
+        }
         let is_busy = self.members.iter().any(|member| member.acting.is_some() || !member.inbox.is_empty());
         let alarms = self.members.iter().filter_map(|member| member.agent.next_alarm());
-        self.now = alarms
-            .chain(is_busy.then_some(now + MOMENT))
-            .reduce(f64::min)
-            .map(|next| next.max(now.next_up()));
+        let next_delivery = if is_busy { Some(now + DELAY_SECONDS) } else { None };
+        self.now = alarms.chain(next_delivery).reduce(f64::min).map(|next| next.max(now.next_up()));
         true
     }
 }
 
 /// The environment of one member.
-struct Room<'a> {
-    place: usize,
+struct MemberEnvironment<'a> {
+    index: usize,
     names: &'a [String],
     now: f64,
     seed: u64,
     draws: &'a mut u64,
     warned: &'a mut FxHashMap<String, u8>,
-    sent: &'a mut [Vec<Post>],
+    sent: &'a mut [Vec<Delivery>],
     show: &'a mut dyn FnMut(&str, Output),
     explained: bool,
     stopped: bool,
 }
 
-impl Environment for Room<'_> {
+impl Environment for MemberEnvironment<'_> {
     fn name(&self) -> Term {
-        Term::atom(&self.names[self.place])
+        Term::atom(&self.names[self.index])
     }
 
     fn now(&self) -> f64 {
@@ -159,16 +159,16 @@ impl Environment for Room<'_> {
 
     fn random(&mut self) -> f64 {
         *self.draws += 1;
-        let stream = xxh3_64_with_seed(self.names[self.place].as_bytes(), self.seed);
+        let stream = xxh3_64_with_seed(self.names[self.index].as_bytes(), self.seed);
         (xxh3_64_with_seed(&self.draws.to_le_bytes(), stream) >> 11) as f64 / (1_u64 << 53) as f64
     }
 
     fn print(&mut self, text: String) {
-        (self.show)(&self.names[self.place], Output::Print(text));
+        (self.show)(&self.names[self.index], Output::Print(text));
     }
 
     fn warn(&mut self, text: String) {
-        if self.warned.len() > MAX_COUNTED {
+        if self.warned.len() > MAX_DISTINCT_WARNINGS {
             self.warned.clear();
         }
         let times = self.warned.entry(text.clone()).or_default();
@@ -178,7 +178,7 @@ impl Environment for Room<'_> {
             Ordering::Equal => format!("this will not be shown again: {text}"),
             Ordering::Greater => return,
         };
-        (self.show)(&self.names[self.place], Output::Warning(text));
+        (self.show)(&self.names[self.index], Output::Warning(text));
     }
 
     fn send(&mut self, to: Option<&Term>, message: Message) -> Result<(), String> {
@@ -186,16 +186,19 @@ impl Environment for Room<'_> {
             return Err(format!("{MAX_MAIL} messages are waiting for one agent already"));
         }
         let Some(to) = to else {
-            let others = self.sent.iter_mut().enumerate().filter(|&(other, _)| other != self.place);
-            others.for_each(|(_, waiting)| waiting.push(Post::From(self.place, message.clone())));
+            let others = self.sent.iter_mut().enumerate().filter(|&(other, _)| other != self.index);
+            for (_, waiting) in others {
+                waiting.push(Delivery::From(self.index, message.clone()));
+            }
             return Ok(());
         };
         let name = to.plain();
-        match self.names.iter().position(|known| *known == name).or((name == "self").then_some(self.place)) {
-            Some(other) => self.sent[other].push(Post::From(self.place, message)),
+        match self.names.iter().position(|known| *known == name) {
+            Some(other) => self.sent[other].push(Delivery::From(self.index, message)),
+            None if name == "self" => self.sent[self.index].push(Delivery::From(self.index, message)),
             None => {
                 self.warn(format!("there is no agent called {to} to send to"));
-                self.sent[self.place].push(Post::Undelivered(to.clone(), message.conversation));
+                self.sent[self.index].push(Delivery::Undelivered(to.clone(), message.conversation));
             }
         }
         Ok(())
@@ -215,6 +218,6 @@ impl Environment for Room<'_> {
     }
 
     fn explain(&mut self, deliberation: Deliberation) {
-        (self.show)(&self.names[self.place], Output::Reason(deliberation));
+        (self.show)(&self.names[self.index], Output::Reason(deliberation));
     }
 }

@@ -8,7 +8,7 @@ use std::{
 
 use crate::{Diagnostic, Diagnostics, syntax};
 
-/// Of all files together.
+/// The most bytes in all of a program's files together.
 const MAX_BYTES: u64 = 1_000_000;
 const MAX_FILES: usize = 100;
 
@@ -16,7 +16,7 @@ const MAX_FILES: usize = 100;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sources {
     files: Vec<(String, String)>,
-    /// Only for messages.
+    /// The main file's folder, which messages put before a file's name.
     folder: PathBuf,
 }
 
@@ -39,15 +39,15 @@ impl Sources {
 
     /// Reads a file and all that it includes, except under names that start with `$`.
     pub fn read(path: &Path) -> Result<Self, Diagnostics> {
-        let mut room = MAX_BYTES;
-        let text =
-            read_text(path, &mut room).map_err(|why| Diagnostic::about(&path.to_string_lossy(), why))?;
+        let mut bytes_left = MAX_BYTES;
+        let text = read_text(path, &mut bytes_left)
+            .map_err(|why| Diagnostic::about(&path.to_string_lossy(), why))?;
         let mut sources = Self::of(&path.file_name().unwrap_or_default().to_string_lossy(), &text);
         sources.folder = path.parent().unwrap_or(path).into();
         let mut next = 0;
         while next < sources.files.len() {
             for (offset, wanted) in syntax::includes(&sources.files[next].1) {
-                let names = sources.places_of(next, &wanted);
+                let names = sources.candidate_names(next, &wanted);
                 let name = names.iter().find(|name| sources.folder.join(name).exists()).unwrap_or(&names[0]);
                 if wanted.starts_with('$') || sources.files.iter().any(|(known, _)| known == name) {
                     continue;
@@ -57,7 +57,7 @@ impl Sources {
                 } else if sources.files.len() == MAX_FILES {
                     Err(format!("a program has at most {MAX_FILES} files"))
                 } else {
-                    read_text(&sources.folder.join(name), &mut room)
+                    read_text(&sources.folder.join(name), &mut bytes_left)
                 };
                 let refuse =
                     |why| sources.diagnostic(next, offset, format!("cannot include {wanted:?}: {why}"));
@@ -76,20 +76,22 @@ impl Sources {
 
     /// The file that `wanted` means when the file `from` includes it.
     pub(crate) fn find(&self, from: usize, wanted: &str) -> Option<usize> {
-        self.places_of(from, wanted)
+        self.candidate_names(from, wanted)
             .iter()
             .find_map(|name| self.files.iter().position(|(known, _)| known == name))
     }
 
-    /// Beside the including file, or else beside the main one.
-    fn places_of(&self, from: usize, wanted: &str) -> [String; 2] {
+    /// The names that `wanted` may mean: beside the including file, or else beside the main one.
+    fn candidate_names(&self, from: usize, wanted: &str) -> [String; 2] {
         let folder = self.files[from].0.rsplit_once('/').map_or("", |(folder, _)| folder);
         [folder, ""].map(|folder| {
             let mut parts: Vec<&str> = Vec::new();
             for part in folder.split('/').chain(wanted.split(['/', '\\'])) {
                 match part {
                     "" | "." => {}
-                    ".." if parts.last().is_some_and(|&last| last != "..") => _ = parts.pop(),
+                    ".." if parts.last().is_some_and(|&last| last != "..") => {
+                        parts.pop();
+                    }
                     _ => parts.push(part),
                 }
             }
@@ -103,16 +105,19 @@ impl Sources {
     }
 }
 
-/// In UTF-8, UTF-16 with a byte-order mark, or Windows-1252. The text takes its bytes from `room` once it is decoded,
-/// so that how a file was saved does not decide whether it fits.
-fn read_text(path: &Path, room: &mut u64) -> Result<String, String> {
+/// Reads and decodes a file, and subtracts the decoded length from `bytes_left`, so that the file's encoding does not decide
+/// whether it fits.
+fn read_text(path: &Path, bytes_left: &mut u64) -> Result<String, String> {
     // At worst, a line's end in UTF-16 takes four bytes for one.
-    let (mut bytes, too_many) = (Vec::new(), 4 * (*room + 2));
+    let mut bytes = Vec::new();
+    let max_file_bytes = 4 * (*bytes_left + 2);
     File::open(path)
-        .and_then(|file| file.take(too_many).read_to_end(&mut bytes))
+        .and_then(|file| file.take(max_file_bytes).read_to_end(&mut bytes))
         .map_err(|error| error.to_string())?;
     // The lexer refuses bytes that could not be decoded, except in a comment.
     let text = ecotone_text::decode(&bytes);
-    *room = room.checked_sub(text.len() as u64).ok_or(format!("a program has at most {MAX_BYTES} bytes"))?;
+    *bytes_left = bytes_left
+        .checked_sub(text.len() as u64)
+        .ok_or(format!("a program has at most {MAX_BYTES} bytes"))?;
     Ok(text)
 }

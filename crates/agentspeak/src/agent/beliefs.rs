@@ -1,21 +1,22 @@
-//! What one agent believes.
+//! One agent's belief base.
 
 use std::collections::VecDeque;
 
 use crate::{
     Limits,
-    limits::{Outcome, over_limit},
-    term::{Closed, Form, Key, List, Literal, Term, key},
+    error::{EvalResult, over_limit},
+    term::{DetachedTerm, Form, List, Literal, PredicateKey, Term, key},
 };
 
 #[derive(Debug)]
 pub(crate) struct Belief {
-    /// It has a source, or else no annotations at all, which stands for `source(self)` alone.
-    pub literal: Closed,
-    /// How many rules of its predicate are tried before it.
+    /// A literal with no annotations at all stands for one with `source(self)`. Any other has a source.
+    pub literal: DetachedTerm,
+    /// How many rules of its predicate a query tries before this belief.
     pub rank: u32,
-    first: u32,
-    /// In seconds.
+    /// See [`first_argument_hash`].
+    first_hash: u32,
+    /// The simulated time at which the belief is dropped, in seconds.
     pub fades_at: f64,
 }
 
@@ -32,7 +33,7 @@ pub(crate) fn first_argument_hash(term: &Term) -> u32 {
 impl Belief {
     #[inline]
     pub fn may_start_with(&self, hash: u32) -> bool {
-        (self.first == hash) | (self.first == 0) | (hash == 0)
+        (self.first_hash == hash) | (self.first_hash == 0) | (hash == 0)
     }
 
     fn size(&self) -> u64 {
@@ -42,9 +43,9 @@ impl Belief {
 
 #[derive(Debug, Default)]
 pub(crate) struct Beliefs {
-    /// Of the predicates that have any, in the order in which they got their first.
-    keys: Vec<Key>,
-    /// For each of `keys`, the newest first.
+    /// The predicates that have beliefs, in the order in which they got their first.
+    keys: Vec<PredicateKey>,
+    /// The beliefs of each of `keys`, the newest first.
     groups: Vec<VecDeque<Belief>>,
     count: usize,
     size: u64,
@@ -54,12 +55,12 @@ pub(crate) struct Beliefs {
 
 impl Beliefs {
     #[inline]
-    fn group(&self, key: Key) -> Option<usize> {
+    fn group(&self, key: PredicateKey) -> Option<usize> {
         self.keys.iter().position(|&known| known == key)
     }
 
     #[inline]
-    pub fn under(&self, key: Key) -> Option<&VecDeque<Belief>> {
+    pub fn with_key(&self, key: PredicateKey) -> Option<&VecDeque<Belief>> {
         self.group(key).map(|group| &self.groups[group])
     }
 
@@ -67,33 +68,35 @@ impl Beliefs {
         self.groups.iter().flatten()
     }
 
-    /// Adds a belief ahead of the others, or with a `rank` after them. If it is held already, it gains the new
-    /// annotations and fades at the new time. Returns what is news, if anything is.
+    /// Adds a belief ahead of the others, or after them if it has a `rank`. A belief that is held already gains the new
+    /// annotations and the new time to fade. Returns the belief with only its new annotations, or `None` if nothing is
+    /// new.
     pub fn add(
         &mut self,
-        new: Closed,
+        new: DetachedTerm,
         rank: Option<u32>,
         fades_at: f64,
         limits: &Limits,
-    ) -> Outcome<Option<Closed>> {
+    ) -> EvalResult<Option<DetachedTerm>> {
         let Some(literal) = new.term.literal() else { return Ok(None) };
         if fades_at.is_finite() {
             self.next_fading = Some(self.next_fading.map_or(fades_at, |next| next.min(fades_at)));
         }
-        let (first, group) =
-            (literal.arguments.first().map_or(0, first_argument_hash), self.group(literal.key()));
+        let first_hash = literal.arguments.first().map_or(0, first_argument_hash);
+        let group = self.group(literal.key());
         let is_same = |old: &Literal| old.has_head_of(&literal) && old.arguments == literal.arguments;
         let held = group.and_then(|group| {
-            let mut alike = self.groups[group].iter_mut().filter(|old| old.first == first);
+            let mut alike = self.groups[group].iter_mut().filter(|old| old.first_hash == first_hash);
             alike.find(|old| old.literal.term.literal().is_some_and(|old| is_same(&old)))
         });
         let too_large = || over_limit(limits.belief_size, "parts in all beliefs");
         if let Some(held) = held {
             held.fades_at = fades_at;
-            if held.literal.is_bare() && new.is_bare() {
+            if held.literal.has_no_annotations() && new.has_no_annotations() {
                 return Ok(None);
             }
-            let (old, whole) = (held.literal.with_source(), new.with_source());
+            let old = held.literal.with_source();
+            let whole = new.with_source();
             let literal = whole.term.literal().unwrap_or(literal);
             let known = old.term.literal().map_or(&[][..], |old| old.annotations.items());
             let added: Vec<_> =
@@ -106,17 +109,19 @@ impl Beliefs {
             if size > limits.belief_size {
                 return too_large();
             }
-            (held.literal, self.size) =
-                (Closed { term: merged, variables: held.literal.variables.max(new.variables) }, size);
-            return Ok(Some(Closed { term: literal.with_annotations(List::of(added)), ..new }));
+            held.literal =
+                DetachedTerm { term: merged, variables: held.literal.variables.max(new.variables) };
+            self.size = size;
+            return Ok(Some(DetachedTerm { term: literal.with_annotations(List::of(added)), ..new }));
         }
-        let belief = Belief { literal: new.clone(), rank: rank.unwrap_or(0), first, fades_at };
+        let belief = Belief { literal: new.clone(), rank: rank.unwrap_or(0), first_hash, fades_at };
         if self.count >= limits.beliefs {
             return over_limit(limits.beliefs, "beliefs");
         } else if self.size + belief.size() > limits.belief_size {
             return too_large();
         }
-        (self.count, self.size) = (self.count + 1, self.size + belief.size());
+        self.count += 1;
+        self.size += belief.size();
         let group = group.unwrap_or_else(|| self.new_group(literal.key()));
         if rank.is_some() {
             self.groups[group].push_back(belief)
@@ -126,38 +131,55 @@ impl Beliefs {
         Ok(Some(new))
     }
 
-    /// Puts back the next of [`Beliefs::all`], if it is a literal and there is room.
-    pub fn restore(&mut self, literal: Closed, rank: u32, fades_at: f64, limits: &Limits) -> Option<()> {
+    /// Appends an unpacked belief. Beliefs must come in the order of [`Beliefs::all`]. Returns `None` if it is not a
+    /// literal, or is over a limit.
+    pub fn restore(
+        &mut self,
+        literal: DetachedTerm,
+        rank: u32,
+        fades_at: f64,
+        limits: &Limits,
+    ) -> Option<()> {
         let parts = literal.term.literal()?;
-        let (key, first) = (parts.key(), parts.arguments.first().map_or(0, first_argument_hash));
-        let belief = Belief { literal, rank, first, fades_at };
-        (self.count, self.size) = (self.count + 1, self.size + belief.size());
+        let key = parts.key();
+        let first_hash = parts.arguments.first().map_or(0, first_argument_hash);
+        let belief = Belief { literal, rank, first_hash, fades_at };
+        self.count += 1;
+        self.size += belief.size();
         let group = self.group(key).unwrap_or_else(|| self.new_group(key));
         self.groups[group].push_back(belief);
-        (self.count <= limits.beliefs && self.size <= limits.belief_size).then_some(())
+        let is_within_limits = self.count <= limits.beliefs && self.size <= limits.belief_size;
+        is_within_limits.then_some(())
     }
 
-    fn new_group(&mut self, key: Key) -> usize {
+    fn new_group(&mut self, key: PredicateKey) -> usize {
         self.keys.push(key);
         self.groups.push(VecDeque::with_capacity(1));
         self.keys.len() - 1
     }
 
-    /// Takes these annotations from a belief, and drops it if no source is left; or with `None`, drops it whole.
-    pub fn remove(&mut self, key: Key, place: usize, annotations: Option<&[Term]>) -> Option<Closed> {
+    /// Removes these annotations from a belief, and drops the belief if no source is left or `annotations` is `None`.
+    /// Returns what was removed.
+    pub fn remove(
+        &mut self,
+        key: PredicateKey,
+        index: usize,
+        annotations: Option<&[Term]>,
+    ) -> Option<DetachedTerm> {
         let group = self.group(key)?;
-        let belief = self.groups[group].get_mut(place)?;
+        let belief = self.groups[group].get_mut(index)?;
         self.size -= belief.size();
         if let Some((old, gone)) = belief.literal.term.literal().zip(annotations) {
             let kept = || old.annotations.items().iter().filter(|one| !gone.contains(one));
             if kept().any(|one| one.unary("source").is_some()) {
-                let lost = Closed { term: old.with_annotations(List::of(gone.into())), ..belief.literal };
+                let lost =
+                    DetachedTerm { term: old.with_annotations(List::of(gone.into())), ..belief.literal };
                 belief.literal.term = old.with_annotations(List::of(kept().cloned().collect()));
                 self.size += belief.size();
                 return Some(lost);
             }
         }
-        let belief = self.groups[group].remove(place)?;
+        let belief = self.groups[group].remove(index)?;
         self.count -= 1;
         if self.groups[group].is_empty() {
             self.keys.remove(group);
@@ -166,25 +188,29 @@ impl Beliefs {
         Some(belief.literal)
     }
 
-    /// Drops those that `is_gone` picks by their place in [`Beliefs::all`], and returns them.
-    pub fn remove_all(&mut self, mut is_gone: impl FnMut(usize, &Belief) -> bool) -> Vec<Closed> {
-        let (mut gone, mut places) = (Vec::new(), 0..);
+    /// Drops and returns the beliefs for which `is_gone` is true. It is given each one's index in [`Beliefs::all`].
+    pub fn remove_all(&mut self, mut is_gone: impl FnMut(usize, &Belief) -> bool) -> Vec<DetachedTerm> {
+        let mut gone = Vec::new();
+        let mut indices = 0..;
         for group in &mut self.groups {
             group.retain(|belief| {
-                let goes = is_gone(places.next().unwrap_or_default(), belief);
-                gone.extend(goes.then(|| belief.literal.clone()));
+                let goes = is_gone(indices.next().unwrap_or_default(), belief);
+                if goes {
+                    gone.push(belief.literal.clone());
+                }
                 !goes
             });
         }
         let mut groups = self.groups.iter();
         self.keys.retain(|_| groups.next().is_some_and(|group| !group.is_empty()));
         self.groups.retain(|group| !group.is_empty());
-        (self.count, self.size) = (self.count - gone.len(), self.all().map(Belief::size).sum());
+        self.count -= gone.len();
+        self.size = self.all().map(Belief::size).sum();
         gone
     }
 
-    /// Drops and returns those whose time has come.
-    pub fn fade(&mut self, now: f64) -> Vec<Closed> {
+    /// Drops and returns the beliefs that have faded by `now`.
+    pub fn fade(&mut self, now: f64) -> Vec<DetachedTerm> {
         if self.next_fading.is_none_or(|next| next > now) {
             return Vec::new();
         }

@@ -2,12 +2,12 @@
 
 use super::{
     Turn,
-    intention::{Event, Frame, Intention, State},
+    intention::{ActiveIntention, Event, Frame, IntentionState},
 };
 use crate::{
-    limits::{Outcome, Trouble},
+    error::{EvalError, EvalResult},
     program::{Plan, Statement},
-    term::{Change, Closed, List, Term},
+    term::{DetachedTerm, EventKind, List, Term},
 };
 
 /// What went wrong. A failure plan sees it as annotations of its event.
@@ -16,7 +16,7 @@ pub(super) struct Failure {
     pub message: String,
     /// The environment's word for why an action failed.
     pub reason: Option<Term>,
-    /// Whether it shows a mistake in the program, and not in the world.
+    /// Whether the program is at fault, rather than the world.
     pub is_bug: bool,
 }
 
@@ -31,34 +31,34 @@ impl Failure {
 }
 
 impl<'a> Turn<'a> {
-    /// Does some work on an intention. A mistake fails its plan, and a limit drops it.
+    /// Runs `work` on an intention, and handles its error: a mistake fails the plan, and a limit drops the intention.
     #[inline]
-    pub(super) fn guard(
+    pub(super) fn run_guarded(
         &mut self,
-        intention: &mut Intention,
-        work: impl FnOnce(&mut Self, &mut Intention) -> Outcome<()>,
+        intention: &mut ActiveIntention,
+        work: impl FnOnce(&mut Self, &mut ActiveIntention) -> EvalResult<()>,
     ) {
         let before = intention.steps;
-        if let Err(trouble) = work(self, intention) {
-            self.answer_for(intention, trouble);
+        if let Err(error) = work(self, intention) {
+            self.handle_error(intention, error);
         }
         self.steps += intention.steps.saturating_sub(before);
     }
 
     #[cold]
-    fn answer_for(&mut self, intention: &mut Intention, mut trouble: Trouble) {
-        if let Trouble::Mistake(message) = &trouble {
+    fn handle_error(&mut self, intention: &mut ActiveIntention, mut error: EvalError) {
+        if let EvalError::Mistake(message) = &error {
             let Err(next) = self.fail(intention, Failure::new("ia_failed", &**message).bug_if(true), None)
             else {
                 return;
             };
-            trouble = next;
+            error = next;
         }
-        let (what, why) = match trouble {
-            Trouble::Unframed(blamed) => *blamed,
-            Trouble::Limit(why) | Trouble::Mistake(why) => {
+        let (what, why) = match error {
+            EvalError::LimitBetweenPlans(report) => *report,
+            EvalError::Limit(why) | EvalError::Mistake(why) => {
                 let dropped = |frame: &Frame| {
-                    format!("{} was dropped{}", brief(frame.event.show()), self.whereabouts(intention))
+                    format!("{} was dropped{}", truncated(frame.event.show()), self.location(intention))
                 };
                 (intention.frames.first().map_or("a change was refused".into(), dropped), why)
             }
@@ -69,87 +69,104 @@ impl<'a> Turn<'a> {
     }
 
     /// The step that an intention took last.
-    fn last_step(&self, intention: &Intention) -> Option<(&'a Plan, &'a Statement)> {
+    fn last_step(&self, intention: &ActiveIntention) -> Option<(&'a Plan, &'a Statement)> {
         let frame = intention.frames.last()?;
         let plan = &self.program.plans[frame.plan as usize];
         Some((plan, plan.body.get((frame.next as usize).saturating_sub(1))?))
     }
 
-    fn whereabouts(&self, intention: &Intention) -> String {
+    fn location(&self, intention: &ActiveIntention) -> String {
         self.last_step(intention)
             .map_or(String::new(), |(plan, step)| format!(" at {}:{}", plan.file, step.line))
     }
 
     /// Fails a goal that has found no plan.
-    pub(super) fn give_up(&mut self, intention: &mut Intention, goal: Event) -> Outcome<()> {
-        let failure = match self.predicate_of(&goal).plans[goal.change as usize].len() {
-            0 => Failure::new("no_relevant", format!("there is no plan for {}", brief(goal.show())))
-                .bug_if(goal.change == Change::Achieve),
-            _ => Failure::new("no_applicable", format!("no plan applies to {}", brief(goal.show()))),
+    pub(super) fn fail_unplanned(&mut self, intention: &mut ActiveIntention, goal: Event) -> EvalResult<()> {
+        let failure = match self.predicate_of(&goal).plans[goal.kind as usize].len() {
+            0 => Failure::new("no_relevant", format!("there is no plan for {}", truncated(goal.show())))
+                .bug_if(goal.kind == EventKind::Achieve),
+            _ => Failure::new("no_applicable", format!("no plan applies to {}", truncated(goal.show()))),
         };
         self.fail(intention, failure, Some(goal))
     }
 
-    /// Gives up plans, from `unplanned` if a goal found none and then from the innermost outwards, until a failure
-    /// plan applies to one of their goals.
+    /// Unwinds the intention until a failure plan applies to one of its goals. It starts from `unplanned`, a goal that
+    /// found no plan, and goes on from the innermost plan outwards.
     pub(super) fn fail(
         &mut self,
-        intention: &mut Intention,
+        intention: &mut ActiveIntention,
         failure: Failure,
         mut unplanned: Option<Event>,
-    ) -> Outcome<()> {
-        let (last_step, whereabouts) = (self.last_step(intention), self.whereabouts(intention));
+    ) -> EvalResult<()> {
+        let last_step = self.last_step(intention);
+        let location = self.location(intention);
         let mut outermost = None;
-        intention.state = State::Ready;
+        intention.state = IntentionState::Ready;
         loop {
-            let standing = intention.standing;
+            let scheduling = intention.scheduling;
             let Some(goal) = unplanned.take().or_else(|| intention.pop()) else { break };
             let plan = last_step.map(|(plan, _)| plan);
-            self.solver(intention).spend(1).map_err(|limit| blame(intention, &goal, plan, limit))?;
-            if let Some((change, literal)) = goal.change.failure().zip(goal.literal.term.literal()) {
+            self.solver(intention)
+                .count_steps(1)
+                .map_err(|limit| name_event_in_limit(intention, &goal, plan, limit))?;
+            if let Some((kind, literal)) = goal.kind.failure().zip(goal.literal.term.literal()) {
                 let predicate = self.predicate_of(&goal);
                 let term = if predicate.reads_annotations || self.is_explained {
-                    // A goal that `-!G <- !G` tries again has them already, and must not grow with each try.
-                    let (known, mut new) = (literal.annotations.items(), annotations(&failure, last_step));
+                    // A goal that `-!G <- !G` retries has these annotations already, and must not grow with each try.
+                    let known = literal.annotations.items();
+                    let mut new = annotations(&failure, last_step);
                     new.retain(|one| !known.contains(one));
                     literal.with_annotations(List::of([known, &new].concat()))
                 } else {
                     goal.literal.term.clone()
                 };
-                let event =
-                    Event { change, literal: Closed { term, ..goal.literal }, origins: goal.origins.clone() };
-                let beneath = std::mem::replace(&mut intention.standing, standing);
-                if self.select(intention, event)?.is_none() {
-                    intention.frames.last_mut().into_iter().for_each(|frame| frame.standing = beneath);
+                let event = Event {
+                    kind,
+                    literal: DetachedTerm { term, ..goal.literal },
+                    origins: goal.origins.clone(),
+                };
+                let callers_scheduling = std::mem::replace(&mut intention.scheduling, scheduling);
+                if self.select_plan(intention, event)?.is_none() {
+                    if let Some(frame) = intention.frames.last_mut() {
+                        frame.scheduling = callers_scheduling;
+                    }
                     return Ok(());
                 }
-                intention.standing = beneath;
+                intention.scheduling = callers_scheduling;
             }
             outermost = Some(goal);
         }
         let text = match (outermost, intention.asker.take()) {
             (Some(question), Some(asker)) => return self.reply(&asker, "untell", &question.literal.term),
             (Some(event), None) => {
-                format!("{} failed{whereabouts}: {}", brief(event.show()), failure.message)
+                format!("{} failed{location}: {}", truncated(event.show()), failure.message)
             }
             (None, _) => failure.message,
         };
         self.environment.intention_failed();
-        match failure.is_bug {
-            true => self.environment.crash(text),
-            false => self.environment.warn(text),
+        if failure.is_bug {
+            self.environment.crash(text);
+        } else {
+            self.environment.warn(text);
         }
         Ok(())
     }
 }
 
-/// Names the event in a limit, if the intention has no plan left to be named by.
+/// Adds the event to a limit's error, if the intention has no plan left for the message to name.
 #[cold]
-pub(super) fn blame(intention: &Intention, event: &Event, plan: Option<&Plan>, trouble: Trouble) -> Trouble {
-    match trouble {
-        Trouble::Limit(why) if intention.is_over() => {
-            let place = plan.map_or(String::new(), |plan| format!(" at {}:{}", plan.file, plan.line));
-            Trouble::Unframed((format!("{} was dropped{place}", brief(event.show())), why).into())
+pub(super) fn name_event_in_limit(
+    intention: &ActiveIntention,
+    event: &Event,
+    plan: Option<&Plan>,
+    error: EvalError,
+) -> EvalError {
+    match error {
+        EvalError::Limit(why) if intention.is_over() => {
+            let location = plan.map_or(String::new(), |plan| format!(" at {}:{}", plan.file, plan.line));
+            EvalError::LimitBetweenPlans(
+                (format!("{} was dropped{location}", truncated(event.show())), why).into(),
+            )
         }
         other => other,
     }
@@ -157,7 +174,9 @@ pub(super) fn blame(intention: &Intention, event: &Event, plan: Option<&Plan>, t
 
 fn annotations(failure: &Failure, step: Option<(&Plan, &Statement)>) -> Vec<Term> {
     let mut all = vec![("error", Term::atom(failure.kind)), ("error_msg", Term::text(&failure.message))];
-    all.extend(failure.reason.clone().map(|reason| ("outcome", reason)));
+    if let Some(reason) = &failure.reason {
+        all.push(("outcome", reason.clone()));
+    }
     if let Some((plan, step)) = step {
         let line = Term::number(step.line.into());
         all.extend([
@@ -169,8 +188,8 @@ fn annotations(failure: &Failure, step: Option<(&Plan, &Statement)>) -> Vec<Term
     all.into_iter().map(|(name, value)| Term::structure(name, [value])).collect()
 }
 
-/// Short enough for a message.
-fn brief(mut text: String) -> String {
+/// Cuts a text short enough for a message.
+fn truncated(mut text: String) -> String {
     if let Some((end, _)) = text.char_indices().nth(120) {
         text.replace_range(end.., "…");
     }

@@ -1,36 +1,36 @@
 //! Events, and the stacks of plans that serve them.
 
 use crate::{
-    limits::Outcome,
+    error::EvalResult,
     solver::{Bindings, Mark, Origins, Solver},
-    term::{Arguments, Change, Closed, Term},
+    term::{Arguments, DetachedTerm, EventKind, Term},
 };
 
 #[derive(Clone, Debug)]
 pub(crate) struct Event {
-    pub change: Change,
-    /// One with no source is the agent's own: `source(self)` is added only where something could tell.
-    pub literal: Closed,
-    /// For each of its variables, the one of the plan beneath that is to get its value.
+    pub kind: EventKind,
+    /// A literal with no source is the agent's own. `source(self)` is added only where a program could observe it.
+    pub literal: DetachedTerm,
+    /// For each of the literal's variables, the variable of the calling plan that is to get its value.
     pub origins: Origins,
 }
 
 impl Event {
-    pub fn new(change: Change, literal: Closed) -> Self {
-        Self { change, literal, origins: Origins::new() }
+    pub fn new(kind: EventKind, literal: DetachedTerm) -> Self {
+        Self { kind, literal, origins: Origins::new() }
     }
 
     pub fn is_goal(&self) -> bool {
-        self.change == Change::Achieve
+        self.kind == EventKind::Achieve
     }
 
     pub fn show(&self) -> String {
-        format!("{}{}", self.change.sign(), self.literal.term)
+        format!("{}{}", self.kind.sign(), self.literal.term)
     }
 }
 
-impl Closed {
-    /// With `source(self)`, unless it has a source.
+impl DetachedTerm {
+    /// A copy with `source(self)`, unless the literal has a source.
     pub fn with_source(&self) -> Self {
         match self.term.literal().filter(|literal| !literal.has_source()) {
             Some(literal) => Self { term: literal.annotated(source(Term::atom("self"))), ..*self },
@@ -39,7 +39,7 @@ impl Closed {
     }
 
     #[inline]
-    pub fn is_bare(&self) -> bool {
+    pub fn has_no_annotations(&self) -> bool {
         self.term.literal().is_some_and(|literal| literal.annotations.is_empty())
     }
 }
@@ -51,20 +51,26 @@ pub(crate) fn source(whom: Term) -> Term {
 impl Solver<'_> {
     /// Unifies a pattern with a belief or the literal of an event, either of which may leave `source(self)` unsaid.
     #[inline]
-    pub fn fits(&mut self, pattern: &Term, base: u32, literal: &Closed) -> Outcome<bool> {
+    pub fn unify_with_source(
+        &mut self,
+        pattern: &Term,
+        base: u32,
+        literal: &DetachedTerm,
+    ) -> EvalResult<bool> {
         if self.walk(pattern, base).0.literal().is_some_and(|pattern| pattern.annotations.is_empty()) {
-            self.unify_closed(pattern, base, literal)
+            self.unify_detached(pattern, base, literal)
         } else {
-            self.unify_closed(pattern, base, &literal.with_source())
+            self.unify_detached(pattern, base, &literal.with_source())
         }
     }
 }
 
 /// An event that has no intention yet.
 #[derive(Debug)]
-pub(crate) struct Pending {
+pub(crate) struct PendingEvent {
     pub event: Event,
-    /// Those of the intention that raised it, so that an endless chain of intentions meets the limit too.
+    /// The steps taken by the intention that raised the event, so that an endless chain of intentions reaches the limit
+    /// too.
     pub steps: u64,
     pub suspended: bool,
     pub asker: Option<Box<Asker>>,
@@ -77,33 +83,34 @@ pub(crate) struct Asker {
     pub conversation: String,
 }
 
+/// A stack of plans under way, with their variables. [`crate::Intention`] is its description for users.
 #[derive(Debug, Default)]
-pub(crate) struct Intention {
-    pub state: State,
+pub(crate) struct ActiveIntention {
+    pub state: IntentionState,
     pub suspended: bool,
-    /// Of its innermost plan.
-    pub standing: Standing,
-    /// Since it last waited.
+    /// The innermost plan's priority and atomicity.
+    pub scheduling: Scheduling,
+    /// The steps taken since the intention last waited.
     pub steps: u64,
-    /// The outermost first.
+    /// The plans under way, the outermost first.
     pub frames: Vec<Frame>,
     pub bindings: Bindings,
-    pub loops: Vec<Loop>,
+    pub loops: Vec<LoopState>,
     pub asker: Option<Box<Asker>>,
 }
 
-/// What a plan has from its label, or else from the plan that it serves.
+/// A plan's priority and atomicity: from its label, or else inherited from the calling plan.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Standing {
+pub(crate) struct Scheduling {
     pub priority: f32,
     pub atomic: bool,
 }
 
 #[derive(Debug, Default)]
-pub(crate) enum State {
+pub(crate) enum IntentionState {
     #[default]
     Ready,
-    /// It waits for an external action. Tickets rise in the order of asking.
+    /// Waiting for an external action. Tickets rise in the order of the requests.
     Acting {
         action: Term,
         ticket: u64,
@@ -114,17 +121,17 @@ pub(crate) enum State {
 #[derive(Debug)]
 pub(crate) struct Wait {
     pub awaited: Awaited,
-    /// In seconds.
+    /// Simulated times, in seconds.
     pub began: f64,
     pub until: f64,
-    /// It gets the milliseconds waited, and with it running out of time is no failure.
+    /// The term that gets the milliseconds waited. With one, a timeout is not a failure.
     pub elapsed: Option<Term>,
 }
 
 #[derive(Debug)]
 pub(crate) enum Awaited {
     Time,
-    Event(Change, Term),
+    Event(EventKind, Term),
     Condition(Term),
     Reply { conversation: String, answer: Term },
 }
@@ -134,27 +141,27 @@ pub(crate) enum Awaited {
 pub(crate) struct Frame {
     pub event: Event,
     pub plan: u32,
-    /// The place of its next step.
+    /// The index of the next statement.
     pub next: u32,
-    /// Of the plan's variables, which the event's follow.
+    /// The number of the plan's first variable. The event's variables follow the plan's.
     pub base: u32,
-    /// The intention as it was before this plan.
+    /// This and the next two fields are the intention's state before this plan, which is restored when the plan ends.
     pub mark: Mark,
     pub loops: u32,
-    pub standing: Standing,
+    pub scheduling: Scheduling,
 }
 
 #[derive(Debug)]
-pub(crate) struct Loop {
+pub(crate) struct LoopState {
     /// Each round starts from these bindings.
     pub mark: Mark,
-    pub solutions: std::vec::IntoIter<Closed>,
+    pub solutions: std::vec::IntoIter<DetachedTerm>,
 }
 
-impl Intention {
+impl ActiveIntention {
     #[inline]
     pub fn is_ready(&self) -> bool {
-        matches!(self.state, State::Ready) && !self.suspended
+        matches!(self.state, IntentionState::Ready) && !self.suspended
     }
 
     #[inline]
@@ -163,11 +170,11 @@ impl Intention {
     }
 
     pub fn awaited(&self) -> Option<&Awaited> {
-        if let State::Waiting(wait) = &self.state { Some(&wait.awaited) } else { None }
+        if let IntentionState::Waiting(wait) = &self.state { Some(&wait.awaited) } else { None }
     }
 
-    /// Ends its innermost plan and passes down the values of its event's variables, which start at `base`. Does
-    /// nothing and returns false if any value is missing or holds a variable.
+    /// Ends the innermost plan, and returns the values of its event's variables, which start at `base`, to the calling
+    /// plan. Does nothing and returns false if any value is missing or holds a variable.
     pub fn pop_with_ground_values(&mut self, base: u32) -> bool {
         let mut values = Arguments::new();
         for variable in
@@ -186,12 +193,12 @@ impl Intention {
         true
     }
 
-    /// Drops its innermost plan, and all that the plan bound.
+    /// Drops the innermost plan, and undoes its bindings.
     pub fn pop(&mut self) -> Option<Event> {
         let frame = self.frames.pop()?;
         self.bindings.undo(frame.mark);
         self.loops.truncate(frame.loops as usize);
-        self.standing = frame.standing;
+        self.scheduling = frame.scheduling;
         Some(frame.event)
     }
 }

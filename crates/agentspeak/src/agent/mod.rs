@@ -1,14 +1,14 @@
 //! One agent, and its reasoning cycle.
 
 mod beliefs;
-mod deeds;
+mod describe;
+mod effects;
 mod failure;
 mod intention;
-mod mail;
 mod memory;
+mod messages;
 mod plans;
 mod revision;
-mod state;
 mod steps;
 mod waiting;
 
@@ -16,32 +16,32 @@ use std::collections::VecDeque;
 
 use self::{
     beliefs::Beliefs,
-    failure::{Failure, blame},
-    intention::{Awaited, Event, Intention, Pending, State},
+    failure::{Failure, name_event_in_limit},
+    intention::{ActiveIntention, Awaited, Event, IntentionState, PendingEvent},
 };
 pub(crate) use self::{beliefs::first_argument_hash, intention::Frame};
 use crate::{
     Environment, Limits, Program, Rows, Term,
-    limits::{Outcome, over_limit},
+    error::{EvalResult, over_limit},
     solver::Solver,
-    term::Change,
+    term::EventKind,
 };
 
-/// Sums of seconds are inexact, and must not miss the tick that they mean.
-const CLOCK_SLACK: f64 = 1e-6;
+/// Seconds of tolerance in comparing times. Sums of seconds are inexact, and must not miss the tick that they mean.
+const CLOCK_TOLERANCE: f64 = 1e-6;
 /// After this many times the limit on steps in one turn, new intentions are dropped as they start.
-const RUNAWAYS_IN_A_TURN: u64 = 4;
+const TURN_STEP_LIMIT_FACTOR: u64 = 4;
 
 /// All that is one agent's own: its beliefs, events and intentions. It must always be given the same program.
 #[derive(Debug, Default)]
 pub struct Agent {
     /// In the order of their turns.
-    pub(crate) intentions: VecDeque<Intention>,
-    pub(crate) events: VecDeque<Pending>,
+    pub(crate) intentions: VecDeque<ActiveIntention>,
+    pub(crate) events: VecDeque<PendingEvent>,
     pub(crate) beliefs: Beliefs,
     /// For each of [`Program::watched`], what was last perceived.
-    seen: Vec<Rows>,
-    /// Numbers tickets and conversations.
+    last_percepts: Vec<Rows>,
+    /// The last number given to a ticket or a conversation.
     counter: u64,
     started: bool,
 }
@@ -54,7 +54,7 @@ pub struct Request<'a> {
     pub ticket: u64,
     /// The action, with its arguments worked out.
     pub action: &'a Term,
-    /// A place in [`Program::plan_names`].
+    /// An index into [`Program::plan_names`].
     pub plan: usize,
 }
 
@@ -66,7 +66,8 @@ impl Agent {
         limits: &'a Limits,
         environment: &'a mut dyn Environment,
     ) -> Turn<'a> {
-        let (now, is_explained) = (environment.now(), environment.wants_reasons());
+        let now = environment.now();
+        let is_explained = environment.wants_reasons();
         let mut turn = Turn {
             agent: self,
             program,
@@ -74,26 +75,26 @@ impl Agent {
             environment,
             now,
             is_explained,
-            may_be_satisfied: true,
+            must_recheck_conditions: true,
             steps: 0,
         };
-        if !std::mem::replace(&mut turn.agent.started, true) {
-            turn.aside(Turn::start);
+        if !turn.agent.started {
+            turn.agent.started = true;
+            turn.run_without_intention(Turn::start);
         }
-        turn.look();
+        turn.update_percepts();
         turn.end_timed_waits();
         turn
     }
 
-    /// The action that should have the body: that of the highest priority. Of equals it is the one whose ticket is
-    /// `under_way`, or else the one that was asked for first.
+    /// The external action that should run now: the one of the highest priority. Of equals it is the one whose ticket
+    /// is `under_way`, or else the one that was requested first.
     pub fn request(&self, under_way: Option<u64>) -> Option<Request<'_>> {
         let requests = self.intentions.iter().filter(|one| !one.suspended).filter_map(|one| {
-            let (State::Acting { action, ticket }, plan) = (&one.state, one.frames.last()?.plan as usize)
-            else {
-                return None;
-            };
-            let rank = (one.standing.atomic, one.standing.priority, under_way == Some(*ticket), !ticket);
+            let plan = one.frames.last()?.plan as usize;
+            let IntentionState::Acting { action, ticket } = &one.state else { return None };
+            // The greatest rank wins, and inverting the ticket ranks the oldest request highest.
+            let rank = (one.scheduling.atomic, one.scheduling.priority, under_way == Some(*ticket), !ticket);
             Some((rank, Request { ticket: *ticket, action, plan }))
         });
         requests.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, request)| request)
@@ -101,10 +102,9 @@ impl Agent {
 
     /// The time at which a wait ends or a belief fades, if there is one.
     pub fn next_alarm(&self) -> Option<f64> {
-        let ends = self
-            .intentions
-            .iter()
-            .filter_map(|one| if let State::Waiting(wait) = &one.state { Some(wait.until) } else { None });
+        let ends = self.intentions.iter().filter_map(|one| {
+            if let IntentionState::Waiting(wait) = &one.state { Some(wait.until) } else { None }
+        });
         ends.filter(|until| until.is_finite()).chain(self.beliefs.next_fading).reduce(f64::min)
     }
 }
@@ -118,8 +118,8 @@ pub struct Turn<'a> {
     now: f64,
     is_explained: bool,
     /// Whether anything has changed since the conditions that intentions wait for were tried.
-    may_be_satisfied: bool,
-    /// Of all its intentions together.
+    must_recheck_conditions: bool,
+    /// The steps of all intentions in this turn.
     steps: u64,
 }
 
@@ -128,49 +128,51 @@ impl Turn<'_> {
     /// intention.
     pub fn run(&mut self) {
         loop {
-            if std::mem::take(&mut self.may_be_satisfied) {
+            if std::mem::take(&mut self.must_recheck_conditions) {
                 self.end_satisfied_waits();
             }
-            let mut atomic = self.atomic();
+            let mut atomic = self.atomic_intention();
             let took_event = atomic.is_none() && self.take_event();
             if took_event {
-                atomic = self.atomic();
+                atomic = self.atomic_intention();
             }
             let next = match atomic {
-                Some(place) => self.agent.intentions[place].is_ready().then_some(place),
-                None => self.agent.intentions.iter().position(Intention::is_ready),
+                Some(index) => self.agent.intentions[index].is_ready().then_some(index),
+                None => self.agent.intentions.iter().position(ActiveIntention::is_ready),
             };
-            let Some(mut intention) = next.and_then(|place| self.agent.intentions.remove(place)) else {
+            let Some(mut intention) = next.and_then(|index| self.agent.intentions.remove(index)) else {
                 if took_event { continue } else { return }
             };
             let is_alone =
                 !self.agent.intentions.iter().any(|other| other.is_ready() || other.awaited().is_some());
             let began_plan = loop {
                 let height = intention.frames.len();
-                self.guard(&mut intention, Self::step);
-                let is_quiet = is_alone && self.agent.events.is_empty() && !self.may_be_satisfied;
-                if !(is_quiet || intention.standing.atomic) || !intention.is_ready() || intention.is_over() {
+                self.run_guarded(&mut intention, Self::step);
+                let is_quiet = is_alone && self.agent.events.is_empty() && !self.must_recheck_conditions;
+                if !(is_quiet || intention.scheduling.atomic) || !intention.is_ready() || intention.is_over()
+                {
                     break intention.frames.len() > height;
                 }
             };
-            let (place, gives_way) =
-                (self.agent.intentions.len(), began_plan && !self.agent.events.is_empty());
-            self.keep(intention);
+            let index = self.agent.intentions.len();
+            let gives_way = began_plan && !self.agent.events.is_empty();
+            self.requeue(intention);
             // In Jason the plan's event would have queued behind those that were waiting.
             if gives_way {
-                while self.atomic().is_none() && self.take_event() {}
-                let intention = self.agent.intentions.remove(place);
-                self.agent.intentions.extend(intention);
+                while self.atomic_intention().is_none() && self.take_event() {}
+                if let Some(intention) = self.agent.intentions.remove(index) {
+                    self.agent.intentions.push_back(intention);
+                }
             }
         }
     }
 
     /// Ends the action with this ticket, if anything still waits for it. An `error` fails its plan.
     pub fn finish_action(&mut self, ticket: u64, error: Option<&str>) {
-        let is_waiting =
-            |one: &Intention| matches!(one.state, State::Acting { ticket: own, .. } if own == ticket);
+        let is_waiting = |one: &ActiveIntention| matches!(one.state, IntentionState::Acting { ticket: own, .. } if own == ticket);
         self.each_intention(is_waiting, |turn, intention| {
-            (intention.state, intention.steps) = (State::Ready, 0);
+            intention.state = IntentionState::Ready;
+            intention.steps = 0;
             let Some(error) = error else { return Ok(()) };
             let failure = Failure {
                 reason: Some(Term::atom(error)),
@@ -182,27 +184,23 @@ impl Turn<'_> {
 
     /// Adopts a goal with no variables, unless it is pursued already or no plan applies to it just now.
     pub fn desire(&mut self, goal: &Term) {
-        let is_it = |event: &Event| {
-            event.change != Change::Believed && event.change != Change::Forgotten && {
-                let [ours, theirs] = [goal, &event.literal.term].map(Term::as_structure);
-                ours == theirs
-            }
+        let is_this_goal = |event: &Event| {
+            let is_belief = matches!(event.kind, EventKind::BeliefAdded | EventKind::BeliefRemoved);
+            !is_belief && event.literal.term.as_structure() == goal.as_structure()
         };
-        if self.atomic().is_some()
+        let pursues_it =
+            |one: &ActiveIntention| one.frames.first().is_some_and(|frame| is_this_goal(&frame.event));
+        if self.atomic_intention().is_some()
             || self.agent.intentions.len() >= self.limits.intentions
-            || self
-                .agent
-                .intentions
-                .iter()
-                .any(|one| one.frames.first().is_some_and(|frame| is_it(&frame.event)))
+            || self.agent.intentions.iter().any(pursues_it)
         {
             return;
         }
-        let mut intention = Intention::default();
-        self.guard(&mut intention, |turn, intention| {
-            turn.select(intention, Event::new(Change::Achieve, goal.clone().into())).map(drop)
+        let mut intention = ActiveIntention::default();
+        self.run_guarded(&mut intention, |turn, intention| {
+            turn.select_plan(intention, Event::new(EventKind::Achieve, goal.clone().into())).map(drop)
         });
-        self.keep(intention);
+        self.requeue(intention);
     }
 
     /// The agent as it now is.
@@ -210,48 +208,52 @@ impl Turn<'_> {
         self.agent
     }
 
-    fn atomic(&self) -> Option<usize> {
-        self.agent.intentions.iter().position(|one| one.standing.atomic && !one.suspended)
+    /// The index of the atomic intention that holds the others back, if there is one.
+    fn atomic_intention(&self) -> Option<usize> {
+        self.agent.intentions.iter().position(|one| one.scheduling.atomic && !one.suspended)
     }
 
-    fn keep(&mut self, intention: Intention) {
+    /// Puts an intention at the back of the queue, unless it is over.
+    fn requeue(&mut self, intention: ActiveIntention) {
         if !intention.is_over() {
             self.agent.intentions.push_back(intention);
         }
     }
 
-    /// Gives the first event that has a plan an intention. Returns whether it took any.
+    /// Starts an intention for the first event that is not suspended. Returns whether there was such an event.
     fn take_event(&mut self) -> bool {
-        let Some(place) = self.agent.events.iter().position(|pending| !pending.suspended) else {
+        let Some(index) = self.agent.events.iter().position(|pending| !pending.suspended) else {
             return false;
         };
-        let Some(Pending { event, steps, asker, .. }) = self.agent.events.remove(place) else { return false };
-        let mut intention = Intention { steps, asker, ..Intention::default() };
-        self.guard(&mut intention, |turn, intention| {
+        let Some(PendingEvent { event, steps, asker, .. }) = self.agent.events.remove(index) else {
+            return false;
+        };
+        let mut intention = ActiveIntention { steps, asker, ..ActiveIntention::default() };
+        self.run_guarded(&mut intention, |turn, intention| {
             if turn.agent.intentions.len() >= turn.limits.intentions {
                 return over_limit(turn.limits.intentions, "intentions")
-                    .map_err(|limit| blame(intention, &event, None, limit));
+                    .map_err(|limit| name_event_in_limit(intention, &event, None, limit));
             }
-            turn.pursue(intention, event)
+            turn.select_plan_or_fail(intention, event)
         });
-        self.keep(intention);
+        self.requeue(intention);
         true
     }
 
-    /// Queues an event for an intention of its own, unless nothing could come of it.
-    fn raise(&mut self, event: Event, steps: u64) -> Outcome<()> {
+    /// Queues an event for a new intention, unless it is not a goal and has no plan.
+    fn raise(&mut self, event: Event, steps: u64) -> EvalResult<()> {
         self.end_waits_for(&event);
-        let has_plan = !self.predicate_of(&event).plans[event.change as usize].is_empty();
+        let has_plan = !self.predicate_of(&event).plans[event.kind as usize].is_empty();
         if has_plan || event.is_goal() {
             // The parent's count bounds a chain of intentions, and the turn's bounds a tree of them.
-            let steps = steps.max(self.steps / RUNAWAYS_IN_A_TURN);
-            self.queue(Pending { event, steps, suspended: false, asker: None })
+            let steps = steps.max(self.steps / TURN_STEP_LIMIT_FACTOR);
+            self.queue(PendingEvent { event, steps, suspended: false, asker: None })
         } else {
             Ok(())
         }
     }
 
-    fn queue(&mut self, pending: Pending) -> Outcome<()> {
+    fn queue(&mut self, pending: PendingEvent) -> EvalResult<()> {
         if self.agent.events.len() >= self.limits.events() {
             return over_limit(self.agent.events.len(), "waiting events");
         }
@@ -260,7 +262,7 @@ impl Turn<'_> {
     }
 
     #[inline]
-    fn solver<'s>(&'s mut self, intention: &'s mut Intention) -> Solver<'s> {
+    fn solver<'s>(&'s mut self, intention: &'s mut ActiveIntention) -> Solver<'s> {
         Solver {
             program: self.program,
             limits: self.limits,
@@ -274,24 +276,28 @@ impl Turn<'_> {
     }
 
     /// Does work that belongs to no intention, under the same limits as one.
-    fn aside(&mut self, work: impl FnOnce(&mut Self, &mut Intention) -> Outcome<()>) {
-        self.guard(&mut Intention::default(), work);
+    fn run_without_intention(
+        &mut self,
+        work: impl FnOnce(&mut Self, &mut ActiveIntention) -> EvalResult<()>,
+    ) {
+        self.run_guarded(&mut ActiveIntention::default(), work);
     }
 
-    /// Works on each intention that `wanted` picks. The work may end intentions, but not add or remove any.
+    /// Runs `work` on each intention for which `wanted` is true. The work may end intentions, but not add or remove
+    /// any.
     #[inline]
     fn each_intention(
         &mut self,
-        wanted: impl Fn(&Intention) -> bool,
-        mut work: impl FnMut(&mut Self, &mut Intention) -> Outcome<()>,
+        wanted: impl Fn(&ActiveIntention) -> bool,
+        mut work: impl FnMut(&mut Self, &mut ActiveIntention) -> EvalResult<()>,
     ) {
         let mut any_over = false;
-        for place in 0..self.agent.intentions.len() {
-            if wanted(&self.agent.intentions[place]) {
-                let mut intention = std::mem::take(&mut self.agent.intentions[place]);
-                self.guard(&mut intention, &mut work);
+        for index in 0..self.agent.intentions.len() {
+            if wanted(&self.agent.intentions[index]) {
+                let mut intention = std::mem::take(&mut self.agent.intentions[index]);
+                self.run_guarded(&mut intention, &mut work);
                 any_over |= intention.is_over();
-                self.agent.intentions[place] = intention;
+                self.agent.intentions[index] = intention;
             }
         }
         if any_over {
@@ -299,7 +305,7 @@ impl Turn<'_> {
         }
     }
 
-    fn is_asking(intention: &Intention, id: &str) -> bool {
+    fn is_asking(intention: &ActiveIntention, id: &str) -> bool {
         matches!(intention.awaited(), Some(Awaited::Reply { conversation, .. }) if conversation == id)
     }
 }

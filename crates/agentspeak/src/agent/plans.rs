@@ -2,21 +2,21 @@
 
 use super::{
     Turn,
-    failure::blame,
-    intention::{Event, Frame, Intention, Standing},
+    failure::name_event_in_limit,
+    intention::{ActiveIntention, Event, Frame, Scheduling},
 };
 use crate::{
     Candidate, Deliberation,
-    limits::{Outcome, Trouble, over_limit},
+    error::{EvalError, EvalResult, over_limit},
     program::{Condition, Plan, Predicate},
-    solver::{BOUND, Solver},
-    term::{Closed, Form, Term},
+    solver::{ABSOLUTE, Solver},
+    term::{DetachedTerm, Form, Term},
 };
 
 /// Why a plan was not chosen.
 enum Rejection {
     Trigger,
-    /// The furthest part of its context that was reached.
+    /// The index of the furthest part of the plan's context that was reached.
     Context(usize),
 }
 
@@ -25,27 +25,41 @@ impl<'a> Turn<'a> {
         self.program.predicate(event.literal.term.literal().map_or(0, |literal| literal.key()))
     }
 
-    /// Puts a plan for the event on the intention. A goal that has none fails.
-    pub(super) fn pursue(&mut self, intention: &mut Intention, event: Event) -> Outcome<()> {
-        let unplanned = self.select(intention, event)?.filter(|event| event.change.failure().is_some());
-        unplanned.map_or(Ok(()), |goal| self.give_up(intention, goal))
+    /// Pushes a plan for the event onto the intention. A goal that has none fails.
+    pub(super) fn select_plan_or_fail(
+        &mut self,
+        intention: &mut ActiveIntention,
+        event: Event,
+    ) -> EvalResult<()> {
+        match self.select_plan(intention, event)? {
+            Some(goal) if goal.kind.failure().is_some() => self.fail_unplanned(intention, goal),
+            _ => Ok(()),
+        }
     }
 
-    /// Puts the first plan that applies on the intention, or else hands the event back.
-    pub(super) fn select(&mut self, intention: &mut Intention, event: Event) -> Outcome<Option<Event>> {
-        let (program, predicate) = (self.program, self.predicate_of(&event));
-        let with_source = predicate.reads_annotations.then(|| event.literal.with_source());
-        let (literal, mark) = (with_source.as_ref().unwrap_or(&event.literal), intention.bindings.mark());
+    /// Pushes the first applicable plan onto the intention. Returns the event if there is none.
+    pub(super) fn select_plan(
+        &mut self,
+        intention: &mut ActiveIntention,
+        event: Event,
+    ) -> EvalResult<Option<Event>> {
+        let program = self.program;
+        let predicate = self.predicate_of(&event);
+        let with_source = if predicate.reads_annotations { Some(event.literal.with_source()) } else { None };
+        let literal = with_source.as_ref().unwrap_or(&event.literal);
+        let mark = intention.bindings.mark();
         let mut candidates = Vec::new();
-        for &number in &predicate.plans[event.change as usize] {
+        for &number in &predicate.plans[event.kind as usize] {
             let plan = &program.plans[number as usize];
             let base = intention.bindings.allocate(plan.variables.len() as u32);
-            let verdict = match self.solver(intention).applies(plan, base, literal) {
-                Err(Trouble::Mistake(why)) => {
+            let verdict = match self.solver(intention).rejection_of(plan, base, literal) {
+                Err(EvalError::Mistake(why)) => {
                     self.environment.warn(format!("{} was passed over: {why}", plan.name()));
                     Some(Rejection::Context(plan.context.len()))
                 }
-                verdict => verdict.map_err(|limit| blame(intention, &event, Some(plan), limit))?,
+                verdict => {
+                    verdict.map_err(|limit| name_event_in_limit(intention, &event, Some(plan), limit))?
+                }
             };
             if self.is_explained {
                 candidates.push(candidate(plan, verdict.as_ref()));
@@ -58,13 +72,14 @@ impl<'a> Turn<'a> {
                 return over_limit(self.limits.depth, "plans within one another");
             }
             self.explain(intention, &event, candidates, Some((plan, base)));
-            let (standing, loops) = (intention.standing, intention.loops.len() as u32);
+            let scheduling = intention.scheduling;
+            let loops = intention.loops.len() as u32;
             if intention.frames.capacity() == 0 {
                 intention.frames.reserve_exact(2);
             }
-            intention.frames.push(Frame { event, plan: number, next: 0, base, mark, loops, standing });
-            let priority = plan.priority.map_or(standing.priority, |priority| priority as f32);
-            intention.standing = Standing { priority, atomic: plan.atomic || standing.atomic };
+            intention.frames.push(Frame { event, plan: number, next: 0, base, mark, loops, scheduling });
+            let priority = plan.priority.map_or(scheduling.priority, |priority| priority as f32);
+            intention.scheduling = Scheduling { priority, atomic: plan.atomic || scheduling.atomic };
             return Ok(None);
         }
         self.explain(intention, &event, candidates, None);
@@ -74,7 +89,7 @@ impl<'a> Turn<'a> {
     #[inline]
     fn explain(
         &mut self,
-        intention: &Intention,
+        intention: &ActiveIntention,
         event: &Event,
         candidates: Vec<Candidate>,
         chosen: Option<(&Plan, u32)>,
@@ -84,7 +99,7 @@ impl<'a> Turn<'a> {
         }
         let variables = chosen.iter().flat_map(|(plan, base)| plan.variables.iter().zip(*base..));
         let values = variables
-            .map(|(name, variable)| (name, intention.bindings.glimpse(&Term::variable(variable), &mut 200)));
+            .map(|(name, variable)| (name, intention.bindings.preview(&Term::variable(variable), &mut 200)));
         let known = values.filter(|(name, value)| *name != "_" && !matches!(value.0, Form::Variable(_)));
         self.environment.explain(Deliberation {
             event: event.show(),
@@ -94,8 +109,8 @@ impl<'a> Turn<'a> {
         });
     }
 
-    /// Ends the innermost plan as a success, and passes the values of its event's variables down.
-    pub(super) fn succeed(&mut self, intention: &mut Intention) -> Outcome<()> {
+    /// Ends the innermost plan as a success, and returns the values of its event's variables to the calling plan.
+    pub(super) fn succeed(&mut self, intention: &mut ActiveIntention) -> EvalResult<()> {
         let Some(frame) = intention.frames.last() else { return Ok(()) };
         let count = frame.event.literal.variables;
         let base = frame.base + self.program.plans[frame.plan as usize].variables.len() as u32;
@@ -103,46 +118,55 @@ impl<'a> Turn<'a> {
             && let Some(asker) = intention.asker.take()
         {
             let literal = frame.event.literal.term.clone();
-            let answer = self.solver(intention).close(&literal, base)?.0;
+            let answer = self.solver(intention).detach(&literal, base)?.0;
             self.reply(&asker, "tell", &answer.term)?;
         }
         if intention.pop_with_ground_values(base) {
             return Ok(());
         }
         let values =
-            self.solver(intention).close(&Term::list((0..count).map(Term::variable).collect()), base)?.0;
+            self.solver(intention).detach(&Term::list((0..count).map(Term::variable).collect()), base)?.0;
         let Some(event) = intention.pop().filter(|event| !event.origins.is_empty()) else { return Ok(()) };
         let origins = Term::list(event.origins.into_iter().map(Term::variable).collect());
-        self.solver(intention).unify_closed(&origins, BOUND, &values).map(drop)
+        self.solver(intention).unify_detached(&origins, ABSOLUTE, &values).map(drop)
     }
 }
 
 impl Solver<'_> {
-    /// `None` if the plan applies, and then its variables and the event's are bound.
+    /// Returns why the plan does not apply. If it does, its variables and the event's are left bound.
     #[inline]
-    fn applies(&mut self, plan: &Plan, base: u32, literal: &Closed) -> Outcome<Option<Rejection>> {
-        self.spend(1)?;
+    fn rejection_of(
+        &mut self,
+        plan: &Plan,
+        base: u32,
+        literal: &DetachedTerm,
+    ) -> EvalResult<Option<Rejection>> {
+        self.count_steps(1)?;
         let mut reached = None;
-        let mut context = |solver: &mut Self| solver.meets(&plan.context, 0, base, &mut reached);
+        let mut context = |solver: &mut Self| solver.solve_context(&plan.context, 0, base, &mut reached);
         let holds = match plan.trigger.literal() {
-            Some(trigger) => self.each_match(trigger, base, literal, &mut context)?,
-            None => self.unify_closed(&plan.trigger, base, literal)? && context(self)?,
+            Some(trigger) => self.match_detached(trigger, base, literal, &mut context)?,
+            None => self.unify_detached(&plan.trigger, base, literal)? && context(self)?,
         };
-        Ok((!holds).then(|| reached.map_or(Rejection::Trigger, Rejection::Context)))
+        if holds {
+            return Ok(None);
+        }
+        Ok(Some(reached.map_or(Rejection::Trigger, Rejection::Context)))
     }
 
-    fn meets(
+    fn solve_context(
         &mut self,
         context: &[Condition],
         part: usize,
         base: u32,
         reached: &mut Option<usize>,
-    ) -> Outcome<bool> {
+    ) -> EvalResult<bool> {
         let Some(condition) = context.get(part) else { return Ok(true) };
         *reached = (*reached).max(Some(part));
-        self.deeper(|solver| {
-            solver
-                .solve(&condition.formula, base, &mut |solver| solver.meets(context, part + 1, base, reached))
+        self.recurse(|solver| {
+            solver.solve(&condition.formula, base, &mut |solver| {
+                solver.solve_context(context, part + 1, base, reached)
+            })
         })
     }
 }

@@ -1,71 +1,75 @@
 //! Changes of belief, and the events that they raise.
 
 use super::{
-    CLOCK_SLACK, Turn,
-    intention::{Event, Intention, source},
+    CLOCK_TOLERANCE, Turn,
+    intention::{ActiveIntention, Event, source},
 };
 use crate::{
     Rows,
-    limits::{Outcome, mistake},
+    error::{EvalResult, mistake},
     program::Focus,
-    solver::BOUND,
-    term::{Change, Closed, Key, List, Term},
+    solver::ABSOLUTE,
+    term::{DetachedTerm, EventKind, List, PredicateKey, Term},
 };
 
 impl Turn<'_> {
-    pub(super) fn start(&mut self, scratch: &mut Intention) -> Outcome<()> {
+    /// Adds the program's initial beliefs and goals.
+    pub(super) fn start(&mut self, scratch: &mut ActiveIntention) -> EvalResult<()> {
         let program = self.program;
-        self.agent.seen = program.watched.iter().map(|_| Rows::default()).collect();
+        self.agent.last_percepts = program.watched.iter().map(|_| Rows::default()).collect();
         for (belief, rank) in &program.beliefs {
-            self.aside(|turn, scratch| turn.add(scratch, belief, BOUND, Focus::New, Some(*rank)));
+            self.run_without_intention(|turn, scratch| {
+                turn.add(scratch, belief, ABSOLUTE, Focus::New, Some(*rank))
+            });
         }
-        program.goals.iter().try_for_each(|goal| {
+        for goal in &program.goals {
             let base = scratch.bindings.allocate(goal.variables);
-            let goal = self.event(scratch, Change::Achieve, &goal.term, base)?;
-            self.raise(Event::new(goal.change, goal.literal), 0)
-        })
+            let goal = self.event(scratch, EventKind::Achieve, &goal.term, base)?;
+            self.raise(Event::new(goal.kind, goal.literal), 0)?;
+        }
+        Ok(())
     }
 
     /// Raises events for the beliefs that have faded, and for the watched percepts that have come or gone.
-    pub(super) fn look(&mut self) {
-        for faded in self.agent.beliefs.fade(self.now + CLOCK_SLACK) {
-            self.aside(|turn, _| turn.raise(Event::new(Change::Forgotten, faded), 0));
+    pub(super) fn update_percepts(&mut self) {
+        for faded in self.agent.beliefs.fade(self.now + CLOCK_TOLERANCE) {
+            self.run_without_intention(|turn, _| turn.raise(Event::new(EventKind::BeliefRemoved, faded), 0));
         }
-        for (place, (percept, name)) in self.program.watched.iter().enumerate() {
+        for (index, (percept, name)) in self.program.watched.iter().enumerate() {
             let mut now = Rows::default();
             self.environment.perceive(*percept, &mut now);
-            if now.iter().eq(self.agent.seen[place].iter()) {
+            if now.iter().eq(self.agent.last_percepts[index].iter()) {
                 continue;
             }
-            let before = std::mem::take(&mut self.agent.seen[place]);
-            for (change, rows, others) in
-                [(Change::Forgotten, &before, &now), (Change::Believed, &now, &before)]
+            let before = std::mem::take(&mut self.agent.last_percepts[index]);
+            for (kind, rows, others) in
+                [(EventKind::BeliefRemoved, &before, &now), (EventKind::BeliefAdded, &now, &before)]
             {
                 for row in rows.iter().filter(|row| others.iter().all(|other| other != *row)) {
-                    let mut event = Event::new(change, Term::structure(name, row.iter().cloned()).into());
+                    let mut event = Event::new(kind, Term::structure(name, row.iter().cloned()).into());
                     let is_awaited = self.agent.intentions.iter().any(|one| one.awaited().is_some());
                     if let Some(literal) = event.literal.term.literal()
                         && (self.predicate_of(&event).reads_annotations || is_awaited || self.is_explained)
                     {
                         event.literal.term = literal.annotated(source(Term::atom("percept")));
                     }
-                    self.aside(|turn, _| turn.raise(event, 0));
+                    self.run_without_intention(|turn, _| turn.raise(event, 0));
                 }
             }
-            self.agent.seen[place] = now;
+            self.agent.last_percepts[index] = now;
         }
     }
 
-    /// A belief goes ahead of the others, unless it has a `rank`. The annotation `fades(Seconds)` is not kept.
+    /// Adds a belief ahead of the others, unless it has a `rank`. The annotation `fades(Seconds)` is not kept.
     pub(super) fn add(
         &mut self,
-        intention: &mut Intention,
+        intention: &mut ActiveIntention,
         belief: &Term,
         base: u32,
         focus: Focus,
         rank: Option<u32>,
-    ) -> Outcome<()> {
-        let mut event = self.event(intention, Change::Believed, belief, base)?;
+    ) -> EvalResult<()> {
+        let mut event = self.event(intention, EventKind::BeliefAdded, belief, base)?;
         let mut fades_at = f64::INFINITY;
         if let Some(literal) = event.literal.term.literal()
             && let Some(span) = literal.annotations.items().iter().find_map(|one| one.unary("fades"))
@@ -77,74 +81,91 @@ impl Turn<'_> {
             let others = literal.annotations.items().iter().filter(|one| one.unary("fades").is_none());
             event.literal.term = literal.with_annotations(List::of(others.cloned().collect()));
         }
-        let belief = if event.literal.is_bare() { event.literal } else { event.literal.with_source() };
-        let held = belief.term.literal().and_then(|literal| self.agent.beliefs.under(literal.key()));
+        let belief =
+            if event.literal.has_no_annotations() { event.literal } else { event.literal.with_source() };
+        let held = belief.term.literal().and_then(|literal| self.agent.beliefs.with_key(literal.key()));
         let work = held.map_or(0, |held| held.len() / 16) + belief.term.shape().size as usize;
-        self.solver(intention).spend(work)?;
+        self.solver(intention).count_steps(work)?;
         match self.agent.beliefs.add(belief, rank, fades_at, self.limits)? {
-            Some(news) => self.announce(intention, Event::new(Change::Believed, news), focus),
+            Some(added) => {
+                self.raise_belief_event(intention, Event::new(EventKind::BeliefAdded, added), focus)
+            }
             None => Ok(()),
         }
     }
 
-    /// Takes the pattern's annotations from the first belief that it fits, and binds its variables.
+    /// Removes the pattern's annotations from the first belief that it unifies with, and binds the pattern's variables.
     pub(super) fn remove(
         &mut self,
-        intention: &mut Intention,
+        intention: &mut ActiveIntention,
         pattern: &Term,
         base: u32,
         focus: Focus,
-    ) -> Outcome<()> {
+    ) -> EvalResult<()> {
         let mut solver = self.solver(intention);
         let given = solver.resolve(pattern, base)?;
         let Some(literal) = given.literal() else { return mistake(format!("{given} is not a literal")) };
-        let is_bare = literal.annotations.is_empty();
-        let pattern = std::cell::LazyCell::new(|| Closed::from(given.clone()).with_source().term);
-        let (mut found, held) = (None, solver.agent.beliefs.under(literal.key()));
+        let has_no_annotations = literal.annotations.is_empty();
+        let pattern = std::cell::LazyCell::new(|| DetachedTerm::from(given.clone()).with_source().term);
+        let mut found = None;
+        let held = solver.agent.beliefs.with_key(literal.key());
         let first = literal.arguments.first().map_or(0, super::first_argument_hash);
-        solver.spend(held.map_or(0, |held| held.len() / 16))?;
+        solver.count_steps(held.map_or(0, |held| held.len() / 16))?;
         let alike = held.into_iter().flatten().enumerate().filter(|(_, belief)| belief.may_start_with(first));
-        solver.first_of(alike, |solver, (place, belief)| {
-            let is_plain = is_bare && belief.literal.is_bare();
-            found = solver
-                .fits(if is_plain { &given } else { &pattern }, BOUND, &belief.literal)?
-                .then_some((place, is_plain));
-            Ok(found.is_some())
+        solver.try_each(alike, |solver, (index, belief)| {
+            let is_plain = has_no_annotations && belief.literal.has_no_annotations();
+            let fits = solver.unify_with_source(
+                if is_plain { &given } else { &pattern },
+                ABSOLUTE,
+                &belief.literal,
+            )?;
+            if fits {
+                found = Some((index, is_plain));
+            }
+            Ok(fits)
         })?;
-        let Some((place, is_plain)) = found else { return Ok(()) };
-        let annotations = (!is_plain)
-            .then(|| pattern.literal())
-            .flatten()
-            .map(|pattern| pattern.annotations.items().into());
-        let gone = annotations.map(|all| solver.close(&Term::list(all), BOUND)).transpose()?;
+        let Some((index, is_plain)) = found else { return Ok(()) };
+        let mut annotations = None;
+        if !is_plain && let Some(pattern) = pattern.literal() {
+            annotations = Some(solver.detach(&Term::list(pattern.annotations.items().into()), ABSOLUTE)?.0);
+        }
+        // Annotations that still hold a variable name none in particular, so the whole belief goes.
         let gone =
-            gone.as_ref().filter(|(gone, _)| gone.variables == 0).and_then(|(gone, _)| gone.term.as_items());
-        self.forget(intention, literal.key(), place, gone, focus)
+            annotations.as_ref().filter(|list| list.variables == 0).and_then(|list| list.term.as_items());
+        self.remove_at(intention, literal.key(), index, gone, focus)
     }
 
     #[inline]
-    fn forget(
+    fn remove_at(
         &mut self,
-        intention: &mut Intention,
-        key: Key,
-        place: usize,
+        intention: &mut ActiveIntention,
+        key: PredicateKey,
+        index: usize,
         annotations: Option<&[Term]>,
         focus: Focus,
-    ) -> Outcome<()> {
-        let lost = self.agent.beliefs.remove(key, place, annotations);
-        lost.map_or(Ok(()), |lost| self.announce(intention, Event::new(Change::Forgotten, lost), focus))
+    ) -> EvalResult<()> {
+        match self.agent.beliefs.remove(key, index, annotations) {
+            Some(lost) => {
+                self.raise_belief_event(intention, Event::new(EventKind::BeliefRemoved, lost), focus)
+            }
+            None => Ok(()),
+        }
     }
 
     /// The first half of `-+`: one belief with the same name and source goes, whatever its arguments.
-    pub(super) fn remove_any_like(&mut self, intention: &mut Intention, belief: &Term) -> Outcome<()> {
+    pub(super) fn remove_any_like(
+        &mut self,
+        intention: &mut ActiveIntention,
+        belief: &Term,
+    ) -> EvalResult<()> {
         let Some(literal) = belief.literal() else { return Ok(()) };
         let first =
-            self.agent.beliefs.under(literal.key()).and_then(|held| held.front()?.literal.term.literal());
+            self.agent.beliefs.with_key(literal.key()).and_then(|held| held.front()?.literal.term.literal());
         // With no annotations on either side the first fits, and no pattern need be built.
         if literal.annotations.is_empty()
             && first.is_some_and(|first| first.annotations.is_empty() && first.has_head_of(&literal))
         {
-            return self.forget(intention, literal.key(), 0, None, Focus::New);
+            return self.remove_at(intention, literal.key(), 0, None, Focus::New);
         }
         let mark = intention.bindings.mark();
         let base = intention.bindings.allocate(literal.arguments.len() as u32);
@@ -153,31 +174,43 @@ impl Turn<'_> {
             (base..).take(literal.arguments.len()).map(Term::variable).collect(),
             List::of(sources.cloned().collect()),
         );
-        self.remove(intention, &pattern, BOUND, Focus::New)?;
+        self.remove(intention, &pattern, ABSOLUTE, Focus::New)?;
         intention.bindings.undo(mark);
         Ok(())
     }
 
     /// Drops every belief that the pattern fits, whatever its sources.
-    pub(super) fn abolish(&mut self, intention: &mut Intention, pattern: &Term, base: u32) -> Outcome<()> {
-        let (mut solver, mut fits) = (self.solver(intention), Vec::new());
+    pub(super) fn abolish(
+        &mut self,
+        intention: &mut ActiveIntention,
+        pattern: &Term,
+        base: u32,
+    ) -> EvalResult<()> {
+        let mut solver = self.solver(intention);
+        let mut fits = Vec::new();
         for belief in solver.agent.beliefs.all() {
             let mark = solver.bindings.mark();
-            solver.spend(1)?;
-            fits.push(solver.fits(pattern, base, &belief.literal)?);
+            solver.count_steps(1)?;
+            fits.push(solver.unify_with_source(pattern, base, &belief.literal)?);
             solver.bindings.undo(mark);
         }
-        let gone: Vec<Closed> = self.agent.beliefs.remove_all(|place, _| fits[place]);
-        gone.into_iter()
-            .try_for_each(|lost| self.announce(intention, Event::new(Change::Forgotten, lost), Focus::New))
+        for lost in self.agent.beliefs.remove_all(|index, _| fits[index]) {
+            self.raise_belief_event(intention, Event::new(EventKind::BeliefRemoved, lost), Focus::New)?;
+        }
+        Ok(())
     }
 
-    fn announce(&mut self, intention: &mut Intention, event: Event, focus: Focus) -> Outcome<()> {
-        self.may_be_satisfied |= self.agent.intentions.iter().any(|one| one.awaited().is_some());
+    fn raise_belief_event(
+        &mut self,
+        intention: &mut ActiveIntention,
+        event: Event,
+        focus: Focus,
+    ) -> EvalResult<()> {
+        self.must_recheck_conditions |= self.agent.intentions.iter().any(|one| one.awaited().is_some());
         if focus == Focus::New {
             return self.raise(event, intention.steps);
         }
         self.end_waits_for(&event);
-        self.pursue(intention, event)
+        self.select_plan_or_fail(intention, event)
     }
 }

@@ -3,22 +3,23 @@
 use super::{
     Turn,
     failure::Failure,
-    intention::{Event, Intention, Loop, State},
+    intention::{ActiveIntention, Event, IntentionState, LoopState},
 };
 use crate::{
-    limits::{Outcome, mistake},
+    error::{EvalResult, mistake},
     program::{Focus, Plan, Statement, Step},
-    solver::BOUND,
-    term::{Change, Kind, Term},
+    solver::ABSOLUTE,
+    term::{EventKind, HeadKind, Term},
 };
 
 impl Turn<'_> {
-    pub(super) fn step(&mut self, intention: &mut Intention) -> Outcome<()> {
+    pub(super) fn step(&mut self, intention: &mut ActiveIntention) -> EvalResult<()> {
         let Some(frame) = intention.frames.last_mut() else { return Ok(()) };
-        let (plan, base) = (&self.program.plans[frame.plan as usize], frame.base);
+        let plan = &self.program.plans[frame.plan as usize];
+        let base = frame.base;
         let Some(statement) = plan.body.get(frame.next as usize) else { return self.succeed(intention) };
         frame.next += 1;
-        self.solver(intention).spend(1)?;
+        self.solver(intention).count_steps(1)?;
         if !self.execute(intention, plan, statement, base)?
             && let Some(frame) = intention.frames.last_mut()
         {
@@ -39,75 +40,83 @@ impl Turn<'_> {
     /// Returns false if the statement's jump is to be taken.
     fn execute(
         &mut self,
-        intention: &mut Intention,
+        intention: &mut ActiveIntention,
         plan: &Plan,
         statement: &Statement,
         base: u32,
-    ) -> Outcome<bool> {
+    ) -> EvalResult<bool> {
         let unmet = |kind| Failure::new(kind, format!("`{}` does not hold", statement.text));
         match &statement.step {
             Step::Achieve(goal) => {
-                let goal = self.event(intention, Change::Achieve, goal, base)?;
+                let goal = self.event(intention, EventKind::Achieve, goal, base)?;
                 self.end_waits_for(&goal);
-                let standing = intention.standing;
+                let scheduling = intention.scheduling;
                 if !repeats_last(intention, plan, &goal) {
-                    return self.pursue(intention, goal).map(|()| true);
+                    self.select_plan_or_fail(intention, goal)?;
+                    return Ok(true);
                 }
                 // The new plan takes the old one's place, so that a goal can recur for ever.
                 intention.pop();
-                let (beneath, height) =
-                    (std::mem::replace(&mut intention.standing, standing), intention.frames.len());
-                let unplanned = self.select(intention, goal)?;
+                let callers_scheduling = std::mem::replace(&mut intention.scheduling, scheduling);
+                let height = intention.frames.len();
+                let unplanned = self.select_plan(intention, goal)?;
                 match (unplanned, intention.frames.get_mut(height)) {
-                    (None, Some(frame)) => frame.standing = beneath,
+                    (None, Some(frame)) => frame.scheduling = callers_scheduling,
                     (unplanned, _) => {
-                        intention.standing = beneath;
-                        unplanned.map_or(Ok(()), |goal| self.give_up(intention, goal))?;
+                        intention.scheduling = callers_scheduling;
+                        if let Some(goal) = unplanned {
+                            self.fail_unplanned(intention, goal)?;
+                        }
                     }
                 }
             }
             Step::Spawn(goal) => {
-                let goal = self.event(intention, Change::Achieve, goal, base)?;
-                self.raise(Event::new(goal.change, goal.literal), intention.steps)?;
+                let goal = self.event(intention, EventKind::Achieve, goal, base)?;
+                self.raise(Event::new(goal.kind, goal.literal), intention.steps)?;
             }
             Step::Test(query) if !self.solver(intention).holds(query, base)? => {
-                let goal = self.event(intention, Change::Test, query, base).ok();
-                match goal.filter(|goal| !self.predicate_of(goal).plans[Change::Test as usize].is_empty()) {
-                    Some(goal) => self.pursue(intention, goal)?,
+                let goal = self.event(intention, EventKind::Test, query, base).ok();
+                match goal.filter(|goal| !self.predicate_of(goal).plans[EventKind::Test as usize].is_empty())
+                {
+                    Some(goal) => self.select_plan_or_fail(intention, goal)?,
                     None => self.fail(intention, unmet("test_goal_failed"), None)?,
                 }
             }
             Step::Check(formula) if !self.solver(intention).holds(formula, base)? => {
-                let is_call = matches!(formula.kind(), Some(Kind::Query(_)));
+                let is_call = matches!(formula.kind(), Some(HeadKind::Query(_)));
                 self.fail(intention, unmet(if is_call { "ia_failed" } else { "constraint_failed" }), None)?;
             }
             Step::Test(_) | Step::Check(_) => {}
             Step::Add { literal, focus, last } => {
-                self.add(intention, literal, base, *focus, last.then_some(u32::MAX))?
+                let rank = if *last { Some(u32::MAX) } else { None };
+                self.add(intention, literal, base, *focus, rank)?;
             }
             Step::Remove(literal, focus) => self.remove(intention, literal, base, *focus)?,
             Step::Replace(literal) => {
                 let literal = self.solver(intention).resolve(literal, base)?;
                 self.remove_any_like(intention, &literal)?;
-                self.add(intention, &literal, BOUND, Focus::Same, None)?;
+                self.add(intention, &literal, ABSOLUTE, Focus::Same, None)?;
             }
             Step::Do(action) => self.act(intention, action, base, statement)?,
             Step::If(condition) => return self.solver(intention).holds(condition, base),
             Step::Jump => return Ok(false),
             Step::BeginWhile => intention
                 .loops
-                .push(Loop { mark: intention.bindings.mark(), solutions: Vec::new().into_iter() }),
+                .push(LoopState { mark: intention.bindings.mark(), solutions: Vec::new().into_iter() }),
             Step::BeginFor { query, unknowns } => {
                 let solutions = self.solver(intention).find_all(unknowns, query, base)?.into_iter();
-                intention.loops.push(Loop { mark: intention.bindings.mark(), solutions });
+                intention.loops.push(LoopState { mark: intention.bindings.mark(), solutions });
             }
             Step::While(term) | Step::For { unknowns: term } => {
-                let Some(Loop { mark, solutions }) = intention.loops.last_mut() else { return Ok(false) };
+                let Some(LoopState { mark, solutions }) = intention.loops.last_mut() else {
+                    return Ok(false);
+                };
                 intention.bindings.undo(*mark);
                 let goes_on = match (&statement.step, solutions.next()) {
                     (Step::While(_), _) => self.solver(intention).holds(term, base)?,
                     (_, Some(solution)) => {
-                        self.solver(intention).unify_closed(term, base, &solution).map(|_| true)?
+                        self.solver(intention).unify_detached(term, base, &solution)?;
+                        true
                     }
                     (_, None) => false,
                 };
@@ -120,35 +129,38 @@ impl Turn<'_> {
         Ok(true)
     }
 
+    /// Builds an event from a literal of the intention.
     pub(super) fn event(
         &mut self,
-        intention: &mut Intention,
-        change: Change,
+        intention: &mut ActiveIntention,
+        kind: EventKind,
         literal: &Term,
         base: u32,
-    ) -> Outcome<Event> {
-        let (literal, origins) = self.solver(intention).close(literal, base)?;
+    ) -> EvalResult<Event> {
+        let (literal, origins) = self.solver(intention).detach(literal, base)?;
         if literal.term.literal().is_none() {
             return mistake(format!("{} is not a literal", literal.term));
         }
-        Ok(Event { change, literal, origins })
+        Ok(Event { kind, literal, origins })
     }
 
     fn act(
         &mut self,
-        intention: &mut Intention,
+        intention: &mut ActiveIntention,
         action: &Term,
         base: u32,
         statement: &Statement,
-    ) -> Outcome<()> {
+    ) -> EvalResult<()> {
         let mut solver = self.solver(intention);
         let (action, base) = solver.walk(action, base);
         match action.as_compound().map(|call| (call.head.kind, &call.arguments)) {
-            Some((Kind::Deed(deed), arguments)) => self.deed(intention, deed, arguments, base),
+            Some((HeadKind::Effect(effect), arguments)) => {
+                self.run_effect(intention, effect, arguments, base)
+            }
             _ if action.literal().is_some() => {
-                let action = solver.close(&action, base)?.0.term;
+                let action = solver.detach(&action, base)?.0.term;
                 self.agent.counter += 1;
-                intention.state = State::Acting { action, ticket: self.agent.counter };
+                intention.state = IntentionState::Acting { action, ticket: self.agent.counter };
                 Ok(())
             }
             None if action.shape().open => mistake(format!("`{}` has no value", statement.text)),
@@ -163,11 +175,11 @@ impl Turn<'_> {
 }
 
 /// Whether the innermost plan ends by asking for a goal like its own, and has no values to pass down.
-fn repeats_last(intention: &Intention, plan: &Plan, goal: &Event) -> bool {
+fn repeats_last(intention: &ActiveIntention, plan: &Plan, goal: &Event) -> bool {
     intention.frames.last().is_some_and(|frame| {
         let [old, new] = [&frame.event, goal].map(|event| event.literal.term.literal());
         plan.ends_at(frame.next as usize)
-            && matches!(frame.event.change, Change::Achieve | Change::AchieveFailed)
+            && matches!(frame.event.kind, EventKind::Achieve | EventKind::AchieveFailed)
             && frame.event.literal.variables + goal.literal.variables == 0
             && old.zip(new).is_some_and(|(old, new)| old.has_head_of(&new))
     })

@@ -1,77 +1,80 @@
 //! `.wait`, and the ends of waits.
 
 use super::{
-    CLOCK_SLACK, Turn,
+    CLOCK_TOLERANCE, Turn,
     failure::Failure,
-    intention::{Awaited, Event, Intention, State, Wait},
+    intention::{ActiveIntention, Awaited, Event, IntentionState, Wait},
 };
 use crate::{
-    limits::{Outcome, mistake},
-    solver::BOUND,
+    error::{EvalResult, mistake},
+    solver::ABSOLUTE,
     syntax,
-    term::{Form, Kind, Term},
+    term::{Form, HeadKind, Term},
 };
 
-/// In seconds. Time has to pass, or waiting in a loop would never let go.
-const MIN_WAIT: f64 = 0.001;
+/// The shortest wait, in seconds. Time has to pass, or a loop of waits would never end the turn.
+const MIN_WAIT_SECONDS: f64 = 0.001;
 
 impl Turn<'_> {
     /// `.wait(Milliseconds)`, or `.wait(EventOrCondition, Milliseconds, Elapsed)` with the last two optional.
-    pub(super) fn wait(&mut self, intention: &mut Intention, arguments: &[Term]) -> Outcome<()> {
-        let (first, mut span) = (&arguments[0], arguments.get(1));
+    pub(super) fn wait(&mut self, intention: &mut ActiveIntention, arguments: &[Term]) -> EvalResult<()> {
+        let first = &arguments[0];
+        let mut span = arguments.get(1);
         let awaited = match (&first.0, first.kind()) {
             (Form::Number(_), _) => {
                 span = Some(first);
                 Awaited::Time
             }
-            (Form::Compound(event), Some(Kind::Trigger(change))) => {
-                Awaited::Event(change, event.arguments[0].clone())
+            (Form::Compound(event), Some(HeadKind::Trigger(kind))) => {
+                Awaited::Event(kind, event.arguments[0].clone())
             }
             (Form::Text(text), _) => {
-                let Some((change, literal)) = syntax::event(text) else {
+                let Some((kind, literal)) = syntax::event(text) else {
                     return mistake(format!("{text:?} is not an event"));
                 };
-                Awaited::Event(change, self.solver(intention).open(literal))
+                Awaited::Event(kind, self.solver(intention).attach(literal))
             }
             (Form::Variable(_), _) => return mistake("`.wait` was given a variable with no value"),
             _ => Awaited::Condition(first.clone()),
         };
-        self.may_be_satisfied = true;
+        self.must_recheck_conditions = true;
         self.begin_wait(intention, awaited, span, arguments.get(2))
     }
 
     pub(super) fn begin_wait(
         &mut self,
-        intention: &mut Intention,
+        intention: &mut ActiveIntention,
         awaited: Awaited,
         span: Option<&Term>,
         elapsed: Option<&Term>,
-    ) -> Outcome<()> {
+    ) -> EvalResult<()> {
         let Some(milliseconds) = span.map_or(Some(f64::INFINITY), Term::as_number) else {
             return mistake("a time to wait must be a number of milliseconds");
         };
-        let until = self.now + (milliseconds / 1000.0).max(MIN_WAIT);
-        intention.state =
-            State::Waiting(Wait { awaited, began: self.now, until, elapsed: elapsed.cloned() }.into());
+        let until = self.now + (milliseconds / 1000.0).max(MIN_WAIT_SECONDS);
+        intention.state = IntentionState::Waiting(
+            Wait { awaited, began: self.now, until, elapsed: elapsed.cloned() }.into(),
+        );
         Ok(())
     }
 
     /// Makes a waiting intention ready, and returns what it waited for.
-    pub(super) fn end_wait(&mut self, intention: &mut Intention) -> Outcome<Option<Box<Wait>>> {
-        let State::Waiting(wait) = std::mem::take(&mut intention.state) else { return Ok(None) };
+    pub(super) fn end_wait(&mut self, intention: &mut ActiveIntention) -> EvalResult<Option<Box<Wait>>> {
+        let IntentionState::Waiting(wait) = std::mem::take(&mut intention.state) else { return Ok(None) };
         if self.now > wait.began {
             intention.steps = 0;
         }
         if let Some(elapsed) = &wait.elapsed {
             let milliseconds = Term::number(((self.now - wait.began) * 1000.0).round());
-            self.solver(intention).unify(elapsed, BOUND, &milliseconds, BOUND)?;
+            self.solver(intention).unify(elapsed, ABSOLUTE, &milliseconds, ABSOLUTE)?;
         }
         Ok(Some(wait))
     }
 
     pub(super) fn end_timed_waits(&mut self) {
-        let now = self.now + CLOCK_SLACK;
-        let is_up = |one: &Intention| matches!(&one.state, State::Waiting(wait) if wait.until <= now);
+        let now = self.now + CLOCK_TOLERANCE;
+        let is_up =
+            |one: &ActiveIntention| matches!(&one.state, IntentionState::Waiting(wait) if wait.until <= now);
         self.each_intention(is_up, |turn, intention| match turn.end_wait(intention)?.map(|wait| *wait) {
             Some(Wait { awaited: Awaited::Reply { answer, .. }, .. }) => {
                 turn.answer(intention, &answer, Term::atom("timeout").into())
@@ -88,11 +91,12 @@ impl Turn<'_> {
             |one| matches!(one.awaited(), Some(Awaited::Condition(_))),
             |turn, intention| {
                 let Some(Awaited::Condition(condition)) = intention.awaited() else { return Ok(()) };
-                let (condition, steps) = (condition.clone(), intention.steps);
-                if turn.solver(intention).holds(&condition, BOUND)? {
+                let condition = condition.clone();
+                let steps = intention.steps;
+                if turn.solver(intention).holds(&condition, ABSOLUTE)? {
                     return turn.end_wait(intention).map(drop);
                 }
-                // Looking again and again is not a loop of its own making.
+                // Rechecking a condition does not count against the intention's limit on steps.
                 intention.steps = steps;
                 Ok(())
             },
@@ -102,11 +106,15 @@ impl Turn<'_> {
     #[inline]
     pub(super) fn end_waits_for(&mut self, event: &Event) {
         self.each_intention(
-            |one| matches!(one.awaited(), Some(Awaited::Event(change, _)) if *change == event.change),
+            |one| matches!(one.awaited(), Some(Awaited::Event(kind, _)) if *kind == event.kind),
             |turn, intention| {
                 let Some(Awaited::Event(_, pattern)) = intention.awaited() else { return Ok(()) };
-                let (pattern, steps) = (pattern.clone(), intention.steps);
-                if turn.solver(intention).attempt(|solver| solver.fits(&pattern, BOUND, &event.literal))? {
+                let pattern = pattern.clone();
+                let steps = intention.steps;
+                if turn
+                    .solver(intention)
+                    .try_or_undo(|solver| solver.unify_with_source(&pattern, ABSOLUTE, &event.literal))?
+                {
                     return turn.end_wait(intention).map(drop);
                 }
                 intention.steps = steps;

@@ -7,22 +7,23 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     Diagnostic,
-    term::{Change, Closed, Key, Name, Term},
+    term::{DetachedTerm, EventKind, Name, PredicateKey, Term},
 };
 
 /// The beliefs, rules, goals and plans of a source.
 #[derive(Debug, Default)]
 pub struct Program {
-    /// Each with the number of its predicate's rules that come before it.
+    /// The initial beliefs, each with the number of its predicate's rules that come before it.
     pub(crate) beliefs: Vec<(Term, u32)>,
-    pub(crate) goals: Vec<Closed>,
+    pub(crate) goals: Vec<DetachedTerm>,
     pub(crate) plans: Vec<Plan>,
-    predicates: FxHashMap<Key, Predicate>,
+    predicates: FxHashMap<PredicateKey, Predicate>,
     /// What holds for a predicate that the program does not name: the plans whose trigger is a variable.
-    unnamed: Predicate,
+    catch_all: Predicate,
     /// The percepts whose coming and going some plan is triggered by or waits for, and their names.
     pub(crate) watched: Vec<(usize, Name)>,
-    /// A hash of its texts, of how they include each other, and of the percepts. Files' names are no part of it.
+    /// A hash of the texts, of how they include each other, and of the percepts. Files' names are no part of it. Packed
+    /// agents store it.
     pub(crate) fingerprint: u64,
     pub(crate) source_bytes: u64,
     warnings: Vec<Diagnostic>,
@@ -32,11 +33,11 @@ pub struct Program {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Predicate {
     pub rules: Vec<Rule>,
-    /// Its place in the vocabulary.
+    /// The predicate's index in the vocabulary, if it is a percept.
     pub percept: Option<usize>,
-    /// For each [`Change`], places in [`Program::plans`].
-    pub plans: [Vec<u32>; Change::COUNT],
-    /// Whether any of their triggers can tell what annotations an event has.
+    /// For each [`EventKind`], indices into [`Program::plans`].
+    pub plans: [Vec<u32>; EventKind::COUNT],
+    /// Whether any of those plans' triggers can observe an event's annotations.
     pub reads_annotations: bool,
 }
 
@@ -49,11 +50,11 @@ pub(crate) struct Rule {
 
 #[derive(Debug)]
 pub(crate) struct Plan {
-    /// Its label, or else its trigger as written.
+    /// The plan's label, or else its trigger as written.
     pub title: Box<str>,
     pub file: Name,
     pub line: u32,
-    pub change: Change,
+    pub event_kind: EventKind,
     pub trigger: Term,
     pub context: Vec<Condition>,
     pub body: Vec<Statement>,
@@ -90,7 +91,7 @@ pub(crate) enum Step {
     },
     Remove(Term, Focus),
     Replace(Term),
-    /// An external action, a deed, or a variable that holds either.
+    /// An external action, an effect, or a variable that holds either.
     Do(Term),
     If(Term),
     Jump,
@@ -139,14 +140,8 @@ impl Program {
         &self.warnings
     }
 
-    /// How many it has of initial beliefs, rules, initial goals and plans.
-    #[doc(hidden)]
-    pub fn counts(&self) -> [usize; 4] {
-        let rules = self.predicates.values().map(|predicate| predicate.rules.len()).sum();
-        [self.beliefs.len(), rules, self.goals.len(), self.plans.len()]
-    }
-
-    /// The label or trigger of each plan, and where it is written. [`Request::plan`](crate::Request) is a place here.
+    /// The label or trigger of each plan, and where it is written. [`Request::plan`](crate::Request) is an index into
+    /// these.
     pub fn plan_names(&self) -> impl Iterator<Item = String> {
         self.plans.iter().map(Plan::name)
     }
@@ -154,7 +149,7 @@ impl Program {
     /// Whether some plan's trigger might fit the goal.
     pub fn has_plan_for(&self, goal: &Term) -> bool {
         let Some(goal) = goal.literal() else { return false };
-        self.predicate(goal.key()).plans[Change::Achieve as usize].iter().any(|&plan| {
+        self.predicate(goal.key()).plans[EventKind::Achieve as usize].iter().any(|&plan| {
             let wanted =
                 self.plans[plan as usize].trigger.literal().map_or(&[][..], |trigger| trigger.arguments);
             wanted.iter().zip(goal.arguments).all(|(wanted, given)| wanted.shape().open || wanted == given)
@@ -162,7 +157,16 @@ impl Program {
     }
 
     #[inline]
-    pub(crate) fn predicate(&self, key: Key) -> &Predicate {
-        self.predicates.get(&key).unwrap_or(&self.unnamed)
+    pub(crate) fn predicate(&self, key: PredicateKey) -> &Predicate {
+        self.predicates.get(&key).unwrap_or(&self.catch_all)
+    }
+}
+
+#[doc(hidden)]
+impl Program {
+    /// The numbers of initial beliefs, rules, initial goals and plans.
+    pub fn counts(&self) -> [usize; 4] {
+        let rules = self.predicates.values().map(|predicate| predicate.rules.len()).sum();
+        [self.beliefs.len(), rules, self.goals.len(), self.plans.len()]
     }
 }

@@ -2,22 +2,22 @@
 
 use std::f64::consts;
 
-use super::{Peek, Solver, resolve::Reach};
+use super::{Peek, Solver, resolve::CopyDepth};
 use crate::{
     builtin::Function,
-    limits::{Outcome, mistake},
-    term::{Arguments, Compound, Form, Kind, List, Operator, Term},
+    error::{EvalResult, mistake},
+    term::{Arguments, Compound, Form, HeadKind, List, Operator, Term},
 };
 
 impl Solver<'_> {
-    /// The value of a number, or of one operator between two numbers, whether variables stand for them or not.
-    /// [`Solver::resolve`] gives the same, and knows what to do with all else.
+    /// A fast path: the value of a number, or of one operator between two numbers, which variables may stand for.
+    /// [`Solver::resolve`] gives the same result, and handles every other term.
     #[inline(always)]
     pub(super) fn plain_number(&self, term: &Term, base: u32) -> Option<f64> {
         let number =
             |term| if let Peek::Number(value) = self.bindings.peek(term, base) { Some(value) } else { None };
         let Some(expression) = term.as_compound() else { return number(term) };
-        let (Kind::Operator(operator), [left, right]) = (expression.head.kind, &expression.arguments[..])
+        let (HeadKind::Operator(operator), [left, right]) = (expression.head.kind, &expression.arguments[..])
         else {
             return None;
         };
@@ -25,20 +25,20 @@ impl Solver<'_> {
         Some(operate(operator, number(left)?, number(right)?) + 0.0).filter(|value| value.is_finite())
     }
 
-    /// A number; or if a variable in it has no value yet, the expression, to be worked out when it has.
-    pub(super) fn evaluate(&mut self, expression: &Compound, base: u32) -> Outcome<Term> {
+    /// Evaluates an expression to a number. If a variable in it has no value yet, returns the expression for later.
+    pub(super) fn evaluate(&mut self, expression: &Compound, base: u32) -> EvalResult<Term> {
         let kind = expression.head.kind;
-        if kind == Kind::Function(Function::Count) {
+        if kind == HeadKind::Function(Function::Count) {
             return Ok(Term::number(self.count(&expression.arguments[0], base)?));
         }
         let mut operands = Arguments::new();
-        self.copy_arguments(expression, base, Reach::Whole, &mut operands)?;
+        self.copy_arguments(expression, base, CopyDepth::Deep, &mut operands)?;
         let value = match (kind, &operands[..]) {
-            (Kind::Operator(operator), [Term(Form::Number(left)), Term(Form::Number(right))]) => {
+            (HeadKind::Operator(operator), [Term(Form::Number(left)), Term(Form::Number(right))]) => {
                 Some(operate(operator, *left, *right))
             }
-            (Kind::Operator(Operator::Negate), [Term(Form::Number(value))]) => Some(-value),
-            (Kind::Function(function), operands) => self.apply(function, operands)?,
+            (HeadKind::Operator(Operator::Negate), [Term(Form::Number(value))]) => Some(-value),
+            (HeadKind::Function(function), operands) => self.apply(function, operands)?,
             _ => None,
         };
         if let Some(value) = value.filter(|value| value.is_finite()) {
@@ -54,16 +54,17 @@ impl Solver<'_> {
         }
     }
 
-    /// Comparing such an expression is no error, since any terms have an order, but is seldom what was meant.
+    /// Warns of a comparison with an expression that has an unbound variable. That is no error, since all terms have an
+    /// order, but is seldom what was meant.
     #[cold]
-    pub(super) fn warn_of_unfinished(&mut self, expression: &Term) {
+    pub(super) fn warn_of_unbound_operand(&mut self, expression: &Term) {
         let shown: String = expression.to_string().chars().take(120).collect();
         self.environment.warn(format!("{shown} is not compared as a number: a variable in it has no value"));
     }
 
-    pub(super) fn count(&mut self, formula: &Term, base: u32) -> Outcome<f64> {
+    pub(super) fn count(&mut self, formula: &Term, base: u32) -> EvalResult<f64> {
         let mut count = 0.0;
-        self.attempt(|solver| {
+        self.try_or_undo(|solver| {
             solver.solve(formula, base, &mut |_| {
                 count += 1.0;
                 Ok(false)
@@ -72,7 +73,7 @@ impl Solver<'_> {
         Ok(count)
     }
 
-    fn apply(&mut self, function: Function, operands: &[Term]) -> Outcome<Option<f64>> {
+    fn apply(&mut self, function: Function, operands: &[Term]) -> EvalResult<Option<f64>> {
         use Function::*;
         Ok(match (function, operands) {
             (Pi, _) => Some(consts::PI),
@@ -86,7 +87,7 @@ impl Solver<'_> {
             (ArcTan2, [Term(Form::Number(y)), Term(Form::Number(x))]) => Some(libm::atan2(*y, *x)),
             (Hypot, [Term(Form::Number(x)), Term(Form::Number(y))]) => Some((x * x + y * y).sqrt()),
             (_, [list]) => {
-                self.spend(list.shape().size as usize)?;
+                self.count_steps(list.shape().size as usize)?;
                 let numbers = list.as_items().and_then(|items| items.iter().map(Term::as_number).collect());
                 numbers.and_then(|numbers| statistic(function, numbers))
             }
@@ -133,7 +134,8 @@ fn unary(function: Function, x: f64) -> Option<f64> {
 
 fn statistic(function: Function, mut numbers: Vec<f64>) -> Option<f64> {
     use Function::*;
-    let (count, sum) = (numbers.len() as f64, numbers.iter().sum::<f64>());
+    let count = numbers.len() as f64;
+    let sum = numbers.iter().sum::<f64>();
     numbers.sort_by(f64::total_cmp);
     match function {
         Sum => Some(sum),

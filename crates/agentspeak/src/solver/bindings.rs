@@ -2,8 +2,8 @@
 
 use crate::term::{Form, List, Term};
 
-/// The base of terms whose variables are numbered among all of an intention's. No plan or rule gets it.
-pub(crate) const BOUND: u32 = 0;
+/// The base of a term whose variables are already numbered among all of an intention's. No plan or rule gets this base.
+pub(crate) const ABSOLUTE: u32 = 0;
 
 /// The values of one intention's variables, as a stack.
 #[derive(Debug, Default)]
@@ -22,7 +22,8 @@ pub(crate) struct Mark {
     pub bound: u32,
 }
 
-/// Most terms that a program handles are numbers and unbound variables, and these fit in registers.
+/// A term without a copy of it. Most terms that a program handles are numbers and unbound variables, and these fit in
+/// registers.
 #[derive(Clone, Copy)]
 pub(crate) enum Peek {
     Number(f64),
@@ -66,12 +67,12 @@ impl Bindings {
         self.bind_with(variable, || value);
     }
 
-    /// Makes the value in its place, which is much quicker than copying one that has just been made. A variable that
+    /// Constructs the value in place, which is much quicker than moving one that has just been made. A variable that
     /// has a value keeps it.
     #[inline(always)]
     pub fn bind_with(&mut self, variable: u32, value: impl FnOnce() -> Term) {
-        if let place @ None = &mut self.values[variable as usize - 1] {
-            *place = Some(value());
+        if let slot @ None = &mut self.values[variable as usize - 1] {
+            *slot = Some(value());
             self.trail.push(variable);
         }
     }
@@ -87,14 +88,14 @@ impl Bindings {
         }
     }
 
-    /// Its value, or the last variable of its chain.
+    /// A variable's value, or the last variable of its chain.
     #[inline]
     pub fn value(&self, variable: u32) -> Term {
         let (last, value) = self.follow(variable);
         value.map_or(Term::variable(last), Term::clone)
     }
 
-    /// What a term is, if that takes no copy of it to say.
+    /// Classifies a term without copying it.
     #[inline(always)]
     pub fn peek(&self, term: &Term, base: u32) -> Peek {
         match term.0 {
@@ -109,23 +110,23 @@ impl Bindings {
     }
 
     /// A term with its values put in, for a person to read. It does no arithmetic, and stops after so many `parts`.
-    pub fn glimpse(&self, term: &Term, parts: &mut u32) -> Term {
+    pub fn preview(&self, term: &Term, parts: &mut u32) -> Term {
         let term = if let Form::Variable(variable) = term.0 { self.value(variable) } else { term.clone() };
         *parts = parts.saturating_sub(1);
         let is_spent = *parts == 0;
         let mut each =
-            |terms: &[Term]| terms.iter().map(|term| self.glimpse(term, parts)).collect::<Vec<_>>();
+            |terms: &[Term]| terms.iter().map(|term| self.preview(term, parts)).collect::<Vec<_>>();
         match &term.0 {
             _ if !term.shape().open => term,
             _ if is_spent => Term::atom("..."),
             Form::Compound(compound) => {
-                let (arguments, annotations) =
-                    (each(&compound.arguments), each(compound.annotations.items()));
+                let arguments = each(&compound.arguments);
+                let annotations = each(compound.annotations.items());
                 Term::compound(compound.head.clone(), arguments.into(), List::of(annotations))
             }
             Form::List(list) => {
-                let (items, tail) =
-                    (each(list.items()), each(list.tail().map_or(&[], std::slice::from_ref)).pop());
+                let items = each(list.items());
+                let tail = each(list.tail().map_or(&[], std::slice::from_ref)).pop();
                 match tail {
                     Some(Term(Form::List(rest))) => {
                         Term(Form::List(List::ending([&items, rest.items()].concat(), rest.tail().cloned())))

@@ -1,9 +1,9 @@
 //! The internal actions on lists and strings.
 
-use super::{Solver, Then};
+use super::{Continuation, Solver};
 use crate::{
     builtin::Query,
-    limits::{Outcome, mistake},
+    error::{EvalResult, mistake},
     term::{Form, Term},
 };
 
@@ -11,7 +11,7 @@ pub(super) fn length(term: &Term) -> Option<usize> {
     term.as_items().map(<[Term]>::len).or(term.as_text().map(|text| text.chars().count()))
 }
 
-fn index(term: &Term) -> Option<usize> {
+fn as_index(term: &Term) -> Option<usize> {
     term.as_number().filter(|&number| number >= 0.0 && number.fract() == 0.0).map(|number| number as usize)
 }
 
@@ -28,13 +28,13 @@ impl<'a> Solver<'a> {
         query: Query,
         name: &str,
         values: &[Term],
-        then: Then<'_, 'a>,
-    ) -> Outcome<bool> {
+        then: Continuation<'_, 'a>,
+    ) -> EvalResult<bool> {
         use Query::*;
         let mut each = |solver: &mut Self, argument: &Term, options: &mut dyn Iterator<Item = Term>| {
-            solver.first_of(options, |solver, option| {
-                solver.spend(option.shape().size as usize / 4)?;
-                Ok(solver.gives(argument, option)? && then(solver)?)
+            solver.try_each(options, |solver, option| {
+                solver.count_steps(option.shape().size as usize / 4)?;
+                Ok(solver.unify_result(argument, option)? && then(solver)?)
             })
         };
         let numbers = |from: f64, to: f64, step: f64| {
@@ -47,15 +47,15 @@ impl<'a> Solver<'a> {
         let part = |from: usize, to: usize| Term::list(items.unwrap_or_default()[from..to].into());
         match (query, values, items) {
             (Member, [item, _], Some(items)) => each(self, item, &mut items.iter().cloned()),
-            (Nth, [place @ Term(Form::Variable(_)), _, item], Some(items)) => {
+            (Nth, [index @ Term(Form::Variable(_)), _, item], Some(items)) => {
                 let pairs = items
                     .iter()
                     .enumerate()
-                    .map(|(place, item)| vec![Term::number(place as f64), item.clone()]);
-                each(self, &Term::list(vec![place.clone(), item.clone()]), &mut pairs.map(Term::list))
+                    .map(|(index, item)| vec![Term::number(index as f64), item.clone()]);
+                each(self, &Term::list(vec![index.clone(), item.clone()]), &mut pairs.map(Term::list))
             }
-            (Nth, [place, _, item], Some(items)) if index(place).is_some() => {
-                each(self, item, &mut index(place).and_then(|place| items.get(place)).cloned().into_iter())
+            (Nth, [index, _, item], Some(items)) if as_index(index).is_some() => {
+                each(self, item, &mut as_index(index).and_then(|index| items.get(index)).cloned().into_iter())
             }
             (Prefix, [start, _], Some(items)) => {
                 each(self, start, &mut (0..=items.len()).rev().map(|to| part(0, to)))
@@ -79,17 +79,18 @@ impl<'a> Solver<'a> {
                 [number, Term(Form::Number(from)), Term(Form::Number(to)), Term(Form::Number(step))],
                 _,
             ) if *step != 0.0 => each(self, number, &mut numbers(*from, *to, *step)),
-            (Substring, [part, whole, place @ ..], _) => {
-                let (part, whole) = (part.plain(), whole.plain());
-                self.spend(whole.len() * (1 + part.len() / 64) / 4)?;
+            (Substring, [part, whole, index @ ..], _) => {
+                let part = part.plain();
+                let whole = whole.plain();
+                self.count_steps(whole.len() * (1 + part.len() / 64) / 4)?;
                 let starts = whole
                     .char_indices()
                     .enumerate()
                     .filter(|(_, (byte, _))| whole[*byte..].starts_with(&part));
-                let mut places = starts.map(|(place, _)| Term::number(place as f64));
-                match place.first() {
-                    Some(place) => each(self, place, &mut places),
-                    None => Ok((part.is_empty() || places.next().is_some()) && then(self)?),
+                let mut indices = starts.map(|(index, _)| Term::number(index as f64));
+                match index.first() {
+                    Some(index) => each(self, index, &mut indices),
+                    None => Ok((part.is_empty() || indices.next().is_some()) && then(self)?),
                 }
             }
             (IsEmpty, [term], _) => Ok(length(term) == Some(0) && then(self)?),
@@ -97,18 +98,18 @@ impl<'a> Solver<'a> {
             (_, [given @ .., result], _)
                 if !matches!(query, Member | Nth | Prefix | Suffix | Sublist | Range) =>
             {
-                self.spend(given.iter().map(|term| term.shape().size as usize).sum())?;
+                self.count_steps(given.iter().map(|term| term.shape().size as usize).sum())?;
                 match self.compute(query, given)? {
-                    Some(value) => Ok(self.gives(result, value)? && then(self)?),
-                    None => misused(name, values),
+                    Some(value) => Ok(self.unify_result(result, value)? && then(self)?),
+                    None => bad_arguments(name, values),
                 }
             }
-            _ => misused(name, values),
+            _ => bad_arguments(name, values),
         }
     }
 
     /// The result of an action that has just one, unless it is given the wrong sort of arguments.
-    fn compute(&mut self, query: Query, given: &[Term]) -> Outcome<Option<Term>> {
+    fn compute(&mut self, query: Query, given: &[Term]) -> EvalResult<Option<Term>> {
         use Query::*;
         let items = given.last().and_then(Term::as_items);
         let text = given.last().and_then(Term::as_text);
@@ -130,9 +131,11 @@ impl<'a> Solver<'a> {
                 match query {
                     Sort => items.sort(),
                     Reverse => items.reverse(),
-                    _ => (1..items.len()).for_each(|last| {
-                        items.swap(last, (self.environment.random() * (last + 1) as f64) as usize);
-                    }),
+                    _ => {
+                        for last in 1..items.len() {
+                            items.swap(last, (self.environment.random() * (last + 1) as f64) as usize);
+                        }
+                    }
                 }
                 Some(Term::list(items))
             }
@@ -152,27 +155,29 @@ impl<'a> Solver<'a> {
                 let mut kept = Vec::new();
                 for item in items {
                     let mark = self.bindings.mark();
-                    kept.extend((!self.gives(unwanted, item.clone())?).then(|| item.clone()));
+                    if !self.unify_result(unwanted, item.clone())? {
+                        kept.push(item.clone());
+                    }
                     self.bindings.undo(mark);
                 }
                 Some(Term::list(kept))
             }
             (Delete, [from, to @ .., _], _) => {
-                let to = to.first().map_or(index(from).map(|from| from.saturating_add(1)), index);
-                let Some((from, to)) = index(from).zip(to) else { return Ok(None) };
-                let stays = |place: &usize| !(from..to).contains(place);
+                let to = to.first().map_or(as_index(from).map(|from| from.saturating_add(1)), as_index);
+                let Some((from, to)) = as_index(from).zip(to) else { return Ok(None) };
+                let stays = |index: &usize| !(from..to).contains(index);
                 let list = items
-                    .map(|items| (0..items.len()).filter(stays).map(|place| items[place].clone()).collect());
-                let letters = text.map(|text| text.chars().enumerate().filter(|(place, _)| stays(place)));
-                list.map(Term::list)
-                    .or(letters.map(|kept| Term::text(&kept.map(|(_, letter)| letter).collect::<String>())))
+                    .map(|items| (0..items.len()).filter(stays).map(|index| items[index].clone()).collect());
+                let characters = text.map(|text| text.chars().enumerate().filter(|(index, _)| stays(index)));
+                list.map(Term::list).or(characters
+                    .map(|kept| Term::text(&kept.map(|(_, character)| character).collect::<String>())))
             }
             _ => None,
         })
     }
 }
 
-fn misused<T>(name: &str, values: &[Term]) -> Outcome<T> {
+fn bad_arguments<T>(name: &str, values: &[Term]) -> EvalResult<T> {
     let given: String =
         values.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ").chars().take(200).collect();
     mistake(format!("`{name}` cannot take these arguments: {given}"))

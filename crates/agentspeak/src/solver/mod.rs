@@ -1,7 +1,7 @@
 //! Answers queries, depth first and with backtracking. It changes nothing of an agent but one intention's bindings.
 //!
 //! A term goes together with a base, which is added to the numbers of its variables. Those in bindings have the
-//! base [`BOUND`].
+//! base [`ABSOLUTE`].
 
 mod arithmetic;
 mod bindings;
@@ -14,25 +14,25 @@ use std::{borrow::Cow, cmp::Ordering};
 
 use self::bindings::Peek;
 pub(crate) use self::{
-    bindings::{BOUND, Bindings, Mark},
+    bindings::{ABSOLUTE, Bindings, Mark},
     resolve::Origins,
 };
 use crate::{
     Environment, Limits, Program, Rows,
     agent::{Agent, Frame, first_argument_hash},
-    limits::{Outcome, mistake, over_limit},
+    error::{EvalResult, mistake, over_limit},
     program::Rule,
-    term::{Closed, Compound, Form, Head, Kind, List, Literal, Relation, Term},
+    term::{Compound, DetachedTerm, Form, Head, HeadKind, List, Literal, Relation, Term},
 };
 
 /// What to do with a solution. True ends the search and keeps the bindings; false asks for another.
-pub(crate) type Then<'k, 'a> = &'k mut dyn FnMut(&mut Solver<'a>) -> Outcome<bool>;
+pub(crate) type Continuation<'k, 'a> = &'k mut dyn FnMut(&mut Solver<'a>) -> EvalResult<bool>;
 
 pub(crate) struct Solver<'a> {
     pub program: &'a Program,
     pub limits: &'a Limits,
     pub environment: &'a mut dyn Environment,
-    /// It lacks the intention in hand, whose parts follow.
+    /// The agent without the running intention, whose parts are the next three fields.
     pub agent: &'a Agent,
     pub frames: &'a [Frame],
     pub bindings: &'a mut Bindings,
@@ -41,8 +41,9 @@ pub(crate) struct Solver<'a> {
 }
 
 impl<'a> Solver<'a> {
+    /// Counts steps against the intention's limit.
     #[inline]
-    pub fn spend(&mut self, steps: usize) -> Outcome<()> {
+    pub fn count_steps(&mut self, steps: usize) -> EvalResult<()> {
         *self.steps += steps as u64;
         if *self.steps > self.limits.steps {
             over_limit(self.limits.steps, "steps without a pause")
@@ -51,9 +52,9 @@ impl<'a> Solver<'a> {
         }
     }
 
-    /// Every recursion that a program can make as deep as it likes goes through here.
+    /// Runs `work` one level deeper. Every recursion that a program can make as deep as it likes goes through here.
     #[inline]
-    pub fn deeper<T>(&mut self, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+    pub fn recurse<T>(&mut self, work: impl FnOnce(&mut Self) -> EvalResult<T>) -> EvalResult<T> {
         if self.depth >= self.limits.depth {
             return over_limit(self.limits.depth, "goals within one another");
         }
@@ -69,13 +70,13 @@ impl<'a> Solver<'a> {
 
     /// Whether a formula has a solution. The bindings of the first are kept.
     #[inline]
-    pub fn holds(&mut self, formula: &Term, base: u32) -> Outcome<bool> {
-        self.attempt(|solver| solver.solve(formula, base, &mut |_| Ok(true)))
+    pub fn holds(&mut self, formula: &Term, base: u32) -> EvalResult<bool> {
+        self.try_or_undo(|solver| solver.solve(formula, base, &mut |_| Ok(true)))
     }
 
     /// Undoes the bindings that `work` has made, unless it comes out true.
     #[inline]
-    pub fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Outcome<bool>) -> Outcome<bool> {
+    pub fn try_or_undo(&mut self, work: impl FnOnce(&mut Self) -> EvalResult<bool>) -> EvalResult<bool> {
         let mark = self.bindings.mark();
         let result = work(self);
         if !matches!(result, Ok(true)) {
@@ -84,12 +85,13 @@ impl<'a> Solver<'a> {
         result
     }
 
-    /// `template` in each solution of `formula`.
-    pub fn find_all(&mut self, template: &Term, formula: &Term, base: u32) -> Outcome<Vec<Closed>> {
-        let (mut found, mut size) = (Vec::new(), 0);
-        self.attempt(|solver| {
+    /// Returns `template` as it is in each solution of `formula`.
+    pub fn find_all(&mut self, template: &Term, formula: &Term, base: u32) -> EvalResult<Vec<DetachedTerm>> {
+        let mut found = Vec::new();
+        let mut size = 0;
+        self.try_or_undo(|solver| {
             solver.solve(formula, base, &mut |solver| {
-                let solution = solver.close(template, base)?.0;
+                let solution = solver.detach(template, base)?.0;
                 size += u64::from(solution.term.shape().size);
                 found.push(solution);
                 let most = solver.limits.belief_size;
@@ -100,77 +102,84 @@ impl<'a> Solver<'a> {
     }
 
     /// Calls `then` for each solution, until it returns true. Otherwise it may leave bindings to be undone.
-    pub fn solve(&mut self, formula: &Term, base: u32, then: Then<'_, 'a>) -> Outcome<bool> {
-        self.spend(1)?;
+    pub fn solve(&mut self, formula: &Term, base: u32, then: Continuation<'_, 'a>) -> EvalResult<bool> {
+        self.count_steps(1)?;
         let (formula, base) = self.walk(formula, base);
         let compound = match &formula.0 {
             Form::Atom(name) if name == "true" => return then(self),
             Form::Atom(name) if name == "false" => return Ok(false),
-            Form::Compound(compound) if compound.head.kind != Kind::Literal => compound,
-            Form::Variable(_) => return self.any_belief(&formula, base, then),
+            Form::Compound(compound) if compound.head.kind != HeadKind::Literal => compound,
+            Form::Variable(_) => return self.solve_any_belief(&formula, base, then),
             _ => {
                 let Some(literal) = formula.literal() else {
                     return mistake(format!("{formula} is neither true nor false"));
                 };
-                return self.deeper(|solver| solver.believed(literal, base, then));
+                return self.recurse(|solver| solver.solve_literal(literal, base, then));
             }
         };
         let Compound { head: Head { kind, name, .. }, arguments, .. } = &**compound;
         match *kind {
-            Kind::Relation(relation) => {
-                Ok(self.relates(relation, &arguments[0], &arguments[1], base)? && then(self)?)
+            HeadKind::Relation(relation) => {
+                Ok(self.solve_relation(relation, &arguments[0], &arguments[1], base)? && then(self)?)
             }
-            Kind::Not => {
+            HeadKind::Not => {
                 let mark = self.bindings.mark();
-                let holds = self.deeper(|solver| solver.holds(&arguments[0], base))?;
+                let holds = self.recurse(|solver| solver.holds(&arguments[0], base))?;
                 self.bindings.undo(mark);
                 Ok(!holds && then(self)?)
             }
-            Kind::And => self.all(arguments, base, then),
-            Kind::Or => {
-                self.deeper(|solver| solver.first_of(arguments, |solver, one| solver.solve(one, base, then)))
+            HeadKind::And => self.solve_conjunction(arguments, base, then),
+            HeadKind::Or => {
+                self.recurse(|solver| solver.try_each(arguments, |solver, one| solver.solve(one, base, then)))
             }
-            Kind::Query(query) => self.deeper(|solver| solver.query(query, name, arguments, base, then)),
-            Kind::Qualified => match self.resolve(&formula, base)? {
-                open if open.kind() == Some(Kind::Qualified) => self.any_belief(&open, BOUND, then),
-                literal => self.deeper(|solver| solver.solve(&literal, BOUND, then)),
+            HeadKind::Query(query) => self.recurse(|solver| solver.query(query, name, arguments, base, then)),
+            HeadKind::Qualified => match self.resolve(&formula, base)? {
+                open if open.kind() == Some(HeadKind::Qualified) => {
+                    self.solve_any_belief(&open, ABSOLUTE, then)
+                }
+                literal => self.recurse(|solver| solver.solve(&literal, ABSOLUTE, then)),
             },
-            Kind::Unknown => mistake(format!("`{name}` is not a known internal action")),
-            Kind::Deed(_) => mistake(format!("`{name}` must be a statement of its own")),
+            HeadKind::Unknown => mistake(format!("`{name}` is not a known internal action")),
+            HeadKind::Effect(_) => mistake(format!("`{name}` must be a statement of its own")),
             _ => mistake(format!("{formula} is neither true nor false")),
         }
     }
 
-    fn all(&mut self, mut formulas: &[Term], base: u32, then: Then<'_, 'a>) -> Outcome<bool> {
-        // What has at most one solution needs no place on the stack.
+    fn solve_conjunction(
+        &mut self,
+        mut formulas: &[Term],
+        base: u32,
+        then: Continuation<'_, 'a>,
+    ) -> EvalResult<bool> {
+        // A relation has at most one solution, so it needs no recursion.
         while let [first, rest @ ..] = formulas
-            && let Some(Compound { head: Head { kind: Kind::Relation(relation), .. }, arguments, .. }) =
+            && let Some(Compound { head: Head { kind: HeadKind::Relation(relation), .. }, arguments, .. }) =
                 first.as_compound()
         {
-            self.spend(1)?;
-            if !self.relates(*relation, &arguments[0], &arguments[1], base)? {
+            self.count_steps(1)?;
+            if !self.solve_relation(*relation, &arguments[0], &arguments[1], base)? {
                 return Ok(false);
             }
             formulas = rest;
         }
         match formulas {
             [] => then(self),
-            [first, rest @ ..] => {
-                self.deeper(|solver| solver.solve(first, base, &mut |solver| solver.all(rest, base, then)))
-            }
+            [first, rest @ ..] => self.recurse(|solver| {
+                solver.solve(first, base, &mut |solver| solver.solve_conjunction(rest, base, then))
+            }),
         }
     }
 
     /// Tries `options` in turn, each from the same bindings.
     #[inline]
-    pub fn first_of<T>(
+    pub fn try_each<T>(
         &mut self,
         options: impl IntoIterator<Item = T>,
-        mut work: impl FnMut(&mut Self, T) -> Outcome<bool>,
-    ) -> Outcome<bool> {
+        mut work: impl FnMut(&mut Self, T) -> EvalResult<bool>,
+    ) -> EvalResult<bool> {
         for option in options {
-            self.spend(1)?;
-            if self.attempt(|solver| work(solver, option))? {
+            self.count_steps(1)?;
+            if self.try_or_undo(|solver| work(solver, option))? {
                 return Ok(true);
             }
         }
@@ -178,87 +187,112 @@ impl<'a> Solver<'a> {
     }
 
     /// Percepts come first. Beliefs and rules follow in the order of the source, with newer beliefs ahead of them.
-    fn believed(&mut self, wanted: Literal, base: u32, then: Then<'_, 'a>) -> Outcome<bool> {
-        let (key, agent) = (wanted.key(), self.agent);
+    fn solve_literal(&mut self, wanted: Literal, base: u32, then: Continuation<'_, 'a>) -> EvalResult<bool> {
+        let key = wanted.key();
+        let agent = self.agent;
         let predicate = self.program.predicate(key);
         if let Some(percept) = predicate.percept
-            && self.perceived(percept, wanted, base, then)?
+            && self.solve_percept(percept, wanted, base, then)?
         {
             return Ok(true);
         }
         let mut tried = 0;
-        if let Some(beliefs) = agent.beliefs.under(key) {
+        if let Some(beliefs) = agent.beliefs.with_key(key) {
             let first =
                 wanted.arguments.first().map_or(0, |first| first_argument_hash(&self.walk(first, base).0));
-            self.spend(beliefs.len() / 16)?;
+            self.count_steps(beliefs.len() / 16)?;
             for belief in beliefs.iter().filter(|belief| belief.may_start_with(first)) {
                 let before =
                     &predicate.rules[tried..(belief.rank as usize).clamp(tried, predicate.rules.len())];
                 tried += before.len();
-                self.spend(1)?;
-                let whole = (!wanted.annotations.is_empty()).then(|| belief.literal.with_source());
+                self.count_steps(1)?;
+                let whole =
+                    if wanted.annotations.is_empty() { None } else { Some(belief.literal.with_source()) };
                 let known = whole.as_ref().unwrap_or(&belief.literal);
-                if self.derived(before, wanted, base, then)?
-                    || self.attempt(|solver| solver.each_match(wanted, base, known, then))?
+                if self.solve_rules(before, wanted, base, then)?
+                    || self.try_or_undo(|solver| solver.match_detached(wanted, base, known, then))?
                 {
                     return Ok(true);
                 }
             }
         }
-        self.derived(&predicate.rules[tried..], wanted, base, then)
+        self.solve_rules(&predicate.rules[tried..], wanted, base, then)
     }
 
-    fn perceived(&mut self, percept: usize, wanted: Literal, base: u32, then: Then<'_, 'a>) -> Outcome<bool> {
+    fn solve_percept(
+        &mut self,
+        percept: usize,
+        wanted: Literal,
+        base: u32,
+        then: Continuation<'_, 'a>,
+    ) -> EvalResult<bool> {
         let mut rows = Rows::default();
         self.environment.perceive(percept, &mut rows);
-        self.first_of(rows.iter(), |solver, row| {
-            if !solver.unify_all(wanted.arguments, base, row, BOUND)? {
+        self.try_each(rows.iter(), |solver, row| {
+            if !solver.unify_all(wanted.arguments, base, row, ABSOLUTE)? {
                 Ok(false)
             } else if wanted.annotations.is_empty() {
                 then(solver)
             } else {
                 let source = List::of(vec![Term::structure("source", [Term::atom("percept")])]);
-                solver.each_subset(wanted.annotations, base, source.items(), BOUND, then)
+                solver.unify_annotations(wanted.annotations, base, source.items(), ABSOLUTE, then)
             }
         })
     }
 
     #[inline]
-    fn derived(&mut self, rules: &[Rule], wanted: Literal, base: u32, then: Then<'_, 'a>) -> Outcome<bool> {
-        self.first_of(rules, |solver, Rule { head, body, variables }| {
+    fn solve_rules(
+        &mut self,
+        rules: &[Rule],
+        wanted: Literal,
+        base: u32,
+        then: Continuation<'_, 'a>,
+    ) -> EvalResult<bool> {
+        self.try_each(rules, |solver, Rule { head, body, variables }| {
             let own = solver.bindings.allocate(*variables);
             let Some(head) = head.literal() else { return Ok(false) };
-            solver.each_way(wanted, base, head, own, &mut |solver| match body {
+            solver.unify_literals(wanted, base, head, own, &mut |solver| match body {
                 Some(body) => solver.solve(body, own, then),
                 None => then(solver),
             })
         })
     }
 
-    /// Each way in which `wanted` fits a literal that belongs to no intention.
+    /// Calls `then` for each way in which `wanted` unifies with a detached literal.
     #[inline]
-    pub fn each_match(
+    pub fn match_detached(
         &mut self,
         wanted: Literal,
         base: u32,
-        known: &Closed,
-        then: Then<'_, 'a>,
-    ) -> Outcome<bool> {
+        known: &DetachedTerm,
+        then: Continuation<'_, 'a>,
+    ) -> EvalResult<bool> {
         let own = self.bindings.allocate(known.variables);
-        known.term.literal().map_or(Ok(false), |known| self.each_way(wanted, base, known, own, then))
+        known.term.literal().map_or(Ok(false), |known| self.unify_literals(wanted, base, known, own, then))
     }
 
-    /// For a variable that stands for a whole belief.
-    fn any_belief(&mut self, pattern: &Term, base: u32, then: Then<'_, 'a>) -> Outcome<bool> {
+    /// Solves a query that is a variable, which stands for a whole belief.
+    fn solve_any_belief(
+        &mut self,
+        pattern: &Term,
+        base: u32,
+        then: Continuation<'_, 'a>,
+    ) -> EvalResult<bool> {
         let beliefs = self.agent.beliefs.all();
-        self.deeper(|solver| {
-            solver.first_of(beliefs, |solver, belief| {
-                Ok(solver.fits(pattern, base, &belief.literal)? && then(solver)?)
+        self.recurse(|solver| {
+            solver.try_each(beliefs, |solver, belief| {
+                Ok(solver.unify_with_source(pattern, base, &belief.literal)? && then(solver)?)
             })
         })
     }
 
-    fn relates(&mut self, relation: Relation, left: &Term, right: &Term, base: u32) -> Outcome<bool> {
+    fn solve_relation(
+        &mut self,
+        relation: Relation,
+        left: &Term,
+        right: &Term,
+        base: u32,
+    ) -> EvalResult<bool> {
         let order = match relation {
             Relation::Unifies => return self.unify(left, base, right, base),
             Relation::Decomposes => return self.decomposes(left, right, base),
@@ -277,41 +311,43 @@ impl<'a> Solver<'a> {
         })
     }
 
-    fn compare(&mut self, left: &Term, right: &Term, base: u32) -> Outcome<Ordering> {
+    fn compare(&mut self, left: &Term, right: &Term, base: u32) -> EvalResult<Ordering> {
         let (left, right) = (self.resolve(left, base)?, self.resolve(right, base)?);
         if let (Form::Number(left), Form::Number(right)) = (&left.0, &right.0) {
             return Ok(left.total_cmp(right));
         }
-        self.spend(left.shape().size as usize)?;
+        self.count_steps(left.shape().size as usize)?;
         for side in [&left, &right] {
             if side.as_compound().is_some_and(|side| side.head.is_arithmetic()) {
-                self.warn_of_unfinished(side);
+                self.warn_of_unbound_operand(side);
             }
         }
         Ok(left.cmp(&right))
     }
 
     /// `literal =.. [name, arguments, annotations]`. A fourth item in front is the namespace, always `default`.
-    fn decomposes(&mut self, literal: &Term, parts: &Term, base: u32) -> Outcome<bool> {
-        let (whole, parts) = (self.resolve(literal, base)?, self.resolve(parts, base)?);
+    fn decomposes(&mut self, literal: &Term, parts: &Term, base: u32) -> EvalResult<bool> {
+        let whole = self.resolve(literal, base)?;
+        let parts = self.resolve(parts, base)?;
         if let Some(literal) = whole.literal() {
-            let head = Head::new(Kind::Literal, literal.name.clone(), 0, literal.negated);
+            let head = Head::new(HeadKind::Literal, literal.name.clone(), 0, literal.negated);
             let name = Term::compound(head, Default::default(), List::EMPTY);
             let [arguments, annotations] =
                 [literal.arguments, literal.annotations.items()].map(|all| Term::list(all.into()));
             let all = [Term::atom("default"), name, arguments, annotations];
             let skipped = usize::from(parts.as_items().is_some_and(|items| items.len() == 3));
-            let found = self.checked(Term::list(all[skipped..].into()))?;
-            return self.unify(&parts, BOUND, &found, BOUND);
+            let found = self.check_size(Term::list(all[skipped..].into()))?;
+            return self.unify(&parts, ABSOLUTE, &found, ABSOLUTE);
         }
         if let Some([name, arguments, annotations] | [_, name, arguments, annotations]) = parts.as_items()
             && let (Some(arguments), Some(annotations)) = (arguments.as_items(), annotations.as_items())
         {
             let negated = name.literal().is_some_and(|name| name.negated);
             let name = name.literal().map_or_else(|| name.plain().into(), |name| name.name.clone());
-            let head = Head::new(Kind::Literal, name, arguments.len(), negated);
-            let built = self.checked(Term::compound(head, arguments.into(), List::of(annotations.into())))?;
-            return self.unify(&whole, BOUND, &built, BOUND);
+            let head = Head::new(HeadKind::Literal, name, arguments.len(), negated);
+            let built =
+                self.check_size(Term::compound(head, arguments.into(), List::of(annotations.into())))?;
+            return self.unify(&whole, ABSOLUTE, &built, ABSOLUTE);
         }
         mistake("`=..` needs a literal on its left, or [name, [arguments], [annotations]] on its right")
     }
@@ -320,7 +356,7 @@ impl<'a> Solver<'a> {
     #[inline]
     pub fn walk<'t>(&self, term: &'t Term, base: u32) -> (Cow<'t, Term>, u32) {
         match term.0 {
-            Form::Variable(number) => (Cow::Owned(self.bindings.value(number + base)), BOUND),
+            Form::Variable(number) => (Cow::Owned(self.bindings.value(number + base)), ABSOLUTE),
             _ => (Cow::Borrowed(term), base),
         }
     }

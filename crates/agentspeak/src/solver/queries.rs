@@ -1,9 +1,9 @@
 //! The internal actions that can be part of a condition, apart from those on lists and strings.
 
-use super::{BOUND, Solver, Then};
+use super::{ABSOLUTE, Continuation, Solver};
 use crate::{
     builtin::Query,
-    limits::{Outcome, mistake},
+    error::{EvalResult, mistake},
     syntax,
     term::{Arguments, Form, Term},
 };
@@ -15,25 +15,25 @@ impl<'a> Solver<'a> {
         name: &str,
         arguments: &[Term],
         base: u32,
-        then: Then<'_, 'a>,
-    ) -> Outcome<bool> {
+        then: Continuation<'_, 'a>,
+    ) -> EvalResult<bool> {
         use Query::*;
         // These take formulas, which are not to be worked out beforehand.
-        let (result, place) = match (query, arguments) {
+        let (result, index) = match (query, arguments) {
             (FindAll | SetOf, [template, formula, _]) => {
                 let found = self.find_all(template, formula, base)?;
-                let mut items: Vec<_> = found.into_iter().map(|solution| self.open(solution)).collect();
+                let mut items: Vec<_> = found.into_iter().map(|solution| self.attach(solution)).collect();
                 if query == SetOf {
                     items.sort();
                     items.dedup();
                 }
-                (self.checked(Term::list(items))?, 2)
+                (self.check_size(Term::list(items))?, 2)
             }
             (Count, [formula, _]) => (Term::number(self.count(formula, base)?), 1),
             (Eval, [_, formula]) => {
                 (Term::atom(if self.holds(formula, base)? { "true" } else { "false" }), 0)
             }
-            (Desire | Intend, [goal]) => return self.each_goal(goal, base, query == Desire, then),
+            (Desire | Intend, [goal]) => return self.solve_goals(goal, base, query == Desire, then),
             _ => {
                 let mut values = Arguments::new();
                 for argument in arguments {
@@ -42,7 +42,7 @@ impl<'a> Solver<'a> {
                 return self.query_values(query, name, &values, then);
             }
         };
-        Ok(self.unify(&arguments[place], base, &result, BOUND)? && then(self)?)
+        Ok(self.unify(&arguments[index], base, &result, ABSOLUTE)? && then(self)?)
     }
 
     fn query_values(
@@ -50,19 +50,19 @@ impl<'a> Solver<'a> {
         query: Query,
         name: &str,
         values: &[Term],
-        then: Then<'_, 'a>,
-    ) -> Outcome<bool> {
+        then: Continuation<'_, 'a>,
+    ) -> EvalResult<bool> {
         use Query::*;
         let holds = match (query, values) {
             (Print | PrintLine, _) => {
-                self.spend(values.iter().map(|value| 100 + value.shape().size as usize).sum())?;
+                self.count_steps(values.iter().map(|value| 100 + value.shape().size as usize).sum())?;
                 self.environment.print(values.iter().map(Term::plain).collect());
                 true
             }
             (Fail, _) => false,
-            (MyName, [name]) => self.gives(name, self.environment.name())?,
+            (MyName, [name]) => self.unify_result(name, self.environment.name())?,
             (AllNames, [names]) => match self.environment.everybody() {
-                Some(everybody) => self.gives(names, Term::list(everybody))?,
+                Some(everybody) => self.unify_result(names, Term::list(everybody))?,
                 None => {
                     return mistake(
                         "`.all_names` does not work in a world, where an agent knows only its percepts",
@@ -71,7 +71,7 @@ impl<'a> Solver<'a> {
             },
             (Random, [number]) => {
                 let drawn = Term::number(self.environment.random());
-                self.gives(number, drawn)?
+                self.unify_result(number, drawn)?
             }
             (Random, [options, chosen]) => {
                 let Some(options) = options.as_items() else {
@@ -80,7 +80,7 @@ impl<'a> Solver<'a> {
                     );
                 };
                 match options.get((self.environment.random() * options.len() as f64) as usize) {
-                    Some(option) => self.gives(chosen, option.clone())?,
+                    Some(option) => self.unify_result(chosen, option.clone())?,
                     None => false,
                 }
             }
@@ -90,28 +90,28 @@ impl<'a> Solver<'a> {
             (IsList, [term]) => matches!(term.0, Form::List(_)),
             (IsLiteral, [term]) => term.literal().is_some(),
             (IsStructure, [term]) => matches!(term.0, Form::Atom(_) | Form::Compound(_) | Form::List(_)),
-            (IsGround, [term]) => self.close(term, BOUND)?.0.variables == 0,
+            (IsGround, [term]) => self.detach(term, ABSOLUTE)?.0.variables == 0,
             (TermToString, [Term(Form::Variable(variable)), Term(Form::Text(text))]) => {
-                self.spend(text.len())?;
+                self.count_steps(text.len())?;
                 let Some(parsed) = syntax::term(text) else {
                     return mistake(format!("{text:?} is not a term"));
                 };
-                let term = self.open(parsed);
-                self.gives(&Term::variable(*variable), term)?
+                let term = self.attach(parsed);
+                self.unify_result(&Term::variable(*variable), term)?
             }
             (TermToString, [term, text]) => {
-                self.spend(term.shape().size as usize)?;
-                self.gives(text, Term::text(&term.to_string()))?
+                self.count_steps(term.shape().size as usize)?;
+                self.unify_result(text, Term::text(&term.to_string()))?
             }
             (AddAnnotation, [target, annotation, result]) => {
-                self.spend(target.shape().size as usize)?;
+                self.count_steps(target.shape().size as usize)?;
                 let add = |term: &Term| {
                     term.literal().map_or(term.clone(), |literal| literal.annotated(annotation.clone()))
                 };
                 let annotated = target
                     .as_items()
                     .map_or_else(|| add(target), |all| Term::list(all.iter().map(add).collect()));
-                self.gives(result, annotated)?
+                self.unify_result(result, annotated)?
             }
             _ => return self.query_sequences(query, name, values, then),
         };
@@ -119,17 +119,27 @@ impl<'a> Solver<'a> {
     }
 
     /// Unifies an argument with a result.
-    pub(super) fn gives(&mut self, argument: &Term, result: Term) -> Outcome<bool> {
-        let result = self.checked(result)?;
-        self.unify(argument, BOUND, &result, BOUND)
+    pub(super) fn unify_result(&mut self, argument: &Term, result: Term) -> EvalResult<bool> {
+        let result = self.check_size(result)?;
+        self.unify(argument, ABSOLUTE, &result, ABSOLUTE)
     }
 
-    /// The goals under way, and if `unadopted` also those that wait for a plan.
-    fn each_goal(&mut self, wanted: &Term, base: u32, unadopted: bool, then: Then<'_, 'a>) -> Outcome<bool> {
-        let (agent, own) = (self.agent, self.frames);
+    /// Calls `then` for each goal under way that unifies with `wanted`. With `unadopted`, goals that wait for a plan
+    /// count too.
+    fn solve_goals(
+        &mut self,
+        wanted: &Term,
+        base: u32,
+        unadopted: bool,
+        then: Continuation<'_, 'a>,
+    ) -> EvalResult<bool> {
+        let agent = self.agent;
+        let own = self.frames;
         let frames = own.iter().chain(agent.intentions.iter().flat_map(|intention| &intention.frames));
         let waiting = agent.events.iter().filter(|_| unadopted).map(|pending| &pending.event);
         let goals = frames.map(|frame| &frame.event).chain(waiting).filter(|event| event.is_goal());
-        self.first_of(goals, |solver, goal| Ok(solver.fits(wanted, base, &goal.literal)? && then(solver)?))
+        self.try_each(goals, |solver, goal| {
+            Ok(solver.unify_with_source(wanted, base, &goal.literal)? && then(solver)?)
+        })
     }
 }

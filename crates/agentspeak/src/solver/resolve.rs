@@ -1,41 +1,43 @@
-//! Putting values in place of variables, and doing the arithmetic that then can be done.
+//! Substitutes values for variables, and does the arithmetic that then can be done.
 
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{BOUND, Solver};
+use super::{ABSOLUTE, Solver};
 use crate::{
-    limits::{DEEPEST_TERM, Outcome, mistake, over_limit},
-    term::{Arguments, Closed, Compound, Form, Head, Kind, List, Term},
+    error::{EvalResult, mistake, over_limit},
+    limits::MAX_TERM_DEPTH,
+    term::{Arguments, Compound, DetachedTerm, Form, Head, HeadKind, List, Term},
 };
 
-/// For each variable of a closed term, the unbound variable of an intention for which it stands.
+/// For each variable of a detached term, the unbound variable of an intention for which it stands.
 pub(crate) type Origins = SmallVec<[u32; 4]>;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Reach {
+pub(super) enum CopyDepth {
     /// Every value, and the values within those.
-    Whole,
+    Deep,
     /// Only values with no variable in them, so that the work does not grow with what is bound.
     Shallow,
 }
 
 impl Solver<'_> {
-    /// The term with all that is known put in. Its base is [`BOUND`].
+    /// The term with every known value substituted. Its base is [`ABSOLUTE`].
     #[inline]
-    pub fn resolve(&mut self, term: &Term, base: u32) -> Outcome<Term> {
-        self.copy(term, base, Reach::Whole)
+    pub fn resolve(&mut self, term: &Term, base: u32) -> EvalResult<Term> {
+        self.copy(term, base, CopyDepth::Deep)
     }
 
-    /// A term that means the same under the base [`BOUND`].
-    pub(super) fn rebase(&mut self, term: &Term, base: u32) -> Outcome<Term> {
-        self.copy(term, base, Reach::Shallow)
+    /// A term that means the same under the base [`ABSOLUTE`].
+    pub(super) fn rebase(&mut self, term: &Term, base: u32) -> EvalResult<Term> {
+        self.copy(term, base, CopyDepth::Shallow)
     }
 
     /// A copy that can leave the intention, and the unbound variables for which its own stand.
-    pub fn close(&mut self, term: &Term, base: u32) -> Outcome<(Closed, Origins)> {
-        let (mut term, mut origins) = (self.resolve(term, base)?, Origins::new());
+    pub fn detach(&mut self, term: &Term, base: u32) -> EvalResult<(DetachedTerm, Origins)> {
+        let mut term = self.resolve(term, base)?;
+        let mut origins = Origins::new();
         if term.shape().open {
             renumber(&mut term, &mut |variable| {
                 let known = origins.iter().position(|&origin| origin == variable);
@@ -44,68 +46,68 @@ impl Solver<'_> {
                 }
                 known.unwrap_or(origins.len() - 1) as u32
             });
-            self.spend(origins.len() * origins.len() / 16)?;
+            self.count_steps(origins.len() * origins.len() / 16)?;
         }
-        Ok((Closed { term, variables: origins.len() as u32 }, origins))
+        Ok((DetachedTerm { term, variables: origins.len() as u32 }, origins))
     }
 
-    /// A closed term as one of this intention's, with new variables.
-    pub fn open(&mut self, closed: Closed) -> Term {
-        if closed.variables == 0 {
-            return closed.term;
+    /// Turns a detached term into one of this intention's, with new variables.
+    pub fn attach(&mut self, detached: DetachedTerm) -> Term {
+        if detached.variables == 0 {
+            return detached.term;
         }
-        let base = self.bindings.allocate(closed.variables);
-        renumbered(&closed.term, &mut |variable| variable + base)
+        let base = self.bindings.allocate(detached.variables);
+        renumbered(&detached.term, &mut |variable| variable + base)
     }
 
     /// Refuses a term that is too large or too deep.
     #[inline]
-    pub fn checked(&self, term: Term) -> Outcome<Term> {
+    pub fn check_size(&self, term: Term) -> EvalResult<Term> {
         let shape = term.shape();
         if shape.size > self.limits.term_size {
             over_limit(self.limits.term_size, "parts in one term")
-        } else if shape.depth > DEEPEST_TERM {
-            over_limit(DEEPEST_TERM, "terms within one another")
+        } else if shape.depth > MAX_TERM_DEPTH {
+            over_limit(MAX_TERM_DEPTH, "terms within one another")
         } else {
             Ok(term)
         }
     }
 
     #[inline]
-    fn copy(&mut self, term: &Term, base: u32, reach: Reach) -> Outcome<Term> {
+    fn copy(&mut self, term: &Term, base: u32, copy_depth: CopyDepth) -> EvalResult<Term> {
         match &term.0 {
             Form::Variable(number) => {
                 let value = self.bindings.value(number + base);
                 match value.0 {
                     Form::Number(_) | Form::Atom(_) | Form::Text(_) | Form::Variable(_) => Ok(value),
-                    _ if reach == Reach::Shallow => Ok(Term::variable(number + base)),
-                    _ if value.shape().open => self.copy_parts(&value, BOUND, reach),
+                    _ if copy_depth == CopyDepth::Shallow => Ok(Term::variable(number + base)),
+                    _ if value.shape().open => self.copy_parts(&value, ABSOLUTE, copy_depth),
                     _ => Ok(value),
                 }
             }
-            _ if term.shape().open => self.copy_parts(term, base, reach),
+            _ if term.shape().open => self.copy_parts(term, base, copy_depth),
             _ => Ok(term.clone()),
         }
     }
 
-    fn copy_parts(&mut self, term: &Term, base: u32, reach: Reach) -> Outcome<Term> {
-        self.spend(1)?;
-        let copy = self.deeper(|solver| match &term.0 {
-            Form::List(list) => Ok(Term(Form::List(solver.copy_list(list, base, reach)?))),
+    fn copy_parts(&mut self, term: &Term, base: u32, copy_depth: CopyDepth) -> EvalResult<Term> {
+        self.count_steps(1)?;
+        let copy = self.recurse(|solver| match &term.0 {
+            Form::List(list) => Ok(Term(Form::List(solver.copy_list(list, base, copy_depth)?))),
             Form::Compound(compound) if compound.head.is_arithmetic() => solver.evaluate(compound, base),
-            Form::Compound(compound) if compound.head.kind == Kind::Qualified => {
+            Form::Compound(compound) if compound.head.kind == HeadKind::Qualified => {
                 solver.copy_qualified(compound, base)
             }
             Form::Compound(compound) => {
                 let mut arguments = Arguments::with_capacity(compound.arguments.len());
-                solver.spend(compound.arguments.len() / 4)?;
-                solver.copy_arguments(compound, base, reach, &mut arguments)?;
-                let annotations = solver.copy_list(&compound.annotations, base, Reach::Whole)?;
+                solver.count_steps(compound.arguments.len() / 4)?;
+                solver.copy_arguments(compound, base, copy_depth, &mut arguments)?;
+                let annotations = solver.copy_list(&compound.annotations, base, CopyDepth::Deep)?;
                 Ok(Term::compound(compound.head.clone(), arguments, annotations))
             }
             _ => Ok(term.clone()),
         })?;
-        self.checked(copy)
+        self.check_size(copy)
     }
 
     /// Fills `copies` in place, since a few arguments are held inline and returning them would move them all.
@@ -114,46 +116,47 @@ impl Solver<'_> {
         &mut self,
         compound: &Compound,
         base: u32,
-        reach: Reach,
+        copy_depth: CopyDepth,
         copies: &mut Arguments,
-    ) -> Outcome<()> {
+    ) -> EvalResult<()> {
         for argument in &compound.arguments {
             match self.plain_number(argument, base) {
                 Some(value) => copies.push(Term(Form::Number(value))),
-                None => copies.push(self.copy(argument, base, reach)?),
+                None => copies.push(self.copy(argument, base, copy_depth)?),
             }
         }
         Ok(())
     }
 
-    fn copy_list(&mut self, list: &List, mut base: u32, reach: Reach) -> Outcome<List> {
+    fn copy_list(&mut self, list: &List, mut base: u32, copy_depth: CopyDepth) -> EvalResult<List> {
         if list.is_empty() {
             return Ok(List::EMPTY);
         }
-        let (mut items, mut rest) = (Vec::new(), list.clone());
+        let mut items = Vec::new();
+        let mut rest = list.clone();
         loop {
-            self.spend(1 + rest.items().len() / 4)?;
+            self.count_steps(1 + rest.items().len() / 4)?;
             if items.len() > self.limits.term_size as usize {
                 return over_limit(self.limits.term_size, "parts in one term");
             }
             for item in rest.items() {
-                items.push(self.copy(item, base, reach)?);
+                items.push(self.copy(item, base, copy_depth)?);
             }
             let Some(tail) = rest.tail() else { return Ok(List::of(items)) };
             let (next, next_base) = self.walk(tail, base);
             (rest, base) = match &next.0 {
-                Form::List(next) if reach == Reach::Whole || next.is_empty() => (next.clone(), next_base),
-                _ => return Ok(List::ending(items, Some(self.copy(tail, base, reach)?))),
+                Form::List(next) if copy_depth == CopyDepth::Deep || next.is_empty() => {
+                    (next.clone(), next_base)
+                }
+                _ => return Ok(List::ending(items, Some(self.copy(tail, base, copy_depth)?))),
             };
         }
     }
 
     /// `X[a]` with `p[b]` for `X` is `p[b,a]`.
-    fn copy_qualified(&mut self, qualified: &Compound, base: u32) -> Outcome<Term> {
-        let (value, added) = (
-            self.resolve(&qualified.arguments[0], base)?,
-            self.copy_list(&qualified.annotations, base, Reach::Whole)?,
-        );
+    fn copy_qualified(&mut self, qualified: &Compound, base: u32) -> EvalResult<Term> {
+        let value = self.resolve(&qualified.arguments[0], base)?;
+        let added = self.copy_list(&qualified.annotations, base, CopyDepth::Deep)?;
         let Some(literal) = value.literal() else {
             return match value.0 {
                 Form::Variable(_) => {
@@ -163,25 +166,28 @@ impl Solver<'_> {
             };
         };
         let own = literal.annotations.items();
-        self.spend(own.len() * added.items().len() / 4)?;
+        self.count_steps(own.len() * added.items().len() / 4)?;
         let all =
             own.iter().chain(added.items().iter().filter(|annotation| !own.contains(annotation))).cloned();
         let negated = literal.negated != qualified.head.negated;
-        let head = Head::new(Kind::Literal, literal.name.clone(), literal.arguments.len(), negated);
+        let head = Head::new(HeadKind::Literal, literal.name.clone(), literal.arguments.len(), negated);
         Ok(Term::compound(head, literal.arguments.into(), List::ending(all.collect(), added.tail().cloned())))
     }
 }
 
-/// In place, as far as nothing else holds the term.
+/// Renumbers a term's variables, in place where the term is not shared.
 fn renumber(term: &mut Term, number: &mut impl FnMut(u32) -> u32) {
     if let Form::Variable(variable) = &mut term.0 {
         *variable = number(*variable);
     } else if !term.shape().open {
+        // A ground term has nothing to renumber.
     } else if let Form::Compound(compound) = &mut term.0
         && compound.annotations.is_empty()
         && let Some(compound) = Arc::get_mut(compound)
     {
-        compound.arguments.iter_mut().for_each(|argument| renumber(argument, number));
+        for argument in &mut compound.arguments {
+            renumber(argument, number);
+        }
     } else {
         *term = renumbered(term, number);
     }

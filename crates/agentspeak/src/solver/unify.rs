@@ -1,15 +1,15 @@
 //! Unification.
 
-use super::{BOUND, Peek, Solver, Then};
+use super::{ABSOLUTE, Continuation, Peek, Solver};
 use crate::{
-    limits::Outcome,
-    term::{Closed, Compound, Form, Head, Kind, List, Literal, Term},
+    error::EvalResult,
+    term::{Compound, DetachedTerm, Form, Head, HeadKind, List, Literal, Term},
 };
 
 impl<'a> Solver<'a> {
     /// The annotations on the left must be among those on the right. If it fails, it may leave bindings to be undone.
     #[inline(always)]
-    pub fn unify(&mut self, left: &Term, left_base: u32, right: &Term, right_base: u32) -> Outcome<bool> {
+    pub fn unify(&mut self, left: &Term, left_base: u32, right: &Term, right_base: u32) -> EvalResult<bool> {
         match (self.bindings.peek(left, left_base), self.bindings.peek(right, right_base)) {
             (Peek::Number(left), Peek::Number(right)) => return Ok(left == right),
             (Peek::Unbound(one), Peek::Unbound(other)) if one == other => {}
@@ -26,20 +26,26 @@ impl<'a> Solver<'a> {
         Ok(true)
     }
 
-    /// At least one is neither a number nor an unbound variable.
-    fn unify_others(&mut self, left: &Term, left_base: u32, right: &Term, right_base: u32) -> Outcome<bool> {
-        let ((left, left_base), (right, right_base)) =
-            (self.walk(left, left_base), self.walk(right, right_base));
+    /// At least one side is neither a number nor an unbound variable.
+    fn unify_others(
+        &mut self,
+        left: &Term,
+        left_base: u32,
+        right: &Term,
+        right_base: u32,
+    ) -> EvalResult<bool> {
+        let (left, left_base) = self.walk(left, left_base);
+        let (right, right_base) = self.walk(right, right_base);
         match (&left.0, &right.0) {
             (Form::Variable(variable), _) => self.bind(*variable, &right, right_base)?,
             (_, Form::Variable(variable)) => self.bind(*variable, &left, left_base)?,
             (Form::List(_), Form::List(_)) => {
-                return self.deeper(|solver| {
+                return self.recurse(|solver| {
                     solver.unify_lists(left.into_owned(), left_base, right.into_owned(), right_base)
                 });
             }
             (Form::Compound(_), _) | (_, Form::Compound(_)) => {
-                return self.deeper(|solver| solver.unify_compounds(&left, left_base, &right, right_base));
+                return self.recurse(|solver| solver.unify_compounds(&left, left_base, &right, right_base));
             }
             _ => return Ok(left == right),
         }
@@ -47,12 +53,13 @@ impl<'a> Solver<'a> {
     }
 
     #[inline]
-    fn bind(&mut self, variable: u32, term: &Term, base: u32) -> Outcome<()> {
+    fn bind(&mut self, variable: u32, term: &Term, base: u32) -> EvalResult<()> {
         if let Some(value) = self.plain_number(term, base) {
             self.bindings.bind_with(variable, || Term(Form::Number(value)));
             return Ok(());
         }
-        let value = if base == BOUND || !term.shape().open { term.clone() } else { self.rebase(term, base)? };
+        let value =
+            if base == ABSOLUTE || !term.shape().open { term.clone() } else { self.rebase(term, base)? };
         // `X = X[a]` must not make a loop.
         if !matches!(value.0, Form::Variable(same) if same == variable) {
             self.bindings.bind(variable, value);
@@ -60,7 +67,7 @@ impl<'a> Solver<'a> {
         Ok(())
     }
 
-    pub fn unify_closed(&mut self, left: &Term, base: u32, right: &Closed) -> Outcome<bool> {
+    pub fn unify_detached(&mut self, left: &Term, base: u32, right: &DetachedTerm) -> EvalResult<bool> {
         let own = self.bindings.allocate(right.variables);
         self.unify(left, base, &right.term, own)
     }
@@ -72,8 +79,8 @@ impl<'a> Solver<'a> {
         left_base: u32,
         right: &[Term],
         right_base: u32,
-    ) -> Outcome<bool> {
-        self.spend(left.len() / 4)?;
+    ) -> EvalResult<bool> {
+        self.count_steps(left.len() / 4)?;
         for (left, right) in left.iter().zip(right) {
             if !self.unify(left, left_base, right, right_base)? {
                 return Ok(false);
@@ -88,10 +95,10 @@ impl<'a> Solver<'a> {
         mut left_base: u32,
         mut right: Term,
         mut right_base: u32,
-    ) -> Outcome<bool> {
+    ) -> EvalResult<bool> {
         while let (Form::List(ours), Form::List(theirs)) = (&left.0, &right.0) {
             let shared = ours.items().len().min(theirs.items().len());
-            self.spend(1)?;
+            self.count_steps(1)?;
             if shared == 0 {
                 return Ok(ours.is_empty() && theirs.is_empty());
             }
@@ -99,41 +106,42 @@ impl<'a> Solver<'a> {
                 return Ok(false);
             }
             let rest = |list: &List, base| match list.after(shared) {
-                Term(Form::Variable(number)) => (self.bindings.value(number + base), BOUND),
+                Term(Form::Variable(number)) => (self.bindings.value(number + base), ABSOLUTE),
                 rest => (rest, base),
             };
-            ((left, left_base), (right, right_base)) = (rest(ours, left_base), rest(theirs, right_base));
+            (left, left_base) = rest(ours, left_base);
+            (right, right_base) = rest(theirs, right_base);
         }
         self.unify(&left, left_base, &right, right_base)
     }
 
-    /// At least one is a compound, and neither is a variable.
+    /// At least one side is a compound, and neither is a variable.
     fn unify_compounds(
         &mut self,
         left: &Term,
         left_base: u32,
         right: &Term,
         right_base: u32,
-    ) -> Outcome<bool> {
-        self.spend(1)?;
+    ) -> EvalResult<bool> {
+        self.count_steps(1)?;
         if let (Some(left), Some(right)) = (left.literal(), right.literal()) {
-            return self.each_way(left, left_base, right, right_base, &mut |_| Ok(true));
+            return self.unify_literals(left, left_base, right, right_base, &mut |_| Ok(true));
         }
         let (left, right) = (self.resolve(left, left_base)?, self.resolve(right, right_base)?);
         match (left.as_compound(), right.as_compound()) {
             _ if left.literal().is_some() && right.literal().is_some() => {
-                self.unify(&left, BOUND, &right, BOUND)
+                self.unify(&left, ABSOLUTE, &right, ABSOLUTE)
             }
-            (Some(qualified), _) if qualified.head.kind == Kind::Qualified => {
+            (Some(qualified), _) if qualified.head.kind == HeadKind::Qualified => {
                 let Some(literal) = right.literal() else { return Ok(false) };
                 self.qualify(qualified, literal, &qualified.annotations, literal.annotations)
             }
-            (_, Some(qualified)) if qualified.head.kind == Kind::Qualified => {
+            (_, Some(qualified)) if qualified.head.kind == HeadKind::Qualified => {
                 let Some(literal) = left.literal() else { return Ok(false) };
                 self.qualify(qualified, literal, literal.annotations, &qualified.annotations)
             }
             (Some(ours), Some(theirs)) => Ok(ours.head.name == theirs.head.name
-                && self.unify_all(&ours.arguments, BOUND, &theirs.arguments, BOUND)?),
+                && self.unify_all(&ours.arguments, ABSOLUTE, &theirs.arguments, ABSOLUTE)?),
             _ => Ok(left == right),
         }
     }
@@ -145,27 +153,28 @@ impl<'a> Solver<'a> {
         literal: Literal,
         part: &List,
         whole: &List,
-    ) -> Outcome<bool> {
+    ) -> EvalResult<bool> {
         if qualified.head.negated && !literal.negated {
             return Ok(false);
         }
-        let (arity, negated) = (literal.arguments.len(), literal.negated && !qualified.head.negated);
-        let head = Head::new(Kind::Literal, literal.name.clone(), arity, negated);
+        let arity = literal.arguments.len();
+        let negated = literal.negated && !qualified.head.negated;
+        let head = Head::new(HeadKind::Literal, literal.name.clone(), arity, negated);
         let bare = Term::compound(head, literal.arguments.into(), List::EMPTY);
-        Ok(self.unify(&qualified.arguments[0], BOUND, &bare, BOUND)?
-            && self.each_subset(part, BOUND, whole.items(), BOUND, &mut |_| Ok(true))?)
+        Ok(self.unify(&qualified.arguments[0], ABSOLUTE, &bare, ABSOLUTE)?
+            && self.unify_annotations(part, ABSOLUTE, whole.items(), ABSOLUTE, &mut |_| Ok(true))?)
     }
 
     /// Calls `then` for each way in which two literals unify. There are several if an annotation fits several.
     #[inline]
-    pub fn each_way(
+    pub fn unify_literals(
         &mut self,
         left: Literal,
         left_base: u32,
         right: Literal,
         right_base: u32,
-        then: Then<'_, 'a>,
-    ) -> Outcome<bool> {
+        then: Continuation<'_, 'a>,
+    ) -> EvalResult<bool> {
         if !left.has_head_of(&right)
             || !self.unify_all(left.arguments, left_base, right.arguments, right_base)?
         {
@@ -173,28 +182,29 @@ impl<'a> Solver<'a> {
         } else if left.annotations.is_empty() {
             then(self)
         } else {
-            self.each_subset(left.annotations, left_base, right.annotations.items(), right_base, then)
+            self.unify_annotations(left.annotations, left_base, right.annotations.items(), right_base, then)
         }
     }
 
-    /// Each way of finding `wanted` among `known`. A tail gets those that are left over.
-    pub fn each_subset(
+    /// Calls `then` for each way of finding the annotations `wanted` among `known`. A tail gets those that are left
+    /// over.
+    pub fn unify_annotations(
         &mut self,
         wanted: &List,
         base: u32,
         known: &[Term],
         known_base: u32,
-        then: Then<'_, 'a>,
-    ) -> Outcome<bool> {
+        then: Continuation<'_, 'a>,
+    ) -> EvalResult<bool> {
         let Some(first) = wanted.items().first() else { return then(self) };
-        self.first_of(known.iter().enumerate(), |solver, (place, candidate)| {
+        self.try_each(known.iter().enumerate(), |solver, (index, candidate)| {
             if !solver.unify(first, base, candidate, known_base)? {
                 return Ok(false);
             }
-            let others: Vec<_> = known[..place].iter().chain(&known[place + 1..]).cloned().collect();
-            solver.spend(others.len() / 4)?;
-            solver.deeper(|solver| match wanted.after(1) {
-                Term(Form::List(rest)) => solver.each_subset(&rest, base, &others, known_base, then),
+            let others: Vec<_> = known[..index].iter().chain(&known[index + 1..]).cloned().collect();
+            solver.count_steps(others.len() / 4)?;
+            solver.recurse(|solver| match wanted.after(1) {
+                Term(Form::List(rest)) => solver.unify_annotations(&rest, base, &others, known_base, then),
                 tail => Ok(solver.unify(&tail, base, &Term::list(others), known_base)? && then(solver)?),
             })
         })

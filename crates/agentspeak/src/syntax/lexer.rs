@@ -19,7 +19,7 @@ pub(super) enum Token<'a> {
     QuotedAtom(String),
     Text(String),
     Number(f64),
-    /// With what is wrong.
+    /// Text that is no token, with the error message.
     Bad(String),
     End,
 }
@@ -29,17 +29,17 @@ pub(super) struct Lexer<'a> {
     at: usize,
 }
 
-fn is_word_letter(letter: char) -> bool {
-    letter.is_alphanumeric() || letter == '_'
+fn is_word_character(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
 }
 
-fn starts_atom(letter: char) -> bool {
-    letter.is_alphabetic() && !letter.is_uppercase()
+fn starts_atom(character: char) -> bool {
+    character.is_alphabetic() && !character.is_uppercase()
 }
 
 /// Whether an atom can be written without quotes.
 pub(crate) fn is_plain_atom(name: &str) -> bool {
-    name.starts_with(starts_atom) && name.chars().all(is_word_letter) && !KEYWORDS.contains(&name)
+    name.starts_with(starts_atom) && name.chars().all(is_word_character) && !KEYWORDS.contains(&name)
 }
 
 impl<'a> Lexer<'a> {
@@ -58,17 +58,20 @@ impl<'a> Lexer<'a> {
     /// Skips `prefix` if what follows it passes `test`.
     fn skip_before(&mut self, prefix: &str, test: impl Fn(char) -> bool) -> bool {
         let found = self.rest().strip_prefix(prefix).is_some_and(|rest| rest.starts_with(test));
-        self.at += if found { prefix.len() } else { 0 };
+        if found {
+            self.at += prefix.len();
+        }
         found
     }
 
     /// The next token, and its bytes.
     pub fn next(&mut self) -> (Token<'a>, Range<usize>) {
         loop {
-            self.skip_while(|letter| letter.is_whitespace() || letter == '\u{feff}');
-            let (start, rest) = (self.at, self.rest());
+            self.skip_while(|character| character.is_whitespace() || character == '\u{feff}');
+            let start = self.at;
+            let rest = self.rest();
             if rest.starts_with("//") || rest.starts_with('#') {
-                self.skip_while(|letter| letter != '\n');
+                self.skip_while(|character| character != '\n');
             } else if let Some(comment) = rest.strip_prefix("/*") {
                 let Some(length) = comment.find("*/") else {
                     self.at = self.text.len();
@@ -82,9 +85,10 @@ impl<'a> Lexer<'a> {
     }
 
     fn token(&mut self) -> Token<'a> {
-        let (start, rest) = (self.at, self.rest());
+        let start = self.at;
+        let rest = self.rest();
         let Some(first) = rest.chars().next() else { return Token::End };
-        let digit = |letter: char| letter.is_ascii_digit();
+        let digit = |character: char| character.is_ascii_digit();
         if first == '"' || first == '\'' {
             let wrap = if first == '"' { Token::Text } else { Token::QuotedAtom };
             return self.quoted(first).map_or_else(Token::Bad, wrap);
@@ -101,52 +105,53 @@ impl<'a> Lexer<'a> {
             return number.map_or_else(|| Token::Bad("this number is too large".into()), Token::Number);
         }
         if starts_atom(first) || self.skip_before(".", starts_atom) {
-            self.skip_while(is_word_letter);
-            while self.skip_before(".", is_word_letter) {
-                self.skip_while(is_word_letter);
+            self.skip_while(is_word_character);
+            while self.skip_before(".", is_word_character) {
+                self.skip_while(is_word_character);
             }
             let word = &self.text[start..self.at];
             return if KEYWORDS.contains(&word) { Token::Symbol(word) } else { Token::Word(word) };
         }
         if first.is_uppercase() || first == '_' {
             self.at += first.len_utf8();
-            self.skip_while(is_word_letter);
+            self.skip_while(is_word_character);
             return Token::Variable(&self.text[start..self.at]);
         }
         let symbol = SYMBOLS.into_iter().find(|symbol| rest.starts_with(symbol));
         self.at += symbol.map_or(first.len_utf8(), str::len);
-        symbol.map_or_else(|| Token::Bad(stray(first)), Token::Symbol)
+        symbol.map_or_else(|| Token::Bad(unexpected_character(first)), Token::Symbol)
     }
 
     fn quoted(&mut self, quote: char) -> Result<String, String> {
-        let (mut value, mut letters) = (String::new(), self.rest()[1..].chars());
+        let mut value = String::new();
+        let mut characters = self.rest()[1..].chars();
         let result = loop {
-            match letters.next() {
+            match characters.next() {
                 None | Some('\n') => break Err(format!("this {quote} is not closed on its line")),
-                Some(letter) if letter == quote && value.contains(char::REPLACEMENT_CHARACTER) => {
-                    break Err(stray(char::REPLACEMENT_CHARACTER));
+                Some(character) if character == quote && value.contains(char::REPLACEMENT_CHARACTER) => {
+                    break Err(unexpected_character(char::REPLACEMENT_CHARACTER));
                 }
-                Some(letter) if letter == quote => break Ok(value),
-                Some('\\') => value.extend(letters.next().map(|escaped| match escaped {
+                Some(character) if character == quote => break Ok(value),
+                Some('\\') => value.extend(characters.next().map(|escaped| match escaped {
                     'n' => '\n',
                     't' => '\t',
                     'r' => '\r',
                     other => other,
                 })),
-                Some(letter) => value.push(letter),
+                Some(character) => value.push(character),
             }
         };
-        self.at = self.text.len() - letters.as_str().len();
+        self.at = self.text.len() - characters.as_str().len();
         result
     }
 }
 
-fn stray(letter: char) -> String {
-    match letter {
+fn unexpected_character(character: char) -> String {
+    match character {
         char::REPLACEMENT_CHARACTER | '\0' => "this is not UTF-8; save the file as UTF-8".into(),
         '^' => "goal meta-events (`^!`) are not supported".into(),
         '\\' => "`\\` has no meaning here; inequality is written `\\==`".into(),
-        '“' | '”' | '‘' | '’' => format!("{letter} is a curly quote; write a straight one"),
-        _ => format!("{letter:?} has no meaning here"),
+        '“' | '”' | '‘' | '’' => format!("{character} is a curly quote; write a straight one"),
+        _ => format!("{character:?} has no meaning here"),
     }
 }

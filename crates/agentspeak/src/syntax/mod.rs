@@ -12,13 +12,13 @@ use rustc_hash::FxHashMap;
 use self::lexer::{Lexer, Token};
 pub(crate) use self::{clauses::Clause, lexer::is_plain_atom, terms::built_in};
 use crate::{
-    limits::DEEPEST_TERM,
-    term::{Change, Closed, Name, Term},
+    limits::MAX_TERM_DEPTH,
+    term::{DetachedTerm, EventKind, Name, Term},
 };
 
-/// A message, and the byte that it is about.
-type Complaint = (usize, String);
-type Parsed<T> = Result<T, Complaint>;
+/// The byte offset of a mistake, and the message.
+type SyntaxError = (usize, String);
+type ParseResult<T> = Result<T, SyntaxError>;
 
 pub(crate) struct Parser<'a> {
     text: &'a str,
@@ -26,11 +26,11 @@ pub(crate) struct Parser<'a> {
     token: Token<'a>,
     span: Range<usize>,
     /// Where the token before ended.
-    taken: usize,
+    previous_end: usize,
     nesting: u16,
-    /// A byte, and its line from 1. Lines are counted on from there.
+    /// A byte offset and its line from 1. Lines are counted on from there.
     counted: (usize, u32),
-    /// Those of the clause in hand. Each `_` is a new one.
+    /// The variables of the current clause. Each `_` is a new one.
     variables: Vec<Name>,
     numbers: FxHashMap<&'a str, u32>,
     /// The variables in the order in which they have been met, repeats and all.
@@ -52,7 +52,7 @@ impl<'a> Parser<'a> {
             lexer,
             token,
             span,
-            taken: 0,
+            previous_end: 0,
             nesting: 0,
             counted: (0, 1),
             variables: Vec::new(),
@@ -65,9 +65,9 @@ impl<'a> Parser<'a> {
     }
 
     fn advance(&mut self) -> Token<'a> {
-        let token;
-        self.taken = self.span.end;
-        (token, self.span) = self.lexer.next();
+        self.previous_end = self.span.end;
+        let (token, span) = self.lexer.next();
+        self.span = span;
         std::mem::replace(&mut self.token, token)
     }
 
@@ -75,7 +75,8 @@ impl<'a> Parser<'a> {
         matches!(self.token, Token::Symbol(found) if found == symbol)
     }
 
-    fn takes(&mut self, symbol: &str) -> bool {
+    /// Consumes the current token if it is this symbol.
+    fn eat(&mut self, symbol: &str) -> bool {
         let found = self.is_at(symbol);
         if found {
             self.advance();
@@ -83,32 +84,33 @@ impl<'a> Parser<'a> {
         found
     }
 
-    fn expect(&mut self, symbol: &str) -> Parsed<()> {
-        if self.takes(symbol) { Ok(()) } else { self.unexpected(&format!("`{symbol}`")) }
+    fn expect(&mut self, symbol: &str) -> ParseResult<()> {
+        if self.eat(symbol) { Ok(()) } else { self.unexpected(&format!("`{symbol}`")) }
     }
 
-    fn complain<T>(&self, message: impl Into<String>) -> Parsed<T> {
+    fn error_here<T>(&self, message: impl Into<String>) -> ParseResult<T> {
         Err((self.span.start, message.into()))
     }
 
-    fn unexpected<T>(&self, wanted: &str) -> Parsed<T> {
+    fn unexpected<T>(&self, wanted: &str) -> ParseResult<T> {
         match &self.token {
-            Token::Bad(why) => self.complain(why),
-            Token::Symbol("::") => self.complain("namespaces (`::`) are not supported"),
-            Token::Symbol("<:") => self.complain("goal conditions (`<:`) are not supported"),
-            Token::Symbol(fork @ ("|&|" | "|||")) => self
-                .complain(format!("fork and join (`{fork}`) is not supported; start an intention with `!!`")),
-            Token::End => Err((self.taken, format!("expected {wanted}, but the file ends"))),
+            Token::Bad(why) => self.error_here(why),
+            Token::Symbol("::") => self.error_here("namespaces (`::`) are not supported"),
+            Token::Symbol("<:") => self.error_here("goal conditions (`<:`) are not supported"),
+            Token::Symbol(fork @ ("|&|" | "|||")) => self.error_here(format!(
+                "fork and join (`{fork}`) is not supported; start an intention with `!!`"
+            )),
+            Token::End => Err((self.previous_end, format!("expected {wanted}, but the file ends"))),
             _ => {
                 let found: String = self.text[self.span.clone()].chars().take(40).collect();
-                self.complain(format!("expected {wanted}, but found `{found}`"))
+                self.error_here(format!("expected {wanted}, but found `{found}`"))
             }
         }
     }
 
     /// Every recursion of the parser goes through here.
-    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        if self.nesting == DEEPEST_TERM {
+    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> ParseResult<T>) -> ParseResult<T> {
+        if self.nesting == MAX_TERM_DEPTH {
             return self.too_deep();
         }
         self.nesting += 1;
@@ -117,11 +119,11 @@ impl<'a> Parser<'a> {
         result
     }
 
-    fn too_deep<T>(&self) -> Parsed<T> {
-        self.complain(format!("this is nested more than {DEEPEST_TERM} deep"))
+    fn too_deep<T>(&self) -> ParseResult<T> {
+        self.error_here(format!("this is nested more than {MAX_TERM_DEPTH} deep"))
     }
 
-    /// Of the token in hand.
+    /// The line of the current token.
     fn line(&mut self) -> u32 {
         let (from, line) = self.counted;
         self.counted =
@@ -131,29 +133,35 @@ impl<'a> Parser<'a> {
 
     /// The source from `start` to the last token taken, on one line.
     fn written_since(&self, start: usize) -> Box<str> {
-        self.text[start..self.taken.max(start)].split_whitespace().collect::<Vec<_>>().join(" ").into()
+        self.text[start..self.previous_end.max(start)].split_whitespace().collect::<Vec<_>>().join(" ").into()
     }
 
-    fn close(&self, term: Term) -> Closed {
-        Closed { term, variables: self.variables.len() as u32 }
+    fn detach(&self, term: Term) -> DetachedTerm {
+        DetachedTerm { term, variables: self.variables.len() as u32 }
     }
 }
 
-/// The term that a whole text is, if it is one.
-pub(crate) fn term(text: &str) -> Option<Closed> {
+/// Parses a whole text as a term.
+pub(crate) fn term(text: &str) -> Option<DetachedTerm> {
     let mut parser = Parser::new(text);
-    let term = parser.formula().ok().filter(|_| parser.token == Token::End)?;
-    Some(parser.close(term))
+    let term = parser.formula().ok()?;
+    if parser.token != Token::End {
+        return None;
+    }
+    Some(parser.detach(term))
 }
 
-/// The event that a whole text is, such as `+b(X)`.
-pub(crate) fn event(text: &str) -> Option<(Change, Closed)> {
+/// Parses a whole text as an event, such as `+b(X)`.
+pub(crate) fn event(text: &str) -> Option<(EventKind, DetachedTerm)> {
     let mut parser = Parser::new(text);
-    let (change, term) = parser.trigger().ok().filter(|_| parser.token == Token::End)?;
-    Some((change, parser.close(term)))
+    let (kind, term) = parser.trigger().ok()?;
+    if parser.token != Token::End {
+        return None;
+    }
+    Some((kind, parser.detach(term)))
 }
 
-/// The files that a text includes, each with the place where it says so.
+/// The files that a text includes, each with the byte offset of its directive.
 pub(crate) fn includes(text: &str) -> Vec<(usize, String)> {
     let mut parser = Parser::new(text);
     let included =

@@ -4,11 +4,11 @@ use std::ops::RangeInclusive;
 
 use smallvec::smallvec;
 
-use super::{Parsed, Parser, Token};
+use super::{ParseResult, Parser, Token};
 use crate::{
-    builtin::{Deed, Function, Query, is_unsupported},
-    limits::DEEPEST_TERM,
-    term::{Arguments, Change, Form, Head, Kind, List, Operator, Relation, Term},
+    builtin::{Effect, Function, Query, is_unsupported},
+    limits::MAX_TERM_DEPTH,
+    term::{Arguments, EventKind, Form, Head, HeadKind, List, Operator, Relation, Term},
 };
 
 const RELATIONS: [(&str, Relation); 8] = [
@@ -30,23 +30,26 @@ const PRODUCTS: [(&str, Operator); 4] = [
 ];
 
 /// What the parser makes of an operator or an internal action with so many arguments, unless it would refuse it.
-pub(crate) fn built_in(name: &str, arity: usize) -> Option<Kind> {
+pub(crate) fn built_in(name: &str, arity: usize) -> Option<HeadKind> {
     match (name, arity) {
-        ("&", 1..) => Some(Kind::And),
-        ("|", 1..) => Some(Kind::Or),
-        ("not", 1) => Some(Kind::Not),
-        ("-", 1) => Some(Kind::Operator(Operator::Negate)),
-        ("**", 2) => Some(Kind::Operator(Operator::Power)),
+        ("&", 1..) => Some(HeadKind::And),
+        ("|", 1..) => Some(HeadKind::Or),
+        ("not", 1) => Some(HeadKind::Not),
+        ("-", 1) => Some(HeadKind::Operator(Operator::Negate)),
+        ("**", 2) => Some(HeadKind::Operator(Operator::Power)),
         _ if name.contains('.') && name != "=.." => match meanings(name) {
-            [None, None, None] => Some(Kind::Unknown),
+            [None, None, None] => Some(HeadKind::Unknown),
             all => {
                 all.into_iter().flatten().find(|(_, arities)| arities.contains(&arity)).map(|(kind, _)| kind)
             }
         },
         (_, 2) => {
-            let relations = RELATIONS.iter().map(|&(symbol, relation)| (symbol, Kind::Relation(relation)));
-            let operators =
-                SUMS.iter().chain(&PRODUCTS).map(|&(symbol, operator)| (symbol, Kind::Operator(operator)));
+            let relations =
+                RELATIONS.iter().map(|&(symbol, relation)| (symbol, HeadKind::Relation(relation)));
+            let operators = SUMS
+                .iter()
+                .chain(&PRODUCTS)
+                .map(|&(symbol, operator)| (symbol, HeadKind::Operator(operator)));
             relations.chain(operators).find(|(symbol, _)| *symbol == name).map(|(_, kind)| kind)
         }
         _ => None,
@@ -54,73 +57,80 @@ pub(crate) fn built_in(name: &str, arity: usize) -> Option<Kind> {
 }
 
 /// What a name with a dot can be, and with how many arguments.
-fn meanings(name: &str) -> [Option<(Kind, RangeInclusive<usize>)>; 3] {
+fn meanings(name: &str) -> [Option<(HeadKind, RangeInclusive<usize>)>; 3] {
     [
-        Function::named(name).map(|(which, arities)| (Kind::Function(which), arities)),
-        Query::named(name).map(|(which, arities)| (Kind::Query(which), arities)),
-        Deed::named(name).map(|(which, arities)| (Kind::Deed(which), arities)),
+        Function::named(name).map(|(which, arities)| (HeadKind::Function(which), arities)),
+        Query::named(name).map(|(which, arities)| (HeadKind::Query(which), arities)),
+        Effect::named(name).map(|(which, arities)| (HeadKind::Effect(which), arities)),
     ]
 }
 
 impl Parser<'_> {
-    pub(super) fn formula(&mut self) -> Parsed<Term> {
+    pub(super) fn formula(&mut self) -> ParseResult<Term> {
         self.nested(|parser| {
-            parser.series(Kind::Or, "|", |parser| parser.series(Kind::And, "&", Self::negation))
+            parser.series(HeadKind::Or, "|", |parser| parser.series(HeadKind::And, "&", Self::negation))
         })
     }
 
-    fn series(&mut self, kind: Kind, symbol: &str, part: impl Fn(&mut Self) -> Parsed<Term>) -> Parsed<Term> {
+    fn series(
+        &mut self,
+        kind: HeadKind,
+        symbol: &str,
+        part: impl Fn(&mut Self) -> ParseResult<Term>,
+    ) -> ParseResult<Term> {
         let mut parts: Arguments = smallvec![part(self)?];
-        while self.takes(symbol) {
+        while self.eat(symbol) {
             parts.push(part(self)?);
         }
         if parts.len() == 1 { Ok(parts.remove(0)) } else { self.build(kind, symbol, parts) }
     }
 
-    pub(super) fn negation(&mut self) -> Parsed<Term> {
-        if self.takes("not") {
+    pub(super) fn negation(&mut self) -> ParseResult<Term> {
+        if self.eat("not") {
             let denied = self.nested(Self::negation)?;
-            return self.build(Kind::Not, "not", smallvec![denied]);
+            return self.build(HeadKind::Not, "not", smallvec![denied]);
         }
         let left = self.sum()?;
-        let Some((symbol, relation)) = RELATIONS.into_iter().find(|(symbol, _)| self.takes(symbol)) else {
+        let Some((symbol, relation)) = RELATIONS.into_iter().find(|(symbol, _)| self.eat(symbol)) else {
             return Ok(left);
         };
         let right = self.sum()?;
-        self.build(Kind::Relation(relation), symbol, smallvec![left, right])
+        self.build(HeadKind::Relation(relation), symbol, smallvec![left, right])
     }
 
-    fn sum(&mut self) -> Parsed<Term> {
+    fn sum(&mut self) -> ParseResult<Term> {
         self.chain(&SUMS, |parser| parser.chain(&PRODUCTS, Self::power))
     }
 
     fn chain(
         &mut self,
         operators: &[(&str, Operator)],
-        operand: impl Fn(&mut Self) -> Parsed<Term>,
-    ) -> Parsed<Term> {
+        operand: impl Fn(&mut Self) -> ParseResult<Term>,
+    ) -> ParseResult<Term> {
         let mut left = operand(self)?;
-        while let Some(&(symbol, operator)) = operators.iter().find(|(symbol, _)| self.takes(symbol)) {
+        while let Some(&(symbol, operator)) = operators.iter().find(|(symbol, _)| self.eat(symbol)) {
             let right = operand(self)?;
-            left = self.build(Kind::Operator(operator), symbol, smallvec![left, right])?;
+            left = self.build(HeadKind::Operator(operator), symbol, smallvec![left, right])?;
         }
         Ok(left)
     }
 
-    fn power(&mut self) -> Parsed<Term> {
+    fn power(&mut self) -> ParseResult<Term> {
         let base = self.simple()?;
-        if !self.takes("**") {
+        if !self.eat("**") {
             return Ok(base);
         }
         let exponent = self.nested(Self::power)?;
-        self.build(Kind::Operator(Operator::Power), "**", smallvec![base, exponent])
+        self.build(HeadKind::Operator(Operator::Power), "**", smallvec![base, exponent])
     }
 
-    fn simple(&mut self) -> Parsed<Term> {
+    fn simple(&mut self) -> ParseResult<Term> {
         let term = match &self.token {
             Token::Number(value) => Term::number(*value),
             Token::Text(text) => Term::text(text),
-            Token::Symbol("[") => return self.list().and_then(|list| self.shallow(Term(Form::List(list)))),
+            Token::Symbol("[") => {
+                return self.list().and_then(|list| self.check_depth(Term(Form::List(list))));
+            }
             Token::Symbol("{") => return self.braced_event(),
             Token::Symbol("(") => return self.bracketed(),
             Token::Symbol("+" | "-") => return self.signed(),
@@ -134,28 +144,30 @@ impl Parser<'_> {
         Ok(term)
     }
 
-    pub(super) fn bracketed(&mut self) -> Parsed<Term> {
+    pub(super) fn bracketed(&mut self) -> ParseResult<Term> {
         self.expect("(")?;
         let inner = self.formula()?;
-        self.expect(")").map(|()| inner)
+        self.expect(")")?;
+        Ok(inner)
     }
 
-    fn signed(&mut self) -> Parsed<Term> {
-        let (sign, operand) = (self.advance(), self.nested(Self::simple)?);
+    fn signed(&mut self) -> ParseResult<Term> {
+        let sign = self.advance();
+        let operand = self.nested(Self::simple)?;
         match operand.as_number() {
             _ if sign == Token::Symbol("+") => Ok(operand),
             Some(value) => Ok(Term::number(-value)),
-            None => self.build(Kind::Operator(Operator::Negate), "-", smallvec![operand]),
+            None => self.build(HeadKind::Operator(Operator::Negate), "-", smallvec![operand]),
         }
     }
 
-    fn braced_event(&mut self) -> Parsed<Term> {
+    fn braced_event(&mut self) -> ParseResult<Term> {
         let start = self.span.start;
         self.advance();
         match self.nested(Self::trigger) {
-            Ok((change, literal)) if self.takes("}") => {
+            Ok((kind, literal)) if self.eat("}") => {
                 self.awaited.push(literal.clone());
-                self.build(Kind::Trigger(change), change.sign(), smallvec![literal])
+                self.build(HeadKind::Trigger(kind), kind.sign(), smallvec![literal])
             }
             _ => Err((
                 start,
@@ -164,48 +176,56 @@ impl Parser<'_> {
         }
     }
 
-    pub(super) fn trigger(&mut self) -> Parsed<(Change, Term)> {
+    pub(super) fn trigger(&mut self) -> ParseResult<(EventKind, Term)> {
         let adds = self.is_at("+");
-        if !self.takes("+") && !self.takes("-") {
+        if !self.eat("+") && !self.eat("-") {
             return self.unexpected("an event, such as `+!goal` or `+belief`");
         }
-        let changes = if self.takes("!") {
-            [Change::AchieveFailed, Change::Achieve]
-        } else if self.takes("?") {
-            [Change::TestFailed, Change::Test]
+        let kind = if self.eat("!") {
+            if adds { EventKind::Achieve } else { EventKind::AchieveFailed }
+        } else if self.eat("?") {
+            if adds { EventKind::Test } else { EventKind::TestFailed }
+        } else if adds {
+            EventKind::BeliefAdded
         } else {
-            [Change::Forgotten, Change::Believed]
+            EventKind::BeliefRemoved
         };
-        Ok((changes[usize::from(adds)], self.literal()?))
+        Ok((kind, self.literal()?))
     }
 
     /// A literal, or a variable that stands for one.
-    pub(super) fn literal(&mut self) -> Parsed<Term> {
-        let negated = self.takes("~");
+    pub(super) fn literal(&mut self) -> ParseResult<Term> {
+        let negated = self.eat("~");
         let (kind, name, arguments) = match self.token.clone() {
-            Token::Word(word) if !word.contains('.') => (Kind::Literal, word.into(), self.arguments()?),
-            Token::QuotedAtom(name) => (Kind::Literal, name.into(), self.arguments()?),
+            Token::Word(word) if !word.contains('.') => (HeadKind::Literal, word.into(), self.arguments()?),
+            Token::QuotedAtom(name) => (HeadKind::Literal, name.into(), self.arguments()?),
             Token::Variable(name) => {
                 let count = self.variables.len() as u32;
                 let number = if name == "_" { count } else { *self.numbers.entry(name).or_insert(count) };
-                self.variables.extend((number == count).then(|| name.into()));
+                if number == count {
+                    self.variables.push(name.into());
+                }
                 self.mentions.push(number);
                 self.advance();
                 if !negated && !self.is_at("[") {
                     return Ok(Term::variable(number));
                 }
-                (Kind::Qualified, "".into(), smallvec![Term::variable(number)])
+                (HeadKind::Qualified, "".into(), smallvec![Term::variable(number)])
             }
             _ => return self.unexpected("a literal, such as `name` or `name(1, X)`"),
         };
         let annotations = if self.is_at("[") { self.list()? } else { List::EMPTY };
-        self.shallow(Term::compound(Head::new(kind, name, arguments.len(), negated), arguments, annotations))
+        self.check_depth(Term::compound(
+            Head::new(kind, name, arguments.len(), negated),
+            arguments,
+            annotations,
+        ))
     }
 
-    fn internal(&mut self, name: &str) -> Parsed<Term> {
+    fn internal(&mut self, name: &str) -> ParseResult<Term> {
         let start = self.span.start;
         if is_unsupported(name) {
-            return self.complain(format!("Jason's `{name}` is not supported"));
+            return self.error_here(format!("Jason's `{name}` is not supported"));
         }
         let arguments = self.arguments()?;
         let meanings = meanings(name);
@@ -227,7 +247,7 @@ impl Parser<'_> {
                 ));
             }
             (None, None) => {
-                let call = self.build(Kind::Unknown, name, arguments)?;
+                let call = self.build(HeadKind::Unknown, name, arguments)?;
                 self.actions.push((start, call.clone()));
                 return Ok(call);
             }
@@ -235,30 +255,31 @@ impl Parser<'_> {
         self.build(kind, name, arguments)
     }
 
-    /// Takes the name in hand, and returns the arguments that follow it.
-    fn arguments(&mut self) -> Parsed<Arguments> {
+    /// Consumes the current name, and parses the arguments that follow it.
+    fn arguments(&mut self) -> ParseResult<Arguments> {
         self.advance();
         let mut arguments = Arguments::new();
-        if !self.takes("(") || self.takes(")") {
+        if !self.eat("(") || self.eat(")") {
             return Ok(arguments);
         }
         loop {
             arguments.push(self.formula()?);
-            if self.takes(")") {
+            if self.eat(")") {
                 return Ok(arguments);
-            } else if !self.takes(",") {
+            } else if !self.eat(",") {
                 return self.unexpected("`,` or `)`");
             }
         }
     }
 
-    fn list(&mut self) -> Parsed<List> {
+    fn list(&mut self) -> ParseResult<List> {
         self.expect("[")?;
-        let (mut items, mut tail) = (Vec::new(), None);
-        while !self.is_at("]") && (items.is_empty() || self.takes(",")) {
+        let mut items = Vec::new();
+        let mut tail = None;
+        while !self.is_at("]") && (items.is_empty() || self.eat(",")) {
             items.push(self.nested(Self::negation)?);
         }
-        if self.takes("|") {
+        if self.eat("|") {
             match self.token {
                 Token::Variable(_) => tail = Some(self.nested(Self::literal)?),
                 Token::Symbol("[") => {
@@ -269,14 +290,14 @@ impl Parser<'_> {
                 _ => return self.unexpected("a variable or a list after `|`"),
             }
         }
-        if self.takes("]") { Ok(List::ending(items, tail)) } else { self.unexpected("`,` or `]`") }
+        if self.eat("]") { Ok(List::ending(items, tail)) } else { self.unexpected("`,` or `]`") }
     }
 
-    pub(super) fn build(&self, kind: Kind, name: &str, arguments: Arguments) -> Parsed<Term> {
-        self.shallow(Term::of_kind(kind, name, arguments))
+    pub(super) fn build(&self, kind: HeadKind, name: &str, arguments: Arguments) -> ParseResult<Term> {
+        self.check_depth(Term::of_kind(kind, name, arguments))
     }
 
-    fn shallow(&self, term: Term) -> Parsed<Term> {
-        if term.shape().depth > DEEPEST_TERM { self.too_deep() } else { Ok(term) }
+    fn check_depth(&self, term: Term) -> ParseResult<Term> {
+        if term.shape().depth > MAX_TERM_DEPTH { self.too_deep() } else { Ok(term) }
     }
 }

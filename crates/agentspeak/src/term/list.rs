@@ -28,8 +28,11 @@ impl List {
 
     /// With no items, the tail is dropped.
     pub fn ending(items: Vec<Term>, tail: Option<Term>) -> Self {
+        if items.is_empty() {
+            return Self::EMPTY;
+        }
         let shape = items.iter().chain(&tail).fold(Shape::LEAF, |shape, item| shape.with(item.shape()));
-        Self { cells: (!items.is_empty()).then(|| Arc::new(Cells { items, tail, shape })), skipped: 0 }
+        Self { cells: Some(Arc::new(Cells { items, tail, shape })), skipped: 0 }
     }
 
     #[inline]
@@ -42,8 +45,8 @@ impl List {
         self.cells.as_ref().map_or(&[], |cells| &cells.items[self.skipped as usize..])
     }
 
-    /// The items of the list that this is the rest of, and how many of them it skips.
-    pub fn whole(&self) -> (&[Term], u32) {
+    /// The items of the whole list that this is a suffix of, and how many of them it skips.
+    pub fn backing_items(&self) -> (&[Term], u32) {
         (self.cells.as_ref().map_or(&[], |cells| &cells.items), self.skipped)
     }
 

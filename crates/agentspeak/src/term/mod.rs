@@ -1,8 +1,8 @@
 //! Terms: the data of AgentSpeak, and its formulas too.
 
+mod display;
 mod list;
 mod order;
-mod show;
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use smol_str::SmolStr;
 
 pub(crate) use self::list::List;
-use crate::builtin::{Deed, Function, Query};
+use crate::builtin::{Effect, Function, Query};
 
 pub(crate) type Name = SmolStr;
 pub(crate) type Arguments = SmallVec<[Term; 3]>;
@@ -21,11 +21,11 @@ pub struct Term(pub(crate) Form);
 
 #[derive(Clone, Debug)]
 pub(crate) enum Form {
-    /// Always finite.
+    /// The number is always finite.
     Number(f64),
     Atom(Name),
     Text(Arc<str>),
-    /// Its place among the variables of its plan, rule or belief; or in a binding, among those of the intention.
+    /// The variable's index among those of its plan, rule or belief. In a binding, among those of the intention.
     Variable(u32),
     List(List),
     Compound(Arc<Compound>),
@@ -41,22 +41,22 @@ pub(crate) struct Compound {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Head {
-    pub kind: Kind,
+    pub kind: HeadKind,
     pub name: Name,
-    /// By `~`.
+    /// Whether the literal has strong negation, `~`.
     pub negated: bool,
-    pub key: Key,
+    pub key: PredicateKey,
 }
 
 /// A hash of a literal's name, arity and sign, by which beliefs, rules and plans are found.
-pub(crate) type Key = u64;
+pub(crate) type PredicateKey = u64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum HeadKind {
     Literal,
     /// A variable, which is the one argument, with annotations or a `~`.
     Qualified,
-    /// Of any number of arguments, as is `Or`.
+    /// `And` and `Or` have any number of arguments.
     And,
     Or,
     Not,
@@ -64,11 +64,11 @@ pub(crate) enum Kind {
     Operator(Operator),
     Function(Function),
     Query(Query),
-    Deed(Deed),
+    Effect(Effect),
     /// An internal action that nobody has defined.
     Unknown,
     /// An event in braces. Its literal is the one argument.
-    Trigger(Change),
+    Trigger(EventKind),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,20 +97,27 @@ pub(crate) enum Operator {
 
 /// The kinds of event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Change {
-    Believed,
-    Forgotten,
+pub(crate) enum EventKind {
+    BeliefAdded,
+    BeliefRemoved,
     Achieve,
     AchieveFailed,
     Test,
     TestFailed,
 }
 
-impl Change {
+impl EventKind {
     pub const COUNT: usize = 6;
 
     pub fn sign(self) -> &'static str {
-        ["+", "-", "+!", "-!", "+?", "-?"][self as usize]
+        match self {
+            Self::BeliefAdded => "+",
+            Self::BeliefRemoved => "-",
+            Self::Achieve => "+!",
+            Self::AchieveFailed => "-!",
+            Self::Test => "+?",
+            Self::TestFailed => "-?",
+        }
     }
 
     /// The event by which such a goal fails.
@@ -146,34 +153,34 @@ impl Shape {
 }
 
 impl Head {
-    pub fn new(kind: Kind, name: Name, arity: usize, negated: bool) -> Self {
+    pub fn new(kind: HeadKind, name: Name, arity: usize, negated: bool) -> Self {
         Self { kind, key: key(&name, arity, negated), name, negated }
     }
 
     #[inline]
     pub fn is_arithmetic(&self) -> bool {
-        matches!(self.kind, Kind::Operator(_) | Kind::Function(_))
+        matches!(self.kind, HeadKind::Operator(_) | HeadKind::Function(_))
     }
 }
 
 #[inline]
-pub(crate) fn key(name: &str, arity: usize, negated: bool) -> Key {
+pub(crate) fn key(name: &str, arity: usize, negated: bool) -> PredicateKey {
     xxhash_rust::xxh3::xxh3_64_with_seed(name.as_bytes(), 2 * arity as u64 + u64::from(negated))
 }
 
-/// An atom or a structure, seen alike.
+/// A common view of an atom or a structure.
 #[derive(Clone, Copy)]
 pub(crate) struct Literal<'a> {
     pub name: &'a Name,
     pub negated: bool,
     pub arguments: &'a [Term],
     pub annotations: &'a List,
-    key: Option<Key>,
+    key: Option<PredicateKey>,
 }
 
 impl Literal<'_> {
     #[inline]
-    pub fn key(&self) -> Key {
+    pub fn key(&self) -> PredicateKey {
         self.key.unwrap_or_else(|| key(self.name, 0, false))
     }
 
@@ -188,10 +195,10 @@ impl Literal<'_> {
         self.rebuilt(self.arguments.iter().cloned().collect(), annotations)
     }
 
-    /// There must be as many arguments as before.
+    /// The same predicate with other arguments, which must be as many as before.
     pub fn rebuilt(&self, arguments: Arguments, annotations: List) -> Term {
         let head =
-            Head { kind: Kind::Literal, name: self.name.clone(), negated: self.negated, key: self.key() };
+            Head { kind: HeadKind::Literal, name: self.name.clone(), negated: self.negated, key: self.key() };
         Term::compound(head, arguments, annotations)
     }
 
@@ -199,10 +206,12 @@ impl Literal<'_> {
         self.annotations.items().iter().any(|annotation| annotation.unary("source").is_some())
     }
 
-    /// With one more annotation, unless it has it.
+    /// A copy with one more annotation, unless it has that one already.
     pub fn annotated(&self, annotation: Term) -> Term {
         let mut all = self.annotations.items().to_vec();
-        all.extend((!all.contains(&annotation)).then_some(annotation));
+        if !all.contains(&annotation) {
+            all.push(annotation);
+        }
         self.with_annotations(List::of(all))
     }
 }
@@ -227,7 +236,7 @@ impl Term {
 
     /// A structure, such as `at(3,4)`.
     pub fn structure(name: &str, arguments: impl IntoIterator<Item = Self>) -> Self {
-        Self::of_kind(Kind::Literal, name, arguments.into_iter().collect())
+        Self::of_kind(HeadKind::Literal, name, arguments.into_iter().collect())
     }
 
     /// Its value, if it is a number.
@@ -244,13 +253,13 @@ impl Term {
             .map(|literal| (literal.name.as_str(), literal.arguments))
     }
 
-    pub(crate) fn of_kind(kind: Kind, name: &str, arguments: Arguments) -> Self {
+    pub(crate) fn of_kind(kind: HeadKind, name: &str, arguments: Arguments) -> Self {
         Self::compound(Head::new(kind, name.into(), arguments.len(), false), arguments, List::EMPTY)
     }
 
     #[inline]
     pub(crate) fn compound(head: Head, arguments: Arguments, annotations: List) -> Self {
-        if arguments.is_empty() && head.kind == Kind::Literal && !head.negated && annotations.is_empty() {
+        if arguments.is_empty() && head.kind == HeadKind::Literal && !head.negated && annotations.is_empty() {
             return Self(Form::Atom(head.name));
         }
         let mut shape = Shape { open: head.is_arithmetic(), ..Shape::LEAF };
@@ -288,7 +297,7 @@ impl Term {
             Form::Atom(name) => {
                 Some(Literal { name, negated: false, arguments: &[], annotations: &NONE, key: None })
             }
-            Form::Compound(compound) if compound.head.kind == Kind::Literal => {
+            Form::Compound(compound) if compound.head.kind == HeadKind::Literal => {
                 let Compound { head, arguments, annotations, .. } = &**compound;
                 Some(Literal {
                     name: &head.name,
@@ -308,13 +317,16 @@ impl Term {
     }
 
     #[inline]
-    pub(crate) fn kind(&self) -> Option<Kind> {
+    pub(crate) fn kind(&self) -> Option<HeadKind> {
         self.as_compound().map(|compound| compound.head.kind)
     }
 
     /// Its items, if it is a list with no open end.
     pub(crate) fn as_items(&self) -> Option<&[Self]> {
-        if let Form::List(list) = &self.0 { list.tail().is_none().then(|| list.items()) } else { None }
+        match &self.0 {
+            Form::List(list) if list.tail().is_none() => Some(list.items()),
+            _ => None,
+        }
     }
 
     pub(crate) fn as_text(&self) -> Option<&str> {
@@ -341,12 +353,12 @@ impl Term {
 
 /// A term that belongs to no intention. Its variables are numbered from 0.
 #[derive(Clone, Debug)]
-pub(crate) struct Closed {
+pub(crate) struct DetachedTerm {
     pub term: Term,
     pub variables: u32,
 }
 
-impl From<Term> for Closed {
+impl From<Term> for DetachedTerm {
     fn from(term: Term) -> Self {
         Self { term, variables: 0 }
     }

@@ -110,7 +110,8 @@ fn intentions_can_be_seen_suspended_dropped_and_ended() {
 fn reasons_name_each_plan_and_change_nothing() {
     let text = "weight(3).\n!go.\n+!go <- !lift(box).\n+!lift(cup).\n@heavy +!lift(T) : weight(W) & W > 5 <- .print(no).
         +!lift(Thing) : weight(W) & .random(Draw) <- .print(Draw).";
-    let (plain, explained) = (society(&[text], Limits::ALONE, false), society(&[text], Limits::ALONE, true));
+    let plain = society(&[text], Limits::ALONE, false);
+    let explained = society(&[text], Limits::ALONE, true);
     let why = format!(
         "why: +!lift(box)\n  within +!go\n  rejected +!lift(cup) (a.asl:4): its trigger does not fit\n  \
          rejected @heavy (a.asl:5): `W > 5` does not hold\n  chose +!lift(Thing) (a.asl:6) with Thing = box, W = 3, Draw = {}",

@@ -74,7 +74,8 @@ fn arithmetic_comes_out_the_same_whenever_its_variables_get_their_values() {
         let (sign, value) = [("+", x + y), ("-", x - y), ("*", x * y)][random.usize(..3)];
         (format!("({left} {sign} {right})"), value)
     }
-    let (mut random, given) = (fastrand::Rng::with_seed(1), "A = 3; B = -2; C = 0");
+    let mut random = fastrand::Rng::with_seed(1);
+    let given = "A = 3; B = -2; C = 0";
     for round in 0..200 {
         let (sum, value) = expression(&mut random, 1 + round % 3);
         let bodies = [
@@ -83,7 +84,9 @@ fn arithmetic_comes_out_the_same_whenever_its_variables_get_their_values() {
             format!("{given}; {sum} == {value}; not {sum} < {value}; !same({sum}, X); .print(X)"),
             format!("!same({sum}, X); {given}; .print(X)"),
         ];
-        bodies.iter().for_each(|body| assert_bodies("+!same(X, X).", &[(body, &value.to_string())]));
+        for body in &bodies {
+            assert_bodies("+!same(X, X).", &[(body, &value.to_string())]);
+        }
     }
 }
 

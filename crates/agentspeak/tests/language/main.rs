@@ -6,8 +6,8 @@ mod limits;
 mod logic;
 mod mangled;
 mod memory;
+mod messages;
 mod mistakes;
-mod talk;
 
 use ecotone_agentspeak::{Limits, Output, Program, Society, Sources, Vocabulary};
 
@@ -17,7 +17,8 @@ fn compile(text: &str) -> Result<Program, String> {
 
 /// What agents called a, b and so on show, a line each. All but printing is marked, and so is any agent but a.
 fn society(texts: &[&str], limits: Limits, explained: bool) -> Vec<String> {
-    let (mut society, mut lines) = (Society::new(1, limits), Vec::new());
+    let mut society = Society::new(1, limits);
+    let mut lines = Vec::new();
     for (name, text) in ('a'..).zip(texts) {
         society.add(&name.to_string(), compile(text).unwrap_or_else(|errors| panic!("{errors}")));
     }

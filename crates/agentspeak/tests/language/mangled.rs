@@ -44,7 +44,9 @@ pub fn sources() -> impl Iterator<Item = String> {
                 .skip(random.usize(..stock.len()))
                 .find(|part| class(part) == class(parts[at]));
             match random.u8(..8) {
-                0 => _ = parts.remove(at),
+                0 => {
+                    parts.remove(at);
+                }
                 1 => parts.insert(at, stock[random.usize(..stock.len())]),
                 2 => parts[at] = stock[stock.len() - 1 - random.usize(..12)],
                 _ => parts[at] = alike.unwrap(),
@@ -57,8 +59,10 @@ pub fn sources() -> impl Iterator<Item = String> {
 #[test]
 fn no_source_makes_it_panic() {
     let cases = std::env::var("MANGLED_CASES").map_or(5_000, |cases| cases.parse().unwrap());
-    let (mut limits, mut compiled) = (Limits::CROWDED, 0);
-    (limits.steps, limits.intentions) = (3_000, 8);
+    let mut limits = Limits::CROWDED;
+    let mut compiled = 0;
+    limits.steps = 3_000;
+    limits.intentions = 8;
     for (seed, text) in (0..cases).zip(sources()) {
         let outcome = std::panic::catch_unwind(|| {
             let mut society = Society::new(seed, limits);

@@ -1,17 +1,17 @@
 //! Numbers and strings as bytes.
 
-/// Whole numbers take seven bits a byte, the lowest first.
+/// Writes integers as varints: seven bits a byte, the lowest first.
 #[derive(Default)]
 pub(super) struct Writer(pub Vec<u8>);
 
 /// Each method undoes the [`Writer`]'s of the same name, or returns `None`.
 pub(super) struct Reader<'a>(pub &'a [u8]);
 
-/// How a real is written. A small whole one is instead added to `FIRST_WHOLE`.
+/// The tags of a float. A small integer value has no tag, and is written added to `FIRST_INTEGER`.
 const INFINITE: u64 = 0;
 const SINGLE: u64 = 1;
 const DOUBLE: u64 = 2;
-const FIRST_WHOLE: u64 = 3;
+const FIRST_INTEGER: u64 = 3;
 
 impl Writer {
     pub fn byte(&mut self, byte: u8) {
@@ -22,7 +22,7 @@ impl Writer {
         self.byte(flag.into());
     }
 
-    pub fn whole(&mut self, number: impl Into<u64>) {
+    pub fn varint(&mut self, number: impl Into<u64>) {
         let mut number = number.into();
         while number >= 0x80 {
             self.byte(number as u8 | 0x80);
@@ -32,22 +32,22 @@ impl Writer {
     }
 
     pub fn count(&mut self, count: usize) {
-        self.whole(count as u64);
+        self.varint(count as u64);
     }
 
-    /// In the shortest form that keeps every bit.
-    pub fn real(&mut self, real: f64) {
-        let is_same = |other: f64| other.to_bits() == real.to_bits();
-        if real == f64::INFINITY {
-            self.whole(INFINITE);
-        } else if is_same((real as u32).into()) {
-            self.whole(FIRST_WHOLE + real as u64);
-        } else if is_same((real as f32).into()) {
-            self.whole(SINGLE);
-            self.0.extend((real as f32).to_le_bytes());
+    /// Writes the shortest form that keeps every bit.
+    pub fn float(&mut self, float: f64) {
+        let is_same = |other: f64| other.to_bits() == float.to_bits();
+        if float == f64::INFINITY {
+            self.varint(INFINITE);
+        } else if is_same((float as u32).into()) {
+            self.varint(FIRST_INTEGER + float as u64);
+        } else if is_same((float as f32).into()) {
+            self.varint(SINGLE);
+            self.0.extend((float as f32).to_le_bytes());
         } else {
-            self.whole(DOUBLE);
-            self.0.extend(real.to_le_bytes());
+            self.varint(DOUBLE);
+            self.0.extend(float.to_le_bytes());
         }
     }
 
@@ -72,8 +72,8 @@ impl<'a> Reader<'a> {
         self.byte().filter(|&byte| byte < 2).map(|byte| byte == 1)
     }
 
-    /// Below 2^63, so that a counter has room to go on.
-    pub fn whole<T: TryFrom<u64>>(&mut self) -> Option<T> {
+    /// Reads a number below 2^63, so that a counter cannot soon overflow.
+    pub fn varint<T: TryFrom<u64>>(&mut self) -> Option<T> {
         let mut number = 0;
         for shift in (0..63).step_by(7) {
             let byte = self.byte()?;
@@ -85,24 +85,24 @@ impl<'a> Reader<'a> {
         None
     }
 
-    /// Of things that follow, each of a byte at least.
+    /// Reads the number of items that follow. Each takes at least a byte, so a count beyond the input is refused.
     pub fn count(&mut self) -> Option<usize> {
-        self.whole().filter(|&count| count <= self.0.len())
+        self.varint().filter(|&count| count <= self.0.len())
     }
 
-    /// It may be infinite, but is a number.
-    pub fn real(&mut self) -> Option<f64> {
-        let real = match self.whole()? {
+    /// Accepts infinity, but not NaN.
+    pub fn float(&mut self) -> Option<f64> {
+        let float = match self.varint()? {
             INFINITE => f64::INFINITY,
             SINGLE => f32::from_le_bytes(self.array()?).into(),
             DOUBLE => f64::from_le_bytes(self.array()?),
-            whole => (whole - FIRST_WHOLE) as f64,
+            whole => (whole - FIRST_INTEGER) as f64,
         };
-        (!real.is_nan()).then_some(real)
+        (!float.is_nan()).then_some(float)
     }
 
     pub fn finite(&mut self) -> Option<f64> {
-        self.real().filter(|real| real.is_finite())
+        self.float().filter(|float| float.is_finite())
     }
 
     pub fn text(&mut self) -> Option<&'a str> {

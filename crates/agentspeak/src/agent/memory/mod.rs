@@ -1,30 +1,31 @@
-//! An agent as bytes, and back.
+//! Serialises an agent to a blob of bytes, and back.
 //!
-//! A blob is the version, the program's fingerprint, a table of all terms, and then the agent, which names terms by
-//! their place in the table. [`pack`] is the layout. Whatever can be worked out is left out, so that it cannot lie.
+//! A blob is the version, the program's fingerprint, a table of all terms, and then the agent, which refers to terms by
+//! their index in the table. [`pack`] defines the layout. Whatever can be recomputed is left out, so that a blob cannot
+//! contradict itself.
 
 mod bytes;
 mod pack;
 mod term_table;
 mod unpack;
 
-use crate::term::Change;
+use crate::term::EventKind;
 
-/// It must rise with any change to the layout, or to how plans are compiled into steps and variables.
+/// The version must rise with any change to the layout, or to how plans are compiled into steps and variables.
 const VERSION: u8 = 1;
 
-/// The place of each is its code.
-const CHANGES: [Change; Change::COUNT] = [
-    Change::Believed,
-    Change::Forgotten,
-    Change::Achieve,
-    Change::AchieveFailed,
-    Change::Test,
-    Change::TestFailed,
+/// The index of each kind is its code in a blob.
+const EVENT_KINDS: [EventKind; EventKind::COUNT] = [
+    EventKind::BeliefAdded,
+    EventKind::BeliefRemoved,
+    EventKind::Achieve,
+    EventKind::AchieveFailed,
+    EventKind::Test,
+    EventKind::TestFailed,
 ];
 
-/// The codes of what an intention is doing.
-mod doing {
+/// The codes of an intention's state in a blob.
+mod state_code {
     pub const READY: u8 = 0;
     pub const ACTING: u8 = 1;
     pub const AWAITING_TIME: u8 = 2;

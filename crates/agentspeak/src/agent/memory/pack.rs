@@ -1,15 +1,19 @@
 //! Writes an agent. Structs are taken apart in full, so that a new field cannot be forgotten.
 
-use super::{CHANGES, VERSION, bytes::Writer, doing, term_table::TableWriter};
+use super::{EVENT_KINDS, VERSION, bytes::Writer, state_code, term_table::TableWriter};
 use crate::{
     Agent, Program,
-    agent::intention::{Asker, Awaited, Event, Frame, Intention, Loop, Pending, Standing, State, Wait},
+    agent::intention::{
+        ActiveIntention, Asker, Awaited, Event, Frame, IntentionState, LoopState, PendingEvent, Scheduling,
+        Wait,
+    },
     solver::Mark,
-    term::{Change, Closed, Term},
+    term::{DetachedTerm, EventKind, Term},
 };
 
 impl Agent {
-    /// Its whole state between two turns, for [`Agent::unpack`]. The same state always gives the same bytes.
+    /// Serialises the agent's whole state between two turns, for [`Agent::unpack`]. The same state always gives the
+    /// same bytes.
     pub fn pack(&self, program: &Program) -> Vec<u8> {
         let mut packer = Packer::default();
         packer.agent(self);
@@ -28,33 +32,38 @@ struct Packer {
 }
 
 impl Packer {
-    fn agent(&mut self, Agent { intentions, events, beliefs, seen, counter, started }: &Agent) {
+    fn agent(&mut self, Agent { intentions, events, beliefs, last_percepts, counter, started }: &Agent) {
         self.out.flag(*started);
-        self.out.whole(*counter);
-        self.each(seen, |packer, rows| packer.each(rows.iter(), |packer, row| packer.each(row, Self::term)));
-        self.out.real(beliefs.next_fading.unwrap_or(f64::INFINITY));
+        self.out.varint(*counter);
+        self.each(last_percepts, |packer, rows| {
+            packer.each(rows.iter(), |packer, row| packer.each(row, Self::term))
+        });
+        self.out.float(beliefs.next_fading.unwrap_or(f64::INFINITY));
         self.each(beliefs.all(), |packer, belief| {
-            packer.closed(&belief.literal);
-            packer.out.whole(belief.rank);
-            packer.out.real(belief.fades_at);
+            packer.detached(&belief.literal);
+            packer.out.varint(belief.rank);
+            packer.out.float(belief.fades_at);
         });
         self.each(events, Self::pending);
         self.each(intentions, Self::intention);
     }
 
-    /// An event that waits has no plan beneath it, and so no origins.
-    fn pending(&mut self, Pending { event, steps, suspended, asker }: &Pending) {
-        self.change(event.change);
-        self.closed(&event.literal);
-        self.out.whole(*steps);
+    /// A pending event has no calling plan, and so no origins.
+    fn pending(&mut self, PendingEvent { event, steps, suspended, asker }: &PendingEvent) {
+        self.event_kind(event.kind);
+        self.detached(&event.literal);
+        self.out.varint(*steps);
         self.out.flag(*suspended);
         self.optional(asker.as_deref(), Self::asker);
     }
 
-    fn intention(&mut self, intention: &Intention) {
-        let Intention { state, suspended, standing, steps, frames, bindings, loops, asker } = intention;
+    fn intention(&mut self, intention: &ActiveIntention) {
+        let ActiveIntention { state, suspended, scheduling, steps, frames, bindings, loops, asker } =
+            intention;
         self.each(bindings.values(), |packer, value| packer.optional(value.as_ref(), Self::term));
-        bindings.trail().iter().for_each(|&variable| self.out.whole(variable));
+        for &variable in bindings.trail().iter() {
+            self.out.varint(variable);
+        }
         self.out.count(frames.len());
         for (height, frame) in frames.iter().enumerate() {
             let end = frames.get(height + 1).map_or(loops.len(), |above| above.loops as usize);
@@ -62,60 +71,60 @@ impl Packer {
         }
         self.state(state);
         self.out.flag(*suspended);
-        self.standing(*standing);
-        self.out.whole(*steps);
+        self.scheduling(*scheduling);
+        self.out.varint(*steps);
         self.optional(asker.as_deref(), Self::asker);
     }
 
-    /// Its base follows from its mark, and the number of its loops from its next step.
-    fn frame(&mut self, frame: &Frame, loops: &[Loop]) {
-        let Frame { event, plan, next, base: _, mark, loops: _, standing } = frame;
-        let Event { change, literal, origins } = event;
+    /// A frame's `base` is recomputed from its mark, and the number of its loops from its next step.
+    fn frame(&mut self, frame: &Frame, loops: &[LoopState]) {
+        let Frame { event, plan, next, base: _, mark, loops: _, scheduling } = frame;
+        let Event { kind, literal, origins } = event;
         self.mark(*mark);
-        self.change(*change);
-        self.closed(literal);
-        self.each(origins, |packer, &origin| packer.out.whole(origin));
-        self.out.whole(*plan);
-        self.out.whole(*next);
-        self.standing(*standing);
-        for Loop { mark, solutions } in loops {
+        self.event_kind(*kind);
+        self.detached(literal);
+        self.each(origins, |packer, &origin| packer.out.varint(origin));
+        self.out.varint(*plan);
+        self.out.varint(*next);
+        self.scheduling(*scheduling);
+        for LoopState { mark, solutions } in loops {
             self.mark(*mark);
-            self.each(solutions.as_slice(), Self::closed);
+            self.each(solutions.as_slice(), Self::detached);
         }
     }
 
-    fn state(&mut self, state: &State) {
+    fn state(&mut self, state: &IntentionState) {
         match state {
-            State::Ready => self.out.byte(doing::READY),
-            State::Acting { action, ticket } => {
-                self.out.byte(doing::ACTING);
+            IntentionState::Ready => self.out.byte(state_code::READY),
+            IntentionState::Acting { action, ticket } => {
+                self.out.byte(state_code::ACTING);
                 self.term(action);
-                self.out.whole(*ticket);
+                self.out.varint(*ticket);
             }
-            State::Waiting(wait) => self.wait(wait),
+            IntentionState::Waiting(wait) => self.wait(wait),
         }
     }
 
     fn wait(&mut self, Wait { awaited, began, until, elapsed }: &Wait) {
         match awaited {
-            Awaited::Time => self.out.byte(doing::AWAITING_TIME),
-            Awaited::Event(change, pattern) => {
-                self.out.byte(doing::AWAITING_EVENT);
-                self.change(*change);
-                self.term(pattern);
+            Awaited::Time => self.out.byte(state_code::AWAITING_TIME),
+            Awaited::Event(kind, head_entry) => {
+                self.out.byte(state_code::AWAITING_EVENT);
+                self.event_kind(*kind);
+                self.term(head_entry);
             }
             Awaited::Condition(condition) => {
-                self.out.byte(doing::AWAITING_CONDITION);
+                self.out.byte(state_code::AWAITING_CONDITION);
                 self.term(condition);
             }
             Awaited::Reply { conversation, answer } => {
-                self.out.byte(doing::AWAITING_REPLY);
+                self.out.byte(state_code::AWAITING_REPLY);
                 self.out.text(conversation);
                 self.term(answer);
             }
         }
-        self.out.real(*began);
-        self.out.real(*until);
+        self.out.float(*began);
+        self.out.float(*until);
         self.optional(elapsed.as_ref(), Self::term);
     }
 
@@ -124,27 +133,27 @@ impl Packer {
         self.out.text(conversation);
     }
 
-    fn standing(&mut self, Standing { priority, atomic }: Standing) {
-        self.out.real(priority.into());
+    fn scheduling(&mut self, Scheduling { priority, atomic }: Scheduling) {
+        self.out.float(priority.into());
         self.out.flag(atomic);
     }
 
     fn mark(&mut self, Mark { variables, bound }: Mark) {
-        self.out.whole(variables);
-        self.out.whole(bound);
+        self.out.varint(variables);
+        self.out.varint(bound);
     }
 
-    fn change(&mut self, change: Change) {
-        self.out.byte(CHANGES.iter().take_while(|&&known| known != change).count() as u8);
+    fn event_kind(&mut self, kind: EventKind) {
+        self.out.byte(EVENT_KINDS.iter().take_while(|&&known| known != kind).count() as u8);
     }
 
-    fn closed(&mut self, Closed { term, variables }: &Closed) {
+    fn detached(&mut self, DetachedTerm { term, variables }: &DetachedTerm) {
         self.term(term);
-        self.out.whole(*variables);
+        self.out.varint(*variables);
     }
 
     fn term(&mut self, term: &Term) {
-        self.out.whole(self.table.place_of(term));
+        self.out.varint(self.table.index_of(term));
     }
 
     fn optional<T>(&mut self, item: Option<T>, write: impl FnOnce(&mut Self, T)) {
@@ -157,6 +166,8 @@ impl Packer {
     fn each<T>(&mut self, items: impl IntoIterator<Item = T, IntoIter: Clone>, write: impl Fn(&mut Self, T)) {
         let items = items.into_iter();
         self.out.count(items.clone().count());
-        items.for_each(|item| write(self, item));
+        for item in items {
+            write(self, item);
+        }
     }
 }

@@ -6,46 +6,46 @@ use std::{collections::HashMap, sync::Arc};
 use rustc_hash::FxHashMap;
 
 use super::{
-    CHANGES,
+    EVENT_KINDS,
     bytes::{Reader, Writer},
 };
 use crate::{
-    limits::DEEPEST_TERM,
+    limits::MAX_TERM_DEPTH,
     syntax,
-    term::{Arguments, Compound, Form, Head, Kind, List, Term},
+    term::{Arguments, Compound, Form, Head, HeadKind, List, Term},
 };
 
-/// Sources are put on a term after its depth has been checked.
-const DEEPEST_HELD: u16 = DEEPEST_TERM + 4;
+/// Sources are added to a term after its depth has been checked, so a stored term may be a little deeper.
+const MAX_STORED_DEPTH: u16 = MAX_TERM_DEPTH + 4;
 
-/// What an entry starts with. A compound adds the place of its head to `FIRST_HEAD`.
+/// The tags of terms. A compound's tag is `FIRST_HEAD` plus the index of its head.
 const NUMBER: u32 = 0;
 const ATOM: u32 = 1;
 const TEXT: u32 = 2;
 const VARIABLE: u32 = 3;
 const LIST: u32 = 4;
 const LIST_WITH_TAIL: u32 = 5;
-/// It keeps the whole list, whose size it is charged for.
+/// A suffix of a list. It refers to the whole list, whose size counts against the limits.
 const REST_OF_LIST: u32 = 6;
 const FIRST_HEAD: u32 = 7;
 
-/// What a head starts with.
+/// The tags of heads.
 const LITERAL: u8 = 0;
 const QUALIFIED: u8 = 1;
 const TRIGGER: u8 = 2;
 const BUILT_IN: u8 = 3;
 
-/// Distinct runs of bytes, in the order in which they were first entered.
+/// Distinct byte strings, in the order in which they were first added.
 #[derive(Default)]
-struct Entries {
-    places: HashMap<Vec<u8>, u32>,
+struct InternTable {
+    indices: HashMap<Vec<u8>, u32>,
     bytes: Vec<u8>,
 }
 
-impl Entries {
-    fn enter(&mut self, Writer(entry): Writer) -> u32 {
-        let next = self.places.len() as u32;
-        *self.places.entry(entry).or_insert_with_key(|entry| {
+impl InternTable {
+    fn intern(&mut self, Writer(entry): Writer) -> u32 {
+        let next = self.indices.len() as u32;
+        *self.indices.entry(entry).or_insert_with_key(|entry| {
             self.bytes.extend(entry);
             next
         })
@@ -54,9 +54,9 @@ impl Entries {
 
 #[derive(Default)]
 pub(super) struct TableWriter {
-    heads: Entries,
-    terms: Entries,
-    /// These two only save going through a shared term or name again. The bytes would be the same without them.
+    heads: InternTable,
+    terms: InternTable,
+    /// These two caches only avoid visiting a shared term or name again. The bytes would be the same without them.
     terms_by_address: FxHashMap<usize, u32>,
     heads_by_address: FxHashMap<(usize, u8, usize, [bool; 2]), u32>,
 }
@@ -64,146 +64,159 @@ pub(super) struct TableWriter {
 impl TableWriter {
     pub fn write(self, out: &mut Writer) {
         for entries in [self.heads, self.terms] {
-            out.count(entries.places.len());
+            out.count(entries.indices.len());
             out.0.extend(entries.bytes);
         }
     }
 
-    /// The term must live as long as the table does.
-    pub fn place_of(&mut self, term: &Term) -> u32 {
+    /// Adds a term if it is new, and returns its index. The term must outlive the table, which caches by address.
+    pub fn index_of(&mut self, term: &Term) -> u32 {
         let mut entry = Writer::default();
         match &term.0 {
             Form::Number(value) => {
-                entry.whole(NUMBER);
-                entry.real(*value);
+                entry.varint(NUMBER);
+                entry.float(*value);
             }
-            Form::Atom(name) => return self.letters(ATOM, name),
-            Form::Text(text) => return self.letters(TEXT, text),
+            Form::Atom(name) => return self.string(ATOM, name),
+            Form::Text(text) => return self.string(TEXT, text),
             Form::Variable(number) => {
-                entry.whole(VARIABLE);
-                entry.whole(*number);
+                entry.varint(VARIABLE);
+                entry.varint(*number);
             }
             Form::List(list) => return self.list(list),
             Form::Compound(compound) => {
-                return self.once(Arc::as_ptr(compound).addr(), |table| table.compound(compound));
+                return self
+                    .cached_by_address(Arc::as_ptr(compound).addr(), |table| table.compound(compound));
             }
         }
-        self.terms.enter(entry)
+        self.terms.intern(entry)
     }
 
-    fn once(&mut self, address: usize, entry: impl FnOnce(&mut Self) -> Writer) -> u32 {
-        if let Some(&place) = self.terms_by_address.get(&address) {
-            return place;
+    fn cached_by_address(&mut self, address: usize, entry: impl FnOnce(&mut Self) -> Writer) -> u32 {
+        if let Some(&index) = self.terms_by_address.get(&address) {
+            return index;
         }
         let entry = entry(self);
-        let place = self.terms.enter(entry);
-        self.terms_by_address.insert(address, place);
-        place
+        let index = self.terms.intern(entry);
+        self.terms_by_address.insert(address, index);
+        index
     }
 
-    fn letters(&mut self, code: u32, text: &str) -> u32 {
+    fn string(&mut self, code: u32, text: &str) -> u32 {
         let mut entry = Writer::default();
         let write = move || {
-            entry.whole(code);
+            entry.varint(code);
             entry.text(text);
             entry
         };
-        // A short name lies within its term, and may have the address of the list that holds it.
+        // A short name is stored inline, and may have the same address as the list that holds it.
         if text.len() > size_of::<Term>() {
-            self.once(text.as_ptr().addr(), |_| write())
+            self.cached_by_address(text.as_ptr().addr(), |_| write())
         } else {
-            self.terms.enter(write())
+            self.terms.intern(write())
         }
     }
 
     fn list(&mut self, list: &List) -> u32 {
-        let (items, skipped) = list.whole();
-        let whole = self.once(items.as_ptr().addr(), |table| {
+        let (items, skipped) = list.backing_items();
+        let whole = self.cached_by_address(items.as_ptr().addr(), |table| {
             let mut entry = Writer::default();
-            entry.whole(if list.tail().is_some() { LIST_WITH_TAIL } else { LIST });
+            entry.varint(if list.tail().is_some() { LIST_WITH_TAIL } else { LIST });
             entry.count(items.len());
-            items.iter().chain(list.tail()).for_each(|part| entry.whole(table.place_of(part)));
+            for part in items.iter().chain(list.tail()) {
+                entry.varint(table.index_of(part));
+            }
             entry
         });
         if skipped == 0 {
             return whole;
         }
         let mut entry = Writer::default();
-        [REST_OF_LIST, whole, skipped].into_iter().for_each(|number| entry.whole(number));
-        self.terms.enter(entry)
+        for number in [REST_OF_LIST, whole, skipped] {
+            entry.varint(number);
+        }
+        self.terms.intern(entry)
     }
 
     fn compound(&mut self, Compound { head, arguments, annotations, .. }: &Compound) -> Writer {
         let code = match head.kind {
-            Kind::Literal => LITERAL,
-            Kind::Qualified => QUALIFIED,
-            Kind::Trigger(_) => TRIGGER,
+            HeadKind::Literal => LITERAL,
+            HeadKind::Qualified => QUALIFIED,
+            HeadKind::Trigger(_) => TRIGGER,
             _ => BUILT_IN,
         };
-        let (arity, flags) = (arguments.len(), [head.negated, !annotations.is_empty()]);
+        let arity = arguments.len();
+        let flags = [head.negated, !annotations.is_empty()];
         let known = self.heads_by_address.entry((head.name.as_ptr().addr(), code, arity, flags));
-        let place = *known.or_insert_with(|| {
-            let mut pattern = Writer::default();
-            pattern.byte(code);
-            pattern.text(&head.name);
-            pattern.count(arity);
-            flags.into_iter().for_each(|flag| pattern.flag(flag));
-            self.heads.enter(pattern)
+        let index = *known.or_insert_with(|| {
+            let mut head_entry = Writer::default();
+            head_entry.byte(code);
+            head_entry.text(&head.name);
+            head_entry.count(arity);
+            for flag in flags {
+                head_entry.flag(flag);
+            }
+            self.heads.intern(head_entry)
         });
         let mut entry = Writer::default();
-        entry.whole(FIRST_HEAD + place);
-        arguments.iter().for_each(|argument| entry.whole(self.place_of(argument)));
+        entry.varint(FIRST_HEAD + index);
+        for argument in arguments {
+            entry.varint(self.index_of(argument));
+        }
         if !annotations.is_empty() {
-            entry.whole(self.list(annotations));
+            entry.varint(self.list(annotations));
         }
         entry
     }
 }
 
-/// A term that has been read, and what must be known to tell where it may be used.
+/// A term that has been read, and the facts that decide where it may be used.
 pub(super) struct Entry {
     pub term: Term,
-    pub extent: Extent,
+    pub stats: TermStats,
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Extent {
-    /// One more than its highest variable, or else 0.
+pub(super) struct TermStats {
+    /// One more than the term's highest variable, or 0 if it has none.
     pub variables: u32,
     pub has_variable_zero: bool,
-    /// Its parts if nothing were shared. Sixteen bytes of a string or of a name are one.
-    weight: u64,
+    /// The number of the term's parts if nothing were shared. Sixteen bytes of a string or of a name count as one.
+    expanded_size: u64,
 }
 
-impl Extent {
+impl TermStats {
     fn of_name(name: &str) -> Self {
-        Self { weight: 1 + name.len() as u64 / 16, ..Self::default() }
+        Self { expanded_size: 1 + name.len() as u64 / 16, ..Self::default() }
     }
 
     fn include(&mut self, part: &Entry) -> Term {
-        self.variables = self.variables.max(part.extent.variables);
-        self.has_variable_zero |= part.extent.has_variable_zero;
-        self.weight = self.weight.saturating_add(part.extent.weight);
+        self.variables = self.variables.max(part.stats.variables);
+        self.has_variable_zero |= part.stats.has_variable_zero;
+        self.expanded_size = self.expanded_size.saturating_add(part.stats.expanded_size);
         part.term.clone()
     }
 }
 
-/// All but the parts of a compound.
-struct Pattern {
+/// Everything about a compound but its arguments and annotations.
+struct HeadEntry {
     head: Head,
     arity: usize,
     is_annotated: bool,
 }
 
-impl Pattern {
+impl HeadEntry {
     fn read(input: &mut Reader) -> Option<Self> {
-        let (code, name, arity) = (input.byte()?, input.text()?, input.count()?);
-        let (negated, is_annotated) = (input.flag()?, input.flag()?);
+        let code = input.byte()?;
+        let name = input.text()?;
+        let arity = input.count()?;
+        let negated = input.flag()?;
+        let is_annotated = input.flag()?;
         let kind = match (code, arity) {
-            (LITERAL, _) => Kind::Literal,
-            (QUALIFIED, 1) if name.is_empty() => Kind::Qualified,
+            (LITERAL, _) => HeadKind::Literal,
+            (QUALIFIED, 1) if name.is_empty() => HeadKind::Qualified,
             _ if negated || is_annotated => return None,
-            (TRIGGER, 1) => Kind::Trigger(CHANGES.into_iter().find(|change| change.sign() == name)?),
+            (TRIGGER, 1) => HeadKind::Trigger(EVENT_KINDS.into_iter().find(|kind| kind.sign() == name)?),
             (BUILT_IN, _) => syntax::built_in(name, arity)?,
             _ => return None,
         };
@@ -214,13 +227,14 @@ impl Pattern {
 pub(super) struct Table(Vec<Entry>);
 
 impl Table {
-    /// With sharing a few bytes could stand for a vast term, so none may weigh more than `heaviest`.
-    pub fn read(input: &mut Reader, heaviest: u64) -> Option<Self> {
-        let patterns: Vec<_> = (0..input.count()?).map(|_| Pattern::read(input)).collect::<Option<_>>()?;
+    /// With sharing, a few bytes could stand for a vast term, so none may expand to more than `max_size` parts.
+    pub fn read(input: &mut Reader, max_size: u64) -> Option<Self> {
+        let head_entries: Vec<_> =
+            (0..input.count()?).map(|_| HeadEntry::read(input)).collect::<Option<_>>()?;
         let mut table = Self(Vec::new());
         for _ in 0..input.count()? {
-            let entry = table.read_entry(input, &patterns)?;
-            if entry.extent.weight > heaviest || entry.term.shape().depth > DEEPEST_HELD {
+            let entry = table.read_entry(input, &head_entries)?;
+            if entry.stats.expanded_size > max_size || entry.term.shape().depth > MAX_STORED_DEPTH {
                 return None;
             }
             table.0.push(entry);
@@ -228,52 +242,57 @@ impl Table {
         Some(table)
     }
 
-    /// The one whose place comes next.
+    /// Reads an index, and returns that entry.
     pub fn entry(&self, input: &mut Reader) -> Option<&Entry> {
-        self.0.get(input.whole::<usize>()?)
+        self.0.get(input.varint::<usize>()?)
     }
 
-    fn read_entry(&self, input: &mut Reader, patterns: &[Pattern]) -> Option<Entry> {
-        let mut extent = Extent::of_name("");
-        let term = match input.whole()? {
+    fn read_entry(&self, input: &mut Reader, head_entries: &[HeadEntry]) -> Option<Entry> {
+        let mut stats = TermStats::of_name("");
+        let term = match input.varint()? {
             NUMBER => Term::number(input.finite()?),
             code @ (ATOM | TEXT) => {
                 let text = input.text()?;
-                extent = Extent::of_name(text);
+                stats = TermStats::of_name(text);
                 if code == ATOM { Term::atom(text) } else { Term::text(text) }
             }
             VARIABLE => {
-                let number: u32 = input.whole()?;
-                (extent.variables, extent.has_variable_zero) = (number.checked_add(1)?, number == 0);
+                let number: u32 = input.varint()?;
+                stats.variables = number.checked_add(1)?;
+                stats.has_variable_zero = number == 0;
                 Term::variable(number)
             }
             code @ (LIST | LIST_WITH_TAIL) => {
                 let count = input.count()?;
-                let mut part = || Some(extent.include(self.entry(input)?));
+                let mut part = || Some(stats.include(self.entry(input)?));
                 let items = (0..count).map(|_| part()).collect::<Option<_>>()?;
                 let tail = if code == LIST { None } else { Some(part()?) };
                 Term(Form::List(List::ending(items, tail)))
             }
             REST_OF_LIST => {
-                let (whole, skipped) = (self.entry(input)?, input.whole::<usize>()?);
+                let whole = self.entry(input)?;
+                let skipped = input.varint::<usize>()?;
                 let Form::List(list) = &whole.term.0 else { return None };
-                extent = whole.extent;
-                (skipped < list.items().len()).then(|| list.after(skipped))?
+                stats = whole.stats;
+                if skipped >= list.items().len() {
+                    return None;
+                }
+                list.after(skipped)
             }
-            code => return self.read_compound(input, patterns.get((code - FIRST_HEAD) as usize)?),
+            code => return self.read_compound(input, head_entries.get((code - FIRST_HEAD) as usize)?),
         };
-        Some(Entry { term, extent })
+        Some(Entry { term, stats })
     }
 
-    fn read_compound(&self, input: &mut Reader, pattern: &Pattern) -> Option<Entry> {
-        let mut extent = Extent::of_name(&pattern.head.name);
-        let mut part = || Some(extent.include(self.entry(input)?));
-        let arguments: Arguments = (0..pattern.arity).map(|_| part()).collect::<Option<_>>()?;
-        let annotations = if pattern.is_annotated { part()?.0 } else { Form::List(List::EMPTY) };
+    fn read_compound(&self, input: &mut Reader, head_entry: &HeadEntry) -> Option<Entry> {
+        let mut stats = TermStats::of_name(&head_entry.head.name);
+        let mut part = || Some(stats.include(self.entry(input)?));
+        let arguments: Arguments = (0..head_entry.arity).map(|_| part()).collect::<Option<_>>()?;
+        let annotations = if head_entry.is_annotated { part()?.0 } else { Form::List(List::EMPTY) };
         let Form::List(annotations) = annotations else { return None };
-        if pattern.head.kind == Kind::Qualified && !matches!(arguments[0].0, Form::Variable(_)) {
+        if head_entry.head.kind == HeadKind::Qualified && !matches!(arguments[0].0, Form::Variable(_)) {
             return None;
         }
-        Some(Entry { term: Term::compound(pattern.head.clone(), arguments, annotations), extent })
+        Some(Entry { term: Term::compound(head_entry.head.clone(), arguments, annotations), stats })
     }
 }

@@ -1,14 +1,17 @@
-//! Reads an agent from bytes that anybody may have written. All that the interpreter takes for granted is checked here.
+//! Reads an agent from untrusted bytes. Every invariant that the interpreter relies on is checked here.
 
-use super::{CHANGES, VERSION, bytes::Reader, doing, term_table::Table};
+use super::{EVENT_KINDS, VERSION, bytes::Reader, state_code, term_table::Table};
 use crate::{
     Agent, Limits, Program, Rows,
     agent::{
         beliefs::Beliefs,
-        intention::{Asker, Awaited, Event, Frame, Intention, Loop, Pending, Standing, State, Wait},
+        intention::{
+            ActiveIntention, Asker, Awaited, Event, Frame, IntentionState, LoopState, PendingEvent,
+            Scheduling, Wait,
+        },
     },
     solver::{Bindings, Mark},
-    term::{Change, Closed, Form, Term},
+    term::{DetachedTerm, EventKind, Form, Term},
 };
 
 impl Agent {
@@ -19,10 +22,12 @@ impl Agent {
         require(input.byte()? == VERSION && input.array()? == program.fingerprint.to_le_bytes())?;
         // Only a term that is built is held to `term_size`. A belief gathers annotations, and a source may spell out
         // a term of any size.
-        let heaviest = limits.belief_size.saturating_add(u64::from(limits.term_size) + program.source_bytes);
-        let table = Table::read(&mut input, heaviest)?;
+        let max_size = limits.belief_size.saturating_add(u64::from(limits.term_size) + program.source_bytes);
+        let table = Table::read(&mut input, max_size)?;
         let mut unpacker = Unpacker { input, table, program, limits };
-        unpacker.agent().filter(|_| unpacker.input.0.is_empty())
+        let agent = unpacker.agent()?;
+        require(unpacker.input.0.is_empty())?;
+        Some(agent)
     }
 }
 
@@ -30,8 +35,8 @@ fn require(holds: bool) -> Option<()> {
     holds.then_some(())
 }
 
-/// Of variables whose value is another, which the solver follows without counting steps. `None` unless each points to
-/// an older one, which rules out a ring.
+/// The longest chain of variables that are bound to variables, which the solver follows without counting steps. Returns
+/// `None` unless each points to an older one, which rules out a cycle.
 fn longest_chain(values: &[Option<(Term, u32)>]) -> Option<u32> {
     let mut lengths = vec![0];
     for value in values {
@@ -45,18 +50,18 @@ fn longest_chain(values: &[Option<(Term, u32)>]) -> Option<u32> {
 
 /// Checks an intention's marks, from the outermost inwards. Going back to one must leave every variable that is still
 /// named, whether by a value or by a plan.
-struct Marks {
+struct MarkValidator {
     /// For each length of the trail, the highest variable that it binds or that their values name.
     highest_named: Vec<u32>,
-    /// What the next mark must keep.
+    /// The least that the next mark must keep.
     least: Mark,
-    most_variables: u32,
+    max_variables: u32,
 }
 
-impl Marks {
-    fn admit(&mut self, mark: Mark) -> Option<Mark> {
+impl MarkValidator {
+    fn validate(&mut self, mark: Mark) -> Option<Mark> {
         let needed = self.least.variables.max(*self.highest_named.get(mark.bound as usize)?);
-        require(mark.bound >= self.least.bound && (needed..=self.most_variables).contains(&mark.variables))?;
+        require(mark.bound >= self.least.bound && (needed..=self.max_variables).contains(&mark.variables))?;
         self.least = mark;
         Some(mark)
     }
@@ -71,52 +76,57 @@ struct Unpacker<'a> {
 
 impl Unpacker<'_> {
     fn agent(&mut self) -> Option<Agent> {
-        let (started, counter) = (self.input.flag()?, self.input.whole()?);
-        let seen = self.each(usize::MAX, Self::rows)?;
-        require(seen.len() == if started { self.program.watched.len() } else { 0 })?;
+        let started = self.input.flag()?;
+        let counter = self.input.varint()?;
+        let last_percepts = self.each(usize::MAX, Self::rows)?;
+        require(last_percepts.len() == if started { self.program.watched.len() } else { 0 })?;
         let beliefs = self.beliefs()?;
         let events = self.each(self.limits.events(), Self::pending)?.into();
         let intentions = self.each(self.limits.intentions, |unpacker| unpacker.intention(counter))?.into();
-        Some(Agent { intentions, events, beliefs, seen, counter, started })
+        Some(Agent { intentions, events, beliefs, last_percepts, counter, started })
     }
 
     fn rows(&mut self) -> Option<Rows> {
-        let most = self.limits.term_size as usize;
-        Rows::of(self.each(usize::MAX, |unpacker| unpacker.each(most, Self::ground))?)
+        let max = self.limits.term_size as usize;
+        Rows::of(self.each(usize::MAX, |unpacker| unpacker.each(max, Self::ground))?)
     }
 
     fn beliefs(&mut self) -> Option<Beliefs> {
-        let (mut beliefs, next_fading) = (Beliefs::default(), self.input.real()?);
+        let mut beliefs = Beliefs::default();
+        let next_fading = self.input.float()?;
         require(next_fading > f64::NEG_INFINITY)?;
         beliefs.next_fading = next_fading.is_finite().then_some(next_fading);
         for _ in 0..self.input.count()? {
-            let (literal, rank, fades_at) = (self.closed()?, self.input.whole()?, self.input.real()?);
+            let literal = self.detached()?;
+            let rank = self.input.varint()?;
+            let fades_at = self.input.float()?;
             require(fades_at >= next_fading)?;
             beliefs.restore(literal, rank, fades_at, self.limits)?;
         }
         Some(beliefs)
     }
 
-    fn pending(&mut self) -> Option<Pending> {
-        Some(Pending {
-            event: Event::new(self.change()?, self.closed()?),
-            steps: self.input.whole()?,
+    fn pending(&mut self) -> Option<PendingEvent> {
+        Some(PendingEvent {
+            event: Event::new(self.event_kind()?, self.detached()?),
+            steps: self.input.varint()?,
             suspended: self.input.flag()?,
             asker: self.optional(Self::asker)?,
         })
     }
 
-    fn intention(&mut self, last_ticket: u64) -> Option<Intention> {
-        let ((bindings, mut marks), mut loops) = (self.bindings()?, Vec::new());
+    fn intention(&mut self, last_ticket: u64) -> Option<ActiveIntention> {
+        let (bindings, mut marks) = self.bindings()?;
+        let mut loops = Vec::new();
         let frames =
             self.each(self.limits.depth as usize, |unpacker| unpacker.frame(&mut marks, &mut loops))?;
         require(!frames.is_empty())?;
-        let variables = marks.admit(bindings.mark())?.variables;
-        Some(Intention {
+        let variables = marks.validate(bindings.mark())?.variables;
+        Some(ActiveIntention {
             state: self.state(variables, last_ticket)?,
             suspended: self.input.flag()?,
-            standing: self.standing()?,
-            steps: self.input.whole()?,
+            scheduling: self.scheduling()?,
+            steps: self.input.varint()?,
             asker: self.optional(Self::asker)?,
             frames,
             bindings,
@@ -125,101 +135,113 @@ impl Unpacker<'_> {
     }
 
     /// A value may hold its own variable, as after `X = f(X)`: the solver's limits end that.
-    fn bindings(&mut self) -> Option<(Bindings, Marks)> {
+    fn bindings(&mut self) -> Option<(Bindings, MarkValidator)> {
         let count = u32::try_from(self.input.count()?).ok()?;
         let mut values: Vec<_> =
             (0..count).map(|_| self.optional(|unpacker| unpacker.value(count))).collect::<Option<_>>()?;
         require(longest_chain(&values)? <= self.limits.term_size.saturating_add(self.limits.depth))?;
-        let (mut bindings, mut highest_named, mut highest) = (Bindings::default(), vec![0], 0);
+        let mut bindings = Bindings::default();
+        let mut highest_named = vec![0];
+        let mut highest = 0;
         bindings.allocate(count);
         for _ in 0..values.iter().flatten().count() {
-            let variable: u32 = self.input.whole()?;
+            let variable: u32 = self.input.varint()?;
             let (value, named) = values.get_mut(variable.checked_sub(1)? as usize)?.take()?;
             bindings.bind(variable, value);
             highest = named.max(variable).max(highest);
             highest_named.push(highest);
         }
         let least = Mark { variables: 0, bound: 0 };
-        Some((bindings, Marks { highest_named, least, most_variables: count }))
+        Some((bindings, MarkValidator { highest_named, least, max_variables: count }))
     }
 
-    fn frame(&mut self, marks: &mut Marks, loops: &mut Vec<Loop>) -> Option<Frame> {
-        let (mark, change, literal) = (marks.admit(self.mark()?)?, self.change()?, self.closed()?);
+    fn frame(&mut self, marks: &mut MarkValidator, loops: &mut Vec<LoopState>) -> Option<Frame> {
+        let mark = marks.validate(self.mark()?)?;
+        let kind = self.event_kind()?;
+        let literal = self.detached()?;
         let origins = self.each(literal.variables as usize, |unpacker| {
-            unpacker.input.whole().filter(|origin| (1..=mark.variables).contains(origin))
+            unpacker.input.varint().filter(|origin| (1..=mark.variables).contains(origin))
         })?;
-        let (number, next): (u32, u32) = (self.input.whole()?, self.input.whole()?);
+        let (number, next): (u32, u32) = (self.input.varint()?, self.input.varint()?);
         let plan = self.program.plans.get(number as usize)?;
-        require(plan.change == change && next as usize <= plan.body.len())?;
+        require(plan.event_kind == kind && next as usize <= plan.body.len())?;
         marks.least.variables =
             mark.variables.checked_add(literal.variables)?.checked_add(plan.variables.len() as u32)?;
         let frame = Frame {
-            event: Event { change, literal, origins: origins.into() },
+            event: Event { kind, literal, origins: origins.into() },
             plan: number,
             next,
             base: mark.variables.checked_add(1)?,
             mark,
             loops: loops.len() as u32,
-            standing: self.standing()?,
+            scheduling: self.scheduling()?,
         };
         for _ in 0..plan.loops_around(next as usize) {
-            let (mark, solutions) = (marks.admit(self.mark()?)?, self.each(usize::MAX, Self::closed)?);
+            let mark = marks.validate(self.mark()?)?;
+            let solutions = self.each(usize::MAX, Self::detached)?;
             let size: u64 = solutions.iter().map(|solution| u64::from(solution.term.shape().size)).sum();
             require(size <= self.limits.belief_size)?;
-            loops.push(Loop { mark, solutions: solutions.into_iter() });
+            loops.push(LoopState { mark, solutions: solutions.into_iter() });
         }
         Some(frame)
     }
 
-    fn state(&mut self, variables: u32, last_ticket: u64) -> Option<State> {
+    fn state(&mut self, variables: u32, last_ticket: u64) -> Option<IntentionState> {
         let term = |unpacker: &mut Self| unpacker.value(variables).map(|(term, _)| term);
         let awaited = match self.input.byte()? {
-            doing::READY => return Some(State::Ready),
-            doing::ACTING => {
-                // It is only shown, so its variables stand for nothing.
-                let (action, ticket) = (self.table.entry(&mut self.input)?.term.clone(), self.input.whole()?);
+            state_code::READY => return Some(IntentionState::Ready),
+            state_code::ACTING => {
+                // The action is only displayed, so its variables need no check.
+                let action = self.table.entry(&mut self.input)?.term.clone();
+                let ticket = self.input.varint()?;
                 require(action.literal().is_some() && ticket <= last_ticket)?;
-                return Some(State::Acting { action, ticket });
+                return Some(IntentionState::Acting { action, ticket });
             }
-            doing::AWAITING_TIME => Awaited::Time,
-            doing::AWAITING_EVENT => Awaited::Event(self.change()?, term(self)?),
-            doing::AWAITING_CONDITION => Awaited::Condition(term(self)?),
-            doing::AWAITING_REPLY => {
+            state_code::AWAITING_TIME => Awaited::Time,
+            state_code::AWAITING_EVENT => Awaited::Event(self.event_kind()?, term(self)?),
+            state_code::AWAITING_CONDITION => Awaited::Condition(term(self)?),
+            state_code::AWAITING_REPLY => {
                 Awaited::Reply { conversation: self.input.text()?.into(), answer: term(self)? }
             }
             _ => return None,
         };
-        let (began, until, elapsed) = (self.input.finite()?, self.input.real()?, self.optional(term)?);
-        (until >= began).then(|| State::Waiting(Wait { awaited, began, until, elapsed }.into()))
+        let began = self.input.finite()?;
+        let until = self.input.float()?;
+        let elapsed = self.optional(term)?;
+        require(until >= began)?;
+        Some(IntentionState::Waiting(Wait { awaited, began, until, elapsed }.into()))
     }
 
     fn asker(&mut self) -> Option<Box<Asker>> {
         Some(Asker { name: self.ground()?, conversation: self.input.text()?.into() }.into())
     }
 
-    fn standing(&mut self) -> Option<Standing> {
-        Some(Standing { priority: self.input.real()? as f32, atomic: self.input.flag()? })
+    fn scheduling(&mut self) -> Option<Scheduling> {
+        Some(Scheduling { priority: self.input.float()? as f32, atomic: self.input.flag()? })
     }
 
     fn mark(&mut self) -> Option<Mark> {
-        Some(Mark { variables: self.input.whole()?, bound: self.input.whole()? })
+        Some(Mark { variables: self.input.varint()?, bound: self.input.varint()? })
     }
 
-    fn change(&mut self) -> Option<Change> {
-        CHANGES.get(usize::from(self.input.byte()?)).copied()
+    fn event_kind(&mut self) -> Option<EventKind> {
+        EVENT_KINDS.get(usize::from(self.input.byte()?)).copied()
     }
 
-    fn closed(&mut self) -> Option<Closed> {
-        let (entry, variables) = (self.table.entry(&mut self.input)?, self.input.whole()?);
-        require((entry.extent.variables..=self.limits.term_size).contains(&variables))?;
-        Some(Closed { term: entry.term.clone(), variables })
+    fn detached(&mut self) -> Option<DetachedTerm> {
+        let entry = self.table.entry(&mut self.input)?;
+        let variables = self.input.varint()?;
+        require((entry.stats.variables..=self.limits.term_size).contains(&variables))?;
+        Some(DetachedTerm { term: entry.term.clone(), variables })
     }
 
-    /// A term of an intention that has so many variables, numbered from 1; and the highest that it names.
+    /// Reads a term of an intention whose variables are numbered from 1 to `variables`. Also returns the highest that
+    /// the term names.
     fn value(&mut self, variables: u32) -> Option<(Term, u32)> {
         let entry = self.table.entry(&mut self.input)?;
-        let highest = entry.extent.variables.saturating_sub(1);
-        (!entry.extent.has_variable_zero && highest <= variables).then(|| (entry.term.clone(), highest))
+        let highest = entry.stats.variables.saturating_sub(1);
+        require(!entry.stats.has_variable_zero && highest <= variables)?;
+        Some((entry.term.clone(), highest))
     }
 
     fn ground(&mut self) -> Option<Term> {
@@ -230,9 +252,9 @@ impl Unpacker<'_> {
         if self.input.flag()? { read(self).map(Some) } else { Some(None) }
     }
 
-    /// Room is taken as items are read, and never on the word of their count.
-    fn each<T>(&mut self, most: usize, mut read: impl FnMut(&mut Self) -> Option<T>) -> Option<Vec<T>> {
-        let count = self.input.count().filter(|&count| count <= most)?;
+    /// Reads a list. Memory is allocated as items are read, since their count cannot be trusted.
+    fn each<T>(&mut self, max: usize, mut read: impl FnMut(&mut Self) -> Option<T>) -> Option<Vec<T>> {
+        let count = self.input.count().filter(|&count| count <= max)?;
         (0..count).map(|_| read(self)).collect()
     }
 }

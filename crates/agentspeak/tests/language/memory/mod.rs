@@ -1,6 +1,6 @@
 //! An agent that is packed and unpacked goes on as it would have.
 
-mod hostile;
+mod malformed;
 mod world;
 
 use std::{fs, path::Path};
@@ -32,9 +32,12 @@ fn assert_packing_changes_nothing(text: &str, limits: &Limits, seed: u64, turns:
     kept_world.log
 }
 
-fn lived(program: &Program, turns: usize) -> (Agent, World) {
-    let (mut agent, mut world) = (Agent::default(), World::new(turns as u64 / 2));
-    (0..turns).for_each(|_| world.turn(&mut agent, program, &Limits::CROWDED));
+fn after_turns(program: &Program, turns: usize) -> (Agent, World) {
+    let mut agent = Agent::default();
+    let mut world = World::new(turns as u64 / 2);
+    for _ in 0..turns {
+        world.turn(&mut agent, program, &Limits::CROWDED);
+    }
     (agent, world)
 }
 
@@ -62,14 +65,18 @@ fn the_sample_programs_survive_a_pause_after_each_statement() {
 #[test]
 fn whatever_a_mangled_program_comes_to_survives() {
     let mut limits = Limits::CROWDED;
-    (limits.steps, limits.intentions) = (3_000, 8);
+    limits.steps = 3_000;
+    limits.intentions = 8;
     let cases = std::env::var("MANGLED_CASES").map_or(1_000, |cases| cases.parse().unwrap());
+    let mut compiled = 0;
     for (seed, text) in (0..cases).zip(mangled::sources()) {
         let text = if seed % 4 < 2 { text.replace("; ", "; go; ") } else { text };
         if program(&text).is_some() {
             assert_packing_changes_nothing(&text, &limits, seed, 10);
+            compiled += 1;
         }
     }
+    assert!(compiled > cases / 10, "only {compiled} programs compiled");
 }
 
 #[test]
@@ -94,7 +101,7 @@ fn an_agent_at_its_limits_survives() {
 #[test]
 fn a_goal_that_fails_again_and_again_does_not_grow() {
     let program = program("!go. +!go <- .wait(1); .fail. -!Goal <- !Goal.").unwrap();
-    let [early, late] = [5, 100].map(|turns| lived(&program, turns).0.pack(&program).len());
+    let [early, late] = [5, 100].map(|turns| after_turns(&program, turns).0.pack(&program).len());
     assert!(late < early + 20, "{early} {late}");
 }
 
@@ -102,7 +109,7 @@ fn a_goal_that_fails_again_and_again_does_not_grow() {
 fn what_is_shared_is_written_once() {
     let text = "!go. +!go <- .findall(N, .range(N, 1, 400), L); !down(L). +!down([]) <- go. +!down([_ | T]) <- !down(T); go.";
     let program = program(text).unwrap();
-    let agent = lived(&program, 1).0;
+    let agent = after_turns(&program, 1).0;
     assert!(agent.request(None).is_some() && agent.pack(&program).len() < 20_000);
 }
 
@@ -124,7 +131,8 @@ fn a_blob_fits_its_own_program_under_any_name_and_no_other() {
 #[test]
 fn the_format_is_that_of_the_golden_sample() {
     let program = program(&BUSY.replace("\r\n", "\n")).unwrap();
-    let line = |turns| lived(&program, turns).0.pack(&program).into_iter().map(|byte| format!("{byte:02x}"));
+    let line =
+        |turns| after_turns(&program, turns).0.pack(&program).into_iter().map(|byte| format!("{byte:02x}"));
     let lines: String = [2, 7].into_iter().flat_map(|turns| line(turns).chain(["\n".into()])).collect();
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/language/memory/busy.hex");
     if std::env::var_os("UPDATE_GOLDEN").is_some() {

@@ -20,7 +20,7 @@ pub fn program(text: &str) -> Option<Program> {
 pub struct World {
     turns: u32,
     random: Rng,
-    post: Vec<(Option<Term>, Message)>,
+    sent: Vec<(Option<Term>, Message)>,
     acting: Option<u64>,
     is_explained: bool,
     /// All that could be seen of the agent.
@@ -29,17 +29,20 @@ pub struct World {
 
 impl World {
     pub fn new(seed: u64) -> Self {
-        let (random, is_explained) = (Rng::with_seed(seed), seed % 2 == 1);
-        Self { turns: 0, random, post: Vec::new(), acting: None, is_explained, log: Vec::new() }
+        let random = Rng::with_seed(seed);
+        let is_explained = seed % 2 == 1;
+        Self { turns: 0, random, sent: Vec::new(), acting: None, is_explained, log: Vec::new() }
     }
 
     pub fn turn(&mut self, agent: &mut Agent, program: &Program, limits: &Limits) {
-        let (post, acting, luck) = (std::mem::take(&mut self.post), self.acting, self.random.u8(..4));
+        let sent = std::mem::take(&mut self.sent);
+        let acting = self.acting;
+        let draw = self.random.u8(..4);
         let mut turn = agent.turn(program, limits, self);
-        if let Some(ticket) = acting.filter(|_| luck > 0) {
-            turn.finish_action(ticket, (luck == 1).then_some("blocked"));
+        if let Some(ticket) = acting.filter(|_| draw > 0) {
+            turn.finish_action(ticket, (draw == 1).then_some("blocked"));
         }
-        for (to, message) in post.into_iter().take(20) {
+        for (to, message) in sent.into_iter().take(20) {
             match to.filter(|to| to.as_structure().is_none()) {
                 Some(to) => turn.undelivered(to, &message.conversation, "gone"),
                 None => turn.receive(&Term::atom("echo"), &message),
@@ -49,7 +52,8 @@ impl World {
         turn.run();
         let request = agent.request(acting).map(|one| (one.ticket, one.action.to_string(), one.plan));
         self.log.push(format!("{request:?} {:?}", agent.next_alarm()));
-        (self.acting, self.turns) = (request.map(|request| request.0), self.turns + 1);
+        self.acting = request.map(|request| request.0);
+        self.turns += 1;
     }
 }
 
@@ -76,7 +80,7 @@ impl Environment for World {
 
     fn send(&mut self, to: Option<&Term>, message: Message) -> Result<(), String> {
         self.log.push(format!("{message:?}"));
-        self.post.push((to.cloned(), message));
+        self.sent.push((to.cloned(), message));
         Ok(())
     }
 
@@ -84,7 +88,11 @@ impl Environment for World {
         let number = |number: u32| Term::number(number.into());
         match percept {
             0 => rows.push([Term::number(self.now())]),
-            1 => (0..self.turns / 2 % 3).for_each(|id| rows.push([number(id), number(self.turns / 3)])),
+            1 => {
+                for id in 0..self.turns / 2 % 3 {
+                    rows.push([number(id), number(self.turns / 3)]);
+                }
+            }
             _ if self.turns % 7 > 3 => rows.push([]),
             _ => {}
         }

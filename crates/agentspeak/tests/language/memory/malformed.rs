@@ -8,7 +8,7 @@ use ecotone_agentspeak::{Agent, Limits};
 use fastrand::Rng;
 
 use super::{
-    BUSY, lived,
+    BUSY, after_turns,
     world::{World, program},
 };
 
@@ -18,7 +18,7 @@ const HEADER: usize = 9;
 #[test]
 fn a_blob_cut_short_or_run_on_is_refused() {
     let program = program(BUSY).unwrap();
-    let blob = lived(&program, 3).0.pack(&program);
+    let blob = after_turns(&program, 3).0.pack(&program);
     let fits = |blob: &[u8]| Agent::unpack(blob, &program, &Limits::CROWDED).is_some();
     assert!(fits(&blob) && !fits(&[&blob[..], &[0]].concat()));
     assert!((0..blob.len()).all(|end| !fits(&blob[..end])));
@@ -27,7 +27,7 @@ fn a_blob_cut_short_or_run_on_is_refused() {
 #[test]
 fn a_blob_that_holds_more_than_the_limits_is_refused() {
     let program = program(BUSY).unwrap();
-    let blob = lived(&program, 3).0.pack(&program);
+    let blob = after_turns(&program, 3).0.pack(&program);
     let tightenings: [fn(&mut Limits); 5] = [
         |limits| limits.intentions = 3,
         |limits| limits.beliefs = 3,
@@ -87,7 +87,8 @@ fn a_long_chain_of_variables_is_refused() {
             "!go. +!go <- .findall(_, .range(_, 0, {length}), All); .reverse(All, Back); .delete(0, Back, Older);
              .delete({length}, Back, Newer); Newer = Older; go."
         );
-        let (program, mut agent) = (program(&text).unwrap(), Agent::default());
+        let program = program(&text).unwrap();
+        let mut agent = Agent::default();
         World::new(0).turn(&mut agent, &program, &Limits::ALONE);
         assert_eq!(Agent::unpack(&agent.pack(&program), &program, &Limits::CROWDED).is_some(), fits);
     }
@@ -96,11 +97,15 @@ fn a_long_chain_of_variables_is_refused() {
 fn mutate(blob: &mut Vec<u8>, random: &mut Rng) {
     let [at, other] = [(); 2].map(|()| random.usize(HEADER..blob.len()));
     match random.u8(..12) {
-        0 => _ = blob.remove(at),
+        0 => {
+            blob.remove(at);
+        }
         1 => blob.insert(at, random.u8(..8)),
         2 => blob[at] = random.u8(..),
         3 => blob.swap(at, other),
-        4 => _ = blob.splice(at..=at, [0xff; 8].into_iter().take([1, 4, 8][random.usize(..3)]).chain([0x0f])),
+        4 => {
+            blob.splice(at..=at, [0xff; 8].into_iter().take([1, 4, 8][random.usize(..3)]).chain([0x0f]));
+        }
         5 => blob[at] ^= 1 << random.u8(..8),
         6 | 7 => blob[at] = blob[other],
         _ => blob[at] = blob[at].wrapping_add_signed(random.i8(-3..=3)),
@@ -110,17 +115,23 @@ fn mutate(blob: &mut Vec<u8>, random: &mut Rng) {
 #[test]
 fn no_mutated_blob_makes_it_panic() {
     let cases = std::env::var("MUTATED_CASES").map_or(5_000, |cases| cases.parse().unwrap());
-    let (program, mut limits, mut accepted) = (program(BUSY).unwrap(), Limits::CROWDED, 0);
+    let program = program(BUSY).unwrap();
+    let mut limits = Limits::CROWDED;
+    let mut accepted = 0;
     limits.steps = 3_000;
-    let moments = [1, 2, 3, 4, 6, 7, 9, 14].map(|turns| lived(&program, turns));
+    let moments = [1, 2, 3, 4, 6, 7, 9, 14].map(|turns| after_turns(&program, turns));
     let moments = moments.map(|(agent, world)| (agent.pack(&program), world));
     for seed in 0..cases {
         let mut random = Rng::with_seed(seed);
         let (mut blob, mut world) = moments[random.usize(..moments.len())].clone();
-        (0..random.usize(1..4)).for_each(|_| mutate(&mut blob, &mut random));
+        for _ in 0..random.usize(1..4) {
+            mutate(&mut blob, &mut random);
+        }
         let outcome = catch_unwind(AssertUnwindSafe(|| {
             let mut agent = Agent::unpack(&blob, &program, &limits)?;
-            (0..10).for_each(|_| world.turn(&mut agent, &program, &limits));
+            for _ in 0..10 {
+                world.turn(&mut agent, &program, &limits);
+            }
             assert!(Agent::unpack(&agent.pack(&program), &program, &limits).is_some(), "it left the limits");
             Some(())
         }));

@@ -1,52 +1,52 @@
-//! What an agent holds, in words.
+//! Describes an agent's beliefs, desires and intentions for a person.
 
 use super::{
     Agent,
-    intention::{Awaited, Event, Intention, State},
+    intention::{ActiveIntention, Awaited, IntentionState},
 };
 use crate::{MindState, Program, reasons};
 
-/// Of each list.
+/// The most items in each list.
 const MAX_ITEMS: usize = 200;
 
 impl Agent {
-    /// Its beliefs, desires and intentions, up to 200 of each.
+    /// The agent's beliefs, desires and intentions, up to 200 of each.
     pub fn state(&self, program: &Program) -> MindState {
         self.state_during(program, None)
     }
 
-    /// The same, while the action with the ticket `under_way` has the body.
+    /// Like [`Agent::state`], while the action with the ticket `under_way` is running.
     pub fn state_during(&self, program: &Program, under_way: Option<u64>) -> MindState {
         let pursued = self.intentions.iter().flat_map(|one| one.frames.iter().map(|frame| &frame.event));
         let events = pursued.chain(self.events.iter().map(|pending| &pending.event));
-        let goal = |event: &Event| event.is_goal().then(|| event.literal.term.to_string());
-        let in_words = |intention: &Intention| {
+        let goals = events.filter(|event| event.is_goal()).take(MAX_ITEMS);
+        let in_words = |intention: &ActiveIntention| {
             let frames = intention.frames.iter().take(MAX_ITEMS);
             let stack = frames.map(|frame| (frame.event.show(), program.plans[frame.plan as usize].name()));
             let has_body =
-                matches!(intention.state, State::Acting { ticket, .. } if Some(ticket) == under_way);
+                matches!(intention.state, IntentionState::Acting { ticket, .. } if Some(ticket) == under_way);
             let waiting_for = intention.waiting_for(under_way.is_some() && !has_body);
             reasons::Intention { stack: stack.collect(), waiting_for, has_body }
         };
         let beliefs = self.beliefs.all().take(MAX_ITEMS);
         MindState {
             beliefs: beliefs.map(|belief| belief.literal.with_source().term.to_string()).collect(),
-            desires: events.filter_map(goal).take(MAX_ITEMS).collect(),
+            desires: goals.map(|goal| goal.literal.term.to_string()).collect(),
             intentions: self.intentions.iter().take(MAX_ITEMS).map(in_words).collect(),
         }
     }
 }
 
-impl Intention {
+impl ActiveIntention {
     fn waiting_for(&self, is_body_taken: bool) -> Option<String> {
         Some(match &self.state {
             _ if self.suspended => "being resumed".into(),
-            State::Ready => return None,
-            State::Acting { action, .. } if is_body_taken => format!("the body, to do {action}"),
-            State::Acting { action, .. } => format!("the action {action}"),
-            State::Waiting(wait) => match &wait.awaited {
+            IntentionState::Ready => return None,
+            IntentionState::Acting { action, .. } if is_body_taken => format!("the body, to do {action}"),
+            IntentionState::Acting { action, .. } => format!("the action {action}"),
+            IntentionState::Waiting(wait) => match &wait.awaited {
                 Awaited::Time => format!("the time {:.1} s", wait.until),
-                Awaited::Event(change, literal) => format!("the event {}{literal}", change.sign()),
+                Awaited::Event(kind, literal) => format!("the event {}{literal}", kind.sign()),
                 Awaited::Condition(condition) => format!("the condition {condition}"),
                 Awaited::Reply { .. } => "a reply".into(),
             },

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use super::{Compound, Form, Kind, List, Operator, Term};
+use super::{Compound, Form, HeadKind, List, Operator, Term};
 use crate::syntax::is_plain_atom;
 
 impl Display for Term {
@@ -25,7 +25,9 @@ impl Display for List {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         out.write_char('[')?;
         joined(out, self.items(), ",")?;
-        self.tail().iter().try_for_each(|tail| write!(out, "|{tail}"))?;
+        if let Some(tail) = self.tail() {
+            write!(out, "|{tail}")?;
+        }
         out.write_char(']')
     }
 }
@@ -37,14 +39,20 @@ impl Display for Compound {
             out.write_char('~')?;
         }
         match head.kind {
-            Kind::Qualified => joined(out, arguments, "")?,
-            Kind::Trigger(_) => write!(out, "{{ {}{} }}", head.name, arguments[0])?,
-            Kind::Not | Kind::Operator(Operator::Negate) => write!(out, "({} {})", head.name, arguments[0])?,
-            Kind::And | Kind::Or | Kind::Relation(_) | Kind::Operator(_) => {
+            HeadKind::Qualified => joined(out, arguments, "")?,
+            HeadKind::Trigger(_) => write!(out, "{{ {}{} }}", head.name, arguments[0])?,
+            HeadKind::Not | HeadKind::Operator(Operator::Negate) => {
+                write!(out, "({} {})", head.name, arguments[0])?
+            }
+            HeadKind::And | HeadKind::Or | HeadKind::Relation(_) | HeadKind::Operator(_) => {
                 bracketed(out, arguments, &format!(" {} ", head.name))?;
             }
             kind => {
-                if kind == Kind::Literal { atom(out, &head.name) } else { out.write_str(&head.name) }?;
+                if kind == HeadKind::Literal {
+                    atom(out, &head.name)?;
+                } else {
+                    out.write_str(&head.name)?;
+                }
                 if !arguments.is_empty() {
                     bracketed(out, arguments, ",")?;
                 }
@@ -55,10 +63,13 @@ impl Display for Compound {
 }
 
 fn joined(out: &mut Formatter<'_>, terms: &[Term], separator: &str) -> fmt::Result {
-    terms
-        .iter()
-        .enumerate()
-        .try_for_each(|(index, term)| write!(out, "{}{term}", if index == 0 { "" } else { separator }))
+    for (index, term) in terms.iter().enumerate() {
+        if index > 0 {
+            out.write_str(separator)?;
+        }
+        write!(out, "{term}")?;
+    }
+    Ok(())
 }
 
 fn bracketed(out: &mut Formatter<'_>, terms: &[Term], separator: &str) -> fmt::Result {
@@ -73,11 +84,11 @@ fn atom(out: &mut Formatter<'_>, name: &str) -> fmt::Result {
 
 fn quoted(out: &mut Formatter<'_>, text: &str, quote: char) -> fmt::Result {
     out.write_char(quote)?;
-    for letter in text.chars() {
-        match letter {
+    for character in text.chars() {
+        match character {
             '\n' => out.write_str("\\n"),
-            _ if letter == quote || letter == '\\' => write!(out, "\\{letter}"),
-            _ => out.write_char(letter),
+            _ if character == quote || character == '\\' => write!(out, "\\{character}"),
+            _ => out.write_char(character),
         }?;
     }
     out.write_char(quote)

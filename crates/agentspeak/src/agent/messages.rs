@@ -3,26 +3,27 @@
 use super::{
     Turn,
     failure::Failure,
-    intention::{Asker, Awaited, Event, Intention, Pending, source},
+    intention::{ActiveIntention, Asker, Awaited, Event, PendingEvent, source},
 };
 use crate::{
     Message,
-    builtin::{Deed, UNSUPPORTED_PERFORMATIVES},
-    limits::{Outcome, mistake},
+    builtin::{Effect, UNSUPPORTED_PERFORMATIVES},
+    error::{EvalResult, mistake},
     program::Focus,
-    solver::BOUND,
+    solver::ABSOLUTE,
     syntax,
-    term::{Change, Closed, List, Term},
+    term::{DetachedTerm, EventKind, List, Term},
 };
 
 /// What a message costs, in steps, beside its length.
-const POSTAGE: usize = 200;
+const STEPS_PER_MESSAGE: usize = 200;
 
 fn is_question(performative: &str) -> bool {
     matches!(performative, "ask" | "askOne" | "askAll")
 }
 
-/// A literal, or each literal of a list, with `sender` as its source. The sources that it had go on the sender.
+/// Gives a literal, or each literal of a list, `sender` as its source. Its earlier sources become annotations of that
+/// source.
 fn from_sender(content: &Term, sender: &Term) -> Term {
     let Some(literal) = content.literal() else {
         let each = |items: &[Term]| Term::list(items.iter().map(|item| from_sender(item, sender)).collect());
@@ -40,7 +41,7 @@ impl Turn<'_> {
     /// Takes in a message. A plan for `+!kqml_received(Sender, Performative, Content, Conversation)` gets it if one
     /// applies. Otherwise it has its usual effect, if its performative has one.
     pub fn receive(&mut self, sender: &Term, message: &Message) {
-        self.may_be_satisfied = true;
+        self.must_recheck_conditions = true;
         let Message { performative, content, conversation } = message;
         let content = syntax::term(content).unwrap_or_else(|| Term::text(content).into());
         let is_reply = matches!(performative.as_str(), "tell" | "untell");
@@ -48,27 +49,27 @@ impl Turn<'_> {
             let term =
                 if performative == "tell" { from_sender(&content.term, sender) } else { Term::atom("false") };
             return self.end_question(conversation, |turn, intention, answer| {
-                turn.answer(intention, answer, Closed { term: term.clone(), ..content })
+                turn.answer(intention, answer, DetachedTerm { term: term.clone(), ..content })
             });
         }
-        let mut intention = Intention::default();
-        self.guard(&mut intention, |turn, intention| {
+        let mut intention = ActiveIntention::default();
+        self.run_guarded(&mut intention, |turn, intention| {
             let parts =
                 [sender.clone(), Term::atom(performative), content.term.clone(), Term::atom(conversation)];
-            let term = turn.solver(intention).checked(Term::structure("kqml_received", parts))?;
-            let event = Event::new(Change::Achieve, Closed { term, ..content });
-            let is_custom = !turn.predicate_of(&event).plans[Change::Achieve as usize].is_empty()
+            let term = turn.solver(intention).check_size(Term::structure("kqml_received", parts))?;
+            let event = Event::new(EventKind::Achieve, DetachedTerm { term, ..content });
+            let is_custom = !turn.predicate_of(&event).plans[EventKind::Achieve as usize].is_empty()
                 && turn.agent.intentions.len() < turn.limits.intentions;
-            if is_custom && turn.select(intention, event)?.is_none() {
+            if is_custom && turn.select_plan(intention, event)?.is_none() {
                 return Ok(());
             }
-            let content = turn.solver(intention).open(content);
-            turn.heed(intention, sender, message, &content)
+            let content = turn.solver(intention).attach(content);
+            turn.apply_performative(intention, sender, message, &content)
         });
-        self.keep(intention);
+        self.requeue(intention);
     }
 
-    /// Takes word that a message did not arrive. A plan that waits for the reply fails. Otherwise there is an event
+    /// Reports that a message did not arrive. A plan that waits for the reply fails. Otherwise there is an event
     /// `+undelivered(To, Conversation, Why)`, which adds no belief.
     pub fn undelivered(&mut self, to: Term, conversation: &str, why: &str) {
         if self.agent.intentions.iter().any(|one| Self::is_asking(one, conversation)) {
@@ -79,17 +80,17 @@ impl Turn<'_> {
         }
         // A variable of the intention that sent it would mean nothing here.
         let to = if to.shape().open { Term::text(&to.to_string()) } else { to };
-        let news = Term::structure("undelivered", [to, Term::atom(conversation), Term::atom(why)]);
-        self.aside(|turn, _| turn.raise(Event::new(Change::Believed, news.into()), 0));
+        let added = Term::structure("undelivered", [to, Term::atom(conversation), Term::atom(why)]);
+        self.run_without_intention(|turn, _| turn.raise(Event::new(EventKind::BeliefAdded, added.into()), 0));
     }
 
-    fn heed(
+    fn apply_performative(
         &mut self,
-        scratch: &mut Intention,
+        scratch: &mut ActiveIntention,
         sender: &Term,
         message: &Message,
         content: &Term,
-    ) -> Outcome<()> {
+    ) -> EvalResult<()> {
         let performative = message.performative.as_str();
         if is_question(performative) {
             let asker = Asker { name: sender.clone(), conversation: message.conversation.clone() };
@@ -99,16 +100,17 @@ impl Turn<'_> {
         for item in items.iter().filter(|item| item.literal().is_some()) {
             let told = from_sender(item, sender);
             match performative {
-                "tell" => self.add(scratch, &told, BOUND, Focus::New, None)?,
-                "untell" => self.remove(scratch, &told, BOUND, Focus::New)?,
+                "tell" => self.add(scratch, &told, ABSOLUTE, Focus::New, None)?,
+                "untell" => self.remove(scratch, &told, ABSOLUTE, Focus::New)?,
                 "achieve" | "signal" => {
-                    let change = if performative == "achieve" { Change::Achieve } else { Change::Believed };
-                    let event = self.event(scratch, change, &told, BOUND)?;
-                    self.raise(Event::new(change, event.literal), 0)?;
+                    let kind =
+                        if performative == "achieve" { EventKind::Achieve } else { EventKind::BeliefAdded };
+                    let event = self.event(scratch, kind, &told, ABSOLUTE)?;
+                    self.raise(Event::new(kind, event.literal), 0)?;
                 }
                 "unachieve" => {
-                    let goal = self.solver(scratch).close(item, BOUND)?.0;
-                    self.control(scratch, Deed::DropDesire, &goal)?;
+                    let goal = self.solver(scratch).detach(item, ABSOLUTE)?.0;
+                    self.control_goals(scratch, Effect::DropDesire, &goal)?;
                 }
                 _ => {}
             }
@@ -118,35 +120,37 @@ impl Turn<'_> {
 
     fn answer_question(
         &mut self,
-        scratch: &mut Intention,
+        scratch: &mut ActiveIntention,
         asker: Asker,
         all: bool,
         question: &Term,
-    ) -> Outcome<()> {
-        // Only a literal: a formula could hold internal actions, which are not another agent's to run.
+    ) -> EvalResult<()> {
+        // Only a literal may be asked about: a formula could hold internal actions, which another agent must not run.
         if question.literal().is_none() {
             return self.reply(&asker, "untell", question);
         }
         let mut solver = self.solver(scratch);
         if all {
-            let answers =
-                solver.find_all(question, question, BOUND)?.into_iter().map(|answer| solver.open(answer));
+            let answers = solver
+                .find_all(question, question, ABSOLUTE)?
+                .into_iter()
+                .map(|answer| solver.attach(answer));
             let answers = Term::list(answers.collect());
             return self.reply(&asker, "tell", &answers);
-        } else if solver.holds(question, BOUND)? {
-            let answer = solver.resolve(question, BOUND)?;
+        } else if solver.holds(question, ABSOLUTE)? {
+            let answer = solver.resolve(question, ABSOLUTE)?;
             return self.reply(&asker, "tell", &answer);
         }
-        let goal = self.event(scratch, Change::Test, &from_sender(question, &asker.name), BOUND)?;
-        self.queue(Pending {
-            event: Event::new(goal.change, goal.literal),
+        let goal = self.event(scratch, EventKind::Test, &from_sender(question, &asker.name), ABSOLUTE)?;
+        self.queue(PendingEvent {
+            event: Event::new(goal.kind, goal.literal),
             steps: 0,
             suspended: false,
             asker: Some(asker.into()),
         })
     }
 
-    pub(super) fn reply(&mut self, asker: &Asker, performative: &str, content: &Term) -> Outcome<()> {
+    pub(super) fn reply(&mut self, asker: &Asker, performative: &str, content: &Term) -> EvalResult<()> {
         let plain = content.literal().map(|literal| {
             let others =
                 literal.annotations.items().iter().filter(|one| one.unary("source") != Some(&asker.name));
@@ -162,16 +166,17 @@ impl Turn<'_> {
     /// it, or for anything else the conversation.
     pub(super) fn send(
         &mut self,
-        intention: &mut Intention,
+        intention: &mut ActiveIntention,
         to: Option<&Term>,
         rest: &[Term],
-    ) -> Outcome<()> {
+    ) -> EvalResult<()> {
         let [performative, content, more @ ..] = rest else { return Ok(()) };
         let performative = match performative.as_structure() {
             Some((name, [])) if !UNSUPPORTED_PERFORMATIVES.contains(&name) => name.to_owned(),
             _ => return mistake(format!("{performative} cannot be sent as a performative")),
         };
-        let (asks, group) = (is_question(&performative) && !more.is_empty(), to.and_then(Term::as_items));
+        let asks = is_question(&performative) && !more.is_empty();
+        let group = to.and_then(Term::as_items);
         if asks && group.is_some() {
             return mistake("waiting for the answers of a list of agents is not supported");
         }
@@ -180,10 +185,14 @@ impl Turn<'_> {
             Some(given) if !asks => given.plain(),
             _ => format!("m{}_{}", self.environment.name().plain(), self.agent.counter),
         };
-        let content = self.solver(intention).close(content, BOUND)?.0.term.to_string();
+        let content = self.solver(intention).detach(content, ABSOLUTE)?.0.term.to_string();
         let message = Message { performative, content, conversation };
-        for to in group.map_or(vec![to], |group| group.iter().map(Some).collect()) {
-            self.solver(intention).spend(POSTAGE + message.content.len())?;
+        let recipients = match group {
+            Some(group) => group.iter().map(Some).collect(),
+            None => vec![to],
+        };
+        for to in recipients {
+            self.solver(intention).count_steps(STEPS_PER_MESSAGE + message.content.len())?;
             self.environment.send(to, message.clone()).or_else(mistake)?;
         }
         if !asks {
@@ -197,7 +206,7 @@ impl Turn<'_> {
     fn end_question(
         &mut self,
         conversation: &str,
-        mut then: impl FnMut(&mut Self, &mut Intention, &Term) -> Outcome<()>,
+        mut then: impl FnMut(&mut Self, &mut ActiveIntention, &Term) -> EvalResult<()>,
     ) {
         self.each_intention(
             |one| Self::is_asking(one, conversation),
@@ -208,10 +217,15 @@ impl Turn<'_> {
         );
     }
 
-    pub(super) fn answer(&mut self, intention: &mut Intention, wanted: &Term, reply: Closed) -> Outcome<()> {
+    pub(super) fn answer(
+        &mut self,
+        intention: &mut ActiveIntention,
+        wanted: &Term,
+        reply: DetachedTerm,
+    ) -> EvalResult<()> {
         let mut solver = self.solver(intention);
-        solver.checked(reply.term.clone())?;
-        if solver.attempt(|solver| solver.unify_closed(wanted, BOUND, &reply))? {
+        solver.check_size(reply.term.clone())?;
+        if solver.try_or_undo(|solver| solver.unify_detached(wanted, ABSOLUTE, &reply))? {
             return Ok(());
         }
         self.fail(
