@@ -22,7 +22,8 @@ pub const REACTIVE_FOXES: &str = "species.fox.mind=reactive";
 pub fn flock(arguments: &BenchFlock, output: Output) -> Result<()> {
     let &BenchFlock { dims, count, steps, seed, ref machine } = arguments;
     let threads = setup::threads(machine.threads)?;
-    let result = setup::in_pool(|| ecotone_flock::benchmark(dims, count, steps, machine.backend, seed))?;
+    let result =
+        setup::in_pool(|| ecotone_flock::internal::benchmark(dims, count, steps, machine.backend, seed))?;
     let rate = FlockRate {
         count: count as u64,
         threads,

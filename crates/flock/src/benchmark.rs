@@ -3,14 +3,14 @@
 use std::time::Instant;
 
 use crate::engine::Engine;
+use crate::loaded::MAX_BOIDS;
 use crate::memory::can_allocate;
 use crate::random::uniform;
-use crate::roster::MAX_BOIDS;
 use crate::{Backend, Boid, FlockError, Rule, Settings, Space};
 
 /// Untimed steps, in which memory is touched, shaders are compiled and the boids get under way.
 const WARM_UP_STEPS: u64 = 2;
-/// At its peak, with the room that growing lists leave spare.
+/// Peak memory for each boid, with the spare capacity of growing lists.
 const BYTES_PER_BOID: u64 = 130;
 
 /// What [`benchmark`] measured.
@@ -53,23 +53,28 @@ pub fn benchmark(
         Settings { space, rule: Rule::Flockers, backend, seed, expected_count: count, ..Settings::default() };
     settings.validate()?;
 
-    // Straight into the engine: a list of ten million `Boid`s would outweigh all that it holds.
+    // The boids go straight into the engine, since a list of ten million `Boid`s would be larger than the engine's own
+    // storage.
     let (mut engine, _) = Engine::new(&settings)?;
-    engine.admit(&settings, count)?;
+    engine.check_capacity(&settings, count)?;
     let bytes = count as u64 * BYTES_PER_BOID;
     if !can_allocate(bytes) {
         return Err(FlockError::OutOfMemory { boids: count, megabytes: bytes.div_ceil(1_000_000) });
     }
     let boid = |id: u64| {
         let position = [0, 1, 2].map(|axis| (uniform(seed, 3 * id + axis) * side) as f32);
-        Boid { id, position: space.admit(position), ..Boid::default() }
+        Boid { id, position: space.bring_inside(position), ..Boid::default() }
     };
     engine.load(&settings, (0..count as u32).map(|slot| (slot, boid(slot.into()))))?;
-    (0..WARM_UP_STEPS).try_for_each(|tick| engine.step(&settings, tick))?;
+    for tick in 0..WARM_UP_STEPS {
+        engine.step(&settings, tick)?;
+    }
     let neighbours_before = engine.neighbours()?;
 
     let start = Instant::now();
-    (0..steps).try_for_each(|step| engine.step(&settings, WARM_UP_STEPS + step))?;
+    for step in 0..steps {
+        engine.step(&settings, WARM_UP_STEPS + step)?;
+    }
     engine.finish()?;
     let seconds = start.elapsed().as_secs_f64();
 

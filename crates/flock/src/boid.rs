@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{FlockError, HUGE};
+use crate::error::{FlockError, MAX_MAGNITUDE};
 
 /// The whole state of one boid, so loading what was read continues the same history. y is up.
 ///
@@ -94,11 +94,11 @@ impl Boid {
     #[inline]
     pub(crate) fn validate(&self, kinds: usize) -> Result<(), FlockError> {
         let is_factor = |factor: f32| (0.001..=1000.0).contains(&factor);
-        let problem = if !is_moderate(self.position) {
+        let problem = if !is_in_range(self.position) {
             "has a position that is not a number within a million of 0"
-        } else if !is_within(self.velocity, TOP_SPEED) {
+        } else if !is_within(self.velocity, MAX_VELOCITY) {
             "has a velocity that is not a number within ten billion of 0"
-        } else if !self.goal.is_none_or(is_moderate) || !self.steering.is_none_or(is_moderate) {
+        } else if !self.goal.is_none_or(is_in_range) || !self.steering.is_none_or(is_in_range) {
             "has a goal or steering that is not a number within a million of 0"
         } else if usize::from(self.kind) >= kinds {
             "is of a kind that the flock's settings do not list"
@@ -116,11 +116,11 @@ impl Boid {
 }
 
 /// More than the greatest speed of a kind times the greatest speed factor, so that what is read can be loaded.
-const TOP_SPEED: f32 = 1e10;
+const MAX_VELOCITY: f32 = 1e10;
 
 #[inline]
-pub(crate) fn is_moderate(vector: [f32; 3]) -> bool {
-    is_within(vector, HUGE)
+pub(crate) fn is_in_range(vector: [f32; 3]) -> bool {
+    is_within(vector, MAX_MAGNITUDE)
 }
 
 /// False for NaN too.

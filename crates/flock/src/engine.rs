@@ -1,4 +1,4 @@
-//! The choice of backend, and one face for both. Engines know boids by slot, and take them as valid.
+//! Chooses a backend, and gives both the same interface. Engines know boids by slot, and assume that they are valid.
 
 use std::borrow::Borrow;
 
@@ -6,8 +6,8 @@ use crate::cpu::Cpu;
 use crate::gpu::Gpu;
 use crate::lanes::Row;
 use crate::random::mix64;
-use crate::record::Fall;
-use crate::rules::Moment;
+use crate::record::DeathRecord;
+use crate::rules::TickParams;
 use crate::{Backend, Boid, FlockError, Settings};
 
 /// Below this many boids a CPU step takes a few milliseconds, which leaves a GPU little to gain.
@@ -19,7 +19,7 @@ pub(crate) enum Engine {
 }
 
 impl Engine {
-    /// Also says why, if `auto` has chosen the CPU.
+    /// Also returns the reason, if `auto` has chosen the CPU.
     pub fn new(settings: &Settings) -> Result<(Self, Option<String>), FlockError> {
         Ok(match settings.backend {
             Backend::Cpu => (Self::Cpu(Cpu::new(settings)), None),
@@ -46,10 +46,10 @@ impl Engine {
     }
 
     /// Checks that this many boids can run with these settings.
-    pub fn admit(&self, settings: &Settings, count: usize) -> Result<(), FlockError> {
+    pub fn check_capacity(&self, settings: &Settings, count: usize) -> Result<(), FlockError> {
         match self {
             Self::Cpu(_) => Ok(()),
-            Self::Gpu(gpu) => gpu.admit(settings, count),
+            Self::Gpu(gpu) => gpu.check_capacity(settings, count),
         }
     }
 
@@ -84,10 +84,10 @@ impl Engine {
     }
 
     pub fn step(&mut self, settings: &Settings, tick: u64) -> Result<(), FlockError> {
-        let moment = Moment::new(settings, tick);
+        let tick_params = TickParams::new(settings, tick);
         match self {
-            Self::Cpu(cpu) => cpu.step(settings, moment),
-            Self::Gpu(gpu) => gpu.step(settings, moment)?,
+            Self::Cpu(cpu) => cpu.step(settings, tick_params),
+            Self::Gpu(gpu) => gpu.step(settings, tick_params)?,
         }
         Ok(())
     }
@@ -97,7 +97,7 @@ impl Engine {
         self.read_some(&[], |_, _, _| {})
     }
 
-    /// Shows each boid's slot, motion and traits, in no particular order.
+    /// Calls `visit` with each boid's slot, motion and traits, in no particular order.
     pub fn read(&mut self, visit: impl FnMut(u32, &Row, Option<&Row>)) -> Result<(), FlockError> {
         match self {
             Self::Cpu(cpu) => cpu.read(visit),
@@ -106,7 +106,7 @@ impl Engine {
         Ok(())
     }
 
-    /// The same for some slots, in their order.
+    /// Like `read`, but only for these slots, in their order.
     pub fn read_some(
         &mut self,
         slots: &[u32],
@@ -122,20 +122,20 @@ impl Engine {
     /// The neighbours that the flockers rule has found since the last load, summed over boids and steps.
     pub fn neighbours(&mut self) -> Result<u64, FlockError> {
         match self {
-            Self::Cpu(cpu) => Ok(cpu.news.neighbours),
+            Self::Cpu(cpu) => Ok(cpu.report.neighbours),
             Self::Gpu(gpu) => Ok(gpu.neighbours()?.into_iter().map(u64::from).sum()),
         }
     }
 
     /// The deaths since the last load or call, in the order of their slots.
-    pub fn take_falls(&mut self) -> Result<Vec<Fall>, FlockError> {
-        let mut falls = match self {
-            Self::Cpu(cpu) => std::mem::take(&mut cpu.news.falls),
-            Self::Gpu(gpu) => gpu.take_falls()?,
+    pub fn take_deaths(&mut self) -> Result<Vec<DeathRecord>, FlockError> {
+        let mut deaths = match self {
+            Self::Cpu(cpu) => std::mem::take(&mut cpu.report.deaths),
+            Self::Gpu(gpu) => gpu.take_deaths()?,
         };
-        falls.sort_unstable();
-        falls.dedup_by_key(|[slot, _]| *slot);
-        Ok(falls)
+        deaths.sort_unstable();
+        deaths.dedup_by_key(|[slot, _]| *slot);
+        Ok(deaths)
     }
 
     pub fn state_hash(&mut self) -> Result<u64, FlockError> {
@@ -161,6 +161,6 @@ fn worthwhile_gpu(settings: &Settings) -> Result<Gpu, String> {
         error => error.to_string(),
     };
     let gpu = Gpu::new(settings).map_err(explain)?;
-    gpu.admit(settings, count).map_err(explain)?;
+    gpu.check_capacity(settings, count).map_err(explain)?;
     Ok(gpu)
 }

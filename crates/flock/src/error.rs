@@ -89,9 +89,13 @@ impl FlockError {
 }
 
 /// The greatest length, speed or weight. Its fourth power still fits an `f32`.
-pub(crate) const HUGE: f32 = 1e6;
+pub(crate) const MAX_MAGNITUDE: f32 = 1e6;
 
-pub(crate) fn check(key: &'static str, value: f32, range: RangeInclusive<f32>) -> Result<(), FlockError> {
+pub(crate) fn check_range(
+    key: &'static str,
+    value: f32,
+    range: RangeInclusive<f32>,
+) -> Result<(), FlockError> {
     if range.contains(&value) {
         return Ok(());
     }

@@ -2,8 +2,8 @@
 
 use crate::cpu::Cpu;
 use crate::engine::Engine;
-use crate::record::{Fall, refresh};
-use crate::roster::{Roster, admit};
+use crate::loaded::{LoadedBoids, move_inside};
+use crate::record::{DeathRecord, copy_from_rows};
 use crate::{Activity, Boid, Death, FlockError, Measures, Patch, Settings, measure};
 
 /// Boids and the means to step them. On a GPU they stay there between steps, and only reading copies them back.
@@ -13,7 +13,7 @@ use crate::{Activity, Boid, Death, FlockError, Measures, Patch, Settings, measur
 /// [`FlockError::Interrupted`] the boids must be loaded again.
 pub struct Flock {
     settings: Settings,
-    roster: Roster,
+    loaded: LoadedBoids,
     engine: Engine,
     fallback_reason: Option<String>,
 }
@@ -26,7 +26,7 @@ impl Flock {
     pub fn new(settings: Settings) -> Result<Self, FlockError> {
         settings.validate()?;
         let (engine, fallback_reason) = Engine::new(&settings)?;
-        Ok(Self { engine, fallback_reason, roster: Roster::default(), settings })
+        Ok(Self { engine, fallback_reason, loaded: LoadedBoids::default(), settings })
     }
 
     /// The settings in force.
@@ -41,20 +41,15 @@ impl Flock {
     pub fn configure(&mut self, settings: Settings) -> Result<(), FlockError> {
         let settings = Settings { backend: self.settings.backend, ..settings };
         settings.validate()?;
-        let (mut boids, mut roster) = (Vec::new(), Roster::default());
+        let mut boids = Vec::new();
+        let mut loaded = LoadedBoids::default();
         self.read(&mut boids)?;
-        roster.replace(&boids, &settings)?;
-        self.engine.admit(&settings, boids.len())?;
+        loaded.replace(&boids, &settings)?;
+        self.engine.check_capacity(&settings, boids.len())?;
         self.engine.configure(&settings)?;
-        (self.settings, self.roster) = (settings, roster);
-        self.engine.load(&self.settings, self.roster.with_slots())
-    }
-
-    /// Fails as [`Flock::configure`] would for these settings, and changes nothing.
-    #[doc(hidden)]
-    pub fn check(&self, settings: &Settings) -> Result<(), FlockError> {
-        settings.validate()?;
-        self.engine.admit(settings, self.roster.boids.len())
+        self.settings = settings;
+        self.loaded = loaded;
+        self.engine.load(&self.settings, self.loaded.with_slots())
     }
 
     /// Replaces the boids. Those outside the space are moved into it. Ascending ids load fastest.
@@ -62,9 +57,9 @@ impl Flock {
     /// # Errors
     /// A boid has a value out of range or the id of another, or they are too many for the adapter.
     pub fn load(&mut self, boids: &[Boid]) -> Result<(), FlockError> {
-        self.engine.admit(&self.settings, boids.len())?;
-        self.roster.replace(boids, &self.settings)?;
-        self.engine.load(&self.settings, self.roster.with_slots())
+        self.engine.check_capacity(&self.settings, boids.len())?;
+        self.loaded.replace(boids, &self.settings)?;
+        self.engine.load(&self.settings, self.loaded.with_slots())
     }
 
     /// Replaces only the boids with these ids, as when a mind steers a few of many.
@@ -74,8 +69,8 @@ impl Flock {
     pub fn update(&mut self, boids: &[Boid]) -> Result<(), FlockError> {
         let slot_for = |boid: &Boid| {
             boid.validate(self.settings.kinds.len())?;
-            let slot = self.roster.slot(boid.id)?;
-            if boid.kind != self.roster.boids[self.roster.index(slot)].kind {
+            let slot = self.loaded.slot(boid.id)?;
+            if boid.kind != self.loaded.boids[self.loaded.index(slot)].kind {
                 return Err(FlockError::BadBoid {
                     id: boid.id,
                     problem: "can change kind only by a new load",
@@ -85,10 +80,10 @@ impl Flock {
         };
         let slots: Vec<u32> = boids.iter().map(slot_for).collect::<Result<_, _>>()?;
         for (slot, boid) in slots.into_iter().zip(boids) {
-            let index = self.roster.index(slot);
-            self.roster.boids[index] = *boid;
-            admit(&mut self.roster.boids[index], &self.settings.space);
-            self.engine.write(slot, &self.roster.boids[index])?;
+            let index = self.loaded.index(slot);
+            self.loaded.boids[index] = *boid;
+            move_inside(&mut self.loaded.boids[index], &self.settings.space);
+            self.engine.write(slot, &self.loaded.boids[index])?;
         }
         Ok(())
     }
@@ -106,8 +101,9 @@ impl Flock {
     /// # Errors
     /// The GPU was lost, or could not finish a step.
     pub fn read(&mut self, boids: &mut Vec<Boid>) -> Result<(), FlockError> {
-        boids.clone_from(&self.roster.boids);
-        self.engine.read(|slot, motion, traits| refresh(&mut boids[self.roster.index(slot)], motion, traits))
+        boids.clone_from(&self.loaded.boids);
+        self.engine
+            .read(|slot, motion, traits| copy_from_rows(&mut boids[self.loaded.index(slot)], motion, traits))
     }
 
     /// The boids with these ids, in this order. A GPU copies back no others.
@@ -115,7 +111,7 @@ impl Flock {
     /// # Errors
     /// An id was not loaded, or as for [`read`](Self::read).
     pub fn get(&mut self, ids: &[u64]) -> Result<Vec<Boid>, FlockError> {
-        let slots: Vec<u32> = ids.iter().map(|&id| self.roster.slot(id)).collect::<Result<_, _>>()?;
+        let slots: Vec<u32> = ids.iter().map(|&id| self.loaded.slot(id)).collect::<Result<_, _>>()?;
         self.in_slots(&slots)
     }
 
@@ -125,25 +121,25 @@ impl Flock {
     /// # Errors
     /// As for [`read`](Self::read).
     pub fn take_deaths(&mut self) -> Result<Vec<Death>, FlockError> {
-        let falls = self.engine.take_falls()?;
-        if falls.is_empty() {
+        let deaths = self.engine.take_deaths()?;
+        if deaths.is_empty() {
             return Ok(Vec::new());
         }
-        let boids = self.in_slots(&falls.iter().map(|&[slot, _]| slot).collect::<Vec<_>>())?;
-        let id = |slot| self.roster.boids[self.roster.index(slot)].id;
-        let death = |(boid, [_, catcher]): (Boid, Fall)| Death {
+        let boids = self.in_slots(&deaths.iter().map(|&[slot, _]| slot).collect::<Vec<_>>())?;
+        let id = |slot| self.loaded.boids[self.loaded.index(slot)].id;
+        let death = |(boid, [_, catcher]): (Boid, DeathRecord)| Death {
             boid,
-            predator: (boid.activity == Activity::Caught).then(|| id(catcher)),
+            predator: if boid.activity == Activity::Caught { Some(id(catcher)) } else { None },
         };
         // An update may have brought one back to life.
-        Ok(boids.into_iter().zip(falls).filter(|(boid, _)| !boid.activity.is_alive()).map(death).collect())
+        Ok(boids.into_iter().zip(deaths).filter(|(boid, _)| !boid.activity.is_alive()).map(death).collect())
     }
 
     fn in_slots(&mut self, slots: &[u32]) -> Result<Vec<Boid>, FlockError> {
         let mut boids = Vec::with_capacity(slots.len());
         self.engine.read_some(slots, |slot, motion, traits| {
-            let mut boid = self.roster.boids[self.roster.index(slot)];
-            refresh(&mut boid, motion, traits);
+            let mut boid = self.loaded.boids[self.loaded.index(slot)];
+            copy_from_rows(&mut boid, motion, traits);
             boids.push(boid);
         })?;
         Ok(boids)
@@ -167,18 +163,7 @@ impl Flock {
         Ok(measure::clusters(&self.settings, &boids))
     }
 
-    /// What a search among the airborne boids is built of: the occupied rows of a grid, or the nodes of a tree.
-    ///
-    /// # Errors
-    /// As for [`read`](Self::read).
-    #[doc(hidden)]
-    pub fn outline(&mut self) -> Result<Vec<Patch>, FlockError> {
-        let (boids, mut cpu) = (self.airborne(None)?, Cpu::new(&self.settings));
-        cpu.load(&self.settings, (0..).zip(&boids));
-        Ok(cpu.outline(&self.settings))
-    }
-
-    /// By ascending id.
+    /// The airborne boids of one kind or of all, by ascending id.
     fn airborne(&mut self, kind: Option<u8>) -> Result<Vec<Boid>, FlockError> {
         let mut boids = Vec::new();
         self.read(&mut boids)?;
@@ -213,5 +198,25 @@ impl Flock {
     /// As for [`read`](Self::read).
     pub fn state_hash(&mut self) -> Result<u64, FlockError> {
         self.engine.state_hash()
+    }
+}
+
+#[doc(hidden)]
+impl Flock {
+    /// Fails as [`Flock::configure`] would for these settings, and changes nothing.
+    pub fn check(&self, settings: &Settings) -> Result<(), FlockError> {
+        settings.validate()?;
+        self.engine.check_capacity(settings, self.loaded.boids.len())
+    }
+
+    /// What a search among the airborne boids is built of: the occupied rows of a grid, or the nodes of a tree.
+    ///
+    /// # Errors
+    /// As for [`read`](Self::read).
+    pub fn outline(&mut self) -> Result<Vec<Patch>, FlockError> {
+        let boids = self.airborne(None)?;
+        let mut cpu = Cpu::new(&self.settings);
+        cpu.load(&self.settings, (0..).zip(&boids));
+        Ok(cpu.outline(&self.settings))
     }
 }

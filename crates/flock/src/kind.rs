@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{FlockError, HUGE, check};
+use crate::error::{FlockError, MAX_MAGNITUDE, check_range};
 
 /// The most that [`Kind::nearest`] may be.
 pub(crate) const MAX_NEAREST: usize = 32;
@@ -148,15 +148,15 @@ impl Kind {
     /// # Errors
     /// Names the first key that is out of range, and the range.
     pub fn validate(&self) -> Result<(), FlockError> {
-        check("max_speed", self.max_speed, 0.001..=HUGE)?;
-        check("min_speed", self.min_speed, 0.0..=self.max_speed)?;
-        check("perception", self.perception, 0.001..=HUGE)?;
-        check("view_degrees", self.view_degrees, 0.0..=360.0)?;
-        check("nearest", self.nearest as f32, 0.0..=MAX_NEAREST as f32)?;
-        check("max_height", self.max_height, 0.0..=HUGE)?;
-        check("min_height", self.min_height, 0.0..=self.max_height)?;
-        check("landing_fatigue", self.landing_fatigue, 0.0..=1.0)?;
-        check("take_off_fatigue", self.take_off_fatigue, 0.0..=self.landing_fatigue)?;
+        check_range("max_speed", self.max_speed, 0.001..=MAX_MAGNITUDE)?;
+        check_range("min_speed", self.min_speed, 0.0..=self.max_speed)?;
+        check_range("perception", self.perception, 0.001..=MAX_MAGNITUDE)?;
+        check_range("view_degrees", self.view_degrees, 0.0..=360.0)?;
+        check_range("nearest", self.nearest as f32, 0.0..=MAX_NEAREST as f32)?;
+        check_range("max_height", self.max_height, 0.0..=MAX_MAGNITUDE)?;
+        check_range("min_height", self.min_height, 0.0..=self.max_height)?;
+        check_range("landing_fatigue", self.landing_fatigue, 0.0..=1.0)?;
+        check_range("take_off_fatigue", self.take_off_fatigue, 0.0..=self.landing_fatigue)?;
         [
             ("max_acceleration", self.max_acceleration),
             ("separation_radius", self.separation_radius),
@@ -182,7 +182,7 @@ impl Kind {
             ("descent_weight", self.descent_weight),
         ]
         .into_iter()
-        .try_for_each(|(key, value)| check(key, value, 0.0..=HUGE))
+        .try_for_each(|(key, value)| check_range(key, value, 0.0..=MAX_MAGNITUDE))
     }
 
     /// cos·|cos| of half the angle of view, which tests the cone without a square root.

@@ -32,6 +32,7 @@ mod gpu;
 mod grid;
 mod kind;
 mod lanes;
+mod loaded;
 mod measure;
 mod memory;
 #[cfg(test)]
@@ -39,23 +40,25 @@ mod neighbour_tests;
 mod patch;
 mod random;
 mod record;
-mod roster;
 mod rules;
 mod scenery;
 mod settings;
 mod space;
 mod vector;
 
-#[doc(hidden)]
-pub use benchmark::{Benchmark, benchmark};
 pub use boid::{Activity, Boid, Death};
 pub use error::FlockError;
 pub use flock::Flock;
 pub use kind::Kind;
 pub use measure::{Measures, Stability};
-#[doc(hidden)]
-pub use memory::can_allocate;
 pub use patch::Patch;
 pub use scenery::{Ground, Obstacle, Wind};
 pub use settings::{Backend, Rule, Search, Settings, Vicsek};
 pub use space::Space;
+
+/// For Ecotone's other crates. These may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::benchmark::{Benchmark, benchmark};
+    pub use crate::memory::can_allocate;
+}

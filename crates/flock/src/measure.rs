@@ -31,11 +31,11 @@ pub struct Measures {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Stability {
-    /// Of [`Measures::polarisation`].
+    /// The standard deviation of [`Measures::polarisation`].
     pub polarisation: f64,
-    /// Of [`Measures::dispersion`].
+    /// The standard deviation of [`Measures::dispersion`].
     pub dispersion: f64,
-    /// Of [`Measures::clusters`].
+    /// The standard deviation of [`Measures::clusters`].
     pub clusters: f64,
 }
 
@@ -67,11 +67,12 @@ pub(crate) fn measure(settings: &Settings, boids: &[Boid]) -> Measures {
     }
 }
 
-/// In the order of their first boids.
+/// A box round each cluster, in the order of the clusters' first boids.
 pub(crate) fn clusters(settings: &Settings, boids: &[Boid]) -> Vec<Patch> {
-    let (mut clusters, mut patches) = (Clusters::of(settings, boids).0, BTreeMap::new());
+    let mut clusters = Clusters::of(settings, boids).0;
+    let mut patches = BTreeMap::new();
     for (member, boid) in (0..).zip(boids) {
-        patches.entry(clusters.root(member)).or_insert(Patch::at(boid.position)).take_in(boid.position);
+        patches.entry(clusters.root(member)).or_insert(Patch::at(boid.position)).include(boid.position);
     }
     patches.into_values().collect()
 }
@@ -128,12 +129,12 @@ struct Clusters {
 }
 
 impl Clusters {
-    /// With the number of links in the neighbour graph.
+    /// Also returns the number of links in the neighbour graph.
     fn of(settings: &Settings, boids: &[Boid]) -> (Self, u64) {
         let mut cpu = Cpu::new(settings);
         cpu.load(settings, (0..).zip(boids));
-        let (mut clusters, mut links) =
-            (Self { parents: (0..boids.len() as u32).collect(), count: boids.len() }, 0);
+        let mut clusters = Self { parents: (0..boids.len() as u32).collect(), count: boids.len() };
+        let mut links = 0;
         cpu.links(settings, |one, other| {
             clusters.join(one, other);
             links += 1;

@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use crate::cpu::Cpu;
 use crate::gpu::Gpu;
-use crate::rules::Moment;
+use crate::rules::TickParams;
 use crate::{Activity, Backend, Boid, Kind, Rule, Search, Settings, Space};
 
 fn cases(quick: u64) -> std::ops::Range<u64> {
@@ -27,11 +27,12 @@ fn random_space(random: &mut Rng) -> Space {
 /// Even or clumped, some on the borders and some on one spot. Coordinates are sixteenths, so that distances are
 /// exact and many fall on a radius.
 fn random_boids(random: &mut Rng, space: &Space) -> Vec<Boid> {
-    let (count, clump) = (random.u64(..700) >> random.u8(..4), random.u32(..64) << random.u8(..6));
+    let count = random.u64(..700) >> random.u8(..4);
+    let clump = random.u32(..64) << random.u8(..6);
     let mut position = space.min;
     let boid = |id| {
         let leap = random.u8(..40) == 0;
-        position = space.admit([0, 1, 2].map(|axis| match random.u8(..30) {
+        position = space.bring_inside([0, 1, 2].map(|axis| match random.u8(..30) {
             0 => space.min[axis],
             1 => space.max[axis],
             _ if leap => space.min[axis] + random.u32(..1024) as f32 / 16.0,
@@ -48,8 +49,8 @@ fn random_boids(random: &mut Rng, space: &Space) -> Vec<Boid> {
 
 fn offset(space: &Space, from: &Boid, to: &Boid) -> [f64; 3] {
     [0, 1, 2].map(|axis| {
-        let (offset, side) =
-            (f64::from(to.position[axis] - from.position[axis]), f64::from(space.side(axis)));
+        let offset = f64::from(to.position[axis] - from.position[axis]);
+        let side = f64::from(space.side(axis));
         if space.wraps { offset - side * (offset / side).round_ties_even() } else { offset }
     })
 }
@@ -63,8 +64,8 @@ fn brute_force(settings: &Settings, boids: &[Boid]) -> BTreeSet<(u32, u32)> {
     let airborne = || boids.iter().filter(|boid| boid.activity.is_airborne());
     for boid in airborne() {
         let kind = &settings.kinds[usize::from(boid.kind)];
-        let (sight, velocity) =
-            (f64::from(kind.perception * boid.sight_factor), boid.velocity.map(f64::from));
+        let sight = f64::from(kind.perception * boid.sight_factor);
+        let velocity = boid.velocity.map(f64::from);
         let cosine = (f64::from(kind.view_degrees) / 2.0).to_radians().cos();
         let mut seen: Vec<(f64, u64)> = Vec::new();
         for other in airborne().filter(|other| other.kind == boid.kind && other.id != boid.id) {
@@ -100,8 +101,10 @@ fn every_cpu_search_finds_the_neighbours_that_brute_force_does() {
         let mut settings = Settings { space, kinds: kinds.into(), ..Settings::default() };
         let expected = Vec::from_iter(brute_force(&settings, &boids));
         for search in [Search::Grid, Search::Quadtree, Search::KdTree] {
-            (settings.search, settings.simd) = (search, random.u8(..4) != 0);
-            let (mut cpu, mut links) = (Cpu::new(&settings), Vec::new());
+            settings.search = search;
+            settings.simd = random.u8(..4) != 0;
+            let mut cpu = Cpu::new(&settings);
+            let mut links = Vec::new();
             cpu.load(&settings, (0..).zip(&boids));
             cpu.links(&settings, |boid, neighbour| links.push((boid, neighbour)));
             links.sort_unstable();
@@ -130,11 +133,11 @@ fn flockers_count_the_neighbours_that_brute_force_does_on_both_backends() {
         let expected: Vec<u32> = boids.iter().map(neighbours).collect();
 
         gpu.load(&settings, (0..).zip(&boids)).unwrap();
-        gpu.step(&settings, Moment::new(&settings, 0)).unwrap();
+        gpu.step(&settings, TickParams::new(&settings, 0)).unwrap();
         assert_eq!(gpu.neighbours().unwrap(), expected, "seed {seed}");
         let mut cpu = Cpu::new(&settings);
         cpu.load(&settings, (0..).zip(&boids));
-        cpu.step(&settings, Moment::new(&settings, 0));
-        assert_eq!(cpu.news.neighbours, u64::from(expected.iter().sum::<u32>()), "seed {seed}");
+        cpu.step(&settings, TickParams::new(&settings, 0));
+        assert_eq!(cpu.report.neighbours, u64::from(expected.iter().sum::<u32>()), "seed {seed}");
     }
 }

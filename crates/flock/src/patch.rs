@@ -15,12 +15,12 @@ pub struct Patch {
 }
 
 impl Patch {
-    /// With no size, and no boids yet.
+    /// An empty box at a point.
     pub(crate) fn at(point: [f32; 3]) -> Self {
         Self { low: point, high: point, count: 0, depth: 0 }
     }
 
-    pub(crate) fn take_in(&mut self, boid: [f32; 3]) {
+    pub(crate) fn include(&mut self, boid: [f32; 3]) {
         self.low = [0, 1, 2].map(|axis| self.low[axis].min(boid[axis]));
         self.high = [0, 1, 2].map(|axis| self.high[axis].max(boid[axis]));
         self.count += 1;

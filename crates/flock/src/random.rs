@@ -36,9 +36,9 @@ pub(crate) fn uniform(seed: u64, index: u64) -> f64 {
 
 /// Eight boids' random numbers for one step.
 #[derive(Clone, Copy)]
-pub(crate) struct Dice<L>(L);
+pub(crate) struct RandomStream<L>(L);
 
-impl<L: Lanes> Dice<L> {
+impl<L: Lanes> RandomStream<L> {
     #[inline(always)]
     pub fn new(step_key: u32, boid_keys: L) -> Self {
         Self(L::word(step_key) ^ boid_keys)

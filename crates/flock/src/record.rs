@@ -41,12 +41,14 @@ pub(crate) mod tag {
     pub const KIND_SHIFT: u32 = 8;
 }
 
-/// The slot of a boid that has just died, and then that of the predator, which means nothing unless it was caught.
-pub(crate) type Fall = [u32; 2];
+/// The slot of a boid that has just died, and that of the predator. The second means nothing unless the boid was
+/// caught.
+pub(crate) type DeathRecord = [u32; 2];
 
 #[inline]
 pub(crate) fn motion_row(boid: &Boid, slot: u32) -> Row {
-    let ([x, y, z], [vx, vy, vz]) = (boid.position, boid.velocity);
+    let [x, y, z] = boid.position;
+    let [vx, vy, vz] = boid.velocity;
     Row([x, y, z, f32::from_bits(slot), vx, vy, vz, f32::from_bits(boid_key(boid.id))])
 }
 
@@ -75,7 +77,7 @@ pub(crate) fn slot_of(motion: &Row) -> u32 {
 
 /// Copies into a boid all that a step can change.
 #[inline]
-pub(crate) fn refresh(boid: &mut Boid, motion: &Row, traits: Option<&Row>) {
+pub(crate) fn copy_from_rows(boid: &mut Boid, motion: &Row, traits: Option<&Row>) {
     boid.position.copy_from_slice(&motion.0[POSITION..][..3]);
     boid.velocity.copy_from_slice(&motion.0[VELOCITY..][..3]);
     if let Some(traits) = traits {
@@ -172,7 +174,7 @@ impl<L: Lanes> Traits<L> {
 
     /// Gives the masked boids this activity.
     #[inline(always)]
-    pub fn begin(&mut self, mask: L, activity: u32) {
+    pub fn set_activity(&mut self, mask: L, activity: u32) {
         self.tag = mask.select(self.tag.unless(L::word(tag::ACTIVITY)) | L::word(activity), self.tag);
     }
 }

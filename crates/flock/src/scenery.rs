@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::boid::is_moderate;
-use crate::error::{FlockError, HUGE, check};
+use crate::boid::is_in_range;
+use crate::error::{FlockError, MAX_MAGNITUDE, check_range};
 use crate::lanes::{Lanes, Row};
 use crate::vector::Vec3;
 
@@ -31,8 +31,10 @@ impl Default for Ground {
 
 impl Ground {
     pub(crate) fn validate(&self) -> Result<(), FlockError> {
-        check("ground cell", self.cell, 0.001..=HUGE)?;
-        self.origin.iter().try_for_each(|&at| check("ground origin", at, -HUGE..=HUGE))?;
+        check_range("ground cell", self.cell, 0.001..=MAX_MAGNITUDE)?;
+        self.origin
+            .iter()
+            .try_for_each(|&at| check_range("ground origin", at, -MAX_MAGNITUDE..=MAX_MAGNITUDE))?;
         if self.heights.is_empty() || self.width.checked_mul(self.depth) != Some(self.heights.len()) {
             let Self { width, depth, heights, .. } = self;
             return Err(FlockError::Invalid(format!(
@@ -40,8 +42,10 @@ impl Ground {
                 heights.len()
             )));
         }
-        check("ground side", self.width.max(self.depth) as f32, 1.0..=32_768.0)?;
-        self.heights.iter().try_for_each(|&height| check("ground height", height, -HUGE..=HUGE))
+        check_range("ground side", self.width.max(self.depth) as f32, 1.0..=32_768.0)?;
+        self.heights
+            .iter()
+            .try_for_each(|&height| check_range("ground height", height, -MAX_MAGNITUDE..=MAX_MAGNITUDE))
     }
 
     #[inline(always)]
@@ -74,8 +78,8 @@ impl Obstacle {
     /// # Errors
     /// Names the first key that is out of range, and the range.
     pub fn validate(&self) -> Result<(), FlockError> {
-        self.centre.iter().try_for_each(|&at| check("centre", at, -HUGE..=HUGE))?;
-        check("radius", self.radius, 0.0..=HUGE)
+        self.centre.iter().try_for_each(|&at| check_range("centre", at, -MAX_MAGNITUDE..=MAX_MAGNITUDE))?;
+        check_range("radius", self.radius, 0.0..=MAX_MAGNITUDE)
     }
 }
 
@@ -106,11 +110,11 @@ impl Wind {
     /// # Errors
     /// Names the first key that is out of range, and the range.
     pub fn validate(&self) -> Result<(), FlockError> {
-        if !is_moderate(self.velocity) {
+        if !is_in_range(self.velocity) {
             return Err(FlockError::Invalid("the wind's `velocity` must be within a million of 0".into()));
         }
-        check("gust_speed", self.gust_speed, 0.0..=HUGE)?;
-        check("gust_size", self.gust_size, 0.001..=HUGE)?;
-        check("gust_seconds", self.gust_seconds, 0.001..=HUGE)
+        check_range("gust_speed", self.gust_speed, 0.0..=MAX_MAGNITUDE)?;
+        check_range("gust_size", self.gust_size, 0.001..=MAX_MAGNITUDE)?;
+        check_range("gust_seconds", self.gust_seconds, 0.001..=MAX_MAGNITUDE)
     }
 }

@@ -6,10 +6,10 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{FlockError, HUGE, check};
+use crate::error::{FlockError, MAX_MAGNITUDE, check_range};
 use crate::lanes::Portable;
 use crate::rules::reynolds::wind_at;
-use crate::rules::{Moment, flockers};
+use crate::rules::{TickParams, flockers};
 use crate::vector::Vec3;
 use crate::{Boid, Ground, Kind, Obstacle, Space, Wind};
 
@@ -68,8 +68,8 @@ impl Settings {
     /// Names the first setting that is wrong.
     pub fn validate(&self) -> Result<(), FlockError> {
         self.space.validate()?;
-        check("step_seconds", self.step_seconds, 1e-6..=3600.0)?;
-        check("kinds", self.kinds.len() as f32, 1.0..=256.0)?;
+        check_range("step_seconds", self.step_seconds, 1e-6..=3600.0)?;
+        check_range("kinds", self.kinds.len() as f32, 1.0..=256.0)?;
         self.kinds.iter().try_for_each(Kind::validate)?;
         self.ground.iter().try_for_each(Ground::validate)?;
         self.obstacles.iter().try_for_each(Obstacle::validate)?;
@@ -88,7 +88,7 @@ impl Settings {
     pub fn wind_at(&self, position: [f32; 3], tick: u64) -> [f32; 3] {
         let [x, y, z] = match self.wind.gust_speed {
             0.0 => self.wind.velocity,
-            _ => wind_at(&self.wind, Vec3::<Portable>::splat(position), Moment::new(self, tick)).lane(0),
+            _ => wind_at(&self.wind, Vec3::<Portable>::splat(position), TickParams::new(self, tick)).lane(0),
         };
         [x, if self.space.is_flat() { 0.0 } else { y }, z]
     }
@@ -101,12 +101,6 @@ impl Settings {
             Rule::Flockers => vec![flockers::RADIUS],
             Rule::Vicsek(vicsek) => vec![vicsek.radius],
         }
-    }
-
-    /// How far every boid heeds its neighbours, unless the rule leaves that to its kind.
-    #[doc(hidden)]
-    pub fn common_radius(&self) -> Option<f32> {
-        self.group_radii().pop().filter(|_| !self.has_traits())
     }
 
     #[inline]
@@ -128,6 +122,14 @@ impl Settings {
         } else {
             None
         }
+    }
+}
+
+#[doc(hidden)]
+impl Settings {
+    /// How far every boid heeds its neighbours, unless the rule leaves that to its kind.
+    pub fn common_radius(&self) -> Option<f32> {
+        if self.has_traits() { None } else { self.group_radii().pop() }
     }
 }
 
@@ -172,10 +174,10 @@ impl Vicsek {
     /// # Errors
     /// Names the first key that is out of range, and the range.
     pub fn validate(&self) -> Result<(), FlockError> {
-        check("radius", self.radius, 0.001..=HUGE)?;
-        check("speed", self.speed, 0.001..=HUGE)?;
+        check_range("radius", self.radius, 0.001..=MAX_MAGNITUDE)?;
+        check_range("speed", self.speed, 0.001..=MAX_MAGNITUDE)?;
         // A little over a full turn, so that 6.2832 and 6.3 are accepted for 2π.
-        check("noise", self.noise, 0.0..=(TAU * 10.0).ceil() / 10.0)
+        check_range("noise", self.noise, 0.0..=(TAU * 10.0).ceil() / 10.0)
     }
 }
 

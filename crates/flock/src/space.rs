@@ -1,6 +1,6 @@
 //! The box in which boids fly.
 
-use crate::error::{FlockError, HUGE, check};
+use crate::error::{FlockError, MAX_MAGNITUDE, check_range};
 use crate::lanes::Lanes;
 use crate::vector::Vec3;
 
@@ -35,9 +35,14 @@ impl Space {
     }
 
     pub(crate) fn validate(&self) -> Result<(), FlockError> {
-        check("dims", f32::from(self.dims), 2.0..=3.0)?;
-        self.min.iter().chain(&self.max).try_for_each(|&bound| check("space", bound, -HUGE..=HUGE))?;
-        self.axes().try_for_each(|axis| check("size", self.max[axis] - self.min[axis], 0.001..=2.0 * HUGE))
+        check_range("dims", f32::from(self.dims), 2.0..=3.0)?;
+        self.min
+            .iter()
+            .chain(&self.max)
+            .try_for_each(|&bound| check_range("space", bound, -MAX_MAGNITUDE..=MAX_MAGNITUDE))?;
+        self.axes().try_for_each(|axis| {
+            check_range("size", self.max[axis] - self.min[axis], 0.001..=2.0 * MAX_MAGNITUDE)
+        })
     }
 
     #[inline(always)]
@@ -56,13 +61,13 @@ impl Space {
     }
 
     /// More than the rounding error of any distance in the space.
-    pub(crate) fn slack(&self) -> f32 {
+    pub(crate) fn tolerance(&self) -> f32 {
         self.min.iter().chain(&self.max).fold(0.0, |most: f32, bound| most.max(bound.abs())) * 2e-6
     }
 
     /// The same point on a torus, or the nearest one in a sky.
     #[inline]
-    pub(crate) fn admit(&self, mut point: [f32; 3]) -> [f32; 3] {
+    pub(crate) fn bring_inside(&self, mut point: [f32; 3]) -> [f32; 3] {
         for (axis, at) in point.iter_mut().enumerate() {
             let (min, max) = (self.min[axis], self.max[axis]);
             if axis == 1 && self.is_flat() {
@@ -92,7 +97,8 @@ impl Space {
         self.confine_along(0, &mut position.x, &mut velocity.x);
         self.confine_along(2, &mut position.z, &mut velocity.z);
         if self.is_flat() {
-            (position.y, velocity.y) = (L::splat(self.min[1]), L::zero());
+            position.y = L::splat(self.min[1]);
+            velocity.y = L::zero();
         } else {
             self.confine_along(1, &mut position.y, &mut velocity.y);
         }
@@ -100,7 +106,9 @@ impl Space {
 
     #[inline(always)]
     fn confine_along<L: Lanes>(&self, axis: usize, at: &mut L, speed: &mut L) {
-        let (min, max, side) = (self.min[axis], self.max[axis], self.side(axis));
+        let min = self.min[axis];
+        let max = self.max[axis];
+        let side = self.side(axis);
         let (below, above) = (at.lt(L::splat(min)), L::splat(max).lt(*at));
         if !(below | above).any() {
             return;

@@ -51,13 +51,13 @@ impl<L: Lanes> Vec3<L> {
         [self.x.store().0[lane], self.y.store().0[lane], self.z.store().0[lane]]
     }
 
-    /// Without its vertical part.
+    /// The vector without its vertical part.
     #[inline(always)]
     pub fn level(self) -> Self {
         Self { y: L::zero(), ..self }
     }
 
-    /// Level, and turned a quarter about the vertical.
+    /// The level vector that is a quarter turn about the vertical from this one.
     #[inline(always)]
     pub fn sideways(self) -> Self {
         Self::new(self.z, L::zero(), self.x.negated())

@@ -45,7 +45,9 @@ fn run() -> Result<(), Box<dyn Error>> {
 
     let mut flock = Flock::new(Settings { backend, search, ..settings })?;
     flock.load(&boids)?;
-    (0..2).try_for_each(|tick| flock.step(tick))?;
+    for tick in 0..2 {
+        flock.step(tick)?;
+    }
     flock.read(&mut boids)?;
     let neighbours_before = flock.measure(None)?.mean_neighbours;
     let start = Instant::now();

@@ -16,7 +16,8 @@ pub fn even(count: usize) -> (Settings, Vec<Boid>) {
 /// Clumps of 1,000 with about as many neighbours, in a torus that is 99.9% empty.
 pub fn clumped(count: usize) -> (Settings, Vec<Boid>) {
     let side = (count as f32 / 0.0000197).cbrt();
-    let (mut random, mut corner) = (Rng::with_seed(1), [0.0; 3]);
+    let mut random = Rng::with_seed(1);
+    let mut corner = [0.0; 3];
     let boids = scatter(count, |index| {
         if index % 1000 == 0 {
             corner = [(); 3].map(|()| random.f32() * side);
@@ -29,7 +30,8 @@ pub fn clumped(count: usize) -> (Settings, Vec<Boid>) {
 /// A world's birds: flocks of 50 over a map of 300 by 300 for every 200 birds, up to 4,000 a side.
 pub fn thin(count: usize) -> (Settings, Vec<Boid>) {
     let side = (300.0 * (count as f32 / 200.0).sqrt()).min(4000.0);
-    let (mut random, mut corner) = (Rng::with_seed(1), [0.0; 2]);
+    let mut random = Rng::with_seed(1);
+    let mut corner = [0.0; 2];
     let boids = scatter(count, |index| {
         if index % 50 == 0 {
             corner = [(); 2].map(|()| random.f32() * (side - 20.0));
@@ -45,7 +47,8 @@ fn birds_and_hawks() -> Settings {
 }
 
 fn landscape(side: f32) -> Settings {
-    let (cells, mut random) = (side.ceil() as usize, Rng::with_seed(2));
+    let cells = side.ceil() as usize;
+    let mut random = Rng::with_seed(2);
     let height = |cell: usize| {
         let tree = if random.f32() < 0.03 { 5.0 } else { 0.0 };
         hills((cell % cells) as f32, (cell / cells) as f32) + tree

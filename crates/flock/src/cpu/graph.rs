@@ -1,4 +1,4 @@
-//! The neighbour graph: who heeds whom.
+//! The neighbour graph: which boids each boid reacts to.
 
 use super::Cpu;
 use super::search::Scratch;
@@ -6,7 +6,7 @@ use super::snapshot::Snapshot;
 use crate::kind::ALL_ROUND;
 use crate::lanes::{Job, Lanes, dispatch, each_lane};
 use crate::record::{Motion, Traits};
-use crate::rules::senses::Eyes;
+use crate::rules::senses::ViewCones;
 use crate::{Kind, Settings};
 
 impl Cpu {
@@ -14,7 +14,7 @@ impl Cpu {
     pub fn links(&mut self, settings: &Settings, mut link: impl FnMut(u32, u32)) {
         self.take_snapshots(settings);
         for (group, (snapshot, radius)) in self.snapshots.iter().zip(settings.group_radii()).enumerate() {
-            let kind = settings.has_traits().then(|| &settings.kinds[group]);
+            let kind = if settings.has_traits() { Some(&settings.kinds[group]) } else { None };
             dispatch(settings.simd, Links { snapshot, radius, kind, link: &mut link });
         }
     }
@@ -36,23 +36,24 @@ impl<F: FnMut(u32, u32)> Job for Links<'_, F> {
         let mut scratch = Scratch::default();
         for (block, rows) in snapshot.motion.iter().enumerate() {
             let motion = Motion::<L>::load(rows);
-            let (slots, mut sight, mut eyes) =
-                (motion.slot.words(), L::splat(radius), Eyes::new(&motion, ALL_ROUND));
+            let slots = motion.slot.words();
+            let mut sight = L::splat(radius);
+            let mut cones = ViewCones::new(&motion, ALL_ROUND);
             if let Some(kind) = kind {
                 let traits = Traits::<L>::load(&snapshot.traits[block]);
                 sight = (sight * traits.sight_factor) & traits.is_airborne();
-                eyes = Eyes::new(&motion, kind.view_threshold());
+                cones = ViewCones::new(&motion, kind.view_threshold());
             }
             let mut runs = snapshot.runs(block);
             while let Some(run) = runs.next::<L>() {
                 let mut near = snapshot.near::<L, false>(motion.position, sight & run, &mut scratch);
-                let limit = eyes.limit(&mut near, sight & run, kind.map_or(0, |kind| kind.nearest));
+                let limit = cones.limit(&mut near, sight & run, kind.map_or(0, |kind| kind.nearest));
                 near.fold(
                     (),
                     #[inline(always)]
                     |(), other, offset, squared| {
                         let slot = other.slot::<L>().words()[0];
-                        for lane in each_lane(eyes.see_mate(other, offset, squared, limit).bits()) {
+                        for lane in each_lane(cones.see_mate(other, offset, squared, limit).bits()) {
                             link(slots[lane], slot);
                         }
                     },

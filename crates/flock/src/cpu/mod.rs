@@ -16,24 +16,24 @@ use self::snapshot::Snapshot;
 use crate::grid::Grid;
 use crate::lanes::{Job, LANES, Lanes, Row, dispatch};
 use crate::record::{Block, Motion, motion_row, slot_of, store_transposed, traits_row};
-use crate::rules::flockers::Flockers;
-use crate::rules::reynolds::Reynolds;
-use crate::rules::vicsek::Aligning;
-use crate::rules::{Kernel, Moment, News, Scene};
+use crate::rules::flockers::FlockersKernel;
+use crate::rules::reynolds::ReynoldsKernel;
+use crate::rules::vicsek::VicsekKernel;
+use crate::rules::{Kernel, StepContext, StepReport, TickParams};
 use crate::vector::Vec3;
 use crate::{Boid, Rule, Settings};
 
-/// A thread's unit of work. A group that fits in one does not wake the pool.
+/// The blocks in one thread's unit of work. A group that fits in one task does not wake the pool.
 const BLOCKS_PER_TASK: usize = 128;
 
 pub(crate) struct Cpu {
     groups: Vec<Group>,
-    /// One for each group.
+    /// One snapshot for each group.
     snapshots: Vec<Snapshot>,
     /// For each slot, its group and its index there; empty until asked for after a step.
     places: Vec<(u8, u32)>,
-    /// Since the last load.
-    pub news: News,
+    /// What the steps since the last load have reported.
+    pub report: StepReport,
 }
 
 /// Boids that flock together, a row each, in the order of the last snapshot. Rows are padded to whole blocks.
@@ -52,7 +52,7 @@ impl Cpu {
     pub fn new(settings: &Settings) -> Self {
         let (groups, snapshots) =
             settings.group_radii().iter().map(|_| (Group::default(), Snapshot::new(settings.space))).unzip();
-        Self { groups, snapshots, places: Vec::new(), news: News::default() }
+        Self { groups, snapshots, places: Vec::new(), report: StepReport::default() }
     }
 
     /// Takes boids and their slots. The first sort is quickest if they come region by region.
@@ -79,23 +79,23 @@ impl Cpu {
             group.keys_are_stale = true;
         }
         self.places.clear();
-        self.news = News::default();
+        self.report = StepReport::default();
     }
 
-    pub fn step(&mut self, settings: &Settings, moment: Moment) {
+    pub fn step(&mut self, settings: &Settings, tick_params: TickParams) {
         self.take_snapshots(settings);
         self.places.clear();
         for (index, group) in self.groups.iter_mut().enumerate().filter(|(_, group)| group.count > 0) {
-            let scene = Scene { settings, moment, snapshots: &self.snapshots, group: index };
+            let context = StepContext { settings, tick_params, snapshots: &self.snapshots, group: index };
             let tasks = match (settings.rule, settings.space.is_flat()) {
-                (Rule::Reynolds, _) => group.advance(scene, Reynolds::new(&settings.kinds[index])),
-                (Rule::Flockers, true) => group.advance(scene, Flockers::<true>),
-                (Rule::Flockers, false) => group.advance(scene, Flockers::<false>),
-                (Rule::Vicsek(vicsek), _) => group.advance(scene, Aligning(vicsek)),
+                (Rule::Reynolds, _) => group.advance(context, ReynoldsKernel::new(&settings.kinds[index])),
+                (Rule::Flockers, true) => group.advance(context, FlockersKernel::<true>),
+                (Rule::Flockers, false) => group.advance(context, FlockersKernel::<false>),
+                (Rule::Vicsek(vicsek), _) => group.advance(context, VicsekKernel(vicsek)),
             };
-            for news in tasks {
-                self.news.neighbours += news.neighbours;
-                self.news.falls.extend(news.falls);
+            for report in tasks {
+                self.report.neighbours += report.neighbours;
+                self.report.deaths.extend(report.deaths);
             }
         }
     }
@@ -103,13 +103,13 @@ impl Cpu {
     fn take_snapshots(&mut self, settings: &Settings) {
         for (group, snapshot) in self.groups.iter_mut().zip(&mut self.snapshots) {
             if std::mem::take(&mut group.keys_are_stale) {
-                dispatch(settings.simd, Rekey(group));
+                dispatch(settings.simd, ComputeKeys(group));
             }
             snapshot.take(group, settings);
         }
     }
 
-    /// Shows each boid's slot, motion and traits, in no particular order.
+    /// Calls `visit` with each boid's slot, motion and traits, in no particular order.
     pub fn read(&self, mut visit: impl FnMut(u32, &Row, Option<&Row>)) {
         for group in &self.groups {
             for (index, motion) in group.motion[..group.count].iter().enumerate() {
@@ -150,15 +150,15 @@ impl Cpu {
 }
 
 impl Group {
-    fn advance(&mut self, scene: Scene<'_>, kernel: impl Kernel) -> Vec<News> {
+    fn advance(&mut self, context: StepContext<'_>, kernel: impl Kernel) -> Vec<StepReport> {
         let mut traits = self.traits.as_chunks_mut().0.chunks_mut(BLOCKS_PER_TASK);
         let motion = self.motion.as_chunks_mut().0.chunks_mut(BLOCKS_PER_TASK);
         let keys = self.keys.as_chunks_mut().0.chunks_mut(BLOCKS_PER_TASK);
         let tasks = motion.zip(keys).enumerate().map(|(task, (motion, keys))| {
             let traits = traits.next().unwrap_or_default();
-            Advance { scene, kernel, first_block: task * BLOCKS_PER_TASK, motion, traits, keys }
+            AdvanceBlocks { context, kernel, first_block: task * BLOCKS_PER_TASK, motion, traits, keys }
         });
-        let run = |task| dispatch(scene.settings.simd, task);
+        let run = |task| dispatch(context.settings.simd, task);
         if tasks.len() == 1 {
             tasks.map(run).collect()
         } else {
@@ -168,8 +168,8 @@ impl Group {
 }
 
 /// Moves some blocks of a snapshot, and writes their boids back to the group.
-struct Advance<'a, K> {
-    scene: Scene<'a>,
+struct AdvanceBlocks<'a, K> {
+    context: StepContext<'a>,
     kernel: K,
     first_block: usize,
     motion: &'a mut [Block],
@@ -177,34 +177,36 @@ struct Advance<'a, K> {
     keys: &'a mut [[u32; LANES]],
 }
 
-impl<K: Kernel> Job for Advance<'_, K> {
-    type Output = News;
+impl<K: Kernel> Job for AdvanceBlocks<'_, K> {
+    type Output = StepReport;
 
     #[inline(always)]
-    fn run<L: Lanes>(self) -> News {
-        let snapshot = self.scene.own();
-        let (mut scratch, mut news) = (Scratch::default(), News::default());
+    fn run<L: Lanes>(self) -> StepReport {
+        let snapshot = self.context.own_snapshot();
+        let mut scratch = Scratch::default();
+        let mut report = StepReport::default();
         for (index, (rows, keys)) in self.motion.iter_mut().zip(self.keys).enumerate() {
             let block = self.first_block + index;
             let mut motion = Motion::<L>::load(&snapshot.motion[block]);
             self.kernel.advance(
-                &self.scene,
+                &self.context,
                 block,
                 &mut motion,
                 self.traits.get_mut(index),
                 &mut scratch,
-                &mut news,
+                &mut report,
             );
             *keys = snapshot.grid.keys(motion.position).words();
             store_transposed(motion.fields(), rows);
         }
-        news
+        report
     }
 }
 
-struct Rekey<'a>(&'a mut Group);
+/// Recomputes a group's grid keys from its positions.
+struct ComputeKeys<'a>(&'a mut Group);
 
-impl Job for Rekey<'_> {
+impl Job for ComputeKeys<'_> {
     type Output = ();
 
     #[inline(always)]

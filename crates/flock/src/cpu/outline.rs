@@ -1,4 +1,4 @@
-//! The shape of the search, for a person to look at.
+//! The boxes of the search structure, for the viewer to draw.
 
 use std::collections::BTreeMap;
 
@@ -20,19 +20,21 @@ impl Cpu {
 }
 
 impl Snapshot {
-    /// Each reaches from its first boid to its last.
+    /// A box for each occupied row of the grid, from its first boid to its last.
     fn occupied_rows(&self) -> Vec<Patch> {
-        let (grid, mut rows) = (&self.grid, BTreeMap::<u32, Patch>::new());
+        let grid = &self.grid;
+        let mut rows = BTreeMap::<u32, Patch>::new();
         for (index, entry) in self.order.entries.iter().enumerate() {
             let x = self.motion[index / LANES][POSITION].0[index % LANES];
             let row = entry.key >> grid.row_shift;
             let corner = |step: u32| {
-                let edge =
-                    |axis: usize, mark| grid.min[axis] + (mark + step) as f32 / grid.marks_per_unit[axis];
-                [x, edge(1, row % grid.marks[1]), edge(2, row / grid.marks[1])]
+                let edge = |axis: usize, division| {
+                    grid.min[axis] + (division + step) as f32 / grid.divisions_per_unit[axis]
+                };
+                [x, edge(1, row % grid.divisions[1]), edge(2, row / grid.divisions[1])]
             };
             let patch = rows.entry(row).or_insert_with(|| Patch { high: corner(1), ..Patch::at(corner(0)) });
-            patch.take_in([x, patch.low[1], patch.low[2]]);
+            patch.include([x, patch.low[1], patch.low[2]]);
         }
         rows.into_values().collect()
     }

@@ -16,17 +16,19 @@ use crate::vector::Vec3;
 const STRIDE: usize = LANES * LANES;
 
 /// The words from a boid's first field to its last.
-const EXTENT: usize = STRIDE - LANES + 1;
+const BOID_SPAN: usize = STRIDE - LANES + 1;
 
 /// For each mask, the numbers of its set lanes.
 const SET_LANES: &[Row; 256] = &{
     let mut table = [Row([0.0; LANES]); 256];
     let mut mask = 0;
     while mask < 256 {
-        let (mut rest, mut index) = (mask as u32, 0);
+        let mut rest = mask as u32;
+        let mut index = 0;
         while rest != 0 {
             table[mask].0[index] = f32::from_bits(rest.trailing_zeros());
-            (rest, index) = (rest & (rest - 1), index + 1);
+            rest &= rest - 1;
+            index += 1;
         }
         mask += 1;
     }
@@ -37,7 +39,7 @@ const SET_LANES: &[Row; 256] = &{
 #[derive(Default)]
 pub(crate) struct Scratch(Vec<u32>);
 
-/// Everything within `reach` of a box.
+/// The points within `reach` of a box.
 pub(crate) struct Region {
     pub low: [f32; 3],
     pub high: [f32; 3],
@@ -45,20 +47,20 @@ pub(crate) struct Region {
 }
 
 impl Snapshot {
-    /// At least the airborne boids within `reach` of `position`. Lanes whose reach is 0 do not look.
-    /// `FLAT` promises a 2D space and boids without traits, and saves the work on both.
+    /// Finds candidates that include every airborne boid within `reach` of `position`. Lanes whose reach is 0 do not
+    /// search. `FLAT` promises a 2D space and boids without traits, and saves the work on both.
     #[inline(always)]
     pub fn near<'a, L: Lanes, const FLAT: bool>(
         &'a self,
         position: Vec3<L>,
         reach: L,
         scratch: &'a mut Scratch,
-    ) -> Near<'a, L, FLAT> {
+    ) -> Candidates<'a, L, FLAT> {
         let (found, seams) = L::outlined(
             #[inline(always)]
             move || self.search::<L, FLAT>(position, reach, scratch),
         );
-        Near { snapshot: self, position, found, seams }
+        Candidates { snapshot: self, position, found, seams }
     }
 
     #[inline(always)]
@@ -68,12 +70,13 @@ impl Snapshot {
         reach: L,
         scratch: &'a mut Scratch,
     ) -> (&'a mut [u32], Seams) {
-        let (looking, space) = (L::zero().lt(reach), &self.space);
+        let looking = L::zero().lt(reach);
+        let space = &self.space;
         if !looking.any() || self.count() == 0 {
             return (&mut [], 0);
         }
         let mut region =
-            Region { low: space.min, high: space.min, reach: reach.greatest() * 1.00001 + self.slack };
+            Region { low: space.min, high: space.min, reach: reach.greatest() * 1.00001 + self.tolerance };
         (region.low[0], region.high[0]) = extremes(position.x, looking);
         (region.low[2], region.high[2]) = extremes(position.z, looking);
         if !FLAT {
@@ -93,17 +96,19 @@ impl Snapshot {
         let found = &mut scratch.0;
         if let Some(tree) = &self.tree {
             tree.search(space, &region, found);
-            found.iter_mut().for_each(|index| *index = offset_of(*index));
+            for index in found.iter_mut() {
+                *index = offset_of(*index);
+            }
             return (found, seams);
         }
-        let mut cull = Cull::<L, FLAT> {
+        let mut candidate_filter = CandidateFilter::<L, FLAT> {
             snapshot: self,
             low: Vec3::splat(region.low),
             high: Vec3::splat(region.high),
             limit: L::splat(region.reach * region.reach),
             found,
             length: 0,
-            unseen: 0,
+            next_block: 0,
         };
         let stretch = |axis: usize| (region.low[axis] - region.reach, region.high[axis] + region.reach);
         if seams == 0 {
@@ -111,7 +116,7 @@ impl Snapshot {
             let y = if FLAT { 0..1 } else { self.grid.span(1, stretch(1)) };
             for z in z {
                 for y in y.clone() {
-                    cull.run::<false>(self.order.around(self.grid.row_key(y, z), &x));
+                    candidate_filter.run::<false>(self.order.around(self.grid.row_key(y, z), &x));
                 }
             }
         } else {
@@ -120,12 +125,13 @@ impl Snapshot {
             for z in zs[0].clone().chain(zs[1].clone()) {
                 for y in ys[0].clone().chain(ys[1].clone()) {
                     for x in xs.iter().filter(|x| !x.is_empty()) {
-                        cull.run::<true>(self.order.around(self.grid.row_key(y, z), x));
+                        candidate_filter.run::<true>(self.order.around(self.grid.row_key(y, z), x));
                     }
                 }
             }
         }
-        let (mut length, padding) = (cull.length, offset_of(self.count() as u32));
+        let mut length = candidate_filter.length;
+        let padding = offset_of(self.count() as u32);
         while length > 0 && found[length - 1] >= padding {
             length -= 1;
         }
@@ -140,7 +146,7 @@ fn offset_of(index: u32) -> u32 {
 }
 
 /// Picks from runs of a snapshot the airborne boids that are near a box.
-struct Cull<'a, L, const FLAT: bool> {
+struct CandidateFilter<'a, L, const FLAT: bool> {
     snapshot: &'a Snapshot,
     low: Vec3<L>,
     high: Vec3<L>,
@@ -149,17 +155,17 @@ struct Cull<'a, L, const FLAT: bool> {
     found: &'a mut Vec<u32>,
     /// How much of `found` is filled.
     length: usize,
-    /// The block after the last one looked into.
-    unseen: usize,
+    /// The block after the last one scanned.
+    next_block: usize,
 }
 
-impl<L: Lanes, const FLAT: bool> Cull<'_, L, FLAT> {
-    /// Looks into the whole blocks that hold a run, but into none twice. Runs must come in ascending order.
+impl<L: Lanes, const FLAT: bool> CandidateFilter<'_, L, FLAT> {
+    /// Scans the whole blocks that hold a run, but none twice. Runs must come in ascending order.
     #[inline(always)]
     fn run<const WRAPS: bool>(&mut self, run: Range<u32>) {
         let Self { snapshot, low, high, limit, mut length, .. } = *self;
         let (first, end) =
-            ((run.start as usize / LANES).max(self.unseen), (run.end as usize).div_ceil(LANES));
+            ((run.start as usize / LANES).max(self.next_block), (run.end as usize).div_ceil(LANES));
         if first >= end || run.is_empty() {
             return;
         }
@@ -167,7 +173,8 @@ impl<L: Lanes, const FLAT: bool> Cull<'_, L, FLAT> {
             self.found.resize(2 * (length + (end - first) * LANES).max(128), 0);
         }
         let (centre, half) = ((low + high).scale(0.5), (high - low).scale(0.5));
-        let (found, mut offset) = (&mut self.found[..], L::word((first * STRIDE) as u32));
+        let found = &mut self.found[..];
+        let mut offset = L::word((first * STRIDE) as u32);
         for (motion, block) in snapshot.motion[first..end].iter().zip(first..) {
             let at = Vec3::load(&motion[POSITION..]);
             let gap = if WRAPS {
@@ -186,7 +193,8 @@ impl<L: Lanes, const FLAT: bool> Cull<'_, L, FLAT> {
             length += bits.count_ones() as usize;
             offset = offset.wrapping_add(L::word(STRIDE as u32));
         }
-        (self.length, self.unseen) = (length, end);
+        self.length = length;
+        self.next_block = end;
     }
 }
 
@@ -207,17 +215,17 @@ fn beyond<L: Lanes>(at: Vec3<L>, low: Vec3<L>, high: Vec3<L>) -> Vec3<L> {
 type Seams = u8;
 
 /// The candidates for the neighbours of eight boids.
-pub(crate) struct Near<'a, L, const FLAT: bool> {
+pub(crate) struct Candidates<'a, L, const FLAT: bool> {
     snapshot: &'a Snapshot,
     position: Vec3<L>,
     found: &'a mut [u32],
     seams: Seams,
 }
 
-impl<L: Lanes, const FLAT: bool> Near<'_, L, FLAT> {
+impl<L: Lanes, const FLAT: bool> Candidates<'_, L, FLAT> {
     /// Folds over each candidate, the offset to it, and that offset's squared length.
     #[inline(always)]
-    pub fn fold<T>(&mut self, start: T, mut visit: impl FnMut(&mut T, Other<'_>, Vec3<L>, L)) -> T {
+    pub fn fold<T>(&mut self, start: T, mut visit: impl FnMut(&mut T, Candidate<'_>, Vec3<L>, L)) -> T {
         self.sweep::<T, false>(
             start,
             #[inline(always)]
@@ -228,45 +236,52 @@ impl<L: Lanes, const FLAT: bool> Near<'_, L, FLAT> {
         )
     }
 
-    /// The same, and keeps only the candidates for which `visit` returns true.
+    /// Like `fold`, but keeps only the candidates for which `visit` returns true.
     #[inline(always)]
-    pub fn sift<T>(&mut self, start: T, visit: impl FnMut(&mut T, Other<'_>, Vec3<L>, L) -> bool) -> T {
+    pub fn fold_and_retain<T>(
+        &mut self,
+        start: T,
+        visit: impl FnMut(&mut T, Candidate<'_>, Vec3<L>, L) -> bool,
+    ) -> T {
         self.sweep::<T, true>(start, visit)
     }
 
     #[inline(always)]
-    fn sweep<T, const SIFTS: bool>(
+    fn sweep<T, const RETAINS: bool>(
         &mut self,
         start: T,
-        visit: impl FnMut(&mut T, Other<'_>, Vec3<L>, L) -> bool,
+        visit: impl FnMut(&mut T, Candidate<'_>, Vec3<L>, L) -> bool,
     ) -> T {
         match self.seams {
             _ if self.found.is_empty() => start,
-            0 => self.sweep_across::<T, SIFTS, 0>(start, visit),
-            0b001 => self.sweep_across::<T, SIFTS, 0b001>(start, visit),
-            0b010 if !FLAT => self.sweep_across::<T, SIFTS, 0b010>(start, visit),
-            0b100 => self.sweep_across::<T, SIFTS, 0b100>(start, visit),
-            _ => self.sweep_across::<T, SIFTS, 0b111>(start, visit),
+            0 => self.sweep_across::<T, RETAINS, 0>(start, visit),
+            0b001 => self.sweep_across::<T, RETAINS, 0b001>(start, visit),
+            0b010 if !FLAT => self.sweep_across::<T, RETAINS, 0b010>(start, visit),
+            0b100 => self.sweep_across::<T, RETAINS, 0b100>(start, visit),
+            _ => self.sweep_across::<T, RETAINS, 0b111>(start, visit),
         }
     }
 
     #[inline(always)]
-    fn sweep_across<T, const SIFTS: bool, const SEAMS: Seams>(
+    fn sweep_across<T, const RETAINS: bool, const SEAMS: Seams>(
         &mut self,
         start: T,
-        visit: impl FnMut(&mut T, Other<'_>, Vec3<L>, L) -> bool,
+        visit: impl FnMut(&mut T, Candidate<'_>, Vec3<L>, L) -> bool,
     ) -> T {
         L::outlined(
             #[inline(always)]
             move || {
-                let (position, periods, mut sums, mut visit) =
-                    (self.position, self.snapshot.periods, start, visit);
+                let position = self.position;
+                let periods = self.snapshot.periods;
+                let mut sums = start;
+                let mut visit = visit;
                 let motion: &[f32] = bytemuck::cast_slice(&self.snapshot.motion);
                 let traits: &[f32] = bytemuck::cast_slice(&self.snapshot.traits);
-                let (found, mut kept) = (std::mem::take(&mut self.found), 0);
+                let found = std::mem::take(&mut self.found);
+                let mut kept = 0;
                 for index in 0..found.len() {
                     let at = found[index] as usize;
-                    let other = Other { at, motion: &motion[at..at + EXTENT], traits };
+                    let other = Candidate { at, motion: &motion[at..at + BOID_SPAN], traits };
                     let direct = other.vector(POSITION) - position;
                     let wrapped = periods.shortest(direct);
                     let offset = Vec3::new(
@@ -276,12 +291,12 @@ impl<L: Lanes, const FLAT: bool> Near<'_, L, FLAT> {
                     );
                     let squared = if FLAT { offset.level_dot(offset) } else { offset.dot(offset) };
                     let keep = visit(&mut sums, other, offset, squared);
-                    if SIFTS {
+                    if RETAINS {
                         found[kept] = at as u32;
                         kept += usize::from(keep);
                     }
                 }
-                self.found = if SIFTS { &mut found[..kept] } else { found };
+                self.found = if RETAINS { &mut found[..kept] } else { found };
                 sums
             },
         )
@@ -290,13 +305,13 @@ impl<L: Lanes, const FLAT: bool> Near<'_, L, FLAT> {
 
 /// One candidate, whose fields are copied to every lane.
 #[derive(Clone, Copy)]
-pub(crate) struct Other<'a> {
+pub(crate) struct Candidate<'a> {
     at: usize,
     motion: &'a [f32],
     traits: &'a [f32],
 }
 
-impl Other<'_> {
+impl Candidate<'_> {
     #[inline(always)]
     pub fn velocity<L: Lanes>(self) -> Vec3<L> {
         self.vector(VELOCITY)

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::sort::{Entry, Order};
+use super::sort::{Entry, SortedOrder};
 use super::tree::Tree;
 use super::{BLOCKS_PER_TASK, Group};
 use crate::grid::Grid;
@@ -14,14 +14,14 @@ use crate::{Search, Settings, Space};
 pub(crate) struct Snapshot {
     pub space: Space,
     pub periods: Periods,
-    pub slack: f32,
+    pub tolerance: f32,
     pub grid: Grid,
-    pub order: Order,
+    pub order: SortedOrder,
     /// The last block is filled up with copies of the last boid.
     pub motion: Vec<Block>,
     /// Empty if the rule has no traits.
     pub traits: Vec<Block>,
-    /// Whether any boid is not airborne.
+    /// Whether any boid is resting or dead.
     pub has_grounded: bool,
     pub tree: Option<Tree>,
 }
@@ -31,9 +31,9 @@ impl Snapshot {
         Self {
             space,
             periods: Periods::new(&space),
-            slack: space.slack(),
+            tolerance: space.tolerance(),
             grid: Grid::default(),
-            order: Order::default(),
+            order: SortedOrder::default(),
             motion: Vec::new(),
             traits: Vec::new(),
             has_grounded: false,
@@ -61,7 +61,8 @@ impl Snapshot {
         }
         let tags = self.traits.iter().flat_map(|block| block[TAG].0);
         self.has_grounded = tags.fold(0, |all, tag| all | tag.to_bits()) & tag::GROUNDED != 0;
-        self.tree = (settings.search != Search::Grid).then(|| Tree::new(settings.search, self));
+        self.tree =
+            if settings.search == Search::Grid { None } else { Some(Tree::new(settings.search, self)) };
     }
 
     /// The boids of a block, in runs that share a row of the grid and so lie close together.
@@ -92,6 +93,7 @@ impl Runs<'_> {
     }
 }
 
+/// Copies boids' rows into blocks, in sorted order.
 struct Gather<'a> {
     rows: &'a [Row],
     entries: &'a [Entry],

@@ -12,12 +12,12 @@ use crate::record::slot_of;
 const MAX_BANDS: usize = 8;
 const MIN_BOIDS_PER_BAND: usize = 8192;
 
-/// A cell with more boids is not sorted by insertion, nor searched as a whole.
-const CROWD: u32 = 24;
+/// The most boids in a cell that is sorted by insertion and searched as a whole.
+const MAX_SMALL_CELL: u32 = 24;
 
 /// Boids ordered by key and then by slot. The order depends on their state alone, not on the previous order.
 #[derive(Default)]
-pub(crate) struct Order {
+pub(crate) struct SortedOrder {
     pub entries: Vec<Entry>,
     /// For each cell, the index of its first entry; then the number of entries.
     starts: Vec<u32>,
@@ -33,13 +33,13 @@ pub(crate) struct Entry {
 }
 
 /// The cells that one thread sorts.
-struct Band<'a> {
+struct SortBand<'a> {
     first_cell: u32,
     /// For each cell, first the count of its boids, and in the end the index after its last.
     ends: &'a mut [u32],
 }
 
-impl Order {
+impl SortedOrder {
     pub fn sort(&mut self, grid: &Grid, keys: &[u32], motion: &[Row]) {
         let shift = grid.cell_shift;
         self.cell_shift = shift;
@@ -47,35 +47,37 @@ impl Order {
         self.starts.resize(grid.cells() + 1, 0);
         let wanted = (keys.len() / MIN_BOIDS_PER_BAND).min(MAX_BANDS);
         if wanted < 2 || rayon::current_num_threads() == 1 {
-            let mut band = Band { first_cell: 0, ends: &mut self.starts[1..] };
+            let mut band = SortBand { first_cell: 0, ends: &mut self.starts[1..] };
             band.count(keys, shift);
             return band.place(keys, shift, motion, 0, &mut self.entries);
         }
 
         let mut bands =
-            Band::split(&mut self.starts[1..], keys, shift, wanted.min(rayon::current_num_threads()));
+            SortBand::split(&mut self.starts[1..], keys, shift, wanted.min(rayon::current_num_threads()));
         let totals: Vec<usize> = bands.par_iter_mut().map(|band| band.count(keys, shift)).collect();
-        let (mut rest, mut first) = (&mut self.entries[..], 0);
+        let mut rest = &mut self.entries[..];
+        let mut first = 0;
         let mut shares = Vec::new();
         for total in totals {
             let (share, after) = rest.split_at_mut(total);
             shares.push((first, share));
-            (rest, first) = (after, first + total as u32);
+            rest = after;
+            first += total as u32;
         }
         bands.par_iter_mut().zip(shares).for_each(|(band, (first, share))| {
             band.place(keys, shift, motion, first, share);
         });
     }
 
-    /// Indices that include every entry within some marks of a row, and few others.
+    /// A range of entries that includes all within these divisions of a row, and few others.
     #[inline(always)]
-    pub fn around(&self, row_key: u32, marks: &Range<u32>) -> Range<u32> {
-        let (low, high) = (row_key + marks.start, row_key + marks.end - 1);
+    pub fn around(&self, row_key: u32, divisions: &Range<u32>) -> Range<u32> {
+        let (low, high) = (row_key + divisions.start, row_key + divisions.end - 1);
         let (mut first, mut last) = (self.cell_of(low), self.cell_of(high));
-        if first.end - first.start > CROWD {
+        if first.end - first.start > MAX_SMALL_CELL {
             first.start += self.count_below(first.clone(), low);
         }
-        if last.end - last.start > CROWD {
+        if last.end - last.start > MAX_SMALL_CELL {
             last.end = last.start + self.count_below(last.clone(), high + 1);
         }
         first.start..last.end
@@ -93,8 +95,8 @@ impl Order {
     }
 }
 
-impl<'a> Band<'a> {
-    /// Bands with about as many boids each, going by a sample.
+impl<'a> SortBand<'a> {
+    /// Splits the cells into bands with about as many boids each, going by a sample.
     fn split(mut ends: &'a mut [u32], keys: &[u32], shift: u32, count: usize) -> Vec<Self> {
         let mut sample: Vec<u32> = keys.iter().step_by(keys.len() / 128).map(|key| key >> shift).collect();
         sample.sort_unstable();
@@ -102,7 +104,7 @@ impl<'a> Band<'a> {
         for index in (0..count).rev() {
             let first_cell = if index == 0 { 0 } else { sample[index * sample.len() / count] };
             let (before, own) = ends.split_at_mut(first_cell as usize);
-            bands.push(Band { first_cell, ends: own });
+            bands.push(SortBand { first_cell, ends: own });
             ends = before;
         }
         bands.reverse();
@@ -128,12 +130,12 @@ impl<'a> Band<'a> {
 
     /// Fills `share`, which starts at index `first` of the whole order.
     fn place(&mut self, keys: &[u32], shift: u32, motion: &[Row], first: u32, share: &mut [Entry]) {
-        let mut crowds = Vec::new();
+        let mut large_cells = Vec::new();
         let mut next = first;
         for end in self.ends.iter_mut() {
             let count = std::mem::replace(end, next);
-            if count > CROWD {
-                crowds.push((next - first) as usize..(next + count - first) as usize);
+            if count > MAX_SMALL_CELL {
+                large_cells.push((next - first) as usize..(next + count - first) as usize);
             }
             next += count;
         }
@@ -146,8 +148,8 @@ impl<'a> Band<'a> {
 
         let slot = |entry: &Entry| slot_of(&motion[entry.source as usize]);
         let compare = |a: &Entry, b: &Entry| a.key.cmp(&b.key).then_with(|| slot(a).cmp(&slot(b)));
-        for crowd in crowds {
-            share[crowd].sort_unstable_by(compare);
+        for cell in large_cells {
+            share[cell].sort_unstable_by(compare);
         }
         // What is left out of order is within small cells, and mostly kept its order from the last step.
         for index in 1..share.len() {

@@ -22,12 +22,12 @@ pub(crate) struct Tree {
 
 struct Point {
     at: [f32; 3],
-    /// Its place in the snapshot.
+    /// The boid's index in the snapshot.
     index: u32,
 }
 
 struct Node {
-    /// The smallest box round its points.
+    /// The centre and the half-sizes of the smallest box round the node's points.
     centre: [f32; 3],
     half: [f32; 3],
     points: Range<usize>,
@@ -78,7 +78,7 @@ impl Tree {
         self.nodes[node].after = self.nodes.len();
     }
 
-    /// Along the longest axis.
+    /// Splits along the longest axis, and returns where the second half starts.
     fn split_at_median(&mut self, points: Range<usize>, half: [f32; 3]) -> usize {
         let axis = (0..3).fold(0, |longest, axis| if half[axis] > half[longest] { axis } else { longest });
         let middle = points.len() / 2;
@@ -86,7 +86,7 @@ impl Tree {
         points.start + middle
     }
 
-    /// Into eight octants, of which four are empty in 2D.
+    /// Splits into eight octants, of which four are empty in 2D.
     fn split_at_centre(&mut self, points: Range<usize>, centre: [f32; 3]) -> [Range<usize>; 8] {
         let octant =
             |point: &Point| (0..3).map(|axis| usize::from(point.at[axis] > centre[axis]) << axis).sum();
@@ -96,7 +96,7 @@ impl Tree {
         std::array::from_fn(|index| start(index)..start(index + 1))
     }
 
-    /// Its nodes, each before its descendants.
+    /// The boxes of the nodes, each before its descendants.
     pub fn outline(&self) -> Vec<Patch> {
         let mut open: Vec<usize> = Vec::new();
         let patch = |(place, Node { centre, half, points, after }): (usize, &Node)| {

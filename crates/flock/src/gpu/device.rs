@@ -36,7 +36,8 @@ impl Device {
         };
         let adapter = pollster::block_on(instance.request_adapter(&options))
             .map_err(|_| no_adapter(&"no driver offers one"))?;
-        let (info, limits) = (adapter.get_info(), adapter.limits());
+        let info = adapter.get_info();
+        let limits = adapter.limits();
         if info.device_type == wgpu::DeviceType::Cpu && !accept_software {
             return Err(no_adapter(&"the only one is software"));
         }
@@ -47,9 +48,14 @@ impl Device {
         let (device, queue) = pollster::block_on(request).map_err(|error| no_adapter(&error))?;
 
         let failure = Arc::new(OnceLock::new());
-        let (on_loss, on_error) = (Arc::clone(&failure), Arc::clone(&failure));
+        let on_loss = Arc::clone(&failure);
+        let on_error = Arc::clone(&failure);
         device.set_device_lost_callback(move |reason, message| {
-            on_loss.get_or_init(|| if message.is_empty() { format!("{reason:?}") } else { message });
+            let reason = match reason {
+                wgpu::DeviceLostReason::Unknown => "Unknown",
+                wgpu::DeviceLostReason::Destroyed => "Destroyed",
+            };
+            on_loss.get_or_init(|| if message.is_empty() { reason.into() } else { message });
         });
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
             on_error.get_or_init(|| error.to_string());
@@ -68,7 +74,10 @@ impl Device {
     }
 
     pub fn check(&self) -> Result<(), FlockError> {
-        self.failure.get().map_or(Ok(()), |cause| Err(FlockError::DeviceLost(cause.clone())))
+        match self.failure.get() {
+            Some(cause) => Err(FlockError::DeviceLost(cause.clone())),
+            None => Ok(()),
+        }
     }
 
     fn fail(&self, cause: impl ToString) -> FlockError {
@@ -88,7 +97,7 @@ impl Device {
         })
     }
 
-    /// Room for `bytes` that fit, and for some growth.
+    /// Creates a storage buffer for `bytes`, which must be within the limit, with room for some growth.
     pub fn storage(&self, bytes: u64) -> Buffer {
         let size = (bytes + bytes / 8).next_multiple_of(256).clamp(256, self.limit_bytes / 4 * 4);
         self.buffer(size, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST)
@@ -144,7 +153,8 @@ mod tests {
     #[test]
     fn a_read_whose_last_copy_left_no_mark_is_an_error() {
         let device = Device::open(true).unwrap();
-        let (source, range) = (device.storage(8), 0..8);
+        let source = device.storage(8);
+        let range = 0..8;
         assert_eq!(device.fetch(&source, std::slice::from_ref(&range)), Ok(vec![0, 0]));
         device.queue.write_buffer(&device.end_mark, 0, &[0; 4]);
         assert!(matches!(device.fetch(&source, &[range]), Err(FlockError::Interrupted { .. })));

@@ -2,7 +2,7 @@
 //! so they cannot disagree.
 
 use crate::grid::Grid;
-use crate::rules::Moment;
+use crate::rules::TickParams;
 use crate::rules::probe::{RAY_COUNT, ray};
 use crate::{Ground, Kind, Rule, Settings, Vicsek};
 
@@ -55,12 +55,18 @@ macro_rules! floats {
 /// The WGSL for `Params` and `Group`.
 pub(super) fn declarations() -> String {
     let settings = Settings::default();
-    params(&settings, Moment::new(&settings, 0), 0, 0, 0).declare("Params")
+    params(&settings, TickParams::new(&settings, 0), 0, 0, 0).declare("Params")
         + &group(&Kind::default(), &Grid::default(), 0).declare("Group")
 }
 
-/// What is the same for every boid in one step.
-pub(super) fn params(settings: &Settings, moment: Moment, count: u32, tiles: u32, serial: u32) -> Layout {
+/// The `Params` of one step: the values that are the same for every boid.
+pub(super) fn params(
+    settings: &Settings,
+    tick_params: TickParams,
+    count: u32,
+    tiles: u32,
+    serial: u32,
+) -> Layout {
     let Settings { space, wind, ground, .. } = settings;
     let vicsek = if let Rule::Vicsek(vicsek) = settings.rule { vicsek } else { Vicsek::default() };
     let no_ground = Ground { width: 0, heights: Vec::new(), ..Ground::default() };
@@ -74,7 +80,7 @@ pub(super) fn params(settings: &Settings, moment: Moment, count: u32, tiles: u32
         .vector("wind", wind.velocity)
         .integer("wraps", space.wraps.into())
         .integer("flat", space.is_flat().into())
-        .float("slack", space.slack())
+        .float("tolerance", space.tolerance())
         .integer("count", count)
         .integer("tiles", tiles)
         .integer("has_traits", settings.has_traits().into())
@@ -85,17 +91,18 @@ pub(super) fn params(settings: &Settings, moment: Moment, count: u32, tiles: u32
         .integer("ground_depth", ground.depth as u32)
         .float("per_ground_cell", 1.0 / ground.cell)
         .float("step_seconds", settings.step_seconds)
-        .integer("key", moment.key)
+        .integer("key", tick_params.key)
         .integer("serial", serial)
         .integer("two", 2);
     let layout = floats!(layout, wind: gust_speed gust_size);
-    let layout = floats!(layout, moment: gust_phase wheel_phase);
+    let layout = floats!(layout, tick_params: gust_phase wheel_phase);
     floats!(layout, vicsek: radius speed noise)
 }
 
 /// One group's grid and kind. The cells of all groups are numbered in one sequence.
 pub(super) fn group(kind: &Kind, grid: &Grid, first_cell: u32) -> Layout {
-    let (mut cells, mut cells_per_unit) = (grid.marks, grid.marks_per_unit);
+    let mut cells = grid.divisions;
+    let mut cells_per_unit = grid.divisions_per_unit;
     cells[0] >>= grid.cell_shift;
     cells_per_unit[0] /= (1_u32 << grid.cell_shift) as f32;
     let layout = Layout::default()

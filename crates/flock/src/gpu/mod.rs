@@ -16,16 +16,16 @@ use self::device::Device;
 use self::passes::{BINDINGS, Binding, Pass, TILE};
 use crate::grid::Grid;
 use crate::lanes::Row;
-use crate::record::{Fall, motion_row, traits_row};
-use crate::rules::Moment;
+use crate::record::{DeathRecord, motion_row, traits_row};
+use crate::rules::TickParams;
 use crate::settings::cpu_only;
 use crate::{Backend, Boid, FlockError, Rule, Settings};
 
 const ROW_BYTES: u64 = size_of::<Row>() as u64;
 
-/// The places of the words of `Report` in `common.wgsl`.
+/// The offsets, in words, of the fields of `Report` in `common.wgsl`.
 const UNFINISHED: u64 = 0;
-const FALL_COUNT: u64 = 1;
+const DEATH_COUNT: u64 = 1;
 const LAST_STEP: u64 = 2;
 const ENTRIES: u64 = 3;
 
@@ -62,7 +62,7 @@ impl Gpu {
             queued_steps: 0,
             serial: 0,
         };
-        gpu.admit(settings, 0)?;
+        gpu.check_capacity(settings, 0)?;
         gpu.configure(settings)?;
         Ok(gpu)
     }
@@ -75,7 +75,7 @@ impl Gpu {
         &self.device.driver
     }
 
-    pub fn admit(&self, settings: &Settings, count: usize) -> Result<(), FlockError> {
+    pub fn check_capacity(&self, settings: &Settings, count: usize) -> Result<(), FlockError> {
         if let Some(key) = settings.cpu_only_setting() {
             return Err(cpu_only(key));
         }
@@ -86,7 +86,8 @@ impl Gpu {
 
     pub fn configure(&mut self, settings: &Settings) -> Result<(), FlockError> {
         if discriminant(&self.rule) != discriminant(&settings.rule) {
-            (self.rule, self.passes) = (settings.rule, Pass::all(&self.device, settings.rule));
+            self.rule = settings.rule;
+            self.passes = Pass::all(&self.device, settings.rule);
         }
         self.upload(Binding::Scenery, &layout::scenery(settings));
         self.rebind()
@@ -99,23 +100,29 @@ impl Gpu {
     ) -> Result<(), FlockError> {
         self.device.check()?;
         let radii = settings.group_radii();
-        let (mut motion, mut traits, mut counts) = (Vec::new(), Vec::new(), vec![0; radii.len()]);
+        let mut motion = Vec::new();
+        let mut traits = Vec::new();
+        let mut counts = vec![0; radii.len()];
         let mut boids: Vec<_> = boids.collect();
         boids.sort_unstable_by_key(|&(slot, _)| slot);
         for (slot, boid) in boids {
             let boid = boid.borrow();
             counts[settings.group_of(boid)] += 1;
             motion.push(motion_row(boid, slot));
-            traits.extend(settings.has_traits().then(|| traits_row(boid)));
+            if settings.has_traits() {
+                traits.push(traits_row(boid));
+            }
         }
-        let (mut groups, mut cells) = (Vec::new(), 0);
+        let mut groups = Vec::new();
+        let mut cells = 0;
         for ((kind, radius), count) in settings.kinds.iter().zip(radii).zip(counts) {
             let grid = Grid::new(&settings.space, radius, count);
             groups.extend(layout::group(kind, &grid, cells).into_words());
             cells += grid.cells() as u32;
         }
         // The start of one more cell is the end of the last.
-        (self.count, self.tiles) = (motion.len() as u32, (cells + 1).div_ceil(TILE));
+        self.count = motion.len() as u32;
+        self.tiles = (cells + 1).div_ceil(TILE);
 
         self.upload(Binding::Groups, &groups);
         self.upload(Binding::Motion, &motion);
@@ -124,7 +131,8 @@ impl Gpu {
         let mut report = vec![0; ENTRIES as usize + motion.len() + traits.len()];
         report[LAST_STEP as usize] = self.serial;
         self.upload(Binding::Report, &report);
-        let (count, tiles) = (u64::from(self.count), u64::from(self.tiles));
+        let count = u64::from(self.count);
+        let tiles = u64::from(self.tiles);
         self.reserve(Binding::Counts, 4 * tiles * u64::from(TILE));
         self.reserve(Binding::Starts, 4 * tiles * u64::from(TILE));
         self.reserve(Binding::Totals, 4 * tiles);
@@ -151,18 +159,20 @@ impl Gpu {
         self.device.check()
     }
 
-    pub fn step(&mut self, settings: &Settings, moment: Moment) -> Result<(), FlockError> {
+    pub fn step(&mut self, settings: &Settings, tick_params: TickParams) -> Result<(), FlockError> {
         self.device.check()?;
         if self.count == 0 {
             return Ok(());
         }
         self.serial = self.serial.wrapping_add(1);
-        let params = layout::params(settings, moment, self.count, self.tiles, self.serial).into_words();
+        let params = layout::params(settings, tick_params, self.count, self.tiles, self.serial).into_words();
         self.device.queue.write_buffer(self.buffer(Binding::Params), 0, bytemuck::cast_slice(&params));
         let mut encoder = self.device.device.create_command_encoder(&Default::default());
         encoder.clear_buffer(self.buffer(Binding::Counts), 0, None);
         let mut recorder = encoder.begin_compute_pass(&Default::default());
-        self.passes.iter().for_each(|pass| pass.dispatch(&mut recorder, self.count, self.tiles));
+        for pass in &self.passes {
+            pass.dispatch(&mut recorder, self.count, self.tiles);
+        }
         drop(recorder);
         self.device.queue.submit([encoder.finish()]);
         self.queued_steps += 1;
@@ -187,14 +197,14 @@ impl Gpu {
         self.fetch_report(ENTRIES..ENTRIES + u64::from(self.count))
     }
 
-    /// In no particular order.
-    pub fn take_falls(&mut self) -> Result<Vec<Fall>, FlockError> {
+    /// Returns the deaths since the last load or call, in no particular order.
+    pub fn take_deaths(&mut self) -> Result<Vec<DeathRecord>, FlockError> {
         let count = self.finish()?.min(self.count);
         if count == 0 {
             return Ok(Vec::new());
         }
         let words = self.fetch_report(ENTRIES..ENTRIES + 2 * u64::from(count))?;
-        self.device.queue.write_buffer(self.buffer(Binding::Report), 4 * FALL_COUNT, &[0; 4]);
+        self.device.queue.write_buffer(self.buffer(Binding::Report), 4 * DEATH_COUNT, &[0; 4]);
         Ok(words.as_chunks().0.to_vec())
     }
 
@@ -218,7 +228,7 @@ impl Gpu {
         Ok(())
     }
 
-    /// Waits for the queued steps, and asks whether every one was completed. Returns how many falls are listed.
+    /// Waits for the queued steps, and checks that every one was completed. Returns how many deaths are listed.
     fn finish(&mut self) -> Result<u32, FlockError> {
         self.queued_steps = 0;
         let report = self.fetch_report(UNFINISHED..ENTRIES)?;
@@ -228,7 +238,7 @@ impl Gpu {
         if report[UNFINISHED as usize] != 0 {
             return Err(FlockError::TooCrowded { adapter: self.device.name.clone() });
         }
-        Ok(report[FALL_COUNT as usize])
+        Ok(report[DEATH_COUNT as usize])
     }
 
     fn fetch_report(&self, words: Range<u64>) -> Result<Vec<u32>, FlockError> {
@@ -253,7 +263,9 @@ impl Gpu {
     }
 
     fn rebind(&mut self) -> Result<(), FlockError> {
-        self.passes.iter_mut().for_each(|pass| pass.bind(&self.device, &self.buffers));
+        for pass in &mut self.passes {
+            pass.bind(&self.device, &self.buffers);
+        }
         self.device.check()
     }
 }
@@ -273,36 +285,36 @@ mod tests {
     fn a_lost_device_is_an_error_from_then_on() {
         let (mut gpu, settings) = loaded();
         gpu.device.device.destroy();
-        let moment = Moment::new(&settings, 0);
-        let error = gpu.step(&settings, moment).and_then(|()| gpu.read(|_, _, _| {})).unwrap_err();
+        let tick_params = TickParams::new(&settings, 0);
+        let error = gpu.step(&settings, tick_params).and_then(|()| gpu.read(|_, _, _| {})).unwrap_err();
         assert!(matches!(error, FlockError::DeviceLost(_)) && !error.is_bad_input(), "{error}");
-        assert_eq!(gpu.step(&settings, moment), Err(error.clone()));
+        assert_eq!(gpu.step(&settings, tick_params), Err(error.clone()));
         assert_eq!(gpu.load(&settings, std::iter::empty::<(u32, Boid)>()), Err(error));
     }
 
     #[test]
     fn a_step_that_is_cut_off_is_an_error_even_if_later_ones_finish() {
         let (mut gpu, settings) = loaded();
-        let moment = Moment::new(&settings, 0);
-        gpu.step(&settings, moment).unwrap();
+        let tick_params = TickParams::new(&settings, 0);
+        gpu.step(&settings, tick_params).unwrap();
         gpu.read(|_, _, _| {}).unwrap();
         // A watchdog ends a step in its longest pass, the rule's, and the rest of it never runs.
         let unrun = gpu.passes.split_off(gpu.passes.len() - 2);
-        gpu.step(&settings, moment).unwrap();
+        gpu.step(&settings, tick_params).unwrap();
         gpu.passes.extend(unrun);
-        gpu.step(&settings, moment).unwrap();
+        gpu.step(&settings, tick_params).unwrap();
         let error = gpu.read(|_, _, _| {}).unwrap_err();
         assert!(error.to_string().contains("watchdog") && !error.is_bad_input(), "{error}");
 
         gpu.load(&settings, [(0, Boid::default())].into_iter()).unwrap();
-        gpu.step(&settings, moment).unwrap();
+        gpu.step(&settings, tick_params).unwrap();
         gpu.read(|_, _, _| {}).unwrap();
     }
 
     #[test]
     fn a_flock_too_large_for_the_adapter_is_refused_by_name() {
         let (gpu, settings) = loaded();
-        let message = gpu.admit(&settings, 1 << 40).unwrap_err().to_string();
+        let message = gpu.check_capacity(&settings, 1 << 40).unwrap_err().to_string();
         assert!(
             message.starts_with("1099511627776 boids need") && message.contains(gpu.adapter()),
             "{message}"

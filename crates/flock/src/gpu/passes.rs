@@ -40,7 +40,7 @@ pub(super) const BINDINGS: usize = Binding::Report as usize + 1;
 
 /// How many times a pass runs.
 #[derive(Clone, Copy)]
-enum Extent {
+enum DispatchSize {
     /// An invocation for each boid.
     Boids,
     /// A workgroup for each tile of cells.
@@ -51,7 +51,7 @@ enum Extent {
 pub(super) struct Pass {
     pipeline: wgpu::ComputePipeline,
     bindings: &'static [Binding],
-    extent: Extent,
+    size: DispatchSize,
     bind_group: Option<wgpu::BindGroup>,
 }
 
@@ -59,10 +59,10 @@ impl Pass {
     /// The passes that build the grid, then the rule's, and then the one that marks the step as done.
     pub fn all(device: &Device, rule: Rule) -> Vec<Self> {
         use Binding::*;
-        use Extent::*;
+        use DispatchSize::*;
         let source = wgpu::ShaderSource::Wgsl((layout::declarations() + &SHADERS.concat()).into());
         let module = device.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-        let pass = |name, extent, bindings| {
+        let pass = |name, size, bindings| {
             let pipeline = device.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(name),
                 layout: None,
@@ -71,7 +71,7 @@ impl Pass {
                 compilation_options: Default::default(),
                 cache: None,
             });
-            Self { pipeline, bindings, extent, bind_group: None }
+            Self { pipeline, bindings, size, bind_group: None }
         };
         vec![
             pass("count_boids", Boids, &[Params, Groups, Motion, Traits, Counts, Places]),
@@ -105,10 +105,10 @@ impl Pass {
     }
 
     pub fn dispatch(&self, recorder: &mut wgpu::ComputePass<'_>, boids: u32, tiles: u32) {
-        let workgroups = match self.extent {
-            Extent::Boids => boids.div_ceil(WORKGROUP),
-            Extent::Tiles => tiles,
-            Extent::Once => 1,
+        let workgroups = match self.size {
+            DispatchSize::Boids => boids.div_ceil(WORKGROUP),
+            DispatchSize::Tiles => tiles,
+            DispatchSize::Once => 1,
         };
         // Adapters allow 65,535 workgroups a dimension.
         let layers = workgroups.div_ceil(u16::MAX.into());

@@ -44,7 +44,7 @@ pub(crate) struct Probe<'a, L> {
     pub radius: f32,
     pub reach: L,
     /// A mask. A landing boid does not avoid the ground.
-    pub heeds_ground: L,
+    pub avoids_ground: L,
 }
 
 impl<L: Lanes> Probe<'_, L> {
@@ -56,7 +56,7 @@ impl<L: Lanes> Probe<'_, L> {
             let alone = Self {
                 from: Vec3::splat(self.from.lane(lane)),
                 reach: L::splat(self.reach.store().0[lane]),
-                heeds_ground: L::splat(self.heeds_ground.store().0[lane]),
+                avoids_ground: L::splat(self.avoids_ground.store().0[lane]),
                 ..*self
             };
             let direction = L::outlined(
@@ -68,7 +68,7 @@ impl<L: Lanes> Probe<'_, L> {
         detour
     }
 
-    /// For one boid in every lane. Boxed in, it climbs or turns back.
+    /// The first clear direction of one boid, which fills every lane. A boid that is boxed in climbs or turns back.
     #[inline(always)]
     fn first_clear(&self, heading: Vec3<L>) -> Vec3<L> {
         let flat = self.settings.space.is_flat();
@@ -86,7 +86,7 @@ impl<L: Lanes> Probe<'_, L> {
 
     #[inline(always)]
     fn is_blocked(&self, direction: Vec3<L>) -> L {
-        self.hits_obstacle(direction) | (self.hits_ground(direction) & self.heeds_ground)
+        self.hits_obstacle(direction) | (self.hits_ground(direction) & self.avoids_ground)
     }
 
     #[inline(always)]

@@ -3,11 +3,11 @@
 //! Where the shader branches, this computes both sides and chooses by a mask.
 
 use super::probe::Probe;
-use super::senses::{Eyes, Senses, Watch};
-use super::{Kernel, Moment, News, Scene};
+use super::senses::{Observers, Senses, ViewCones};
+use super::{Kernel, StepContext, StepReport, TickParams};
 use crate::cpu::search::Scratch;
 use crate::lanes::{LANES, Lanes, each_lane};
-use crate::random::Dice;
+use crate::random::RandomStream;
 use crate::record::{Block, Motion, Traits, store_transposed, tag};
 use crate::vector::Vec3;
 use crate::{Kind, Settings, Wind};
@@ -22,38 +22,40 @@ const ABOUT_TURN: f32 = -0.99;
 const WHEEL_FREQUENCY: f32 = 1.0 / 230.0;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Reynolds {
+pub(crate) struct ReynoldsKernel {
     view_threshold: f32,
 }
 
-impl Reynolds {
+impl ReynoldsKernel {
     pub fn new(kind: &Kind) -> Self {
         Self { view_threshold: kind.view_threshold() }
     }
 }
 
-impl Kernel for Reynolds {
+impl Kernel for ReynoldsKernel {
     #[inline(always)]
     fn advance<L: Lanes>(
         &self,
-        scene: &Scene<'_>,
+        context: &StepContext<'_>,
         block: usize,
         motion: &mut Motion<L>,
         trait_rows: Option<&mut Block>,
         scratch: &mut Scratch,
-        news: &mut News,
+        report: &mut StepReport,
     ) {
-        let (Scene { settings, moment, .. }, traits) = (*scene, Traits::load(&scene.own().traits[block]));
-        let eyes = Eyes::new(motion, self.view_threshold);
-        let senses = Watch { scene, block, motion, traits: &traits, eyes }.sense(scratch);
-        let random = Dice::new(moment.key, motion.key).direction(settings.space.is_flat());
-        let kind = &settings.kinds[scene.group];
-        let mut flight = Flight { settings, kind, moment, senses, random, motion: *motion, traits };
+        let StepContext { settings, tick_params, .. } = *context;
+        let traits = Traits::load(&context.own_snapshot().traits[block]);
+        let cones = ViewCones::new(motion, self.view_threshold);
+        let senses = Observers { context, block, motion, traits: &traits, cones }.sense(scratch);
+        let random = RandomStream::new(tick_params.key, motion.key).direction(settings.space.is_flat());
+        let kind = &settings.kinds[context.group];
+        let mut flight = FlightStep { settings, kind, tick_params, senses, random, motion: *motion, traits };
 
-        let (flying, resting) = (traits.is_airborne().unless(senses.caught), traits.is(tag::RESTING));
-        flight.halt(senses.caught, tag::CAUGHT);
+        let flying = traits.is_airborne().unless(senses.caught);
+        let resting = traits.is(tag::RESTING);
+        flight.stop_with(senses.caught, tag::CAUGHT);
         flight.fly(flying);
-        flight.tire(flying);
+        flight.update_fatigue(flying);
         if resting.any() {
             flight.rest(resting);
         }
@@ -62,24 +64,24 @@ impl Kernel for Reynolds {
             store_transposed(flight.traits.fields(), rows);
         }
         let died = each_lane(flight.traits.is_dead().unless(traits.is_dead()).bits());
-        for lane in died.filter(|lane| block * LANES + lane < scene.own().count()) {
-            news.falls.push([motion.slot.words()[lane], senses.catcher.words()[lane]]);
+        for lane in died.filter(|lane| block * LANES + lane < context.own_snapshot().count()) {
+            report.deaths.push([motion.slot.words()[lane], senses.catcher.words()[lane]]);
         }
     }
 }
 
 /// One step of eight boids of one kind. Methods that take a mask leave the other boids as they are.
-struct Flight<'a, L> {
+struct FlightStep<'a, L> {
     settings: &'a Settings,
     kind: &'a Kind,
-    moment: Moment,
+    tick_params: TickParams,
     senses: Senses<L>,
     random: Vec3<L>,
     motion: Motion<L>,
     traits: Traits<L>,
 }
 
-impl<L: Lanes> Flight<'_, L> {
+impl<L: Lanes> FlightStep<'_, L> {
     #[inline(always)]
     fn rest(&mut self, mask: L) {
         let Self { settings, kind, senses, .. } = *self;
@@ -89,7 +91,7 @@ impl<L: Lanes> Flight<'_, L> {
         let away = senses.threat.level().direction_or(self.random.level().direction_or(Vec3::east()));
         let heading = settings.space.project(away + Vec3::up()).direction_or(away);
         self.motion.velocity = Vec3::select(rising, heading * self.cruise_speed(), self.motion.velocity);
-        self.traits.begin(rising, tag::FLYING);
+        self.traits.set_activity(rising, tag::FLYING);
     }
 
     #[inline(always)]
@@ -97,23 +99,24 @@ impl<L: Lanes> Flight<'_, L> {
         let Self { settings, kind, traits, motion: Motion { position, velocity, .. }, .. } = *self;
         let heading = velocity.direction_or(self.random);
         let to_goal = settings.space.offset(position, traits.aim);
-        // Near its goal a boid dares to fly lower, so that it can reach one on the ground.
-        let daring = self.has_goal().select(to_goal.length() * 0.5, L::splat(f32::MAX));
+        // Near its goal a boid keeps less distance from the ground and obstacles, so that it can reach a goal on the
+        // ground.
+        let max_clearance = self.has_goal().select(to_goal.length() * 0.5, L::splat(f32::MAX));
 
         let mut urges = self.social_urges() + self.course_urges(heading, to_goal);
-        urges.y = urges.y + self.lift(daring);
+        urges.y = urges.y + self.lift(max_clearance);
         urges += self.border_push();
         let probe = Probe {
             settings,
             from: position,
             radius: kind.probe_radius,
-            reach: daring.min(L::splat(kind.look_ahead)),
-            heeds_ground: traits.is(tag::FLYING),
+            reach: max_clearance.min(L::splat(kind.look_ahead)),
+            avoids_ground: traits.is(tag::FLYING),
         };
         let detour = probe.detour(heading, mask);
         let steered = traits.tag.has(tag::STEERED | tag::ACTIVITY, tag::STEERED | tag::FLYING);
         if steered.any() {
-            // A mind has no say while its boid is going round something.
+            // Steering is ignored while a boid is going round an obstacle.
             let steering = Vec3::select(detour.has_direction(), Vec3::zero(), self.steering(heading));
             urges = Vec3::select(steered, steering, urges);
         }
@@ -124,7 +127,7 @@ impl<L: Lanes> Flight<'_, L> {
             .max(traits.speed_factor * kind.min_speed)
             .min(traits.speed_factor * kind.max_speed);
         let mut moving = wanted.direction_or(heading) * speed;
-        let wind = wind_at(&settings.wind, position, self.moment);
+        let wind = wind_at(&settings.wind, position, self.tick_params);
         let mut moved = position + (moving + wind).scale(settings.step_seconds);
 
         settings.space.confine(&mut moved, &mut moving);
@@ -138,7 +141,8 @@ impl<L: Lanes> Flight<'_, L> {
 
     #[inline(always)]
     fn capped(&self, force: Vec3<L>) -> Vec3<L> {
-        let (strength, most) = (force.length(), L::splat(self.kind.max_acceleration));
+        let strength = force.length();
+        let most = L::splat(self.kind.max_acceleration);
         Vec3::select(most.lt(strength), force * (most / strength), force)
     }
 
@@ -147,7 +151,7 @@ impl<L: Lanes> Flight<'_, L> {
     fn steering(&self, heading: Vec3<L>) -> Vec3<L> {
         let Self { settings, kind, traits, motion, .. } = self;
         let urge = self.capped((traits.aim - motion.velocity).scale(1.0 / settings.step_seconds));
-        // Braking never takes it below its least speed, so it has to be tipped into an about-turn.
+        // Braking never takes a boid below its least speed, so a random push starts the about-turn.
         let reverses = traits.aim.direction_or(heading).dot(heading).lt(L::splat(ABOUT_TURN));
         urge + self.random.scale(kind.max_acceleration).only(reverses)
     }
@@ -155,11 +159,11 @@ impl<L: Lanes> Flight<'_, L> {
     #[inline(always)]
     fn social_urges(&self) -> Vec3<L> {
         let Self { kind, senses, .. } = self;
-        let jostle = L::splat(kind.max_acceleration) & senses.coincident;
+        let overlap_push = L::splat(kind.max_acceleration) & senses.coincident;
         let flocking =
             senses.alignment.scale(kind.alignment_weight) + senses.cohesion.scale(kind.cohesion_weight);
         senses.separation.scale(kind.separation_weight)
-            + self.random * (jostle + kind.noise)
+            + self.random * (overlap_push + kind.noise)
             + flocking.only(self.traits.is(tag::FLYING))
             + senses.threat.direction_or(Vec3::zero()).scale(kind.flee_weight)
     }
@@ -168,7 +172,7 @@ impl<L: Lanes> Flight<'_, L> {
     #[inline(always)]
     fn course_urges(&self, heading: Vec3<L>, to_goal: Vec3<L>) -> Vec3<L> {
         let Self { kind, senses, traits, motion: Motion { position, velocity, .. }, .. } = *self;
-        let phase = self.moment.wheel_phase;
+        let phase = self.tick_params.wheel_phase;
         let turn =
             wave(position.x * WHEEL_FREQUENCY + phase) + wave(position.z * WHEEL_FREQUENCY - 2.0 * phase);
         let mut urge = (heading.level() * self.cruise_speed() - velocity).scale(kind.cruise_weight)
@@ -184,11 +188,12 @@ impl<L: Lanes> Flight<'_, L> {
 
     /// The upward urge: into its band of heights, or down to land.
     #[inline(always)]
-    fn lift(&self, daring: L) -> L {
-        let (kind, position) = (self.kind, self.motion.position);
+    fn lift(&self, max_clearance: L) -> L {
+        let kind = self.kind;
+        let position = self.motion.position;
         let Some(floor) = self.floor_below(position) else { return L::zero() };
         let height = position.y - floor;
-        let outside = (daring.min(L::splat(kind.min_height)) - height).max(L::zero())
+        let outside = (max_clearance.min(L::splat(kind.min_height)) - height).max(L::zero())
             - (height - kind.max_height).max(L::zero());
         let lift = (outside * (1.0 / kind.min_height.max(1.0))).max(L::splat(-1.0)) * kind.height_weight;
         self.traits.is(tag::LANDING).select(L::splat(-kind.descent_weight), lift)
@@ -215,7 +220,7 @@ impl<L: Lanes> Flight<'_, L> {
     }
 
     #[inline(always)]
-    fn tire(&mut self, mask: L) {
+    fn update_fatigue(&mut self, mask: L) {
         let Self { settings, kind, traits, motion: Motion { position, .. }, .. } = *self;
         let landing = mask & traits.is(tag::LANDING);
         let mask = if kind.fatigue_rate == 0.0 { landing } else { mask };
@@ -228,14 +233,14 @@ impl<L: Lanes> Flight<'_, L> {
             landed = landing & (position.y - floor).le(L::splat(LANDING_HEIGHT));
             self.motion.position.y = landed.select(floor, position.y);
         }
-        self.traits.begin(mask & L::splat(kind.landing_fatigue).le(fatigue), tag::LANDING);
-        self.halt(mask & L::splat(1.0).le(fatigue), tag::EXHAUSTED);
-        self.halt(landed, tag::RESTING);
+        self.traits.set_activity(mask & L::splat(kind.landing_fatigue).le(fatigue), tag::LANDING);
+        self.stop_with(mask & L::splat(1.0).le(fatigue), tag::EXHAUSTED);
+        self.stop_with(landed, tag::RESTING);
     }
 
     #[inline(always)]
-    fn halt(&mut self, mask: L, activity: u32) {
-        self.traits.begin(mask, activity);
+    fn stop_with(&mut self, mask: L, activity: u32) {
+        self.traits.set_activity(mask, activity);
         self.motion.velocity = Vec3::select(mask, Vec3::zero(), self.motion.velocity);
     }
 
@@ -246,7 +251,8 @@ impl<L: Lanes> Flight<'_, L> {
         match &self.settings.ground {
             _ if space.is_flat() => None,
             Some(ground) => Some(ground.height_below(position).clamp(space.min[1], space.max[1])),
-            None => (!space.wraps).then_some(L::splat(space.min[1])),
+            None if space.wraps => None,
+            None => Some(L::splat(space.min[1])),
         }
     }
 
@@ -262,8 +268,9 @@ impl<L: Lanes> Flight<'_, L> {
 }
 
 #[inline(always)]
-pub(crate) fn wind_at<L: Lanes>(wind: &Wind, position: Vec3<L>, moment: Moment) -> Vec3<L> {
-    let (cycles, phase) = (position.scale(1.0 / wind.gust_size), moment.gust_phase);
+pub(crate) fn wind_at<L: Lanes>(wind: &Wind, position: Vec3<L>, tick_params: TickParams) -> Vec3<L> {
+    let cycles = position.scale(1.0 / wind.gust_size);
+    let phase = tick_params.gust_phase;
     let gust = Vec3::new(wave(cycles.z + phase), L::zero(), wave(cycles.x + phase));
     Vec3::splat(wind.velocity) + gust.scale(wind.gust_speed)
 }

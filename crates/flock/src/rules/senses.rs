@@ -1,7 +1,7 @@
-//! What boids under Reynolds's rule make of the boids that they see.
+//! What boids under Reynolds's rule perceive of their neighbours.
 
-use super::Scene;
-use crate::cpu::search::{Near, Other, Scratch};
+use super::StepContext;
+use crate::cpu::search::{Candidate, Candidates, Scratch};
 use crate::kind::{ALL_ROUND, MAX_NEAREST};
 use crate::lanes::{Lanes, each_lane};
 use crate::record::{Motion, Traits, tag};
@@ -28,20 +28,20 @@ pub(crate) struct Senses<L> {
     pub prey: Vec3<L>,
 }
 
-/// Eight boids about to look round.
-pub(crate) struct Watch<'a, L> {
-    pub scene: &'a Scene<'a>,
+/// Eight boids whose neighbours are about to be summed.
+pub(crate) struct Observers<'a, L> {
+    pub context: &'a StepContext<'a>,
     pub block: usize,
     pub motion: &'a Motion<L>,
     pub traits: &'a Traits<L>,
-    pub eyes: Eyes<L>,
+    pub cones: ViewCones<L>,
 }
 
-impl<L: Lanes> Watch<'_, L> {
+impl<L: Lanes> Observers<'_, L> {
     #[inline(always)]
     pub fn sense(&self, scratch: &mut Scratch) -> Senses<L> {
         let mut senses = self.sense_mates(scratch);
-        if self.scene.settings.kinds[self.scene.group].predator {
+        if self.context.settings.kinds[self.context.group].predator {
             senses.prey = self.sense_prey(scratch);
         } else {
             (senses.threat, senses.caught, senses.catcher) = self.sense_predators(scratch);
@@ -51,50 +51,56 @@ impl<L: Lanes> Watch<'_, L> {
 
     #[inline(always)]
     fn sense_mates(&self, scratch: &mut Scratch) -> Senses<L> {
-        let Self { scene, motion, traits, eyes, .. } = *self;
-        let kind = &scene.settings.kinds[scene.group];
+        let Self { context, motion, traits, cones, .. } = *self;
+        let kind = &context.settings.kinds[context.group];
         let sight = (traits.sight_factor * kind.perception) & traits.is_airborne();
-        let (close, touching) = (kind.separation_radius * kind.separation_radius, NEGLIGIBLE_SQUARED);
-        let (mut pull, mut flow, mut influence) = (Vec3::zero(), Vec3::zero(), L::zero());
-        let (mut crowding, mut coincident) = (Vec3::zero(), L::zero());
-        let mut runs = scene.own().runs(self.block);
+        let close = kind.separation_radius * kind.separation_radius;
+        let touching = NEGLIGIBLE_SQUARED;
+        let mut pull = Vec3::zero();
+        let mut flow = Vec3::zero();
+        let mut influence = L::zero();
+        let mut crowding = Vec3::zero();
+        let mut coincident = L::zero();
+        let mut runs = context.own_snapshot().runs(self.block);
         while let Some(run) = runs.next::<L>() {
-            let mut near = scene.own().near::<L, false>(motion.position, sight & run, scratch);
-            let limit = eyes.limit(&mut near, sight & run, kind.nearest);
+            let mut near = context.own_snapshot().near::<L, false>(motion.position, sight & run, scratch);
+            let limit = cones.limit(&mut near, sight & run, kind.nearest);
             // Few candidates are close to any of the eight, so the costly part waits for a second sweep of those.
-            let worth_a_second_look = L::splat(close.max(touching)) & run;
-            (pull, flow, influence) = near.sift(
+            let second_sweep_limit = L::splat(close.max(touching)) & run;
+            (pull, flow, influence) = near.fold_and_retain(
                 (pull, flow, influence),
                 #[inline(always)]
                 move |(pull, flow, influence), other, offset, squared| {
-                    let weight = other.influence::<L>() & eyes.see_apart(offset, squared, limit);
+                    let weight = other.influence::<L>() & cones.see_apart(offset, squared, limit);
                     *pull = offset.mul_add(weight, *pull);
                     *flow = other.velocity().mul_add(weight, *flow);
                     *influence = *influence + weight;
-                    squared.le(worth_a_second_look).any()
+                    squared.le(second_sweep_limit).any()
                 },
             );
             (crowding, coincident, flow, influence) = near.fold(
                 (crowding, coincident, flow, influence),
                 #[inline(always)]
                 move |(crowding, coincident, flow, influence), other, offset, squared| {
-                    let seen = eyes.see_mate(other, offset, squared, limit);
+                    let seen = cones.see_mate(other, offset, squared, limit);
                     let push = squared.max(L::splat(touching)).reciprocal() & squared.lt(L::splat(close));
                     *crowding = offset.mul_add(push & seen, *crowding);
                     let touches = seen & squared.le(L::splat(touching));
                     if touches.any() {
                         let weight = other.influence::<L>() & touches & squared.le(L::zero());
                         *flow = other.velocity().mul_add(weight, *flow);
-                        (*influence, *coincident) = (*influence + weight, *coincident | touches);
+                        *influence = *influence + weight;
+                        *coincident = *coincident | touches;
                     }
                 },
             );
         }
-        let (share, heeds) = (influence.reciprocal(), L::splat(NEGLIGIBLE_SQUARED).lt(influence));
+        let share = influence.reciprocal();
+        let has_neighbours = L::splat(NEGLIGIBLE_SQUARED).lt(influence);
         Senses {
             separation: crowding.scale(-1.0),
-            alignment: (flow * share - motion.velocity).only(heeds),
-            cohesion: (pull * share).only(heeds),
+            alignment: (flow * share - motion.velocity).only(has_neighbours),
+            cohesion: (pull * share).only(has_neighbours),
             coincident,
             threat: Vec3::zero(),
             caught: L::zero(),
@@ -105,27 +111,32 @@ impl<L: Lanes> Watch<'_, L> {
 
     #[inline(always)]
     fn sense_predators(&self, scratch: &mut Scratch) -> (Vec3<L>, L, L) {
-        let Self { scene, motion, traits, eyes, .. } = *self;
+        let Self { context, motion, traits, cones, .. } = *self;
         let alive = traits.is_airborne() | traits.is(tag::RESTING);
-        let alarm = (traits.sight_factor * scene.settings.kinds[scene.group].flee_radius) & alive;
-        let (mut threat, mut caught, mut catcher) = (Vec3::zero(), L::zero(), L::zero());
-        for (kind, predators) in scene.settings.kinds.iter().zip(scene.snapshots) {
-            let mut runs = scene.own().runs(self.block);
+        let flee_reach = (traits.sight_factor * context.settings.kinds[context.group].flee_radius) & alive;
+        let mut threat = Vec3::zero();
+        let mut caught = L::zero();
+        let mut catcher = L::zero();
+        for (kind, predators) in context.settings.kinds.iter().zip(context.snapshots) {
+            let mut runs = context.own_snapshot().runs(self.block);
             while kind.predator
                 && let Some(run) = runs.next::<L>()
             {
-                let (alarm, grasp) =
-                    (alarm & run, L::splat(kind.catch_distance) & traits.is_airborne() & run);
+                let flee_reach = flee_reach & run;
+                let catch_reach = L::splat(kind.catch_distance) & traits.is_airborne() & run;
                 (threat, caught, catcher) =
-                    predators.near::<L, false>(motion.position, alarm.max(grasp), scratch).fold(
+                    predators.near::<L, false>(motion.position, flee_reach.max(catch_reach), scratch).fold(
                         (threat, caught, catcher),
                         #[inline(always)]
                         move |(threat, caught, catcher), other, offset, squared| {
                             let weight = L::splat(-1.0) / squared.max(L::splat(NEGLIGIBLE_SQUARED));
-                            *threat =
-                                offset.mul_add(weight & eyes.see(offset, squared, alarm * alarm), *threat);
-                            let seized = squared.lt(grasp * grasp);
-                            (*caught, *catcher) = (*caught | seized, seized.select(other.slot(), *catcher));
+                            *threat = offset.mul_add(
+                                weight & cones.see(offset, squared, flee_reach * flee_reach),
+                                *threat,
+                            );
+                            let is_caught = squared.lt(catch_reach * catch_reach);
+                            *caught = *caught | is_caught;
+                            *catcher = is_caught.select(other.slot(), *catcher);
                         },
                     );
             }
@@ -135,11 +146,13 @@ impl<L: Lanes> Watch<'_, L> {
 
     #[inline(always)]
     fn sense_prey(&self, scratch: &mut Scratch) -> Vec3<L> {
-        let Self { scene, motion, traits, eyes, .. } = *self;
+        let Self { context, motion, traits, cones, .. } = *self;
         let hunting = traits.tag.has(tag::ACTIVITY | tag::HAS_GOAL | tag::STEERED, tag::FLYING);
-        let sight = (traits.sight_factor * scene.settings.kinds[scene.group].perception) & hunting;
-        let (mut prey, mut nearest) = (Vec3::zero(), sight * sight);
-        for (_, flock) in scene.settings.kinds.iter().zip(scene.snapshots).filter(|(kind, _)| !kind.predator)
+        let sight = (traits.sight_factor * context.settings.kinds[context.group].perception) & hunting;
+        let mut prey = Vec3::zero();
+        let mut nearest = sight * sight;
+        for (_, flock) in
+            context.settings.kinds.iter().zip(context.snapshots).filter(|(kind, _)| !kind.predator)
         {
             // Predators are few and far apart, so a box round several would take in much of the flock.
             for lane in each_lane(hunting.bits()) {
@@ -148,9 +161,9 @@ impl<L: Lanes> Watch<'_, L> {
                     (prey, nearest),
                     #[inline(always)]
                     move |(prey, nearest), _, offset, squared| {
-                        let nearer = eyes.see(offset, squared, *nearest) & own;
-                        (*prey, *nearest) =
-                            (Vec3::select(nearer, offset, *prey), nearer.select(squared, *nearest));
+                        let nearer = cones.see(offset, squared, *nearest) & own;
+                        *prey = Vec3::select(nearer, offset, *prey);
+                        *nearest = nearer.select(squared, *nearest);
                     },
                 );
             }
@@ -161,14 +174,14 @@ impl<L: Lanes> Watch<'_, L> {
 
 /// The cones of view of eight boids.
 #[derive(Clone, Copy)]
-pub(crate) struct Eyes<L> {
+pub(crate) struct ViewCones<L> {
     slot: L,
     heading: Vec3<L>,
     /// See `Kind::view_threshold`.
     threshold: L,
 }
 
-impl<L: Lanes> Eyes<L> {
+impl<L: Lanes> ViewCones<L> {
     /// A boid that is still sees all round.
     #[inline(always)]
     pub fn new(motion: &Motion<L>, threshold: f32) -> Self {
@@ -187,21 +200,21 @@ impl<L: Lanes> Eyes<L> {
         squared.lt(limit) & (self.threshold * squared).lt(ahead * ahead.abs())
     }
 
-    /// The same, but a boid also sees what is on its own spot.
+    /// Like `see_apart`, but a boid also sees what is on its own spot.
     #[inline(always)]
     fn see(&self, offset: Vec3<L>, squared: L, limit: L) -> L {
         self.see_apart(offset, squared, limit) | (squared.lt(limit) & squared.le(L::zero()))
     }
 
-    /// The same for a boid of their own group, which may be one of them.
+    /// Like `see`, for a boid of their own group. A boid does not see itself.
     #[inline(always)]
-    pub fn see_mate(&self, other: Other<'_>, offset: Vec3<L>, squared: L, limit: L) -> L {
+    pub fn see_mate(&self, other: Candidate<'_>, offset: Vec3<L>, squared: L, limit: L) -> L {
         self.see(offset, squared, limit).unless(self.slot.same_bits(other.slot()))
     }
 
     /// The squared distance below which flockmates count: that of sight, or just beyond the last of the `nearest`.
     #[inline(always)]
-    pub fn limit(&self, near: &mut Near<'_, L, false>, sight: L, nearest: u32) -> L {
+    pub fn limit(&self, near: &mut Candidates<'_, L, false>, sight: L, nearest: u32) -> L {
         let limit = sight * sight;
         if nearest == 0 {
             return limit;

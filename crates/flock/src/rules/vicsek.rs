@@ -1,47 +1,48 @@
 //! Vicsek's rule: the mean heading in range, a boid's own included, turned by a random angle.
 
-use super::{Kernel, News, Scene};
+use super::{Kernel, StepContext, StepReport};
 use crate::Vicsek;
 use crate::cpu::search::Scratch;
 use crate::lanes::Lanes;
-use crate::random::Dice;
+use crate::random::RandomStream;
 use crate::record::{Block, Motion};
 use crate::vector::Vec3;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Aligning(pub Vicsek);
+pub(crate) struct VicsekKernel(pub Vicsek);
 
-impl Kernel for Aligning {
+impl Kernel for VicsekKernel {
     #[inline(always)]
     fn advance<L: Lanes>(
         &self,
-        scene: &Scene<'_>,
+        context: &StepContext<'_>,
         block: usize,
         motion: &mut Motion<L>,
         _: Option<&mut Block>,
         scratch: &mut Scratch,
-        _: &mut News,
+        _: &mut StepReport,
     ) {
-        let (Vicsek { radius, speed, noise }, space) = (self.0, &scene.settings.space);
+        let Vicsek { radius, speed, noise } = self.0;
+        let space = &context.settings.space;
         let mut flow = Vec3::zero();
-        let mut runs = scene.own().runs(block);
+        let mut runs = context.own_snapshot().runs(block);
         while let Some(run) = runs.next::<L>() {
             let reach = L::splat(radius) & run;
-            flow = scene.own().near::<L, false>(motion.position, reach, scratch).fold(
+            flow = context.own_snapshot().near::<L, false>(motion.position, reach, scratch).fold(
                 flow,
                 #[inline(always)]
                 move |flow, other, _, squared| *flow += other.velocity().only(squared.lt(reach * reach)),
             );
         }
 
-        let dice = Dice::new(scene.moment.key, motion.key);
-        let random = dice.direction(space.is_flat());
+        let stream = RandomStream::new(context.tick_params.key, motion.key);
+        let random = stream.direction(space.is_flat());
         let heading = flow.direction_or(random);
         let side = heading.sideways().direction_or(Vec3::east());
         let side = if space.is_flat() { side } else { heading.cross(random).direction_or(side) };
-        let (sine, cosine) = sine_and_cosine(dice.signed(3) * (0.5 * noise));
+        let (sine, cosine) = sine_and_cosine(stream.signed(3) * (0.5 * noise));
         motion.velocity = (heading * cosine + side * sine).scale(speed);
-        motion.position += motion.velocity.scale(scene.settings.step_seconds);
+        motion.position += motion.velocity.scale(context.settings.step_seconds);
         space.confine(&mut motion.position, &mut motion.velocity);
     }
 }
@@ -49,7 +50,8 @@ impl Kernel for Aligning {
 /// Within 1e-6 for angles up to π either way, by the Taylor series of half the angle.
 #[inline(always)]
 fn sine_and_cosine<L: Lanes>(angle: L) -> (L, L) {
-    let (half, one) = (angle * 0.5, L::splat(1.0));
+    let half = angle * 0.5;
+    let one = L::splat(1.0);
     let (mut sine, mut cosine) = (one, one);
     for power in [12.0, 10.0, 8.0, 6.0, 4.0, 2.0] {
         sine = one - sine * half * half * (1.0 / (power * (power + 1.0)));

@@ -15,7 +15,7 @@ fn hash_after(backend: Backend, settings: &Settings, boids: &[Boid], steps: u64)
 fn threads_do_not_change_the_history() {
     for (seed, rule) in (0..).zip(RULES) {
         // Large enough that the sort is shared out too.
-        let (settings, boids) = menagerie(seed, rule, quick_or_full(30_000, 200_000));
+        let (settings, boids) = varied_flock(seed, rule, quick_or_full(30_000, 200_000));
         let hashes = [1, 2, 3].map(|threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
             pool.install(|| hash_after(Backend::Cpu, &settings, &boids, 3))
@@ -28,7 +28,7 @@ fn threads_do_not_change_the_history() {
 fn vector_instructions_and_the_search_do_not_change_the_history() {
     for rule in RULES {
         for seed in 0..quick_or_full(4, 24) {
-            let (mut settings, boids) = menagerie(seed, rule, 500);
+            let (mut settings, boids) = varied_flock(seed, rule, 500);
             settings.kinds[2].nearest = 3;
             let expected = hash_after(Backend::Cpu, &settings, &boids, 10);
             for (simd, search) in [(false, Search::Grid), (true, Search::Quadtree), (true, Search::KdTree)] {
@@ -47,9 +47,11 @@ fn vector_instructions_and_the_search_do_not_change_the_history() {
 fn reading_and_loading_again_in_any_order_continues_the_history() {
     for backend in BACKENDS {
         for (seed, rule) in (1..).zip(RULES) {
-            let (settings, mut boids) = menagerie(seed, rule, 800);
+            let (settings, mut boids) = varied_flock(seed, rule, 800);
             // Boids on one spot can be ordered only by id.
-            (0..40).for_each(|index| boids[index].position = boids[0].position);
+            for index in 0..40 {
+                boids[index].position = boids[0].position;
+            }
             let expected = hash_after(backend, &settings, &boids, 10);
             with_flock(backend, &settings, &[], |flock| {
                 for tick in 0..10 {
@@ -67,7 +69,7 @@ fn reading_and_loading_again_in_any_order_continues_the_history() {
 
 #[test]
 fn two_runs_on_one_adapter_agree_bit_for_bit_and_another_seed_does_not() {
-    let (settings, boids) = menagerie(1, Rule::Reynolds, 3000);
+    let (settings, boids) = varied_flock(1, Rule::Reynolds, 3000);
     let first = hash_after(Backend::Gpu, &settings, &boids, 8);
     assert_eq!(hash_after(Backend::Gpu, &settings, &boids, 8), first);
     assert_ne!(hash_after(Backend::Gpu, &Settings { seed: 2, ..settings }, &boids, 8), first);
@@ -76,13 +78,15 @@ fn two_runs_on_one_adapter_agree_bit_for_bit_and_another_seed_does_not() {
 #[test]
 fn updating_some_boids_equals_loading_them_all() {
     for backend in BACKENDS {
-        let (settings, boids) = menagerie(1, Rule::Reynolds, 300);
+        let (settings, boids) = varied_flock(1, Rule::Reynolds, 300);
         with_flock(backend, &settings, &boids, |flock| {
             let mut all = fly(flock, 0..2);
             let mut some = flock.get(&[all[250].id, all[7].id]).unwrap();
             assert_eq!(some, [all[250], all[7]]);
-            (some[0].steering, some[1].position) = (Some([0.0, 5.0, 0.0]), [0.0, 30.0, 10.0]);
-            (all[250], all[7]) = (some[0], some[1]);
+            some[0].steering = Some([0.0, 5.0, 0.0]);
+            some[1].position = [0.0, 30.0, 10.0];
+            all[250] = some[0];
+            all[7] = some[1];
             flock.update(&some).unwrap();
             let updated = fly(flock, 2..4);
             flock.load(&all).unwrap();

@@ -1,6 +1,6 @@
 //! Bad input is refused by name and changes nothing; extreme input stays finite.
 
-use ecotone_flock::*;
+use ecotone_flock::{internal::benchmark, *};
 
 use crate::support::*;
 
@@ -65,6 +65,8 @@ fn auto_takes_the_cpu_for_a_small_flock_or_a_tree_and_says_so() {
     for (expected_count, search) in [(200, Search::Grid), (1_000_000, Search::KdTree)] {
         let flock = Flock::new(Settings { expected_count, search, ..Settings::default() }).unwrap();
         assert_eq!((flock.adapter(), flock.is_gpu()), ("cpu", false));
+        let reason = flock.fallback_reason().expect("auto gives its reason");
+        assert_eq!(reason.contains("too small"), expected_count == 200, "{reason}");
     }
 }
 
@@ -79,7 +81,7 @@ fn an_empty_flock_steps() {
 fn extreme_settings_keep_boids_finite_and_loadable() {
     for seed in 0..quick_or_full(60, 1000) {
         let mut random = fastrand::Rng::with_seed(seed);
-        let (mut settings, mut boids) = menagerie(seed, RULES[seed as usize % 3], 70);
+        let (mut settings, mut boids) = varied_flock(seed, RULES[seed as usize % 3], 70);
         let mut pick = |values: &[f32]| values[random.usize(..values.len())];
         settings.space.min = [(); 3].map(|()| pick(&[-1e6, 0.0]));
         settings.space.max = [(); 3].map(|()| pick(&[0.001, 50.0, 1e6]));

@@ -1,6 +1,6 @@
 //! The GPU against the CPU, and both against the benchmark's formula.
 
-use ecotone_flock::*;
+use ecotone_flock::{internal::benchmark, *};
 
 use crate::support::*;
 
@@ -11,7 +11,7 @@ const TOLERANCE: f32 = 1e-3;
 fn one_gpu_step_equals_one_cpu_step() {
     for rule in RULES {
         for seed in 0..quick_or_full(8, 64) {
-            let (settings, mut boids) = menagerie(seed, rule, 1500);
+            let (settings, mut boids) = varied_flock(seed, rule, 1500);
             for tick in [0, 777] {
                 let step = |backend, settings: &Settings| {
                     with_flock(backend, settings, &boids, |flock| fly(flock, tick..tick + 1))
@@ -46,14 +46,16 @@ fn with_edges_moved(settings: &Settings, scale: f32) -> Settings {
             *edge *= scale;
         }
     }
-    settings.obstacles.iter_mut().for_each(|obstacle| obstacle.radius *= scale);
+    for obstacle in &mut settings.obstacles {
+        obstacle.radius *= scale;
+    }
     settings
 }
 
 #[test]
 fn any_radius_up_to_the_world_gives_the_centroid_of_brute_force() {
     for seed in 0..4 {
-        let (Settings { space, .. }, boids) = menagerie(seed, Rule::Reynolds, 400);
+        let (Settings { space, .. }, boids) = varied_flock(seed, Rule::Reynolds, 400);
         let boids: Vec<Boid> = boids.iter().map(|other| boid(other.id, other.position, [0.0; 3])).collect();
         for perception in [0.5, 3.0, 11.0, 19.0, 26.0, 40.0, 90.0, 1e6] {
             let kind = Kind { perception, cohesion_weight: 1.0, ..inert() };
@@ -77,7 +79,7 @@ fn any_radius_up_to_the_world_gives_the_centroid_of_brute_force() {
 #[test]
 fn flockers_follow_the_published_formula() {
     for seed in [2, 3] {
-        let (settings, boids) = menagerie(seed, Rule::Flockers, 500);
+        let (settings, boids) = varied_flock(seed, Rule::Flockers, 500);
         let before = run(Backend::Cpu, &settings, &boids, 5);
         for backend in BACKENDS {
             for (own, moved) in before.iter().zip(run(backend, &settings, &before, 1)) {
@@ -96,10 +98,12 @@ fn flockers_follow_the_published_formula() {
 
 /// With e = own position - theirs: the neighbours' count, then their sums of e, e / (|e|⁴ + 1) and velocity.
 fn sums_round(own: &Boid, boids: &[Boid], space: &Space, radius: f32) -> (f32, [[f32; 3]; 3]) {
-    let (mut count, mut sums) = (0.0, [[0.0; 3]; 3]);
+    let mut count = 0.0;
+    let mut sums = [[0.0; 3]; 3];
     for other in boids.iter().filter(|other| other.id != own.id) {
         let away = [0, 1, 2].map(|axis| {
-            let (away, side) = (own.position[axis] - other.position[axis], space.max[axis] - space.min[axis]);
+            let away = own.position[axis] - other.position[axis];
+            let side = space.max[axis] - space.min[axis];
             if space.wraps { away - side * (away / side).round() } else { away }
         });
         if length(away) < radius {
@@ -147,7 +151,9 @@ fn a_crowd_in_one_cell_gives_the_right_answer_or_a_clear_error() {
             flock.step(0).and_then(|()| flock.read(&mut boids))
         }) {
             Ok(()) => {
-                boids.iter().for_each(|boid| assert_near(boid.velocity, [1.0, 0.0, 1.0], (backend, count)))
+                for boid in &boids {
+                    assert_near(boid.velocity, [1.0, 0.0, 1.0], (backend, count));
+                }
             }
             Err(error) => assert!(
                 matches!(error, FlockError::TooCrowded { .. }) && count > 10_000 && backend == Backend::Gpu,

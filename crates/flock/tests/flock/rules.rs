@@ -121,7 +121,8 @@ fn a_goal_turns_a_boid_to_it_at_cruising_speed() {
 #[test]
 fn steering_replaces_every_urge_but_not_the_limits() {
     let mut boids = quartet();
-    (boids[0].steering, boids[0].goal) = (Some([4.0, 0.3, 0.4]), Some([50.0; 3]));
+    boids[0].steering = Some([4.0, 0.3, 0.4]);
+    boids[0].goal = Some([50.0; 3]);
     let kind = Kind { cohesion_weight: 1.0, goal_weight: 1.0, noise: 3.0, ..inert() };
     assert_acceleration(&sky(&[kind]), &boids, [0.0, 3.0, 4.0]);
     assert_acceleration(&sky(&[Kind { max_acceleration: 1.0, ..kind }]), &boids, [0.0, 0.6, 0.8]);
@@ -212,7 +213,8 @@ fn a_blocked_boid_takes_the_first_clear_ray() {
     let obstacles = vec![Obstacle { centre: [5.0, 0.0, 0.0], radius: 2.1 }];
     let mut settings = Settings { obstacles, ..sky(&[Kind { obstacle_weight: 1.0, ..inert() }]) };
     // Ray 21 is the first of the sphere with 1 - 2i/300 below cos 30°.
-    let (ahead, angle) = (0.86_f32, 21.0 * std::f32::consts::PI * (3.0 - 5f32.sqrt()));
+    let ahead = 0.86_f32;
+    let angle = 21.0 * std::f32::consts::PI * (3.0 - 5f32.sqrt());
     let across = (1.0 - ahead * ahead).sqrt();
     assert_acceleration(
         &settings,
@@ -221,7 +223,8 @@ fn a_blocked_boid_takes_the_first_clear_ray() {
     );
     assert_acceleration(&settings, &[boid(0, ORIGIN, [-4.0, 0.0, 0.0])], [0.0; 3]);
     // The fan has a ray every 1.2 degrees, and this disc fills 30.7.
-    (settings.space.dims, settings.obstacles[0].radius) = (2, 2.15);
+    settings.space.dims = 2;
+    settings.obstacles[0].radius = 2.15;
     let (sine, cosine) = 31.2_f32.to_radians().sin_cos();
     assert_acceleration(&settings, &[boid(0, ORIGIN, EAST)], [cosine, 0.0, -sine]);
 }

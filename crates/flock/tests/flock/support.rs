@@ -41,7 +41,9 @@ pub fn with_flock<T>(
 }
 
 pub fn fly(flock: &mut Flock, ticks: std::ops::Range<u64>) -> Vec<Boid> {
-    ticks.for_each(|tick| flock.step(tick).unwrap());
+    for tick in ticks {
+        flock.step(tick).unwrap();
+    }
     let mut boids = Vec::new();
     flock.read(&mut boids).unwrap();
     boids
@@ -102,9 +104,10 @@ pub fn assert_near(found: [f32; 3], expected: [f32; 3], context: impl std::fmt::
 }
 
 /// A flock that uses every feature. The seed's lowest bits choose 2D or 3D, and a torus or a sky.
-pub fn menagerie(seed: u64, rule: Rule, count: usize) -> (Settings, Vec<Boid>) {
+pub fn varied_flock(seed: u64, rule: Rule, count: usize) -> (Settings, Vec<Boid>) {
     let mut random = Rng::with_seed(seed);
-    let (dims, wraps) = (2 + (seed & 1) as u8, seed & 2 != 0);
+    let dims = 2 + (seed & 1) as u8;
+    let wraps = seed & 2 != 0;
     let side = (count as f32 / if dims == 2 { 0.15 } else { 0.6 }).sqrt().ceil();
     let space = Space { dims, min: [-20.0, 0.0, 5.0], max: [side - 20.0, 40.0, side + 5.0], wraps };
     let point = |random: &mut Rng| {

@@ -1,6 +1,6 @@
 //! Refuses a world that cannot get its memory, since an allocation that fails aborts the process.
 
-use ecotone_flock::can_allocate;
+use ecotone_flock::internal::can_allocate;
 
 use super::{Animals, Species};
 use crate::{

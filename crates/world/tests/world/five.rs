@@ -36,7 +36,8 @@ fn placed(world: &World) -> Vec<(&str, [f32; 3])> {
 
 /// In the form of `expected.json`.
 fn summary(world: &World) -> Value {
-    let (mut by_prefab, scenery) = (Map::new(), world.inspect().scenery());
+    let mut by_prefab = Map::new();
+    let scenery = world.inspect().scenery();
     for object in &scenery.objects {
         let count = by_prefab.entry(&scenery.prefabs[usize::from(object.prefab)].name).or_insert(0.into());
         *count = (count.as_u64().unwrap() + 1).into();
@@ -165,7 +166,8 @@ fn pictures_are_found_as_either_simulator_would_or_beside_the_map() {
         ("resources/oranges/black spot/d.jpeg", ""),
     ]);
     let world = load(&project.path().join("resources")).unwrap();
-    let (map, warnings) = (world.inspect().scenery(), world.scenario().warnings());
+    let map = world.inspect().scenery();
+    let warnings = world.scenario().warnings();
     let sets: Vec<_> = map.picture_sets.iter().map(|set| (set.label.as_str(), set.files.len())).collect();
     assert_eq!(sets, [("scab", 2), ("canker", 1), ("black spot", 1), ("healthy", 0)]);
     assert!(map.objects.iter().map(|object| object.pictures).eq([0, 1, 2, 3, 0].map(Some)));

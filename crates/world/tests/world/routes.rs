@@ -18,8 +18,8 @@ fn every_moving_ai_row_gets_its_optimal_length() {
         // The whole maze takes minutes.
         let stride =
             if map.starts_with("maze") && std::env::var_os("ECOTONE_FULL").is_none() { 40 } else { 1 };
-        let (rows, sample) =
-            (fs::read_to_string(folder.join(queries)).unwrap(), tempfile::NamedTempFile::new().unwrap());
+        let rows = fs::read_to_string(folder.join(queries)).unwrap();
+        let sample = tempfile::NamedTempFile::new().unwrap();
         fs::write(&sample, rows.lines().step_by(stride).collect::<Vec<_>>().join("\n")).unwrap();
         let benchmark = PathBenchmark::read(&folder.join(map), sample.path()).unwrap();
         assert!(benchmark.published().len() > 100);
@@ -37,7 +37,8 @@ fn every_moving_ai_row_gets_its_optimal_length() {
 #[test]
 fn a_route_cuts_no_corner_and_an_enclosed_goal_has_none() {
     let folder = tempfile::tempdir().unwrap();
-    let (map, queries) = (folder.path().join("m.map"), folder.path().join("m.scen"));
+    let map = folder.path().join("m.map");
+    let queries = folder.path().join("m.scen");
     fs::write(&map, "type octile\nheight 2\nwidth 4\nmap\n.@.@\n..@.\n").unwrap();
     fs::write(&queries, "version 1\n0 m 4 2 0 0 1 1 2\n0 m 4 2 0 0 2 0 0\n").unwrap();
     assert_eq!(PathBenchmark::read(&map, &queries).unwrap().lengths(), [Some(2.0), None]);

@@ -16,11 +16,11 @@ const STEERED = 16u;
 const KIND_SHIFT = 8u;
 
 // All that others see of a boid. The influence of one that is not airborne is negative.
-struct Seen { position: vec3f, slot: u32, velocity: vec3f, influence: f32 }
+struct SortedBoid { position: vec3f, slot: u32, velocity: vec3f, influence: f32 }
 
-struct Place { cell: u32, arrival: u32 }
-// Under the flockers rule `entries` counts each slot's neighbours. Under Reynolds's it lists each `Fall`.
-struct Report { unfinished: atomic<u32>, falls: atomic<u32>, last_step: u32, entries: array<u32> }
+struct CellEntry { cell: u32, arrival: u32 }
+// Under the flockers rule `entries` counts each slot's neighbours. Under Reynolds's it lists each `DeathRecord`.
+struct Report { unfinished: atomic<u32>, deaths: atomic<u32>, last_step: u32, entries: array<u32> }
 
 // As `Binding` in `passes.rs`.
 @group(0) @binding(0) var<uniform> params: Params;
@@ -31,9 +31,9 @@ struct Report { unfinished: atomic<u32>, falls: atomic<u32>, last_step: u32, ent
 @group(0) @binding(5) var<storage, read_write> counts: array<atomic<u32>>;
 @group(0) @binding(6) var<storage, read_write> totals: array<u32>;
 @group(0) @binding(7) var<storage, read_write> starts: array<u32>;
-@group(0) @binding(8) var<storage, read_write> places: array<Place>;
+@group(0) @binding(8) var<storage, read_write> places: array<CellEntry>;
 @group(0) @binding(9) var<storage, read_write> members: array<u32>;
-@group(0) @binding(10) var<storage, read_write> sorted: array<Seen>;
+@group(0) @binding(10) var<storage, read_write> sorted: array<SortedBoid>;
 @group(0) @binding(11) var<storage, read_write> report: Report;
 
 const WORKGROUP = 256u;
@@ -127,7 +127,7 @@ fn confine(boid: ptr<function, Motion>) {
     }
 }
 
-// As `Dice` in `random.rs`.
+// As `RandomStream` in `random.rs`.
 fn random_signed(boid_key: u32, index: u32) -> f32 {
     var bits = (params.key ^ boid_key) + index * 0x9e3779b9u;
     bits = (bits ^ (bits >> 16u)) * 0x7feb352du;

@@ -16,7 +16,7 @@ fn count_boids(invocation: Invocation) {
     let cells = groups[group].cells;
     let at = min(vec3u((motions[slot].position - params.low) * groups[group].cells_per_unit), cells - 1u);
     let cell = groups[group].first_cell + (at.z * cells.y + at.y) * cells.x + at.x;
-    places[slot] = Place(cell, atomicAdd(&counts[cell], 1u));
+    places[slot] = CellEntry(cell, atomicAdd(&counts[cell], 1u));
 }
 
 var<workgroup> partial_sums: array<u32, WORKGROUP>;
@@ -103,12 +103,12 @@ fn arrange(invocation: Invocation) {
     if params.has_traits != 0u {
         influence = select(-1.0, traits[slot].influence, (traits[slot].tag & GROUNDED) == 0u);
     }
-    sorted[rank] = Seen(motions[slot].position, slot, motions[slot].velocity, influence);
+    sorted[rank] = SortedBoid(motions[slot].position, slot, motions[slot].velocity, influence);
     confirm_finished();
 }
 
 // A box of cells in one group's grid. On a torus it may cross the seams, but never overlaps itself.
-struct Window {
+struct CellWindow {
     cells: vec3u,
     first_cell: u32,
     first: vec3u,
@@ -118,10 +118,10 @@ struct Window {
     runs: u32,
 }
 
-fn window_round(group: u32, position: vec3f, reach: f32) -> Window {
+fn window_round(group: u32, position: vec3f, reach: f32) -> CellWindow {
     let cells = groups[group].cells;
     let whole = vec3f(cells);
-    let margin = reach * 1.00001 + params.slack;
+    let margin = reach * 1.00001 + params.tolerance;
     let low = floor((position - params.low - margin) * groups[group].cells_per_unit);
     let high = floor((position - params.low + margin) * groups[group].cells_per_unit);
     var first = clamp(low, ZERO, whole - 1.0);
@@ -131,11 +131,12 @@ fn window_round(group: u32, position: vec3f, reach: f32) -> Window {
         first = select(select(low, low + whole, low < ZERO), ZERO, (size == whole) | (low >= whole));
     }
     let parts = 1u + u32(first.x + size.x > whole.x);
-    return Window(cells, groups[group].first_cell, vec3u(first), vec3u(size), parts, parts * u32(size.y) * u32(size.z));
+    let runs = parts * u32(size.y) * u32(size.z);
+    return CellWindow(cells, groups[group].first_cell, vec3u(first), vec3u(size), parts, runs);
 }
 
 // The first index into `sorted` of a run, and the index after its last.
-fn run_of(window: Window, run: u32) -> vec2u {
+fn run_of(window: CellWindow, run: u32) -> vec2u {
     let row = run >> (window.parts - 1u);
     var at = window.first.yz + vec2u(row % window.size.y, row / window.size.y);
     at -= select(vec2u(0u), window.cells.yz, at >= window.cells.yz);

@@ -19,20 +19,20 @@ fn reynolds(invocation: Invocation) {
     sense();
     let random = random_direction(own.key);
     if senses.caught {
-        halt(CAUGHT);
+        stop_with(CAUGHT);
     } else if activity() == RESTING {
         rest(random);
     } else {
         fly(random);
-        tire();
+        update_fatigue();
     }
     motions[own.slot] = own;
     traits[own.slot] = own_traits;
     if activity() >= CAUGHT {
-        let fall = atomicAdd(&report.falls, 1u);
-        if fall < params.count {
-            report.entries[2u * fall] = own.slot;
-            report.entries[2u * fall + 1u] = senses.catcher;
+        let death = atomicAdd(&report.deaths, 1u);
+        if death < params.count {
+            report.entries[2u * death] = own.slot;
+            report.entries[2u * death + 1u] = senses.catcher;
         }
     }
     confirm_finished();
@@ -43,17 +43,17 @@ fn rest(random: vec3f) {
     if own_traits.fatigue <= kind.take_off_fatigue || has_direction(senses.threat) {
         let away = direction_or(level(senses.threat), direction_or(level(random), EAST));
         own.velocity = direction_or(project(away + UP), away) * cruise_speed();
-        begin(FLYING);
+        set_activity(FLYING);
     }
 }
 
 fn fly(random: vec3f) {
     let heading = direction_or(own.velocity, random);
     let to_goal = project(shortest(own_traits.aim - own.position));
-    let daring = select(3e38, 0.5 * length(to_goal), has_goal());
+    let max_clearance = select(3e38, 0.5 * length(to_goal), has_goal());
 
-    var urges = social_urges(random) + course_urges(heading, to_goal) + UP * lift(daring) + border_push();
-    let way_round = detour(heading, min(daring, kind.look_ahead));
+    var urges = social_urges(random) + course_urges(heading, to_goal) + UP * lift(max_clearance) + border_push();
+    let way_round = detour(heading, min(max_clearance, kind.look_ahead));
     if (own_traits.tag & (STEERED | ACTIVITY)) == (STEERED | FLYING) {
         urges = select(steering(heading, random), ZERO, has_direction(way_round));
     }
@@ -83,10 +83,10 @@ fn steering(heading: vec3f, random: vec3f) -> vec3f {
 }
 
 fn social_urges(random: vec3f) -> vec3f {
-    let jostle = select(0.0, kind.max_acceleration, senses.coincident);
+    let overlap_push = select(0.0, kind.max_acceleration, senses.coincident);
     let flocking = senses.alignment * kind.alignment_weight + senses.cohesion * kind.cohesion_weight;
     return senses.separation * kind.separation_weight
-        + random * (jostle + kind.noise)
+        + random * (overlap_push + kind.noise)
         + select(ZERO, flocking, activity() == FLYING)
         + direction_or(senses.threat, ZERO) * kind.flee_weight;
 }
@@ -108,7 +108,7 @@ fn course_urges(heading: vec3f, to_goal: vec3f) -> vec3f {
         + sideways(heading) * (turn * 0.5 * kind.wheel_weight);
 }
 
-fn lift(daring: f32) -> f32 {
+fn lift(max_clearance: f32) -> f32 {
     if !has_floor() {
         return 0.0;
     }
@@ -116,7 +116,7 @@ fn lift(daring: f32) -> f32 {
         return -kind.descent_weight;
     }
     let height = own.position.y - floor_below();
-    let outside = max(min(daring, kind.min_height) - height, 0.0) - max(height - kind.max_height, 0.0);
+    let outside = max(min(max_clearance, kind.min_height) - height, 0.0) - max(height - kind.max_height, 0.0);
     return max(outside / max(kind.min_height, 1.0), -1.0) * kind.height_weight;
 }
 
@@ -135,7 +135,7 @@ fn wind() -> vec3f {
     return params.wind + vec3f(wave(cycles.z), 0.0, wave(cycles.x)) * params.gust_speed;
 }
 
-fn tire() {
+fn update_fatigue() {
     if kind.fatigue_rate == 0.0 && activity() == FLYING {
         return;
     }
@@ -143,20 +143,20 @@ fn tire() {
     let perch = select(own.position.y, floor_below(), has_floor());
     if activity() == LANDING && own.position.y - perch <= LANDING_HEIGHT {
         own.position.y = perch;
-        halt(RESTING);
+        stop_with(RESTING);
     } else if own_traits.fatigue >= 1.0 {
-        halt(EXHAUSTED);
+        stop_with(EXHAUSTED);
     } else if own_traits.fatigue >= kind.landing_fatigue {
-        begin(LANDING);
+        set_activity(LANDING);
     }
 }
 
-fn begin(next: u32) {
+fn set_activity(next: u32) {
     own_traits.tag = (own_traits.tag & ~ACTIVITY) | next;
 }
 
-fn halt(next: u32) {
-    begin(next);
+fn stop_with(next: u32) {
+    set_activity(next);
     own.velocity = ZERO;
 }
 

@@ -18,7 +18,7 @@ var<private> kind: Group;
 var<private> senses: Senses;
 
 // Zero for a boid that is still, which sees all round.
-var<private> gaze: vec3f;
+var<private> view_direction: vec3f;
 
 fn activity() -> u32 {
     return own_traits.tag & ACTIVITY;
@@ -29,7 +29,7 @@ fn is_airborne() -> bool {
 }
 
 fn sense() {
-    gaze = direction_or(own.velocity, ZERO);
+    view_direction = direction_or(own.velocity, ZERO);
     if is_airborne() {
         sense_mates();
     }
@@ -49,9 +49,9 @@ fn pow2(value: f32) -> f32 {
 }
 
 fn see(offset: vec3f, squared: f32, limit: f32) -> bool {
-    let ahead = dot(offset, gaze);
+    let ahead = dot(offset, view_direction);
     let in_cone = kind.view_threshold * squared < ahead * abs(ahead);
-    return squared < limit && (in_cone || squared == 0.0 || !has_direction(gaze));
+    return squared < limit && (in_cone || squared == 0.0 || !has_direction(view_direction));
 }
 
 fn sense_mates() {
@@ -84,18 +84,19 @@ fn sense_mates() {
 }
 
 fn sense_predators(group: u32) {
-    let alarm = kind.flee_radius * own_traits.sight_factor;
-    let grasp = select(0.0, groups[group].catch_distance, is_airborne());
-    let window = window_round(group, own.position, max(alarm, grasp));
+    let flee_reach = kind.flee_radius * own_traits.sight_factor;
+    let catch_reach = select(0.0, groups[group].catch_distance, is_airborne());
+    let window = window_round(group, own.position, max(flee_reach, catch_reach));
     for (var run = 0u; run < window.runs; run++) {
         let predators = run_of(window, run);
         for (var index = predators.x; index < predators.y; index++) {
             let offset = shortest(sorted[index].position - own.position);
             let squared = dot(offset, offset);
             if sorted[index].influence >= 0.0 {
-                senses.caught |= squared < grasp * grasp;
-                senses.catcher = select(senses.catcher, sorted[index].slot, squared < grasp * grasp);
-                senses.threat -= select(ZERO, offset / max(squared, NEGLIGIBLE_SQUARED), see(offset, squared, alarm * alarm));
+                senses.caught |= squared < catch_reach * catch_reach;
+                senses.catcher = select(senses.catcher, sorted[index].slot, squared < catch_reach * catch_reach);
+                let is_seen = see(offset, squared, flee_reach * flee_reach);
+                senses.threat -= select(ZERO, offset / max(squared, NEGLIGIBLE_SQUARED), is_seen);
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::{error::Error, fs::File, io::BufReader, path::Path};
 
-use ecotone_flock::can_allocate;
+use ecotone_flock::internal::can_allocate;
 use png::{BitDepth, Decoder, Limits, Transformations};
 
 use super::Raster;

@@ -5,26 +5,28 @@ use crate::{Boid, FlockError, Settings, Space};
 /// The most boids in a flock. Offsets into their fields must fit 32 bits.
 pub(crate) const MAX_BOIDS: usize = 100_000_000;
 
-/// Holds what no step changes. Backends know a boid only by its slot, which is its rank by id, so the order of
-/// loading cannot reach them.
+/// Holds the fields that no step changes. Backends know a boid only by its slot, which is its rank by id, so the order
+/// of loading cannot affect them.
 #[derive(Default)]
-pub(crate) struct Roster {
-    /// In the order loaded.
+pub(crate) struct LoadedBoids {
+    /// The boids, in the order loaded.
     pub boids: Vec<Boid>,
     /// For each slot, an index into `boids`.
     indices: Vec<u32>,
 }
 
-impl Roster {
-    /// Leaves the roster as it was if any boid is refused.
+impl LoadedBoids {
+    /// Changes nothing if any boid is refused.
     pub fn replace(&mut self, boids: &[Boid], settings: &Settings) -> Result<(), FlockError> {
         if boids.len() > MAX_BOIDS {
             return Err(FlockError::Invalid(format!("a flock holds at most {MAX_BOIDS} boids")));
         }
-        let (mut ascending, mut previous) = (true, None);
+        let mut ascending = true;
+        let mut previous = None;
         for boid in boids {
             boid.validate(settings.kinds.len())?;
-            ascending &= previous.replace(boid.id) < Some(boid.id);
+            ascending &= previous < Some(boid.id);
+            previous = Some(boid.id);
         }
         if ascending {
             self.indices.clear();
@@ -39,7 +41,9 @@ impl Roster {
         }
         self.boids.clear();
         self.boids.extend_from_slice(boids);
-        self.boids.iter_mut().for_each(|boid| admit(boid, &settings.space));
+        for boid in &mut self.boids {
+            move_inside(boid, &settings.space);
+        }
         Ok(())
     }
 
@@ -53,21 +57,24 @@ impl Roster {
         slot.map(|slot| slot as u32).map_err(|_| FlockError::UnknownBoid(id))
     }
 
-    /// In the order loaded.
+    /// Each boid with its slot, in the order loaded.
     pub fn with_slots(&self) -> impl Iterator<Item = (u32, &Boid)> {
         let mut slots = vec![0; self.indices.len()];
-        self.indices.iter().zip(0..).for_each(|(&index, slot)| slots[index as usize] = slot);
+        for (&index, slot) in self.indices.iter().zip(0..) {
+            slots[index as usize] = slot;
+        }
         slots.into_iter().zip(&self.boids)
     }
 }
 
 /// Moves a boid inside the space.
 #[inline]
-pub(crate) fn admit(boid: &mut Boid, space: &Space) {
+pub(crate) fn move_inside(boid: &mut Boid, space: &Space) {
     if space.is_flat() {
-        (boid.position[1], boid.velocity[1]) = (space.min[1], 0.0);
+        boid.position[1] = space.min[1];
+        boid.velocity[1] = 0.0;
     }
     if !(0..3).all(|axis| (space.min[axis]..=space.max[axis]).contains(&boid.position[axis])) {
-        boid.position = space.admit(boid.position);
+        boid.position = space.bring_inside(boid.position);
     }
 }
