@@ -1,9 +1,9 @@
-//! Boxes, and where things stand.
+//! Bounding boxes, poses and rotations.
 
 use ecotone_contract::Vector;
 use glam::{Mat3A, Vec3, Vec3A};
 
-/// A box along the axes.
+/// An axis-aligned bounding box.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Bounds {
     pub(crate) low: Vec3,
@@ -42,13 +42,13 @@ impl Bounds {
         (Vec3A::from(self.high) - Vec3A::from(self.low)) * 0.5
     }
 
-    /// The box round this one, once it is turned and moved.
+    /// The bounding box of this one, once it is rotated and moved.
     #[inline]
-    pub(crate) fn placed(&self, turn: &Mat3A, position: Vec3A) -> Self {
-        Self::around(*turn * self.centre() + position, turn.abs() * self.half())
+    pub(crate) fn placed(&self, orientation: &Mat3A, position: Vec3A) -> Self {
+        Self::around(*orientation * self.centre() + position, orientation.abs() * self.half())
     }
 
-    /// To its nearest point.
+    /// The distance from `point` to the nearest point of the box.
     #[inline]
     pub(crate) fn distance(&self, point: Vec3A) -> f32 {
         ((point - self.centre()).abs() - self.half()).max(Vec3A::ZERO).length()
@@ -59,7 +59,7 @@ impl Bounds {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Pose {
     pub(crate) position: Vec3A,
-    pub(crate) turn: Mat3A,
+    pub(crate) orientation: Mat3A,
     pub(crate) scale: f32,
 }
 
@@ -68,9 +68,9 @@ pub(crate) fn point(vector: Vector) -> Vec3A {
     Vec3A::new(vector.x, vector.y, vector.z)
 }
 
-/// The turn by these degrees about z, then x, then y.
+/// The rotation by these degrees about z, then x, then y.
 #[inline]
-pub(crate) fn turn(degrees: Vector) -> Mat3A {
+pub(crate) fn rotation_matrix(degrees: Vector) -> Mat3A {
     if degrees == Vector::ZERO {
         return Mat3A::IDENTITY;
     }
@@ -82,7 +82,7 @@ pub(crate) fn turn(degrees: Vector) -> Mat3A {
     yaw * Mat3A::from_rotation_x(radians(degrees.x)) * Mat3A::from_rotation_z(radians(degrees.z))
 }
 
-/// The turn about y that takes north to this direction, or none if it has no length.
+/// The rotation about y that takes north to this direction, or none if the direction has no length.
 #[inline]
 pub(crate) fn facing(east: f32, north: f32) -> Mat3A {
     let ahead = Vec3A::new(east, 0.0, north).normalize_or(Vec3A::Z);

@@ -1,10 +1,10 @@
-//! Which face each pixel shows, and how near it is.
+//! The rasteriser's visibility buffer: which face each pixel shows, and how near it is.
 
 use glam::{Vec3A, Vec4};
 
 use crate::{
-    lens::Window,
-    numbers::{ceiling, within},
+    lens::ScreenRect,
+    math::{ceiling, clamp_or_low},
 };
 
 const LANES: Vec4 = Vec4::new(0.0, 1.0, 2.0, 3.0);
@@ -14,9 +14,9 @@ const LANES: Vec4 = Vec4::new(0.0, 1.0, 2.0, 3.0);
 pub(crate) struct Canvas {
     pub(crate) width: usize,
     pub(crate) height: usize,
-    /// Both lists end with spare pixels, so that four can be read from any place.
+    /// Both lists end with spare pixels, so that four can be read from any index.
     nearness: Vec<f32>,
-    /// The bits of face numbers. As floats, one mask picks both them and the nearness.
+    /// Face numbers, stored as the bits of floats so that one SIMD mask selects both them and the nearness.
     faces: Vec<f32>,
 }
 
@@ -33,7 +33,7 @@ struct Span {
 }
 
 impl Canvas {
-    /// It shows face 0 at this nearness.
+    /// A canvas on which every pixel shows face 0 at this nearness.
     pub(crate) fn new(width: usize, height: usize, nearness: f32) -> Self {
         let count = width * height + 4;
         Self { width, height, nearness: vec![nearness; count], faces: vec![0.0; count] }
@@ -60,15 +60,15 @@ impl Canvas {
         self.faces[pixel] = f32::from_bits(face as u32);
     }
 
-    /// Whether something nearer already covers every pixel of a lens's window.
+    /// Whether something nearer already covers every pixel of the rectangle.
     #[inline]
-    pub(crate) fn hides(&self, window: &Window) -> bool {
-        let limit = Vec4::splat(1.001 / window.nearest);
-        let count = window.right - window.left;
+    pub(crate) fn hides(&self, rect: &ScreenRect) -> bool {
+        let limit = Vec4::splat(1.001 / rect.nearest);
+        let count = rect.right - rect.left;
         let whole = count & !3;
         let rest = LANES.cmplt(Vec4::splat((count & 3) as f32));
-        (window.top..window.bottom).all(|row| {
-            let (fours, last) = self.nearness[row * self.width + window.left..][..whole + 4].split_at(whole);
+        (rect.top..rect.bottom).all(|row| {
+            let (fours, last) = self.nearness[row * self.width + rect.left..][..whole + 4].split_at(whole);
             let open = fours
                 .as_chunks::<4>()
                 .0
@@ -80,7 +80,7 @@ impl Canvas {
         })
     }
 
-    /// Draws a triangle, and says whether it won a pixel. Its corners must be within some thousands of pixels.
+    /// Draws a triangle, and returns whether it won a pixel. Its corners must be within some thousands of pixels.
     #[inline]
     pub(crate) fn fill(&mut self, corners: [Vec3A; 3], face: usize) -> bool {
         let mut won = false;
@@ -99,8 +99,8 @@ impl Canvas {
         spans(corners, self.width, self.height, |span| {
             for column in span.left..span.right {
                 let nearness = span.start + span.slope * (column - span.left) as f32;
-                let (nearness, pixel) =
-                    (within(nearness, span.least, span.most), span.row * self.width + column);
+                let nearness = clamp_or_low(nearness, span.least, span.most);
+                let pixel = span.row * self.width + column;
                 if nearness > self.nearness[pixel] && is_solid(column, span.row) {
                     self.set(pixel, nearness, face);
                     won = true;
@@ -132,8 +132,10 @@ impl Canvas {
         let pixels = first..first + count.next_multiple_of(4);
         let nearness = self.nearness[pixels.clone()].as_chunks_mut::<4>().0;
         let faces = self.faces[pixels].as_chunks_mut::<4>().0;
-        let (face, end) = (Vec4::splat(f32::from_bits(face as u32)), Vec4::splat(count as i32 as f32));
-        let (mut columns, mut won) = (LANES, 0);
+        let face = Vec4::splat(f32::from_bits(face as u32));
+        let end = Vec4::splat(count as i32 as f32);
+        let mut columns = LANES;
+        let mut won = 0;
         for (nearness, faces) in nearness.iter_mut().zip(faces) {
             let new =
                 (columns * span.slope + span.start).max(Vec4::splat(span.least)).min(Vec4::splat(span.most));
@@ -148,12 +150,13 @@ impl Canvas {
     }
 }
 
-/// Each edge is followed from its upper end, so two triangles that share one leave no gap and do not overlap.
+/// Calls `each` with every row of a triangle. Each edge is followed from its upper end, so two triangles that share one
+/// leave no gap and do not overlap.
 #[inline(always)]
 fn spans([a, b, c]: [Vec3A; 3], width: usize, height: usize, mut each: impl FnMut(Span)) {
     let (low, high) = (a.min(b).min(c), a.max(b).max(c));
-    let column = |x: f32| ceiling(within(x, 0.0, width as i32 as f32)) as usize;
-    let row = |y: f32| ceiling(within(y, 0.0, height as i32 as f32)) as usize;
+    let column = |x: f32| ceiling(clamp_or_low(x, 0.0, width as i32 as f32)) as usize;
+    let row = |y: f32| ceiling(clamp_or_low(y, 0.0, height as i32 as f32)) as usize;
     let (first, last) = (row(low.y), row(high.y));
     if (first >= last) | (column(low.x) >= column(high.x)) {
         return;
@@ -167,12 +170,13 @@ fn spans([a, b, c]: [Vec3A; 3], width: usize, height: usize, mut each: impl FnMu
     let (top, middle) = order(a, b);
     let normal = (middle - top).cross(bottom - top);
     let gradient = normal / -normal.z;
-    let lean = |from: Vec3A, to: Vec3A| (to.x - from.x) / (to.y - from.y);
-    let (long, short) = (lean(top, bottom), [(top, lean(top, middle)), (middle, lean(middle, bottom))]);
+    let x_per_row = |from: Vec3A, to: Vec3A| (to.x - from.x) / (to.y - from.y);
+    let long = x_per_row(top, bottom);
+    let short = [(top, x_per_row(top, middle)), (middle, x_per_row(middle, bottom))];
     for row in first..last {
         let y = row as i32 as f32;
-        let (from, lean) = short[usize::from(y >= middle.y)];
-        let (one, other) = (column(top.x + (y - top.y) * long), column(from.x + (y - from.y) * lean));
+        let (from, x_per_row) = short[usize::from(y >= middle.y)];
+        let (one, other) = (column(top.x + (y - top.y) * long), column(from.x + (y - from.y) * x_per_row));
         let (left, right) = (one.min(other), one.max(other));
         let start = top.z + gradient.x * (left as i32 as f32 - top.x) + gradient.y * (y - top.y);
         each(Span { row, left, right, start, slope: gradient.x, least: low.z, most: high.z });
@@ -197,7 +201,8 @@ mod tests {
                 Vec3A::new(x + random.below(24) as f32 / 2.0, y + random.below(24) as f32 / 2.0, 1.0)
             };
             let rim = [near(-30.0, -30.0), near(30.0, -30.0), near(30.0, 30.0), near(-30.0, 30.0)];
-            let (hub, counts) = (near(0.0, 0.0), RefCell::new([0; 13 * 11]));
+            let hub = near(0.0, 0.0);
+            let counts = RefCell::new([0; 13 * 11]);
             for side in 0..4 {
                 Canvas::new(13, 11, 0.0).fill_where(
                     [hub, rim[side], rim[(side + 1) % 4]],

@@ -2,7 +2,7 @@
 
 use glam::Vec3A;
 
-use crate::numbers::ROUNDER;
+use crate::math::ROUNDING_BIAS;
 
 /// From 0xRRGGBB.
 #[inline]
@@ -17,10 +17,10 @@ pub(crate) fn from_linear(linear: Vec3A) -> Vec3A {
     })
 }
 
-/// With no opacity.
+/// Packs a colour, and leaves the opacity byte 0.
 #[inline]
 pub(crate) fn pack(colour: Vec3A) -> u32 {
-    let rounded = colour.max(Vec3A::ZERO).min(Vec3A::ONE) * 255.0 + ROUNDER;
+    let rounded = colour.max(Vec3A::ZERO).min(Vec3A::ONE) * 255.0 + ROUNDING_BIAS;
     let [red, green, blue] = rounded.to_array().map(|part| part.to_bits() & 0xff);
     red | green << 8 | blue << 16
 }
@@ -44,7 +44,7 @@ pub(crate) fn gather(spread: u64) -> u32 {
     (parts | parts >> 24) as u32
 }
 
-/// Between two spread colours, by `share` of 256.
+/// Interpolates between two spread colours, by `share` of 256.
 #[inline]
 pub(crate) fn blend(from: u64, to: u64, share: u64) -> u64 {
     (from.wrapping_mul(256_u64.wrapping_sub(share)).wrapping_add(to.wrapping_mul(share)) >> 8) & PARTS

@@ -10,7 +10,7 @@ use zune_jpeg::{
 const MAX_PIXELS: usize = 50_000_000;
 const MAX_SIDE: usize = 16_384;
 
-/// It has at least one pixel.
+/// A decoded image, with at least one pixel.
 pub(crate) struct Image {
     pub(crate) width: usize,
     pub(crate) height: usize,
@@ -71,8 +71,8 @@ impl Image {
         Ok(Self { width, height, channels: frame.color_type.samples(), bytes })
     }
 
-    /// The packed colours of the part with this left, top, width and height, at another size. Each is the mean of
-    /// what it covers.
+    /// Resizes the part with this left, top, width and height, and returns its packed colours. Each is the mean of the
+    /// pixels that it covers.
     pub(crate) fn resized(&self, part: [usize; 4], width: usize, height: usize) -> Vec<u32> {
         let (columns, rows) = (shares(part[0], part[2], width), shares(part[1], part[3], height));
         let mut texels = Vec::with_capacity(width * height);
@@ -80,12 +80,16 @@ impl Image {
         for (top, weights) in &rows {
             line.fill(0.0);
             for (row, weight) in self.bytes.chunks_exact(line.len()).skip(*top).zip(weights) {
-                line.iter_mut().zip(row).for_each(|(sum, &byte)| *sum += f32::from(byte) * weight);
+                for (sum, &byte) in line.iter_mut().zip(row) {
+                    *sum += f32::from(byte) * weight;
+                }
             }
             texels.extend(columns.iter().map(|(left, weights)| {
                 let mut sums = [0.5; 4];
                 for (pixel, weight) in line[left * self.channels..].chunks_exact(self.channels).zip(weights) {
-                    sums.iter_mut().zip(pixel).for_each(|(sum, part)| *sum += part * weight);
+                    for (sum, part) in sums.iter_mut().zip(pixel) {
+                        *sum += part * weight;
+                    }
                 }
                 let [a, b, c, d] = sums.map(|sum| sum as u8);
                 u32::from_le_bytes(

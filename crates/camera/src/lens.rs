@@ -1,4 +1,4 @@
-//! From the world to pixels.
+//! The projection from the world to pixels.
 //!
 //! A point in *lens space* is (column × depth, row × depth, depth). The middles of pixels are at whole numbers.
 
@@ -7,14 +7,14 @@ use glam::{Affine3A, Mat3A, Vec3A, Vec4};
 use crate::{
     Shot,
     bounds::{self, Bounds, Pose},
-    numbers::{ceiling, within},
+    math::{ceiling, clamp_or_low},
 };
 
 const MAX_SIDE: u32 = 2048;
 /// No eye is further from the origin, so that no product of coordinates overflows.
-const FURTHEST: f32 = 1e7;
-/// In pixels. It makes up for rounding, so that a box's window holds all that is drawn of what is in the box.
-const SLACK: f32 = 0.05;
+const MAX_COORDINATE: f32 = 1e7;
+/// A margin in pixels for rounding, so that a box's rectangle holds all that is drawn of what is in the box.
+const MARGIN: f32 = 0.05;
 
 /// A [`Shot`] whose numbers are all in range.
 pub(crate) struct Lens {
@@ -35,30 +35,31 @@ pub(crate) struct Lens {
 
 /// The pixels that something may cover.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Window {
+pub(crate) struct ScreenRect {
     pub(crate) left: usize,
     pub(crate) top: usize,
     pub(crate) right: usize,
     pub(crate) bottom: usize,
-    /// No part of it that is drawn has less depth.
+    /// The least depth of any part that is drawn.
     pub(crate) nearest: f32,
 }
 
 impl Lens {
     pub(crate) fn new(shot: &Shot) -> Self {
         let [width, height] = [shot.width, shot.height].map(|side| side.clamp(1, MAX_SIDE) as usize);
-        let focal = height as f32 / 2.0 / (within(shot.field_of_view, 0.1, 179.0) / 2.0).to_radians().tan();
+        let focal =
+            height as f32 / 2.0 / (clamp_or_low(shot.field_of_view, 0.1, 179.0) / 2.0).to_radians().tan();
         let (column, row) = ((width - 1) as f32 / 2.0, (height - 1) as f32 / 2.0);
-        let axes = bounds::turn(shot.rotation);
+        let axes = bounds::rotation_matrix(shot.rotation);
         let to_pixels = Mat3A::from_cols(Vec3A::X * focal, Vec3A::Y * -focal, Vec3A::new(column, row, 1.0));
         let from_pixels = Mat3A::from_cols(
             Vec3A::X / focal,
             Vec3A::Y / -focal,
             Vec3A::new(-column / focal, row / focal, 1.0),
         );
-        let near = within(shot.near, 1e-3, FURTHEST);
+        let near = clamp_or_low(shot.near, 1e-3, MAX_COORDINATE);
         Self {
-            eye: bounds::point(shot.position).map(|part| within(part, -FURTHEST, FURTHEST)),
+            eye: bounds::point(shot.position).map(|part| clamp_or_low(part, -MAX_COORDINATE, MAX_COORDINATE)),
             axes,
             project: to_pixels * axes.transpose(),
             rays: axes * from_pixels,
@@ -66,20 +67,23 @@ impl Lens {
             width,
             height,
             near,
-            far: within(shot.far, near, FURTHEST),
+            far: clamp_or_low(shot.far, near, MAX_COORDINATE),
         }
     }
 
     /// Where a point of the world is in lens space.
     #[inline]
-    pub(crate) fn see(&self, point: Vec3A) -> Vec3A {
+    pub(crate) fn to_lens_space(&self, point: Vec3A) -> Vec3A {
         self.project * (point - self.eye)
     }
 
     /// Takes a model's own points to lens space.
     #[inline]
     pub(crate) fn view(&self, pose: &Pose) -> Affine3A {
-        Affine3A { matrix3: self.project * pose.turn * pose.scale, translation: self.see(pose.position) }
+        Affine3A {
+            matrix3: self.project * pose.orientation * pose.scale,
+            translation: self.to_lens_space(pose.position),
+        }
     }
 
     #[inline]
@@ -87,10 +91,10 @@ impl Lens {
         self.rays * Vec3A::new(column as i32 as f32, row as i32 as f32, 1.0)
     }
 
-    /// A quick test of a ball, which errs towards true.
+    /// A quick test of whether a sphere is in view, which errs towards true.
     #[inline]
     pub(crate) fn may_see(&self, centre: Vec3A, radius: f32) -> bool {
-        let at = self.see(centre);
+        let at = self.to_lens_space(centre);
         let (width, height) = (self.width as f32, self.height as f32);
         let reach = radius * (self.focal + width.max(height)) + at.z.abs();
         (at.z + radius > self.near)
@@ -100,21 +104,21 @@ impl Lens {
             & (at.y < at.z * height + reach)
     }
 
-    /// That of a box in the world's frame.
+    /// The rectangle of a box in the world's frame.
     #[inline]
-    pub(crate) fn window(&self, bounds: &Bounds) -> Option<Window> {
-        self.window_of(self.see(bounds.centre()), &self.project, bounds.half())
+    pub(crate) fn rect(&self, bounds: &Bounds) -> Option<ScreenRect> {
+        self.rect_of(self.to_lens_space(bounds.centre()), &self.project, bounds.half())
     }
 
-    /// That of a box in a model's frame.
+    /// The rectangle of a box in a model's frame.
     #[inline]
-    pub(crate) fn window_in(&self, view: &Affine3A, bounds: &Bounds) -> Option<Window> {
-        self.window_of(view.transform_point3a(bounds.centre()), &view.matrix3, bounds.half())
+    pub(crate) fn rect_in(&self, view: &Affine3A, bounds: &Bounds) -> Option<ScreenRect> {
+        self.rect_of(view.transform_point3a(bounds.centre()), &view.matrix3, bounds.half())
     }
 
-    /// There is none if the box is out of view, or slips between the middles of pixels.
+    /// Returns `None` if the box is out of view, or slips between the middles of pixels.
     #[inline]
-    fn window_of(&self, centre: Vec3A, axes: &Mat3A, half: Vec3A) -> Option<Window> {
+    fn rect_of(&self, centre: Vec3A, axes: &Mat3A, half: Vec3A) -> Option<ScreenRect> {
         let (a, b, c) = (axes.x_axis * half.x, axes.y_axis * half.y, axes.z_axis * half.z);
         let reach = a.z.abs() + b.z.abs() + c.z.abs();
         let nearest = centre.z - reach;
@@ -132,16 +136,18 @@ impl Lens {
                 (at[0] + depths[0]).max(at[1] + depths[1]).max_element() < 0.0
                     || (at[0] - depths[0] * side).min(at[1] - depths[1] * side).min_element() > 0.0
             };
-            let all = Window { left: 0, top: 0, right: self.width, bottom: self.height, nearest: self.near };
-            return (!misses(columns, width) && !misses(rows, height)).then_some(all);
+            let all =
+                ScreenRect { left: 0, top: 0, right: self.width, bottom: self.height, nearest: self.near };
+            return if misses(columns, width) || misses(rows, height) { None } else { Some(all) };
         }
         let shrink = [depths[0].recip(), depths[1].recip()];
         let span = |at: [Vec4; 2], side: f32| {
             let (first, second) = (at[0] * shrink[0], at[1] * shrink[1]);
-            let pixel = |edge: f32| ceiling(within(edge, 0.0, side)) as usize;
-            (pixel(first.min(second).min_element() - SLACK), pixel(first.max(second).max_element() + SLACK))
+            let pixel = |edge: f32| ceiling(clamp_or_low(edge, 0.0, side)) as usize;
+            (pixel(first.min(second).min_element() - MARGIN), pixel(first.max(second).max_element() + MARGIN))
         };
-        let ((left, right), (top, bottom)) = (span(columns, width), span(rows, height));
-        (left < right && top < bottom).then_some(Window { left, top, right, bottom, nearest })
+        let (left, right) = span(columns, width);
+        let (top, bottom) = span(rows, height);
+        (left < right && top < bottom).then_some(ScreenRect { left, top, right, bottom, nearest })
     }
 }

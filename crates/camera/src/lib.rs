@@ -8,30 +8,36 @@
 
 mod bounds;
 mod canvas;
-mod census;
 mod colour;
 mod decode;
-mod develop;
 mod draw;
+mod encode;
 mod frame;
-mod gallery;
 mod gltf;
+mod ground_truth;
 mod land;
 mod lens;
 mod light;
+mod math;
 mod model;
 mod noise;
-mod numbers;
 mod scene;
+mod screen_text;
+mod shading;
 mod shadow;
 mod shot;
 mod sketch;
 mod studio;
 mod texture;
-mod writing;
+mod texture_cache;
 
 pub use crate::{
     shot::{Picture, Shot, Thing, ThingKind},
-    sketch::{Corner, Sketch},
     studio::{CameraError, Studio},
 };
+
+/// For Ecotone's other crates. These may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::sketch::{Corner, Sketch};
+}

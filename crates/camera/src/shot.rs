@@ -8,7 +8,7 @@ use ecotone_contract::Vector;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Shot {
-    /// Of the lens.
+    /// The position of the lens.
     pub position: Vector,
     /// Degrees about z, then x, then y. With none it looks north; a positive x looks down.
     pub rotation: Vector,
@@ -55,7 +55,7 @@ pub struct Picture {
     pub jpeg: Vec<u8>,
     /// For each pixel, row by row from the top: the distance along the camera's axis, or infinity for the sky.
     pub depth: Vec<f32>,
-    /// For each pixel, row by row from the top: a place in `things`.
+    /// For each pixel, row by row from the top: an index into `things`.
     pub ids: Vec<u32>,
     /// What is in view. The first is the sky, even if it has no pixels.
     pub things: Vec<Thing>,
@@ -67,9 +67,9 @@ pub struct Picture {
 pub struct Thing {
     /// What sort of thing it is.
     pub kind: ThingKind,
-    /// Of the object, the avatar or the species.
+    /// The name of the object, the avatar or the species.
     pub name: String,
-    /// An object's place in the map, an animal's id, or the tile of a wild tree, a burrow or a plant.
+    /// An object's index in the map, an animal's id, or the tile of a wild tree, a burrow or a plant.
     pub number: u64,
     /// Which of its object's fruits it is.
     pub part: u32,

@@ -6,7 +6,7 @@ use glam::Vec3A;
 use crate::{
     CameraError,
     colour::{pack, unpack},
-    model::{Library, Role},
+    model::{ModelLibrary, Role},
 };
 
 const MAX_TRIANGLES: usize = 8192;
@@ -16,7 +16,6 @@ const FOOTPRINT: f32 = 0.05;
 /// A model at its final size, simplified if it is large.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
-#[doc(hidden)]
 pub struct Sketch {
     /// What always looks the same.
     pub plain: Vec<Corner>,
@@ -27,14 +26,13 @@ pub struct Sketch {
 }
 
 /// A position, and its red, green and blue. Three make a triangle.
-#[doc(hidden)]
 pub type Corner = ([f32; 3], [u8; 3]);
 
 impl Sketch {
     /// Loads the model afresh.
     pub fn of(appearance: &Appearance) -> Result<Self, CameraError> {
         let mut sketch = Self::default();
-        let Some(model) = Library::default().of(appearance)? else { return Ok(sketch) };
+        let Some(model) = ModelLibrary::default().of(appearance)? else { return Ok(sketch) };
         let mut pieces = Vec::new();
         for tolerance in
             [f32::INFINITY, 256.0, 128.0, 64.0, 32.0, 16.0, 8.0].map(|cells| 1.01 * model.radius / cells)
@@ -55,7 +53,10 @@ impl Sketch {
                 Role::Screen => &mut sketch.screen,
             };
             part.extend(corners.into_iter().zip(model.vertices_of(triangle)).map(|(position, vertex)| {
-                let texel = material.skin.as_ref().map(|skin| unpack(skin.sample(vertex.place, FOOTPRINT)));
+                let texel = material
+                    .base_texture
+                    .as_ref()
+                    .map(|base_texture| unpack(base_texture.sample(vertex.uv, FOOTPRINT)));
                 let [red, green, blue, _] =
                     pack(material.colour * vertex.colour() * texel.unwrap_or(Vec3A::ONE)).to_le_bytes();
                 ((position * appearance.scale).to_array(), [red, green, blue])

@@ -8,17 +8,17 @@ use ecotone_contract::{
 };
 
 use crate::{
-    Picture, Shot,
-    census::{self, Names},
-    develop::{self, Palette},
+    Picture, Shot, encode,
     frame::Frame,
-    gallery::Gallery,
+    ground_truth::{self, ThingNames},
     land::Land,
     lens::Lens,
     light::Lighting,
-    model::Library,
+    model::ModelLibrary,
     scene::{Figures, Objects},
-    shadow::Sheet,
+    shading::{self, ShadingInputs},
+    shadow::ShadowMap,
+    texture_cache::FruitTextureCache,
 };
 
 /// Why a world cannot be photographed.
@@ -29,9 +29,9 @@ pub enum CameraError {
     #[error("cannot load the model {}: {cause}", path.display())]
     #[non_exhaustive]
     Model {
-        /// Of the .glb or .gltf file.
+        /// The path of the .glb or .gltf file.
         path: PathBuf,
-        /// For a person.
+        /// What is wrong, for a person to read.
         cause: String,
     },
     /// No built-in model has this name.
@@ -47,7 +47,7 @@ pub enum CameraError {
     #[error("object {object} refers to a prefab or a folder of pictures that the scenery does not have")]
     #[non_exhaustive]
     Dangling {
-        /// Its place in the scenery's objects.
+        /// The object's index in the scenery.
         object: usize,
     },
 }
@@ -60,7 +60,7 @@ pub struct Studio {
     land: Land,
     objects: Objects,
     figures: Figures,
-    gallery: Gallery,
+    texture_cache: FruitTextureCache,
 }
 
 impl Studio {
@@ -70,14 +70,14 @@ impl Studio {
         scenery: Arc<Scenery>,
         ground: Arc<dyn Ground>,
     ) -> Result<Self, CameraError> {
-        let mut library = Library::default();
+        let mut library = ModelLibrary::default();
         Ok(Self {
             species: world.species.iter().map(|species| species.name.clone()).collect(),
             lighting: Lighting::new(&scenery.lights),
             objects: Objects::new(&scenery, &mut library)?,
             figures: Figures::new(world, &scenery, &mut library)?,
             land: Land::new(world, ground, &mut library)?,
-            gallery: Gallery::new(),
+            texture_cache: FruitTextureCache::new(),
             scenery,
         })
     }
@@ -87,19 +87,9 @@ impl Studio {
         self.take(shot, snapshot, avatars, true)
     }
 
-    /// Takes the same picture slowly, by drawing even what is hidden or out of view. Tests compare the two.
-    #[doc(hidden)]
-    pub fn shoot_without_culling(
-        &self,
-        shot: &Shot,
-        snapshot: &Snapshot,
-        avatars: &[AvatarFigure],
-    ) -> Picture {
-        self.take(shot, snapshot, avatars, false)
-    }
-
     fn take(&self, shot: &Shot, snapshot: &Snapshot, avatars: &[AvatarFigure], culls: bool) -> Picture {
-        let (scenery, carrier) = (&*self.scenery, shot.carrier.as_deref());
+        let scenery = &*self.scenery;
+        let carrier = shot.carrier.as_deref();
         let mut frame = Frame::new(Lens::new(shot), &self.lighting, culls);
         // What hides most comes first.
         self.objects.draw(scenery, &mut frame);
@@ -109,19 +99,41 @@ impl Studio {
         self.figures.draw_animals(snapshot, &mut frame);
         self.land.draw_plants(&snapshot.plants, &mut frame);
 
-        let mut shadows = Sheet::new(&frame);
-        if let Some(sheet) = &mut shadows {
-            self.objects.shade(scenery, sheet);
-            self.land.shade(sheet);
-            self.figures.shade(snapshot, avatars, carrier, sheet);
+        let mut shadows = ShadowMap::new(&frame);
+        if let Some(shadow_map) = &mut shadows {
+            self.objects.cast_shadows(scenery, shadow_map);
+            self.land.cast_shadows(shadow_map);
+            self.figures.cast_shadows(snapshot, avatars, carrier, shadow_map);
         }
-        let palette =
-            Palette { land: &self.land, shadows: shadows.as_ref(), gallery: &self.gallery, scenery };
-        let colours = develop::colours(&mut frame, &palette);
-        let jpeg = develop::jpeg(&develop::softened(&frame, &colours), frame.lens.width, frame.lens.height);
+        let inputs = ShadingInputs {
+            land: &self.land,
+            shadows: shadows.as_ref(),
+            texture_cache: &self.texture_cache,
+            scenery,
+        };
+        let colours = shading::colours(&mut frame, &inputs);
+        let jpeg = encode::jpeg(&encode::antialiased(&frame, &colours), frame.lens.width, frame.lens.height);
 
-        let names = Names { scenery, species: &self.species, snapshot, avatars };
-        let (ids, things) = if shot.ids { census::things(&frame, &names) } else { Default::default() };
-        Picture { jpeg, depth: if shot.depth { census::depths(&frame) } else { Vec::new() }, ids, things }
+        let names = ThingNames { scenery, species: &self.species, snapshot, avatars };
+        let (ids, things) = if shot.ids { ground_truth::things(&frame, &names) } else { Default::default() };
+        Picture {
+            jpeg,
+            depth: if shot.depth { ground_truth::depths(&frame) } else { Vec::new() },
+            ids,
+            things,
+        }
+    }
+}
+
+#[doc(hidden)]
+impl Studio {
+    /// Takes the same picture slowly, by drawing even what is hidden or out of view. Tests compare the two.
+    pub fn shoot_without_culling(
+        &self,
+        shot: &Shot,
+        snapshot: &Snapshot,
+        avatars: &[AvatarFigure],
+    ) -> Picture {
+        self.take(shot, snapshot, avatars, false)
     }
 }

@@ -1,11 +1,11 @@
-//! Pictures to look colours up in.
+//! Mipmapped textures.
 
 use glam::Vec2;
 
 use crate::{
     colour::{blend, gather, spread},
     decode::Image,
-    numbers::split,
+    math::floor_and_fraction,
 };
 
 /// What lies beyond a texture's edge.
@@ -18,7 +18,7 @@ pub(crate) enum Wrap {
 }
 
 #[derive(Clone)]
-struct Level {
+struct MipLevel {
     /// Powers of two.
     width: usize,
     height: usize,
@@ -27,35 +27,40 @@ struct Level {
 
 /// A picture, and ever smaller copies of it down to one texel.
 pub(crate) struct Texture {
-    levels: Vec<Level>,
+    levels: Vec<MipLevel>,
 }
 
 impl Texture {
     /// `longest` is a power of two.
     pub(crate) fn new(image: &Image, longest: usize) -> Self {
         let [width, height] = [image.width, image.height].map(|side| side.next_power_of_two().min(longest));
-        Self::from_level(Level {
+        Self::from_level(MipLevel {
             width,
             height,
             texels: image.resized([0, 0, image.width, image.height], width, height),
         })
     }
 
-    /// Of the largest square in the middle of an image.
+    /// A texture of the largest square in the middle of an image.
     pub(crate) fn square(image: &Image, longest: usize) -> Self {
         let kept = image.width.min(image.height);
         let side = kept.next_power_of_two().min(longest);
         let part = [(image.width - kept) / 2, (image.height - kept) / 2, kept, kept];
-        Self::from_level(Level { width: side, height: side, texels: image.resized(part, side, side) })
+        Self::from_level(MipLevel { width: side, height: side, texels: image.resized(part, side, side) })
     }
 
     pub(crate) fn plain(packed: u32) -> Self {
-        Self::from_level(Level { width: 1, height: 1, texels: vec![packed] })
+        Self::from_level(MipLevel { width: 1, height: 1, texels: vec![packed] })
     }
 
-    fn from_level(first: Level) -> Self {
-        let next = |level: &Level| (level.texels.len() > 1).then(|| level.halved());
-        Self { levels: std::iter::successors(Some(first), next).collect() }
+    fn from_level(first: MipLevel) -> Self {
+        let mut levels = vec![first];
+        while let Some(level) = levels.last()
+            && level.texels.len() > 1
+        {
+            levels.push(level.halved());
+        }
+        Self { levels }
     }
 
     /// A copy without the levels that are wider than `longest`.
@@ -70,17 +75,17 @@ impl Texture {
         ((texels * 1.2) as u32).max(1).ilog2().min(self.levels.len() as u32 - 1) as usize
     }
 
-    /// The packed colour at a place from (0, 0), the top left corner, to (1, 1).
+    /// The packed colour at coordinates from (0, 0), the top left corner, to (1, 1).
     #[inline]
     pub(crate) fn sample(&self, at: Vec2, level: usize, wrap: [Wrap; 2]) -> u32 {
-        let Level { width, height, texels } = &self.levels[level];
+        let MipLevel { width, height, texels } = &self.levels[level];
         let pair = |at: f32, side: usize, wrap: Wrap| {
-            let (first, share) = split(at * side as i32 as f32 - 0.5);
+            let (first, share) = floor_and_fraction(at * side as i32 as f32 - 0.5);
             let side = side as i32;
             (wrap.apply(first, side), wrap.apply(first.wrapping_add(1), side), (share * 256.0) as u8)
         };
-        let ((left, right, across), (top, bottom, down)) =
-            (pair(at.x, *width, wrap[0]), pair(at.y, *height, wrap[1]));
+        let (left, right, across) = pair(at.x, *width, wrap[0]);
+        let (top, bottom, down) = pair(at.y, *height, wrap[1]);
         let row = |row: usize| {
             blend(spread(texels[row * width + left]), spread(texels[row * width + right]), across.into())
         };
@@ -99,7 +104,7 @@ impl Wrap {
     }
 }
 
-impl Level {
+impl MipLevel {
     fn halved(&self) -> Self {
         let (width, height) = (self.width.div_ceil(2), self.height.div_ceil(2));
         let at = |x: usize, y: usize| {

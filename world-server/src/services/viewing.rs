@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use ecotone_camera::{Corner, Sketch};
+use ecotone_camera::internal::{Corner, Sketch};
 use ecotone_contract::AgentId;
 use ecotone_proto::v1::{self, PartRole, get_model_request::Of, viewer_service_server::ViewerService};
 use futures_util::{StreamExt, stream, stream::BoxStream};

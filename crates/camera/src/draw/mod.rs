@@ -1,11 +1,11 @@
-//! The first pass: puts triangles, models and balls on a frame's canvas.
+//! The first pass: draws triangles, models and spheres on a frame's canvas.
 
-mod ball;
 mod model;
+mod sphere;
 mod triangle;
 
 pub(crate) use self::{
-    ball::Ball,
-    model::Coat,
-    triangle::{Corner, Weights},
+    model::InstanceStyle,
+    sphere::Sphere,
+    triangle::{Barycentric, ProjectedVertex},
 };

@@ -1,42 +1,43 @@
-//! One triangle, cut to what the lens sees.
+//! Draws one triangle, clipped to the view.
 
 use glam::{Mat3A, Vec3A, Vec4};
 
 use crate::{frame::Frame, lens::Lens};
 
-/// Pixels from the picture's first. Triangles that reach further are cut, since floats would blur their edges.
-const GUARD: f32 = 4096.0;
-/// The bit of [`Corner::outside`] that calls for cutting.
-const CUT: u32 = 1 << 6;
+/// The guard band, in pixels from the picture's corner. Triangles that reach further are clipped, since floats would
+/// blur their edges.
+const GUARD_BAND: f32 = 4096.0;
+/// The bit of [`ProjectedVertex::outside`] that calls for clipping.
+const NEEDS_CLIPPING: u32 = 1 << 6;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Corner {
+pub(crate) struct ProjectedVertex {
     /// In lens space.
     pub(crate) at: Vec3A,
     /// Column, row and nearness.
     flat: Vec3A,
-    /// A bit for each side of the view that it is beyond, and [`CUT`].
+    /// A bit for each side of the view that it is beyond, and [`NEEDS_CLIPPING`].
     outside: u32,
 }
 
-impl Corner {
+impl ProjectedVertex {
     #[inline]
     pub(crate) fn new(at: Vec3A, lens: &Lens) -> Self {
         let edges = Vec4::new(-1.0, -1.0, lens.width as i32 as f32, lens.height as i32 as f32) * at.z;
         let sides = (Vec4::new(at.x, at.y, edges.z, edges.w)).cmplt(Vec4::new(edges.x, edges.y, at.x, at.y));
         let flat = flatten(at);
-        let is_whole = (at.z >= lens.near) & (flat.abs().cmplt(Vec3A::splat(GUARD)).all());
+        let is_whole = (at.z >= lens.near) & (flat.abs().cmplt(Vec3A::splat(GUARD_BAND)).all());
         let depths = u32::from(at.z < lens.near) << 4 | u32::from(at.z > lens.far) << 5;
-        Self { at, flat, outside: sides.bitmask() | depths | (u32::from(!is_whole) * CUT) }
+        Self { at, flat, outside: sides.bitmask() | depths | (u32::from(!is_whole) * NEEDS_CLIPPING) }
     }
 
-    /// Whether a triangle turns its front to the lens. There is no answer if it is out of view.
+    /// Whether a triangle faces the lens, or `None` if it is out of view.
     #[inline]
-    pub(crate) fn fronts([a, b, c]: [&Self; 3]) -> Option<bool> {
-        if a.outside & b.outside & c.outside & !CUT != 0 {
+    pub(crate) fn is_front_facing([a, b, c]: [&Self; 3]) -> Option<bool> {
+        if a.outside & b.outside & c.outside & !NEEDS_CLIPPING != 0 {
             return None;
         }
-        if (a.outside | b.outside | c.outside) & CUT != 0 {
+        if (a.outside | b.outside | c.outside) & NEEDS_CLIPPING != 0 {
             return Some((b.at - a.at).cross(c.at - a.at).dot(a.at) > 0.0);
         }
         let (one, other) = (b.flat - a.flat, c.flat - a.flat);
@@ -49,10 +50,10 @@ fn flatten(at: Vec3A) -> Vec3A {
     at.with_z(1.0) / at.z
 }
 
-/// How much each corner of a triangle counts at a pixel, with perspective.
-pub(crate) struct Weights(Mat3A);
+/// The perspective-correct weights of a triangle's corners at any pixel.
+pub(crate) struct Barycentric(Mat3A);
 
-impl Weights {
+impl Barycentric {
     /// From the corners in lens space.
     #[inline]
     pub(crate) fn new([a, b, c]: [Vec3A; 3]) -> Self {
@@ -70,20 +71,20 @@ impl Weights {
 impl Frame<'_> {
     /// Draws either side of a triangle, and says whether it won a pixel.
     #[inline]
-    pub(crate) fn triangle(
+    pub(crate) fn draw_triangle(
         &mut self,
-        [a, b, c]: [&Corner; 3],
+        [a, b, c]: [&ProjectedVertex; 3],
         face: usize,
         is_solid: Option<&dyn Fn(usize, usize) -> bool>,
     ) -> bool {
-        if (a.outside | b.outside | c.outside) & CUT == 0 && is_solid.is_none() {
+        if (a.outside | b.outside | c.outside) & NEEDS_CLIPPING == 0 && is_solid.is_none() {
             return self.canvas.fill([a.flat, b.flat, c.flat], face);
         }
-        self.cut_triangle([a.at, b.at, c.at], face, is_solid)
+        self.draw_clipped_triangle([a.at, b.at, c.at], face, is_solid)
     }
 
     #[inline(never)]
-    fn cut_triangle(
+    fn draw_clipped_triangle(
         &mut self,
         corners: [Vec3A; 3],
         face: usize,
@@ -93,25 +94,29 @@ impl Frame<'_> {
             return false;
         }
         let mut polygon = Polygon::default();
-        corners.into_iter().for_each(|corner| polygon.push(corner));
-        polygon = polygon.keep(|at| at.z - self.lens.near);
-        for side in [Vec3A::X, Vec3A::NEG_X, Vec3A::Y, Vec3A::NEG_Y] {
-            polygon = polygon.keep(|at| at.z * GUARD - at.dot(side));
+        for corner in corners {
+            polygon.push(corner);
         }
-        let flat = |place: usize| {
-            flatten(polygon.corners[place].with_z(polygon.corners[place].z.max(self.lens.near)))
+        polygon = polygon.clip(|at| at.z - self.lens.near);
+        for side in [Vec3A::X, Vec3A::NEG_X, Vec3A::Y, Vec3A::NEG_Y] {
+            polygon = polygon.clip(|at| at.z * GUARD_BAND - at.dot(side));
+        }
+        let flat = |index: usize| {
+            flatten(polygon.corners[index].with_z(polygon.corners[index].z.max(self.lens.near)))
         };
-        (2..polygon.count).fold(false, |won, last| {
+        let mut won = false;
+        for last in 2..polygon.count {
             let piece = [flat(0), flat(last - 1), flat(last)];
-            won | match is_solid {
+            won |= match is_solid {
                 Some(is_solid) => self.canvas.fill_where(piece, face, is_solid),
                 None => self.canvas.fill(piece, face),
-            }
-        })
+            };
+        }
+        won
     }
 }
 
-/// Each of five cuts adds at most one corner to a triangle.
+/// A clipped triangle. Each of five clipping planes adds at most one corner.
 #[derive(Clone, Copy, Default)]
 struct Polygon {
     corners: [Vec3A; 8],
@@ -120,15 +125,15 @@ struct Polygon {
 
 impl Polygon {
     fn push(&mut self, corner: Vec3A) {
-        if let Some(place) = self.corners.get_mut(self.count) {
-            *place = corner;
+        if let Some(index) = self.corners.get_mut(self.count) {
+            *index = corner;
             self.count += 1;
         }
     }
 
     /// The part where `margin`, which is linear, is not negative.
     #[inline]
-    fn keep(self, margin: impl Fn(Vec3A) -> f32) -> Self {
+    fn clip(self, margin: impl Fn(Vec3A) -> f32) -> Self {
         let corners = &self.corners[..self.count];
         if corners.iter().all(|&corner| margin(corner) >= 0.0) {
             return self;

@@ -1,4 +1,4 @@
-//! Lists of numbers in a model's buffers.
+//! Reads glTF accessors: typed arrays in a model's buffers.
 
 use gltf::json::{
     Accessor, Index,
@@ -11,8 +11,8 @@ use super::{
     document::{Document, after, item},
 };
 
-/// Where the elements of a list lie.
-struct Layout {
+/// The format of an accessor's elements.
+struct ElementLayout {
     component: ComponentType,
     /// Components in an element.
     parts: usize,
@@ -35,8 +35,11 @@ fn elements<const N: usize>(document: &Document, accessor: &Accessor, limit: usi
     else {
         return Err("its type is unknown".into());
     };
-    let layout =
-        Layout { component: component.0, parts: kind.multiplicity(), is_normalized: accessor.normalized };
+    let layout = ElementLayout {
+        component: component.0,
+        parts: kind.multiplicity(),
+        is_normalized: accessor.normalized,
+    };
     if !(N..=4).contains(&layout.parts) {
         return Err(format!("its elements have {} numbers, where {N} are needed", layout.parts));
     }
@@ -56,15 +59,15 @@ fn elements<const N: usize>(document: &Document, accessor: &Accessor, limit: usi
         None => vec![[0.0; N]; count as usize],
     };
     if let Some(sparse) = &accessor.sparse {
-        patch(document, sparse, &layout, &mut elements)?;
+        apply_sparse(document, sparse, &layout, &mut elements)?;
     }
     Ok(elements)
 }
 
-fn patch<const N: usize>(
+fn apply_sparse<const N: usize>(
     document: &Document,
     sparse: &Sparse,
-    layout: &Layout,
+    layout: &ElementLayout,
     elements: &mut [[f32; N]],
 ) -> Result<()> {
     let Sparse { indices, values, count, .. } = sparse;
@@ -72,18 +75,21 @@ fn patch<const N: usize>(
         return Err("the type of its sparse indices is unknown".into());
     };
     let count = count.0.min(elements.len() as u64) as usize;
-    let places = Layout { component: component.0, parts: 1, is_normalized: false };
-    let places =
-        places.read::<1>(after(document.view(indices.buffer_view)?.0, indices.byte_offset.0), None, count)?;
+    let targets = ElementLayout { component: component.0, parts: 1, is_normalized: false };
+    let targets = targets.read::<1>(
+        after(document.view(indices.buffer_view)?.0, indices.byte_offset.0),
+        None,
+        count,
+    )?;
     let values =
         layout.read(after(document.view(values.buffer_view)?.0, values.byte_offset.0), None, count)?;
-    for ([place], value) in places.into_iter().zip(values) {
-        *elements.get_mut(place as usize).ok_or("a sparse index is beyond its end")? = value;
+    for ([at], value) in targets.into_iter().zip(values) {
+        *elements.get_mut(at as usize).ok_or("a sparse index is beyond its end")? = value;
     }
     Ok(())
 }
 
-impl Layout {
+impl ElementLayout {
     fn read<const N: usize>(
         &self,
         bytes: &[u8],
@@ -99,7 +105,7 @@ impl Layout {
             return Err("it runs past the end of its buffer view".into());
         }
         let element =
-            |place: usize| std::array::from_fn(|part| self.number(&bytes[place * stride + part * size..]));
+            |at: usize| std::array::from_fn(|part| self.number(&bytes[at * stride + part * size..]));
         Ok((0..count).map(element).collect())
     }
 

@@ -12,7 +12,7 @@ use gltf::json::{Index, buffer::View};
 use super::{Result, root::Root};
 use crate::decode::read_file;
 
-/// Of a model and all the files that it refers to.
+/// The most bytes in a model and all the files that it refers to.
 pub(super) const MAX_BYTES: usize = 256 << 20;
 /// Parsed, JSON can take a hundred times its own size. Data in URIs does not, and is not counted.
 const MAX_JSON_OBJECTS: usize = 500_000;

@@ -18,7 +18,7 @@ use super::{
 use crate::{
     colour::from_linear,
     decode::Image,
-    model::{Material, Role, Shape, Skin},
+    model::{Material, Role, Shape, TextureBinding},
     texture::{Texture, Wrap},
 };
 
@@ -36,19 +36,19 @@ pub(crate) struct Roles<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Used {
-    /// In the shape's materials.
-    pub(super) place: u16,
+pub(super) struct MaterialUse {
+    /// The index in the shape's materials.
+    pub(super) material_index: u16,
     /// The set of texture coordinates that it takes.
     pub(super) coordinates: u32,
-    /// From those coordinates to places in its texture.
+    /// The transform from those coordinates to the texture's.
     pub(super) mapping: Affine2,
 }
 
 pub(super) struct Materials<'a> {
     document: &'a Document<'a>,
     roles: Roles<'a>,
-    used: FxHashMap<Option<usize>, Option<Used>>,
+    used: FxHashMap<Option<usize>, Option<MaterialUse>>,
     textures: FxHashMap<usize, Arc<Texture>>,
     longest_side: usize,
 }
@@ -62,12 +62,12 @@ impl<'a> Materials<'a> {
         Self { document, roles, used: FxHashMap::default(), textures: FxHashMap::default(), longest_side }
     }
 
-    /// Adds a material to the shape when it is first used. There is none if it cannot be seen.
+    /// Adds a material to the shape when it is first used. Returns `None` for an invisible material.
     pub(super) fn get(
         &mut self,
         index: Option<Index<json::Material>>,
         shape: &mut Shape,
-    ) -> Result<Option<Used>> {
+    ) -> Result<Option<MaterialUse>> {
         let key = index.map(|index| index.value());
         if let Some(used) = self.used.get(&key) {
             return Ok(*used);
@@ -83,7 +83,7 @@ impl<'a> Materials<'a> {
         };
         let mut used = None;
         if !cutoff.is_some_and(|cutoff| opacity < cutoff) {
-            let place = u16::try_from(shape.materials.len())
+            let material_index = u16::try_from(shape.materials.len())
                 .map_err(|_| "the model has more than 65536 materials")?;
             let role = match source.name.as_deref() {
                 Some("") | None => Role::Plain,
@@ -97,25 +97,25 @@ impl<'a> Materials<'a> {
                 Some(texture) if matches!(role, Role::Screen) => (texture.tex_coord, Affine2::IDENTITY),
                 Some(texture) => placement(texture),
             };
-            used = Some(Used { place, coordinates, mapping });
-            let skin = match texture {
-                Some(texture) => self.skin(texture.index)?,
+            used = Some(MaterialUse { material_index, coordinates, mapping });
+            let base_texture = match texture {
+                Some(texture) => self.base_texture(texture.index)?,
                 None => None,
             };
             shape.materials.push(Material {
                 role,
                 colour: from_linear(Vec3A::new(red, green, blue)),
                 is_two_sided: source.double_sided,
-                cutoff: cutoff.filter(|_| skin.is_some()).map(|cutoff| cutoff / opacity),
-                skin,
+                cutoff: cutoff.filter(|_| base_texture.is_some()).map(|cutoff| cutoff / opacity),
+                base_texture,
             });
         }
         self.used.insert(key, used);
         Ok(used)
     }
 
-    /// There is none if the texture names no image.
-    fn skin(&mut self, index: Index<json::Texture>) -> Result<Option<Skin>> {
+    /// Returns `None` if the texture names no image.
+    fn base_texture(&mut self, index: Index<json::Texture>) -> Result<Option<TextureBinding>> {
         let root = &self.document.root;
         let texture = item(&root.textures, Index::new(index.value() as u32), "texture")?;
         let Some(source) = texture.source else { return Ok(None) };
@@ -136,7 +136,10 @@ impl<'a> Materials<'a> {
                 .map_err(|cause| format!("image {source}: {cause}"))?;
             self.textures.insert(source.value(), Arc::new(Texture::new(&image, self.longest_side)));
         }
-        Ok(Some(Skin { texture: self.textures[&source.value()].clone(), wrap: wrap.unwrap_or_default() }))
+        Ok(Some(TextureBinding {
+            texture: self.textures[&source.value()].clone(),
+            wrap: wrap.unwrap_or_default(),
+        }))
     }
 
     fn image(&self, image: &json::Image) -> Result<Image> {

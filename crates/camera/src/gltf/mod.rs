@@ -21,14 +21,14 @@ use crate::{decode::read_file, model::Shape};
 /// What is wrong with a file, for a person.
 type Result<T> = std::result::Result<T, String>;
 
-/// Counting each use of a mesh.
+/// The most primitives in a model, counting each use of a mesh.
 const MAX_PRIMITIVES: usize = 100_000;
 
 pub(crate) fn read(path: &Path, roles: Roles) -> Result<Shape> {
     parse(&read_file(path, MAX_BYTES)?, path, roles)
 }
 
-/// The files that it refers to are looked for beside `path`.
+/// Parses a model. The files that it refers to are looked for beside `path`.
 pub(crate) fn parse(bytes: &[u8], path: &Path, roles: Roles) -> Result<Shape> {
     let document = Document::new(bytes, path.parent().unwrap_or(Path::new("")))?;
     let root = &document.root;
@@ -39,10 +39,12 @@ pub(crate) fn parse(bytes: &[u8], path: &Path, roles: Roles) -> Result<Shape> {
             path.display()
         );
     }
-    let (mut shape, mut materials, mut primitives) = (Shape::default(), Materials::new(&document, roles), 0);
+    let mut shape = Shape::default();
+    let mut materials = Materials::new(&document, roles);
+    let mut primitives = 0;
     // glTF is right-handed. Unity's importers negate x, so a model faces the same way as in FIVE.
     let mirror = Affine3A::from_scale(Vec3::new(-1.0, 1.0, 1.0));
-    let mut waiting: Vec<_> = tops(&document)?.into_iter().map(|node| (node, mirror)).collect();
+    let mut waiting: Vec<_> = root_nodes(&document)?.into_iter().map(|node| (node, mirror)).collect();
     let mut is_placed = vec![false; root.nodes.len()];
     let mut budget = primitive::Budget::default();
     while let Some((number, parent)) = waiting.pop() {
@@ -69,7 +71,7 @@ pub(crate) fn parse(bytes: &[u8], path: &Path, roles: Roles) -> Result<Shape> {
 }
 
 /// The nodes of the chosen scene, or of the first, or else all that have no parent.
-fn tops(document: &Document) -> Result<Vec<Index<Node>>> {
+fn root_nodes(document: &Document) -> Result<Vec<Index<Node>>> {
     let root = &document.root;
     if root.scene.is_some() || !root.scenes.is_empty() {
         return Ok(item(&root.scenes, root.scene.unwrap_or(Index::new(0)), "scene")?.nodes.clone());

@@ -10,7 +10,7 @@ use gltf::json::{
 use super::{
     Result, accessor,
     document::Document,
-    material::{Materials, Used},
+    material::{MaterialUse, Materials},
 };
 use crate::{
     colour::{from_linear, pack},
@@ -19,7 +19,7 @@ use crate::{
 
 const MAX_VERTICES: usize = 2_000_000;
 const MAX_TRIANGLES: usize = 1_000_000;
-const FURTHEST: f32 = 1e6;
+const MAX_COORDINATE: f32 = 1e6;
 
 /// What a model has used so far. Triangles with no area count too, or reading them could take for ever.
 #[derive(Default)]
@@ -72,7 +72,7 @@ pub(super) fn add(
             _ => [3 * at, 3 * at + 1, 3 * at + 2],
         };
         let order = if is_mirrored { [a, c, b] } else { [a, b, c] };
-        shape.add(order.map(|place| (first + indices[place]) as u32), material.place);
+        shape.add(order.map(|corner| (first + indices[corner]) as u32), material.material_index);
     }
     Ok(())
 }
@@ -82,7 +82,7 @@ fn vertices(
     primitive: &Primitive,
     positions: Index<Accessor>,
     transform: &Affine3A,
-    material: Used,
+    material: MaterialUse,
     limit: usize,
 ) -> Result<Vec<Vertex>> {
     let attribute = |semantic| primitive.attributes.get(&Checked::Valid(semantic)).copied();
@@ -90,19 +90,19 @@ fn vertices(
         position: transform.transform_point3(position.into()),
         normal: Vec3::ZERO,
         tint: pack(Vec3A::ONE),
-        place: Vec2::ZERO,
+        uv: Vec2::ZERO,
     };
     let mut vertices: Vec<_> = accessor::read(document, positions, limit)?.into_iter().map(vertex).collect();
-    if !vertices.iter().all(|vertex| vertex.position.abs().cmple(Vec3::splat(FURTHEST)).all()) {
-        return Err(format!("a position is not a number, or is beyond {FURTHEST}"));
+    if !vertices.iter().all(|vertex| vertex.position.abs().cmple(Vec3::splat(MAX_COORDINATE)).all()) {
+        return Err(format!("a position is not a number, or is beyond {MAX_COORDINATE}"));
     }
     let count = vertices.len();
     if let Some(normals) = attribute(Semantic::Normals) {
         let [x, y, z] = [transform.matrix3.x_axis, transform.matrix3.y_axis, transform.matrix3.z_axis];
-        let turn = glam::Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y))
+        let normal_matrix = glam::Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y))
             * transform.matrix3.determinant().signum();
         for (vertex, normal) in vertices.iter_mut().zip(accessor::read::<3>(document, normals, count)?) {
-            vertex.normal = (turn * Vec3::from(normal)).normalize_or_zero();
+            vertex.normal = (normal_matrix * Vec3::from(normal)).normalize_or_zero();
         }
     }
     if let Some(colours) = attribute(Semantic::Colors(0)) {
@@ -110,9 +110,9 @@ fn vertices(
             vertex.tint = pack(from_linear(colour.into()));
         }
     }
-    if let Some(places) = attribute(Semantic::TexCoords(material.coordinates)) {
-        for (vertex, place) in vertices.iter_mut().zip(accessor::read::<2>(document, places, count)?) {
-            vertex.place = material.mapping.transform_point2(place.into());
+    if let Some(uvs) = attribute(Semantic::TexCoords(material.coordinates)) {
+        for (vertex, uv) in vertices.iter_mut().zip(accessor::read::<2>(document, uvs, count)?) {
+            vertex.uv = material.mapping.transform_point2(uv.into());
         }
     }
     Ok(vertices)

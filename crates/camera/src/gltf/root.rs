@@ -26,7 +26,7 @@ pub(super) struct Root {
     pub(super) samplers: Vec<Sampler>,
     pub(super) scene: Option<Index<Scene>>,
     pub(super) scenes: Vec<Scene>,
-    pub(super) textures: Vec<Texture>,
+    pub(super) textures: Vec<TextureJson>,
 }
 
 #[derive(Deserialize)]
@@ -36,7 +36,7 @@ pub(super) struct Scene {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Texture {
+pub(super) struct TextureJson {
     pub(super) sampler: Option<Index<Sampler>>,
     pub(super) source: Option<Index<json::Image>>,
 }
@@ -61,7 +61,7 @@ impl Root {
         Ok(root)
     }
 
-    /// Of those that the model says it requires.
+    /// The extensions that the model requires and this reader does not implement.
     pub(super) fn unimplemented_extensions(&self) -> impl Iterator<Item = &str> {
         self.extensions_required
             .iter()

@@ -1,7 +1,7 @@
-//! The terrain, as a tree of square blocks of tiles.
+//! The terrain, as a quadtree of square blocks of tiles.
 
-mod flora;
-mod soil;
+mod cover;
+mod ground_shader;
 mod surface;
 
 use std::sync::Arc;
@@ -12,9 +12,9 @@ use ecotone_contract::{
 };
 use glam::{Vec3, Vec3A};
 
-use self::flora::Flora;
-pub(crate) use self::{flora::Wild, soil::Soil};
-use crate::{CameraError, bounds::Bounds, model::Library};
+use self::cover::CoverModels;
+pub(crate) use self::{cover::CoverKind, ground_shader::GroundShader};
+use crate::{CameraError, bounds::Bounds, model::ModelLibrary};
 
 /// The tiles along the side of the smallest block.
 const SIDE: usize = 8;
@@ -29,21 +29,21 @@ pub(crate) struct Land {
     is_flat: bool,
     is_stepped: bool,
     /// From the smallest blocks up to one for the whole map.
-    levels: Vec<Level>,
+    levels: Vec<QuadtreeLevel>,
     /// For each of the smallest blocks, a bit for each tile that has a tree or a burrow.
     covered: Vec<u64>,
-    flora: Flora,
+    cover_models: CoverModels,
 }
 
-struct Level {
+struct QuadtreeLevel {
     columns: usize,
     rows: usize,
-    blocks: Vec<Summary>,
+    blocks: Vec<BlockSummary>,
 }
 
 #[derive(Clone, Copy)]
-struct Summary {
-    /// The heights of its tiles, and of those just to its north and east.
+struct BlockSummary {
+    /// The range of heights of the block's tiles, and of those just to its north and east.
     low: u16,
     high: u16,
     has_cover: bool,
@@ -65,7 +65,7 @@ impl Land {
     pub(crate) fn new(
         world: &WorldInfo,
         ground: Arc<dyn Ground>,
-        library: &mut Library,
+        library: &mut ModelLibrary,
     ) -> Result<Self, CameraError> {
         let is_flat = ground.is_flat();
         let mut land = Self {
@@ -78,20 +78,26 @@ impl Land {
             ground,
             levels: Vec::new(),
             covered: Vec::new(),
-            flora: Flora::new(library)?,
+            cover_models: CoverModels::new(library)?,
         };
         let (columns, rows) = (land.width.div_ceil(SIDE), land.depth.div_ceil(SIDE));
         let (blocks, covered) =
-            (0..columns * rows).map(|at| land.survey(at % columns * SIDE, at / columns * SIDE)).unzip();
-        let first = (columns * rows > 0).then_some(Level { columns, rows, blocks });
-        land.levels =
-            std::iter::successors(first, |level| (level.blocks.len() > 1).then(|| level.halved())).collect();
+            (0..columns * rows).map(|at| land.summarise(at % columns * SIDE, at / columns * SIDE)).unzip();
+        if columns * rows > 0 {
+            land.levels.push(QuadtreeLevel { columns, rows, blocks });
+        }
+        while let Some(level) = land.levels.last()
+            && level.blocks.len() > 1
+        {
+            land.levels.push(level.halved());
+        }
         land.covered = covered;
         Ok(land)
     }
 
-    fn survey(&self, column: usize, row: usize) -> (Summary, u64) {
-        let (mut summary, mut covered) = (Summary::NOTHING, 0);
+    fn summarise(&self, column: usize, row: usize) -> (BlockSummary, u64) {
+        let mut summary = BlockSummary::NOTHING;
+        let mut covered = 0;
         for north in 0..(SIDE + 1).min(self.depth - row) {
             for east in 0..(SIDE + 1).min(self.width - column) {
                 let tile = self.ground.tile(column + east, row + north);
@@ -99,7 +105,7 @@ impl Land {
                 if has_cover {
                     covered |= 1 << (north * SIDE + east);
                 }
-                summary = summary.with(Summary { low: tile.height, high: tile.height, has_cover });
+                summary = summary.with(BlockSummary { low: tile.height, high: tile.height, has_cover });
             }
         }
         (summary, covered)
@@ -118,15 +124,16 @@ impl Land {
 
     /// Calls `enter` with each block, nearest to `eye` first. Its quarters follow it only if that returns true.
     fn visit(&self, eye: Vec3A, mut enter: impl FnMut(&Block) -> bool) {
-        let mut waiting: Vec<_> =
-            self.levels.len().checked_sub(1).map(|top| (top, 0, 0)).into_iter().collect();
+        let Some(top) = self.levels.len().checked_sub(1) else { return };
+        let mut waiting = vec![(top, 0, 0)];
         let eye = eye - self.origin;
         while let Some((level, x, z)) = waiting.pop() {
-            let Level { columns, rows, blocks } = &self.levels[level];
+            let QuadtreeLevel { columns, rows, blocks } = &self.levels[level];
             if x >= *columns || z >= *rows {
                 continue;
             }
-            let (Summary { low, high, has_cover }, side) = (blocks[z * columns + x], SIDE << level);
+            let BlockSummary { low, high, has_cover } = blocks[z * columns + x];
+            let side = SIDE << level;
             let [low, high] = [low, high].map(|height| f32::from(height) * TileView::HEIGHT_UNIT);
             if enter(&Block { level, column: x * side, row: z * side, low, high, has_cover }) && level > 0 {
                 let nearer = |eye: f32, block: usize| usize::from(eye > (block * side + side / 2) as f32);
@@ -140,7 +147,8 @@ impl Land {
     /// The box round a block between two heights, and `margin` beyond its sides.
     #[inline]
     fn bounds(&self, block: &Block, low: f32, high: f32, margin: f32) -> Bounds {
-        let (origin, side) = (Vec3::from(self.origin), SIDE << block.level);
+        let origin = Vec3::from(self.origin);
+        let side = SIDE << block.level;
         let [east, north] = [(block.column + side).min(self.width), (block.row + side).min(self.depth)];
         Bounds {
             low: origin + Vec3::new(block.column as f32 - margin, low, block.row as f32 - margin),
@@ -149,10 +157,10 @@ impl Land {
     }
 }
 
-impl Level {
+impl QuadtreeLevel {
     fn halved(&self) -> Self {
         let (columns, rows) = (self.columns.div_ceil(2), self.rows.div_ceil(2));
-        let mut blocks = vec![Summary::NOTHING; columns * rows];
+        let mut blocks = vec![BlockSummary::NOTHING; columns * rows];
         for (at, &quarter) in self.blocks.iter().enumerate() {
             let whole = &mut blocks[at / self.columns / 2 * columns + at % self.columns / 2];
             *whole = whole.with(quarter);
@@ -161,7 +169,7 @@ impl Level {
     }
 }
 
-impl Summary {
+impl BlockSummary {
     const NOTHING: Self = Self { low: u16::MAX, high: 0, has_cover: false };
 
     fn with(self, other: Self) -> Self {

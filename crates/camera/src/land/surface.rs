@@ -5,13 +5,14 @@ use glam::Vec3A;
 use super::{Block, Land, SIDE};
 use crate::{
     colour::hex,
-    draw::Corner,
+    draw::ProjectedVertex,
     frame::{Frame, GROUND, Subject, WATER},
 };
 
 /// A block is split while a cell of it would span more pixels than this.
 const CELL_PIXELS: f32 = 9.0;
-/// The way out of each side of a cell, and the side's corners from left to right as they are seen from there.
+/// The outward direction of each side of a cell, and the side's corners from left to right as they are seen from
+/// outside.
 const SIDES: [([isize; 2], [[usize; 2]; 2]); 4] = [
     ([0, -1], [[0, 0], [1, 0]]),
     ([1, 0], [[1, 0], [1, 1]]),
@@ -26,7 +27,7 @@ impl Land {
             self.visit(eye, |block| {
                 // A smooth block's last corners are up to two tiles beyond it.
                 let bounds = self.bounds(block, self.water_level, block.high, 2.0);
-                if block.high < self.water_level || frame.sees(&bounds).is_none() {
+                if block.high < self.water_level || frame.visible_rect(&bounds).is_none() {
                     return false;
                 }
                 let pixel = self.bounds(block, block.low, block.high, 0.0).distance(eye) / frame.lens.focal;
@@ -63,7 +64,8 @@ impl Land {
             self.origin
                 + Vec3A::new(along(column, self.width), self.height(column, row), along(row, self.depth))
         };
-        let corner = |point: Vec3A, frame: &Frame| Corner::new(frame.lens.see(point), &frame.lens);
+        let corner =
+            |point: Vec3A, frame: &Frame| ProjectedVertex::new(frame.lens.to_lens_space(point), &frame.lens);
         let mut corners = std::mem::take(&mut frame.corners);
         corners.clear();
         for z in 0..=cells {
@@ -71,7 +73,7 @@ impl Land {
         }
         let at = |x: usize, z: usize| &corners[z * (cells + 1) + x];
         for (x, z) in (0..cells).flat_map(|z| (0..cells).map(move |x| (x, z))) {
-            quad([at(x, z), at(x, z + 1), at(x + 1, z + 1), at(x + 1, z)], GROUND, frame);
+            draw_quad([at(x, z), at(x, z + 1), at(x + 1, z + 1), at(x + 1, z)], GROUND, frame);
         }
         // A skirt closes the cracks beside a block of another size. At the map's edge it goes down to the water.
         let side = cells * step;
@@ -86,14 +88,14 @@ impl Land {
             if (frame.lens.eye - point(x, z)).dot(Vec3A::new(east as f32, 0.0, north as f32)) <= 0.0 {
                 continue;
             }
-            let hem = |[x, z]: [usize; 2], frame: &Frame| {
+            let skirt_bottom = |[x, z]: [usize; 2], frame: &Frame| {
                 let top = point(x, z);
                 corner(top.with_y((top.y - drop).max(self.water_level).min(top.y)), frame)
             };
-            let mut left = hem(nth(0), frame);
+            let mut left = skirt_bottom(nth(0), frame);
             for (one, next) in (0..cells).map(|n| (nth(n), nth(n + 1))) {
-                let right = hem(next, frame);
-                quad([&left, at(one[0], one[1]), at(next[0], next[1]), &right], GROUND, frame);
+                let right = skirt_bottom(next, frame);
+                draw_quad([&left, at(one[0], one[1]), at(next[0], next[1]), &right], GROUND, frame);
                 left = right;
             }
         }
@@ -110,9 +112,16 @@ impl Land {
             }
             let corner = |[east, north]: [usize; 2], y: f32, frame: &Frame| {
                 let (x, z) = ((column + east * step).min(self.width), (row + north * step).min(self.depth));
-                Corner::new(frame.lens.see(self.origin + Vec3A::new(x as f32, y, z as f32)), &frame.lens)
+                ProjectedVertex::new(
+                    frame.lens.to_lens_space(self.origin + Vec3A::new(x as f32, y, z as f32)),
+                    &frame.lens,
+                )
             };
-            quad([[0, 0], [0, 1], [1, 1], [1, 0]].map(|at| corner(at, top, frame)).each_ref(), GROUND, frame);
+            draw_quad(
+                [[0, 0], [0, 1], [1, 1], [1, 0]].map(|at| corner(at, top, frame)).each_ref(),
+                GROUND,
+                frame,
+            );
             for ([east, north], [from, to]) in SIDES {
                 // A cliff at a block's side goes down to the water, whatever the next block is like.
                 let is_inner = x.wrapping_add_signed(east) < cells && z.wrapping_add_signed(north) < cells;
@@ -124,14 +133,14 @@ impl Land {
                 } else {
                     self.water_level
                 };
-                // It starts just under the top, so that it never shows between two blocks of one height.
-                let brink = top - 0.01;
-                if foot >= brink {
+                // The wall starts just under the top, so that it never shows between two blocks of one height.
+                let wall_top = top - 0.01;
+                if foot >= wall_top {
                     continue;
                 }
-                let wall = [(from, foot), (from, brink), (to, brink), (to, foot)]
+                let wall = [(from, foot), (from, wall_top), (to, wall_top), (to, foot)]
                     .map(|(at, y)| corner(at, y, frame));
-                if quad(wall.each_ref(), frame.faces.len(), frame) {
+                if draw_quad(wall.each_ref(), frame.faces.len(), frame) {
                     let normal = Vec3A::new(east as f32, 0.0, north as f32);
                     frame.add_flat(Subject::Ground, hex(0x94714e), normal, wall[0].at.z);
                 }
@@ -142,10 +151,11 @@ impl Land {
 
 /// Draws the front of four corners that go clockwise, and says whether it won a pixel.
 #[inline]
-fn quad([a, b, c, d]: [&Corner; 4], face: usize, frame: &mut Frame) -> bool {
+fn draw_quad([a, b, c, d]: [&ProjectedVertex; 4], face: usize, frame: &mut Frame) -> bool {
     let mut won = false;
     for corners in [[a, b, c], [a, c, d]] {
-        won |= Corner::fronts(corners) == Some(true) && frame.triangle(corners, face, None);
+        won |= ProjectedVertex::is_front_facing(corners) == Some(true)
+            && frame.draw_triangle(corners, face, None);
     }
     won
 }

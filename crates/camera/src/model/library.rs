@@ -27,30 +27,30 @@ const BUILT_IN: &[(&str, &[u8])] = built_in!(
 );
 
 #[derive(Default)]
-pub(crate) struct Library {
+pub(crate) struct ModelLibrary {
     /// By source, paint and screen.
     models: FxHashMap<(ModelSource, String, String), Arc<Model>>,
 }
 
-impl Library {
-    /// There is none if there is nothing to see.
+impl ModelLibrary {
+    /// Returns `None` for an appearance with no model.
     pub(crate) fn of(&mut self, appearance: &Appearance) -> Result<Option<Arc<Model>>, CameraError> {
-        let (source, roles) =
-            (&appearance.model, Roles { paint: &appearance.paint, screen: &appearance.screen });
+        let source = &appearance.model;
+        let roles = Roles { paint: &appearance.paint, screen: &appearance.screen };
         match source {
             ModelSource::None => Ok(None),
-            ModelSource::BuiltIn(name) => self.once(source, roles, || built_in(name, roles)).map(Some),
-            ModelSource::File(path) => self.once(source, roles, || from_file(path, roles)).map(Some),
+            ModelSource::BuiltIn(name) => self.get_or_load(source, roles, || built_in(name, roles)).map(Some),
+            ModelSource::File(path) => self.get_or_load(source, roles, || from_file(path, roles)).map(Some),
         }
     }
 
-    /// A built-in model whose material `paint` takes its coat.
-    pub(crate) fn own(&mut self, name: &str) -> Result<Arc<Model>, CameraError> {
+    /// A built-in model whose material `paint` takes each instance's colour.
+    pub(crate) fn built_in(&mut self, name: &str) -> Result<Arc<Model>, CameraError> {
         let roles = Roles { paint: "paint", screen: "" };
-        self.once(&ModelSource::BuiltIn(name.into()), roles, || built_in(name, roles))
+        self.get_or_load(&ModelSource::BuiltIn(name.into()), roles, || built_in(name, roles))
     }
 
-    fn once(
+    fn get_or_load(
         &mut self,
         source: &ModelSource,
         roles: Roles,
@@ -58,7 +58,7 @@ impl Library {
     ) -> Result<Arc<Model>, CameraError> {
         Ok(match self.models.entry((source.clone(), roles.paint.into(), roles.screen.into())) {
             Entry::Occupied(known) => known.get().clone(),
-            Entry::Vacant(place) => place.insert(Arc::new(Model::new(read()?))).clone(),
+            Entry::Vacant(entry) => entry.insert(Arc::new(Model::new(read()?))).clone(),
         })
     }
 }

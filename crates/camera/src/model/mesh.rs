@@ -5,47 +5,47 @@ use glam::{Vec3, Vec3A};
 use super::Shape;
 use crate::bounds::Bounds;
 
-const CLUSTER: usize = 32;
+const MAX_CLUSTER_TRIANGLES: usize = 32;
 
 pub(crate) struct Mesh {
-    root: Node,
-    /// About how far its corners are from the model's own.
+    root: MeshNode,
+    /// About how far the mesh's corners are from the original model's.
     pub(super) error: f32,
     /// Whether any material has a cutoff.
     pub(crate) has_holes: bool,
 }
 
-struct Node {
+struct MeshNode {
     bounds: Bounds,
     content: Content,
 }
 
 enum Content {
-    Halves(Box<[Node; 2]>),
+    Halves(Box<[MeshNode; 2]>),
     Cluster(Cluster),
 }
 
 /// A few triangles that are close together.
 pub(crate) struct Cluster {
     pub(crate) points: Vec<Vec3A>,
-    pub(crate) facets: Vec<Facet>,
+    pub(crate) facets: Vec<ClusterTriangle>,
 }
 
-pub(crate) struct Facet {
-    /// Places in the cluster's points.
+pub(crate) struct ClusterTriangle {
+    /// Indices into the cluster's points.
     pub(crate) corners: [u8; 3],
     pub(crate) is_two_sided: bool,
-    /// The model's triangle that it takes its looks from.
+    /// The index of the model's triangle that gives the material and the vertices' attributes.
     pub(crate) triangle: u32,
 }
 
 /// The number of a triangle, and where its corners are in this mesh.
-pub(super) type Piece = (u32, [Vec3; 3]);
+pub(super) type MeshTriangle = (u32, [Vec3; 3]);
 
 impl Mesh {
-    pub(super) fn new(shape: &Shape, pieces: &mut [Piece], error: f32) -> Self {
+    pub(super) fn new(shape: &Shape, pieces: &mut [MeshTriangle], error: f32) -> Self {
         let has_holes = shape.materials.iter().any(|material| material.cutoff.is_some());
-        Self { root: Node::new(shape, pieces), error, has_holes }
+        Self { root: MeshNode::new(shape, pieces), error, has_holes }
     }
 
     /// Calls `enter` with each box, nearest to `eye` first, and with its cluster if it is a leaf. A box's halves
@@ -58,22 +58,22 @@ impl Mesh {
     pub(crate) fn each_triangle(&self, mut each: impl FnMut(u32, [Vec3A; 3])) {
         self.visit(Vec3A::ZERO, &mut |_, cluster| {
             if let Some(Cluster { points, facets }) = cluster {
-                facets
-                    .iter()
-                    .for_each(|facet| each(facet.triangle, facet.corners.map(|at| points[usize::from(at)])));
+                for facet in facets {
+                    each(facet.triangle, facet.corners.map(|at| points[usize::from(at)]));
+                }
             }
             true
         });
     }
 }
 
-impl Node {
-    fn new(shape: &Shape, pieces: &mut [Piece]) -> Self {
+impl MeshNode {
+    fn new(shape: &Shape, pieces: &mut [MeshTriangle]) -> Self {
         let bounds = Bounds::of(pieces.iter().flat_map(|piece| piece.1));
-        if pieces.len() <= CLUSTER {
+        if pieces.len() <= MAX_CLUSTER_TRIANGLES {
             return Self { bounds, content: Content::Cluster(Cluster::new(shape, pieces)) };
         }
-        let middle = |(_, [a, b, c]): &Piece| *a + *b + *c;
+        let middle = |(_, [a, b, c]): &MeshTriangle| *a + *b + *c;
         let axis = Bounds::of(pieces.iter().map(middle)).half().max_position();
         let half = pieces.len() / 2;
         pieces.select_nth_unstable_by(half, |a, b| middle(a)[axis].total_cmp(&middle(b)[axis]));
@@ -99,16 +99,16 @@ impl Node {
 }
 
 impl Cluster {
-    fn new(shape: &Shape, pieces: &[Piece]) -> Self {
+    fn new(shape: &Shape, pieces: &[MeshTriangle]) -> Self {
         let mut points = Vec::<Vec3A>::new();
-        let mut place = |corner: Vec3| {
+        let mut index_of = |corner: Vec3| {
             points.iter().position(|&point| point == corner.into()).unwrap_or_else(|| {
                 points.push(corner.into());
                 points.len() - 1
             }) as u8
         };
-        let facet = |&(triangle, corners): &Piece| Facet {
-            corners: corners.map(&mut place),
+        let facet = |&(triangle, corners): &MeshTriangle| ClusterTriangle {
+            corners: corners.map(&mut index_of),
             is_two_sided: shape.materials[usize::from(shape.triangles[triangle as usize].material)]
                 .is_two_sided,
             triangle,

@@ -12,9 +12,9 @@ use glam::{Mat3A, Vec2, Vec3A};
 
 use self::sprite::Sprite;
 pub(crate) use self::{
-    library::Library,
+    library::ModelLibrary,
     mesh::Mesh,
-    shape::{Material, Role, Shape, Skin, Triangle, Vertex},
+    shape::{Material, Role, Shape, TextureBinding, Triangle, Vertex},
     sprite::SPRITE_SIDE,
 };
 use crate::bounds::Bounds;
@@ -23,12 +23,12 @@ pub(crate) struct Model {
     pub(crate) triangles: Vec<Triangle>,
     vertices: Vec<Vertex>,
     materials: Vec<Material>,
-    /// The whole one, and then ever simpler ones.
+    /// The full mesh, and then ever simpler ones.
     meshes: Vec<Mesh>,
     /// Each is made when the model is first seen from far away in its direction.
     sprites: Vec<OnceLock<Sprite>>,
     pub(crate) bounds: Bounds,
-    /// Of the ball round it, about the centre of its bounds.
+    /// The radius of the bounding sphere about the centre of `bounds`.
     pub(crate) radius: f32,
     /// The width of its screen over the height.
     pub(crate) screen_aspect: f32,
@@ -58,7 +58,7 @@ impl Model {
         self.meshes.iter().rfind(|mesh| mesh.error <= tolerance).unwrap_or(&self.meshes[0])
     }
 
-    /// How it looks along `ahead`, and the directions of that picture's columns, rows and depth.
+    /// The sprite of the model seen along `ahead`, and the directions of the sprite's columns, rows and depth.
     #[inline]
     pub(crate) fn sprite(&self, ahead: Vec3A) -> (&Sprite, Mat3A) {
         let axes = sprite::axes(ahead);
@@ -79,9 +79,9 @@ impl Model {
     /// The packed colour of a triangle's texture, if it has one, where its corners have these weights.
     #[inline]
     fn texel(&self, triangle: &Triangle, weights: Vec3A, footprint: f32) -> Option<u32> {
-        let [a, b, c]: [Vec2; 3] = self.vertices_of(triangle).map(|vertex| vertex.place);
-        let skin = self.material(triangle).skin.as_ref()?;
-        Some(skin.sample(a * weights.x + b * weights.y + c * weights.z, footprint))
+        let [a, b, c]: [Vec2; 3] = self.vertices_of(triangle).map(|vertex| vertex.uv);
+        let base_texture = self.material(triangle).base_texture.as_ref()?;
+        Some(base_texture.sample(a * weights.x + b * weights.y + c * weights.z, footprint))
     }
 
     /// False at a hole in a texture.

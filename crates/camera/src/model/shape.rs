@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3, Vec3A};
 use crate::{
     bounds::Bounds,
     colour::unpack,
-    numbers::within,
+    math::clamp_or_low,
     texture::{Texture, Wrap},
 };
 
@@ -23,10 +23,10 @@ pub(crate) struct Vertex {
     pub(crate) position: Vec3,
     /// Zero where the triangles are flat.
     pub(crate) normal: Vec3,
-    /// Packed. It multiplies the material's colour.
+    /// A packed colour that multiplies the material's.
     pub(crate) tint: u32,
-    /// On the texture.
-    pub(crate) place: Vec2,
+    /// The texture coordinates.
+    pub(crate) uv: Vec2,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -35,10 +35,10 @@ pub(crate) struct Triangle {
     pub(crate) corners: [u32; 3],
     pub(crate) material: u16,
     pub(crate) normal: Vec3,
-    /// That of its vertices, if it looks the same all over.
+    /// The tint of its vertices, if the triangle looks the same all over.
     pub(crate) tint: Option<u32>,
     /// The share of a texture's side that a length of 1 covers.
-    pub(crate) stretch: f32,
+    pub(crate) uv_density: f32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,13 +51,13 @@ pub(crate) enum Role {
 pub(crate) struct Material {
     pub(crate) role: Role,
     pub(crate) colour: Vec3A,
-    pub(crate) skin: Option<Skin>,
+    pub(crate) base_texture: Option<TextureBinding>,
     pub(crate) is_two_sided: bool,
     /// Where the texture's opacity is below this, there is a hole.
     pub(crate) cutoff: Option<f32>,
 }
 
-pub(crate) struct Skin {
+pub(crate) struct TextureBinding {
     pub(crate) texture: Arc<Texture>,
     pub(crate) wrap: [Wrap; 2],
 }
@@ -71,9 +71,16 @@ impl Shape {
         let is_like = |vertex: &Vertex| {
             vertex.tint == a.tint && (vertex.normal == Vec3::ZERO || vertex.normal.dot(normal) > 0.999)
         };
-        let is_even = self.materials[usize::from(material)].skin.is_none() && [a, b, c].iter().all(is_like);
-        let stretch = ((b.place - a.place).perp_dot(c.place - a.place).abs() / cross.length()).sqrt();
-        self.triangles.push(Triangle { corners, material, normal, tint: is_even.then_some(a.tint), stretch });
+        let is_even =
+            self.materials[usize::from(material)].base_texture.is_none() && [a, b, c].iter().all(is_like);
+        let uv_density = ((b.uv - a.uv).perp_dot(c.uv - a.uv).abs() / cross.length()).sqrt();
+        self.triangles.push(Triangle {
+            corners,
+            material,
+            normal,
+            tint: is_even.then_some(a.tint),
+            uv_density,
+        });
     }
 
     pub(crate) fn positions(&self, triangle: &Triangle) -> [Vec3; 3] {
@@ -87,7 +94,7 @@ impl Shape {
     /// Gives a screen that has no texture coordinates some, so that writing fills it and is upright on each side.
     pub(super) fn map_bare_screens(&mut self) {
         let screens = || self.triangles.iter().filter(|triangle| self.is_screen(triangle));
-        if screens().any(|triangle| triangle.stretch > 0.0) {
+        if screens().any(|triangle| triangle.uv_density > 0.0) {
             return;
         }
         let bounds = Bounds::of(screens().flat_map(|triangle| self.positions(triangle)));
@@ -102,19 +109,19 @@ impl Shape {
                 let vertex = self.vertices[corner as usize];
                 let along =
                     |axis: Vec3| 0.5 + 0.5 * (vertex.position - centre).dot(axis) / half.dot(axis.abs());
-                self.vertices.push(Vertex { place: Vec2::new(along(right), along(down)), ..vertex });
+                self.vertices.push(Vertex { uv: Vec2::new(along(right), along(down)), ..vertex });
                 self.vertices.len() as u32 - 1
             });
             self.add(corners, triangle.material);
         }
     }
 
-    /// Judged by the screen's largest triangle.
+    /// The width of the screen over its height, judged by its largest triangle.
     pub(super) fn screen_aspect(&self) -> f32 {
         let measure = |triangle: &Triangle| {
             let [a, b, c] = triangle.corners.map(|corner| self.vertices[corner as usize]);
             let (one, other) = (b.position - a.position, c.position - a.position);
-            let (first, second) = (b.place - a.place, c.place - a.place);
+            let (first, second) = (b.uv - a.uv, c.uv - a.uv);
             let (across, down) = (one * second.y - other * first.y, other * first.x - one * second.x);
             (one.cross(other).length(), across.length() / down.length())
         };
@@ -122,7 +129,7 @@ impl Shape {
         screens
             .map(measure)
             .max_by(|a, b| a.0.total_cmp(&b.0))
-            .map_or(1.0, |(_, aspect)| within(aspect, 0.05, 20.0))
+            .map_or(1.0, |(_, aspect)| clamp_or_low(aspect, 0.05, 20.0))
     }
 }
 
@@ -145,10 +152,10 @@ impl Material {
     }
 }
 
-impl Skin {
+impl TextureBinding {
     /// The packed colour of a pixel that covers `footprint` of the texture's side.
     #[inline]
-    pub(crate) fn sample(&self, place: Vec2, footprint: f32) -> u32 {
-        self.texture.sample(place, self.texture.level(footprint), self.wrap)
+    pub(crate) fn sample(&self, uv: Vec2, footprint: f32) -> u32 {
+        self.texture.sample(uv, self.texture.level(footprint), self.wrap)
     }
 }

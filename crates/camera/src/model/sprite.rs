@@ -7,21 +7,21 @@ use super::Model;
 use crate::{
     canvas::Canvas,
     colour::{pack, unpack},
-    draw::Weights,
+    draw::Barycentric,
 };
 
-/// It spans the ball round the model.
+/// The texels along a sprite's side, which spans the model's bounding sphere.
 pub(crate) const SPRITE_SIDE: usize = 24;
 /// Views in a quarter turn, and from level to overhead.
 const TURNS: usize = 6;
 const TILTS: usize = 4;
 pub(super) const VIEWS: usize = 4 * TURNS * (2 * TILTS + 1);
 
-pub(crate) struct Sprite(Vec<Option<Dot>>);
+pub(crate) struct Sprite(Vec<Option<SpriteTexel>>);
 
 #[derive(Clone, Copy)]
-pub(crate) struct Dot {
-    /// It multiplies the material's colour.
+pub(crate) struct SpriteTexel {
+    /// A colour that multiplies the material's.
     tint: [u8; 3],
     normal: [i8; 3],
     depth: i8,
@@ -47,7 +47,7 @@ pub(super) fn view(axes: &Mat3A) -> usize {
     tilt * 4 * TURNS + turn
 }
 
-/// The way that a view looks.
+/// The direction in which a view looks.
 fn ahead(view: usize) -> Vec3A {
     let up = ((view / (4 * TURNS)) as f32 / TILTS as f32 - 1.0).clamp(-0.97, 0.97);
     let quarters = (view % (4 * TURNS)) as f32 / TURNS as f32;
@@ -58,44 +58,47 @@ fn ahead(view: usize) -> Vec3A {
 
 impl Sprite {
     pub(super) fn new(model: &Model, view: usize) -> Self {
-        let (axes, half) = (axes(ahead(view)), SPRITE_SIDE as f32 / 2.0);
-        let dot_size = model.radius / half;
+        let axes = axes(ahead(view));
+        let half = SPRITE_SIDE as f32 / 2.0;
+        let texel_size = model.radius / half;
         let flatten = |point: Vec3A| {
             let at = axes.transpose() * (point - model.bounds.centre()) / model.radius;
             at * Vec3A::new(half, half, -1.0) + Vec3A::new(half - 0.5, half - 0.5, 0.0)
         };
         let mut canvas = Canvas::new(SPRITE_SIDE, SPRITE_SIDE, f32::MIN);
         let mut drawn = Vec::new();
-        model.mesh(dot_size / 4.0).each_triangle(|number, corners| {
-            let (triangle, corners) = (&model.triangles[number as usize], corners.map(flatten));
-            let weights = Weights::new(corners.map(|corner| corner.with_z(1.0)));
-            let fronts = axes.z_axis.dot(triangle.normal.into()) < 0.0;
-            let is_solid = |x, y| model.is_solid(triangle, weights.at(x, y), triangle.stretch * dot_size);
-            if (fronts || model.material(triangle).is_two_sided)
+        model.mesh(texel_size / 4.0).each_triangle(|number, corners| {
+            let triangle = &model.triangles[number as usize];
+            let corners = corners.map(flatten);
+            let weights = Barycentric::new(corners.map(|corner| corner.with_z(1.0)));
+            let is_front = axes.z_axis.dot(triangle.normal.into()) < 0.0;
+            let is_solid =
+                |x, y| model.is_solid(triangle, weights.at(x, y), triangle.uv_density * texel_size);
+            if (is_front || model.material(triangle).is_two_sided)
                 && canvas.fill_where(corners, drawn.len() + 1, &is_solid)
             {
-                drawn.push((triangle, weights, if fronts { 127.0 } else { -127.0 }));
+                drawn.push((triangle, weights, if is_front { 127.0 } else { -127.0 }));
             }
         });
-        let dot = |pixel: usize| {
+        let texel_at = |pixel: usize| {
             let (triangle, weights, side) = &drawn[canvas.face(pixel).checked_sub(1)?];
             let weights = weights.at(pixel % SPRITE_SIDE, pixel / SPRITE_SIDE);
             let [a, b, c] = model.vertices_of(triangle).map(|vertex| vertex.colour());
             let texel =
-                model.texel(triangle, weights, triangle.stretch * dot_size).map_or(Vec3A::ONE, unpack);
+                model.texel(triangle, weights, triangle.uv_density * texel_size).map_or(Vec3A::ONE, unpack);
             let [red, green, blue, _] = pack(Mat3A::from_cols(a, b, c) * weights * texel).to_le_bytes();
-            Some(Dot {
+            Some(SpriteTexel {
                 tint: [red, green, blue],
                 normal: (triangle.normal * *side).to_array().map(|part| part as i8),
                 depth: (canvas.nearness(pixel) * -127.0) as i8,
                 material: triangle.material,
             })
         };
-        Self((0..SPRITE_SIDE * SPRITE_SIDE).map(dot).collect())
+        Self((0..SPRITE_SIDE * SPRITE_SIDE).map(texel_at).collect())
     }
 
     #[inline]
-    pub(crate) fn dot(&self, x: f32, y: f32) -> Option<&Dot> {
+    pub(crate) fn texel(&self, x: f32, y: f32) -> Option<&SpriteTexel> {
         let is_inside = |at: f32| (at >= 0.0) & (at < SPRITE_SIDE as f32);
         if !(is_inside(x) & is_inside(y)) {
             return None;
@@ -104,8 +107,8 @@ impl Sprite {
     }
 }
 
-impl Dot {
-    /// Beyond the model's centre, in radii.
+impl SpriteTexel {
+    /// The depth beyond the model's centre, in radii.
     #[inline]
     pub(crate) fn depth(&self) -> f32 {
         f32::from(self.depth) * (1.0 / 127.0)

@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use crate::{
     fruit::{fruit_showing, jpeg},
-    panel::{Panel, from_the_front, stage_with},
+    panel::{Panel, from_the_front, scene_with},
     photo::quarters,
-    stage::{LAWN, Stage, shot},
+    scene::{LAWN, TestScene, shot},
 };
 
 #[test]
@@ -54,7 +54,7 @@ fn a_faulty_model_is_refused_with_its_file_and_the_cause() {
     let folder = tempfile::tempdir().unwrap();
     for (bytes, cause) in cases {
         let error =
-            stage_with(&folder.path().join("bad.glb"), &bytes).try_studio().err().expect(cause).to_string();
+            scene_with(&folder.path().join("bad.glb"), &bytes).try_studio().err().expect(cause).to_string();
         assert!(error.contains("bad.glb") && error.contains(cause), "\"{error}\" lacks \"{cause}\"");
     }
 }
@@ -63,23 +63,23 @@ fn a_faulty_model_is_refused_with_its_file_and_the_cause() {
 fn a_vast_model_is_refused_unread() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("vast.glb");
-    let stage = stage_with(&path, &Panel::new().glb());
+    let scene = scene_with(&path, &Panel::new().glb());
     std::fs::File::options().write(true).open(&path).unwrap().set_len((256 << 20) + 1).unwrap();
-    let error = stage.try_studio().err().unwrap().to_string();
+    let error = scene.try_studio().err().unwrap().to_string();
     assert!(error.ends_with("it has 268435457 bytes, and there is room for 268435456"), "{error}");
 }
 
 #[test]
 fn an_unknown_built_in_model_is_answered_with_those_that_there_are() {
-    let mut stage = Stage::on(LAWN);
-    stage.place("tracktor", [0.0; 3]);
-    let error = stage.try_studio().err().unwrap().to_string();
+    let mut scene = TestScene::on(LAWN);
+    scene.place("tracktor", [0.0; 3]);
+    let error = scene.try_studio().err().unwrap().to_string();
     let (start, names) = error.rsplit_once(": ").unwrap();
     assert!(start.contains("\"tracktor\""), "{error}");
     for name in names.split(", ") {
-        let mut stage = Stage::on(LAWN);
-        stage.place(name, [0.0; 3]);
-        assert!(stage.shoot(&shot([5.0, 4.0, 5.0], [25.0, 225.0, 0.0], 60.0)).find(name).is_some(), "{name}");
+        let mut scene = TestScene::on(LAWN);
+        scene.place(name, [0.0; 3]);
+        assert!(scene.shoot(&shot([5.0, 4.0, 5.0], [25.0, 225.0, 0.0], 60.0)).find(name).is_some(), "{name}");
     }
 }
 
@@ -114,18 +114,22 @@ fn tamper(json: &mut Value, random: &mut Stream) {
     *json = awkward[random.below(awkward.as_array().unwrap().len() as u32) as usize].clone();
 }
 
-fn look_at(studio: &Studio, stage: &Stage) {
+fn look_at(studio: &Studio, scene: &TestScene) {
     for distance in [2.0, 30.0] {
         let mut shot = from_the_front();
-        (shot.position.z, shot.width, shot.height) = (distance, 48, 48);
-        let depths = studio.shoot(&shot, &stage.snapshot, &stage.avatars).depth;
+        shot.position.z = distance;
+        shot.width = 48;
+        shot.height = 48;
+        let depths = studio.shoot(&shot, &scene.snapshot, &scene.avatars).depth;
         assert!(depths.iter().all(|&depth| depth > 0.19));
     }
 }
 
 #[test]
 fn any_damage_to_a_model_gives_an_error_or_a_picture() {
-    let (folder, mut drawn, mut refused) = (tempfile::tempdir().unwrap(), 0, 0);
+    let folder = tempfile::tempdir().unwrap();
+    let mut drawn = 0;
+    let mut refused = 0;
     let path = folder.path().join("bad.glb");
     for seed in 0..900 {
         let mut random = Stream::keyed(seed, 0, 0, 0);
@@ -138,14 +142,18 @@ fn any_damage_to_a_model_gives_an_error_or_a_picture() {
                     [scrambled(&panel.buffer[..80], &mut random), panel.buffer[80..].to_vec()].concat()
             }
             1 => {}
-            _ => (0..=random.below(2)).for_each(|_| tamper(&mut panel.json, &mut random)),
+            _ => {
+                for _ in 0..=random.below(2) {
+                    tamper(&mut panel.json, &mut random);
+                }
+            }
         }
         let bytes = if seed % 4 == 1 { scrambled(&panel.glb(), &mut random) } else { panel.glb() };
-        let mut stage = stage_with(&path, &bytes);
-        stage.avatar("a", path.to_str().unwrap(), [0.5, 0.0, 0.5]).text = "text".into();
-        match stage.try_studio() {
+        let mut scene = scene_with(&path, &bytes);
+        scene.avatar("a", path.to_str().unwrap(), [0.5, 0.0, 0.5]).text = "text".into();
+        match scene.try_studio() {
             Ok(studio) => {
-                look_at(&studio, &stage);
+                look_at(&studio, &scene);
                 drawn += 1;
             }
             Err(error) => {
@@ -168,7 +176,8 @@ fn any_damage_to_a_fruits_picture_leaves_the_fruit_in_place() {
         quarters(9, 9),
     ];
     let mut shot = shot([0.0, 20.0, -3.0], [0.0; 3], 60.0);
-    (shot.width, shot.height) = (24, 24);
+    shot.width = 24;
+    shot.height = 24;
     let whole = fruit_showing(folder.path(), &files[0]).shoot(&shot).picture;
     for seed in 0..400 {
         let bytes = scrambled(&files[seed as usize % 4], &mut Stream::keyed(seed, 0, 0, 0));

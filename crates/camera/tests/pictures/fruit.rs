@@ -6,15 +6,16 @@ use jpeg_encoder::{ColorType, Encoder};
 
 use crate::{
     photo::{BLUE, GREEN, Photo, RED, UPRIGHT, YELLOW, hue, png, quarters},
-    stage::{FRUITS, LAWN, Stage, shot},
+    scene::{FRUITS, LAWN, TestScene, shot},
 };
 
 /// One fruit at a height of 20, with the label "ripe".
-pub fn fruit_showing(folder: &Path, bytes: &[u8]) -> Stage {
-    let (mut stage, file) = (Stage::on(LAWN), folder.join("fruit.jpg"));
+pub fn fruit_showing(folder: &Path, bytes: &[u8]) -> TestScene {
+    let mut scene = TestScene::on(LAWN);
+    let file = folder.join("fruit.jpg");
     fs::write(&file, bytes).unwrap();
-    stage.place("fruit", [0.0, 20.0, 0.0]).pictures = stage.pictures("ripe", &[&file]);
-    stage
+    scene.place("fruit", [0.0, 20.0, 0.0]).pictures = scene.pictures("ripe", &[&file]);
+    scene
 }
 
 fn photo_of(bytes: &[u8]) -> Photo {
@@ -41,20 +42,20 @@ pub fn jpeg(kind: ColorType, is_progressive: bool) -> Vec<u8> {
 #[test]
 fn a_picture_is_upright_and_unmirrored_from_every_side_and_distance() {
     let folder = tempfile::tempdir().unwrap();
-    let stage = fruit_showing(folder.path(), &quarters(300, 300));
+    let scene = fruit_showing(folder.path(), &quarters(300, 300));
     for (down, heading, distance) in
         [(0.0, 0.0, 2.5), (0.0, 90.0, 6.0), (0.0, 180.0, 14.0), (-40.0, 290.0, 4.0), (90.0, 45.0, 4.0)]
     {
-        let ((rise, run), (east, north)) =
-            (f32::to_radians(down).sin_cos(), f32::to_radians(heading).sin_cos());
+        let (rise, run) = f32::to_radians(down).sin_cos();
+        let (east, north) = f32::to_radians(heading).sin_cos();
         let eye = [-east * run * distance, 20.0 + rise * distance, -north * run * distance];
         assert_eq!(
-            stage.shoot(&shot(eye, [down, heading, 0.0], 60.0)).hues_of("ripe"),
+            scene.shoot(&shot(eye, [down, heading, 0.0], 60.0)).hues_of("ripe"),
             UPRIGHT,
             "from {eye:?}"
         );
     }
-    assert_eq!(stage.shoot(&shot([3.0, 18.0, -8.0], [0.0; 3], 60.0)).hues_of("ripe"), UPRIGHT);
+    assert_eq!(scene.shoot(&shot([3.0, 18.0, -8.0], [0.0; 3], 60.0)).hues_of("ripe"), UPRIGHT);
 }
 
 #[test]
@@ -86,18 +87,19 @@ fn each_fruit_shows_the_file_that_its_thing_names_and_the_seed_chooses() {
     let folder = tempfile::tempdir().unwrap();
     let colours = [RED, GREEN, BLUE, YELLOW];
     let files = [0, 1, 2, 3].map(|number| {
-        let (file, [red, green, blue]) = (folder.path().join(number.to_string()), colours[number]);
+        let file = folder.path().join(number.to_string());
+        let [red, green, blue] = colours[number];
         fs::write(&file, png(2, 2, |_, _| [red, green, blue, 255])).unwrap();
         file
     });
-    let mut stage = Stage::on(LAWN);
-    stage.place("fruit_tree", [0.0; 3]).pictures =
-        stage.pictures("canker", &files.each_ref().map(|file| &**file));
+    let mut scene = TestScene::on(LAWN);
+    scene.place("fruit_tree", [0.0; 3]).pictures =
+        scene.pictures("canker", &files.each_ref().map(|file| &**file));
     let mut crops = BTreeSet::new();
     for seed in 0..4 {
-        stage.scenery.seed = seed;
+        scene.scenery.seed = seed;
         let shown = (0..).zip(FRUITS).map(|(part, [_, y, z])| {
-            let photo = stage.shoot(&shot([-6.0, y, z], [0.0, 90.0, 0.0], 15.0));
+            let photo = scene.shoot(&shot([-6.0, y, z], [0.0, 90.0, 0.0], 15.0));
             let thing = photo.thing(112, 112);
             assert_eq!((&*thing.label, thing.part), ("canker", part));
             assert_eq!(hue(photo.colour(112, 112)), Some(colours[thing.picture.parse::<usize>().unwrap()]));
@@ -110,7 +112,7 @@ fn each_fruit_shows_the_file_that_its_thing_names_and_the_seed_chooses() {
 
 #[test]
 fn a_fruit_whose_file_is_unreadable_is_plain_orange_and_keeps_its_label() {
-    let mut bare = Stage::on(LAWN);
+    let mut bare = TestScene::on(LAWN);
     bare.place("fruit", [0.0, 20.0, 0.0]).pictures = bare.pictures("ripe", &[]);
     let plain = bare.shoot(&shot([0.0, 20.0, -3.0], [0.0; 3], 60.0));
     let [red, green, blue] = plain.colour(112, 112);

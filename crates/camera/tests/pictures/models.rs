@@ -5,9 +5,9 @@ use std::fs;
 use serde_json::json;
 
 use crate::{
-    panel::{Panel, from_the_front, stage_with},
+    panel::{Panel, from_the_front, scene_with},
     photo::{BLUE, GREEN, RED, UPRIGHT, YELLOW, png, quarters},
-    stage::{LAWN, Stage, shot},
+    scene::{LAWN, TestScene, shot},
 };
 
 const WHOLE: [u32; 4] = [56, 56, 168, 168];
@@ -18,14 +18,15 @@ fn bounds(panel: &Panel) -> Option<[u32; 4]> {
 
 #[test]
 fn a_model_has_its_size_and_an_unmirrored_texture_in_every_packing() {
-    let (folder, panel) = (tempfile::tempdir().unwrap(), Panel::new());
+    let folder = tempfile::tempdir().unwrap();
+    let panel = Panel::new();
     fs::create_dir(folder.path().join("my parts")).unwrap();
     fs::write(folder.path().join("my parts/panel.bin"), &panel.buffer).unwrap();
     fs::write(folder.path().join("face.png"), quarters(50, 20)).unwrap();
     let apart = panel.clone().with("/images/0", json!({"uri": "face.png"}));
     let marked = ["\u{feff}".as_bytes(), &panel.gltf(None)].concat();
     for bytes in [panel.glb(), panel.gltf(None), marked, apart.gltf(Some("my%20parts/panel.bin"))] {
-        let photo = stage_with(&folder.path().join("panel.gltf"), &bytes).shoot(&from_the_front());
+        let photo = scene_with(&folder.path().join("panel.gltf"), &bytes).shoot(&from_the_front());
         assert_eq!((photo.find("panel").unwrap().bounds, photo.hues_of("panel")), (WHOLE, UPRIGHT));
         assert!((photo.depth(60, 160) - 2.0).abs() < 1e-4);
     }
@@ -53,12 +54,13 @@ fn nodes_move_their_children() {
 #[test]
 fn an_objects_scale_and_rotation_apply_to_it() {
     let folder = tempfile::tempdir().unwrap();
-    let mut stage = stage_with(&folder.path().join("panel.glb"), &Panel::new().glb());
-    (stage.scenery.prefabs[0].appearance.scale, stage.scenery.objects[0].rotation.y) = (3.0, 90.0);
-    let photo = stage.shoot(&shot([6.0, 3.0, 0.0], [0.0, 270.0, 0.0], 90.0));
+    let mut scene = scene_with(&folder.path().join("panel.glb"), &Panel::new().glb());
+    scene.scenery.prefabs[0].appearance.scale = 3.0;
+    scene.scenery.objects[0].rotation.y = 90.0;
+    let photo = scene.shoot(&shot([6.0, 3.0, 0.0], [0.0, 270.0, 0.0], 90.0));
     assert_eq!((photo.find("panel").unwrap().bounds, photo.hues_of("panel")), (WHOLE, UPRIGHT));
     // So far away, a small picture of the model stands in for it.
-    let far = stage.shoot(&shot([45.0, 3.0, 0.0], [0.0, 270.0, 0.0], 90.0));
+    let far = scene.shoot(&shot([45.0, 3.0, 0.0], [0.0, 270.0, 0.0], 90.0));
     assert!((170..280).contains(&far.find("panel").unwrap().pixels));
     let [left, right] = [108, 115].map(|column| far.colour(column, 108));
     assert!(left[0] > left[1] && right[1] > right[0], "{left:?} {right:?}");
@@ -162,10 +164,11 @@ fn an_avatars_colour_goes_on_its_paint_and_its_text_on_its_screen() {
     let photo = |panel: Panel, material: &str| {
         fs::write(&path, panel.plain([1.0, 0.0, 0.0]).with("/materials/0/name", json!(material)).glb())
             .unwrap();
-        let mut stage = Stage::on(LAWN);
-        let avatar = stage.avatar("a", path.to_str().unwrap(), [0.0; 3]);
-        (avatar.colour, avatar.text) = (Some([0.0, 0.0, 1.0, 1.0]), "L".into());
-        stage.shoot(&from_the_front())
+        let mut scene = TestScene::on(LAWN);
+        let avatar = scene.avatar("a", path.to_str().unwrap(), [0.0; 3]);
+        avatar.colour = Some([0.0, 0.0, 1.0, 1.0]);
+        avatar.text = "L".into();
+        scene.shoot(&from_the_front())
     };
     let label = path.to_str().unwrap();
     assert_eq!(photo(Panel::new(), "paint").hues_of(label), [Some(BLUE); 4]);

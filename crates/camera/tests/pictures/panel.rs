@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::{
     photo::{Photo, quarters},
-    stage::{LAWN, Stage, shot},
+    scene::{LAWN, TestScene, shot},
 };
 
 /// A square of side 2 that stands on the origin and faces +z, with a picture on it.
@@ -102,17 +102,17 @@ impl Panel {
     /// From the front, as a map's object.
     pub fn photo(&self) -> Photo {
         let folder = tempfile::tempdir().unwrap();
-        stage_with(&folder.path().join("panel.glb"), &self.glb()).shoot(&from_the_front())
+        scene_with(&folder.path().join("panel.glb"), &self.glb()).shoot(&from_the_front())
     }
 }
 
 /// Writes a model's file, and stands it at the origin with the label "panel".
-pub fn stage_with(path: &Path, bytes: &[u8]) -> Stage {
+pub fn scene_with(path: &Path, bytes: &[u8]) -> TestScene {
     fs::write(path, bytes).unwrap();
-    let mut stage = Stage::on(LAWN);
-    stage.place(path.to_str().unwrap(), [0.0; 3]);
-    stage.scenery.prefabs[0].name = "panel".into();
-    stage
+    let mut scene = TestScene::on(LAWN);
+    scene.place(path.to_str().unwrap(), [0.0; 3]);
+    scene.scenery.prefabs[0].name = "panel".into();
+    scene
 }
 
 /// A length of 1 on the panel covers 56 pixels.

@@ -5,45 +5,45 @@ use glam::{Vec2, Vec3A};
 
 use crate::{
     colour::hex,
-    numbers::{mix, split, within},
+    math::{clamp_or_low, floor_and_fraction, lerp},
 };
 
 const MAX_CHARACTERS: usize = 256;
-/// In dots. A letter is 8 by 8.
+/// The height of a line in dots. A glyph is 8 by 8.
 const LINE_HEIGHT: usize = 10;
 /// The share of the screen's height that a label has when there is text too.
-const BAND: f32 = 0.32;
-const UNKNOWN: Letter = [0x7e, 0x42, 0x42, 0x42, 0x42, 0x42, 0x7e, 0];
+const LABEL_SHARE: f32 = 0.32;
+const MISSING_GLYPH: Glyph = [0x7e, 0x42, 0x42, 0x42, 0x42, 0x42, 0x7e, 0];
 
 /// Rows from the top, with the left dot in the lowest bit.
-type Letter = [u8; 8];
+type Glyph = [u8; 8];
 
-pub(crate) struct Writing {
-    label: Block,
-    text: Block,
+pub(crate) struct ScreenText {
+    label: TextBlock,
+    text: TextBlock,
     /// Where the label's band ends, from 0 at the top to 1.
     divide: f32,
 }
 
 /// Centred lines, as large as fit.
-struct Block {
-    lines: Vec<Vec<Letter>>,
+struct TextBlock {
+    lines: Vec<Vec<Glyph>>,
     /// Its middle on the screen, and how many dots would span the screen.
     centre: Vec2,
     dots: Vec2,
 }
 
-impl Writing {
+impl ScreenText {
     /// `aspect` is the screen's width over its height.
     pub(crate) fn new(label: &str, text: &str, aspect: f32) -> Self {
         let divide = match (label.is_empty(), text.is_empty()) {
             (true, _) => 0.0,
             (false, true) => 1.0,
-            (false, false) => BAND,
+            (false, false) => LABEL_SHARE,
         };
         Self {
-            label: Block::new(label, aspect, 0.0, divide),
-            text: Block::new(text, aspect, divide, 1.0),
+            label: TextBlock::new(label, aspect, 0.0, divide),
+            text: TextBlock::new(text, aspect, divide, 1.0),
             divide,
         }
     }
@@ -58,7 +58,7 @@ impl Writing {
     }
 }
 
-impl Block {
+impl TextBlock {
     fn new(text: &str, aspect: f32, top: f32, bottom: f32) -> Self {
         let text: Vec<char> = text.chars().take(MAX_CHARACTERS).collect();
         // The size of a dot, where the screen's height is 1.
@@ -74,12 +74,12 @@ impl Block {
         let best = layouts.max_by(|a, b| dot(a).total_cmp(&dot(b))).unwrap_or_default();
         Self {
             dots: Vec2::new(aspect, 1.0) / dot(&best),
-            lines: best.iter().map(|line| line.iter().copied().map(letter).collect()).collect(),
+            lines: best.iter().map(|line| line.iter().copied().map(glyph).collect()).collect(),
             centre: Vec2::new(0.5, (top + bottom) / 2.0),
         }
     }
 
-    /// From 0 to 1.
+    /// How much of the pixel is covered by ink, from 0 to 1.
     fn ink(&self, at: Vec2, footprint: f32) -> f32 {
         let at = (at - self.centre) * self.dots
             + Vec2::new(0.0, (self.lines.len() * LINE_HEIGHT) as f32 / 2.0 - 1.5);
@@ -90,13 +90,14 @@ impl Block {
                 / 4.0;
         }
         // Seen closely, the blur is sharpened again, which rounds the dots into strokes.
-        within((self.blurred(at) - 0.45) / within(size, 0.02, 0.9) + 0.5, 0.0, 1.0)
+        clamp_or_low((self.blurred(at) - 0.45) / clamp_or_low(size, 0.02, 0.9) + 0.5, 0.0, 1.0)
     }
 
     fn blurred(&self, at: Vec2) -> f32 {
-        let ((x, across), (y, down)) = (split(within(at.x, -1e4, 1e4)), split(within(at.y - 0.5, -1e4, 1e4)));
-        let row = |y| mix(self.dot(x - 1, y), self.dot(x, y), across);
-        mix(row(y), row(y + 1), down)
+        let (x, across) = floor_and_fraction(clamp_or_low(at.x, -1e4, 1e4));
+        let (y, down) = floor_and_fraction(clamp_or_low(at.y - 0.5, -1e4, 1e4));
+        let row = |y| lerp(self.dot(x - 1, y), self.dot(x, y), across);
+        lerp(row(y), row(y + 1), down)
     }
 
     /// Columns count from the middle, and rows from the top.
@@ -125,25 +126,25 @@ fn wrap(text: &[char], columns: usize) -> Vec<&[char]> {
     lines
 }
 
-fn letter(character: char) -> Letter {
+fn glyph(character: char) -> Glyph {
     let fonts: [&dyn UnicodeFonts; 6] =
         [&BASIC_FONTS, &LATIN_FONTS, &GREEK_FONTS, &HIRAGANA_FONTS, &BOX_FONTS, &BLOCK_FONTS];
-    fonts.iter().find_map(|font| font.get(character)).unwrap_or(UNKNOWN)
+    fonts.iter().find_map(|font| font.get(character)).unwrap_or(MISSING_GLYPH)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{UNKNOWN, Writing, letter};
+    use super::{MISSING_GLYPH, ScreenText, glyph};
 
     #[test]
     fn readings_break_between_words() {
-        let lines = Writing::new("probe", "19.40°C 55.0%", 1.6).text.lines;
-        assert_eq!(lines, ["19.40°C", "55.0%"].map(|line| line.chars().map(letter).collect::<Vec<_>>()));
+        let lines = ScreenText::new("probe", "19.40°C 55.0%", 1.6).text.lines;
+        assert_eq!(lines, ["19.40°C", "55.0%"].map(|line| line.chars().map(glyph).collect::<Vec<_>>()));
     }
 
     #[test]
     fn only_letters_that_the_font_lacks_are_boxes() {
-        assert!("°µñÇΩ".chars().all(|character| letter(character) != UNKNOWN));
-        assert_eq!(letter('橙'), UNKNOWN);
+        assert!("°µñÇΩ".chars().all(|character| glyph(character) != MISSING_GLYPH));
+        assert_eq!(glyph('橙'), MISSING_GLYPH);
     }
 }

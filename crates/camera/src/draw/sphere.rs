@@ -1,22 +1,22 @@
-//! A fruit: an exact ball that shows a picture.
+//! A fruit: a ray-traced sphere that shows a picture.
 
 use glam::{Vec2, Vec3A};
 
 use crate::{
     bounds::Bounds,
     colour::unpack,
-    frame::{Face, Frame, Look, Subject},
+    frame::{Face, Frame, Shading, Subject},
     light::Lighting,
     texture::{Texture, Wrap},
 };
 
-pub(crate) struct Ball {
-    /// A place in the scenery's objects, and one in that object's fruits.
+pub(crate) struct Sphere {
+    /// An index into the scenery's objects, and one into that object's fruits.
     pub(crate) object: usize,
     pub(crate) fruit: usize,
-    /// Across it.
+    /// The sphere's diameter in the picture.
     pub(crate) pixels: f32,
-    /// From the eye.
+    /// The offset of the centre from the eye.
     centre: Vec3A,
     radius: f32,
     /// The picture's axes. A ray's products with them, over its product with `centre`, are 1 at the outline.
@@ -25,16 +25,17 @@ pub(crate) struct Ball {
 }
 
 impl Frame<'_> {
-    pub(crate) fn ball(&mut self, centre: Vec3A, radius: f32, object: u32, fruit: u16) {
-        let Some(window) = self.lens.window(&Bounds::around(centre, Vec3A::splat(radius))) else { return };
-        if self.through(Some(window)).is_none() {
+    pub(crate) fn draw_sphere(&mut self, centre: Vec3A, radius: f32, object: u32, fruit: u16) {
+        let Some(rect) = self.lens.rect(&Bounds::around(centre, Vec3A::splat(radius))) else { return };
+        if self.unless_hidden(Some(rect)).is_none() {
             return;
         }
-        let (lens, face) = (&self.lens, self.faces.len());
+        let lens = &self.lens;
+        let face = self.faces.len();
         let centre = centre - lens.eye;
         let mut won = false;
-        for row in window.top..window.bottom {
-            for column in window.left..window.right {
+        for row in rect.top..rect.bottom {
+            for column in rect.left..rect.right {
                 let ray = lens.ray(column, row);
                 let per_square = 1.0 / ray.length_squared();
                 let closest = ray.dot(centre) * per_square;
@@ -42,7 +43,8 @@ impl Frame<'_> {
                 if inside <= 0.0 {
                     continue;
                 }
-                let (depth, pixel) = (closest - (inside * per_square).sqrt(), row * lens.width + column);
+                let depth = closest - (inside * per_square).sqrt();
+                let pixel = row * lens.width + column;
                 if depth >= lens.near && 1.0 / depth > self.canvas.nearness(pixel) {
                     self.canvas.set(pixel, 1.0 / depth, face);
                     won = true;
@@ -55,9 +57,9 @@ impl Frame<'_> {
             let right = lens.axes.y_axis.cross(centre).normalize_or(lens.axes.x_axis);
             self.faces.push(Face {
                 subject: Subject::Fruit(object, fruit),
-                look: Look::Ball(self.balls.len() as u32),
+                shading: Shading::Sphere(self.spheres.len() as u32),
             });
-            self.balls.push(Ball {
+            self.spheres.push(Sphere {
                 object: object as usize,
                 fruit: fruit.into(),
                 pixels: 2.0 * outline * lens.focal,
@@ -70,7 +72,7 @@ impl Frame<'_> {
     }
 }
 
-impl Ball {
+impl Sphere {
     /// The colour of the point at this offset from the eye. The picture's inscribed disc fills the outline.
     #[inline]
     pub(crate) fn colour(
@@ -81,8 +83,8 @@ impl Ball {
         lighting: &Lighting,
     ) -> Vec3A {
         let disc = Vec2::new(offset.dot(self.right), -offset.dot(self.up)) / offset.dot(self.centre);
-        let peel = unpack(texture.sample(disc * 0.5 + 0.5, level, [Wrap::Clamp; 2]));
+        let texel = unpack(texture.sample(disc * 0.5 + 0.5, level, [Wrap::Clamp; 2]));
         let rim = disc.length_squared();
-        peel * lighting.on_fruit((offset - self.centre) / self.radius) * (1.0 - 0.2 * rim * rim)
+        texel * lighting.on_fruit((offset - self.centre) / self.radius) * (1.0 - 0.2 * rim * rim)
     }
 }

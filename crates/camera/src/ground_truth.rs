@@ -9,11 +9,11 @@ use rustc_hash::FxHashMap;
 use crate::{
     Thing, ThingKind,
     frame::{Frame, Subject},
-    land::Wild,
+    land::CoverKind,
 };
 
-/// Where subjects get their names.
-pub(crate) struct Names<'a> {
+/// The lists from which a [`Subject`] gets its name and label.
+pub(crate) struct ThingNames<'a> {
     pub(crate) scenery: &'a Scenery,
     pub(crate) species: &'a [String],
     pub(crate) snapshot: &'a Snapshot,
@@ -25,8 +25,9 @@ pub(crate) fn depths(Frame { canvas, .. }: &Frame) -> Vec<f32> {
     (0..canvas.width * canvas.height).map(depth).collect()
 }
 
-/// After the sky, things come in the order of their first pixels.
-pub(crate) fn things(frame: &Frame, names: &Names) -> (Vec<u32>, Vec<Thing>) {
+/// Returns each pixel's id, and the things that the ids index. After the sky, things come in the order of their first
+/// pixels.
+pub(crate) fn things(frame: &Frame, names: &ThingNames) -> (Vec<u32>, Vec<Thing>) {
     let canvas = &frame.canvas;
     let mut things = vec![names.thing(Subject::Sky)];
     let mut of_subjects = FxHashMap::from_iter([(Subject::Sky, 0)]);
@@ -52,7 +53,7 @@ pub(crate) fn things(frame: &Frame, names: &Names) -> (Vec<u32>, Vec<Thing>) {
     (ids, things)
 }
 
-impl Names<'_> {
+impl ThingNames<'_> {
     fn thing(&self, subject: Subject) -> Thing {
         let thing = |kind, name: &str, number: u64, label: &str| Thing {
             kind,
@@ -66,9 +67,9 @@ impl Names<'_> {
             Subject::Sky => thing(ThingKind::Sky, "", 0, "sky"),
             Subject::Ground => thing(ThingKind::Terrain, "", 0, "ground"),
             Subject::Water => thing(ThingKind::Terrain, "", 0, "water"),
-            Subject::Wild(Wild::Tree, tile) => thing(ThingKind::Terrain, "", tile.into(), "tree"),
-            Subject::Wild(Wild::Burrow, tile) => thing(ThingKind::Terrain, "", tile.into(), "burrow"),
-            Subject::Wild(Wild::Plant, tile) => thing(ThingKind::Terrain, "", tile.into(), "plant"),
+            Subject::Cover(CoverKind::Tree, tile) => thing(ThingKind::Terrain, "", tile.into(), "tree"),
+            Subject::Cover(CoverKind::Burrow, tile) => thing(ThingKind::Terrain, "", tile.into(), "burrow"),
+            Subject::Cover(CoverKind::Plant, tile) => thing(ThingKind::Terrain, "", tile.into(), "plant"),
             Subject::Object(number) => {
                 let object = &scenery.objects[number as usize];
                 let prefab = &scenery.prefabs[usize::from(object.prefab)];
@@ -86,12 +87,12 @@ impl Names<'_> {
                     ..thing(ThingKind::Fruit, scenery.name_of(object), number.into(), label)
                 }
             }
-            Subject::Avatar(place) => {
-                let avatar = &self.avatars[place as usize];
+            Subject::Avatar(index) => {
+                let avatar = &self.avatars[index as usize];
                 thing(ThingKind::Avatar, &avatar.name, 0, &scenery.avatar_types[usize::from(avatar.kind)].0)
             }
-            Subject::Animal(place) => {
-                let animal = &self.snapshot.figures[place as usize];
+            Subject::Animal(index) => {
+                let animal = &self.snapshot.figures[index as usize];
                 let species = &self.species[usize::from(animal.species)];
                 thing(ThingKind::Animal, species, animal.id.0, species)
             }

@@ -69,7 +69,7 @@ impl Ground for Terrain {
     }
 }
 
-pub struct Stage {
+pub struct TestScene {
     pub terrain: Terrain,
     pub scenery: Scenery,
     pub snapshot: Snapshot,
@@ -78,12 +78,14 @@ pub struct Stage {
 
 pub fn appearance(model: ModelSource) -> Appearance {
     let mut appearance = Appearance::default();
-    (appearance.model, appearance.scale) = (model, 1.0);
-    (appearance.paint, appearance.screen) = ("paint".into(), "screen".into());
+    appearance.model = model;
+    appearance.scale = 1.0;
+    appearance.paint = "paint".into();
+    appearance.screen = "screen".into();
     appearance
 }
 
-impl Stage {
+impl TestScene {
     pub fn on(terrain: Terrain) -> Self {
         Self { terrain, scenery: Scenery::default(), snapshot: Snapshot::default(), avatars: Vec::new() }
     }
@@ -111,21 +113,25 @@ impl Stage {
 
     pub fn pictures(&mut self, label: &str, files: &[&Path]) -> Option<u32> {
         let mut set = PictureSet::default();
-        (set.label, set.files) = (label.into(), files.iter().map(|&file| Asset::File(file.into())).collect());
+        set.label = label.into();
+        set.files = files.iter().map(|&file| Asset::File(file.into())).collect();
         self.scenery.picture_sets.push(set);
         Some(self.scenery.picture_sets.len() as u32 - 1)
     }
 
     pub fn light(&mut self, rotation: Point, colour: [f32; 3], intensity: f32) {
         let mut light = Light::default();
-        (light.rotation, light.colour, light.intensity) = (rotation.into(), colour, intensity);
+        light.rotation = rotation.into();
+        light.colour = colour;
+        light.intensity = intensity;
         self.scenery.lights.push(light);
     }
 
     pub fn avatar(&mut self, name: &str, model: &str, position: Point) -> &mut AvatarFigure {
         let types = &mut self.scenery.avatar_types;
         let mut avatar = AvatarFigure::default();
-        (avatar.name, avatar.position) = (name.into(), position.into());
+        avatar.name = name.into();
+        avatar.position = position.into();
         avatar.kind = types.iter().position(|(known, _)| known == model).unwrap_or_else(|| {
             types.push((model.into(), appearance(source(model))));
             types.len() - 1
@@ -148,11 +154,17 @@ impl Stage {
 
     pub fn try_studio(&self) -> Result<Studio, CameraError> {
         let mut world = WorldInfo::default();
-        (world.origin_x, world.origin_z, world.width, world.depth) = (-50, -50, SIDE as u32, SIDE as u32);
+        world.origin_x = -50;
+        world.origin_z = -50;
+        world.width = SIDE as u32;
+        world.depth = SIDE as u32;
         for name in SPECIES.into_iter().filter(|_| !self.snapshot.figures.is_empty()) {
             let mut species = SpeciesInfo::default();
-            (species.name, species.looks.shape, species.looks.size) = (name.into(), name.into(), 1.0);
-            (species.looks.male_colour, species.looks.female_colour) = (0xd04020, 0x2040d0);
+            species.name = name.into();
+            species.looks.shape = name.into();
+            species.looks.size = 1.0;
+            species.looks.male_colour = 0xd04020;
+            species.looks.female_colour = 0x2040d0;
             world.species.push(species);
         }
         Studio::new(&world, Arc::new(self.scenery.clone()), Arc::new(self.terrain))
@@ -178,7 +190,10 @@ fn source(model: &str) -> ModelSource {
 /// With depth and ids.
 pub fn shot(position: Point, rotation: Point, field_of_view: f32) -> Shot {
     let mut shot = Shot::default();
-    (shot.position, shot.rotation, shot.field_of_view) = (position.into(), rotation.into(), field_of_view);
-    (shot.depth, shot.ids) = (true, true);
+    shot.position = position.into();
+    shot.rotation = rotation.into();
+    shot.field_of_view = field_of_view;
+    shot.depth = true;
+    shot.ids = true;
     shot
 }

@@ -8,8 +8,8 @@ use crate::{
     colour::hex,
     lens::Lens,
     light::Lighting,
+    math::{clamp_or_low, floor_and_fraction, lerp},
     noise::noise,
-    numbers::{mix, split, within},
 };
 
 /// Two shades for each class of tile. The first is for the bed of the water.
@@ -23,20 +23,21 @@ const SHADES: [[Vec3A; 2]; 5] = [
 const PLAIN: TileView = TileView { height: 0, class: 2, cover: 0 };
 const SEA: TileView = TileView { height: 0, class: 0, cover: 0 };
 
-/// Colours the pixels of one picture. Neighbours mostly lie in the same cell, so it keeps the last.
-pub(crate) struct Soil<'a> {
+/// Colours the ground and water of one picture. Neighbouring pixels mostly lie in the same cell, so the last cell is
+/// cached.
+pub(crate) struct GroundShader<'a> {
     land: &'a Land,
     lighting: &'a Lighting,
-    /// From the middle of the first tile, or from its corner if the tiles have sharp edges.
+    /// The eye's offset from the middle of the first tile, or from its corner if the tiles have sharp edges.
     eye: Vec3A,
     per_pixel: f32,
     level_light: [Vec3A; 2],
-    cell: Cell,
+    cell: GroundCell,
 }
 
 /// The square between the middles of four tiles, or one tile if they have sharp edges.
 #[derive(Default)]
-struct Cell {
+struct GroundCell {
     at: Option<(i32, i32)>,
     /// South-west, south-east, north-west and north-east.
     colours: [Vec3A; 4],
@@ -46,7 +47,7 @@ struct Cell {
     light: [Vec3A; 2],
 }
 
-impl<'a> Soil<'a> {
+impl<'a> GroundShader<'a> {
     pub(crate) fn new(land: &'a Land, lighting: &'a Lighting, lens: &Lens) -> Self {
         let shift = if land.is_flat || land.is_stepped { 0.0 } else { 0.5 };
         Self {
@@ -55,21 +56,21 @@ impl<'a> Soil<'a> {
             eye: lens.eye - land.origin - Vec3A::new(shift, 0.0, shift),
             per_pixel: 1.0 / lens.focal,
             level_light: lighting.on_ground(Vec3A::Y),
-            cell: Cell::default(),
+            cell: GroundCell::default(),
         }
     }
 
-    /// The colour of the ground at an offset from the eye. There is none on a water tile of a flat world.
+    /// The colour of the ground at an offset from the eye, or `None` on a water tile of a flat world.
     #[inline]
     pub(crate) fn ground(&mut self, offset: Vec3A, depth: f32, shadow: f32) -> Option<Vec3A> {
         let at = self.eye + offset;
-        let (east, north) = self.enter(at);
-        let Cell { colours: [a, b, c, d], light: [open, shaded], is_water, .. } = self.cell;
+        let (east, north) = self.cache_cell(at);
+        let GroundCell { colours: [a, b, c, d], light: [open, shaded], is_water, .. } = self.cell;
         if is_water {
             return None;
         }
         // Each grain fades before it gets smaller than a pixel, which is long when the ground is seen at a slant.
-        let size = depth * self.per_pixel * within(depth / offset.y.abs(), 1.0, 16.0).sqrt();
+        let size = depth * self.per_pixel * clamp_or_low(depth / offset.y.abs(), 1.0, 16.0).sqrt();
         let mut grain = 1.0;
         if size < 0.5 {
             grain += noise(at.x * 2.1 + at.z * 0.9, at.z * 2.1 - at.x * 0.9) * (0.5 - size) * 0.11;
@@ -83,31 +84,33 @@ impl<'a> Soil<'a> {
     #[inline]
     pub(crate) fn water(&mut self, offset: Vec3A, depth: f32) -> Vec3A {
         let at = self.eye + offset;
-        let (east, north) = self.enter(at);
+        let (east, north) = self.cache_cell(at);
         let [a, b, c, d] = self.cell.heights;
         let deep = if self.land.is_flat {
             1.0
         } else {
-            self.land.water_level - mix(mix(a, b, east), mix(c, d, east), north)
+            self.land.water_level - lerp(lerp(a, b, east), lerp(c, d, east), north)
         };
-        let body =
-            hex(0x5cc8c8).lerp(hex(0x2379b0), within(deep / self.land.water_level.clamp(0.1, 2.0), 0.0, 1.0));
-        let ripple = noise(at.x * 1.3, at.z * 2.9) * within(1.0 - depth * self.per_pixel * 4.0, 0.0, 1.0);
-        let glance = 1.0 - within(offset.y.abs() / offset.length() + ripple * 0.05, 0.0, 1.0);
-        (body * self.level_light[0]).lerp(self.lighting.horizon(), 0.04 + 0.45 * glance.powi(4))
+        let body = hex(0x5cc8c8)
+            .lerp(hex(0x2379b0), clamp_or_low(deep / self.land.water_level.clamp(0.1, 2.0), 0.0, 1.0));
+        let ripple =
+            noise(at.x * 1.3, at.z * 2.9) * clamp_or_low(1.0 - depth * self.per_pixel * 4.0, 0.0, 1.0);
+        let grazing = 1.0 - clamp_or_low(offset.y.abs() / offset.length() + ripple * 0.05, 0.0, 1.0);
+        (body * self.level_light[0]).lerp(self.lighting.horizon(), 0.04 + 0.45 * grazing.powi(4))
     }
 
-    /// Makes the cell of a point the kept one, and says where in it the point is.
+    /// Caches the cell of a point, and returns where in the cell the point is.
     #[inline]
-    fn enter(&mut self, at: Vec3A) -> (f32, f32) {
-        let ((column, east), (row, north)) = (split(within(at.x, -4e6, 4e6)), split(within(at.z, -4e6, 4e6)));
+    fn cache_cell(&mut self, at: Vec3A) -> (f32, f32) {
+        let (column, east) = floor_and_fraction(clamp_or_low(at.x, -4e6, 4e6));
+        let (row, north) = floor_and_fraction(clamp_or_low(at.z, -4e6, 4e6));
         if self.cell.at != Some((column, row)) {
-            self.cell = self.survey(column, row);
+            self.cell = self.cell_at(column, row);
         }
         (east, north)
     }
 
-    fn survey(&self, column: i32, row: i32) -> Cell {
+    fn cell_at(&self, column: i32, row: i32) -> GroundCell {
         let land = self.land;
         let tile = |column: i32, row: i32| {
             let is_on_map = (column as u32 as usize) < land.width && (row as u32 as usize) < land.depth;
@@ -117,7 +120,8 @@ impl<'a> Soil<'a> {
                 (false, false) => SEA,
             }
         };
-        let (own, is_sharp) = (tile(column, row), land.is_flat || land.is_stepped);
+        let own = tile(column, row);
+        let is_sharp = land.is_flat || land.is_stepped;
         let tiles = if is_sharp {
             [own; 4]
         } else {
@@ -130,7 +134,7 @@ impl<'a> Soil<'a> {
         };
         let heights @ [a, b, c, d] = tiles.map(|tile| f32::from(tile.height) * TileView::HEIGHT_UNIT);
         let normal = Vec3A::new(a + c - b - d, 2.0, a + b - c - d);
-        Cell {
+        GroundCell {
             at: Some((column, row)),
             colours: [colour(0), colour(1), colour(2), colour(3)],
             heights,
