@@ -36,7 +36,8 @@ fn placed(world: &World) -> Vec<(&str, [f32; 3])> {
 
 /// In the form of `expected.json`.
 fn summary(world: &World) -> Value {
-    let (mut by_prefab, scenery) = (Map::new(), world.inspect().scenery());
+    let mut by_prefab = Map::new();
+    let scenery = world.inspect().scenery();
     for object in &scenery.objects {
         let count = by_prefab.entry(&scenery.prefabs[usize::from(object.prefab)].name).or_insert(0.into());
         *count = (count.as_u64().unwrap() + 1).into();
@@ -47,12 +48,9 @@ fn summary(world: &World) -> Value {
 }
 
 #[test]
+#[cfg_attr(not(has_five_maps), ignore = "needs FIVE's maps: set FIVE_MAPS to their folder")]
 fn real_maps_have_their_expected_objects_also_as_windows_saves_them() {
-    let beside = PathBuf::from(concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/data/five/maps"));
-    let maps = std::env::var_os("FIVE_MAPS").map_or(beside, PathBuf::from);
-    if !maps.is_dir() {
-        return eprintln!("skipped: there is no {}", maps.display());
-    }
+    let maps = PathBuf::from(env!("FIVE_MAPS"));
     for (name, missing_folders) in [("orchard", 5), ("vineyard", 0), ("vineyard-7col", 0)] {
         let text = |file: &str| fs::read_to_string(maps.join(name).join(file)).unwrap();
         let expected: Value = serde_json::from_str(&text("expected.json")).unwrap();
@@ -168,7 +166,8 @@ fn pictures_are_found_as_either_simulator_would_or_beside_the_map() {
         ("resources/oranges/black spot/d.jpeg", ""),
     ]);
     let world = load(&project.path().join("resources")).unwrap();
-    let (map, warnings) = (world.inspect().scenery(), world.scenario().warnings());
+    let map = world.inspect().scenery();
+    let warnings = world.scenario().warnings();
     let sets: Vec<_> = map.picture_sets.iter().map(|set| (set.label.as_str(), set.files.len())).collect();
     assert_eq!(sets, [("scab", 2), ("canker", 1), ("black spot", 1), ("healthy", 0)]);
     assert!(map.objects.iter().map(|object| object.pictures).eq([0, 1, 2, 3, 0].map(Some)));
