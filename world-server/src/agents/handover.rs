@@ -228,7 +228,7 @@ impl AgentCoordinator {
                 }
                 client.status.agents += 1;
                 client.pending_batch.note_grant(agent, species, memory.clone());
-                self.world.losses.note_move(agent, Some(client.is_outside[usize::from(species)]));
+                self.world.losses.note_move(agent, Some(&client.minds[usize::from(species)]));
             } else {
                 self.world.losses.note_move(agent, None);
                 if let Some(memory) = &memory {

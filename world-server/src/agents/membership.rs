@@ -13,7 +13,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use tonic::Status;
 
 use super::{AgentCoordinator, status::milliseconds};
-use crate::{
+use crate::{live_world::MindIdentity, 
     ClientId,
     agents::{
         allocator::{ClientIdentity, PopulationLookup, UNASSIGNED},
@@ -79,7 +79,7 @@ impl AgentCoordinator {
         let deadline_ms = self.longest_wait().map(milliseconds);
         let process = Process { name, address, key_hash, deadline_ms, brief, minds };
         let info = self.world.info();
-        client.is_outside = info.species.iter().map(|species| !process.has_scenario_mind(species)).collect();
+        client.minds = info.species.iter().map(|species| MindIdentity::of(&process, species)).collect();
         client.max_lag_ticks = info.ticks_in(max_lag_seconds);
         self.world.note(|| Entry::Joined(id, process));
         client.outbox.send(vec![play_response::Message::Welcome(v1::Welcome {
@@ -92,6 +92,7 @@ impl AgentCoordinator {
         self.last_client = id;
         self.clients.insert(id, client);
         self.barrier.join(id, hello.detached);
+        self.warn_of_wrong_mind(id);
         Ok(id)
     }
 

@@ -10,15 +10,14 @@ use super::AgentCoordinator;
 use crate::{
     ClientId, LOCAL, ServerError,
     agents::{allocator::ClaimKind, client::AgentClient},
-    live_world::LostMind,
+    live_world::{LostMind, MindIdentity},
     pace::WaitUntil,
 };
 
 /// A mind for one species, which a client has to bring.
 pub(super) struct MissingMind {
     species: SpeciesId,
-    /// The mind was not the scenario's.
-    was_outside: bool,
+    identity: MindIdentity,
     /// How many clients must bring the mind.
     processes: usize,
     /// The newest client when the mind went missing. Clients with higher ids have joined since.
@@ -41,13 +40,19 @@ impl MissingMind {
             let species = world.species.iter().find(|species| species.name == mind.species)?.id;
             Some(Self {
                 species,
-                was_outside: true,
+                identity: MindIdentity::known(&mind.name),
                 processes: mind.processes,
                 last_client: LOCAL,
                 loss: None,
             })
         };
         minds.iter().filter_map(missing).collect()
+    }
+
+    /// Whoever starts a foreign mind for the purpose is taken at their word, since its name proves nothing. A recording
+    /// keeps only the name of an awaited mind, so that may have been foreign too.
+    fn accepts_newcomer(&self, mind: &MindIdentity) -> bool {
+        *mind == self.identity || (mind.is_foreign() && (self.identity.is_foreign() || self.loss.is_none()))
     }
 }
 
@@ -59,12 +64,12 @@ impl AgentCoordinator {
             return;
         }
         let id = client.status.id;
-        for (species, &was_outside) in (0..).zip(&client.is_outside) {
+        for (species, identity) in (0..).zip(&client.minds) {
             let own = self.world.specimens(species).filter(|one| one.control.controller == id);
             let agents: Vec<_> = own.map(|one| one.id).collect();
             let is_inherited = self.allocator.claim_kind(id, species) != Some(ClaimKind::Count);
             for &agent in &agents {
-                self.world.losses.note_lost_mind(agent, species, LostMind { was_outside, is_inherited });
+                self.world.losses.note_lost_mind(agent, species, LostMind { identity: identity.clone(), is_inherited });
             }
             if self.deadline.is_none() && !agents.is_empty() {
                 let loss = Some(ClientLoss {
@@ -74,11 +79,23 @@ impl AgentCoordinator {
                 });
                 self.missing_minds.push(MissingMind {
                     species,
-                    was_outside,
+identity: identity.clone(),
                     processes: 1,
                     last_client: self.last_client,
                     loss,
                 });
+            }
+        }
+    }
+
+    /// Says why the world goes on waiting, if a client that has just joined claims a species with another mind.
+    pub(super) fn warn_of_wrong_mind(&self, id: ClientId) {
+        let Some(client) = self.clients.get(&id) else { return };
+        for missing in &self.missing_minds {
+            let species = usize::from(missing.species);
+            if self.allocator.claim_kind(id, missing.species).is_some() && !missing.accepts_newcomer(&client.minds[species]) {
+                let name = &self.run.world.species[species].name;
+                tracing::warn!("client {id} has another mind for `{name}` than the run had, so the world waits on");
             }
         }
     }
@@ -142,12 +159,11 @@ impl AgentCoordinator {
 
     fn processes_missing(&self, missing: &MissingMind) -> usize {
         let fills_it = |&(&id, client): &(&ClientId, &AgentClient)| {
-            let is_outside = client.is_outside[usize::from(missing.species)];
+            let mind = &client.minds[usize::from(missing.species)];
             match self.allocator.claim_kind(id, missing.species) {
                 None => false,
-                // Whoever starts a client with a mind of its own has chosen that mind.
-                Some(_) if id > missing.last_client => is_outside || !missing.was_outside,
-                Some(kind) => kind == ClaimKind::EvenShare && is_outside == missing.was_outside,
+                Some(_) if id > missing.last_client => missing.accepts_newcomer(mind),
+                Some(kind) => kind == ClaimKind::EvenShare && *mind == missing.identity,
             }
         };
         missing.processes.saturating_sub(self.clients.iter().filter(fills_it).count())

@@ -6,11 +6,12 @@ use ecotone_recording::internal::{LossCause, Losses, Recorder};
 use ecotone_world::World;
 use rustc_hash::FxHashMap;
 
+use super::MindIdentity;
+
 /// What is known of the mind that an agent has lost with its client.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) struct LostMind {
-    /// The mind was not the scenario's.
-    pub was_outside: bool,
+    pub identity: MindIdentity,
     /// The client would have been given the agent's young too.
     pub is_inherited: bool,
 }
@@ -101,15 +102,12 @@ impl LossCounter {
         self.reasons(agent, species).lost_mind.get_or_insert(mind);
     }
 
-    /// The agent has a new controller. `is_outside` is `None` for the server's own minds, and for a client says whether
-    /// its mind differs from the scenario's.
-    pub fn note_move(&mut self, agent: AgentId, is_outside: Option<bool>) {
+    /// The agent has a new controller: a client with this `mind`, or else the server's own minds.
+    pub fn note_move(&mut self, agent: AgentId, mind: Option<&MindIdentity>) {
         let Some(reasons) = self.affected.get_mut(&agent) else { return };
         reasons.is_late = false;
         reasons.has_failed = false;
-        if let Some(is_outside) = is_outside {
-            reasons.lost_mind.take_if(|lost| is_outside || !lost.was_outside);
-        }
+        reasons.lost_mind.take_if(|lost| mind == Some(&lost.identity));
     }
 
     /// Counts the tick that is about to be taken.
@@ -138,7 +136,7 @@ impl LossCounter {
             return;
         }
         for birth in world.births() {
-            let mothers = self.affected.get(&birth.mother).and_then(|reasons| reasons.lost_mind);
+            let mothers = self.affected.get(&birth.mother).and_then(|reasons| reasons.lost_mind.clone());
             if let Some(mind) = mothers.filter(|mind| mind.is_inherited) {
                 self.note_lost_mind(birth.agent, birth.species, mind);
             }

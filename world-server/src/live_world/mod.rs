@@ -2,6 +2,7 @@
 //! recorded and traced in the order in which the world saw it.
 
 mod losses;
+mod mind_identity;
 mod spans;
 
 use std::{ops::Deref, path::Path, sync::Arc};
@@ -15,7 +16,7 @@ use ecotone_telemetry::Tracer;
 use ecotone_world::{Control, Handle, Question, World, WorldError, internal::Order};
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::losses::LostMind;
+pub(crate) use self::{losses::LostMind, mind_identity::MindIdentity};
 pub use self::losses::lost_time;
 use self::{
     losses::LossCounter,

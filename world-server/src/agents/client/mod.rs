@@ -20,7 +20,7 @@ pub(crate) use self::{
     pending_batch::{PerceptBuffer, PerceptFormat},
 };
 use self::{open_batch::OpenBatch, outbox::MAX_BATCHES, pending_batch::PendingBatch};
-use crate::agents::barrier::Round;
+use crate::{agents::barrier::Round, live_world::MindIdentity};
 
 /// How many messages and decisions a client may send before it has been asked anything.
 const FREE_ITEMS: i64 = 4096;
@@ -54,8 +54,8 @@ pub(crate) struct AgentClient {
     pub percept_format: PerceptFormat,
     pub keeps_memory: bool,
     pub is_leaving: bool,
-    /// For each species, whether the client's mind differs from the scenario's.
-    pub is_outside: Vec<bool>,
+    /// For each species.
+    pub minds: Vec<MindIdentity>,
     /// An action that comes more ticks than this after its percept is refused.
     pub max_lag_ticks: u64,
     pub pending_batch: PendingBatch,
@@ -89,7 +89,7 @@ impl AgentClient {
             percept_format,
             keeps_memory,
             is_leaving: false,
-            is_outside: Vec::new(),
+            minds: Vec::new(),
             max_lag_ticks: 0,
             pending_batch: PendingBatch::default(),
             batches: BTreeMap::new(),
