@@ -4,6 +4,7 @@ use std::{io, process::ExitCode};
 
 use ecotone_agent_runtime::RuntimeError;
 use ecotone_agentspeak::Diagnostics;
+use ecotone_bench::internal::BenchError;
 use ecotone_five::BridgeError;
 use ecotone_flock::FlockError;
 use ecotone_lab::LabError;
@@ -14,20 +15,20 @@ use ecotone_world::WorldError;
 use ecotone_world_server::ServerError;
 
 /// The exit status for a failure that the user can mend.
-pub const BAD_INPUT: u8 = 2;
+const BAD_INPUT: u8 = 2;
 
-/// A failure that has been told already, as by a child of the demo. It has the exit status.
+/// A failure whose message has been printed already, as by a child of the demo. It holds the exit status.
 #[derive(Debug, thiserror::Error)]
 #[error("it has failed")]
-pub struct AlreadySaid(pub u8);
+pub struct AlreadyReported(pub u8);
 
-/// Flags that do not go together.
+/// A mistake on the command line, such as flags that do not go together.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct BadInput(pub String);
 
 pub fn report(error: &anyhow::Error) -> ExitCode {
-    if let Some(AlreadySaid(status)) = error.downcast_ref() {
+    if let Some(AlreadyReported(status)) = error.downcast_ref() {
         return ExitCode::from(*status);
     }
     // As in `ecotone new | head`.
@@ -54,4 +55,5 @@ fn is_bad_input(error: &anyhow::Error) -> bool {
         || error.downcast_ref().is_some_and(RecordingError::is_bad_input)
         || error.downcast_ref().is_some_and(BridgeError::is_bad_input)
         || error.downcast_ref().is_some_and(LabError::is_bad_input)
+        || error.downcast_ref().is_some_and(BenchError::is_bad_input)
 }

@@ -3,9 +3,9 @@
 mod arguments;
 mod commands;
 mod failure;
-mod interrupt;
 mod output;
 mod setup;
+mod signals;
 mod summary;
 
 use std::process::ExitCode;
@@ -15,10 +15,10 @@ use tracing::Level;
 use tracing_subscriber::{filter::Targets, prelude::*};
 
 use crate::{
-    arguments::{Bench, Cli, Command},
+    arguments::{BenchCommand, Cli, Command},
     commands::{
-        agents, asl, bench, bench_cameras, bench_remote, bench_viewers, bridge, compare, completions, demo,
-        explain, operate, report, revive, run, scenarios, serve, sweep, token, view,
+        agents, asl, bench, bridge, compare, completions, demo, explain, operate, report, restore, run,
+        scenarios, serve, sweep, token, view,
     },
     output::Output,
 };
@@ -33,7 +33,7 @@ fn main() -> ExitCode {
     let log = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).without_time().with_target(false);
     tracing_subscriber::registry().with(log).with(Targets::new().with_target("ecotone", level)).init();
 
-    if let Err(error) = interrupt::survive_file_size_limit() {
+    if let Err(error) = signals::survive_file_size_limit() {
         return failure::report(&error.into());
     }
 
@@ -46,7 +46,7 @@ fn main() -> ExitCode {
         Command::View(arguments) => view::view(&arguments, output),
         Command::Five(arguments) => bridge::bridge(arguments, output),
         Command::Set(arguments) => operate::set(arguments, output),
-        Command::Status(link) => operate::status(&link, output),
+        Command::Status(connection) => operate::status(&connection, output),
         Command::Token(arguments) => token::token(&arguments, output),
         Command::New(arguments) => scenarios::new(&arguments, output),
         Command::Asl(arguments) => asl::asl(&arguments, output),
@@ -54,8 +54,8 @@ fn main() -> ExitCode {
         Command::Check(arguments) => scenarios::check(&arguments, output),
         Command::Explain(arguments) => explain::explain(&arguments, output),
         Command::Replay(arguments) => compare::replay(&arguments, output),
-        Command::Resume(arguments) => revive::resume(&arguments, output),
-        Command::Fork(arguments) => revive::fork(&arguments, output),
+        Command::Resume(arguments) => restore::resume(&arguments, output),
+        Command::Fork(arguments) => restore::fork(&arguments, output),
         Command::Diff(arguments) => compare::diff(&arguments, output),
         Command::Sweep(arguments) => sweep::sweep(&arguments, output),
         Command::SweepJob(arguments) => sweep::job(&arguments, output),
@@ -63,13 +63,13 @@ fn main() -> ExitCode {
         Command::Rerun(arguments) => sweep::rerun(&arguments, output),
         Command::Report(arguments) => report::report(&arguments, output),
         Command::Completions { shell } => completions::completions(shell, output),
-        Command::Bench(Bench::Flock(arguments)) => bench::flock(&arguments, output),
-        Command::Bench(Bench::Ecosystem(arguments)) => bench::ecosystem(&arguments, output),
-        Command::Bench(Bench::Murmuration(arguments)) => bench::murmuration(&arguments, output),
-        Command::Bench(Bench::Remote(arguments)) => bench_remote::remote(&arguments, output),
-        Command::Bench(Bench::Cameras(arguments)) => bench_cameras::cameras(&arguments, output),
-        Command::Bench(Bench::Viewers(arguments)) => bench_viewers::viewers(&arguments, output),
-        Command::Bench(Bench::Paths(arguments)) => bench::paths(&arguments, output),
+        Command::Bench(BenchCommand::Flock(arguments)) => bench::flock(&arguments, output),
+        Command::Bench(BenchCommand::Ecosystem(arguments)) => bench::ecosystem(&arguments, output),
+        Command::Bench(BenchCommand::Murmuration(arguments)) => bench::murmuration(&arguments, output),
+        Command::Bench(BenchCommand::Remote(arguments)) => bench::remote(&arguments, output),
+        Command::Bench(BenchCommand::Cameras(arguments)) => bench::cameras(&arguments, output),
+        Command::Bench(BenchCommand::Viewers(arguments)) => bench::viewers(&arguments, output),
+        Command::Bench(BenchCommand::Paths(arguments)) => bench::paths(&arguments, output),
     };
     result.map_or_else(|error| failure::report(&error), |()| ExitCode::SUCCESS)
 }

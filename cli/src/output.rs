@@ -16,13 +16,13 @@ pub struct Output {
 
 impl Output {
     /// Prints one result, in the form that was asked for.
-    pub fn say(self, json: &Value, text: &str) -> anyhow::Result<()> {
+    pub fn print(self, json: &Value, text: &str) -> anyhow::Result<()> {
         let mut out = io::stdout().lock();
         if self.json { writeln!(out, "{json}") } else { writeln!(out, "{}", text.trim_end()) }?;
         Ok(out.flush()?)
     }
 
-    /// It draws itself only on a terminal, and goes when it is dropped.
+    /// The bar draws itself only on a terminal, and goes when it is dropped.
     pub fn progress_bar(self) -> anyhow::Result<ProgressBar> {
         let bar = if self.quiet { ProgressBar::hidden() } else { ProgressBar::no_length() };
         let style = ProgressStyle::with_template("{bar:24} {percent:>3}%  {eta:>3} left  {wide_msg}")?;
@@ -40,8 +40,8 @@ pub fn counted(number: usize, noun: &str) -> String {
     format!("{} {noun}{}", grouped(number as u64), if number == 1 { "" } else { "s" })
 }
 
-/// As a word of a command that the user may paste.
-pub fn pasteable(path: &Path) -> String {
+/// A path as a word of a command that the user may paste into a shell.
+pub fn shell_quoted(path: &Path) -> String {
     let text = path.to_string_lossy();
     let is_plain = text.chars().all(|letter| letter.is_alphanumeric() || "/._-".contains(letter));
     if is_plain { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")) }

@@ -1,10 +1,11 @@
-//! The last words of a run.
+//! What a run prints at its end.
 
 use std::time::Duration;
 
+use ecotone_contract::SpeciesId;
 use ecotone_proto::v1;
 use ecotone_recording::{Origin, internal::LossCause};
-use ecotone_world::{Cause, FlockGauge, FlockReading, World};
+use ecotone_world::{FlockGauge, FlockReading, World};
 use ecotone_world_server::{Finished, LiveWorld, lost_time};
 use serde_json::{Map, Value, json};
 
@@ -15,7 +16,8 @@ use crate::{
 
 /// Each species' name and count, plants first.
 pub fn populations(world: &World) -> Vec<(String, u64)> {
-    let (census, names) = (world.census(), world.info().species.into_iter().map(|species| species.name));
+    let census = world.census();
+    let names = world.info().species.into_iter().map(|species| species.name);
     std::iter::once(("plant".into(), census.plants)).chain(names.zip(census.animals)).collect()
 }
 
@@ -23,28 +25,30 @@ pub fn object<T: Into<Value>>(entries: impl IntoIterator<Item = (String, T)>) ->
     entries.into_iter().map(|(key, value)| (key, value.into())).collect()
 }
 
-fn dead(world: &World, species: u8) -> impl Iterator<Item = (String, u64)> {
-    Cause::ALL.iter().map(move |&cause| (cause.name().to_owned(), world.dead(species, cause)))
+/// How many of a species have died of each cause, by the cause's name.
+fn deaths(world: &World, species: SpeciesId) -> Map<String, Value> {
+    let causes = world.inspect().schema().causes.into_iter().map(|cause| cause.name);
+    object(causes.zip(world.inspect().deaths_by_cause(species).iter().copied()))
 }
 
-/// What a world has come to.
+/// The state hash, the populations, and the births and deaths so far.
 pub fn outcome(world: &World) -> anyhow::Result<Value> {
     let species = world.info().species;
     Ok(json!({
         "state_hash": world.state_hash()?.to_string(),
         "populations": object(populations(world)),
         "births": object(species.iter().map(|one| (one.name.clone(), world.born(one.id)))),
-        "deaths": object(species.iter().map(|one| (one.name.clone(), object(dead(world, one.id))))),
+        "deaths": object(species.iter().map(|one| (one.name.clone(), deaths(world, one.id)))),
     }))
 }
 
 /// What a summary says of a run's recording.
-pub struct Recorded {
+pub struct RecordingInfo {
     folder: Option<String>,
     forked_from: Option<Origin>,
 }
 
-impl Recorded {
+impl RecordingInfo {
     pub fn of(world: &LiveWorld) -> Self {
         let forked_from = world.recorder().and_then(|recorder| recorder.manifest().forked_from.clone());
         Self { folder: setup::run_folder(world), forked_from }
@@ -56,7 +60,7 @@ pub fn lost_json(lost: &[v1::LostTime]) -> Value {
     lost.iter().map(object).collect()
 }
 
-/// A line for each, with the line break before it.
+/// A line for each species and cause, with the line break before it.
 pub fn lost_text(lost: &[v1::LostTime]) -> String {
     let mut text = String::new();
     for v1::LostTime { species, cause, agent_seconds, share } in lost {
@@ -70,16 +74,17 @@ pub fn lost_text(lost: &[v1::LostTime]) -> String {
 
 pub fn print(
     finished: &Finished,
-    recorded: Recorded,
+    recorded: RecordingInfo,
     elapsed: Duration,
     output: Output,
 ) -> anyhow::Result<()> {
     let Finished { ref world, remote_decisions, missed_deadlines, ref losses, .. } = *finished;
-    let Recorded { folder: run, forked_from } = recorded;
+    let RecordingInfo { folder: run, forked_from } = recorded;
     let failed_decisions = losses.iter().map(|losses| losses.failed_decisions).fold(0, u64::saturating_add);
     let decisions = world.decisions().saturating_sub(failed_decisions);
     let lost = lost_time(&world.info(), losses);
-    let (info, outcome) = (world.info(), outcome(world)?);
+    let info = world.info();
+    let outcome = outcome(world)?;
     let flocks = FlockGauge::default().read(world)?;
     let name = |flock: &FlockReading| info.species[usize::from(flock.species)].name.clone();
     // Rounded, since 3 × 0.1 is not 0.3 in binary.
@@ -105,14 +110,8 @@ pub fn print(
         "elapsed_seconds": elapsed.as_secs_f64(),
     });
 
-    let headings = ["", "alive", "born"].into_iter().chain(Cause::ALL.iter().map(|cause| cause.name()));
-    let mut rows = vec![headings.map(String::from).collect::<Vec<_>>()];
-    rows.extend(populations(world).into_iter().map(|(name, count)| vec![name, grouped(count)]));
-    for (row, species) in rows[2..].iter_mut().zip(&info.species) {
-        row.push(grouped(world.born(species.id)));
-        row.extend(dead(world, species.id).map(|(_, count)| grouped(count)));
-    }
-    let (ticks, real_seconds) = (grouped(world.tick()), elapsed.as_secs_f64());
+    let ticks = grouped(world.tick());
+    let real_seconds = elapsed.as_secs_f64();
     let mut text = format!(
         "{}, seed {}: {seconds} s simulated in {ticks} ticks, in {real_seconds:.1} s\n",
         info.name, info.seed
@@ -124,7 +123,7 @@ pub fn print(
         );
     }
     text += "\n";
-    text += &table(&rows);
+    text += &populations_table(world);
     if !flocks.is_empty() {
         let headings =
             ["", "airborne", "polarisation", "dispersion", "clusters", "neighbours"].map(String::from);
@@ -143,8 +142,23 @@ pub fn print(
         text += &format!("; a mind failed {} times", grouped(failed_decisions));
     }
     text += &lost_text(&lost);
-    text += &run.map(|run| format!("\nrecorded in {run}")).unwrap_or_default();
-    output.say(&json, &format!("{text}\nstate hash {}", outcome["state_hash"].as_str().unwrap_or_default()))
+    if let Some(run) = run {
+        text += &format!("\nrecorded in {run}");
+    }
+    output.print(&json, &format!("{text}\nstate hash {}", outcome["state_hash"].as_str().unwrap_or_default()))
+}
+
+fn populations_table(world: &World) -> String {
+    let schema = world.inspect().schema();
+    let headings = ["", "alive", "born"].into_iter().chain(schema.cause_names());
+    let census = world.census();
+    let mut rows = vec![headings.map(String::from).collect(), vec!["plant".into(), grouped(census.plants)]];
+    for (species, alive) in world.info().species.into_iter().zip(census.animals) {
+        let mut row = vec![species.name, grouped(alive), grouped(world.born(species.id))];
+        row.extend(world.inspect().deaths_by_cause(species.id).iter().copied().map(grouped));
+        rows.push(row);
+    }
+    table(&rows)
 }
 
 fn flock_json(flock: &FlockReading) -> Value {

@@ -64,7 +64,8 @@ impl Size {
 
 fn main() -> Result<()> {
     let mut words = std::env::args().skip(1);
-    let (study, size) = (words.next(), Size(words.map(|word| word.parse()).collect::<Result<_, _>>()?));
+    let study = words.next();
+    let size = Size(words.map(|word| word.parse()).collect::<Result<_, _>>()?);
     ensure!(size.0.iter().all(|&number| number > 0), "FIRST_SEED, SEEDS and SECONDS must be above 0");
     match study.as_deref() {
         Some("lasting") => lasting(&size),
@@ -85,7 +86,8 @@ fn lasting(size: &Size) -> Result<()> {
         let worst = trials.iter().map(|trial| trial.range(level)[0]).fold(f64::MAX, f64::min);
         println!("| {name} | {lasted} | {trough:.0} | {mean:.0} | {peak:.0} | {worst} |");
     }
-    let (lasted, seeds) = (trials.iter().filter(|trial| trial.all_lasted()).count(), trials.len());
+    let lasted = trials.iter().filter(|trial| trial.all_lasted()).count();
+    let seeds = trials.len();
     println!("\nAll five lasted in {lasted} of {seeds} seeds.");
     println!(
         "Foxes that died of age lived {:.0} s.",
@@ -101,12 +103,12 @@ fn ablations(size: &Size) -> Result<()> {
         let trials = size.trials("meadow", &[&[REACTIVE_FOXES], *changes].concat(), 5, 10_000)?;
         let losses = trials[0].names.iter().enumerate().filter_map(|(level, name)| {
             let lost = trials.iter().filter(|trial| !trial.lasted(level)).count();
-            (lost > 0).then(|| format!("{name} in {lost}"))
+            if lost > 0 { Some(format!("{name} in {lost}")) } else { None }
         });
         let [foxes, rabbits] = [FOX, RABBIT]
             .map(|level| trials.iter().map(|trial| trial.range(level)[0]).fold(f64::MAX, f64::min));
-        let (lasted, losses) =
-            (trials.iter().filter(|trial| trial.all_lasted()).count(), losses.collect::<Vec<_>>().join(", "));
+        let lasted = trials.iter().filter(|trial| trial.all_lasted()).count();
+        let losses = losses.collect::<Vec<_>>().join(", ");
         println!("| {mechanism} | {lasted} of {} | {losses} | {foxes} | {rabbits} |", trials.len());
     }
     Ok(())
@@ -164,15 +166,16 @@ fn reference(size: &Size) -> Result<()> {
     let trend = |scenario| -> Result<f64> {
         let changes: Vec<_> =
             size.trials(scenario, &[], 12, 20_000)?.iter().map(|trial| trial.vision - 1.0).collect();
-        let ((mean, error), up) =
-            (mean_and_error(&changes), changes.iter().filter(|&&change| change > 0.0).count());
+        let (mean, error) = mean_and_error(&changes);
+        let up = changes.iter().filter(|&&change| change > 0.0).count();
         println!(
             "| `{scenario}` | Mean vision changed by {mean:+.3} ± {error:.3}, and rose in {up} of {} seeds |",
             changes.len()
         );
         Ok(mean / error)
     };
-    let (control, famine) = (trend("control")?, trend("famine")?);
+    let control = trend("control")?;
+    let famine = trend("famine")?;
     ensure!(cycles, "`rabbits` does not cycle within bounds");
     ensure!(collapses, "`overhunt` keeps its foxes");
     ensure!(control.abs() < 3.0 && famine > 3.0, "vision does not follow selection");

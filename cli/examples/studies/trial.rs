@@ -34,8 +34,8 @@ impl Trial {
                 .chain(info.species.iter().map(|species| world.born(species.id)))
                 .collect()
         };
-        let (mut counts, mut ages) =
-            (vec![Vec::new(); info.species.len() + 1], vec![0.0; info.species.len()]);
+        let mut counts = vec![Vec::new(); info.species.len() + 1];
+        let mut ages = vec![0.0; info.species.len()];
         let mut earlier = arrivals(&world);
         for second in (0..seconds).step_by(SAMPLE_SECONDS as usize) {
             if second + MIN_LIFESPAN < seconds + SAMPLE_SECONDS {
@@ -44,11 +44,15 @@ impl Trial {
             for _ in 0..info.ticks_in(SAMPLE_SECONDS as f64) {
                 world.advance(&host)?;
                 let aged = world.deaths().iter().filter(|death| death.cause == Cause::Age);
-                aged.for_each(|death| ages[usize::from(death.species)] += f64::from(death.age_seconds));
+                for death in aged {
+                    ages[usize::from(death.species)] += f64::from(death.age_seconds);
+                }
             }
             let census = world.census();
             let levels = std::iter::once(census.plants).chain(census.animals);
-            counts.iter_mut().zip(levels).for_each(|(counts, count)| counts.push(count as f64));
+            for (counts, count) in counts.iter_mut().zip(levels) {
+                counts.push(count as f64);
+            }
         }
         eprintln!("{scenario} {changes:?}, seed {seed}: {:?}", world.census());
         let vision = info.species[0].traits.iter().position(|name| name == "vision").unwrap_or_default();
@@ -109,7 +113,8 @@ impl Trial {
 
     /// The lag in seconds, and the height, of the highest autocorrelation after the first that is negative.
     pub fn cycle(&self, level: usize) -> [f64; 2] {
-        let (counts, mean) = (self.settled(level), self.range(level)[1]);
+        let counts = self.settled(level);
+        let mean = self.range(level)[1];
         let covariance =
             |lag: usize| counts.iter().zip(&counts[lag..]).map(|(a, b)| (a - mean) * (b - mean)).sum::<f64>();
         let correlations = (1..counts.len() / 4)

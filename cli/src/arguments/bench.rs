@@ -5,30 +5,30 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 
 use super::{
-    Changes, Limit, Machine,
+    ChangeArgs, ComputeArgs, Limit,
     values::{not_negative, pace, positive},
 };
 
 #[derive(Subcommand)]
-pub enum Bench {
+pub enum BenchCommand {
     /// Step boids on a torus, with about 30 neighbours each
-    Flock(BenchFlock),
+    Flock(BenchFlockArgs),
     /// Run `meadow`, grown to many animals at its own density
-    Ecosystem(BenchWorld),
+    Ecosystem(BenchWorldArgs),
     /// Run `murmuration`, grown or shrunk at its own density
-    Murmuration(BenchWorld),
+    Murmuration(BenchWorldArgs),
     /// Run the same world as `ecosystem`, with every mind in another process
-    Remote(BenchRemote),
+    Remote(BenchRemoteArgs),
     /// Serve pictures over gRPC to avatars that roam a map
-    Cameras(BenchCameras),
+    Cameras(BenchCamerasArgs),
     /// Serve a world to subscribers that take all of it
-    Viewers(BenchViewers),
+    Viewers(BenchViewersArgs),
     /// Find the routes of a Moving AI benchmark
-    Paths(BenchPaths),
+    Paths(BenchPathsArgs),
 }
 
 #[derive(Args)]
-pub struct BenchFlock {
+pub struct BenchFlockArgs {
     /// 2 or 3
     #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u8).range(2..=3))]
     pub dims: u8,
@@ -42,11 +42,11 @@ pub struct BenchFlock {
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub seed: u64,
     #[command(flatten)]
-    pub machine: Machine,
+    pub compute: ComputeArgs,
 }
 
 #[derive(Args)]
-pub struct BenchWorld {
+pub struct BenchWorldArgs {
     /// How many animals or boids to start with
     #[arg(long, value_name = "N", default_value_t = 100_000)]
     pub count: u32,
@@ -60,15 +60,15 @@ pub struct BenchWorld {
     #[arg(long, value_name = "RUN")]
     pub out: Option<PathBuf>,
     #[command(flatten)]
-    pub changes: Changes,
+    pub changes: ChangeArgs,
     #[command(flatten)]
-    pub machine: Machine,
+    pub compute: ComputeArgs,
 }
 
 #[derive(Args)]
-pub struct BenchRemote {
+pub struct BenchRemoteArgs {
     #[command(flatten)]
-    pub world: BenchWorld,
+    pub world: BenchWorldArgs,
     /// How many agent processes to start
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub clients: u16,
@@ -81,7 +81,7 @@ pub struct BenchRemote {
 }
 
 #[derive(Args)]
-pub struct BenchCameras {
+pub struct BenchCamerasArgs {
     /// A scenario with a map, or a FIVE map's folder
     #[arg(default_value = "orchard")]
     pub scenario: String,
@@ -98,13 +98,13 @@ pub struct BenchCameras {
     #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = positive)]
     pub pace: f64,
     #[command(flatten)]
-    pub changes: Changes,
+    pub changes: ChangeArgs,
     #[command(flatten)]
-    pub machine: Machine,
+    pub compute: ComputeArgs,
 }
 
 #[derive(Args)]
-pub struct BenchViewers {
+pub struct BenchViewersArgs {
     /// A built-in scenario's name, or a file
     #[arg(default_value = "murmuration")]
     pub scenario: String,
@@ -127,13 +127,13 @@ pub struct BenchViewers {
     #[arg(long, value_name = "FACTOR|max", default_value = "max", value_parser = pace)]
     pub pace: Limit<f64>,
     #[command(flatten)]
-    pub changes: Changes,
+    pub changes: ChangeArgs,
     #[command(flatten)]
-    pub machine: Machine,
+    pub compute: ComputeArgs,
 }
 
 #[derive(Args)]
-pub struct BenchPaths {
+pub struct BenchPathsArgs {
     /// A .map file
     pub map: PathBuf,
     /// A .scen file of queries on that map

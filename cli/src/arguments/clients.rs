@@ -6,12 +6,12 @@ use clap::Args;
 use ecotone_proto::WorldAddress;
 
 use super::{
-    PAGE_ADDRESS, Reasons, SERVER_ADDRESS,
+    PAGE_ADDRESS, SERVER_ADDRESS, WhyArgs,
     values::{address, duration, threads},
 };
 
 #[derive(Args)]
-pub struct Link {
+pub struct ConnectionArgs {
     /// The world server's address; https://HOST:PORT means TLS with the system's certificate authorities
     #[arg(long, value_name = "ADDR", env = "ECOTONE_SERVER", default_value = SERVER_ADDRESS)]
     server: String,
@@ -29,26 +29,29 @@ pub struct Link {
     ca: Option<OsString>,
 }
 
-impl Link {
+impl ConnectionArgs {
     pub fn address(&self) -> WorldAddress {
         let address = WorldAddress::new(&self.server).token(self.token.as_deref().unwrap_or_default());
-        self.ca.iter().filter(|file| !file.is_empty()).fold(address, WorldAddress::trusting)
+        match &self.ca {
+            Some(file) if !file.is_empty() => address.trusting(file),
+            _ => address,
+        }
     }
 }
 
 #[derive(Args)]
-pub struct Tether {
+pub struct TetherArgs {
     /// End when standard input does. A child cannot outlive its parent this way.
     #[arg(long, hide = true)]
     pub tethered: bool,
 }
 
 #[derive(Args)]
-pub struct Agents {
+pub struct AgentsArgs {
     #[command(flatten)]
-    pub link: Link,
+    pub connection: ConnectionArgs,
     #[command(flatten)]
-    pub tether: Tether,
+    pub tether: TetherArgs,
     /// The species to drive [default: all]. Processes that name the same one share it
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub species: Vec<String>,
@@ -65,7 +68,7 @@ pub struct Agents {
     #[arg(long, value_name = "NAME|FILE.asl")]
     pub mind: Option<String>,
     #[command(flatten)]
-    pub reasons: Reasons,
+    pub reasons: WhyArgs,
     /// Threads to think on
     #[arg(long, value_name = "N", default_value = "1", value_parser = threads)]
     pub threads: NonZeroUsize,
@@ -75,13 +78,13 @@ pub struct Agents {
 }
 
 #[derive(Args)]
-pub struct View {
+pub struct ViewArgs {
     /// A recording to play, in place of a server to watch
     pub run: Option<PathBuf>,
     #[command(flatten)]
-    pub link: Link,
+    pub connection: ConnectionArgs,
     #[command(flatten)]
-    pub tether: Tether,
+    pub tether: TetherArgs,
     /// Wait so many seconds for a server that has not started
     #[arg(long, value_name = "S", default_value = "10", value_parser = duration)]
     pub reconnect: Duration,
@@ -94,10 +97,10 @@ pub struct View {
 }
 
 #[derive(Args)]
-pub struct Set {
+pub struct SetArgs {
     /// Such as species.bird.flock.cohesion_weight=2 or sky.wind.gust_speed=3. All are made, or none
     #[arg(value_name = "KEY=VALUE", required = true)]
     pub changes: Vec<String>,
     #[command(flatten)]
-    pub link: Link,
+    pub connection: ConnectionArgs,
 }

@@ -2,7 +2,7 @@
 
 use clap::Command;
 
-/// Each belongs to the command that it calls, and has a note.
+/// A command line and a note. Each is shown in the help of the command that it calls.
 const EXAMPLES: &[(&str, &str)] = &[
     ("demo", "the meadow, in real time"),
     ("demo murmuration --pace 2", "100,000 starlings"),

@@ -3,12 +3,12 @@
 use std::{num::NonZeroUsize, path::PathBuf};
 
 use clap::Args;
-use ecotone_lab::{Shard, TableFormat};
+use ecotone_lab::internal::{Shard, TableFormat};
 
 use super::values::{fingerprint, threads};
 
 #[derive(Args)]
-pub struct Sweep {
+pub struct SweepArgs {
     /// A TOML file that names a scenario, a length, seeds and what varies
     pub plan: PathBuf,
     /// The folder for the results. If it has some already, only the others are run
@@ -27,7 +27,7 @@ pub struct Sweep {
     #[arg(long, value_name = "N", value_parser = threads)]
     pub jobs: Option<NonZeroUsize>,
     #[command(flatten)]
-    pub tables: Tables,
+    pub tables: TableArgs,
     /// Print the jobs for another program to do, and read their replies
     #[arg(long, hide = true, requires = "json", conflicts_with = "dry_run")]
     pub delegate: bool,
@@ -37,14 +37,14 @@ pub struct Sweep {
 }
 
 #[derive(Args)]
-pub struct Tables {
+pub struct TableArgs {
     /// Of the time series: csv or parquet. There is a runs.csv either way [default: as before, or csv]
     #[arg(long)]
     pub format: Option<TableFormat>,
 }
 
 #[derive(Args)]
-pub struct SweepJob {
+pub struct SweepJobArgs {
     /// The folder of the scenario that the job on standard input starts from
     pub scenario: PathBuf,
     #[arg(long, value_name = "N", value_parser = threads)]
@@ -52,7 +52,7 @@ pub struct SweepJob {
 }
 
 #[derive(Args)]
-pub struct Merge {
+pub struct MergeArgs {
     /// Folders of one sweep. With one alone, its tables are written again
     #[arg(value_name = "DIR", required = true)]
     pub folders: Vec<PathBuf>,
@@ -60,11 +60,11 @@ pub struct Merge {
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
     #[command(flatten)]
-    pub tables: Tables,
+    pub tables: TableArgs,
 }
 
 #[derive(Args)]
-pub struct Rerun {
+pub struct RerunArgs {
     /// The folder of a sweep
     #[arg(value_name = "DIR")]
     pub folder: PathBuf,
@@ -82,7 +82,7 @@ pub struct Rerun {
 }
 
 #[derive(Args)]
-pub struct Report {
+pub struct ReportArgs {
     /// The folder of a recorded run or of a sweep
     #[arg(value_name = "DIR")]
     pub folder: PathBuf,

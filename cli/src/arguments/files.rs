@@ -6,10 +6,10 @@ use clap::Args;
 use ecotone_agentspeak::Limits;
 use ecotone_world_server::Role;
 
-use super::{Changes, values::not_negative};
+use super::{ChangeArgs, values::not_negative};
 
 #[derive(Args)]
-pub struct Asl {
+pub struct AslArgs {
     /// One for each agent, which is named after it
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
@@ -28,7 +28,7 @@ pub struct Asl {
 }
 
 #[derive(Args)]
-pub struct NewToken {
+pub struct TokenArgs {
     /// Whose it is, for the status
     pub name: String,
     /// What it may do: agent (drive agents), viewer (watch) or operator (anything)
@@ -46,7 +46,7 @@ pub struct NewToken {
 }
 
 #[derive(Args)]
-pub struct New {
+pub struct NewArgs {
     /// The built-in scenario or mind, or the file, to start from
     #[arg(default_value = "meadow")]
     pub scenario: String,
@@ -56,9 +56,9 @@ pub struct New {
 }
 
 #[derive(Args)]
-pub struct Check {
+pub struct CheckArgs {
     /// A file, a FIVE map's folder, or a built-in scenario's name
     pub path: String,
     #[command(flatten)]
-    pub changes: Changes,
+    pub changes: ChangeArgs,
 }

@@ -5,20 +5,20 @@ use std::path::PathBuf;
 use clap::Args;
 use ecotone_five::Dialect;
 
-use super::{Link, Tether};
+use super::{ConnectionArgs, TetherArgs};
 
 #[derive(Args)]
-pub struct Five {
+pub struct FiveArgs {
     #[command(flatten)]
-    pub link: Link,
+    pub connection: ConnectionArgs,
     #[command(flatten)]
-    pub tether: Tether,
+    pub tether: TetherArgs,
     #[command(flatten)]
-    pub xmpp: Xmpp,
+    pub xmpp: XmppArgs,
 }
 
 #[derive(Args)]
-pub struct Xmpp {
+pub struct XmppArgs {
     /// FIVE's file with ServerName, UserName and Password; flags come before it [default: server_config.json, if
     /// there is one]
     #[arg(long, value_name = "FILE", help_heading = "FIVE")]

@@ -14,13 +14,19 @@ use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
 pub use self::{
-    bench::{Bench, BenchCameras, BenchFlock, BenchPaths, BenchRemote, BenchViewers, BenchWorld},
-    clients::{Agents, Link, Set, Tether, View},
-    experiments::{Merge, Report, Rerun, Sweep, SweepJob},
-    files::{Asl, Check, New, NewToken},
-    five::{Five, Xmpp},
-    recordings::{Diff, Explain, Fork, Onward, Replay, Resume},
-    worlds::{Changes, Demo, Keeping, Limit, Machine, Reasons, Scrutiny, Serve, Serving, Simulation, Timing},
+    bench::{
+        BenchCamerasArgs, BenchCommand, BenchFlockArgs, BenchPathsArgs, BenchRemoteArgs, BenchViewersArgs,
+        BenchWorldArgs,
+    },
+    clients::{AgentsArgs, ConnectionArgs, SetArgs, TetherArgs, ViewArgs},
+    experiments::{MergeArgs, ReportArgs, RerunArgs, SweepArgs, SweepJobArgs},
+    files::{AslArgs, CheckArgs, NewArgs, TokenArgs},
+    five::{FiveArgs, XmppArgs},
+    recordings::{ContinueArgs, DiffArgs, ExplainArgs, ForkArgs, ReplayArgs, ResumeArgs},
+    worlds::{
+        ChangeArgs, ComputeArgs, DemoArgs, Limit, RecordingArgs, ServeArgs, ServerArgs, SimulationArgs,
+        TimingArgs, TraceArgs, WhyArgs,
+    },
 };
 
 pub const SERVER_ADDRESS: &str = "127.0.0.1:7420";
@@ -46,54 +52,54 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Start a world, an agent process and the viewer, and print the page's address
-    Demo(Demo),
+    Demo(DemoArgs),
     /// Run a scenario in one process with no ports, as fast as possible
     #[command(mut_arg("backend", |backend| backend.default_value("cpu")))]
-    Run(Simulation),
+    Run(SimulationArgs),
     /// Serve a world to agent processes and viewers
-    Serve(Serve),
+    Serve(ServeArgs),
     /// Drive the agents of a world that is being served
-    Agents(Agents),
+    Agents(AgentsArgs),
     /// Serve the 3D page of a world that is being served, or of a recording
-    View(View),
+    View(ViewArgs),
     /// Let SPADE agents that were written for FIVE drive avatars in a world that is being served
-    Five(Five),
+    Five(FiveArgs),
     /// List the agent processes of a world that is being served, and say whom it is waiting for
-    Status(Link),
+    Status(ConnectionArgs),
     /// Add a token to a file for `serve --tokens`, and print its secret
-    Token(NewToken),
+    Token(TokenArgs),
     /// Change how things fly in a world that is being served
-    Set(Set),
+    Set(SetArgs),
     /// Print a commented scenario file or a shipped AgentSpeak mind, to start from
-    New(New),
+    New(NewArgs),
     /// Validate a scenario, an .asl file or a FIVE map, and say what it holds
-    Check(Check),
+    Check(CheckArgs),
     /// Run AgentSpeak agents with no world, until none has anything left to do
-    Asl(Asl),
+    Asl(AslArgs),
     /// List a run's deaths, tell an agent's life, or show one of its decisions
-    Explain(Explain),
+    Explain(ExplainArgs),
     /// Simulate a recorded run again with no minds, and verify it
-    Replay(Replay),
+    Replay(ReplayArgs),
     /// Go on with a recorded run, after a stop or a crash
-    Resume(Resume),
+    Resume(ResumeArgs),
     /// Branch off a recorded run with another mind, setting or seed
-    Fork(Fork),
+    Fork(ForkArgs),
     /// Say where two recorded runs first differ, and compare how they end
-    Diff(Diff),
+    Diff(DiffArgs),
     /// Run a scenario with many values and seeds, and write their tables
-    Sweep(Sweep),
+    Sweep(SweepArgs),
     /// Do the one run of a sweep that standard input describes
     #[command(hide = true)]
-    SweepJob(SweepJob),
+    SweepJob(SweepJobArgs),
     /// Gather the shards of a sweep, write its tables, and list the runs that are missing
-    Merge(Merge),
+    Merge(MergeArgs),
     /// Do one run of a sweep again, as a full recording
-    Rerun(Rerun),
+    Rerun(RerunArgs),
     /// Draw a recorded run or a sweep on one HTML page
-    Report(Report),
+    Report(ReportArgs),
     /// Measure speed
     #[command(subcommand)]
-    Bench(Bench),
+    Bench(BenchCommand),
     /// Print a script that has your shell complete commands and flags
     Completions {
         /// Which shell
@@ -101,7 +107,7 @@ pub enum Command {
     },
 }
 
-/// With its help complete.
+/// The command line, with the examples added to its help.
 pub fn program() -> clap::Command {
     examples::add_to(Cli::command())
 }

@@ -4,14 +4,15 @@ use std::{net::SocketAddr, num::NonZeroUsize, path::PathBuf};
 
 use clap::{ArgGroup, Args};
 use ecotone_flock::Backend;
+use ecotone_world::internal::schema;
 
 use super::{
-    Changes, Link, Scrutiny, Serving,
+    ChangeArgs, ConnectionArgs, ServerArgs, TraceArgs,
     values::{address, not_negative, threads},
 };
 
 #[derive(Args)]
-pub struct Replay {
+pub struct ReplayArgs {
     /// The folder of a recorded run
     pub run: PathBuf,
     /// Threads to compute on [default: one for each core]
@@ -27,9 +28,9 @@ pub struct Replay {
         .args(["deadline", "patience", "max_lag", "pace", "wait_for", "metrics", "tokens", "tls_cert", "insecure"])
         .requires("listen")
 ))]
-pub struct Onward {
+pub struct ContinueArgs {
     #[command(flatten)]
-    pub from: Replay,
+    pub from: ReplayArgs,
     /// Go on for this many more ticks [default: to where the run was to end]
     #[arg(long, value_name = "N", conflicts_with = "seconds")]
     pub ticks: Option<u64>,
@@ -41,19 +42,19 @@ pub struct Onward {
     #[arg(long, value_name = "SPECIES=MIND")]
     pub mind: Vec<String>,
     #[command(flatten)]
-    pub scrutiny: Scrutiny,
+    pub trace: TraceArgs,
     /// Serve the world here, as `serve` does, once the minds that clients brought to the run are back. Without this
     /// its own minds drive everybody, as fast as they can
     #[arg(long, value_name = "ADDR", value_parser = address)]
     pub listen: Option<SocketAddr>,
     #[command(flatten)]
-    pub serving: Serving,
+    pub serving: ServerArgs,
 }
 
 #[derive(Args)]
-pub struct Resume {
+pub struct ResumeArgs {
     #[command(flatten)]
-    pub onward: Onward,
+    pub continuation: ContinueArgs,
     /// Drop the oldest of the log and the checkpoints beyond this many megabytes, those already there included
     /// [default: keep all]
     #[arg(long, value_name = "MB", value_parser = clap::value_parser!(u64).range(1..=1 << 40))]
@@ -61,7 +62,7 @@ pub struct Resume {
 }
 
 #[derive(Args)]
-pub struct Fork {
+pub struct ForkArgs {
     /// The last tick that the fork shares with the run
     #[arg(long, value_name = "T")]
     pub tick: u64,
@@ -69,16 +70,16 @@ pub struct Fork {
     #[arg(long, value_name = "NEW")]
     pub out: Option<PathBuf>,
     #[command(flatten)]
-    pub changes: Changes,
+    pub changes: ChangeArgs,
     /// What computes the flock: auto, cpu or gpu [default: as in the run]
     #[arg(long)]
     pub backend: Option<Backend>,
     #[command(flatten)]
-    pub onward: Onward,
+    pub continuation: ContinueArgs,
 }
 
 #[derive(Args)]
-pub struct Diff {
+pub struct DiffArgs {
     /// The folder of a recorded run
     #[arg(value_name = "A")]
     pub one: PathBuf,
@@ -88,7 +89,7 @@ pub struct Diff {
 }
 
 #[derive(Args)]
-pub struct Explain {
+pub struct ExplainArgs {
     /// The folder of a recorded run. Without one, the world at --server is asked
     pub run: Option<PathBuf>,
     /// Tell this agent's life. Without this, deaths are listed
@@ -103,13 +104,19 @@ pub struct Explain {
     /// List only the deaths of this species
     #[arg(long, value_name = "NAME", conflicts_with = "agent")]
     pub species: Option<String>,
-    /// List only the deaths of this cause: hunger, thirst, age, eaten or exhaustion
-    #[arg(long, conflicts_with = "agent")]
+    #[arg(long, conflicts_with = "agent", help = cause_help())]
     pub cause: Option<String>,
     /// How many deaths to list
     #[arg(long, value_name = "N", default_value_t = 20, conflicts_with = "agent")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=10_000))]
     pub most: u32,
     #[command(flatten)]
-    pub link: Link,
+    pub connection: ConnectionArgs,
+}
+
+fn cause_help() -> String {
+    let schema = schema();
+    let mut names = schema.cause_names();
+    let last = names.pop().unwrap_or_default();
+    format!("List only the deaths of this cause: {} or {last}", names.join(", "))
 }

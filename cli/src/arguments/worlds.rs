@@ -7,12 +7,12 @@ use ecotone_flock::Backend;
 use ecotone_recording::{Deadline, Timeouts};
 
 use super::{
-    SERVER_ADDRESS, Tether, Xmpp,
+    SERVER_ADDRESS, TetherArgs, XmppArgs,
     values::{address, deadline, duration, lag, not_negative, pace, positive, threads},
 };
 
 #[derive(Args, Clone)]
-pub struct Changes {
+pub struct ChangeArgs {
     /// The seed, in place of the scenario's
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=i64::MAX as u64))]
     pub seed: Option<u64>,
@@ -22,7 +22,7 @@ pub struct Changes {
 }
 
 #[derive(Args, Clone)]
-pub struct Machine {
+pub struct ComputeArgs {
     /// Threads to compute on [default: one for each core]
     #[arg(long, value_name = "N", value_parser = threads)]
     pub threads: Option<NonZeroUsize>,
@@ -38,12 +38,12 @@ fn cpu_without_deadline(backend: Arg) -> Arg {
 }
 
 #[derive(Args, Clone)]
-pub struct Simulation {
+pub struct SimulationArgs {
     /// A built-in scenario's name, a file, or a FIVE map's folder
     #[arg(default_value = "meadow")]
     pub scenario: String,
     #[command(flatten)]
-    pub changes: Changes,
+    pub changes: ChangeArgs,
     /// Stop after this many ticks
     #[arg(long, value_name = "N", conflicts_with = "seconds")]
     pub ticks: Option<u64>,
@@ -51,7 +51,7 @@ pub struct Simulation {
     #[arg(long, value_name = "S", value_parser = not_negative)]
     pub seconds: Option<f64>,
     #[command(flatten)]
-    pub machine: Machine,
+    pub compute: ComputeArgs,
     /// Record into this folder, which must be new or empty
     #[arg(long, value_name = "RUN")]
     pub out: Option<PathBuf>,
@@ -62,12 +62,12 @@ pub struct Simulation {
     #[arg(long, value_name = "S", default_value_t = 30.0, value_parser = positive)]
     pub checkpoint_seconds: f64,
     #[command(flatten)]
-    pub scrutiny: Scrutiny,
+    pub trace: TraceArgs,
 }
 
 /// How a server records without `--out`.
 #[derive(Args, Clone)]
-pub struct Keeping {
+pub struct RecordingArgs {
     /// Without --out, record into a new folder in this one
     #[arg(long, value_name = "DIR", env = "ECOTONE_RUNS", default_value = "runs")]
     pub runs: PathBuf,
@@ -82,23 +82,23 @@ pub struct Keeping {
 }
 
 #[derive(Args, Clone)]
-pub struct Scrutiny {
+pub struct TraceArgs {
     #[command(flatten)]
-    pub reasons: Reasons,
+    pub reasons: WhyArgs,
     /// Give each decision of these agents an OpenTelemetry span
     #[arg(long, value_name = "ID,ID", value_delimiter = ',')]
     pub trace_agents: Vec<u64>,
 }
 
 #[derive(Args, Clone)]
-pub struct Reasons {
+pub struct WhyArgs {
     /// Log each choice of plan that these agents' AgentSpeak minds make in this process
     #[arg(long, value_name = "ID,ID", value_delimiter = ',')]
     pub why: Vec<u64>,
 }
 
 #[derive(Args, Clone)]
-pub struct Timing {
+pub struct TimingArgs {
     /// How long a tick waits for agents' answers, in milliseconds, or `none` for ever [default: 100 at a pace of 1; at
     /// any other, until a process is taken for dead]
     #[arg(long, value_name = "MS|none", value_parser = deadline)]
@@ -118,7 +118,7 @@ pub struct Timing {
     pub paused: bool,
 }
 
-impl Timing {
+impl TimingArgs {
     pub fn timeouts(&self) -> Timeouts {
         let mut stated = Timeouts::default();
         stated.deadline = self.deadline;
@@ -134,13 +134,13 @@ pub struct Limit<T>(pub Option<T>);
 
 #[derive(Parser)]
 #[command(mut_arg("backend", cpu_without_deadline))]
-pub struct Demo {
+pub struct DemoArgs {
     #[command(flatten)]
-    pub simulation: Simulation,
+    pub simulation: SimulationArgs,
     #[command(flatten)]
-    pub keeping: Keeping,
+    pub recording: RecordingArgs,
     #[command(flatten)]
-    pub timing: Timing,
+    pub timing: TimingArgs,
     /// Where to serve the page [default: 127.0.0.1:7421, or any free port if that is taken]. With port 0 the world takes a free port too
     #[arg(long, value_name = "ADDR", value_parser = address)]
     pub listen: Option<SocketAddr>,
@@ -151,27 +151,27 @@ pub struct Demo {
     #[arg(long, help_heading = "FIVE")]
     pub five: bool,
     #[command(flatten)]
-    pub xmpp: Xmpp,
+    pub xmpp: XmppArgs,
 }
 
 #[derive(Args)]
 #[command(mut_arg("backend", cpu_without_deadline))]
-pub struct Serve {
+pub struct ServeArgs {
     #[command(flatten)]
-    pub simulation: Simulation,
+    pub simulation: SimulationArgs,
     #[command(flatten)]
-    pub keeping: Keeping,
+    pub recording: RecordingArgs,
     /// Where to listen; port 0 picks a free one
     #[arg(long, value_name = "ADDR", default_value = SERVER_ADDRESS, value_parser = address)]
     pub listen: SocketAddr,
     #[command(flatten)]
-    pub serving: Serving,
+    pub serving: ServerArgs,
 }
 
 #[derive(Args)]
-pub struct Serving {
+pub struct ServerArgs {
     #[command(flatten)]
-    pub timing: Timing,
+    pub timing: TimingArgs,
     /// Wait for this many agent processes before the first tick
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub wait_for: usize,
@@ -191,5 +191,5 @@ pub struct Serving {
     #[arg(long, conflicts_with = "tokens", help_heading = "Access")]
     pub insecure: bool,
     #[command(flatten)]
-    pub tether: Tether,
+    pub tether: TetherArgs,
 }

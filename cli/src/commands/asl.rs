@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use anyhow::Result;
-use ecotone_agentspeak::{Diagnostic, Limits, Output as Said, Program, Society, Sources};
+use ecotone_agentspeak::{Diagnostic, Limits, Output as AgentOutput, Program, Society, Sources};
 use serde_json::json;
 
-use crate::{arguments::Asl, failure::BadInput, output::Output};
+use crate::{arguments::AslArgs, failure::BadInput, output::Output};
 
 pub fn is_source(path: &str) -> bool {
     Sources::is_file_name(path)
@@ -14,7 +14,11 @@ pub fn is_source(path: &str) -> bool {
 
 fn compile(path: &Path, output: Output) -> Result<Program> {
     let program = ecotone_agent_runtime::compile(Sources::read(path)?)?;
-    program.warnings().iter().filter(|_| !output.json).for_each(|warning| eprintln!("warning: {warning}"));
+    if !output.json {
+        for warning in program.warnings() {
+            eprintln!("warning: {warning}");
+        }
+    }
     Ok(program)
 }
 
@@ -23,16 +27,17 @@ pub fn check(path: &str, output: Output) -> Result<()> {
     let [beliefs, rules, goals, plans] = program.counts();
     let warning = |Diagnostic { file, line, column, message, .. }: &Diagnostic| json!({ "file": file, "line": line, "column": column, "message": message });
     let warnings: Vec<_> = program.warnings().iter().map(warning).collect();
-    output.say(
+    output.print(
         &json!({ "beliefs": beliefs, "rules": rules, "goals": goals, "plans": plans, "warnings": warnings }),
         &format!("{path} is sound. Beliefs: {beliefs}, rules: {rules}, goals: {goals}, plans: {plans}"),
     )
 }
 
-pub fn asl(arguments: &Asl, output: Output) -> Result<()> {
+pub fn asl(arguments: &AslArgs, output: Output) -> Result<()> {
     let mut limits = Limits::ALONE;
     limits.steps = arguments.max_steps;
-    let (mut society, mut names) = (Society::new(arguments.seed, limits), Vec::new());
+    let mut society = Society::new(arguments.seed, limits);
+    let mut names = Vec::new();
     for path in &arguments.files {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         if names.contains(&name) {
@@ -47,12 +52,14 @@ pub fn asl(arguments: &Asl, output: Output) -> Result<()> {
     let mut result = Ok(());
     while result.is_ok() {
         let mut show = |name: &str, said| match said {
-            Said::Print(text) if result.is_ok() => {
-                result = output.say(&json!({ "agent": name, "text": text }), &format!("[{name}] {text}"));
+            AgentOutput::Print(text) if result.is_ok() => {
+                result = output.print(&json!({ "agent": name, "text": text }), &format!("[{name}] {text}"));
             }
-            Said::Warning(text) => tracing::warn!("[{name}] {text}"),
-            Said::Action(action) => tracing::info!("[{name}] does {action}, with no world to do it in"),
-            Said::Reason(deliberation) => eprintln!("[{name}] {deliberation}"),
+            AgentOutput::Warning(text) => tracing::warn!("[{name}] {text}"),
+            AgentOutput::Action(action) => {
+                tracing::info!("[{name}] does {action}, with no world to do it in")
+            }
+            AgentOutput::Reason(deliberation) => eprintln!("[{name}] {deliberation}"),
             _ => {}
         };
         if !society.step(arguments.seconds.unwrap_or(f64::INFINITY), &mut show) {

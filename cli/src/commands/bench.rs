@@ -1,178 +1,221 @@
-//! `ecotone bench`. `docs/performance.md` gives the methods.
+//! `ecotone bench`. The crate `ecotone-bench` does the measuring.
 
-use std::time::Instant;
+use std::{process::Command, time::Instant};
 
 use anyhow::Result;
 use ecotone_agent_runtime::Minds;
-use ecotone_recording::Plan;
-use ecotone_world::{FlockGauge, World, internal::PathBenchmark};
+use ecotone_bench::internal::{
+    self as bench, CameraBenchmark, CameraResult, CameraSettings, FlockResult, PathsResult, RunLength,
+    ViewerResult, ViewerSettings, Workload, peak_megabytes,
+};
+use ecotone_lab::internal::build_world;
 use ecotone_world_server::LiveWorld;
 use serde_json::json;
 
 use crate::{
-    arguments::{BenchFlock, BenchPaths, BenchWorld, Changes},
+    arguments::{
+        BenchCamerasArgs, BenchFlockArgs, BenchPathsArgs, BenchRemoteArgs, BenchViewersArgs, BenchWorldArgs,
+    },
+    failure::BadInput,
     output::{Output, grouped},
-    setup,
+    setup, signals,
 };
 
-/// The files give lengths to between four and eight decimals.
-const LENGTH_TOLERANCE: f64 = 1e-3;
-pub const REACTIVE_FOXES: &str = "species.fox.mind=reactive";
-
-pub fn flock(arguments: &BenchFlock, output: Output) -> Result<()> {
-    let &BenchFlock { dims, count, steps, seed, ref machine } = arguments;
-    let threads = setup::threads(machine.threads)?;
-    let result = setup::in_pool(|| ecotone_flock::benchmark(dims, count, steps, machine.backend, seed))?;
-    let rate = FlockRate {
-        count: count as u64,
-        threads,
-        rate: result.boid_steps_per_second,
-        neighbours: result.mean_neighbours,
-        state_hash: format!("{:016x}", result.state_hash),
-        adapter: result.adapter,
-    };
-    rate.print(&format!("in {dims}D"), output)
+pub fn flock(arguments: &BenchFlockArgs, output: Output) -> Result<()> {
+    let &BenchFlockArgs { dims, count, steps, seed, ref compute } = arguments;
+    let threads = setup::init_threads(compute.threads)?;
+    let result = bench::flock(dims, count, steps, compute.backend, seed)?;
+    print_flock(result, &format!("in {dims}D"), threads, output)
 }
 
-struct FlockRate {
-    count: u64,
-    threads: usize,
-    /// Boid-steps a second.
-    rate: f64,
-    neighbours: f64,
-    state_hash: String,
-    adapter: String,
+pub fn murmuration(arguments: &BenchWorldArgs, output: Output) -> Result<()> {
+    let (world, threads) = set_up(Workload::Murmuration, arguments)?;
+    print_flock(bench::murmuration(world, run_length(arguments))?, "under the full rule", threads, output)
 }
 
-impl FlockRate {
-    fn print(self, manner: &str, output: Output) -> Result<()> {
-        let Self { count, threads, rate, neighbours, state_hash, adapter } = self;
-        let step_ms = 1000.0 * count as f64 / rate;
-        let json = json!({
-            "count": count,
-            "threads": threads,
-            "boid_steps_per_second": rate,
-            "milliseconds_per_step": step_ms,
-            "mean_neighbours": neighbours,
-            "peak_megabytes": peak_megabytes(),
-            "state_hash": state_hash,
-            "adapter": adapter,
-        });
-        let [count, rate] = [count, rate as u64].map(grouped);
-        let text = format!(
-            "{count} boids {manner} on {adapter} (threads: {threads})\n{rate} boid-steps a second, or {step_ms:.2} ms a \
-             step, with {neighbours:.1} neighbours each\nstate hash {state_hash}"
-        );
-        output.say(&json, &text)
-    }
-}
-
-/// A scenario that has been run against the clock.
-struct Timed {
-    world: World,
-    threads: usize,
-    ticks: u64,
-    /// In real seconds.
-    elapsed: f64,
-    decisions: u64,
-    animal_ticks: u64,
-}
-
-/// A scenario at the size that was asked for, and the number of threads. The user's changes come after `usual`.
-pub fn grown(scenario: &str, usual: &[String], arguments: &BenchWorld) -> Result<(LiveWorld, usize)> {
-    let changes = Changes { set: [usual, &arguments.changes.set].concat(), ..arguments.changes };
-    let scenario = setup::scenario(scenario, &changes)?.grown_to(arguments.count)?;
-    let threads = setup::threads(arguments.machine.threads)?;
-    let world = World::new(&scenario, arguments.machine.backend)?;
-    let host = Minds::built_in().host(&world.info())?;
-    let mut world = LiveWorld::new(world, host);
-    if let Some(folder) = &arguments.out {
-        world = world.record(folder, Plan::default(), None)?;
-    }
-    Ok((world, threads))
-}
-
-impl Timed {
-    fn run(scenario: &str, usual: &[String], arguments: &BenchWorld) -> Result<Self> {
-        let (mut world, threads) = grown(scenario, usual, arguments)?;
-        let info = world.info();
-        let ticks = info.ticks_in(arguments.seconds).max(1);
-        setup::in_pool(|| {
-            (0..info.ticks_in(arguments.warm_up)).try_for_each(|_| world.advance())?;
-            let (started, decisions_before, mut animal_ticks) = (Instant::now(), world.decisions(), 0);
-            for _ in 0..ticks {
-                animal_ticks += world.census().animals.iter().sum::<u64>();
-                world.advance()?;
-            }
-            let world = world.finish()?.world;
-            let (elapsed, decisions) =
-                (started.elapsed().as_secs_f64(), world.decisions() - decisions_before);
-            Ok(Self { world, threads, ticks, elapsed, decisions, animal_ticks })
-        })
-    }
-}
-
-pub fn murmuration(arguments: &BenchWorld, output: Output) -> Result<()> {
-    let Timed { world, threads, ticks, elapsed, animal_ticks, .. } =
-        Timed::run("murmuration", &[], arguments)?;
-    let (rate, count, adapter) =
-        (animal_ticks as f64 / elapsed, animal_ticks / ticks, world.adapter().unwrap_or_default());
-    let neighbours =
-        FlockGauge::default().read(&world)?.first().map_or(0.0, |flock| flock.measures.mean_neighbours);
-    let result =
-        FlockRate { count, threads, rate, neighbours, adapter, state_hash: world.state_hash()?.to_string() };
-    result.print("under the full rule", output)
-}
-
-pub fn ecosystem(arguments: &BenchWorld, output: Output) -> Result<()> {
-    let Timed { world, threads, ticks, elapsed, decisions, animal_ticks } =
-        Timed::run("meadow", &[REACTIVE_FOXES.into()], arguments)?;
-    let (info, state_hash) = (world.info(), world.state_hash()?.to_string());
-    let [decision_rate, tick_rate] = [decisions, animal_ticks].map(|count| count as f64 / elapsed);
-    let multiple = ticks as f64 * info.tick_seconds / elapsed;
+fn print_flock(result: FlockResult, manner: &str, threads: usize, output: Output) -> Result<()> {
+    let FlockResult { count, boid_steps_per_second: rate, mean_neighbours, state_hash, adapter } = result;
+    let step_ms = 1000.0 * count as f64 / rate;
     let json = json!({
-        "animals": animal_ticks / ticks,
-        "width": info.width,
-        "depth": info.depth,
-        "ticks": ticks,
+        "count": count,
         "threads": threads,
-        "decisions": decisions,
-        "animal_ticks": animal_ticks,
-        "decisions_per_second": decision_rate,
-        "animal_ticks_per_second": tick_rate,
-        "real_time_multiple": multiple,
+        "boid_steps_per_second": rate,
+        "milliseconds_per_step": step_ms,
+        "mean_neighbours": mean_neighbours,
+        "peak_megabytes": peak_megabytes(),
+        "state_hash": state_hash,
+        "adapter": adapter,
+    });
+    let [count, rate] = [count, rate as u64].map(grouped);
+    let text = format!(
+        "{count} boids {manner} on {adapter} (threads: {threads})\n{rate} boid-steps a second, or {step_ms:.2} ms a \
+         step, with {mean_neighbours:.1} neighbours each\nstate hash {state_hash}"
+    );
+    output.print(&json, &text)
+}
+
+pub fn ecosystem(arguments: &BenchWorldArgs, output: Output) -> Result<()> {
+    let (world, threads) = set_up(Workload::Ecosystem, arguments)?;
+    let result = bench::ecosystem(world, run_length(arguments))?;
+    let json = json!({
+        "animals": result.animals,
+        "width": result.width,
+        "depth": result.depth,
+        "ticks": result.ticks,
+        "threads": threads,
+        "decisions": result.decisions,
+        "animal_ticks": result.animal_ticks,
+        "decisions_per_second": result.decisions_per_second,
+        "animal_ticks_per_second": result.animal_ticks_per_second,
+        "real_time_multiple": result.real_time_multiple,
+        "peak_megabytes": peak_megabytes(),
+        "state_hash": result.state_hash,
+    });
+    let text = format!(
+        "{} animals on {} by {} tiles (threads: {threads})\n{} decisions and {} animal-ticks a second, at {:.1} times \
+         real time\nstate hash {}",
+        grouped(result.animals),
+        result.width,
+        result.depth,
+        grouped(result.decisions_per_second as u64),
+        grouped(result.animal_ticks_per_second as u64),
+        result.real_time_multiple,
+        result.state_hash,
+    );
+    output.print(&json, &text)
+}
+
+pub fn remote(arguments: &BenchRemoteArgs, output: Output) -> Result<()> {
+    let (world, threads) = set_up(Workload::Ecosystem, &arguments.world)?;
+    let clients = usize::from(arguments.clients);
+    let command = client_command(arguments)?;
+    let result = bench::remote(world, run_length(&arguments.world), clients, command, signals::catch()?)?;
+    let json = json!({
+        "animals": result.animals,
+        "clients": clients,
+        "threads": threads,
+        "ticks": result.ticks,
+        "decisions": result.decisions,
+        "decisions_per_second": result.decisions_per_second,
+        "ticks_per_second": result.ticks_per_second,
+        "state_hash": result.state_hash,
+    });
+    let text = format!(
+        "{} animals over gRPC (agent processes: {clients}, threads: {threads})\n{} decisions and {:.1} ticks a second\n\
+         state hash {}",
+        grouped(result.animals),
+        grouped(result.decisions_per_second as u64),
+        result.ticks_per_second,
+        result.state_hash,
+    );
+    output.print(&json, &text)
+}
+
+/// `--command`, or else this program's `agents`.
+fn client_command(arguments: &BenchRemoteArgs) -> Result<Command> {
+    let mut words = arguments.command.as_deref().unwrap_or_default().split_whitespace();
+    if let Some(program) = words.next() {
+        let mut command = Command::new(program);
+        command.args(words);
+        return Ok(command);
+    }
+    let mut command = Command::new(std::env::current_exe()?);
+    command.args(["agents", "--quiet", "--tethered", "--every-ticks", &arguments.every_ticks.to_string()]);
+    Ok(command)
+}
+
+pub fn cameras(arguments: &BenchCamerasArgs, output: Output) -> Result<()> {
+    let &BenchCamerasArgs { avatars, period, seconds, pace, .. } = arguments;
+    let started = Instant::now();
+    let threads = setup::init_threads(arguments.compute.threads)?;
+    let scenario = setup::scenario(&arguments.scenario, &arguments.changes)?;
+    let world = build_world(&scenario, arguments.compute.backend, &Minds::built_in())?;
+    let load_ms = started.elapsed().as_secs_f64() * 1000.0;
+    let Some(benchmark) = CameraBenchmark::new(world, CameraSettings { avatars, period, seconds, pace })
+    else {
+        return Err(BadInput(format!("{} has no map with objects to look at", arguments.scenario)).into());
+    };
+    let CameraResult {
+        objects,
+        pictures,
+        skipped,
+        pictures_per_second,
+        pace,
+        median_delay_ms,
+        worst_delay_ms,
+        mean_jpeg_bytes,
+    } = benchmark.run(signals::catch()?)?;
+
+    let json = json!({
+        "objects": objects,
+        "load_ms": load_ms,
+        "avatars": avatars,
+        "threads": threads,
+        "pictures": pictures,
+        "skipped": skipped,
+        "pictures_per_second": pictures_per_second,
+        "pace": pace,
+        "median_delay_ms": median_delay_ms,
+        "worst_delay_ms": worst_delay_ms,
+        "mean_jpeg_bytes": mean_jpeg_bytes,
+        "peak_megabytes": peak_megabytes(),
+    });
+    let [objects, pictures] = [objects, pictures].map(|count| grouped(count as u64));
+    let text = format!(
+        "{objects} objects loaded in {load_ms:.0} ms (threads: {threads})\n{pictures} pictures from {avatars} avatars, \
+         {pictures_per_second:.0} a second, and {skipped} skipped\nthe world ran at {pace:.2} times real time, and a \
+         picture came {median_delay_ms:.0} ms after its tick (worst: {worst_delay_ms:.0} ms)"
+    );
+    output.print(&json, &text)
+}
+
+pub fn viewers(arguments: &BenchViewersArgs, output: Output) -> Result<()> {
+    let &BenchViewersArgs { count, subscribers, frozen, seconds, warm_up, pace, .. } = arguments;
+    let threads = setup::init_threads(arguments.compute.threads)?;
+    let scenario = setup::scenario(&arguments.scenario, &arguments.changes)?.grown_to(count)?;
+    let world = build_world(&scenario, arguments.compute.backend, &Minds::built_in())?;
+    let settings =
+        ViewerSettings { length: RunLength { warm_up, seconds }, pace: pace.0, subscribers, frozen };
+    let ViewerResult { frozen, ticks_per_second, frames_per_second, bytes_per_moving_agent, state_hash } =
+        bench::viewers(world, settings, signals::catch()?)?;
+
+    let json = json!({
+        "count": count,
+        "threads": threads,
+        "subscribers": subscribers,
+        "ticks_per_second": ticks_per_second,
+        "frames_per_second": frames_per_second,
+        "bytes_per_moving_agent": bytes_per_moving_agent,
         "peak_megabytes": peak_megabytes(),
         "state_hash": state_hash,
     });
-    let [mean, decision_rate, tick_rate] =
-        [animal_ticks / ticks, decision_rate as u64, tick_rate as u64].map(grouped);
     let text = format!(
-        "{mean} animals on {} by {} tiles (threads: {threads})\n{decision_rate} decisions and {tick_rate} animal-ticks \
-         a second, at {multiple:.1} times real time\nstate hash {state_hash}",
-        info.width, info.depth
+        "{ticks_per_second:.1} ticks a second, with {subscribers} subscribers of which {frozen} read nothing (threads: \
+         {threads})\n{frames_per_second:.1} frames a second each, and {bytes_per_moving_agent:.2} bytes a frame for each \
+         agent that moved\nstate hash {state_hash}"
     );
-    output.say(&json, &text)
+    output.print(&json, &text)
 }
 
-/// The most memory that this process has held, where the system says.
-pub fn peak_megabytes() -> Option<u64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?;
-    Some(kibibytes.parse::<u64>().ok()? * 1024 / 1_000_000)
-}
-
-pub fn paths(arguments: &BenchPaths, output: Output) -> Result<()> {
-    let benchmark = PathBenchmark::read(&arguments.map, &arguments.scen)?;
-    let started = Instant::now();
-    let lengths = benchmark.lengths();
-    let rate = lengths.len() as f64 / started.elapsed().as_secs_f64();
-    let agrees = |(found, published): &(&Option<f64>, &f64)| {
-        found.is_some_and(|found| (found - *published).abs() < LENGTH_TOLERANCE)
-    };
-    let optimal = lengths.iter().zip(benchmark.published()).filter(agrees).count();
-    let [routes, agreeing, speed] = [lengths.len() as u64, optimal as u64, rate as u64].map(grouped);
-    output.say(
-        &json!({ "lengths": lengths, "queries_per_second": rate, "as_published": optimal }),
-        &format!("{routes} routes at {speed} a second; {agreeing} have the published length"),
+pub fn paths(arguments: &BenchPathsArgs, output: Output) -> Result<()> {
+    let PathsResult { lengths, queries_per_second, as_published } =
+        bench::paths(&arguments.map, &arguments.scen)?;
+    let [routes, agreeing, rate] =
+        [lengths.len() as u64, as_published as u64, queries_per_second as u64].map(grouped);
+    output.print(
+        &json!({ "lengths": lengths, "queries_per_second": queries_per_second, "as_published": as_published }),
+        &format!("{routes} routes at {rate} a second; {agreeing} have the published length"),
     )
+}
+
+/// The workload's world at the size that was asked for, and the number of threads.
+fn set_up(workload: Workload, arguments: &BenchWorldArgs) -> Result<(LiveWorld, usize)> {
+    let scenario = workload.scenario(arguments.count, &arguments.changes.set, arguments.changes.seed)?;
+    let threads = setup::init_threads(arguments.compute.threads)?;
+    let world = bench::build_world(&scenario, arguments.compute.backend, arguments.out.as_deref())?;
+    Ok((world, threads))
+}
+
+fn run_length(arguments: &BenchWorldArgs) -> RunLength {
+    RunLength { warm_up: arguments.warm_up, seconds: arguments.seconds }
 }

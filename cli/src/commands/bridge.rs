@@ -10,25 +10,26 @@ use ecotone_five::{Bridge, CONFIG_FILE, Settings};
 use serde_json::json;
 
 use crate::{
-    arguments::{Five, Xmpp},
-    interrupt::Interrupt,
+    arguments::{FiveArgs, XmppArgs},
     output::{Output, grouped},
+    signals,
 };
 
-pub fn bridge(arguments: Five, output: Output) -> anyhow::Result<()> {
-    let (world, tethered) = (arguments.link.address(), arguments.tether.tethered);
+pub fn bridge(arguments: FiveArgs, output: Output) -> anyhow::Result<()> {
+    let world = arguments.connection.address();
+    let tethered = arguments.tether.tethered;
     let server = world.to_string();
     let bridge = Bridge::new(world, &settings(arguments.xmpp))?.ending_with_its_world(tethered);
     let jid = bridge.jid();
     // Agents are served even if nobody reads this.
     let ready = || {
         _ = output
-            .say(&json!({ "jid": jid, "server": server }), &format!("FIVE's agents can write to {jid}."));
+            .print(&json!({ "jid": jid, "server": server }), &format!("FIVE's agents can write to {jid}."));
     };
-    let counts = bridge.run(ready, Interrupt::catch()?.tethered(tethered).wait())?;
+    let counts = bridge.run(ready, signals::catch_tethered(tethered)?.wait())?;
     let [commands, positions, pictures, errors] =
         [counts.commands, counts.positions, counts.pictures, counts.errors].map(grouped);
-    output.say(
+    output.print(
         &json!({
             "commands": counts.commands,
             "positions": counts.positions,
@@ -42,7 +43,7 @@ pub fn bridge(arguments: Five, output: Output) -> anyhow::Result<()> {
 }
 
 /// Gives a child `ecotone five` the same settings.
-pub fn pass_on(xmpp: &Xmpp, map_folder: Option<&Path>, command: &mut Command) {
+pub fn pass_on(xmpp: &XmppArgs, map_folder: Option<&Path>, command: &mut Command) {
     let config = xmpp.config.clone().or_else(|| config_in(map_folder?));
     let values = [
         ("--config=", config.map(PathBuf::into_os_string)),
@@ -52,17 +53,26 @@ pub fn pass_on(xmpp: &Xmpp, map_folder: Option<&Path>, command: &mut Command) {
         ("--dialect=", xmpp.dialect.map(|dialect| dialect.to_string().into())),
     ];
     for (flag, value) in values {
-        command.args(value.map(|value| OsString::from_iter([flag.into(), value])));
+        if let Some(value) = value {
+            command.arg(OsString::from_iter([flag.into(), value]));
+        }
     }
-    command.args(xmpp.xmpp_insecure.then_some("--xmpp-insecure"));
-    command.envs(xmpp.password.iter().map(|password| ("ECOTONE_XMPP_PASSWORD", password)));
+    if xmpp.xmpp_insecure {
+        command.arg("--xmpp-insecure");
+    }
+    if let Some(password) = &xmpp.password {
+        command.env("ECOTONE_XMPP_PASSWORD", password);
+    }
 }
 
-fn settings(xmpp: Xmpp) -> Settings {
+fn settings(xmpp: XmppArgs) -> Settings {
     let mut settings = Settings::default();
     settings.config = xmpp.config.or_else(|| config_in(Path::new("")));
-    (settings.jid, settings.password, settings.address) = (xmpp.jid, xmpp.password, xmpp.xmpp_server);
-    (settings.certificate, settings.insecure) = (xmpp.xmpp_ca, xmpp.xmpp_insecure);
+    settings.jid = xmpp.jid;
+    settings.password = xmpp.password;
+    settings.address = xmpp.xmpp_server;
+    settings.certificate = xmpp.xmpp_ca;
+    settings.insecure = xmpp.xmpp_insecure;
     settings.dialect = xmpp.dialect.unwrap_or_default();
     settings
 }

@@ -1,32 +1,32 @@
 //! `ecotone replay` and `ecotone diff`.
 
 use anyhow::Result;
-use ecotone_lab::{Comparison, Divergence, LabError, Replayed};
+use ecotone_lab::{Comparison, Divergence, LabError, Replayed, internal::in_pool};
 use ecotone_recording::{Recording, RecordingError};
-use ecotone_world::{Cause, World};
+use ecotone_world::World;
 use serde_json::json;
 
 use crate::{
-    arguments::{Diff, Replay},
+    arguments::{DiffArgs, ReplayArgs},
     output::{Output, grouped, table},
     setup, summary,
 };
 
 const MAX_SETTINGS_SHOWN: usize = 12;
 
-pub fn replay(arguments: &Replay, output: Output) -> Result<()> {
-    setup::threads(arguments.threads)?;
+pub fn replay(arguments: &ReplayArgs, output: Output) -> Result<()> {
+    setup::init_threads(arguments.threads)?;
     let bar = output.progress_bar()?;
     let show = |done, all| {
         bar.set_length(all);
         bar.set_position(done);
     };
-    let replayed = setup::in_pool(|| ecotone_lab::replay(&arguments.run, show));
+    let replayed = in_pool(|| ecotone_lab::replay(&arguments.run, show));
     drop(bar);
-    if let (Err(error @ LabError::Recording(RecordingError::Diverged { tick, .. })), true) =
-        (&replayed, output.json)
+    if output.json
+        && let Err(error @ LabError::Recording(RecordingError::Diverged { tick, .. })) = &replayed
     {
-        output.say(
+        output.print(
             &json!({ "ticks": tick, "state_hash": null, "verified": false, "problem": error.to_string() }),
             "",
         )?;
@@ -44,15 +44,16 @@ pub fn replay(arguments: &Replay, output: Output) -> Result<()> {
         "Verified ticks {first} to {last}: every birth, meal and death is as recorded, as are the state hashes \
          ({hashes} of them)\nstate hash {state_hash}"
     );
-    output.say(&json, &text)
+    output.print(&json, &text)
 }
 
-pub fn diff(arguments: &Diff, output: Output) -> Result<()> {
+pub fn diff(arguments: &DiffArgs, output: Output) -> Result<()> {
     let runs = [Recording::open(&arguments.one)?, Recording::open(&arguments.other)?];
     let Comparison { first_tick, last_ticks, outside_minds, outcomes, divergence, .. } =
-        setup::in_pool(|| ecotone_lab::diff(runs.each_ref()))?;
+        in_pool(|| ecotone_lab::diff(runs.each_ref()))?;
     let settings = outcomes[0].scenario().differences(outcomes[1].scenario());
-    let (last_tick, info) = (outcomes[0].tick(), outcomes[0].info());
+    let last_tick = outcomes[0].tick();
+    let info = outcomes[0].info();
     let species = |divergence: &Divergence| {
         let species = divergence.difference.agent.map(|(_, species)| usize::from(species));
         species.and_then(|species| info.species.get(species)).map(|species| species.name.clone())
@@ -95,16 +96,19 @@ pub fn diff(arguments: &Diff, output: Output) -> Result<()> {
         text += &format!("  A ends at tick {one}, and B at tick {other}\n");
     }
     text += &match &divergence {
-        Some(divergence) => parting(divergence, species(divergence)),
+        Some(divergence) => describe_divergence(divergence, species(divergence)),
         None => format!("\nTheir worlds are the same from tick {first_tick} to {last_tick}.\n"),
     };
-    output.say(
+    output.print(
         &json,
         &format!("{text}\nAt tick {last_tick}, the last that both reach:\n{}", side_by_side(&outcomes)),
     )
 }
 
-fn parting(Divergence { tick, difference, decisions, .. }: &Divergence, species: Option<String>) -> String {
+fn describe_divergence(
+    Divergence { tick, difference, decisions, .. }: &Divergence,
+    species: Option<String>,
+) -> String {
     let whose = difference
         .agent
         .map_or("the world".into(), |(agent, _)| format!("{} {agent}", species.unwrap_or("agent".into())));
@@ -131,14 +135,14 @@ fn side_by_side(worlds: &[World; 2]) -> String {
             Some((_, counts)) => counts[side] = count,
             None => figures.push_mut((name, [0; 2])).1[side] = count,
         };
+        let causes = world.inspect().schema().causes;
         let census = world.census();
         note("plants".into(), census.plants);
         for (species, alive) in world.info().species.iter().zip(census.animals) {
             note(format!("{}: alive", species.name), alive);
             note(format!("{}: born", species.name), world.born(species.id));
-            for &cause in Cause::ALL {
-                let how = if cause == Cause::Eaten { "" } else { "died of " };
-                note(format!("{}: {how}{}", species.name, cause.name()), world.dead(species.id, cause));
+            for (cause, &count) in causes.iter().zip(world.inspect().deaths_by_cause(species.id)) {
+                note(format!("{}: {}", species.name, cause.phrase), count);
             }
         }
     }

@@ -10,7 +10,7 @@ pub fn completions(shell: Shell, output: Output) -> anyhow::Result<()> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut visible(&program()), "ecotone", &mut script);
     let text = String::from_utf8(script)?;
-    output.say(&json!({ "text": text }), &text)
+    output.print(&json!({ "text": text }), &text)
 }
 
 /// The generators would offer hidden commands and flags too.

@@ -8,21 +8,21 @@ use std::{
 };
 
 use anyhow::{Result, anyhow};
+use ecotone_lab::internal::Interrupt;
 use ecotone_world_server::{Access, Server};
 use serde_json::{Value, json};
 
 use super::{bridge, serve};
 use crate::{
-    arguments::{Demo, PAGE_ADDRESS, SERVER_ADDRESS, Xmpp},
-    failure::{AlreadySaid, BadInput},
-    interrupt::Interrupt,
+    arguments::{DemoArgs, PAGE_ADDRESS, SERVER_ADDRESS, XmppArgs},
+    failure::{AlreadyReported, BadInput},
     output::Output,
-    setup,
+    setup, signals,
 };
 
 const ANY_PORT: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
 
-pub fn demo(arguments: Demo, output: Output) -> Result<()> {
+pub fn demo(arguments: DemoArgs, output: Output) -> Result<()> {
     ecotone_viewer::check_page()?;
     if let Some(listen) = arguments.listen.filter(|listen| !listen.ip().is_loopback() && !arguments.insecure)
     {
@@ -31,12 +31,13 @@ pub fn demo(arguments: Demo, output: Output) -> Result<()> {
         ))
         .into());
     }
-    let Xmpp { config, jid, xmpp_server, xmpp_ca, xmpp_insecure, dialect, .. } = &arguments.xmpp;
+    let XmppArgs { config, jid, xmpp_server, xmpp_ca, xmpp_insecure, dialect, .. } = &arguments.xmpp;
     let names_xmpp = config.is_some() || jid.is_some() || xmpp_server.is_some() || xmpp_ca.is_some();
     if !arguments.five && (names_xmpp || *xmpp_insecure || dialect.is_some()) {
         return Err(BadInput("the flags for FIVE's agents need --five".into()).into());
     }
-    let (simulation, telemetry) = (&arguments.simulation, setup::telemetry());
+    let simulation = &arguments.simulation;
+    let telemetry = setup::telemetry();
     let world = setup::world(simulation, &telemetry)?;
     let bind = |address| Server::bind(address, Access::default());
     let server = match arguments.listen {
@@ -44,53 +45,64 @@ pub fn demo(arguments: Demo, output: Output) -> Result<()> {
         Some(listen) if listen.port() == 0 => bind(ANY_PORT)?,
         _ => bind(SERVER_ADDRESS.parse()?).or_else(|_| bind(ANY_PORT))?,
     };
-    let serving = (&arguments.keeping, &arguments.timing);
-    let server = server.renewing(setup::renewal(simulation, serving, &telemetry));
+    let serving = (&arguments.recording, &arguments.timing);
+    let server = server.renewing(setup::world_factory(simulation, serving, &telemetry));
     let address = server.local_addr().to_string();
     let usual_page =
         || TcpListener::bind(PAGE_ADDRESS).and_then(|free| free.local_addr()).unwrap_or(ANY_PORT);
     let listen = arguments.listen.unwrap_or_else(usual_page).to_string();
-    let interrupt = Interrupt::catch()?;
+    let interrupt = signals::catch()?;
 
     let mut line = vec!["view", "--quiet", "--json", "--server", &address, "--listen", &listen];
-    line.extend(arguments.insecure.then_some("--insecure"));
+    if arguments.insecure {
+        line.push("--insecure");
+    }
     let mut viewer = spawn(child(&line)?.stdout(Stdio::piped()))?;
     let Page { listening, url } = page_address(&mut viewer)?;
-    let mut children = vec![Tether::new(viewer, "viewer", None)];
+    let mut children = vec![ChildProcess::new(viewer, "viewer", None)];
     let text = format!(
         "Open {url} to watch {}.\nAgent processes can join at {address}. Press Ctrl-C to stop.",
         world.scenario().name()
     );
     let last_tick = setup::last_tick(simulation, &world);
-    let result = setup::begin(world, simulation, Some(serving), last_tick).and_then(|world| {
+    let result = setup::start_run(world, simulation, Some(serving), last_tick).and_then(|world| {
         let has_animals = !world.info().species.is_empty();
         if has_animals {
             // What minds print, and their reasons, are in its log.
             let mut agents = child(&["agents", "--server", &address, "--name", "demo"])?;
-            agents.args(simulation.scrutiny.reasons.why.iter().map(|agent| format!("--why={agent}")));
-            let agents = spawn(agents.args(output.quiet.then_some("--quiet")).stdout(Stdio::null()))?;
+            agents.args(simulation.trace.reasons.why.iter().map(|agent| format!("--why={agent}")));
+            if output.quiet {
+                agents.arg("--quiet");
+            }
+            let agents = spawn(agents.stdout(Stdio::null()))?;
             // The first tick waits for this child, so the demo must not wait on if it dies.
-            children.push(Tether::new(agents, "agent process", Some(interrupt.clone())));
+            children.push(ChildProcess::new(agents, "agent process", Some(interrupt.clone())));
         }
-        output
-            .say(&json!({ "listening": listening, "url": url, "server": address, "run": setup::run_folder(&world) }), &text)?;
+        let run = setup::run_folder(&world);
+        output.print(&json!({ "listening": listening, "url": url, "server": address, "run": run }), &text)?;
         if arguments.five {
             let mut five = child(&["five", "--server", &address])?;
-            five.args(output.quiet.then_some("--quiet")).args(output.json.then_some("--json"));
+            if output.quiet {
+                five.arg("--quiet");
+            }
+            if output.json {
+                five.arg("--json");
+            }
             bridge::pass_on(&arguments.xmpp, world.scenario().map_folder(), &mut five);
-            children.push(Tether::new(spawn(&mut five)?, "bridge", Some(interrupt.clone())));
+            children.push(ChildProcess::new(spawn(&mut five)?, "bridge", Some(interrupt.clone())));
         }
-        let options = serve::options(&arguments.timing, arguments.timing.timeouts(), has_animals.into(), last_tick);
-        serve::host(server, world, options, Some(simulation), interrupt.clone(), output)
+        let options =
+            serve::options(&arguments.timing, arguments.timing.timeouts(), has_animals.into(), last_tick);
+        serve::serve_runs(server, world, options, Some(simulation), interrupt.clone(), output)
     });
     interrupt.raise();
-    children.into_iter().map(Tether::release).fold(result, Result::and)
+    children.into_iter().map(ChildProcess::stop).fold(result, Result::and)
 }
 
 fn child(arguments: &[&str]) -> Result<Command> {
     let mut command = Command::new(std::env::current_exe()?);
     command.args(arguments).arg("--tethered").stdin(Stdio::piped());
-    // They are for some other world.
+    // Any token and certificate in the environment are for some other world.
     command.env_remove("ECOTONE_TOKEN").env_remove("ECOTONE_CA");
     // Ctrl-C reaches only this process, which then ends the others in order.
     #[cfg(unix)]
@@ -114,23 +126,23 @@ struct Page {
     url: String,
 }
 
-/// What the viewer says first.
+/// Reads the first line that the viewer prints.
 fn page_address(viewer: &mut Child) -> Result<Page> {
     let line = viewer.stdout.take().and_then(|stdout| BufReader::new(stdout).lines().next()).transpose()?;
     let line: Option<Value> = line.and_then(|line| serde_json::from_str(&line).ok());
     match line.as_ref().and_then(|line| line["listening"].as_str().zip(line["url"].as_str())) {
         Some((listening, url)) => Ok(Page { listening: listening.into(), url: url.into() }),
-        None => Err(AlreadySaid(viewer.wait()?.code().map_or(1, |code| code.max(1) as u8)).into()),
+        None => Err(AlreadyReported(viewer.wait()?.code().map_or(1, |code| code.max(1) as u8)).into()),
     }
 }
 
 /// A child that ends when its standard input does, and so even if this process is killed.
-struct Tether {
+struct ChildProcess {
     input: Option<ChildStdin>,
     watcher: JoinHandle<Result<()>>,
 }
 
-impl Tether {
+impl ChildProcess {
     /// If the child fails, `essential` is raised.
     fn new(mut child: Child, name: &'static str, essential: Option<Interrupt>) -> Self {
         let input = child.stdin.take();
@@ -139,13 +151,15 @@ impl Tether {
             if status.success() || essential.as_ref().is_some_and(Interrupt::is_raised) {
                 return Ok(());
             }
-            essential.inspect(|interrupt| interrupt.raise());
+            if let Some(interrupt) = essential {
+                interrupt.raise();
+            }
             Err(anyhow!("the {name} ended early ({status})"))
         });
         Self { input, watcher }
     }
 
-    fn release(self) -> Result<()> {
+    fn stop(self) -> Result<()> {
         drop(self.input);
         self.watcher.join().unwrap_or_else(|_| Err(anyhow!("lost track of a child process")))
     }

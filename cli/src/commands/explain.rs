@@ -4,6 +4,7 @@ use std::{fs::File, io::Write, path::Path};
 
 use anyhow::{Context, Result};
 use ecotone_contract::AgentId;
+use ecotone_lab::internal::in_pool;
 use ecotone_proto::{
     DESCRIPTORS, PROTOCOL_VERSION,
     v1::{self, explain_service_client::ExplainServiceClient},
@@ -14,23 +15,24 @@ use prost_reflect::{DescriptorPool, DynamicMessage, SerializeOptions};
 use serde_json::{Value, json};
 
 use super::operate::call;
-use crate::{arguments::Explain, failure::BadInput, output::Output, setup};
+use crate::{arguments::ExplainArgs, failure::BadInput, output::Output};
 
 /// Asks the recording if one is named, and else the server. Both give the same message. The viewer shows its text too,
 /// so advice about flags is added here.
-pub fn explain(arguments: &Explain, output: Output) -> Result<()> {
-    let (recording, link) = (arguments.run.as_deref().map(Recording::open).transpose()?, &arguments.link);
+pub fn explain(arguments: &ExplainArgs, output: Output) -> Result<()> {
+    let recording = arguments.run.as_deref().map(Recording::open).transpose()?;
+    let connection = &arguments.connection;
     let protocol_version = PROTOCOL_VERSION;
     macro_rules! answer {
         ($name:literal, $recorded:expr, $method:ident($request:expr), $advice:literal) => {{
             let answer = match &recording {
-                Some(recording) => setup::in_pool(|| $recorded(recording))?,
-                None => call(link, async |channel| {
+                Some(recording) => in_pool(|| $recorded(recording))?,
+                None => call(connection, async |channel| {
                     Ok(ExplainServiceClient::new(channel).$method($request).await?)
                 })?
                 .into_inner(),
             };
-            output.say(&as_json($name, &answer)?, &format!("{}{}", answer.text, $advice))
+            output.print(&as_json($name, &answer)?, &format!("{}{}", answer.text, $advice))
         }};
     }
     match (arguments.agent, arguments.tick, recording.as_ref().zip(arguments.save.as_ref())) {
@@ -68,7 +70,7 @@ pub fn explain(arguments: &Explain, output: Output) -> Result<()> {
 }
 
 fn save(recording: &Recording, agent: AgentId, file: &Path, output: Output) -> Result<()> {
-    let life = setup::in_pool(|| ecotone_lab::life_file(recording, agent))?;
+    let life = in_pool(|| ecotone_lab::life_file(recording, agent))?;
     let mut new = File::create_new(file)
         .map_err(|error| BadInput(format!("cannot create {}: {error}", file.display())))?;
     if let Err(error) = new.write_all(&life.encode_to_vec()) {
@@ -76,7 +78,7 @@ fn save(recording: &Recording, agent: AgentId, file: &Path, output: Output) -> R
         anyhow::bail!("cannot write {}: {error}", file.display());
     }
     let turns = life.turns.len();
-    output.say(
+    output.print(
         &json!({ "agent": agent.0, "turns": turns, "file": file.to_string_lossy() }),
         &format!("Saved {turns} percepts of agent {agent} in {}", file.display()),
     )

@@ -11,29 +11,32 @@ use ecotone_proto::{
 use serde_json::{Value, json};
 
 use crate::{
-    arguments::{Link, Set},
+    arguments::{ConnectionArgs, SetArgs},
     output::{Output, grouped, table},
     summary::{lost_json, lost_text},
 };
 
 /// Connects, and makes one call.
-pub fn call<T>(link: &Link, call: impl AsyncFnOnce(Channel) -> Result<T, ClientError>) -> Result<T> {
-    let work = async { call(link.address().connect().await?.0).await };
+pub fn call<T>(
+    connection: &ConnectionArgs,
+    call: impl AsyncFnOnce(Channel) -> Result<T, ClientError>,
+) -> Result<T> {
+    let work = async { call(connection.address().connect().await?.0).await };
     Ok(tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(work)?)
 }
 
-pub fn set(Set { changes, link }: Set, output: Output) -> Result<()> {
+pub fn set(SetArgs { changes, connection }: SetArgs, output: Output) -> Result<()> {
     let request = SetRequest { protocol_version: PROTOCOL_VERSION, changes };
-    let response = call(&link, async |channel| {
+    let response = call(&connection, async |channel| {
         Ok(OperatorServiceClient::new(channel).set(request).await?.into_inner())
     })?;
     let tick = response.moment.unwrap_or_default().tick;
-    output.say(&json!({ "tick": tick }), &format!("Changed after tick {}", grouped(tick)))
+    output.print(&json!({ "tick": tick }), &format!("Changed after tick {}", grouped(tick)))
 }
 
-pub fn status(link: &Link, output: Output) -> Result<()> {
+pub fn status(connection: &ConnectionArgs, output: Output) -> Result<()> {
     let request = StatusRequest { protocol_version: PROTOCOL_VERSION };
-    let status = call(link, async |channel| {
+    let status = call(connection, async |channel| {
         Ok(OperatorServiceClient::new(channel).status(request).await?.into_inner())
     })?;
     let tick = status.moment.as_ref().map_or(0, |moment| moment.tick);
@@ -67,7 +70,7 @@ pub fn status(link: &Link, output: Output) -> Result<()> {
         "{} at tick {tick}{durable}, with {deadline}\n{agents} agents, of which the server's own minds drive {own}{}\n{}\n\n",
         status.world,
         lost_text(&status.lost),
-        hold_up(&status, &awaited)
+        describe_wait(&status, &awaited)
     );
     if !status.clients.is_empty() {
         let headings = [
@@ -86,10 +89,10 @@ pub fn status(link: &Link, output: Output) -> Result<()> {
             [headings.map(String::from).into()].into_iter().chain(status.clients.iter().map(client_cells));
         text += &table(&rows.collect::<Vec<_>>());
     }
-    output.say(&json, &text)
+    output.print(&json, &text)
 }
 
-fn hold_up(status: &StatusResponse, awaited: &[&ClientStatus]) -> String {
+fn describe_wait(status: &StatusResponse, awaited: &[&ClientStatus]) -> String {
     let names: Vec<_> = awaited.iter().map(|client| label(client)).collect();
     match (status.clients_wanted, names.is_empty()) {
         (0, true) => "The world is waiting for nobody".into(),

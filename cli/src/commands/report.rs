@@ -11,9 +11,9 @@ use ecotone_lab::Sweep;
 use ecotone_recording::internal::write_whole;
 use serde_json::json;
 
-use crate::{arguments::Report, failure::BadInput, output::Output};
+use crate::{arguments::ReportArgs, failure::BadInput, output::Output};
 
-pub fn report(arguments: &Report, output: Output) -> anyhow::Result<()> {
+pub fn report(arguments: &ReportArgs, output: Output) -> anyhow::Result<()> {
     let page = if Sweep::is_in(&arguments.folder) {
         ecotone_lab::report_sweep(&Sweep::open(&arguments.folder)?, &arguments.by)?
     } else if arguments.by.is_empty() {
@@ -35,7 +35,7 @@ pub fn report(arguments: &Report, output: Output) -> anyhow::Result<()> {
         let target = path.canonicalize().unwrap_or_else(|_| path.clone());
         write_whole(&target, |file| file.write_all(page.as_bytes()))?;
     }
-    output.say(&json!({ "report": path.to_string_lossy() }), &format!("Wrote {}", path.display()))
+    output.print(&json!({ "report": path.to_string_lossy() }), &format!("Wrote {}", path.display()))
 }
 
 /// An empty file counts, since nothing is lost with it.

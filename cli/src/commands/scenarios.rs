@@ -6,20 +6,22 @@ use anyhow::Result;
 use ecotone_agent_runtime::Minds;
 use ecotone_contract::SpeciesInfo;
 use ecotone_flock::Backend;
+use ecotone_lab::internal::build_world;
 use ecotone_world::Scenario;
 use serde_json::json;
 
 use super::scenery;
 use crate::{
-    arguments::{Check, New},
+    arguments::{CheckArgs, NewArgs},
     failure::BadInput,
     output::{Output, grouped},
     setup,
     summary::{object, populations},
 };
 
-pub fn new(arguments: &New, output: Output) -> Result<()> {
-    let (name, minds) = (&arguments.scenario, Minds::built_in());
+pub fn new(arguments: &NewArgs, output: Output) -> Result<()> {
+    let name = &arguments.scenario;
+    let minds = Minds::built_in();
     let text = match (minds.text(name), Scenario::text(name)) {
         (Some(mind), _) => mind.into(),
         (None, Err(error)) if !Path::new(name).exists() => {
@@ -29,18 +31,21 @@ pub fn new(arguments: &New, output: Output) -> Result<()> {
         (None, _) if arguments.resolved => Scenario::load(name, &[])?.resolved()?,
         (None, text) => text?,
     };
-    output.say(&json!({ "text": text }), &text)
+    output.print(&json!({ "text": text }), &text)
 }
 
-pub fn check(arguments: &Check, output: Output) -> Result<()> {
+pub fn check(arguments: &CheckArgs, output: Output) -> Result<()> {
     // As in a run, the threads take their memory before the world asks for its own.
-    setup::threads(None)?;
+    setup::init_threads(None)?;
     let scenario = setup::scenario(&arguments.path, &arguments.changes)?;
-    let world = setup::live(&scenario, Backend::Cpu, &Minds::built_in())?;
-    let (info, census, open_tiles) = (world.info(), world.census(), world.terrain().open_tiles());
+    let world = build_world(&scenario, Backend::Cpu, &Minds::built_in())?;
+    let info = world.info();
+    let census = world.census();
+    let open_tiles = world.terrain().open_tiles();
     let diet = |species: &SpeciesInfo| -> Vec<&str> {
-        let prey = species.prey.iter().map(|&prey| info.species[usize::from(prey)].name.as_str());
-        species.eats_plants.then_some("plant").into_iter().chain(prey).collect()
+        let mut foods = if species.eats_plants { vec!["plant"] } else { Vec::new() };
+        foods.extend(species.prey.iter().map(|&prey| info.species[usize::from(prey)].name.as_str()));
+        foods
     };
     let mut json = json!({
         "scenario": info.name,
@@ -74,5 +79,5 @@ pub fn check(arguments: &Check, output: Output) -> Result<()> {
         Some(_) => text += &scenery::text(&world),
         None => {}
     }
-    output.say(&json, &text)
+    output.print(&json, &text)
 }

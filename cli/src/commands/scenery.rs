@@ -13,18 +13,17 @@ const MAX_SPAWNERS_LISTED: usize = 12;
 pub fn text(world: &World) -> String {
     let Scenery { prefabs, objects, lights, picture_sets, avatar_types, .. } = &**world.inspect().scenery();
     let mut counts = BTreeMap::new();
-    objects
-        .iter()
-        .for_each(|object| *counts.entry(&prefabs[usize::from(object.prefab)].name).or_insert(0) += 1);
+    for object in objects {
+        *counts.entry(&prefabs[usize::from(object.prefab)].name).or_insert(0) += 1;
+    }
     let mut text = format!("  objects: {}\n", grouped(objects.len() as u64));
     text.extend(counts.into_iter().map(|(prefab, count)| format!("    {prefab}: {}\n", grouped(count))));
     let spawners = world.avatars().spawners().take(MAX_SPAWNERS_LISTED);
     text.extend(
         spawners.map(|(name, place)| format!("  spawner {name:?} at x {}, z {}\n", place.x, place.z)),
     );
-    if let Some(more) =
-        world.avatars().spawners().count().checked_sub(MAX_SPAWNERS_LISTED).filter(|&more| more > 0)
-    {
+    let more = world.avatars().spawners().count().saturating_sub(MAX_SPAWNERS_LISTED);
+    if more > 0 {
         text += &format!("  and {} more spawners\n", grouped(more as u64));
     }
     text.extend(lights.iter().map(|light| format!("  light {:?}\n", light.name)));

@@ -7,41 +7,41 @@ use std::{
 
 use anyhow::Result;
 use ecotone_contract::WorldInfo;
-use ecotone_lab::Explainer;
+use ecotone_lab::internal::{Explainer, Interrupt};
 use ecotone_recording::{Deadline, Recording, Timeouts};
 use ecotone_world_server::{Access, LiveWorld, Options, Server};
 use serde_json::json;
 
 use super::view;
 use crate::{
-    arguments::{Serve, Serving, Simulation, Timing},
-    interrupt::Interrupt,
+    arguments::{ServeArgs, ServerArgs, SimulationArgs, TimingArgs},
     output::Output,
-    setup,
-    summary::{self, Recorded},
+    setup, signals,
+    summary::{self, RecordingInfo},
 };
 
-pub fn serve(arguments: &Serve, output: Output) -> Result<()> {
-    let (simulation, telemetry) = (&arguments.simulation, setup::telemetry());
+pub fn serve(arguments: &ServeArgs, output: Output) -> Result<()> {
+    let simulation = &arguments.simulation;
+    let telemetry = setup::telemetry();
     let world = setup::world(simulation, &telemetry)?;
-    let mut ports = Ports::bind(arguments.listen, &arguments.serving, &world.info())?;
-    let serving = (&arguments.keeping, &arguments.serving.timing);
-    ports.server = ports.server.renewing(setup::renewal(simulation, serving, &telemetry));
+    let mut bound = BoundServer::bind(arguments.listen, &arguments.serving, &world.info())?;
+    let serving = (&arguments.recording, &arguments.serving.timing);
+    bound.server = bound.server.renewing(setup::world_factory(simulation, serving, &telemetry));
     let last_tick = setup::last_tick(simulation, &world);
-    let world = setup::begin(world, simulation, Some(serving), last_tick)?;
-    ports.serve(world, arguments.serving.timing.timeouts(), last_tick, Some(simulation), output)
+    let world = setup::start_run(world, simulation, Some(serving), last_tick)?;
+    bound.serve(world, arguments.serving.timing.timeouts(), last_tick, Some(simulation), output)
 }
 
 /// A server that has its ports. They are taken before anything is recorded, since they may be refused.
-pub struct Ports<'a> {
+pub struct BoundServer<'a> {
     server: Server,
     metrics: Option<SocketAddr>,
-    serving: &'a Serving,
+    serving: &'a ServerArgs,
     interrupt: Interrupt,
 }
 
-impl<'a> Ports<'a> {
-    pub fn bind(listen: SocketAddr, serving: &'a Serving, world: &WorldInfo) -> Result<Self> {
+impl<'a> BoundServer<'a> {
+    pub fn bind(listen: SocketAddr, serving: &'a ServerArgs, world: &WorldInfo) -> Result<Self> {
         let mut access = if serving.insecure { Access::default().insecure() } else { Access::default() };
         if let Some(file) = &serving.tokens {
             access = access.tokens(file, world)?;
@@ -52,19 +52,14 @@ impl<'a> Ports<'a> {
         let mut server = Server::bind(listen, access)?;
         server.check_room_for(serving.wait_for)?;
         let metrics = serving.metrics.map(|address| server.monitor(address)).transpose()?;
-        Ok(Self {
-            server,
-            metrics,
-            serving,
-            interrupt: Interrupt::catch()?.tethered(serving.tether.tethered),
-        })
+        Ok(Self { server, metrics, serving, interrupt: signals::catch_tethered(serving.tether.tethered)? })
     }
 
     /// For a run that goes on from its recording, whose past viewers should see.
-    pub fn recalling(self, world: &LiveWorld) -> Result<Self> {
+    pub fn with_history(self, world: &LiveWorld) -> Result<Self> {
         let Some(recorder) = world.recorder() else { return Ok(self) };
-        let chronicle = view::chronicle(&Recording::open(recorder.folder())?, world, world.tick());
-        Ok(Self { server: self.server.recalling(chronicle.history, chronicle.births), ..self })
+        let past = view::read_history(&Recording::open(recorder.folder())?, world, world.tick());
+        Ok(Self { server: self.server.recalling(past.history, past.births), ..self })
     }
 
     pub fn serve(
@@ -72,11 +67,13 @@ impl<'a> Ports<'a> {
         world: LiveWorld,
         timeouts: Timeouts,
         last_tick: Option<u64>,
-        limits: Option<&Simulation>,
+        limits: Option<&SimulationArgs>,
         output: Output,
     ) -> Result<()> {
-        let (Self { server, metrics, serving, interrupt }, run) = (self, setup::run_folder(&world));
-        let (address, wait_for) = (server.local_addr(), serving.wait_for);
+        let Self { server, metrics, serving, interrupt } = self;
+        let run = setup::run_folder(&world);
+        let address = server.local_addr();
+        let wait_for = serving.wait_for;
         let mut text = format!("Serving {} on {address}", world.scenario().name());
         if let Some(metrics) = metrics {
             text += &format!(", and http://{metrics}/metrics");
@@ -84,11 +81,11 @@ impl<'a> Ports<'a> {
         if wait_for > 0 {
             text += &format!("; the first tick waits for agent processes ({wait_for})");
         }
-        output.say(
+        output.print(
             &json!({ "listening": address, "metrics": metrics, "run": run, "tick": world.tick() }),
             &text,
         )?;
-        host(
+        serve_runs(
             server,
             world,
             options(&serving.timing, timeouts, wait_for, last_tick),
@@ -100,7 +97,7 @@ impl<'a> Ports<'a> {
 }
 
 /// `timeouts` stand in place of those of `timing`, since a recording may have added to them.
-pub fn options(timing: &Timing, timeouts: Timeouts, wait_for: usize, last_tick: Option<u64>) -> Options {
+pub fn options(timing: &TimingArgs, timeouts: Timeouts, wait_for: usize, last_tick: Option<u64>) -> Options {
     let mut options = Options::default();
     match timeouts.deadline {
         Some(Deadline::None) => options.deadline = None,
@@ -124,21 +121,23 @@ pub fn options(timing: &Timing, timeouts: Timeouts, wait_for: usize, last_tick: 
 }
 
 /// Serves the run, and each that an operator puts in its place within the same `limits`, and prints their summaries.
-pub fn host(
+pub fn serve_runs(
     mut server: Server,
     mut world: LiveWorld,
     mut options: Options,
-    limits: Option<&Simulation>,
+    limits: Option<&SimulationArgs>,
     interrupt: Interrupt,
     output: Output,
 ) -> Result<()> {
     loop {
-        let (started, run) = (Instant::now(), Recorded::of(&world));
+        let started = Instant::now();
+        let run = RecordingInfo::of(&world);
         server = server.explaining(Explainer::new(world.recorder().map(|recorder| recorder.folder().into())));
         let finished = server.run(world, options, interrupt.clone().wait())?;
         summary::print(&finished, run, started.elapsed(), output)?;
-        let Some(successor) = finished.successor else { return Ok(()) };
-        (world, options) = (*successor.0, successor.1);
+        let Some((next_world, next_options)) = finished.successor else { return Ok(()) };
+        world = *next_world;
+        options = next_options;
         options.ticks = limits.and_then(|limits| setup::last_tick(limits, &world));
         tracing::info!("an operator has started a new run of {}", world.scenario().name());
     }

@@ -1,26 +1,25 @@
 //! `ecotone view`.
 
 use std::{
-    net::{Ipv4Addr, SocketAddr},
+    net::SocketAddr,
     path::Path,
     thread,
     time::{Duration, Instant},
 };
 
 use anyhow::{Result, anyhow};
-use ecotone_lab::{Chronicle, Explainer};
+use ecotone_lab::internal::{Explainer, Interrupt, RunHistory, local_server};
 use ecotone_proto::{ClientError, WorldAddress};
 use ecotone_recording::{Playback, Recording};
 use ecotone_viewer::{Viewer, ViewerError};
 use ecotone_world::World;
-use ecotone_world_server::{Access, Server};
 use serde_json::json;
 
-use crate::{arguments::View, interrupt::Interrupt, output::Output};
+use crate::{arguments::ViewArgs, output::Output, signals};
 
-pub fn view(arguments: &View, output: Output) -> Result<()> {
-    let interrupt = Interrupt::catch()?.tethered(arguments.tether.tethered);
-    let world = arguments.link.address();
+pub fn view(arguments: &ViewArgs, output: Output) -> Result<()> {
+    let interrupt = signals::catch_tethered(arguments.tether.tethered)?;
+    let world = arguments.connection.address();
     let Some(folder) = &arguments.run else { return show(arguments, world, &interrupt, output) };
 
     let (server, playing) = play(folder, interrupt.clone())?;
@@ -30,7 +29,7 @@ pub fn view(arguments: &View, output: Output) -> Result<()> {
     playing.join().unwrap_or_else(|_| Err(anyhow!("the playback broke off"))).and(shown)
 }
 
-fn show(arguments: &View, world: WorldAddress, interrupt: &Interrupt, output: Output) -> Result<()> {
+fn show(arguments: &ViewArgs, world: WorldAddress, interrupt: &Interrupt, output: Output) -> Result<()> {
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
         let viewer = Viewer::start(world.clone(), arguments.listen, arguments.insecure)?;
         // The demo's server starts to answer only once the page has its address.
@@ -41,7 +40,7 @@ fn show(arguments: &View, world: WorldAddress, interrupt: &Interrupt, output: Ou
             }
         }
         let url = viewer.url();
-        output.say(
+        output.print(
             &json!({ "listening": viewer.local_addr(), "url": url, "server": world.to_string() }),
             &format!("Open {url} to watch. Press Ctrl-C to stop."),
         )?;
@@ -52,13 +51,14 @@ fn show(arguments: &View, world: WorldAddress, interrupt: &Interrupt, output: Ou
 /// Also checks that the server accepts the token.
 async fn await_world(viewer: &Viewer, world: &WorldAddress, patience: Duration) -> Result<(), ViewerError> {
     let started = Instant::now();
-    let mut has_said = false;
+    let mut has_warned = false;
     loop {
         match viewer.check_world().await {
             Err(ViewerError::Client(ClientError::Unreachable { .. })) if started.elapsed() < patience => {}
             other => return other,
         }
-        if !std::mem::replace(&mut has_said, true) {
+        if !has_warned {
+            has_warned = true;
             tracing::warn!("waiting up to {patience:?} for a world server at {world}");
         }
     }
@@ -73,8 +73,8 @@ fn play(folder: &Path, interrupt: Interrupt) -> Result<(SocketAddr, thread::Join
         tracing::warn!("{error}; the recording is shown up to its last checkpoint");
         recording.checkpoint_by(u64::MAX)
     });
-    let Chronicle { history, timeline, births, .. } = chronicle(recording, playback.world(), last_tick);
-    let server = Server::bind((Ipv4Addr::LOCALHOST, 0).into(), Access::default())?;
+    let RunHistory { history, timeline, births, .. } = read_history(recording, playback.world(), last_tick);
+    let server = local_server()?;
     let server = server.explaining(Explainer::new(Some(folder.into()))).recalling(history, births);
     let address = server.local_addr();
     let playing = thread::spawn(move || {
@@ -85,10 +85,10 @@ fn play(folder: &Path, interrupt: Interrupt) -> Result<(SocketAddr, thread::Join
     Ok((address, playing))
 }
 
-/// Tables that have been spoilt cost only the charts.
-pub fn chronicle(recording: &Recording, world: &World, last_tick: u64) -> Chronicle {
-    Chronicle::read(recording, world, last_tick).unwrap_or_else(|error| {
+/// Damaged tables cost only the charts.
+pub fn read_history(recording: &Recording, world: &World, last_tick: u64) -> RunHistory {
+    RunHistory::read(recording, world, last_tick).unwrap_or_else(|error| {
         tracing::warn!("{error}; so the viewer lacks the run's past");
-        Chronicle::empty(recording, last_tick)
+        RunHistory::empty(recording, last_tick)
     })
 }

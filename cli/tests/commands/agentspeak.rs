@@ -24,10 +24,9 @@ fn values(command: &mut Command) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "needs ECOTONE_PYTHON, which `scripts/test` sets to a Python that has the peer"]
 fn programs_print_what_they_print_on_pypis_agentspeak() {
-    let Some(python) = std::env::var_os("ECOTONE_PYTHON") else {
-        return eprintln!("skipped: `scripts/test` installs the peer");
-    };
+    let python = std::env::var_os("ECOTONE_PYTHON").expect("ECOTONE_PYTHON is not set");
     let files = |folder: &str| {
         let entries = fs::read_dir(repository().join("crates/agentspeak/programs").join(folder)).unwrap();
         let mut all: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();

@@ -25,10 +25,13 @@ fn durable_tick(address: &str) -> Option<u64> {
 #[test]
 fn a_server_that_is_killed_again_and_again_resumes_each_time_to_the_history_of_an_unbroken_run() {
     let kills = if std::env::var_os("ECOTONE_FULL").is_some() { 50 } else { 8 };
-    let (folder, mut random) = (tempdir().unwrap(), Stream::keyed(7, 0, 0, 0));
+    let folder = tempdir().unwrap();
+    let mut random = Stream::keyed(7, 0, 0, 0);
     let run =
         format!("{PACK} --checkpoint-seconds 2 --sample-seconds 3").replace("--checkpoint-seconds 12", "");
-    let (mut line, mut durable, mut reached) = (format!("serve {run} --out killed"), 0, 0);
+    let mut line = format!("serve {run} --out killed");
+    let mut durable = 0;
+    let mut reached = 0;
     for kill in 0..kills {
         let mut server = Running::start_in(
             folder.path(),
@@ -113,7 +116,8 @@ fn a_torn_tail_is_dropped_with_a_message_and_other_damage_is_named_and_left_alon
     let folder = tempdir().unwrap();
     let whole = result_in(folder.path(), &format!("run {PACK} --ticks 300 --out run"));
     let [middle, last] = [120, 240].map(|tick| folder.path().join(format!("run/log/{tick:010}.log")));
-    let (good, tail) = (fs::read(&middle).unwrap(), fs::read(&last).unwrap());
+    let good = fs::read(&middle).unwrap();
+    let tail = fs::read(&last).unwrap();
     let mut bad = good.clone();
     bad[good.len() / 2] ^= 1;
     fs::write(&middle, bad).unwrap();

@@ -40,7 +40,9 @@ fn flags_beyond_a_limit_are_refused() {
         ("run --threads 1025", "1024"),
         ("bench flock --count 100000001", "100000000"),
     ];
-    cases.iter().for_each(|(line, expected)| assert_refused(Path::new("."), line, expected));
+    for (line, expected) in cases.iter() {
+        assert_refused(Path::new("."), line, expected);
+    }
 }
 
 #[test]
@@ -51,13 +53,18 @@ fn a_world_that_cannot_get_its_memory_is_refused() {
         ("run --set terrain.width=10000 --set terrain.depth=10000", "100000000 tiles need about"),
         ("bench flock --count 50000000", "50000000 boids need about"),
     ];
-    cases.iter().for_each(|(line, expected)| assert_refused(Path::new("."), line, expected));
+    for (line, expected) in cases.iter() {
+        assert_refused(Path::new("."), line, expected);
+    }
 }
 
 #[test]
 fn files_that_say_too_much_are_refused() {
-    let (folder, plan) = (tempdir().unwrap(), "ticks = 1\nseeds = 1\n");
-    let (scenario, mind, sweep) = ("check a.toml", "check a.asl", "sweep --dry-run a.toml");
+    let folder = tempdir().unwrap();
+    let plan = "ticks = 1\nseeds = 1\n";
+    let scenario = "check a.toml";
+    let mind = "check a.asl";
+    let sweep = "sweep --dry-run a.toml";
     let cases = [
         (scenario, format!("seed = {}", "[".repeat(100_000)), "not valid TOML"),
         (scenario, numbered("species.s#.count = 1", 65), "64"),
@@ -112,7 +119,9 @@ fn huge_files_are_refused_unread() {
         ("status --ca huge", "4 MiB"),
         ("five --config huge", "1 MiB"),
     ];
-    cases.iter().for_each(|(line, expected)| assert_refused(folder.path(), line, expected));
+    for (line, expected) in cases.iter() {
+        assert_refused(folder.path(), line, expected);
+    }
 }
 
 #[test]

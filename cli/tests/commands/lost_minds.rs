@@ -155,15 +155,15 @@ fn a_run_with_no_deadline_stands_still_for_a_mind_that_comes_back() {
     drop(foxes);
     let held = status_when(&address, |status| status["clients_wanted"] == 1);
     sleep(Duration::from_millis(300));
-    assert!(
-        result(&format!("status --server {address}"))["tick"].as_u64()
-            <= held["tick"].as_u64().map(|tick| tick + 1)
-    );
+    let later = result(&format!("status --server {address}"));
+    assert!(later["tick"].as_u64().unwrap() <= held["tick"].as_u64().unwrap() + 1);
     let _foxes = wanderers(&address);
     status_when(&address, has_played);
     server.interrupt();
     // At most the one tick that the lost process left unanswered.
-    assert!(server.finish()["lost"][0]["agent_seconds"].as_f64() <= Some(16.0 * 0.1 + 1e-6));
+    let summary = server.finish();
+    let lost = summary["lost"].as_array().unwrap().iter().map(|one| one["agent_seconds"].as_f64().unwrap());
+    assert!(lost.sum::<f64>() <= 16.0 * 0.1 + 1e-6, "{summary}");
 }
 
 #[test]

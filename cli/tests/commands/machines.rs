@@ -43,7 +43,8 @@ fn bdi_minds_keep_their_history_as_processes_join_and_leave() {
 }
 
 fn get(address: &str, path: &str, header: &str) -> String {
-    let (mut socket, mut response) = (TcpStream::connect(address).unwrap(), String::new());
+    let mut socket = TcpStream::connect(address).unwrap();
+    let mut response = String::new();
     write!(socket, "GET {path} HTTP/1.0\r\nHost: {address}\r\n{header}\r\n").unwrap();
     socket.read_to_string(&mut response).unwrap();
     response
@@ -107,8 +108,8 @@ async fn four_ways_to_be_turned_away_have_four_messages() {
     let line =
         "serve --listen 127.0.0.1:0 --wait-for 1 --tokens tokens.toml --set species.fox.count=0 --json";
     let mut server = Running::spawn(ecotone(line).current_dir(&folder));
-    let (world, nobody) =
-        (server.address(), TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string());
+    let world = server.address();
+    let nobody = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
     let incoming = tonic::transport::server::TcpIncoming::bind(([127, 0, 0, 1], 0).into()).unwrap();
     let future = incoming.local_addr().unwrap().to_string();
     tokio::spawn(
@@ -136,9 +137,7 @@ async fn four_ways_to_be_turned_away_have_four_messages() {
 fn the_remote_benchmark_runs_the_history_of_the_local_one_with_many_clients() {
     let clients = if std::env::var_os("ECOTONE_FULL").is_some() { 500 } else { 20 };
     let size = "--count 3000 --warm-up 1 --seconds 3";
-    let (remote, local) = (
-        result(&format!("bench remote {size} --clients {clients}")),
-        result(&format!("bench ecosystem {size}")),
-    );
+    let remote = result(&format!("bench remote {size} --clients {clients}"));
+    let local = result(&format!("bench ecosystem {size}"));
     assert_eq!((&remote["state_hash"], &remote["decisions"]), (&local["state_hash"], &local["decisions"]));
 }

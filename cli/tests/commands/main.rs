@@ -5,7 +5,6 @@ mod agentspeak;
 mod connections;
 mod crashes;
 mod explaining;
-mod keeping;
 #[cfg(target_os = "linux")]
 mod limits;
 #[cfg(unix)]
@@ -15,6 +14,7 @@ mod mistakes;
 mod process;
 mod recordings;
 mod repository;
+mod retention;
 mod running;
 mod samples;
 mod serving;

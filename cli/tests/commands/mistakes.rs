@@ -47,7 +47,9 @@ fn bad_input_exits_with_2() {
         ("bench flock --count 0", "count"),
         ("bench paths typo.toml typo.toml", "typo.toml:1: expected `type octile`"),
     ];
-    cases.into_iter().for_each(|(line, expected)| assert_refused(folder.path(), line, 2, expected));
+    for (line, expected) in cases {
+        assert_refused(folder.path(), line, 2, expected);
+    }
 }
 
 #[test]
@@ -93,7 +95,8 @@ fn what_may_be_a_mistake_is_a_warning() {
 
 #[test]
 fn a_busy_port_is_named_and_leaves_no_recording() {
-    let (folder, holder) = (tempfile::tempdir().unwrap(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    let holder = TcpListener::bind("127.0.0.1:0").unwrap();
     let busy = holder.local_addr().unwrap();
     for command in ["serve --out run", "demo --out run", &format!("view --server {busy}")] {
         assert_refused(

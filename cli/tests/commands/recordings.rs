@@ -43,6 +43,7 @@ pub fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
 
 pub fn assert_same_end(one: &Value, other: &Value) {
     for key in ["ticks", "state_hash", "populations", "deaths", "decisions"] {
+        assert!(!one[key].is_null(), "the summary has no `{key}`");
         assert_eq!(one[key], other[key], "{key}");
     }
 }
@@ -84,8 +85,8 @@ fn what_an_agent_process_remembered_comes_back_to_the_next_or_to_the_worlds_own_
     let foxes = "--species fox --mind mine.asl";
     serve(&format!("serve {PACK} --ticks 200 --out foreign"), foxes);
     here("resume foreign --ticks 0");
-    let (resumed, straight) =
-        (serve("resume foreign --ticks 200", foxes), serve(&format!("serve {PACK} --ticks 400"), foxes));
+    let resumed = serve("resume foreign --ticks 200", foxes);
+    let straight = serve(&format!("serve {PACK} --ticks 400"), foxes);
     assert_same_end(&resumed, &straight);
     assert_eq!(resumed["remote_decisions"], straight["remote_decisions"]);
     assert_eq!(here("replay foreign")["state_hash"], straight["state_hash"]);

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fs, path::Path, process::Command};
 use serde_json::Value;
 
 /// Each crate with the others that it may use, all of which come before it.
-const LAYERS: [(&str, &[&str]); 13] = [
+const LAYERS: [(&str, &[&str]); 14] = [
     ("contract", &[]),
     ("agentspeak", &[]),
     ("flock", &[]),
@@ -18,7 +18,11 @@ const LAYERS: [(&str, &[&str]); 13] = [
     ("agent-runtime", &["contract", "agentspeak", "proto", "telemetry"]),
     ("viewer", &["proto"]),
     ("five", &["proto"]),
-    ("lab", &["contract", "agentspeak", "flock", "world", "proto", "recording", "agent-runtime"]),
+    (
+        "lab",
+        &["contract", "agentspeak", "flock", "world", "proto", "recording", "world-server", "agent-runtime"],
+    ),
+    ("bench", &["contract", "flock", "world", "proto", "recording", "world-server", "agent-runtime", "lab"]),
 ];
 /// These know nothing of sockets, async or protobuf.
 const OFFLINE: [&str; 6] = ["contract", "agentspeak", "flock", "world", "camera", "recording"];

@@ -28,8 +28,8 @@ fn what_new_prints_is_the_same_scenario() {
 #[test]
 fn the_tables_of_a_run_agree_with_its_summary_and_make_a_report() {
     let folder = tempfile::tempdir().unwrap();
-    let (summary, run) =
-        (result_in(folder.path(), "run --seconds 155 --seed 4 --out run"), folder.path().join("run"));
+    let summary = result_in(folder.path(), "run --seconds 155 --seed 4 --out run");
+    let run = folder.path().join("run");
     let [populations, traits, births, deaths] =
         ["populations", "traits", "births", "deaths"].map(|name| table(&run.join(format!("{name}.csv"))));
     for species in ["rabbit", "fox", "bird", "hawk"] {
@@ -129,8 +129,8 @@ fn the_tutorial_adds_a_wolf_that_eats_foxes() {
             _ => {}
         }
     }
-    let (deaths, births) =
-        (table(&folder.path().join("wolves/deaths.csv")), table(&folder.path().join("wolves/births.csv")));
+    let deaths = table(&folder.path().join("wolves/deaths.csv"));
+    let births = table(&folder.path().join("wolves/births.csv"));
     assert!(deaths.iter().any(|row| row["species"] == "fox" && row["killer_species"] == "wolf"));
     assert!(
         births.iter().any(|row| row["species"] == "wolf")
@@ -152,7 +152,8 @@ fn check_lists_the_objects_of_a_five_map() {
 #[test]
 fn a_five_maps_folder_runs_and_its_recording_outlives_it() {
     let folder = tempfile::tempdir().unwrap();
-    let (here, map) = (|line| crate::process::result_in(folder.path(), line), folder.path().join("field"));
+    let here = |line| crate::process::result_in(folder.path(), line);
+    let map = folder.path().join("field");
     std::fs::create_dir(&map).unwrap();
     std::fs::write(map.join("map.txt"), "TF\n A").unwrap();
     assert_eq!(here("run field --ticks 10 --out run")["scenario"], "field");

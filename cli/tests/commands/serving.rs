@@ -22,7 +22,8 @@ fn one_seed_gives_one_history_on_any_threads_and_over_any_processes() {
     let address = server.address();
     let agents =
         [1, 2].map(|threads| Running::start(&format!("agents --server {address} --threads {threads}")));
-    let (served, [first, second]) = (server.finish(), agents.map(Running::finish));
+    let served = server.finish();
+    let [first, second] = agents.map(Running::finish);
     for key in ["state_hash", "populations", "deaths", "decisions"] {
         assert_eq!(served[key], alone[key], "{key}");
     }
@@ -40,7 +41,7 @@ fn an_agent_process_can_bring_another_mind_to_one_species() {
     let served = server.finish();
     assert_eq!(agents.finish()["decisions"], served["remote_decisions"]);
     assert_eq!(served["deaths"]["rabbit"]["eaten"], 0);
-    assert_ne!(result("run --ticks 300")["deaths"]["rabbit"]["eaten"], 0);
+    assert!(result("run --ticks 300")["deaths"]["rabbit"]["eaten"].as_u64().unwrap() > 0);
 }
 
 #[test]
@@ -66,7 +67,8 @@ fn a_served_flock_takes_changes_and_records_them_with_its_measures() {
     assert_eq!(result(&format!("set sky.vicsek.noise=6 --server {address}"))["tick"], 0);
     Running::start(&format!("agents --server {address}")).finish();
 
-    let (served, alone) = (server.finish(), result(&format!("run {run} --set sky.vicsek.noise=6")));
+    let served = server.finish();
+    let alone = result(&format!("run {run} --set sky.vicsek.noise=6"));
     assert_eq!(served["state_hash"], alone["state_hash"]);
     let [changes, flocks] = ["changes.csv", "flocks.csv"].map(|file| table(&folder.path().join(file)));
     assert_eq!((changes.len(), &*changes[0]["tick"], &*changes[0]["change"]), (1, "1", "sky.vicsek.noise=6"));
@@ -81,7 +83,7 @@ mod demo {
         fs,
         io::{Read, Write},
         net::TcpStream,
-        time::Duration,
+        time::{Duration, Instant},
     };
 
     use super::*;
@@ -102,7 +104,8 @@ mod demo {
 
     fn start() -> (Running, Vec<String>) {
         let mut demo = Running::start("demo --listen 127.0.0.1:0");
-        let (address, mut page) = (demo.address(), String::new());
+        let address = demo.address();
+        let mut page = String::new();
         let mut socket = TcpStream::connect(&address).unwrap();
         write!(socket, "GET / HTTP/1.1\r\nHost: {address}\r\nConnection: close\r\n\r\n").unwrap();
         socket.read_to_string(&mut page).unwrap();
@@ -124,10 +127,11 @@ mod demo {
     fn the_children_do_not_outlive_a_demo_that_is_killed() {
         let (demo, children) = start();
         drop(demo);
-        let still_there = (0..600)
-            .take_while(|_| children.iter().any(is_running))
-            .map(|_| std::thread::sleep(Duration::from_millis(100)));
-        assert!(still_there.count() < 600);
+        let killed_at = Instant::now();
+        while children.iter().any(is_running) {
+            assert!(killed_at.elapsed() < Duration::from_secs(60));
+            std::thread::sleep(Duration::from_millis(100));
+        }
     }
 
     #[test]

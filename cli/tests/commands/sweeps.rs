@@ -85,7 +85,8 @@ fn the_tables_are_the_same_in_one_go_and_in_three_shards_whether_they_share_a_fo
 #[test]
 fn a_sweep_that_is_killed_goes_on_with_what_is_missing() {
     let study = study(&PLAN.replace("seeds = 3", "seeds = 8"));
-    let (folder, killed) = (study.path(), study.path().join("killed"));
+    let folder = study.path();
+    let killed = study.path().join("killed");
     let mut sweep = Running::start_in(folder, "sweep plan.toml --out killed --threads 1");
     while results(&killed).len() < 6 {
         assert!(sweep.child.try_wait().unwrap().is_none());
@@ -124,7 +125,7 @@ fn a_row_is_the_run_that_its_values_give_and_can_be_recorded() {
     let [before, alone] =
         [ticks - 1, ticks].map(|ticks| result_in(folder, &format!("run glade.toml {flags} --ticks {ticks}")));
     assert_eq!(alone["state_hash"], *starving["state_hash"]);
-    assert_ne!(before["populations"]["fox"], 0);
+    assert!(before["populations"]["fox"].as_u64().unwrap() > 0);
 
     // The sweep has its own copy.
     fs::remove_file(folder.join("glade.toml")).unwrap();
@@ -172,9 +173,9 @@ fn neither_a_mind_that_crashes_nor_a_control_is_an_extinction() {
         ["status", "ticks", "fox_extinct_at", "fox_censored"].map(|name| &rows[0][name]),
         ["ok", "30", "", ""]
     );
-    rows[1..]
-        .iter()
-        .for_each(|row| assert!(row["error"].starts_with("the mind of agent 1 crashed"), "{row:?}"));
+    for row in rows[1..].iter() {
+        assert!(row["error"].starts_with("the mind of agent 1 crashed"), "{row:?}");
+    }
     assert!(
         outputs_in(study.path(), "check typo.asl --json")
             .1
@@ -185,7 +186,8 @@ fn neither_a_mind_that_crashes_nor_a_control_is_an_extinction() {
 #[test]
 fn an_edited_result_is_named_and_done_again_and_the_users_table_stops_a_sweep_before_its_runs() {
     let study = study("scenario = \"glade.toml\"\nticks = 5\nseeds = 1");
-    let (folder, out) = (study.path(), study.path().join("out"));
+    let folder = study.path();
+    let out = study.path().join("out");
     result_in(folder, "sweep plan.toml --out out");
     let sound = tables(&out);
     let file = out.join(format!("runs/{}.json", rows(&out)[0]["run_id"]));

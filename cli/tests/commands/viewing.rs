@@ -57,10 +57,11 @@ async fn a_run_resumed_between_checkpoints_starts_from_no_births_and_its_fork_sa
     let folder = tempfile::tempdir().unwrap();
     let brisk = "--set species.rabbit.count=200 --set species.rabbit.breeding={urge_seconds=1,gestation=2,condition=1}";
     let summary = result_in(folder.path(), &format!("run rabbits {brisk} --ticks 290 --out run"));
-    assert_ne!(summary["births"]["rabbit"], 0);
+    assert!(summary["births"]["rabbit"].as_u64().unwrap() > 0);
     let mut resumed = Running::start_in(folder.path(), "resume run --listen 127.0.0.1:0 --ticks 9 --paused");
     let (scene, frame) = opening(&resumed.line()["listening"]).await;
-    let (first, last) = (&frame.history[0], frame.history.last().unwrap());
+    let first = &frame.history[0];
+    let last = frame.history.last().unwrap();
     assert_eq!((first.tick, first.born[0], first.dead.iter().sum(), scene.fork), (0, 0, 0_u64, None));
     assert_eq!(summary["births"]["rabbit"], last.born[0]);
 
@@ -110,7 +111,8 @@ fn twenty_subscribers_of_which_one_is_frozen_leave_the_history_alone() {
             "bench viewers meadow --count 1000 --seconds 20 --backend cpu --subscribers {subscribers}"
         ))
     };
-    let (alone, watched) = (bench(0), bench(20));
+    let alone = bench(0);
+    let watched = bench(20);
     assert_eq!(watched["state_hash"], alone["state_hash"]);
     assert_eq!((&watched["subscribers"], &alone["frames_per_second"]), (&20.into(), &0.0.into()));
 }

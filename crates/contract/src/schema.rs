@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 use crate::AgentId;
 
 /// What agents can die of, and what they can lack. A recording keeps its world's.
+///
+/// One that was read from a file is the user's text, and must be escaped or checked like any other.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Schema {
     /// In the order in which deaths are counted.
@@ -18,6 +20,16 @@ impl Schema {
     pub fn cause_index(&self, name: &str) -> Option<usize> {
         self.causes.iter().position(|cause| cause.name == name)
     }
+
+    /// The cause of this name.
+    pub fn cause(&self, name: &str) -> Option<&CauseInfo> {
+        self.causes.iter().find(|cause| cause.name == name)
+    }
+
+    /// The names of the causes, in their order.
+    pub fn cause_names(&self) -> Vec<&str> {
+        self.causes.iter().map(|cause| cause.name.as_str()).collect()
+    }
 }
 
 /// A cause of death.
@@ -25,13 +37,16 @@ impl Schema {
 pub struct CauseInfo {
     /// In tables and on the wire.
     pub name: String,
-    /// To follow a count of agents, such as `died of thirst`.
+    /// To follow a count of agents, such as `died of thirst`. For a death that has a killer it is a participle that `by`
+    /// can follow, such as `eaten`.
     pub phrase: String,
     /// In charts, as `#rrggbb`.
     pub colour: String,
+    /// Charts stack the causes from the lowest of these up.
+    pub stack_order: u32,
 }
 
-/// A need that can kill.
+/// A need that can kill. The cause of such a death has the same name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct NeedInfo {
     /// As in [`SpeciesInfo::needs`](crate::SpeciesInfo::needs).

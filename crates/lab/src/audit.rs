@@ -10,12 +10,12 @@ use ecotone_recording::{
 
 use crate::{
     LabError,
-    table::{Cell, Table},
+    csv_table::{CsvCell, CsvTable},
 };
 
 const ADVICE: &str = "Put the table back as it was recorded, or go on in a new folder with `ecotone fork`";
 
-/// Fails if a run that ended cleanly has lost the end of its log since. That leads to `last_tick`.
+/// Fails if a run that ended cleanly has lost the end of its log since. `last_tick` is where the log ends.
 pub(crate) fn check_log_end(
     recording: &Recording,
     last_tick: u64,
@@ -26,12 +26,12 @@ pub(crate) fn check_log_end(
         return Ok(());
     }
     let tail = torn_tail.map(|tail| format!(", and {tail}")).unwrap_or_default();
-    Err(cut_short(recording, &format!("the run ended cleanly at tick {ticks}"), last_tick, &tail))
+    Err(truncated_log_error(recording, &format!("the run ended cleanly at tick {ticks}"), last_tick, &tail))
 }
 
-fn cut_short(recording: &Recording, sign: &str, last_tick: u64, tail: &str) -> LabError {
+fn truncated_log_error(recording: &Recording, evidence: &str, last_tick: u64, tail: &str) -> LabError {
     let problem = format!(
-        "{sign}, but its log leads to tick {last_tick}{tail}. If this is a copy, copy it again. `ecotone fork` with \
+        "{evidence}, but its log leads to tick {last_tick}{tail}. If this is a copy, copy it again. `ecotone fork` with \
          `--tick {last_tick}` goes on from what is left, in a new folder"
     );
     LabError::reading(recording.folder(), problem)
@@ -44,18 +44,21 @@ pub(crate) struct Audit<'a> {
     /// Where the tables start.
     first_tick: u64,
     /// The tick of that sample.
-    pub settled_tick: u64,
-    /// Of any row of the populations.
+    pub last_whole_tick: u64,
+    /// The latest of any row of the populations.
     latest_tick: u64,
-    species: Vec<Account>,
+    species: Vec<SpeciesCounts>,
 }
 
+/// What the tables say of one species.
 #[derive(Clone, Default)]
-struct Account {
+struct SpeciesCounts {
+    /// The count at the first sample.
     first: u64,
+    /// The count at the last whole sample.
     last: u64,
     samples: u64,
-    /// Those that found any alive.
+    /// The samples that found any alive.
     living_samples: u64,
     births: u64,
     deaths: u64,
@@ -71,16 +74,16 @@ impl<'a> Audit<'a> {
         // The tables are made safe before each checkpoint.
         let safe_tick = recording.checkpoint_by(u64::MAX) / ticks_per_sample * ticks_per_sample;
         let first_tick = first_tick(recording)?;
-        let settled_tick = manifest.ticks.unwrap_or(safe_tick).max(first_tick);
-        let species = vec![Account::default(); manifest.species.len()];
+        let last_whole_tick = manifest.ticks.unwrap_or(safe_tick).max(first_tick);
+        let species = vec![SpeciesCounts::default(); manifest.species.len()];
         let mut audit =
-            Self { recording, ticks_per_sample, first_tick, settled_tick, latest_tick: 0, species };
+            Self { recording, ticks_per_sample, first_tick, last_whole_tick, latest_tick: 0, species };
         audit.read_populations()?;
         audit.read_events("births.csv", true)?;
         audit.read_events("deaths.csv", false)?;
-        for (account, species) in audit.species.iter().zip(&manifest.species) {
-            audit.check_rows("populations.csv", &species.name, account.samples, audit.samples())?;
-            audit.check_balance(&species.name, account)?;
+        for (counts, species) in audit.species.iter().zip(&manifest.species) {
+            audit.check_rows("populations.csv", &species.name, counts.samples, audit.samples())?;
+            audit.check_balance(&species.name, counts)?;
         }
         Ok(audit)
     }
@@ -88,17 +91,17 @@ impl<'a> Audit<'a> {
     /// Fails unless the traits and the flocks have every sample too.
     pub fn check_measures(&self, world: &WorldInfo) -> Result<(), LabError> {
         let traits = self.count_rows("traits.csv")?;
-        for ((species, account), rows) in world.species.iter().zip(&self.species).zip(traits) {
+        for ((species, counts), rows) in world.species.iter().zip(&self.species).zip(traits) {
             self.check_rows(
                 "traits.csv",
                 &species.name,
                 rows,
-                account.living_samples * species.traits.len() as u64,
+                counts.living_samples * species.traits.len() as u64,
             )?;
         }
         let flocks = self.count_rows("flocks.csv")?;
         if self.recording.manifest().adapter.is_some() && flocks.iter().all(|&rows| rows == 0) {
-            return Err(self.refusal("flocks.csv", "it has no rows"));
+            return Err(self.table_error("flocks.csv", "it has no rows"));
         }
         for (species, rows) in world.species.iter().zip(flocks).filter(|&(_, rows)| rows > 0) {
             self.check_rows("flocks.csv", &species.name, rows, self.samples())?;
@@ -114,18 +117,23 @@ impl<'a> Audit<'a> {
         if self.latest_tick <= self.recording.checkpoint_by(u64::MAX).saturating_add(segment) {
             return Ok(());
         }
-        Err(cut_short(self.recording, &format!("its tables reach tick {}", self.latest_tick), last_tick, ""))
+        Err(truncated_log_error(
+            self.recording,
+            &format!("its tables reach tick {}", self.latest_tick),
+            last_tick,
+            "",
+        ))
     }
 
     /// The losses of each species up to `last_tick`, which is at or after the settled one.
     pub fn losses(&self, last_tick: u64) -> Result<Vec<Losses>, LabError> {
         let manifest = self.recording.manifest();
         let mut all = read_losses(self.recording.folder(), manifest, last_tick)?;
-        let settled = i128::from(self.settled_tick - self.first_tick);
-        let rest = i128::from(last_tick.saturating_sub(self.settled_tick));
-        for (losses, account) in all.iter_mut().zip(&self.species) {
+        let settled = i128::from(self.last_whole_tick - self.first_tick);
+        let rest = i128::from(last_tick.saturating_sub(self.last_whole_tick));
+        for (losses, counts) in all.iter_mut().zip(&self.species) {
             let ticks =
-                i128::from(account.first) * settled + account.extra_ticks + i128::from(account.last) * rest;
+                i128::from(counts.first) * settled + counts.extra_ticks + i128::from(counts.last) * rest;
             losses.lived_ticks = ticks.try_into().unwrap_or_default();
         }
         Ok(all)
@@ -133,22 +141,24 @@ impl<'a> Audit<'a> {
 
     /// Whether the tables must have a sample at this tick, which is after their first.
     pub fn has_sample_at(&self, tick: u64) -> bool {
-        tick == self.settled_tick || (tick < self.settled_tick && tick.is_multiple_of(self.ticks_per_sample))
+        tick == self.last_whole_tick
+            || (tick < self.last_whole_tick && tick.is_multiple_of(self.ticks_per_sample))
     }
 
-    pub fn table(&self, file: &str) -> Table {
-        Table {
+    pub fn table(&self, file: &str) -> CsvTable {
+        CsvTable {
             path: self.recording.folder().join(file),
             unfinished: self.recording.manifest().ticks.is_none(),
         }
     }
 
-    pub fn refusal(&self, file: &str, problem: &str) -> LabError {
+    pub fn table_error(&self, file: &str, problem: &str) -> LabError {
         LabError::reading(&self.recording.folder().join(file), format!("{problem}. {ADVICE}"))
     }
 
     fn samples(&self) -> u64 {
-        let (first, last) = (self.first_tick, self.settled_tick);
+        let first = self.first_tick;
+        let last = self.last_whole_tick;
         let is_extra = last > first && !last.is_multiple_of(self.ticks_per_sample);
         (last / self.ticks_per_sample - first / self.ticks_per_sample).saturating_add(1 + u64::from(is_extra))
     }
@@ -156,22 +166,23 @@ impl<'a> Audit<'a> {
     fn read_populations(&mut self) -> Result<(), LabError> {
         let manifest = self.recording.manifest();
         self.table("populations.csv").scan(["tick", "species", "count"], |[tick, species, count]| {
-            let tick = tick.whole()?;
+            let tick = tick.integer()?;
             self.latest_tick = self.latest_tick.max(tick);
-            if tick > self.settled_tick || species.text == "plant" {
+            if tick > self.last_whole_tick || species.text == "plant" {
                 return Ok(());
             }
-            let (account, count) = (&mut self.species[place_of(manifest, species)?], count.whole()?);
+            let counts = &mut self.species[species_index(manifest, species)?];
+            let count = count.integer()?;
             if count > u32::MAX.into() {
                 return Err("`count` is more than a world can hold".into());
             }
-            account.samples += 1;
-            account.living_samples += u64::from(count > 0);
+            counts.samples += 1;
+            counts.living_samples += u64::from(count > 0);
             if tick == self.first_tick {
-                account.first = count;
+                counts.first = count;
             }
-            if tick == self.settled_tick {
-                account.last = count;
+            if tick == self.last_whole_tick {
+                counts.last = count;
             }
             Ok(())
         })
@@ -180,25 +191,25 @@ impl<'a> Audit<'a> {
     fn read_events(&mut self, file: &str, are_births: bool) -> Result<(), LabError> {
         let manifest = self.recording.manifest();
         self.table(file).scan(["tick", "species"], |[tick, species]| {
-            let Some(ticks_left) = self.settled_tick.checked_sub(tick.whole()?) else { return Ok(()) };
-            let account = &mut self.species[place_of(manifest, species)?];
+            let Some(ticks_left) = self.last_whole_tick.checked_sub(tick.integer()?) else { return Ok(()) };
+            let counts = &mut self.species[species_index(manifest, species)?];
             if are_births {
-                account.births += 1;
-                account.extra_ticks += i128::from(ticks_left);
+                counts.births += 1;
+                counts.extra_ticks += i128::from(ticks_left);
             } else {
-                account.deaths += 1;
-                account.extra_ticks -= i128::from(ticks_left);
+                counts.deaths += 1;
+                counts.extra_ticks -= i128::from(ticks_left);
             }
             Ok(())
         })
     }
 
-    /// For each species.
+    /// The rows of each species, up to the last whole sample.
     fn count_rows(&self, file: &str) -> Result<Vec<u64>, LabError> {
         let mut rows = vec![0; self.species.len()];
         self.table(file).scan(["tick", "species"], |[tick, species]| {
-            rows[place_of(self.recording.manifest(), species)?] +=
-                u64::from(tick.whole()? <= self.settled_tick);
+            rows[species_index(self.recording.manifest(), species)?] +=
+                u64::from(tick.integer()? <= self.last_whole_tick);
             Ok(())
         })?;
         Ok(rows)
@@ -208,15 +219,15 @@ impl<'a> Audit<'a> {
         if rows == due {
             return Ok(());
         }
-        let last = self.settled_tick;
-        Err(self.refusal(
+        let last = self.last_whole_tick;
+        Err(self.table_error(
             file,
             &format!("it has {rows} rows for `{species}` up to tick {last}, and {due} were recorded"),
         ))
     }
 
-    fn check_balance(&self, species: &str, account: &Account) -> Result<(), LabError> {
-        let Account { first, last, births, deaths, .. } = *account;
+    fn check_balance(&self, species: &str, counts: &SpeciesCounts) -> Result<(), LabError> {
+        let SpeciesCounts { first, last, births, deaths, .. } = *counts;
         let file = match (first + births).cmp(&(last + deaths)) {
             Ordering::Equal => return Ok(()),
             Ordering::Greater => "deaths.csv",
@@ -225,9 +236,9 @@ impl<'a> Audit<'a> {
         let problem = format!(
             "rows are missing: `{species}` goes from {first} to {last} by tick {}, which its {births} rows in \
              births.csv and {deaths} in deaths.csv do not account for",
-            self.settled_tick
+            self.last_whole_tick
         );
-        Err(self.refusal(file, &problem))
+        Err(self.table_error(file, &problem))
     }
 }
 
@@ -239,10 +250,10 @@ fn first_tick(recording: &Recording) -> Result<u64, LabError> {
         return Ok(stated);
     }
     let mut earliest = u64::MAX;
-    Table { path: recording.folder().join("populations.csv"), unfinished: true }.scan(
+    CsvTable { path: recording.folder().join("populations.csv"), unfinished: true }.scan(
         ["tick"],
         |[tick]| {
-            earliest = earliest.min(tick.whole()?);
+            earliest = earliest.min(tick.integer()?);
             Ok(())
         },
     )?;
@@ -256,7 +267,7 @@ pub(crate) fn read_losses(
     last_tick: u64,
 ) -> Result<Vec<Losses>, LabError> {
     let mut all = vec![Losses::default(); manifest.species.len()];
-    let table = Table { path: folder.join("losses.csv"), unfinished: manifest.ticks.is_none() };
+    let table = CsvTable { path: folder.join("losses.csv"), unfinished: manifest.ticks.is_none() };
     // Recordings of Ecotone 0.1 have none.
     if !table.path.exists() {
         return Ok(all);
@@ -264,16 +275,16 @@ pub(crate) fn read_losses(
     let columns = ["tick", "species", "cause", "agent_seconds", "failed_decisions"];
     table.scan(columns, |[tick, species, cause, seconds, failed]| {
         let cause = LossCause::named(cause.text).ok_or_else(|| cause.is_not("late, failed or replaced"))?;
-        let ticks = (seconds.measure()? / manifest.tick_seconds).round() as u64;
-        if tick.whole()? <= last_tick {
-            all[place_of(manifest, species)?].add(cause, ticks, failed.whole()?);
+        let ticks = (seconds.number()? / manifest.tick_seconds).round() as u64;
+        if tick.integer()? <= last_tick {
+            all[species_index(manifest, species)?].add(cause, ticks, failed.integer()?);
         }
         Ok(())
     })?;
     Ok(all)
 }
 
-fn place_of(manifest: &Manifest, species: Cell) -> Result<usize, String> {
-    let place = manifest.species.iter().position(|known| known.name == species.text);
-    place.ok_or_else(|| species.is_not("a species in run.json"))
+fn species_index(manifest: &Manifest, species: CsvCell) -> Result<usize, String> {
+    let index = manifest.species.iter().position(|known| known.name == species.text);
+    index.ok_or_else(|| species.is_not("a species in run.json"))
 }

@@ -1,4 +1,4 @@
-//! Where two recorded runs part, and how they end.
+//! Where two recorded runs first differ, and how they end.
 
 use ecotone_recording::{OutsideMind, Playback, Recording};
 use ecotone_world::{
@@ -65,7 +65,8 @@ pub fn diff(runs: [&Recording; 2]) -> Result<Comparison, LabError> {
         }
         from = tick;
     }
-    let (mut playbacks, mut divergence) = (play_to(from)?, None);
+    let mut playbacks = play_to(from)?;
+    let mut divergence = None;
     for tick in from..=last_tick {
         playbacks.iter_mut().try_for_each(|playback| playback.play_to(tick, &mut ()))?;
         let worlds = playbacks.each_ref().map(Playback::world);

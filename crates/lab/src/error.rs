@@ -1,14 +1,16 @@
-//! Why a run cannot be studied.
+//! Why a run cannot be done or studied.
 
 use std::{
     fmt::Display,
     path::{Path, PathBuf},
 };
 
+use ecotone_agent_runtime::RuntimeError;
 use ecotone_recording::{Recording, RecordingError};
 use ecotone_world::WorldError;
+use ecotone_world_server::ServerError;
 
-/// Why a run cannot be studied. Each message is complete without its source.
+/// Why a run cannot be done or studied. Each message is complete without its source.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum LabError {
@@ -31,6 +33,15 @@ pub enum LabError {
         /// What is wrong there.
         problem: String,
     },
+    /// The minds of a world cannot be set up.
+    #[error(transparent)]
+    Minds(#[from] RuntimeError),
+    /// A world cannot be served, or cannot go on.
+    #[error(transparent)]
+    Server(#[from] ServerError),
+    /// A run, or the process that does it, has broken down.
+    #[error("{0}")]
+    Failed(String),
 }
 
 impl From<WorldError> for LabError {
@@ -44,16 +55,27 @@ impl LabError {
     pub fn is_bad_input(&self) -> bool {
         match self {
             Self::Recording(error) => error.is_bad_input(),
+            Self::Minds(error) => error.is_bad_input(),
+            Self::Server(error) => error.is_bad_input(),
             Self::NotFound(_) | Self::Input(_) | Self::Row { .. } => true,
+            Self::Failed(_) => false,
         }
     }
 
-    /// Reads the last segment.
+    /// Fails unless the recording holds `tick`. This reads its last segment.
     pub(crate) fn check_tick(recording: &Recording, tick: u64) -> Result<(), Self> {
-        let (first, last) = (recording.first_tick(), recording.last_tick()?);
-        let problem =
-            || format!("there is no tick {tick} in this recording, which goes from {first} to {last}");
-        if (first..=last).contains(&tick) { Ok(()) } else { Err(Self::NotFound(problem())) }
+        let first = recording.first_tick();
+        let last = recording.last_tick()?;
+        if (first..=last).contains(&tick) {
+            return Ok(());
+        }
+        Err(Self::NotFound(format!(
+            "there is no tick {tick} in this recording, which goes from {first} to {last}"
+        )))
+    }
+
+    pub(crate) fn failed(cause: impl Display) -> Self {
+        Self::Failed(cause.to_string())
     }
 
     pub(crate) fn reading(path: &Path, cause: impl Display) -> Self {

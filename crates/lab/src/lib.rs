@@ -1,28 +1,45 @@
-//! Experiments with Ecotone runs: sweeping, replaying, reviving, comparing, explaining and reporting.
+//! Experiments with Ecotone runs: sweeping, replaying, resuming, forking, comparing, explaining and reporting.
+//!
+//! Items that these pages do not show are for Ecotone's other crates, and may change in any release.
 
 mod audit;
-mod chronicle;
+mod csv_table;
 mod diff;
 mod error;
 mod explain;
+mod interrupt;
 mod outside_minds;
 mod replay;
 mod report;
-mod revival;
+mod restore;
+mod run_history;
+mod setup;
+mod shadow_minds;
 mod sweep;
-mod table;
-mod understudies;
 
 pub use crate::{
-    chronicle::Chronicle,
     diff::{Comparison, Divergence, diff},
     error::LabError,
-    explain::{Explainer, deaths, decision, life, life_file},
+    explain::{deaths, decision, life, life_file},
     replay::{Replayed, replay},
     report::{report, report_sweep},
-    revival::{Conditions, Revival, Revived},
     sweep::{Sweep, merge},
 };
-// For the command, which does the runs of a sweep.
+
+/// For Ecotone's own command line and benchmarks.
 #[doc(hidden)]
-pub use crate::sweep::{Job, Observer, Outcome, Prepared, Reply, Run, Shard, Status, TableFormat, Tabulated};
+pub mod internal {
+    pub use crate::{
+        explain::Explainer,
+        interrupt::Interrupt,
+        restore::{ContinueOptions, ContinuedRun, ForkOptions, RestoredWorld, fork, resume},
+        run_history::RunHistory,
+        setup::{
+            DEFAULT_RUN_SECONDS, build_world, create_numbered_folder, in_pool, load_scenario, local_server,
+        },
+        sweep::{
+            CostEstimate, Job, JobReply, JobRun, Parallelism, PreparedSweep, Rerun, RunIndex, RunOutcome,
+            RunStatus, SetChecks, Shard, TableFormat, TableSummary, run_in_processes,
+        },
+    };
+}

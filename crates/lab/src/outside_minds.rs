@@ -9,24 +9,24 @@ use ecotone_recording::{
 };
 
 /// One client's time with one species.
-struct Span {
+struct DrivingPeriod {
     species: SpeciesId,
     name: String,
     joined: u64,
     /// `None` if the client was there to the end of what has been read.
     left: Option<u64>,
-    /// The run was resumed after it.
+    /// Whether the run has been resumed since.
     is_of_earlier_epoch: bool,
 }
 
-/// Who drove what, in the pages that it is shown.
+/// Which clients drove which species, in the pages of a log that have been read.
 pub(crate) struct OutsideMinds {
     world: WorldInfo,
     /// Each with the tick at which it joined, or else at which reading began.
     processes: BTreeMap<u32, (u64, Process)>,
-    /// The places in `spans` of the clients that are there.
+    /// The indices in `periods` of the clients that are there.
     open: BTreeMap<(u32, SpeciesId), usize>,
-    spans: Vec<Span>,
+    periods: Vec<DrivingPeriod>,
     /// Whether the last client to join was waited for without a deadline.
     pub had_no_deadline: bool,
 }
@@ -38,7 +38,7 @@ impl OutsideMinds {
             world,
             processes: BTreeMap::new(),
             open: BTreeMap::new(),
-            spans: Vec::new(),
+            periods: Vec::new(),
             had_no_deadline: false,
         }
     }
@@ -50,34 +50,38 @@ impl OutsideMinds {
         while log.tick() <= to
             && let Ok(Some(page)) = log.next_page()
         {
-            minds.note(&page);
+            minds.read_page(&page);
         }
         minds
     }
 
-    pub fn note(&mut self, page: &Page) {
+    pub fn read_page(&mut self, page: &Page) {
         for entry in &page.entries {
             match entry {
                 Entry::Head { clients, .. } => {
-                    clients
-                        .processes
-                        .iter()
-                        .for_each(|(&client, process)| self.join(client, process, page.tick));
+                    for (&client, process) in &clients.processes {
+                        self.join(client, process, page.tick);
+                    }
                 }
                 Entry::Joined(client, process) => self.join(*client, process, page.tick),
                 Entry::Left { client, .. } => self.leave(*client, page.tick),
                 Entry::Resumed => {
-                    Vec::from_iter(self.processes.keys().copied())
-                        .into_iter()
-                        .for_each(|client| self.leave(client, page.tick));
-                    self.spans.iter_mut().for_each(|span| span.is_of_earlier_epoch = true);
+                    let clients: Vec<_> = self.processes.keys().copied().collect();
+                    for client in clients {
+                        self.leave(client, page.tick);
+                    }
+                    for period in &mut self.periods {
+                        period.is_of_earlier_epoch = true;
+                    }
                 }
-                Entry::Percepts(sheets) => {
-                    for sheet in sheets {
-                        if self.may_have_news_of(sheet.species()) {
+                Entry::Percepts(batches) => {
+                    for batch in batches {
+                        if self.may_start_period(batch.species()) {
                             let clients: BTreeSet<_> =
-                                sheet.summaries(page.tick).map(|glance| glance.client).collect();
-                            clients.into_iter().for_each(|client| self.note_percept(client, sheet.species()));
+                                batch.summaries(page.tick).map(|summary| summary.client).collect();
+                            for client in clients {
+                                self.start_period_if_new(client, batch.species());
+                            }
                         }
                     }
                 }
@@ -86,9 +90,9 @@ impl OutsideMinds {
         }
     }
 
-    /// Those that have driven since the run began or was last resumed, with the `awaited` ones of that time.
+    /// The minds that have driven since the run began or was last resumed, with the `awaited` ones of that time.
     pub fn at_end(&self, awaited: &[OutsideMind]) -> Vec<OutsideMind> {
-        let mut minds = self.gather(|span| !span.is_of_earlier_epoch, |span| span.left.is_none());
+        let mut minds = self.gather(|period| !period.is_of_earlier_epoch, |period| period.left.is_none());
         for mind in awaited {
             if minds.iter().all(|other| other.species != mind.species) {
                 minds.push(mind.clone());
@@ -97,19 +101,24 @@ impl OutsideMinds {
         minds
     }
 
-    /// Those that drove at `tick` or later.
+    /// The minds that drove at `tick` or later.
     pub fn since(&self, tick: u64) -> Vec<OutsideMind> {
-        self.gather(|span| span.left.is_none_or(|left| left > tick), |span| span.joined <= tick)
+        self.gather(|period| period.left.is_none_or(|left| left > tick), |period| period.joined <= tick)
     }
 
-    /// One for each species that has a span that `counts`. It has a process for each that `is_present` too, or else one.
-    fn gather(&self, counts: impl Fn(&Span) -> bool, is_present: impl Fn(&Span) -> bool) -> Vec<OutsideMind> {
+    /// One mind for each species that has a period that `counts`. The mind has a process for each such period that
+    /// `is_present`, and at least one.
+    fn gather(
+        &self,
+        counts: impl Fn(&DrivingPeriod) -> bool,
+        is_present: impl Fn(&DrivingPeriod) -> bool,
+    ) -> Vec<OutsideMind> {
         let mut minds = Vec::new();
         for species in &self.world.species {
-            let spans: Vec<_> =
-                self.spans.iter().filter(|span| span.species == species.id && counts(span)).collect();
-            let Some(last) = spans.last() else { continue };
-            let processes = spans.iter().filter(|span| is_present(span)).count().max(1);
+            let periods: Vec<_> =
+                self.periods.iter().filter(|period| period.species == species.id && counts(period)).collect();
+            let Some(last) = periods.last() else { continue };
+            let processes = periods.iter().filter(|period| is_present(period)).count().max(1);
             minds.push(OutsideMind { species: species.name.clone(), name: last.name.clone(), processes });
         }
         minds
@@ -122,28 +131,31 @@ impl OutsideMinds {
 
     fn leave(&mut self, client: u32, tick: u64) {
         self.processes.remove(&client);
-        for (_, place) in self.open.extract_if(.., |&(other, _), _| other == client) {
-            self.spans[place].left = Some(tick);
+        for (_, index) in self.open.extract_if(.., |&(other, _), _| other == client) {
+            self.periods[index].left = Some(tick);
         }
     }
 
-    /// Reading a sheet's rows is what takes the time.
-    fn may_have_news_of(&self, species: SpeciesId) -> bool {
-        self.processes.keys().any(|&client| self.would_be_new(client, species).is_some())
+    /// Whether a batch of percepts could start a period. Reading a batch is slow, so most are skipped.
+    fn may_start_period(&self, species: SpeciesId) -> bool {
+        self.processes.keys().any(|&client| self.process_if_new(client, species).is_some())
     }
 
-    fn would_be_new(&self, client: u32, species: SpeciesId) -> Option<&(u64, Process)> {
+    fn process_if_new(&self, client: u32, species: SpeciesId) -> Option<&(u64, Process)> {
         let info = self.world.species.get(usize::from(species))?;
         let joining = self.processes.get(&client)?;
-        (!self.open.contains_key(&(client, species)) && !joining.1.has_scenario_mind(info)).then_some(joining)
+        if self.open.contains_key(&(client, species)) || joining.1.has_scenario_mind(info) {
+            return None;
+        }
+        Some(joining)
     }
 
-    fn note_percept(&mut self, client: u32, species: SpeciesId) {
-        let Some((joined, process)) = self.would_be_new(client, species) else { return };
+    fn start_period_if_new(&mut self, client: u32, species: SpeciesId) {
+        let Some((joined, process)) = self.process_if_new(client, species) else { return };
         let known = process.minds.iter().find(|mind| mind.species == species);
         let name = known.map_or(&process.name, |mind| &mind.name).clone();
-        let span = Span { species, name, joined: *joined, left: None, is_of_earlier_epoch: false };
-        self.open.insert((client, species), self.spans.len());
-        self.spans.push(span);
+        let period = DrivingPeriod { species, name, joined: *joined, left: None, is_of_earlier_epoch: false };
+        self.open.insert((client, species), self.periods.len());
+        self.periods.push(period);
     }
 }

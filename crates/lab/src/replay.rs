@@ -37,10 +37,13 @@ pub fn replay(folder: &Path, mut progress: impl FnMut(u64, u64)) -> Result<Repla
     playback.check_able()?;
     let Verified { last_tick, torn_tail, .. } = recording.verify()?;
     check_log_end(&recording, last_tick, torn_tail.as_ref())?;
-    let (audit, info) = (Audit::of(&recording)?, playback.world().info());
+    let audit = Audit::of(&recording)?;
+    let info = playback.world().info();
     audit.check_measures(&info)?;
-    torn_tail.inspect(|tail| tracing::warn!("{tail}, which is left out"));
-    let mut simulated = Rows::default();
+    if let Some(tail) = torn_tail {
+        tracing::warn!("{tail}, which is left out");
+    }
+    let mut simulated = TableDigests::default();
     while let Some(page) = playback.play_page(&mut ())? {
         if page.tick < playback.world().tick() {
             simulated.add_step(playback.world(), &info, &audit);
@@ -49,19 +52,20 @@ pub fn replay(folder: &Path, mut progress: impl FnMut(u64, u64)) -> Result<Repla
     }
     playback.check_last_hash()?;
     simulated.check_against_tables(&audit, first_tick)?;
-    let (last_tick, state_hash) = (playback.world().tick(), playback.world().state_hash()?);
+    let last_tick = playback.world().tick();
+    let state_hash = playback.world().state_hash()?;
     Ok(Replayed { first_tick, last_tick, state_hash, hashes_checked: playback.hashes_checked() })
 }
 
 /// Rows of the tables, by the columns that say who and when.
 #[derive(Default)]
-struct Rows {
+struct TableDigests {
     populations: Digest,
     births: Digest,
     deaths: Digest,
 }
 
-/// The same for the same rows in any order.
+/// A hash that is the same for the same rows in any order.
 #[derive(Default, PartialEq)]
 struct Digest(u64);
 
@@ -73,10 +77,10 @@ impl Digest {
     }
 }
 
-impl Rows {
+impl TableDigests {
     fn add_step(&mut self, world: &World, info: &WorldInfo, audit: &Audit) {
         let tick = world.tick();
-        if tick > audit.settled_tick {
+        if tick > audit.last_whole_tick {
             return;
         }
         let name = |species: u8| info.species[usize::from(species)].name.as_str();
@@ -97,32 +101,32 @@ impl Rows {
     }
 
     fn check_against_tables(&self, audit: &Audit, first_tick: u64) -> Result<(), LabError> {
-        let simulated = first_tick + 1..=audit.settled_tick;
+        let simulated = first_tick + 1..=audit.last_whole_tick;
         let mut read = Self::default();
         audit.table("populations.csv").scan(["tick", "species", "count"], |[tick, species, count]| {
-            if simulated.contains(&tick.whole()?) {
-                read.populations.add((tick.whole()?, species.text, count.whole()?));
+            if simulated.contains(&tick.integer()?) {
+                read.populations.add((tick.integer()?, species.text, count.integer()?));
             }
             Ok(())
         })?;
         let columns = ["tick", "agent", "species", "mother", "father"];
         audit.table("births.csv").scan(columns, |[tick, agent, species, mother, father]| {
-            if simulated.contains(&tick.whole()?) {
+            if simulated.contains(&tick.integer()?) {
                 read.births.add((
-                    tick.whole()?,
-                    agent.whole()?,
+                    tick.integer()?,
+                    agent.integer()?,
                     species.text,
-                    mother.whole()?,
-                    father.whole()?,
+                    mother.integer()?,
+                    father.integer()?,
                 ));
             }
             Ok(())
         })?;
         let columns = ["tick", "agent", "species", "cause", "killer"];
         audit.table("deaths.csv").scan(columns, |[tick, agent, species, cause, killer]| {
-            let killer = if killer.text.is_empty() { None } else { Some(killer.whole()?) };
-            if simulated.contains(&tick.whole()?) {
-                read.deaths.add((tick.whole()?, agent.whole()?, species.text, cause.text, killer));
+            let killer = if killer.text.is_empty() { None } else { Some(killer.integer()?) };
+            if simulated.contains(&tick.integer()?) {
+                read.deaths.add((tick.integer()?, agent.integer()?, species.text, cause.text, killer));
             }
             Ok(())
         })?;
@@ -133,7 +137,7 @@ impl Rows {
         ];
         match pairs.into_iter().find(|(_, simulated, read)| simulated != read) {
             Some((file, ..)) => {
-                Err(audit.refusal(file, "the log replays, but this table has other rows than it gives"))
+                Err(audit.table_error(file, "the log replays, but this table has other rows than it gives"))
             }
             None => Ok(()),
         }

@@ -41,7 +41,7 @@ pub use crate::{
 pub mod internal {
     pub use crate::{
         avatars::{Adjustment, Arrival, Avatar, AvatarType, Avatars, Camera, Creation, Order},
-        ecology::{need_readings, schema},
+        ecology::{need_readings, schema, verdict},
         inspect::{AnimalDetails, AnimalStatus, BoundingBox, Inspector, Territory},
         kernel::Delivery,
         land::route::PathBenchmark,

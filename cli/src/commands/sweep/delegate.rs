@@ -8,30 +8,41 @@ use std::{
 };
 
 use anyhow::{Result, anyhow};
-use ecotone_lab::{Run, Sweep};
+use ecotone_lab::{Sweep, internal::RunIndex};
 use serde_json::json;
 
 use super::Progress;
 use crate::output::Output;
 
-pub fn hand_out(sweep: &Sweep, runs: &[Run], progress: &mut Progress, output: Output) -> Result<()> {
+pub fn exchange_jobs(
+    sweep: &Sweep,
+    runs: &[RunIndex],
+    progress: &mut Progress,
+    output: Output,
+) -> Result<()> {
     let scenarios = std::path::absolute(sweep.scenarios())?;
-    output.say(&json!({ "jobs": runs.len(), "scenarios": scenarios.to_string_lossy() }), "")?;
+    output.print(&json!({ "jobs": runs.len(), "scenarios": scenarios.to_string_lossy() }), "")?;
     let is_over = AtomicBool::new(false);
     thread::scope(|scope| {
         // The other program reads jobs only as it needs them, so writing blocks.
         scope.spawn(|| {
             let mut wanted = runs.iter().take_while(|_| !is_over.load(Ordering::Relaxed));
-            wanted.try_for_each(|&run| output.say(&json!(sweep.job(run)), ""))
+            wanted.try_for_each(|&run| output.print(&json!(sweep.job(run)), ""))
         });
-        let stored = io::stdin().lines().try_for_each(|line| {
-            let reply =
-                serde_json::from_str(&line?).map_err(|error| anyhow!("cannot read a run's reply: {error}"));
-            progress.store(reply?)
-        });
+        let stored = store_replies(sweep, progress);
         is_over.store(true, Ordering::Relaxed);
-        // After a failure it may still be writing, and would never get to read why.
+        // After a failure the other program may still be writing, and would never get to read the error.
         thread::spawn(|| io::copy(&mut io::stdin(), &mut io::sink()));
         stored
     })
+}
+
+fn store_replies(sweep: &Sweep, progress: &mut Progress) -> Result<()> {
+    for line in io::stdin().lines() {
+        let reply =
+            serde_json::from_str(&line?).map_err(|error| anyhow!("cannot read a run's reply: {error}"))?;
+        progress.count(&reply);
+        sweep.store(reply)?;
+    }
+    Ok(())
 }

@@ -5,16 +5,15 @@ use std::collections::{BTreeMap, VecDeque};
 use ecotone_contract::SpeciesId;
 use ecotone_proto::v1;
 use ecotone_recording::{Recording, internal::Entry};
-use ecotone_world::Cause;
 
 use super::{
     origin,
-    words::{Clock, count},
+    words::{self, TimeFormat, count},
 };
-use crate::{LabError, audit::Audit, table::Table};
+use crate::{LabError, audit::Audit, csv_table::CsvTable};
 
-const USUAL: usize = 20;
-const MOST: usize = 10_000;
+const DEFAULT_LISTED: usize = 20;
+const MAX_LISTED: usize = 10_000;
 
 /// Lists the latest deaths whose lives the log still holds.
 pub fn deaths(
@@ -23,18 +22,19 @@ pub fn deaths(
 ) -> Result<v1::ListDeathsResponse, LabError> {
     let manifest = recording.manifest();
     for species in [&request.species, &request.killer_species] {
-        check("species", species, manifest.species.iter().map(|one| one.name.as_str()).collect())?;
+        check_name("species", species, manifest.species.iter().map(|one| one.name.as_str()).collect())?;
     }
-    check("cause", &request.cause, Cause::ALL.iter().map(|cause| cause.name()).collect())?;
-    let most = if request.most == 0 { USUAL } else { MOST.min(request.most as usize) };
+    check_name("cause", &request.cause, manifest.schema.cause_names())?;
+    let most = if request.most == 0 { DEFAULT_LISTED } else { MAX_LISTED.min(request.most as usize) };
 
-    let (mut latest, mut totals) = (VecDeque::new(), BTreeMap::<String, BTreeMap<String, u64>>::new());
-    let is_asked = |wanted: &str, text: &str| wanted.is_empty() || wanted == text;
-    let note = |death: v1::Demise| {
+    let mut latest = VecDeque::new();
+    let mut totals = BTreeMap::<String, BTreeMap<String, u64>>::new();
+    let matches = |wanted: &str, text: &str| wanted.is_empty() || wanted == text;
+    let add = |death: v1::Demise| {
         if death.tick <= recording.first_tick()
-            || !is_asked(&request.species, &death.species)
-            || !is_asked(&request.cause, &death.cause)
-            || !is_asked(&request.killer_species, &death.killer_species)
+            || !matches(&request.species, &death.species)
+            || !matches(&request.cause, &death.cause)
+            || !matches(&request.killer_species, &death.killer_species)
         {
             return;
         }
@@ -45,14 +45,15 @@ pub fn deaths(
         latest.push_back(death);
     };
     match Audit::of(recording) {
-        Ok(audit) => read_table(&audit.table("deaths.csv"), note)?,
+        Ok(audit) => read_table(&audit.table("deaths.csv"), add)?,
         Err(error) => {
             tracing::warn!("{error}. The deaths are read from the log instead");
-            read_log(recording, note)?;
+            read_log(recording, add)?;
         }
     }
 
-    let (clock, total) = (Clock(manifest.tick_seconds), totals.values().flat_map(BTreeMap::values).sum());
+    let time = TimeFormat { tick_seconds: manifest.tick_seconds };
+    let total = totals.values().flat_map(BTreeMap::values).sum();
     let noun = format!("{} death", request.species);
     let cause =
         if request.cause.is_empty() { String::new() } else { format!(" with the cause `{}`", request.cause) };
@@ -63,8 +64,11 @@ pub fn deaths(
     };
     let since_tick = recording.first_tick();
     let fork = origin::fork(recording);
-    let mut lines = Vec::from_iter(fork.iter().map(|fork| origin::fork_text(fork, clock) + "\n"));
-    lines.push(format!("{}{cause}{killer} since {}.", count(total, noun.trim()), clock.at(since_tick)));
+    let mut lines = Vec::new();
+    if let Some(fork) = &fork {
+        lines.push(origin::fork_text(fork, time) + "\n");
+    }
+    lines.push(format!("{}{cause}{killer} since {}.", count(total, noun.trim()), time.at(since_tick)));
     for (species, causes) in totals {
         let causes: Vec<_> = causes.iter().map(|(cause, number)| format!("{number} {cause}")).collect();
         lines.push(format!("  {species}: {}", causes.join(", ")));
@@ -73,33 +77,32 @@ pub fn deaths(
         lines.push(format!("\nThe last {}:", latest.len()));
         lines.push(format!("  {:>8}  {:<10}  {:>8}  {:>8}  cause", "agent", "species", "tick", "age"));
         for death @ v1::Demise { agent, species, tick, age_seconds, .. } in &latest {
-            lines.push(format!(
-                "  {agent:>8}  {species:<10}  {tick:>8}  {age_seconds:>6.0} s  {}",
-                manner(death)
-            ));
+            let cause =
+                if death.killer == 0 { death.cause.clone() } else { words::death(death, &manifest.schema) };
+            lines.push(format!("  {agent:>8}  {species:<10}  {tick:>8}  {age_seconds:>6.0} s  {cause}"));
         }
     }
     Ok(v1::ListDeathsResponse { text: lines.join("\n"), deaths: latest.into(), total, since_tick, fork })
 }
 
-fn read_table(table: &Table, mut note: impl FnMut(v1::Demise)) -> Result<(), LabError> {
+fn read_table(table: &CsvTable, mut add: impl FnMut(v1::Demise)) -> Result<(), LabError> {
     let columns = ["tick", "agent", "species", "cause", "killer", "killer_species", "age_seconds"];
     table.scan(columns, |[tick, agent, species, cause, killer, killer_species, age]| {
-        note(v1::Demise {
-            agent: agent.whole()?,
+        add(v1::Demise {
+            agent: agent.integer()?,
             species: species.text.into(),
-            tick: tick.whole()?,
+            tick: tick.integer()?,
             cause: cause.text.into(),
-            killer: if killer.text.is_empty() { 0 } else { killer.whole()? },
+            killer: if killer.text.is_empty() { 0 } else { killer.integer()? },
             killer_species: killer_species.text.into(),
-            age_seconds: age.measure()? as f32,
+            age_seconds: age.number()? as f32,
         });
         Ok(())
     })
 }
 
 /// Far slower than the table.
-fn read_log(recording: &Recording, mut note: impl FnMut(v1::Demise)) -> Result<(), LabError> {
+fn read_log(recording: &Recording, mut add: impl FnMut(v1::Demise)) -> Result<(), LabError> {
     let name = |species: SpeciesId| {
         recording.manifest().species.get(usize::from(species)).map(|one| one.name.clone()).unwrap_or_default()
     };
@@ -107,7 +110,7 @@ fn read_log(recording: &Recording, mut note: impl FnMut(v1::Demise)) -> Result<(
     while let Some(page) = log.next_page()? {
         let Some(Entry::Step { deaths, .. }) = page.entries.last() else { continue };
         for death in deaths {
-            note(v1::Demise {
+            add(v1::Demise {
                 agent: death.agent.0,
                 species: name(death.species),
                 tick: page.tick + 1,
@@ -121,14 +124,7 @@ fn read_log(recording: &Recording, mut note: impl FnMut(v1::Demise)) -> Result<(
     Ok(())
 }
 
-fn manner(death: &v1::Demise) -> String {
-    match death.killer {
-        0 => death.cause.clone(),
-        killer => format!("eaten by {} {killer}", death.killer_species),
-    }
-}
-
-fn check(what: &str, name: &str, known: Vec<&str>) -> Result<(), LabError> {
+fn check_name(what: &str, name: &str, known: Vec<&str>) -> Result<(), LabError> {
     if name.is_empty() || known.contains(&name) {
         return Ok(());
     }

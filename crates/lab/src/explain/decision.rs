@@ -6,9 +6,9 @@ use ecotone_proto::v1;
 use ecotone_recording::Recording;
 
 use super::{
+    agent_log::{AgentLog, Turn},
     decision_text, life,
-    rehearsal::{Notes, rehearse},
-    trail::{Trail, Turn},
+    resimulation::{Resimulation, resimulate},
     words,
 };
 use crate::LabError;
@@ -25,9 +25,9 @@ pub fn decision(
     if recording.checkpoint_by(tick) == recording.checkpoint_by(u64::MAX) || tick < recording.first_tick() {
         LabError::check_tick(recording, tick)?;
     }
-    let patience = (MAX_WAIT_SECONDS / recording.manifest().tick_seconds) as u64;
-    let trail = trail_to(recording, agent, tick, patience)?;
-    let Some(turn) = trail.turn_by(tick) else {
+    let max_wait_ticks = (MAX_WAIT_SECONDS / recording.manifest().tick_seconds) as u64;
+    let agent_log = read_log_to(recording, agent, tick, max_wait_ticks)?;
+    let Some(turn) = agent_log.turn_by(tick) else {
         let life = life::life(recording, agent)?;
         let problem = format!(
             "agent {agent} has no percept by tick {tick}: its life here starts at tick {}",
@@ -35,46 +35,46 @@ pub fn decision(
         );
         return Err(LabError::NotFound(problem));
     };
-    let mut notes = rehearse(recording, agent, &trail, turn.tick..=turn.tick)?;
+    let mut resimulated = resimulate(recording, agent, &agent_log, turn.tick..=turn.tick)?;
     let checkpoint = recording.checkpoint_by(turn.tick);
-    if notes.has_memory && notes.deliberations.1.is_empty() && checkpoint > recording.first_tick() {
-        notes = rehearse(recording, agent, &trail, checkpoint - 1..=turn.tick)?;
+    if resimulated.has_memory && resimulated.deliberations.is_empty() && checkpoint > recording.first_tick() {
+        resimulated = resimulate(recording, agent, &agent_log, checkpoint - 1..=turn.tick)?;
     }
-    let is_faithful = is_faithful(agent, turn, &notes);
-    let (deliberated_at_tick, deliberations) = std::mem::take(&mut notes.deliberations);
-    let has_strayed = !is_faithful && !deliberations.is_empty();
-    let deliberations = if is_faithful { deliberations } else { Vec::new() };
+    let matches_record = matches_record(agent, turn, &resimulated);
+    let deliberations = std::mem::take(&mut resimulated.deliberations);
+    let has_diverged = !matches_record && !deliberations.is_empty();
+    let deliberations = if matches_record { deliberations } else { Vec::new() };
 
     let mut response = v1::ExplainDecisionResponse {
         text: String::new(),
-        species: species(turn, &notes.info).name,
-        turn: Some(message(agent, turn, &trail, &mut notes)),
-        deliberated_at_tick: if deliberations.is_empty() { 0 } else { deliberated_at_tick },
+        species: species(turn, &resimulated.info).name,
+        turn: Some(turn_with_percept(agent, turn, &agent_log, &mut resimulated)),
+        deliberated_at_tick: if deliberations.is_empty() { 0 } else { resimulated.deliberated_at_tick },
         deliberations: deliberations.iter().cloned().map(deliberation).collect(),
     };
-    let scene = decision_text::Scene {
+    let wording = decision_text::DecisionText {
         agent,
         turn,
-        info: &notes.info,
+        info: &resimulated.info,
         asked_tick: tick,
         deliberations: &deliberations,
     };
-    response.text = scene.text(&response);
-    if let Some(refusal) = notes.refusal {
-        response.text += &format!("\n\nIts percept cannot be shown. {refusal}.");
-    } else if has_strayed {
+    response.text = wording.text(&response);
+    if let Some(error) = resimulated.error {
+        response.text += &format!("\n\nIts percept cannot be shown. {error}.");
+    } else if has_diverged {
         response.text +=
             "\n\nIts plans cannot be shown: the recording lacks some of what its mind remembered.";
     }
     Ok(response)
 }
 
-/// A mind that would now decide otherwise has lost track of the real one, and its plans would mislead.
-pub(super) fn is_faithful(agent: AgentId, turn: &Turn, notes: &Notes) -> bool {
-    let deed = |decision: &ecotone_contract::Decision| v1::Decision::of(agent, decision);
-    turn.answer
-        .as_ref()
-        .is_none_or(|answer| notes.decision.as_ref().map(deed) == Some(deed(&answer.decision)))
+/// A shadow mind that decides otherwise has lost track of the real one, and its plans would mislead.
+pub(super) fn matches_record(agent: AgentId, turn: &Turn, resimulated: &Resimulation) -> bool {
+    let as_message = |decision: &ecotone_contract::Decision| v1::Decision::of(agent, decision);
+    turn.answer.as_ref().is_none_or(|answer| {
+        resimulated.decision.as_ref().map(as_message) == Some(as_message(&answer.decision))
+    })
 }
 
 /// An agent's last decision at or before `tick` in one line, from the log alone.
@@ -83,49 +83,60 @@ pub(crate) fn choice_at(
     agent: AgentId,
     tick: u64,
 ) -> Result<Option<String>, LabError> {
-    let trail = trail_to(recording, agent, tick, 0)?;
-    Ok(trail.turn_by(tick).map(|turn| format!("at tick {}, {}", turn.tick, words::choice(turn))))
+    let agent_log = read_log_to(recording, agent, tick, 0)?;
+    Ok(agent_log.turn_by(tick).map(|turn| format!("at tick {}, {}", turn.tick, words::choice(turn))))
 }
 
-/// A trail that has the agent's last turn by `tick` if there is one, and what came of it within `patience` ticks.
-pub(super) fn trail_to(
+/// Reads enough of the log to have the agent's last turn by `tick`, if there is one, and what came of that turn within
+/// `max_wait_ticks` ticks.
+pub(super) fn read_log_to(
     recording: &Recording,
     agent: AgentId,
     mut tick: u64,
-    patience: u64,
-) -> Result<Trail, LabError> {
+    max_wait_ticks: u64,
+) -> Result<AgentLog, LabError> {
     let earliest = recording.checkpoint_before_birth(agent)?;
     loop {
-        let is_over = |trail: &Trail| {
-            trail.last_tick > tick.saturating_add(patience)
-                || trail.turn_by(tick).is_none_or(Turn::is_settled)
+        let is_over = |agent_log: &AgentLog| {
+            agent_log.last_tick > tick.saturating_add(max_wait_ticks)
+                || agent_log.turn_by(tick).is_none_or(Turn::is_settled)
         };
-        let trail = Trail::follow(recording, agent, tick, |trail| trail.last_tick > tick && is_over(trail))?;
+        let agent_log = AgentLog::read(recording, agent, tick, |agent_log| {
+            agent_log.last_tick > tick && is_over(agent_log)
+        })?;
         let checkpoint = recording.checkpoint_by(tick);
-        if trail.turn_by(tick).is_some() || checkpoint <= earliest {
-            return Ok(trail);
+        if agent_log.turn_by(tick).is_some() || checkpoint <= earliest {
+            return Ok(agent_log);
         }
         tick = checkpoint - 1;
     }
 }
 
 pub(super) fn species(turn: &Turn, info: &WorldInfo) -> ecotone_contract::SpeciesInfo {
-    info.species.get(usize::from(turn.glance.species)).cloned().unwrap_or_default()
+    info.species.get(usize::from(turn.summary.species)).cloned().unwrap_or_default()
 }
 
-/// With its percept, which it takes from the notes.
-pub(super) fn message(agent: AgentId, turn: &Turn, trail: &Trail, notes: &mut Notes) -> v1::Turn {
-    let mind = species(turn, &notes.info).mind;
-    v1::Turn { percept: notes.percepts.remove(&turn.tick), ..turn_message(agent, turn, trail, &mind) }
+/// A turn with its percept, which is taken out of `resimulated`.
+pub(super) fn turn_with_percept(
+    agent: AgentId,
+    turn: &Turn,
+    agent_log: &AgentLog,
+    resimulated: &mut Resimulation,
+) -> v1::Turn {
+    let mind = species(turn, &resimulated.info).mind;
+    v1::Turn {
+        percept: resimulated.percepts.remove(&turn.tick),
+        ..turn_message(agent, turn, agent_log, &mind)
+    }
 }
 
-/// Without its percept. `mind` is the scenario's for the species.
-pub(super) fn turn_message(agent: AgentId, turn: &Turn, trail: &Trail, mind: &str) -> v1::Turn {
+/// A turn without its percept. `mind` is the scenario's for the species.
+pub(super) fn turn_message(agent: AgentId, turn: &Turn, agent_log: &AgentLog, mind: &str) -> v1::Turn {
     let answer = turn.answer.as_ref();
     v1::Turn {
         tick: turn.tick,
         percept: None,
-        controller: Some(v1::Tenure { from_tick: 0, ..trail.tenures[turn.tenure].message(mind) }),
+        controller: Some(v1::Tenure { from_tick: 0, ..agent_log.controls[turn.control].message(mind) }),
         decision: answer.map(|answer| v1::Decision::of(agent, &answer.decision)),
         reason: answer.map(|answer| answer.reason.clone()).unwrap_or_default(),
         answered_at_tick: answer.map_or(0, |_| turn.waited_until),

@@ -5,9 +5,9 @@ use ecotone_contract::{AgentId, Flags, Message, Recipient, Refusal, Vector, Worl
 use ecotone_proto::v1;
 
 use super::{
+    agent_log::Turn,
     decision::species,
-    trail::Turn,
-    words::{self, Clock, capitalised, count},
+    words::{self, TimeFormat, capitalised, count},
 };
 
 const STATES: [(Flags, &str); 5] = [
@@ -18,7 +18,7 @@ const STATES: [(Flags, &str); 5] = [
     (Flags::AIRBORNE, "in the air"),
 ];
 
-pub(super) struct Scene<'a> {
+pub(super) struct DecisionText<'a> {
     pub agent: AgentId,
     pub turn: &'a Turn,
     pub info: &'a WorldInfo,
@@ -27,12 +27,13 @@ pub(super) struct Scene<'a> {
     pub deliberations: &'a [Deliberation],
 }
 
-impl Scene<'_> {
+impl DecisionText<'_> {
     pub fn text(&self, response: &v1::ExplainDecisionResponse) -> String {
-        let (clock, message) = (Clock(self.info.tick_seconds), response.turn.clone().unwrap_or_default());
+        let time = TimeFormat { tick_seconds: self.info.tick_seconds };
+        let message = response.turn.clone().unwrap_or_default();
         let controller = words::controller(&message.controller.unwrap_or_default());
-        let (who, when) =
-            (format!("{} {}", capitalised(&response.species), self.agent), clock.at(self.turn.tick));
+        let who = format!("{} {}", capitalised(&response.species), self.agent);
+        let when = time.at(self.turn.tick);
         let mut lines = vec![format!("{who} at {when}, driven by {controller}.")];
         if self.turn.tick < self.asked_tick {
             lines.push(format!("This is its last percept before tick {}.", self.asked_tick));
@@ -53,10 +54,12 @@ impl Scene<'_> {
             });
             // Terms can hold text from other agents' messages.
             let plain = |line: &str| format!("  {}", line.replace(char::is_control, " "));
-            self.deliberations.iter().for_each(|one| lines.extend(one.to_string().lines().map(plain)));
+            for one in self.deliberations {
+                lines.extend(one.to_string().lines().map(plain));
+            }
         }
         lines.push(String::new());
-        lines.extend(self.answer(clock));
+        lines.extend(self.answer(time));
         lines.join("\n")
     }
 
@@ -68,7 +71,8 @@ impl Scene<'_> {
     }
 
     fn body(&self, percept: &v1::Percept) -> Vec<String> {
-        let (body, species) = (percept.body.clone().unwrap_or_default(), species(self.turn, self.info));
+        let body = percept.body.clone().unwrap_or_default();
+        let species = species(self.turn, self.info);
         let states = STATES.iter().filter(|(flag, _)| Flags::from_bits(body.flags).has(*flag));
         let states: String = states.map(|(_, state)| format!(", {state}")).collect();
         let needs: Vec<_> =
@@ -85,7 +89,7 @@ impl Scene<'_> {
                 body.action.map_or("nothing".into(), |action| words::action(action.into()))
             ),
         ];
-        for outcome in self.turn.glance.outcomes.iter().flatten() {
+        for outcome in self.turn.summary.outcomes.iter().flatten() {
             lines.push(format!("just ended {}: {}", outcome.kind.name(), words::outcome(outcome.status)));
         }
         lines
@@ -99,9 +103,15 @@ impl Scene<'_> {
         let name = |species: u32| self.info.species.get(species as usize).map_or("animal", |one| &one.name);
         let mut lines = Vec::new();
         for other in &percept.animals {
-            let role =
-                [(other.threat, "threat"), (other.catchable, "prey"), (other.mate, "mate"), (true, "animal")];
-            let role = role.iter().find(|(holds, _)| *holds).map_or("", |(_, role)| role);
+            let role = if other.threat {
+                "threat"
+            } else if other.catchable {
+                "prey"
+            } else if other.mate {
+                "mate"
+            } else {
+                "animal"
+            };
             lines.push(format!(
                 "{role:<10} {} {}, {}",
                 name(other.species),
@@ -109,29 +119,39 @@ impl Scene<'_> {
                 spot(other.position.unwrap_or_default())
             ));
         }
-        lines.extend(percept.animals.is_empty().then(|| "animals    none".into()));
-        let plants = percept.plants.len();
-        lines.extend(
-            percept.plants.first().map(|&plant| format!("plants     {plants}, the nearest {}", spot(plant))),
-        );
-        lines.extend(percept.water.map(|water| format!("water      {}", spot(water))));
-        lines.extend(percept.burrow.map(|burrow| format!("burrow     {}", spot(burrow))));
+        if percept.animals.is_empty() {
+            lines.push("animals    none".into());
+        }
+        if let Some(&nearest) = percept.plants.first() {
+            lines.push(format!("plants     {}, the nearest {}", percept.plants.len(), spot(nearest)));
+        }
+        if let Some(water) = percept.water {
+            lines.push(format!("water      {}", spot(water)));
+        }
+        if let Some(burrow) = percept.burrow {
+            lines.push(format!("burrow     {}", spot(burrow)));
+        }
         for mail in &percept.mail {
             let speech = speech(&(&mail.speech.clone().unwrap_or_default()).into());
             lines.push(format!("mail       from {} {}: {speech}", name(mail.species), mail.sender));
         }
-        let bounces = percept.undelivered.iter().map(|news| Refusal::from(news.refusal()));
-        lines.extend(bounces.map(|refusal| format!("mail       one of its own reached nobody: {refusal:?}")));
+        for undelivered in &percept.undelivered {
+            let reason = Refusal::from(undelivered.refusal()).name();
+            lines.push(format!("mail       one of its own reached nobody: {reason}"));
+        }
         lines
     }
 
-    fn answer(&self, clock: Clock) -> Vec<String> {
-        let (turn, waited) = (self.turn, self.turn.waited_until - self.turn.tick);
+    fn answer(&self, time: TimeFormat) -> Vec<String> {
+        let turn = self.turn;
+        let waited = self.turn.waited_until - self.turn.tick;
         let Some(answer) = &turn.answer else {
-            return vec![format!("No answer came in the {} that it waited.", clock.span(waited))];
+            return vec![format!("No answer came in the {} that it waited.", time.span(waited))];
         };
         let mut lines = vec![format!("It chose to {}.", words::choice(turn))];
-        lines.extend(answer.reason.is_empty().then(|| "Its mind gave no reason.".into()));
+        if answer.reason.is_empty() {
+            lines.push("Its mind gave no reason.".into());
+        }
         for message in &answer.decision.messages {
             let to = match message.to {
                 Recipient::Agent(agent) => format!("agent {agent}"),
@@ -140,7 +160,7 @@ impl Scene<'_> {
             };
             lines.push(format!("It said to {to}: {}", speech(message)));
         }
-        if turn.glance.client != 0 {
+        if turn.summary.client != 0 {
             let thought = answer
                 .thinking_ms
                 .map(|ms| format!(", of which its mind thought for {ms:.1} ms"))
@@ -152,12 +172,14 @@ impl Scene<'_> {
             };
             lines.push(format!("The answer {timing}: it took {:.1} ms{thought}.", answer.latency_ms));
         }
-        lines.extend(turn.action().map(|_| match turn.outcome {
-            Some((tick, outcome)) => {
-                format!("The outcome, by {}: {}.", clock.at(tick), words::outcome(outcome.status))
-            }
-            None => "The action had not ended as far as the recording was read.".into(),
-        }));
+        if turn.action().is_some() {
+            lines.push(match turn.outcome {
+                Some((tick, outcome)) => {
+                    format!("The outcome, by {}: {}.", time.at(tick), words::outcome(outcome.status))
+                }
+                None => "The action had not ended as far as the recording was read.".into(),
+            });
+        }
         lines
     }
 }

@@ -5,34 +5,36 @@ use std::collections::{BTreeMap, BTreeSet};
 use ecotone_contract::{ActionKind, AgentId, Flags, SpeciesId, Status, WorldInfo};
 use ecotone_proto::v1;
 use ecotone_recording::{Playback, Recording};
-use ecotone_world::{Specimen, Statement, World};
+use ecotone_world::{Specimen, Statement, World, internal::verdict::start_of_last_moments};
 
 use super::{
+    agent_log::{AgentLog, delays},
     life_text, origin,
-    rehearsal::rehearse,
-    trail::{Trail, delays},
+    resimulation::resimulate,
     verdict,
 };
 use crate::LabError;
 
-/// Of each list in a life.
+/// The most items in any list of a life.
 const MAX_LISTED: usize = 1000;
 
 /// Tells an agent's life, as far as the recording holds it. That needs neither its rules nor its adapter.
 pub fn life(recording: &Recording, agent: AgentId) -> Result<v1::ExplainLifeResponse, LabError> {
-    tell(recording, agent).map(|(life, ..)| life)
+    read_life(recording, agent).map(|(life, ..)| life)
 }
 
-pub(super) fn tell(
+/// The life, with what it was made from.
+pub(super) fn read_life(
     recording: &Recording,
     agent: AgentId,
-) -> Result<(v1::ExplainLifeResponse, Trail, WorldInfo), LabError> {
+) -> Result<(v1::ExplainLifeResponse, AgentLog, WorldInfo), LabError> {
     let from = recording.checkpoint_before_birth(agent)?;
     let start = Playback::open(recording, from)?.into_world();
-    let (info, resident) = (start.info(), find(&start, agent));
-    let trail =
-        Trail::follow(recording, agent, from, |_| resident.is_none() && agent < start.inspect().next_id())?;
-    let (species, first_tick, female, traits, opening) = match (&trail.birth, &resident) {
+    let info = start.info();
+    let at_start = find(&start, agent);
+    let agent_log =
+        AgentLog::read(recording, agent, from, |_| at_start.is_none() && agent < start.inspect().next_id())?;
+    let (species, first_tick, female, traits, opening) = match (&agent_log.birth, &at_start) {
         (Some((tick, birth)), _) => {
             let mut opening = Statement::default();
             opening.stored = birth.reserve.into();
@@ -54,16 +56,17 @@ pub(super) fn tell(
         info.species.get(usize::from(species)).map_or("animal", |one| &one.name).to_owned()
     };
     let kind = info.species.get(usize::from(species)).cloned().unwrap_or_default();
-    let meals = trail.meals.iter().map(|&(tick, meal)| v1::Meal {
+    let meals = agent_log.meals.iter().map(|&(tick, meal)| v1::Meal {
         tick,
         food: meal.prey.map_or("plant".into(), |(_, species)| name(species)),
         prey: meal.prey.map_or(0, |(prey, _)| prey.0),
         energy: units(meal.energy.into()),
     });
-    let warnings = warnings(recording, agent, &trail, first_tick)?;
-    let answers = || trail.turns.iter().filter_map(|turn| turn.answer.as_ref());
+    let killer_seen_at = killer_seen_at(recording, agent, &agent_log, first_tick)?;
+    let answers = || agent_log.turns.iter().filter_map(|turn| turn.answer.as_ref());
+    let schema = &recording.manifest().schema;
     let founder = start.scenario().is_founder(agent);
-    let [mother, father] = match &trail.birth {
+    let [mother, father] = match &agent_log.birth {
         Some((_, birth)) => [birth.mother.0, birth.father.0],
         None if founder => [0; 2],
         None => origin::parents(recording, agent).unwrap_or_default(),
@@ -74,26 +77,26 @@ pub(super) fn tell(
         species: kind.name.clone(),
         female,
         first_tick,
-        last_tick: trail.last_tick,
+        last_tick: agent_log.last_tick,
         mother,
         father,
         founder,
-        partial: trail.birth.is_none() && first_tick > 0,
+        partial: agent_log.birth.is_none() && first_tick > 0,
         fork: origin::fork(recording),
         genes: kind.traits.iter().cloned().zip(traits.iter().copied()).collect(),
-        children: last_listed(trail.children.iter().map(|child| child.0)),
-        controllers: last_listed(trail.tenures.iter().map(|tenure| tenure.message(&kind.mind))),
+        children: last_listed(agent_log.children.iter().map(|child| child.0)),
+        controllers: last_listed(agent_log.controls.iter().map(|control| control.message(&kind.mind))),
         meals: last_listed(meals),
         energy: match start.inspect().capacity(species) {
-            Some(capacity) => ledger(recording, agent, &trail, opening, capacity)?,
+            Some(capacity) => ledger(recording, agent, &agent_log, opening, capacity)?,
             None => None,
         },
-        hunting: Some(hunting(&trail)),
+        hunting: Some(hunting(&agent_log)),
         decisions: answers().count() as u64,
-        setbacks: setbacks(&trail),
-        delays: Some(delays(&trail.turns, info.tick_seconds)),
+        setbacks: setbacks(&agent_log),
+        delays: Some(delays(&agent_log.turns, info.tick_seconds)),
         messages_sent: answers().map(|answer| answer.decision.messages.len() as u64).sum(),
-        death: trail.death.as_ref().map(|(tick, death)| v1::Demise {
+        death: agent_log.death.as_ref().map(|(tick, death)| v1::Demise {
             agent: agent.0,
             species: kind.name.clone(),
             tick: *tick,
@@ -102,34 +105,32 @@ pub(super) fn tell(
             killer_species: death.killer.map(|(_, species)| name(species)).unwrap_or_default(),
             age_seconds: death.age_seconds,
         }),
-        verdict: verdict::of(&trail, first_tick, &warnings, &kind, info.tick_seconds),
+        verdict: verdict::of(&agent_log, first_tick, &killer_seen_at, &kind, schema, info.tick_seconds),
     };
-    life.text = life_text::of(&life, &trail, &kind, info.tick_seconds);
-    Ok((life, trail, info))
+    life.text = life_text::of(&life, &agent_log, &kind, schema, info.tick_seconds);
+    Ok((life, agent_log, info))
 }
 
 fn find(world: &World, agent: AgentId) -> Option<(SpeciesId, Specimen)> {
-    let species = (0..=SpeciesId::MAX).take(world.census().animals.len());
-    species
-        .into_iter()
-        .find_map(|species| Some((species, world.specimens(species).find(|one| one.id == agent)?)))
+    let mut species = (0..=SpeciesId::MAX).take(world.census().animals.len());
+    species.find_map(|species| Some((species, world.specimens(species).find(|one| one.id == agent)?)))
 }
 
 /// The ticks in its last moments at which an animal saw its killer. The log does not say, so there are none if the
 /// recording cannot be simulated again.
-fn warnings(
+fn killer_seen_at(
     recording: &Recording,
     agent: AgentId,
-    trail: &Trail,
+    agent_log: &AgentLog,
     first_tick: u64,
 ) -> Result<Vec<u64>, LabError> {
     let Some((died, (killer, _))) =
-        trail.death.as_ref().and_then(|(tick, death)| Some((*tick, death.killer?)))
+        agent_log.death.as_ref().and_then(|(tick, death)| Some((*tick, death.killer?)))
     else {
         return Ok(Vec::new());
     };
-    let since = verdict::last_moments(died, first_tick, recording.manifest().tick_seconds);
-    let percepts = rehearse(recording, agent, trail, since..=died - 1)?.percepts.split_off(&since);
+    let since = start_of_last_moments(died, first_tick, recording.manifest().tick_seconds);
+    let percepts = resimulate(recording, agent, agent_log, since..=died - 1)?.percepts.split_off(&since);
     let warned =
         percepts.into_iter().filter(|(_, percept)| percept.animals.iter().any(|other| other.id == killer.0));
     Ok(warned.map(|(tick, _)| tick).collect())
@@ -140,31 +141,32 @@ fn last_listed<T>(all: impl ExactSizeIterator<Item = T>) -> Vec<T> {
     all.skip(skipped).collect()
 }
 
-/// From the thousandths in which a world counts.
+/// Energy in a scenario's units, from the thousandths in which a world counts.
 fn units(energy: u64) -> f64 {
     energy as f64 / 1000.0
 }
 
-/// That of the living closes at the end of the recording, or at its last checkpoint if it cannot be simulated again.
+/// The ledger of an agent that still lives closes at the end of the recording, or at the last checkpoint if the recording
+/// cannot be simulated again.
 fn ledger(
     recording: &Recording,
     agent: AgentId,
-    trail: &Trail,
+    agent_log: &AgentLog,
     opening: Statement,
     capacity: u32,
 ) -> Result<Option<v1::EnergyLedger>, LabError> {
-    let (closing_tick, closing) = match &trail.death {
+    let (closing_tick, closing) = match &agent_log.death {
         Some((tick, death)) => (*tick, death.statement),
         None => {
-            let mut playback = Playback::open(recording, trail.last_tick)?;
+            let mut playback = Playback::open(recording, agent_log.last_tick)?;
             if playback.check_able().is_ok() {
-                playback.play_to(trail.last_tick, &mut ())?;
+                playback.play_to(agent_log.last_tick, &mut ())?;
             }
             let Some((_, specimen)) = find(playback.world(), agent) else { return Ok(None) };
             (playback.world().tick(), specimen.statement)
         }
     };
-    let meals = trail.meals.iter().filter(|&&(tick, _)| tick <= closing_tick);
+    let meals = agent_log.meals.iter().filter(|&&(tick, _)| tick <= closing_tick);
     Ok(Some(v1::EnergyLedger {
         opening: units(opening.stored),
         eaten: units(meals.map(|(_, meal)| u64::from(meal.energy)).sum()),
@@ -176,10 +178,13 @@ fn ledger(
     }))
 }
 
-fn hunting(trail: &Trail) -> v1::Hunting {
-    let prey = || trail.turns.iter().filter_map(|turn| turn.glance.needs.target);
+fn hunting(agent_log: &AgentLog) -> v1::Hunting {
+    let prey = || agent_log.turns.iter().filter_map(|turn| turn.summary.needs.target);
     let hunts = || {
-        trail.turns.iter().filter(|turn| turn.action().is_some_and(|action| action.kind == ActionKind::Hunt))
+        agent_log
+            .turns
+            .iter()
+            .filter(|turn| turn.action().is_some_and(|action| action.kind == ActionKind::Hunt))
     };
     let ended = |ways: &[Status]| {
         hunts().filter(|turn| turn.outcome.is_some_and(|(_, outcome)| ways.contains(&outcome.status))).count()
@@ -189,20 +194,23 @@ fn hunting(trail: &Trail) -> v1::Hunting {
         sightings: prey().count() as u64,
         prey_seen: prey().collect::<BTreeSet<_>>().len() as u64,
         hunts: hunts().count() as u64,
-        kills: trail.meals.iter().filter(|(_, meal)| meal.prey.is_some()).count() as u64,
+        kills: agent_log.meals.iter().filter(|(_, meal)| meal.prey.is_some()).count() as u64,
         misses: ended(&[Status::Missed]),
         escapes: ended(&[Status::Gone, Status::Unreachable, Status::Exhausted]),
     }
 }
 
-fn setbacks(trail: &Trail) -> Vec<v1::Setback> {
+fn setbacks(agent_log: &AgentLog) -> Vec<v1::Setback> {
     let mut all = BTreeMap::<_, v1::Setback>::new();
-    for (tick, outcome) in trail.turns.iter().filter_map(|turn| turn.outcome) {
+    for (tick, outcome) in agent_log.turns.iter().filter_map(|turn| turn.outcome) {
         if !matches!(outcome.status, Status::Done | Status::Replaced | Status::Died) {
-            let (action, status) = (outcome.kind.name(), outcome.status.name());
+            let action = outcome.kind.name();
+            let status = outcome.status.name();
             let setback = all.entry((action, status)).or_default();
-            let (count, last_tick) = (setback.count + 1, setback.last_tick.max(tick));
-            *setback = v1::Setback { action: action.into(), outcome: status.into(), count, last_tick };
+            setback.action = action.into();
+            setback.outcome = status.into();
+            setback.count += 1;
+            setback.last_tick = setback.last_tick.max(tick);
         }
     }
     let mut all: Vec<_> = all.into_values().collect();

@@ -7,46 +7,51 @@ use ecotone_proto::v1;
 use ecotone_recording::{Recording, internal::OWN_MINDS};
 
 use super::{
-    decision::{is_faithful, trail_to, turn_message},
-    rehearsal::rehearse,
-    trail::{Trail, Turn},
+    agent_log::{AgentLog, Turn},
+    decision::{matches_record, read_log_to, turn_message},
+    resimulation::resimulate,
 };
 use crate::LabError;
 
 const MAX_TURNS: usize = 12;
 
-/// As things stood at `tick`. Only a mind in AgentSpeak needs anything simulated again.
+/// The agent's mind as it stood at `tick`. Only a mind in AgentSpeak needs anything simulated again.
 pub(super) fn mind(
     recording: &Recording,
     agent: AgentId,
     tick: u64,
 ) -> Result<v1::ExplainMindResponse, LabError> {
-    let mut trail = trail_to(recording, agent, tick, 0)?;
-    let by_then = |trail: &Trail| trail.turns.partition_point(|turn| turn.tick <= tick);
-    let Some(last) = trail.turn_by(tick) else { return Ok(v1::ExplainMindResponse::default()) };
+    let mut agent_log = read_log_to(recording, agent, tick, 0)?;
+    let by_then = |agent_log: &AgentLog| agent_log.turns.partition_point(|turn| turn.tick <= tick);
+    let Some(last) = agent_log.turn_by(tick) else { return Ok(v1::ExplainMindResponse::default()) };
     let checkpoint = recording.checkpoint_by(last.tick);
-    if by_then(&trail) < MAX_TURNS && checkpoint > recording.checkpoint_before_birth(agent)? {
-        let until = trail.last_tick;
-        trail = Trail::follow(recording, agent, checkpoint - 1, |trail| trail.last_tick >= until)?;
+    if by_then(&agent_log) < MAX_TURNS && checkpoint > recording.checkpoint_before_birth(agent)? {
+        let until = agent_log.last_tick;
+        agent_log =
+            AgentLog::read(recording, agent, checkpoint - 1, |agent_log| agent_log.last_tick >= until)?;
     }
-    let turns = &trail.turns[by_then(&trail).saturating_sub(MAX_TURNS)..by_then(&trail)];
+    let turns = &agent_log.turns[by_then(&agent_log).saturating_sub(MAX_TURNS)..by_then(&agent_log)];
     let Some(last) = turns.last() else { return Ok(v1::ExplainMindResponse::default()) };
 
     let scenario = recording.scenario()?;
-    let own_mind = scenario.mind_of(last.glance.species).unwrap_or_default();
+    let own_mind = scenario.mind_of(last.summary.species).unwrap_or_default();
     let mut mind = None;
-    if is_in_agentspeak(last, &trail, own_mind) {
-        let notes = rehearse(recording, agent, &trail, last.tick..=last.tick)?;
-        mind = notes.state.clone().filter(|_| is_faithful(agent, last, &notes)).map(state_message);
+    if is_in_agentspeak(last, &agent_log, own_mind) {
+        let resimulated = resimulate(recording, agent, &agent_log, last.tick..=last.tick)?;
+        mind = resimulated
+            .state
+            .clone()
+            .filter(|_| matches_record(agent, last, &resimulated))
+            .map(state_message);
     }
-    let turns = turns.iter().map(|turn| turn_message(agent, turn, &trail, own_mind)).collect();
+    let turns = turns.iter().map(|turn| turn_message(agent, turn, &agent_log, own_mind)).collect();
     Ok(v1::ExplainMindResponse { turns, mind })
 }
 
-fn is_in_agentspeak(turn: &Turn, trail: &Trail, own_mind: &str) -> bool {
-    let tenure = &trail.tenures[turn.tenure];
-    let known = tenure.process.minds.iter().find(|mind| mind.species == turn.glance.species);
-    let name = if tenure.client == OWN_MINDS { Some(own_mind) } else { known.map(|mind| &*mind.name) };
+fn is_in_agentspeak(turn: &Turn, agent_log: &AgentLog, own_mind: &str) -> bool {
+    let control = &agent_log.controls[turn.control];
+    let known = control.process.minds.iter().find(|mind| mind.species == turn.summary.species);
+    let name = if control.client == OWN_MINDS { Some(own_mind) } else { known.map(|mind| &*mind.name) };
     known.is_some_and(|mind| !mind.files.is_empty())
         || name.is_some_and(|name| Sources::is_file_name(name) || Minds::built_in().text(name).is_some())
 }

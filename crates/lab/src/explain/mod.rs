@@ -3,6 +3,7 @@
 //! A life is read from the log alone. A percept and a mind's plans come from simulating the ticks since the last
 //! checkpoint again.
 
+mod agent_log;
 mod deaths;
 mod decision;
 mod decision_text;
@@ -11,9 +12,8 @@ mod life_file;
 mod life_text;
 mod mind;
 mod origin;
-mod rehearsal;
+mod resimulation;
 mod service;
-mod trail;
 mod verdict;
 mod words;
 

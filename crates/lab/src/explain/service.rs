@@ -15,24 +15,29 @@ use crate::LabError;
 
 const MAX_WAITING: usize = 16;
 
-type Job = Box<dyn FnOnce() + Send>;
+type Task = Box<dyn FnOnce() + Send>;
 
 /// Answers from a run's folder, one call at a time on a thread of its own, so that the world keeps its threads.
-#[doc(hidden)]
 pub struct Explainer {
     folder: Option<PathBuf>,
-    jobs: mpsc::SyncSender<Job>,
+    tasks: mpsc::SyncSender<Task>,
 }
 
 impl Explainer {
     /// With no folder, it tells each caller that the world is not recorded.
     pub fn new(folder: Option<PathBuf>) -> Self {
-        let (jobs, queue) = mpsc::sync_channel::<Job>(MAX_WAITING);
+        let (tasks, queue) = mpsc::sync_channel::<Task>(MAX_WAITING);
         thread::spawn(move || {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build();
-            pool.into_iter().for_each(|_pool| queue.iter().for_each(|job| job()));
+            // While this pool exists, parallel passes that start on this thread stay on it.
+            let Ok(_pool) = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build()
+            else {
+                return;
+            };
+            for task in queue {
+                task();
+            }
         });
-        Self { folder, jobs }
+        Self { folder, tasks }
     }
 
     async fn answer<T: Send + 'static>(
@@ -43,16 +48,18 @@ impl Explainer {
         check_version(protocol_version)?;
         let unrecorded =
             || Status::failed_precondition("this world is not recorded, so it cannot be explained");
-        let (folder, (reply, answer)) = (self.folder.clone().ok_or_else(unrecorded)?, oneshot::channel());
-        let job = move || {
-            if !reply.is_closed() {
-                _ = reply.send(
-                    Recording::open(&folder).map_err(Into::into).and_then(|recording| work(&recording)),
-                );
+        let folder = self.folder.clone().ok_or_else(unrecorded)?;
+        let (reply, answer) = oneshot::channel();
+        let task = move || {
+            if reply.is_closed() {
+                return;
             }
+            let result = Recording::open(&folder).map_err(Into::into).and_then(|recording| work(&recording));
+            // The caller may have hung up meanwhile.
+            _ = reply.send(result);
         };
-        self.jobs
-            .try_send(Box::new(job))
+        self.tasks
+            .try_send(Box::new(task))
             .map_err(|_| Status::resource_exhausted("too many explanations are waiting"))?;
         match answer.await.map_err(|_| Status::internal("the explanation broke off"))? {
             Ok(answer) => Ok(Response::new(answer)),

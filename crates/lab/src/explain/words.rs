@@ -1,50 +1,23 @@
 //! Phrases that explanations share. What a mind or a client wrote is quoted, so that it cannot pass for ours.
 
-use std::collections::BTreeMap;
-
-use ecotone_contract::{Action, ActionKind, Status, Vector};
+use ecotone_contract::{Action, ActionKind, Vector, internal::Schema};
 use ecotone_proto::v1;
+pub(super) use ecotone_world::internal::verdict::wording::{TimeFormat, count, outcome};
 
-use super::trail::Turn;
-
-/// Turns ticks into times.
-#[derive(Clone, Copy)]
-pub(super) struct Clock(pub f64);
-
-impl Clock {
-    pub fn at(self, tick: u64) -> String {
-        format!("{} (tick {tick})", self.span(tick))
-    }
-
-    pub fn span(self, ticks: u64) -> String {
-        format!("{:.1} s", ticks as f64 * self.0)
-    }
-}
-
-/// "1 meal" or "2 meals".
-pub(super) fn count(number: impl TryInto<u64>, noun: &str) -> String {
-    match number.try_into().unwrap_or(u64::MAX) {
-        1 => format!("1 {noun}"),
-        number => format!("{number} {noun}s"),
-    }
-}
-
-pub(super) fn times(number: impl TryInto<u64>) -> String {
-    Some(count(number, "time")).filter(|phrase| phrase != "1 time").unwrap_or("once".into())
-}
+use super::agent_log::Turn;
 
 pub(super) fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-/// Each different item with how often it occurs, the commonest first.
-pub(super) fn tally<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<(T, u64)> {
-    let mut counts = BTreeMap::new();
-    items.into_iter().for_each(|item| *counts.entry(item).or_insert(0) += 1);
-    let mut counts: Vec<_> = counts.into_iter().collect();
-    counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-    counts
+/// Such as `died of thirst`, or `eaten by fox 12`.
+pub(super) fn death(death: &v1::Demise, schema: &Schema) -> String {
+    let phrase = schema.cause(&death.cause).map_or(&death.cause, |cause| &cause.phrase);
+    match death.killer {
+        0 => phrase.clone(),
+        killer => format!("{phrase} by {} {killer}", death.killer_species),
+    }
 }
 
 pub(super) fn place(point: impl Into<Vector>) -> String {
@@ -65,55 +38,32 @@ pub(super) fn action(Action { kind, point, target, .. }: Action) -> String {
     }
 }
 
-pub(super) fn outcome(status: Status) -> &'static str {
-    match status {
-        Status::Done => "it succeeded",
-        Status::Replaced => "a newer action took its place",
-        Status::Illegal => "refused, as the species cannot do that, or not to that target",
-        Status::Invalid => "refused, as it made no sense",
-        Status::TooLate => "refused, as the answer came too late",
-        Status::Unreachable => "no route led there",
-        Status::Blocked => "an obstacle was in the way",
-        Status::Gone => "what it was after was gone",
-        Status::NoWater => "refused, as there is no water there",
-        Status::Missed => "the pounce missed",
-        Status::Exhausted => "it was too tired",
-        Status::Full => "the burrow was full",
-        Status::Refused => "it was turned down",
-        Status::NotReady => "one of the pair was not ready",
-        Status::Died => "it died first",
-        Status::Busy => "refused, as it was in the middle of a meal",
-        _ => "it ended in an unknown way",
-    }
-}
-
-/// What its mind chose and why, in one line.
+/// What the mind chose and why, in one line.
 pub(super) fn choice(turn: &Turn) -> String {
     let Some(answer) = &turn.answer else { return "no answer had come".into() };
-    let deed = match (turn.action(), turn.glance.doing) {
+    let choice = match (turn.action(), turn.summary.doing) {
         (Some(chosen), _) => action(chosen),
         (None, Some(doing)) => format!("carry on ({})", doing.name()),
         (None, None) => "do nothing".into(),
     };
-    if answer.reason.is_empty() { deed } else { format!("{deed}, because {:?}", answer.reason) }
+    if answer.reason.is_empty() { choice } else { format!("{choice}, because {:?}", answer.reason) }
 }
 
-pub(super) fn controller(tenure: &v1::Tenure) -> String {
-    match tenure.client {
-        0 => format!("the world's own mind {:?}", tenure.name),
-        _ => format!("the agent process {:?} at {}", tenure.name, tenure.address),
+pub(super) fn controller(control: &v1::Tenure) -> String {
+    match control.client {
+        0 => format!("the world's own mind {:?}", control.name),
+        _ => format!("the agent process {:?} at {}", control.name, control.address),
     }
 }
 
-/// How long late answers took, if any came.
+/// A sentence, with a space before it, on how long late answers took. It is empty if none came.
 pub(super) fn latency(delays: &v1::Delays) -> String {
-    let (latency, thinking) = (delays.mean_latency_ms, delays.mean_thinking_ms);
-    let share = thinking
-        .map(|thinking| format!(", of which its mind thought for {thinking:.0} ms"))
-        .unwrap_or_default();
-    if latency > 0.0 {
-        format!(" A late answer took {latency:.0} ms on average{share}.")
-    } else {
-        String::new()
+    if delays.mean_latency_ms <= 0.0 {
+        return String::new();
     }
+    let mut text = format!(" A late answer took {:.0} ms on average", delays.mean_latency_ms);
+    if let Some(thinking) = delays.mean_thinking_ms {
+        text += &format!(", of which its mind thought for {thinking:.0} ms");
+    }
+    text + "."
 }

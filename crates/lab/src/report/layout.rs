@@ -2,10 +2,12 @@
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-/// Out of 255. A paler coat is darkened to this, or its lines would vanish on the page.
+/// Out of 255. A species' colour that is paler is darkened to this, or its lines would vanish on the page.
 const PALEST_LUMA: f64 = 160.0;
 /// For a species whose colour is not `#RRGGBB`.
-const GREY: u32 = 0x666666;
+const SPECIES_GREY: u32 = 0x666666;
+/// For a cause of death whose colour is not, or that the schema lacks.
+const CAUSE_GREY: u32 = 0xb6c0bf;
 
 pub(super) fn document(title: &str, body: Markup) -> Markup {
     html! {
@@ -53,23 +55,34 @@ pub(super) fn name(text: &str) -> Markup {
 }
 
 /// The style that gives an element, and all within it, a species' colour.
-pub(super) fn coat(colour: &str) -> String {
-    let digits = colour.strip_prefix('#').filter(|digits| digits.len() == 6);
-    let colour = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()).unwrap_or(GREY);
-    let [_, red, green, blue] = colour.to_be_bytes().map(f64::from);
+pub(super) fn species_style(colour: &str) -> String {
+    let [red, green, blue] = channels(colour, SPECIES_GREY);
     let shade = (PALEST_LUMA / (0.299 * red + 0.587 * green + 0.114 * blue)).min(1.0);
-    painted([red, green, blue].map(|channel| channel * shade))
+    colour_style([red, green, blue].map(|channel| channel * shade))
+}
+
+/// Likewise, for the colour of a bar, which is wide enough to need no darkening.
+pub(super) fn bar_style(colour: &str) -> String {
+    colour_style(channels(colour, CAUSE_GREY))
+}
+
+/// Red, green and blue, from 0 to 255.
+fn channels(colour: &str, fallback: u32) -> [f64; 3] {
+    let digits = colour.strip_prefix('#').filter(|digits| digits.len() == 6);
+    let colour = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()).unwrap_or(fallback);
+    let [_, red, green, blue] = colour.to_be_bytes().map(f64::from);
+    [red, green, blue]
 }
 
 /// Likewise, for the colour that lies `share` of the way along a ramp of `stops`.
 pub(super) fn ramp(stops: &[u32], share: f64) -> String {
-    let place = share.clamp(0.0, 1.0) * (stops.len() - 1) as f64;
+    let index = share.clamp(0.0, 1.0) * (stops.len() - 1) as f64;
     let [from, to] =
-        [place.floor(), place.ceil()].map(|stop| stops[stop as usize].to_be_bytes().map(f64::from));
-    painted([1, 2, 3].map(|channel| from[channel] + (to[channel] - from[channel]) * place.fract()))
+        [index.floor(), index.ceil()].map(|stop| stops[stop as usize].to_be_bytes().map(f64::from));
+    colour_style([1, 2, 3].map(|channel| from[channel] + (to[channel] - from[channel]) * index.fract()))
 }
 
-fn painted(channels: [f64; 3]) -> String {
+fn colour_style(channels: [f64; 3]) -> String {
     let [red, green, blue] = channels.map(|channel| channel as u8);
-    format!("--coat:#{red:02x}{green:02x}{blue:02x}")
+    format!("--colour:#{red:02x}{green:02x}{blue:02x}")
 }

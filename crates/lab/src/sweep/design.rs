@@ -14,22 +14,22 @@ use super::{FORMAT, Job, Value};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Design {
     pub format: u32,
-    /// Of the Ecotone that worked it out.
+    /// The version of the Ecotone that made the design.
     pub version: String,
     /// The scenario's name.
     pub name: String,
-    /// The name of its copy, which has the plan's fixed changes.
+    /// The name of the scenario's copy, which has the plan's fixed changes.
     pub scenario: String,
-    pub terms: Terms,
+    pub terms: RunSettings,
     /// The Python minds that all runs have, by species.
     pub minds: BTreeMap<String, String>,
-    /// Of each Python mind's code, by its name.
+    /// A hash of each Python mind's code, by the mind's name.
     pub fingerprints: BTreeMap<String, String>,
     /// The animals of all sets.
-    pub species: Vec<Species>,
-    pub keys: Vec<Key>,
+    pub species: Vec<SpeciesColour>,
+    pub keys: Vec<VariedKey>,
     pub seeds: Vec<u64>,
-    pub sets: Vec<Set>,
+    pub sets: Vec<ParameterSet>,
     /// If the plan has a CSV file: each of its combinations, with those that repeat another.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rows: Vec<SheetRow>,
@@ -43,13 +43,13 @@ pub(crate) struct Design {
 pub(crate) struct SheetRow {
     /// From 1, for the first below the header.
     pub row: usize,
-    /// Its place among the design's.
+    /// An index into [`Design::sets`].
     pub set: usize,
 }
 
 /// What all runs have in common, besides the scenario.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Terms {
+pub(crate) struct RunSettings {
     pub rules_version: u32,
     pub length: Length,
     /// A run ends as soon as any of these has died out.
@@ -66,36 +66,36 @@ pub(crate) enum Length {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Species {
+pub(crate) struct SpeciesColour {
     pub name: String,
     pub colour: String,
 }
 
 /// A setting that varies.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Key {
+pub(crate) struct VariedKey {
     pub name: String,
     /// What the scenario has for it.
     pub usual: Option<Value>,
-    /// Unless it is a side of the grid: how many samples or rows its values come from.
+    /// How many samples or rows its values come from. `None` for an axis of the grid.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub points: Option<usize>,
 }
 
 /// One combination of values. It is run with each seed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Set {
+pub(crate) struct ParameterSet {
     pub id: String,
-    /// For each key. Absent where it is the usual one.
+    /// For each key. Absent where the set has the scenario's value.
     pub values: Vec<Option<Value>>,
     /// If its values name files: the copy that has them, in place of the design's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scenario: Option<String>,
 }
 
-/// One set with one seed, by its place in a sweep.
+/// One set with one seed, by its index in a sweep.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Run(usize);
+pub struct RunIndex(usize);
 
 /// One of several equal parts of a sweep's runs.
 #[derive(Clone, Copy, Debug)]
@@ -105,56 +105,57 @@ pub struct Shard {
 }
 
 impl Design {
-    /// Set by set.
-    pub fn runs(&self) -> impl ExactSizeIterator<Item = Run> + use<> {
-        (0..self.sets.len() * self.seeds.len()).map(Run)
+    /// Every run, set by set.
+    pub fn runs(&self) -> impl ExactSizeIterator<Item = RunIndex> + use<> {
+        (0..self.sets.len() * self.seeds.len()).map(RunIndex)
     }
 
-    /// Seed by seed.
-    pub fn runs_by_seed(&self) -> impl Iterator<Item = Run> + use<> {
-        let (sets, seeds) = (self.sets.len(), self.seeds.len());
-        (0..seeds).flat_map(move |seed| (0..sets).map(move |set| Run(set * seeds + seed)))
+    /// Every run, seed by seed.
+    pub fn runs_by_seed(&self) -> impl Iterator<Item = RunIndex> + use<> {
+        let sets = self.sets.len();
+        let seeds = self.seeds.len();
+        (0..seeds).flat_map(move |seed| (0..sets).map(move |set| RunIndex(set * seeds + seed)))
     }
 
-    /// Those of the set at this place.
-    pub fn runs_of(&self, set: usize) -> impl Iterator<Item = Run> + use<> {
-        (set * self.seeds.len()..(set + 1) * self.seeds.len()).map(Run)
+    /// The runs of the set with this index.
+    pub fn runs_of(&self, set: usize) -> impl Iterator<Item = RunIndex> + use<> {
+        (set * self.seeds.len()..(set + 1) * self.seeds.len()).map(RunIndex)
     }
 
-    pub fn set_number(&self, Run(place): Run) -> usize {
-        place / self.seeds.len()
+    pub fn set_number(&self, RunIndex(index): RunIndex) -> usize {
+        index / self.seeds.len()
     }
 
-    pub fn set(&self, run: Run) -> &Set {
+    pub fn set(&self, run: RunIndex) -> &ParameterSet {
         &self.sets[self.set_number(run)]
     }
 
-    pub fn seed(&self, Run(place): Run) -> u64 {
-        self.seeds[place % self.seeds.len()]
+    pub fn seed(&self, RunIndex(index): RunIndex) -> u64 {
+        self.seeds[index % self.seeds.len()]
     }
 
-    pub fn run_id(&self, run: Run) -> String {
+    pub fn run_id(&self, run: RunIndex) -> String {
         format!("{}-{}", self.set(run).id, self.seed(run))
     }
 
-    pub fn find(&self, run_id: &str) -> Option<Run> {
+    pub fn find(&self, run_id: &str) -> Option<RunIndex> {
         let (id, seed) = run_id.split_once('-')?;
         let set = self.sets.iter().position(|set| set.id == id)?;
         let seed = self.seeds.iter().position(|known| known.to_string() == seed)?;
-        Some(Run(set * self.seeds.len() + seed))
+        Some(RunIndex(set * self.seeds.len() + seed))
     }
 
     /// Whether it has each run of `other`.
     pub fn covers(&self, other: &Self) -> bool {
-        let (ids, seeds) =
-            (BTreeSet::from_iter(self.sets.iter().map(|set| &set.id)), BTreeSet::from_iter(&self.seeds));
+        let ids = BTreeSet::from_iter(self.sets.iter().map(|set| &set.id));
+        let seeds = BTreeSet::from_iter(&self.seeds);
         other.sets.iter().all(|set| ids.contains(&set.id))
             && other.seeds.iter().all(|seed| seeds.contains(seed))
     }
 
-    /// What the key at `place` is in `set`.
-    pub fn value<'a>(&'a self, set: &'a Set, place: usize) -> Option<&'a Value> {
-        set.values[place].as_ref().or(self.keys[place].usual.as_ref())
+    /// What the key at `index` is in `set`.
+    pub fn value<'a>(&'a self, set: &'a ParameterSet, index: usize) -> Option<&'a Value> {
+        set.values[index].as_ref().or(self.keys[index].usual.as_ref())
     }
 
     /// The names of the copies that its runs need.
@@ -162,11 +163,15 @@ impl Design {
         self.sets.iter().filter_map(|set| set.scenario.as_deref()).chain([&*self.scenario]).collect()
     }
 
-    pub fn job(&self, run: Run) -> Job {
-        let (set, mut minds, mut changes) = (self.set(run), self.minds.clone(), Vec::new());
-        for (key, value) in unusual(&self.keys, &set.values) {
+    pub fn job(&self, run: RunIndex) -> Job {
+        let set = self.set(run);
+        let mut minds = self.minds.clone();
+        let mut changes = Vec::new();
+        for (key, value) in overrides(&self.keys, &set.values) {
             match value.python_mind(key) {
-                Some((species, mind)) => _ = minds.insert(species.into(), mind.into()),
+                Some((species, mind)) => {
+                    minds.insert(species.into(), mind.into());
+                }
                 None if value.names_files(key) => {}
                 None => changes.push(value.change(key)),
             }
@@ -182,8 +187,8 @@ impl Design {
         }
     }
 
-    /// Stands for all that a run depends on and that its id leaves out.
-    pub fn setup(&self, run: Run) -> String {
+    /// A hash of all that a run depends on and that its id leaves out.
+    pub fn setup(&self, run: RunIndex) -> String {
         let Job { scenario, minds, terms, .. } = self.job(run);
         let code = |name: &String| self.fingerprints.get(name).map_or("", String::as_str);
         let minds: Vec<_> =
@@ -192,7 +197,7 @@ impl Design {
         format!("{:016x}", xxh3_64([&[scenario], &facts[..], &minds].concat().join("\n").as_bytes()))
     }
 
-    /// Holds a design that was read from a file to what the rest of the code counts on.
+    /// Checks a design from a file for what the rest of the code counts on.
     pub fn check(&self) -> Result<(), &'static str> {
         let is_plain = |name: &str| !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric());
         if self.sets.is_empty() || self.seeds.is_empty() || self.runs().len() > super::plan::MAX_RUNS {
@@ -213,8 +218,8 @@ impl Design {
     }
 }
 
-impl Terms {
-    /// Each in words. [`Design::setup`] hashes these values, so their wording is part of the format.
+impl RunSettings {
+    /// Each setting in words. [`Design::setup`] hashes these values, so their wording is part of the format.
     pub fn facts(&self) -> [(&'static str, String); 5] {
         let length = match self.length {
             Length::Ticks(ticks) => format!("{ticks} ticks"),
@@ -230,22 +235,23 @@ impl Terms {
     }
 }
 
-impl Set {
-    /// Its id comes from its unusual values alone, so it outlasts new sets, new keys and any new order of either.
-    pub fn new(keys: &[Key], values: Vec<Option<Value>>) -> Self {
-        let is_unusual =
-            |key: &Key, value: &Value| key.usual.as_ref() != Some(value) || value.names_files(&key.name);
+impl ParameterSet {
+    /// The id comes only from the values that differ from the scenario's, so it outlasts new sets, new keys and any new order of either.
+    pub fn new(keys: &[VariedKey], values: Vec<Option<Value>>) -> Self {
+        let is_override = |key: &VariedKey, value: &Value| {
+            key.usual.as_ref() != Some(value) || value.names_files(&key.name)
+        };
         let values: Vec<_> = keys
             .iter()
             .zip(values)
-            .map(|(key, value)| value.filter(|value| is_unusual(key, value)))
+            .map(|(key, value)| value.filter(|value| is_override(key, value)))
             .collect();
         Self { id: set_id(keys, &values), values, scenario: None }
     }
 }
 
-fn set_id(keys: &[Key], values: &[Option<Value>]) -> String {
-    let mut named: Vec<_> = unusual(keys, values).collect();
+fn set_id(keys: &[VariedKey], values: &[Option<Value>]) -> String {
+    let mut named: Vec<_> = overrides(keys, values).collect();
     named.sort_by_key(|&(key, _)| key);
     let hash = xxh3_64(&serde_json::to_vec(&named).unwrap_or_default());
     // The letter keeps a spreadsheet from taking an id such as 12e45 for a number.
@@ -253,8 +259,8 @@ fn set_id(keys: &[Key], values: &[Option<Value>]) -> String {
 }
 
 /// The keys for which a set has a value of its own.
-pub(super) fn unusual<'a>(
-    keys: &'a [Key],
+pub(super) fn overrides<'a>(
+    keys: &'a [VariedKey],
     values: &'a [Option<Value>],
 ) -> impl Iterator<Item = (&'a str, &'a Value)> {
     keys.iter().zip(values).filter_map(|(key, value)| Some((&*key.name, value.as_ref()?)))
@@ -265,8 +271,8 @@ impl Shard {
     pub const WHOLE: Self = Self { index: 0, count: 1 };
 
     /// Runs are dealt out in turn, so each shard gets its share of the slow sets.
-    pub fn holds(self, Run(place): Run) -> bool {
-        place % self.count == self.index
+    pub fn holds(self, RunIndex(index): RunIndex) -> bool {
+        index % self.count == self.index
     }
 }
 

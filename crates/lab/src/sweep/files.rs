@@ -12,13 +12,14 @@ use serde::{Deserialize, de::DeserializeOwned};
 use super::FORMAT;
 use crate::LabError;
 
-/// A file or a folder under a name that no other process has, on this machine or another. It goes unless it is kept.
-pub(super) struct Draft {
+/// A file or a folder that is being written, under a name that no other process has on any machine. It is deleted when
+/// dropped, unless it has been renamed to its destination.
+pub(super) struct PendingPath {
     pub path: PathBuf,
     destination: PathBuf,
 }
 
-impl Draft {
+impl PendingPath {
     pub const ENDING: &str = ".new";
 
     pub fn of(destination: &Path) -> Self {
@@ -30,7 +31,7 @@ impl Draft {
         File::create(&self.path).map(BufWriter::new).map_err(|error| self.failure(error))
     }
 
-    /// Gives it its own name, once all that was written to `file` is safe.
+    /// Renames the file to its destination, once all that was written to `file` is safe.
     pub fn keep_file(self, file: BufWriter<File>) -> Result<(), LabError> {
         let file = file.into_inner().map_err(|error| self.failure(error.error()))?;
         file.sync_data().and_then(|()| self.rename()).map_err(|error| self.failure(error))
@@ -45,18 +46,19 @@ impl Draft {
     }
 }
 
-impl Drop for Draft {
+impl Drop for PendingPath {
     fn drop(&mut self) {
+        // After a rename there is nothing to remove.
         _ = fs::remove_file(&self.path).or_else(|_| fs::remove_dir_all(&self.path));
     }
 }
 
 /// A reader sees all of the file or none of it, whenever this process is killed.
 pub(super) fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), LabError> {
-    let draft = Draft::of(path);
-    let mut file = draft.create()?;
-    file.write_all(bytes).map_err(|error| draft.failure(error))?;
-    draft.keep_file(file)
+    let pending = PendingPath::of(path);
+    let mut file = pending.create()?;
+    file.write_all(bytes).map_err(|error| pending.failure(error))?;
+    pending.keep_file(file)
 }
 
 pub(super) enum Unreadable {
@@ -64,7 +66,7 @@ pub(super) enum Unreadable {
     Damaged(serde_json::Error),
 }
 
-/// JSON that has a `format`.
+/// Reads JSON whose `format` must be this Ecotone's.
 pub(super) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Unreadable> {
     #[derive(Deserialize)]
     struct Versioned {

@@ -8,22 +8,22 @@ use std::{
 use ecotone_world::Scenario;
 
 use super::{
-    Design, Job, Outcome, Reply, Run, Shard,
-    copies::Copies,
-    design::unusual,
+    Design, Job, JobReply, RunIndex, RunOutcome, Shard, TableFormat, TableSummary,
+    design::overrides,
     files::{self, Unreadable, write_whole},
-    job::Ending,
-    record::{Found, Record},
-    vacancy,
+    job::RunResult,
+    ownership,
+    record::{RecordState, RunRecord},
+    scenario_store::ScenarioStore,
 };
 use crate::LabError;
 
 const DESIGN: &str = "sweep.json";
 pub(super) const RUNS: &str = "runs";
 pub(super) const SCENARIOS: &str = "scenarios";
-pub(super) const AGAINST_THE_PLAN: &str = "it does not agree with the plan";
+pub(super) const DISAGREES_WITH_PLAN: &str = "it does not agree with the plan";
 /// An error is cut to this many characters.
-const MAX_ERROR: usize = 1000;
+const MAX_ERROR_CHARS: usize = 1000;
 
 /// The folder of a sweep. Any number of processes may work in it at once.
 pub struct Sweep {
@@ -33,9 +33,9 @@ pub struct Sweep {
 
 /// How far a run has come.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Status {
+pub enum RunStatus {
     /// It has reached its end.
-    Ok(Outcome),
+    Ok(RunOutcome),
     /// It could not, for this reason.
     Failed(String),
     /// It has not ended, or not here.
@@ -50,14 +50,14 @@ impl Sweep {
         folder.join(DESIGN).exists()
     }
 
-    /// Opens one that has begun.
+    /// Opens a sweep that has begun.
     pub fn open(folder: &Path) -> Result<Self, LabError> {
         let path = folder.join(DESIGN);
         let bytes = fs::read(&path)
             .map_err(|error| LabError::reading(&path, format!("{error}; is this the folder of a sweep?")))?;
         let design: Design = files::parse(&bytes).map_err(|why| match why {
             Unreadable::Format { .. } => LabError::reading(&path, why),
-            _ if !vacancy::was_a_sweep(folder) => {
+            _ if !ownership::was_a_sweep(folder) => {
                 LabError::reading(&path, "it is not that of one of Ecotone's sweeps; use another folder")
             }
             _ => LabError::reading(
@@ -70,7 +70,7 @@ impl Sweep {
     }
 
     /// Makes the folder hold this design, whose scenarios are in `copies`.
-    pub(super) fn establish(&self, copies: &Copies) -> Result<(), LabError> {
+    pub(super) fn write_design(&self, copies: &ScenarioStore) -> Result<(), LabError> {
         for folder in [RUNS, SCENARIOS].map(|name| self.folder.join(name)) {
             fs::create_dir_all(&folder).map_err(|error| LabError::writing(&folder, error))?;
         }
@@ -85,127 +85,23 @@ impl Sweep {
         &self.folder
     }
 
-    /// The folder that holds a folder for each scenario that its jobs name.
-    #[doc(hidden)]
-    pub fn scenarios(&self) -> PathBuf {
-        self.folder.join(SCENARIOS)
+    pub(super) fn copies(&self) -> ScenarioStore {
+        ScenarioStore(self.scenarios())
     }
 
-    /// The folder of the scenario that `job` starts from.
-    #[doc(hidden)]
-    pub fn scenario_of(&self, job: &Job) -> PathBuf {
-        self.scenarios().join(&job.scenario)
-    }
-
-    pub(super) fn copies(&self) -> Copies {
-        Copies(self.scenarios())
-    }
-
-    /// What all its sets are variations of.
+    /// The scenario of which all sets are variations.
     pub(crate) fn scenario(&self) -> Result<Scenario, LabError> {
         self.copies().load(&self.design.scenario)
     }
 
-    /// The id of `run`, as the tables have it.
-    #[doc(hidden)]
-    pub fn run_id(&self, run: Run) -> String {
-        self.design.run_id(run)
-    }
-
-    /// The run with this id.
-    #[doc(hidden)]
-    pub fn find(&self, run_id: &str) -> Result<Run, LabError> {
-        self.design.find(run_id).ok_or_else(|| {
-            let (folder, example) = (self.folder.display(), self.design.runs().next());
-            let example = example.map(|run| self.design.run_id(run)).unwrap_or_default();
-            LabError::NotFound(format!(
-                "{folder} has no run `{run_id}`; give a `run_id` of its runs.csv, such as {example}"
-            ))
-        })
-    }
-
-    /// What it takes to do `run`.
-    #[doc(hidden)]
-    pub fn job(&self, run: Run) -> Job {
-        self.design.job(run)
-    }
-
-    /// The runs of `shard` that have no result, in the order in which to do them: every set gets one seed before any
-    /// gets the next, so that an unfinished sweep says something of each.
-    #[doc(hidden)]
-    pub fn pending(&self, shard: Shard) -> Result<Vec<Run>, LabError> {
-        let mut pending = Vec::new();
-        for run in self.design.runs_by_seed().filter(|&run| shard.holds(run)) {
-            match self.status(run)? {
-                Status::Ok(_) => continue,
-                Status::Damaged(why) => warn_of_damage(&self.path_of(&self.run_id(run)), why),
-                Status::Failed(_) | Status::Missing => {}
-            }
-            pending.push(run);
-        }
-        Ok(pending)
-    }
-
-    /// How far `run` has come. It refuses a result of another setup.
-    #[doc(hidden)]
-    pub fn status(&self, run: Run) -> Result<Status, LabError> {
-        let path = self.path_of(&self.design.run_id(run));
-        let record = match self.read(&path)? {
-            Found::Nothing => return Ok(Status::Missing),
-            Found::Damaged(why) => return Ok(Status::Damaged(why)),
-            Found::Sound(record) => record,
-        };
-        let is_of_this_setup = record.setup == self.design.setup(run);
-        let is_of_this_set =
-            record.scenario == self.job(run).scenario && record.values == self.values_of(run);
-        match record.reply.ending {
-            Ending::Error(error) if is_of_this_setup => Ok(Status::Failed(error)),
-            Ending::Error(_) => Ok(Status::Missing),
-            Ending::Outcome(_) if !is_of_this_setup => Err(LabError::Input(format!(
-                "{} comes from another scenario, mind or plan than this sweep's, and results are never mixed. Take \
-                 it out of the folder, or sweep into a new one",
-                path.display()
-            ))),
-            Ending::Outcome(outcome) if is_of_this_set && outcome.follows(&self.design.terms) => {
-                Ok(Status::Ok(outcome))
-            }
-            Ending::Outcome(_) => Ok(Status::Damaged(AGAINST_THE_PLAN)),
-        }
-    }
-
-    /// Keeps how a run has ended. A failure never takes the place of a result.
-    #[doc(hidden)]
-    pub fn store(&self, mut reply: Reply) -> Result<(), LabError> {
-        let (run, design) = (self.find(&reply.run_id)?, &self.design);
-        match &mut reply.ending {
-            Ending::Error(_) if matches!(self.status(run)?, Status::Ok(_)) => return Ok(()),
-            Ending::Error(error) => {
-                let line = error.split_whitespace().collect::<Vec<_>>().join(" ");
-                *error = line.chars().take(MAX_ERROR).collect();
-            }
-            Ending::Outcome(outcome) if outcome.is_sound() && outcome.follows(&design.terms) => {}
-            Ending::Outcome(_) => {
-                return Err(LabError::Input(format!("the outcome of {} does not add up", reply.run_id)));
-            }
-        }
-        let path = self.path_of(&reply.run_id);
-        Record {
-            setup: design.setup(run),
-            scenario: design.job(run).scenario,
-            values: self.values_of(run),
-            reply,
-        }
-        .write(&path)
-    }
-
-    fn values_of(&self, run: Run) -> serde_json::Map<String, serde_json::Value> {
-        let values = unusual(&self.design.keys, &self.design.set(run).values);
+    fn values_of(&self, run: RunIndex) -> serde_json::Map<String, serde_json::Value> {
+        let values = overrides(&self.design.keys, &self.design.set(run).values);
         values.map(|(key, value)| (key.into(), serde_json::json!(value))).collect()
     }
 
-    /// One of its records.
-    pub(super) fn read(&self, path: &Path) -> Result<Found, LabError> {
-        Record::read(path, self.design.checksums)
+    /// Reads the record of one run.
+    pub(super) fn read(&self, path: &Path) -> Result<RecordState, LabError> {
+        RunRecord::read(path, self.design.checksums)
     }
 
     /// The file of each run that has ended, whether or not the design has it.
@@ -221,6 +117,119 @@ impl Sweep {
 
     pub(super) fn path_of(&self, run_id: &str) -> PathBuf {
         self.folder.join(RUNS).join(format!("{run_id}.json"))
+    }
+}
+
+// For the command line and the executor.
+#[doc(hidden)]
+impl Sweep {
+    /// The folder that holds a folder for each scenario that its jobs name.
+    pub fn scenarios(&self) -> PathBuf {
+        self.folder.join(SCENARIOS)
+    }
+
+    /// The folder of the scenario that `job` starts from.
+    pub fn scenario_of(&self, job: &Job) -> PathBuf {
+        self.scenarios().join(&job.scenario)
+    }
+
+    /// The id of `run`, as the tables have it.
+    pub fn run_id(&self, run: RunIndex) -> String {
+        self.design.run_id(run)
+    }
+
+    /// The run with this id.
+    pub fn find(&self, run_id: &str) -> Result<RunIndex, LabError> {
+        self.design.find(run_id).ok_or_else(|| {
+            let folder = self.folder.display();
+            let example = self.design.runs().next();
+            let example = example.map(|run| self.design.run_id(run)).unwrap_or_default();
+            LabError::NotFound(format!(
+                "{folder} has no run `{run_id}`; give a `run_id` of its runs.csv, such as {example}"
+            ))
+        })
+    }
+
+    /// What it takes to do `run`.
+    pub fn job(&self, run: RunIndex) -> Job {
+        self.design.job(run)
+    }
+
+    /// The runs of `shard` that have no result, in the order in which to do them: every set gets one seed before any
+    /// gets the next, so that an unfinished sweep says something of each.
+    pub fn pending(&self, shard: Shard) -> Result<Vec<RunIndex>, LabError> {
+        let mut pending = Vec::new();
+        for run in self.design.runs_by_seed().filter(|&run| shard.holds(run)) {
+            match self.status(run)? {
+                RunStatus::Ok(_) => continue,
+                RunStatus::Damaged(why) => warn_of_damage(&self.path_of(&self.run_id(run)), why),
+                RunStatus::Failed(_) | RunStatus::Missing => {}
+            }
+            pending.push(run);
+        }
+        Ok(pending)
+    }
+
+    /// How far `run` has come. It refuses a result of another setup.
+    pub fn status(&self, run: RunIndex) -> Result<RunStatus, LabError> {
+        let path = self.path_of(&self.design.run_id(run));
+        let record = match self.read(&path)? {
+            RecordState::Nothing => return Ok(RunStatus::Missing),
+            RecordState::Damaged(why) => return Ok(RunStatus::Damaged(why)),
+            RecordState::Valid(record) => record,
+        };
+        let is_of_this_setup = record.setup == self.design.setup(run);
+        let is_of_this_set =
+            record.scenario == self.job(run).scenario && record.values == self.values_of(run);
+        match record.reply.result {
+            RunResult::Error(error) if is_of_this_setup => Ok(RunStatus::Failed(error)),
+            RunResult::Error(_) => Ok(RunStatus::Missing),
+            RunResult::Outcome(_) if !is_of_this_setup => Err(LabError::Input(format!(
+                "{} comes from another scenario, mind or plan than this sweep's, and results are never mixed. Take \
+                 it out of the folder, or sweep into a new one",
+                path.display()
+            ))),
+            RunResult::Outcome(outcome) if is_of_this_set && outcome.follows(&self.design.terms) => {
+                Ok(RunStatus::Ok(outcome))
+            }
+            RunResult::Outcome(_) => Ok(RunStatus::Damaged(DISAGREES_WITH_PLAN)),
+        }
+    }
+
+    /// Keeps how a run has ended. A failure never takes the place of a result.
+    pub fn store(&self, mut reply: JobReply) -> Result<(), LabError> {
+        let run = self.find(&reply.run_id)?;
+        let design = &self.design;
+        match &mut reply.result {
+            RunResult::Error(_) if matches!(self.status(run)?, RunStatus::Ok(_)) => return Ok(()),
+            RunResult::Error(error) => {
+                let line = error.split_whitespace().collect::<Vec<_>>().join(" ");
+                *error = line.chars().take(MAX_ERROR_CHARS).collect();
+            }
+            RunResult::Outcome(outcome) if outcome.is_valid() && outcome.follows(&design.terms) => {}
+            RunResult::Outcome(_) => {
+                return Err(LabError::Input(format!("the outcome of {} does not add up", reply.run_id)));
+            }
+        }
+        let path = self.path_of(&reply.run_id);
+        RunRecord {
+            setup: design.setup(run),
+            scenario: design.job(run).scenario,
+            values: self.values_of(run),
+            reply,
+        }
+        .write(&path)
+    }
+
+    /// Fails if a table would take the place of another file, so that a sweep can say so before its runs.
+    pub fn check_tables(&self, format: Option<TableFormat>) -> Result<(), LabError> {
+        self.table_files(format)?;
+        Ok(())
+    }
+
+    /// Writes `runs.csv`, and the tables in `format` and in any that they had before, so that none is ever stale.
+    pub fn tabulate(&self, format: Option<TableFormat>) -> Result<TableSummary, LabError> {
+        self.write_tables(format)
     }
 }
 

@@ -6,7 +6,7 @@ use ecotone_flock::Backend;
 use ecotone_world::{RULES_VERSION, Scenario};
 use serde::{Deserialize, Serialize};
 
-use super::{Outcome, copies, design::Terms, files};
+use super::{RunOutcome, design::RunSettings, files, scenario_store};
 use crate::LabError;
 
 /// All that it takes to do one run, but for the copy of the scenario.
@@ -21,27 +21,27 @@ pub struct Job {
     pub(super) changes: Vec<String>,
     /// The species that Python drives, each with the name of its mind.
     pub minds: BTreeMap<String, String>,
-    pub(super) terms: Terms,
+    pub(super) terms: RunSettings,
 }
 
 /// How a run has ended.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Reply {
-    /// Which.
+pub struct JobReply {
+    /// The run's id.
     pub run_id: String,
     #[serde(flatten)]
-    pub(super) ending: Ending,
+    pub(super) result: RunResult,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Ending {
-    Outcome(Outcome),
+pub(super) enum RunResult {
+    Outcome(RunOutcome),
     Error(String),
 }
 
 impl Job {
-    /// Reads one that another process has written.
+    /// Reads a job that another process has written.
     pub fn parse(line: &str) -> Result<Self, LabError> {
         let job: Self = files::parse(line.as_bytes())
             .map_err(|why| LabError::Input(format!("this Ecotone cannot read the job: {why}")))?;
@@ -59,12 +59,12 @@ impl Job {
         }
     }
 
-    /// The scenario that all runs of its sort start from. `copy` is the folder that holds it.
+    /// The scenario that the job starts from. `copy` is the folder that holds it.
     pub fn base(&self, copy: &Path) -> Result<Scenario, LabError> {
-        copies::load(copy, &self.scenario)
+        scenario_store::load(copy, &self.scenario)
     }
 
-    /// Its own scenario, if its values are sound.
+    /// `base` with the job's values and seed.
     pub fn vary(&self, base: &Scenario) -> Result<Scenario, LabError> {
         // The user has written a plan, and no flag.
         let varied = base.varied(&self.changes).map_err(|error| error.to_string().replacen("--set ", "", 1));
@@ -82,17 +82,17 @@ impl Job {
     }
 }
 
-impl Reply {
-    /// An error says why the run has failed.
-    pub fn new(run_id: &str, result: Result<Outcome, String>) -> Self {
-        Self { run_id: run_id.into(), ending: result.map_or_else(Ending::Error, Ending::Outcome) }
+impl JobReply {
+    /// An error in `result` says why the run has failed.
+    pub fn new(run_id: &str, result: Result<RunOutcome, String>) -> Self {
+        Self { run_id: run_id.into(), result: result.map_or_else(RunResult::Error, RunResult::Outcome) }
     }
 
     /// Why the run has failed, if it has.
     pub fn error(&self) -> Option<&str> {
-        match &self.ending {
-            Ending::Error(error) => Some(error),
-            Ending::Outcome(_) => None,
+        match &self.result {
+            RunResult::Error(error) => Some(error),
+            RunResult::Outcome(_) => None,
         }
     }
 }

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::{
-    Sweep, changed,
-    folder::{AGAINST_THE_PLAN, warn_of_damage},
-    job::Ending,
-    prepare::admit,
-    record::{Found, Record},
+    Sweep, compatibility,
+    folder::{DISAGREES_WITH_PLAN, warn_of_damage},
+    job::RunResult,
+    prepare::check_folder,
+    record::{RecordState, RunRecord},
 };
 use crate::LabError;
 
@@ -20,7 +20,7 @@ pub fn merge(sources: &[PathBuf], out: &Path) -> Result<Sweep, LabError> {
     let Some(widest) = sweeps.iter().rev().max_by_key(width) else {
         return Err(LabError::Input("name the folders to merge".into()));
     };
-    sweeps.iter().try_for_each(|sweep| changed::check(sweep, &widest.design, &widest.copies()))?;
+    sweeps.iter().try_for_each(|sweep| compatibility::check(sweep, &widest.design, &widest.copies()))?;
     if let Some(other) = sweeps.iter().find(|sweep| !widest.design.covers(&sweep.design)) {
         return Err(LabError::Input(format!(
             "the plans of {} and {} each have runs that the other lacks. Sweep a plan that has them all into one of \
@@ -29,52 +29,58 @@ pub fn merge(sources: &[PathBuf], out: &Path) -> Result<Sweep, LabError> {
             widest.folder.display()
         )));
     }
-    let merged = admit(out, &widest.design, &widest.copies())?;
-    merged.establish(&widest.copies())?;
+    let merged = check_folder(out, &widest.design, &widest.copies())?;
+    merged.write_design(&widest.copies())?;
     for sweep in &sweeps {
         for path in sweep.record_paths() {
-            let record = match trusted(sweep, &path)? {
-                Found::Sound(record) => record,
-                Found::Damaged(why) => {
+            let record = match read_checked(sweep, &path)? {
+                RecordState::Valid(record) => record,
+                RecordState::Damaged(why) => {
                     warn_of_damage(&path, why);
                     continue;
                 }
-                Found::Nothing => continue,
+                RecordState::Nothing => continue,
             };
-            let place = merged.path_of(&record.reply.run_id);
-            match trusted(&merged, &place)?.sound() {
-                Some(held) if !replaces(&record, &held, [&path, &place])? => {}
-                _ => record.write(&place)?,
+            let destination = merged.path_of(&record.reply.run_id);
+            match read_checked(&merged, &destination)?.valid() {
+                Some(existing) if !replaces(&record, &existing, [&path, &destination])? => {}
+                _ => record.write(&destination)?,
             }
         }
     }
     Ok(merged)
 }
 
-/// A copy gets a checksum, so one that had none must first be held to the plan.
-fn trusted(sweep: &Sweep, path: &Path) -> Result<Found, LabError> {
+/// Reads a record and checks it against the plan. Its copy will get a checksum, which must not vouch for an edit.
+fn read_checked(sweep: &Sweep, path: &Path) -> Result<RecordState, LabError> {
     let found = sweep.read(path)?;
-    if let Found::Sound(record) = &found
-        && let Ending::Outcome(outcome) = &record.reply.ending
+    if let RecordState::Valid(record) = &found
+        && let RunResult::Outcome(outcome) = &record.reply.result
         && !outcome.follows(&sweep.design.terms)
     {
-        return Ok(Found::Damaged(AGAINST_THE_PLAN));
+        return Ok(RecordState::Damaged(DISAGREES_WITH_PLAN));
     }
     Ok(found)
 }
 
 /// A result takes the place of a failure. Two results of one run must be the same.
-fn replaces(record: &Record, held: &Record, [path, place]: [&Path; 2]) -> Result<bool, LabError> {
-    match (&record.reply.ending, &held.reply.ending) {
-        (Ending::Outcome(one), Ending::Outcome(other)) if one != other || record.setup != held.setup => {
+fn replaces(
+    record: &RunRecord,
+    existing: &RunRecord,
+    [path, destination]: [&Path; 2],
+) -> Result<bool, LabError> {
+    match (&record.reply.result, &existing.reply.result) {
+        (RunResult::Outcome(one), RunResult::Outcome(other))
+            if one != other || record.setup != existing.setup =>
+        {
             Err(LabError::Input(format!(
                 "{} and {} are different results of one run. A mind may draw random numbers of its own, or they \
                  ran on different GPUs; take one of them away",
                 path.display(),
-                place.display()
+                destination.display()
             )))
         }
-        (Ending::Outcome(_), Ending::Error(_)) => Ok(true),
+        (RunResult::Outcome(_), RunResult::Error(_)) => Ok(true),
         _ => Ok(false),
     }
 }

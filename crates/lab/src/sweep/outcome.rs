@@ -5,16 +5,16 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Job,
-    design::{Length, Terms},
+    design::{Length, RunSettings},
 };
 use crate::LabError;
 
-/// Of one run. Its outcome is held in memory, and passes between processes as one line.
+/// The most samples of one run. Its outcome is held in memory, and passes between processes as one line.
 const MAX_SAMPLES: u64 = 1_000_000;
 
 /// What a run has come to.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Outcome {
+pub struct RunOutcome {
     /// Its last tick.
     pub ticks: u64,
     /// The hash of its last state.
@@ -39,7 +39,7 @@ pub(crate) struct Population {
     pub counts: Vec<u64>,
 }
 
-impl Outcome {
+impl RunOutcome {
     /// Rounded, since 3 × 0.1 is not 0.3 in binary.
     pub(crate) fn seconds_at(&self, tick: u64) -> f64 {
         (tick as f64 * self.tick_seconds * 1e6).round() / 1e6
@@ -53,8 +53,8 @@ impl Outcome {
         self.populations.iter().find(|population| population.species == species)
     }
 
-    /// For one that comes from a file or another process.
-    pub(super) fn is_sound(&self) -> bool {
+    /// Whether it agrees with itself. One from a file or another process may not.
+    pub(super) fn is_valid(&self) -> bool {
         let fits = |one: &Population| {
             one.counts.len().checked_sub(1) == Some(self.ticks.div_ceil(self.ticks_per_sample) as usize)
                 && one.extinct_at_tick.is_none_or(|tick| tick <= self.ticks)
@@ -75,11 +75,11 @@ impl Outcome {
     }
 
     /// Whether a run under `terms` would be sampled so, and would end there.
-    pub(super) fn follows(&self, terms: &Terms) -> bool {
+    pub(super) fn follows(&self, terms: &RunSettings) -> bool {
         let (last_tick, ticks_per_sample) = schedule(terms, self.tick_seconds);
-        let is_decisive =
+        let stops_run =
             |one: &&Population| one.has_founders() && terms.stop_at_extinction.contains(&one.species);
-        let stop = self.populations.iter().filter(is_decisive).filter_map(|one| one.extinct_at_tick).min();
+        let stop = self.populations.iter().filter(stops_run).filter_map(|one| one.extinct_at_tick).min();
         self.ticks_per_sample == ticks_per_sample
             && self.ticks == stop.unwrap_or(last_tick).min(last_tick)
             && self.stopped == (self.ticks < last_tick)
@@ -87,14 +87,14 @@ impl Outcome {
 }
 
 impl Population {
-    /// If not, as in a control, it neither dies out nor lasts.
+    /// A species with none, as in a control, neither dies out nor lasts.
     pub fn has_founders(&self) -> bool {
         self.counts.first() != Some(&0)
     }
 }
 
 /// The last tick of a run that is not stopped, and the ticks between its samples.
-fn schedule(terms: &Terms, tick_seconds: f64) -> (u64, u64) {
+fn schedule(terms: &RunSettings, tick_seconds: f64) -> (u64, u64) {
     let ticks_in = |seconds: f64| (seconds / tick_seconds).round() as u64;
     let last_tick = match terms.length {
         Length::Ticks(ticks) => ticks,
@@ -104,18 +104,19 @@ fn schedule(terms: &Terms, tick_seconds: f64) -> (u64, u64) {
 }
 
 /// Follows a world through the run of a [`Job`].
-pub struct Observer {
-    /// So far.
-    outcome: Outcome,
+pub(super) struct OutcomeTracker {
+    /// The outcome so far.
+    outcome: RunOutcome,
     last_tick: u64,
     /// For each animal, whether its extinction ends the run.
-    decisive: Vec<bool>,
+    ends_run: Vec<bool>,
 }
 
-impl Observer {
-    /// `world` has yet to take a step. Show it to [`Observer::observe`] now, and after each.
+impl OutcomeTracker {
+    /// `world` has yet to take a step. Show it to [`OutcomeTracker::observe`] now, and after each step.
     pub fn new(job: &Job, world: &World) -> Result<Self, LabError> {
-        let (info, terms) = (world.info(), &job.terms);
+        let info = world.info();
+        let terms = &job.terms;
         let (last_tick, ticks_per_sample) = schedule(terms, info.tick_seconds);
         if last_tick / ticks_per_sample > MAX_SAMPLES {
             let problem = format!("a run can have at most {MAX_SAMPLES} samples; raise `sample_seconds`");
@@ -125,11 +126,11 @@ impl Observer {
         let population =
             |name: &str| Population { species: name.into(), extinct_at_tick: None, counts: vec![] };
         // A control with no foxes is to run its course.
-        let is_decisive = |(name, founders): (&str, u64)| {
+        let stops_run = |(name, founders): (&str, u64)| {
             founders > 0 && terms.stop_at_extinction.iter().any(|one| one == name)
         };
         Ok(Self {
-            outcome: Outcome {
+            outcome: RunOutcome {
                 ticks: 0,
                 state_hash: String::new(),
                 adapter: world.adapter(),
@@ -139,7 +140,7 @@ impl Observer {
                 populations: ["plant"].into_iter().chain(names.clone()).map(population).collect(),
             },
             last_tick,
-            decisive: names.zip(world.census().animals).map(is_decisive).collect(),
+            ends_run: names.zip(world.census().animals).map(stops_run).collect(),
         })
     }
 
@@ -154,26 +155,29 @@ impl Observer {
     }
 
     /// Returns the outcome when the run is over.
-    pub fn observe(&mut self, world: &World) -> Result<Option<Outcome>, LabError> {
-        let (Census { tick, plants, animals, .. }, outcome) = (world.census(), &mut self.outcome);
+    pub fn observe(&mut self, world: &World) -> Result<Option<RunOutcome>, LabError> {
+        let Census { tick, plants, animals, .. } = world.census();
+        let outcome = &mut self.outcome;
         let mut is_decided = false;
-        for ((population, &count), &decisive) in
-            outcome.populations[1..].iter_mut().zip(&animals).zip(&self.decisive)
+        for ((population, &count), &ends_run) in
+            outcome.populations[1..].iter_mut().zip(&animals).zip(&self.ends_run)
         {
             if count == 0 {
                 population.extinct_at_tick.get_or_insert(tick);
-                is_decided |= decisive;
+                is_decided |= ends_run;
             }
         }
         let is_over = is_decided || tick >= self.last_tick;
         if is_over || tick.is_multiple_of(outcome.ticks_per_sample) {
             let counts = [plants].into_iter().chain(animals);
-            outcome.populations.iter_mut().zip(counts).for_each(|(one, count)| one.counts.push(count));
+            for (one, count) in outcome.populations.iter_mut().zip(counts) {
+                one.counts.push(count);
+            }
         }
         if !is_over {
             return Ok(None);
         }
         let state_hash = world.state_hash()?.to_string();
-        Ok(Some(Outcome { ticks: tick, state_hash, stopped: tick < self.last_tick, ..outcome.clone() }))
+        Ok(Some(RunOutcome { ticks: tick, state_hash, stopped: tick < self.last_tick, ..outcome.clone() }))
     }
 }

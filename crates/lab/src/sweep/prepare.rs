@@ -10,20 +10,20 @@ use rayon::prelude::*;
 use tempfile::TempDir;
 
 use super::{
-    Design, FORMAT, Job, Run, Sweep, changed,
-    copies::Copies,
-    design::{Key, Set, SheetRow, Species, unusual},
-    plan::{Base, Plan, Settings},
-    record::{Found, Record},
-    vacancy,
+    Design, FORMAT, Job, RunIndex, Sweep, compatibility,
+    design::{ParameterSet, SheetRow, SpeciesColour, VariedKey, overrides},
+    ownership,
+    plan::{BaseScenario, Plan, Settings},
+    record::{RecordState, RunRecord},
+    scenario_store::ScenarioStore,
     value::PYTHON,
 };
 use crate::LabError;
 
 /// A plan that has been read, with copies of its scenarios in a temporary folder.
-pub struct Prepared {
+pub struct PreparedSweep {
     design: Design,
-    copies: Copies,
+    copies: ScenarioStore,
     /// By the names of their copies.
     scenarios: BTreeMap<String, Scenario>,
     /// For each set whose values the scenario refuses: its number, and why.
@@ -33,14 +33,14 @@ pub struct Prepared {
     _temporary: TempDir,
 }
 
-impl Prepared {
+impl PreparedSweep {
     /// `fingerprints` has one for each Python mind that is on hand, by its name.
     pub fn read(path: &Path, fingerprints: &BTreeMap<String, String>) -> Result<Self, LabError> {
         let plan = Plan::read(path)?;
         let temporary = TempDir::new().map_err(|error| LabError::writing(&std::env::temp_dir(), error))?;
-        let copies = Copies(temporary.path().into());
+        let copies = ScenarioStore(temporary.path().into());
         let keys = plan.keys();
-        let Distinct { mut sets, lines, rows } = distinct_sets(&plan, &keys)?;
+        let DistinctSets { mut sets, lines, rows } = distinct_sets(&plan, &keys)?;
         copy_scenarios(&plan.base, &keys, &mut sets, &copies)?;
         let design = Design {
             format: FORMAT,
@@ -63,17 +63,18 @@ impl Prepared {
             Self { design, copies, scenarios, faults: BTreeMap::new(), lines, _temporary: temporary };
         prepared.check_sets();
         if let Some(fault) = prepared.faults().next().filter(|_| prepared.faults.len() == prepared.sets()) {
-            return Err(plan.refusal_of_every_set(&fault));
+            return Err(plan.no_set_can_run(&fault));
         }
-        prepared.design.terms.stop_at_extinction = plan.decisive_species(&prepared.design.species)?;
+        prepared.design.terms.stop_at_extinction = plan.stopping_species(&prepared.design.species)?;
         Ok(prepared)
     }
 
     /// Notes what is wrong with each set, and which species the others have.
     fn check_sets(&mut self) {
-        let shapes_species = |key: &Key| key.name.split('.').count() < 3 && key.name.starts_with("species");
+        let shapes_species =
+            |key: &VariedKey| key.name.split('.').count() < 3 && key.name.starts_with("species");
         let may_add_species = self.design.keys.iter().any(shapes_species);
-        let check = |&run: &Run| -> Result<Vec<Species>, LabError> {
+        let check = |&run: &RunIndex| -> Result<Vec<SpeciesColour>, LabError> {
             let job = self.design.job(run);
             let scenario = job.vary(self.base(&job))?;
             if !may_add_species && job.minds.is_empty() {
@@ -88,7 +89,9 @@ impl Prepared {
         let checked: Vec<_> = self.first_runs().par_iter().map(check).collect();
         for (number, result) in checked.into_iter().enumerate() {
             match result {
-                Err(fault) => _ = self.faults.insert(number, fault.to_string()),
+                Err(fault) => {
+                    self.faults.insert(number, fault.to_string());
+                }
                 Ok(mut species) => {
                     species.retain(|one| self.design.species.iter().all(|known| known.name != one.name));
                     self.design.species.extend(species);
@@ -108,17 +111,17 @@ impl Prepared {
     }
 
     /// Every run.
-    pub fn runs(&self) -> impl Iterator<Item = Run> {
+    pub fn runs(&self) -> impl Iterator<Item = RunIndex> {
         self.design.runs()
     }
 
     /// One run of each set.
-    pub fn first_runs(&self) -> Vec<Run> {
+    pub fn first_runs(&self) -> Vec<RunIndex> {
         self.design.runs().step_by(self.seeds()).collect()
     }
 
     /// What it takes to do `run`.
-    pub fn job(&self, run: Run) -> Job {
+    pub fn job(&self, run: RunIndex) -> Job {
         self.design.job(run)
     }
 
@@ -133,14 +136,16 @@ impl Prepared {
     }
 
     /// The set of `run`, as its author would know it.
-    pub fn describe(&self, run: Run) -> String {
+    pub fn describe(&self, run: RunIndex) -> String {
         self.describe_set(self.design.set_number(run))
     }
 
     fn describe_set(&self, number: usize) -> String {
-        let (design, set) = (&self.design, &self.design.sets[number]);
-        let value =
-            |(place, key): (usize, &Key)| Some(format!("{} = {}", key.name, design.value(set, place)?.0));
+        let design = &self.design;
+        let set = &self.design.sets[number];
+        let value = |(index, key): (usize, &VariedKey)| {
+            Some(format!("{} = {}", key.name, design.value(set, index)?.0))
+        };
         let values: Vec<_> = design.keys.iter().enumerate().filter_map(value).collect();
         let line = self.lines[number].as_ref().map(|line| format!(" ({line})")).unwrap_or_default();
         if values.is_empty() { "the scenario as it is".into() } else { values.join(", ") + &line }
@@ -165,60 +170,70 @@ impl Prepared {
         if design.fingerprints.is_empty() && Sweep::is_in(folder) {
             design.fingerprints = Sweep::open(folder)?.design.fingerprints;
         }
-        admit(folder, &design, &self.copies)
+        check_folder(folder, &design, &self.copies)
     }
 
     /// Makes `folder` that of this sweep, unless it holds anything else.
     pub fn begin(self, folder: &Path) -> Result<Sweep, LabError> {
         self.check_minds()?;
-        let sweep = admit(folder, &self.design, &self.copies)?;
-        sweep.establish(&self.copies)?;
+        let sweep = check_folder(folder, &self.design, &self.copies)?;
+        sweep.write_design(&self.copies)?;
         Ok(sweep)
     }
 }
 
-/// Refuses a folder that holds anything but results of `design`. It writes nothing.
-pub(super) fn admit(folder: &Path, design: &Design, copies: &Copies) -> Result<Sweep, LabError> {
+/// The sweep that `design` would make of `folder`, unless the folder holds anything else. Nothing is written.
+pub(super) fn check_folder(
+    folder: &Path,
+    design: &Design,
+    copies: &ScenarioStore,
+) -> Result<Sweep, LabError> {
     // In this order, since another shard may be making the folder just now.
-    let is_vacant = vacancy::is_vacant(folder);
+    let is_free = ownership::is_free(folder);
     let mut sweep = Sweep { folder: folder.into(), design: design.clone() };
     if Sweep::is_in(folder) {
         let old = Sweep::open(folder)?;
-        changed::check(&old, design, copies)?;
+        compatibility::check(&old, design, copies)?;
         sweep.design.checksums = old.design.checksums;
-    } else if is_vacant {
+    } else if is_free {
         // One that has lost its design may have results in format 1.
-        let is_sound =
-            |path: &Path, needs_checksum| matches!(Record::read(path, needs_checksum), Ok(Found::Sound(_)));
+        let is_valid = |path: &Path, needs_checksum| {
+            matches!(RunRecord::read(path, needs_checksum), Ok(RecordState::Valid(_)))
+        };
         let has_first_format =
-            sweep.record_paths().any(|path| !is_sound(&path, true) && is_sound(&path, false));
+            sweep.record_paths().any(|path| !is_valid(&path, true) && is_valid(&path, false));
         sweep.design.checksums = !has_first_format;
     } else {
         let problem = "already holds something that is not a sweep; use a new or empty folder";
         return Err(LabError::Input(format!("{} {problem}", folder.display())));
     }
-    sweep.design.runs().try_for_each(|run| sweep.status(run).map(drop))?;
+    // This refuses any result of another setup.
+    for run in sweep.design.runs() {
+        sweep.status(run)?;
+    }
     Ok(sweep)
 }
 
 /// The sets of a plan, each once.
 #[derive(Default)]
-struct Distinct {
-    sets: Vec<Set>,
+struct DistinctSets {
+    sets: Vec<ParameterSet>,
     /// For each, the line of the user's file that it first comes from.
     lines: Vec<Option<String>>,
     rows: Vec<SheetRow>,
 }
 
-fn distinct_sets(plan: &Plan, keys: &[Key]) -> Result<Distinct, LabError> {
-    let mut distinct = Distinct::default();
-    let mut places = BTreeMap::new();
+fn distinct_sets(plan: &Plan, keys: &[VariedKey]) -> Result<DistinctSets, LabError> {
+    let mut distinct = DistinctSets::default();
+    let mut indices = BTreeMap::new();
     let mut repeats = 0;
     for (values, origin) in plan.combinations() {
-        let set = Set::new(keys, values);
-        let place = *places.entry(set.id.clone()).or_insert(distinct.sets.len());
-        distinct.rows.extend(origin.map(|origin| SheetRow { row: origin.row, set: place }));
-        match distinct.sets.get(place) {
+        let set = ParameterSet::new(keys, values);
+        let index = *indices.entry(set.id.clone()).or_insert(distinct.sets.len());
+        if let Some(origin) = origin {
+            distinct.rows.push(SheetRow { row: origin.row, set: index });
+        }
+        match distinct.sets.get(index) {
             None => {
                 distinct.sets.push(set);
                 distinct.lines.push(origin.map(|origin| origin.line.clone()));
@@ -245,10 +260,15 @@ fn distinct_sets(plan: &Plan, keys: &[Key]) -> Result<Distinct, LabError> {
 }
 
 /// Gives each set whose values name files a copy of the scenario that has them.
-fn copy_scenarios(base: &Base, keys: &[Key], sets: &mut [Set], copies: &Copies) -> Result<(), LabError> {
+fn copy_scenarios(
+    base: &BaseScenario,
+    keys: &[VariedKey],
+    sets: &mut [ParameterSet],
+    copies: &ScenarioStore,
+) -> Result<(), LabError> {
     let mut names = BTreeMap::new();
     for set in sets {
-        let files = unusual(keys, &set.values).filter(|(key, value)| value.names_files(key));
+        let files = overrides(keys, &set.values).filter(|(key, value)| value.names_files(key));
         let changes: Vec<_> = files.map(|(key, value)| base.change(key, value)).collect();
         if changes.is_empty() {
             continue;

@@ -7,9 +7,9 @@ use serde_json::{Map, Value as Json};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
-    Reply,
+    JobReply,
     files::{Unreadable, write_whole},
-    job::Ending,
+    job::RunResult,
 };
 use crate::LabError;
 
@@ -19,25 +19,25 @@ const FIRST_FORMAT: u32 = 1;
 const CHECKSUM: &str = "checksum";
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Record {
+pub(super) struct RunRecord {
     /// As [`Design::setup`](super::Design::setup).
     pub setup: String,
     /// With these, a run that the plan no longer has can still be told apart.
     pub scenario: String,
     pub values: Map<String, Json>,
     #[serde(flatten)]
-    pub reply: Reply,
+    pub reply: JobReply,
 }
 
-/// What is in the place of a record.
-pub(super) enum Found {
+/// What reading the file of a run has found.
+pub(super) enum RecordState {
     Nothing,
     /// Why it cannot be trusted. The run can be done again.
     Damaged(&'static str),
-    Sound(Box<Record>),
+    Valid(Box<RunRecord>),
 }
 
-impl Record {
+impl RunRecord {
     pub fn write(&self, path: &Path) -> Result<(), LabError> {
         let mut fields = Map::from_iter([("format".into(), FORMAT.into())]);
         if let Json::Object(own) =
@@ -49,13 +49,13 @@ impl Record {
         write_whole(path, format!("{}\n", Json::Object(fields)).as_bytes())
     }
 
-    /// One in the first format has no checksum, and passes unless it `needs_checksum`.
-    pub fn read(path: &Path, needs_checksum: bool) -> Result<Found, LabError> {
+    /// A record in the first format has no checksum, and passes unless it `needs_checksum`.
+    pub fn read(path: &Path, needs_checksum: bool) -> Result<RecordState, LabError> {
         let bytes = match fs::read(path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Found::Nothing),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(RecordState::Nothing),
             other => other.map_err(|error| LabError::reading(path, error))?,
         };
-        let malformed = Found::Damaged("it is cut short or malformed");
+        let malformed = RecordState::Damaged("it is cut short or malformed");
         let Ok(mut fields) = serde_json::from_slice::<Map<String, Json>>(&bytes) else {
             return Ok(malformed);
         };
@@ -65,29 +65,33 @@ impl Record {
         }
         match fields.shift_remove(CHECKSUM) {
             Some(written) if written != checksum(&fields) => {
-                return Ok(Found::Damaged("it has been changed since it was written"));
+                return Ok(RecordState::Damaged("it has been changed since it was written"));
             }
-            None if needs_checksum || format == FORMAT => return Ok(Found::Damaged("its checksum is gone")),
+            None if needs_checksum || format == FORMAT => {
+                return Ok(RecordState::Damaged("its checksum is gone"));
+            }
             _ => {}
         }
         let Ok(record) = Self::deserialize(Json::Object(fields)) else { return Ok(malformed) };
-        Ok(match &record.reply.ending {
+        Ok(match &record.reply.result {
             _ if path.file_stem().is_none_or(|stem| *stem != *record.reply.run_id) => {
-                Found::Damaged("it is another run's")
+                RecordState::Damaged("it is another run's")
             }
-            Ending::Outcome(outcome) if !outcome.is_sound() => Found::Damaged("its outcome does not add up"),
-            _ => Found::Sound(Box::new(record)),
+            RunResult::Outcome(outcome) if !outcome.is_valid() => {
+                RecordState::Damaged("its outcome does not add up")
+            }
+            _ => RecordState::Valid(Box::new(record)),
         })
     }
 }
 
-impl Found {
-    pub fn sound(self) -> Option<Record> {
-        if let Self::Sound(record) = self { Some(*record) } else { None }
+impl RecordState {
+    pub fn valid(self) -> Option<RunRecord> {
+        if let Self::Valid(record) = self { Some(*record) } else { None }
     }
 }
 
-/// Of the content, so that neither spacing nor the order of keys counts.
+/// A hash of the content, so that neither spacing nor the order of keys counts.
 fn checksum(fields: &Map<String, Json>) -> String {
     let mut content = Json::Object(fields.clone());
     content.sort_all_objects();

@@ -20,7 +20,7 @@ impl Value {
         plain(written, |number| number).map(Self)
     }
 
-    /// Of a value that a scenario has written. Most are f32, whose f64 has a tail of digits.
+    /// From a value that a scenario has written. Most are f32, whose f64 has a tail of digits.
     pub fn of_setting(resolved: Toml) -> Option<Self> {
         let shortest = |number: f64| {
             let single = Some(number as f32).filter(|&single| f64::from(single) == number);
@@ -33,7 +33,7 @@ impl Value {
         self.0.as_float().or(self.0.as_integer().map(|whole| whole as f64))
     }
 
-    /// As `--set` takes it.
+    /// As `KEY=VALUE`, which `--set` takes.
     pub fn change(&self, key: &str) -> String {
         format!("{key}={}", self.0)
     }
@@ -50,7 +50,7 @@ impl Value {
         found
     }
 
-    /// With each file that it names looked for from `folder`.
+    /// The same value, with each file that it names looked for from `folder`.
     pub fn within(&self, key: &str, folder: &Path) -> Self {
         let mut moved = self.0.clone();
         each_path(key, &mut moved, &mut |path| {
@@ -91,7 +91,9 @@ fn each_path(key: &str, value: &mut Toml, visit: &mut impl FnMut(&mut String)) {
     match value {
         Toml::String(text) if Scenario::names_file(key, text) => visit(text),
         Toml::Table(table) => {
-            table.iter_mut().for_each(|(name, item)| each_path(&format!("{key}.{name}"), item, visit));
+            for (name, item) in table.iter_mut() {
+                each_path(&format!("{key}.{name}"), item, visit);
+            }
         }
         _ => {}
     }

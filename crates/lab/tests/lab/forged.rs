@@ -4,7 +4,7 @@ use std::{fs, path::Path};
 
 use ecotone_agent_runtime::Minds;
 use ecotone_contract::{AgentId, Host};
-use ecotone_lab::Revived;
+use ecotone_lab::internal::RestoredWorld;
 use ecotone_recording::Recording;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -31,11 +31,14 @@ pub fn reframe(path: &Path, mut bytes: Vec<u8>, payloads: &[Vec<u8>]) {
 
 /// Forks at a checkpoint and runs on. Returns whether that worked.
 pub fn fork_and_run(recording: &Recording, tick: u64) -> bool {
-    let Ok(Revived { mut world, memories, .. }) = Revived::fork(recording, tick, &[], None) else {
+    let Ok(RestoredWorld { mut world, memories, .. }) = RestoredWorld::fork(recording, tick, &[], None)
+    else {
         return false;
     };
     let host = Minds::built_in().host(&world.info()).unwrap();
-    memories.iter().for_each(|(agent, species, memory)| host.take_over(*agent, *species, memory));
+    for (agent, species, memory) in memories.iter() {
+        host.take_over(*agent, *species, memory);
+    }
     world.assign(|_, _, _| Default::default());
     (0..12).all(|_| world.advance(&host).is_ok()) && world.snapshot().is_ok()
 }

@@ -67,8 +67,8 @@ fn a_bdi_decision_shows_its_percept_its_plans_and_its_outcome() {
         turns.filter(|turn| turn.tick > 100 && turn.outcome.is_some()).filter(hunts).collect();
     assert!(!late_hunts.is_empty());
     for hunt in late_hunts {
-        let (percept, action) =
-            (hunt.percept.as_ref().unwrap(), hunt.decision.as_ref().unwrap().action.unwrap());
+        let percept = hunt.percept.as_ref().unwrap();
+        let action = hunt.decision.as_ref().unwrap().action.unwrap();
         let shown = ecotone_lab::decision(&recording, AgentId(percept.agent), hunt.tick).unwrap();
         assert_eq!((shown.turn.as_ref(), shown.deliberated_at_tick), (Some(&hunt), hunt.tick));
         assert!(percept.animals.iter().any(|other| other.id == action.target && other.catchable));
@@ -131,7 +131,9 @@ fn parents_from_before_the_recording_are_found_or_said_to_be_unknown() {
     assert_eq!((trimmed.mother, trimmed.father, trimmed.partial), (child.mother, child.father, true));
 
     let mut world = live(&Scenario::parse(WARREN, &[]).unwrap());
-    (0..200).for_each(|_| world.advance().unwrap());
+    for _ in 0..200 {
+        world.advance().unwrap();
+    }
     let origin = Origin { run: "warren".into(), run_id: String::new(), tick: 200, changes: Vec::new() };
     let folder = tempfile::tempdir().unwrap();
     world.record(folder.path(), Plan::default(), Some(origin)).unwrap().finish().unwrap();
@@ -158,9 +160,31 @@ fn being_eaten_is_put_down_to_the_mind_of_prey_that_saw_it_coming_and_did_not_fl
         };
         deaths.iter().map(blame).collect::<Vec<_>>()
     };
-    let (heedless, wary) = (blames("wanderer"), blames("reactive"));
+    let heedless = blames("wanderer");
+    let wary = blames("reactive");
     assert!(heedless.iter().any(|blame| blame == "logic"), "{heedless:?}");
     assert!(!wary.is_empty() && wary.iter().all(|blame| blame == "chance"), "{wary:?}");
+}
+
+#[test]
+fn deaths_are_told_in_the_words_of_the_recordings_schema() {
+    let (folder, _) = recorded(&Scenario::parse(WARREN, &[]).unwrap(), 300);
+    let path = folder.path().join("run.json");
+    let mut manifest: serde_json::Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+    let causes = manifest["schema"]["causes"].as_array_mut().unwrap();
+    causes.retain(|cause| cause["name"] == "eaten");
+    causes[0]["phrase"] = "caught".into();
+    std::fs::write(path, manifest.to_string()).unwrap();
+
+    let recording = Recording::open(folder.path()).unwrap();
+    let of_cause = |cause: &str| {
+        ecotone_lab::deaths(&recording, &v1::ListDeathsRequest { cause: cause.into(), ..Default::default() })
+    };
+    assert!(of_cause("age").unwrap_err().to_string().ends_with("there are eaten"));
+    let eaten = of_cause("eaten").unwrap();
+    assert!(eaten.text.contains("caught by fox"), "{}", eaten.text);
+    let life = ecotone_lab::life(&recording, AgentId(eaten.deaths[0].agent)).unwrap();
+    assert!(life.text.contains("It was caught by fox"), "{}", life.text);
 }
 
 #[test]

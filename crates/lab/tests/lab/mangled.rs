@@ -3,6 +3,7 @@
 use std::{fs, path::PathBuf};
 
 use ecotone_contract::Stream;
+use ecotone_lab::internal::RestoredWorld;
 use ecotone_recording::{Recording, RecordingError};
 
 use crate::{
@@ -28,7 +29,9 @@ fn mangle(bytes: &mut Vec<u8>, random: &mut Stream) {
     let place = random.below(bytes.len() as u32) as usize;
     match random.below(8) {
         0 => bytes.truncate(place),
-        1 => _ = bytes.splice(place..=place, HUGE_LENGTH),
+        1 => {
+            bytes.splice(place..=place, HUGE_LENGTH);
+        }
         2 => bytes[place] = [0, 0x7f, 0xff][random.below(3) as usize],
         _ => bytes[place] ^= 1 << random.below(8),
     }
@@ -38,15 +41,16 @@ fn mangle(bytes: &mut Vec<u8>, random: &mut Stream) {
 fn a_flipped_bit_is_a_torn_tail_in_the_last_page_and_is_named_anywhere_else() {
     let folder = copy_of(&sample(1));
     let recording = Recording::open(folder.path()).unwrap();
-    let (logs, mut random) = (logs(&recording), Stream::keyed(1, 0, 0, 0));
+    let logs = logs(&recording);
+    let mut random = Stream::keyed(1, 0, 0, 0);
     let last_page = 20 + unframe(logs.last().unwrap()).1.last().unwrap().len();
     for _ in 0..cases(300) {
         let log = &logs[random.below(logs.len() as u32) as usize];
         let path = if random.chance(0.7) { log.clone() } else { log.with_extension("checkpoint") };
         let whole = fs::read(&path).unwrap();
         let near_the_end = random.chance(0.3).then(|| whole.len() - 1 - random.below(60) as usize);
-        let (mut bytes, place) =
-            (whole.clone(), near_the_end.unwrap_or(random.below(whole.len() as u32) as usize));
+        let mut bytes = whole.clone();
+        let place = near_the_end.unwrap_or(random.below(whole.len() as u32) as usize);
         bytes[place] ^= 1 << random.below(8);
         fs::write(&path, bytes).unwrap();
         match recording.verify().map(|verified| verified.torn_tail) {
@@ -68,7 +72,8 @@ fn the_last_log_cut_anywhere_keeps_every_whole_page() {
     let folder = copy_of(&sample(1));
     let recording = Recording::open(folder.path()).unwrap();
     let path = logs(&recording).pop().unwrap();
-    let (whole, (line, pages)) = (fs::read(&path).unwrap(), unframe(&path));
+    let whole = fs::read(&path).unwrap();
+    let (line, pages) = unframe(&path);
     let ends =
         pages.iter().scan(line.len(), |end, page| Some(*end + 20 + page.len()).inspect(|&next| *end = next));
     let ends: Vec<_> = ends.collect();
@@ -96,7 +101,9 @@ fn a_missing_segment_is_named() {
 fn no_forged_page_makes_a_reader_panic() {
     let folder = copy_of(&sample(1));
     let recording = Recording::open(folder.path()).unwrap();
-    let (logs, mut random, mut complaints) = (logs(&recording), Stream::keyed(2, 0, 0, 0), 0);
+    let logs = logs(&recording);
+    let mut random = Stream::keyed(2, 0, 0, 0);
+    let mut complaints = 0;
     let (line, pages) = unframe(&logs[0]);
     reframe(&logs[0], line, &pages);
     assert_eq!(fs::read(&logs[0]).unwrap(), fs::read(sample(1).join("log/0000000000.log")).unwrap());
@@ -118,9 +125,11 @@ fn no_forged_checkpoint_makes_the_world_panic() {
     // Under other rules its hash cannot be checked, so whatever passes the other checks gets to run.
     let folder = copy_of(&sample(1));
     age(folder.path());
-    let (recording, path) =
-        (Recording::open(folder.path()).unwrap(), folder.path().join("log/0000000060.checkpoint"));
-    let ((line, payloads), mut random, mut ran) = (unframe(&path), Stream::keyed(3, 0, 0, 0), 0);
+    let recording = Recording::open(folder.path()).unwrap();
+    let path = folder.path().join("log/0000000060.checkpoint");
+    let (line, payloads) = unframe(&path);
+    let mut random = Stream::keyed(3, 0, 0, 0);
+    let mut ran = 0;
     for _ in 0..cases(400) {
         let mut forged = payloads.clone();
         mangle(&mut forged[0], &mut random);
@@ -133,9 +142,11 @@ fn no_forged_checkpoint_makes_the_world_panic() {
 #[test]
 fn no_forged_avatar_or_order_makes_the_world_panic() {
     let folder = copy_of(&sample(1).with_file_name("format-1-avatars"));
-    let (recording, mut random) = (Recording::open(folder.path()).unwrap(), Stream::keyed(4, 0, 0, 0));
+    let recording = Recording::open(folder.path()).unwrap();
+    let mut random = Stream::keyed(4, 0, 0, 0);
     let mut forge = |name: &str, frame: usize, is_read: &dyn Fn() -> bool| {
-        let (path, mut read) = (folder.path().join(name), 0);
+        let path = folder.path().join(name);
+        let mut read = 0;
         let (line, payloads) = unframe(&path);
         for _ in 0..cases(100) {
             let mut forged = payloads.clone();
@@ -161,7 +172,6 @@ fn a_forged_walk_in_a_direction_of_huge_length_is_refused() {
     // The exponent of one direction. Checking that stride for obstacles would take hours.
     payloads[0][1736] = 0x7f;
     reframe(&path, line, &payloads);
-    let error =
-        ecotone_lab::Revived::fork(&Recording::open(folder.path()).unwrap(), 60, &[], None).err().unwrap();
+    let error = RestoredWorld::fork(&Recording::open(folder.path()).unwrap(), 60, &[], None).err().unwrap();
     assert!(error.to_string().contains("an animal is in an impossible state"), "{error}");
 }

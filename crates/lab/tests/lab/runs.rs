@@ -20,10 +20,13 @@ pub fn live(scenario: &Scenario) -> LiveWorld {
 
 /// A finished run with a checkpoint every ten seconds.
 pub fn recorded(scenario: &Scenario, ticks: u64) -> (TempDir, Recording) {
-    let (folder, mut plan) = (TempDir::new().unwrap(), Plan::default());
+    let folder = TempDir::new().unwrap();
+    let mut plan = Plan::default();
     plan.checkpoint_seconds = 10.0;
     let mut world = live(scenario).record(folder.path(), plan, None).unwrap();
-    (0..ticks).for_each(|_| world.advance().unwrap());
+    for _ in 0..ticks {
+        world.advance().unwrap();
+    }
     world.finish().unwrap();
     let recording = Recording::open(folder.path()).unwrap();
     (folder, recording)
@@ -37,8 +40,13 @@ pub fn copy_of(folder: &Path) -> TempDir {
     fn copy(from: &Path, to: &Path) {
         fs::create_dir_all(to).unwrap();
         for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
-            let (from, to) = (entry.path(), to.join(entry.file_name()));
-            if from.is_dir() { copy(&from, &to) } else { _ = fs::copy(from, to).unwrap() }
+            let from = entry.path();
+            let to = to.join(entry.file_name());
+            if from.is_dir() {
+                copy(&from, &to);
+            } else {
+                fs::copy(from, to).unwrap();
+            }
         }
     }
     let copied = TempDir::new().unwrap();

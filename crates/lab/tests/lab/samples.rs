@@ -7,7 +7,7 @@
 use std::{collections::HashSet, mem::discriminant, path::PathBuf};
 
 use ecotone_contract::{AgentId, Vector};
-use ecotone_lab::Revived;
+use ecotone_lab::internal::RestoredWorld;
 use ecotone_proto::v1;
 use ecotone_recording::{Recording, internal::Entry};
 use ecotone_world::RULES_VERSION;
@@ -24,7 +24,8 @@ fn with_avatars() -> PathBuf {
 
 #[test]
 fn format_1_has_every_kind_of_entry_and_of_order() {
-    let (mut kinds, mut orders) = (HashSet::new(), HashSet::new());
+    let mut kinds = HashSet::new();
+    let mut orders = HashSet::new();
     for (folder, ticks) in [(sample(1), 110), (with_avatars(), 60)] {
         let recording = Recording::open(&folder).unwrap();
         let mut log = recording.log(0).unwrap();
@@ -49,9 +50,12 @@ fn the_avatars_of_format_1_replay_and_go_on_from_a_checkpoint() {
             "a30804300168c74a"
         );
     }
-    let mut world = Revived::fork(&Recording::open(&with_avatars()).unwrap(), 30, &[], None).unwrap().world;
+    let mut world =
+        RestoredWorld::fork(&Recording::open(&with_avatars()).unwrap(), 30, &[], None).unwrap().world;
     assert_eq!(&*world.avatars().get("sign").unwrap().text, "19.40°C");
-    (0..100).for_each(|_| world.step().unwrap());
+    for _ in 0..100 {
+        world.step().unwrap();
+    }
     assert_eq!(world.avatars().get("scout").unwrap().position, Vector::new(0.0, 0.0, 20.0));
 }
 

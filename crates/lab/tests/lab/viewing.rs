@@ -1,7 +1,7 @@
-//! What a viewer is told of a recording: its chronicle, and its minds.
+//! What a viewer is told of a recording: its history, and its minds.
 
 use ecotone_contract::{ActionKind, AgentId};
-use ecotone_lab::{Chronicle, Explainer};
+use ecotone_lab::internal::{Explainer, RunHistory};
 use ecotone_proto::v1::{self, explain_service_server::ExplainService};
 use ecotone_recording::{Plan, Playback, Recording};
 use ecotone_world::{Cause, Scenario, World};
@@ -19,18 +19,23 @@ fn world_at(recording: &Recording, tick: u64) -> World {
 }
 
 #[test]
-fn a_chronicle_has_the_worlds_own_totals_even_if_its_tables_start_late() {
-    let (folder, mut world) = (TempDir::new().unwrap(), live(&Scenario::parse(WARREN, &[]).unwrap()));
-    (0..250).for_each(|_| world.advance().unwrap());
+fn a_history_has_the_worlds_own_totals_even_if_its_tables_start_late() {
+    let folder = TempDir::new().unwrap();
+    let mut world = live(&Scenario::parse(WARREN, &[]).unwrap());
+    for _ in 0..250 {
+        world.advance().unwrap();
+    }
     let mut world = world.record(folder.path(), Plan::default(), None).unwrap();
-    (0..300).for_each(|_| world.advance().unwrap());
+    for _ in 0..300 {
+        world.advance().unwrap();
+    }
     world.finish().unwrap();
     let recording = Recording::open(folder.path()).unwrap();
     let [first, last] = [250, 550].map(|tick| world_at(&recording, tick));
     assert!(first.born(0) > 0);
 
     for known in [&first, &last] {
-        let Chronicle { history, timeline, births, .. } = Chronicle::read(&recording, known, 550).unwrap();
+        let RunHistory { history, timeline, births, .. } = RunHistory::read(&recording, known, 550).unwrap();
         assert_eq!(history.iter().map(|sample| sample.tick).collect::<Vec<_>>(), [250, 300, 400, 500, 550]);
         for sample in history {
             let world = world_at(&recording, sample.tick);
@@ -51,10 +56,10 @@ fn a_chronicle_has_the_worlds_own_totals_even_if_its_tables_start_late() {
 }
 
 #[test]
-fn a_chronicle_has_every_birth_and_death_though_its_tables_end_at_the_last_checkpoint() {
+fn a_history_has_every_birth_and_death_though_its_tables_end_at_the_last_checkpoint() {
     let (folder, recording) = recorded(&Scenario::parse(WARREN, &[]).unwrap(), 290);
     let world = world_at(&recording, 290);
-    let whole = Chronicle::read(&recording, &world, 290).unwrap();
+    let whole = RunHistory::read(&recording, &world, 290).unwrap();
     for table in ["births.csv", "deaths.csv"] {
         let text = std::fs::read_to_string(folder.path().join(table)).unwrap();
         let is_late = |row: &str| row.split(',').next().unwrap().parse().is_ok_and(|tick: u64| tick > 200);
@@ -62,24 +67,24 @@ fn a_chronicle_has_every_birth_and_death_though_its_tables_end_at_the_last_check
         assert!(kept.len() < text.len(), "{table}");
         std::fs::write(folder.path().join(table), kept).unwrap();
     }
-    assert!(Chronicle::read(&recording, &world, 290).is_err(), "a run that ended cleanly has all its rows");
+    assert!(RunHistory::read(&recording, &world, 290).is_err(), "a run that ended cleanly has all its rows");
 
     let path = folder.path().join("run.json");
     let as_if_killed = std::fs::read_to_string(&path).unwrap().replace("\"ticks\": 290", "\"ticks\": null");
     std::fs::write(path, as_if_killed).unwrap();
-    let cut = Chronicle::read(&Recording::open(folder.path()).unwrap(), &world, 290).unwrap();
+    let cut = RunHistory::read(&Recording::open(folder.path()).unwrap(), &world, 290).unwrap();
     assert_eq!(cut.history[0].born, [0, 0]);
     assert_eq!(cut.history.last().unwrap().born, [world.born(0), world.born(1)]);
     assert_eq!((cut.history, cut.timeline, cut.births), (whole.history, whole.timeline, whole.births));
 }
 
 #[test]
-fn a_chronicle_reads_flock_measures_that_are_undefined() {
+fn a_history_reads_flock_measures_that_are_undefined() {
     let (folder, recording) = recorded(&Scenario::parse(WARREN, &[]).unwrap(), 1);
     let table = "tick,species,airborne,polarisation,dispersion,clusters,mean_neighbours\n0,fox,0,,,0,\n";
     std::fs::write(folder.path().join("flocks.csv"), table).unwrap();
-    let chronicle = Chronicle::read(&recording, &world_at(&recording, 0), 1).unwrap();
-    assert_eq!(chronicle.history[0].flocks, [v1::FlockMeasures { species: 1, ..Default::default() }]);
+    let past = RunHistory::read(&recording, &world_at(&recording, 0), 1).unwrap();
+    assert_eq!(past.history[0].flocks, [v1::FlockMeasures { species: 1, ..Default::default() }]);
 }
 
 #[test]

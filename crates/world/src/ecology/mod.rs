@@ -8,6 +8,7 @@
 //! | Upkeep, ageing, death, breeding and territories | `life/` |
 //! | Inheritance | `genes.rs` |
 //! | Birds, whose motion a flock computes | `birds/` |
+//! | What logs and reports are told, and what a death is put down to | `schema.rs`, `verdict/` |
 
 mod actions;
 mod alarm;
@@ -24,6 +25,7 @@ mod needs;
 mod perception;
 mod schema;
 mod species;
+pub mod verdict;
 
 use ecotone_contract::{Flags, SpeciesInfo};
 

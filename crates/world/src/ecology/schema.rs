@@ -35,14 +35,14 @@ pub fn schema() -> Schema {
 
 fn describe(cause: Cause) -> CauseInfo {
     // Okabe and Ito's colours, which people with any common colour blindness can tell apart.
-    let (phrase, colour) = match cause {
-        Cause::Hunger => ("died of hunger", "#e69f00"),
-        Cause::Thirst => ("died of thirst", "#56b4e9"),
-        Cause::Age => ("died of age", "#4d5b63"),
-        Cause::Eaten => ("eaten", "#d55e00"),
-        Cause::Exhaustion => ("died of exhaustion", "#cc79a7"),
+    let (phrase, colour, stack_order) = match cause {
+        Cause::Hunger => ("died of hunger", "#e69f00", 1),
+        Cause::Thirst => ("died of thirst", "#56b4e9", 2),
+        Cause::Age => ("died of age", "#4d5b63", 4),
+        Cause::Eaten => ("eaten", "#d55e00", 0),
+        Cause::Exhaustion => ("died of exhaustion", "#cc79a7", 3),
     };
-    CauseInfo { name: cause.name().into(), phrase: phrase.into(), colour: colour.into() }
+    CauseInfo { name: cause.name().into(), phrase: phrase.into(), colour: colour.into(), stack_order }
 }
 
 /// What a log keeps of a percept's needs, in the order of the [`schema`]. A boid has neither.

@@ -3,18 +3,19 @@
 use maud::{Markup, html};
 
 use super::{
+    layout::bar_style,
     numbers::{count, duration, grouped},
     plot::{Axis, Plot},
-    results::{Events, MEASURES, Results, Species},
-    trace::Sample,
+    results::{Events, MEASURES, RunResults, SpeciesSeries},
+    time_series::Sample,
 };
 
 /// A phase plot darkens in this many steps.
 const SHADES: usize = 12;
-/// The causes that the stylesheet has a colour for. They are stacked in this order, and any others after them.
-const CAUSES: [&str; 5] = ["eaten", "hunger", "thirst", "exhaustion", "age"];
+/// One of Okabe and Ito's colours, as those of the causes of death are.
+const BIRTHS_COLOUR: &str = "#009e73";
 
-pub(super) fn population(results: &Results, species: &Species) -> Markup {
+pub(super) fn population(results: &RunResults, species: &SpeciesSeries) -> Markup {
     let peak = species.counts.peak().map_or(0.0, |peak| peak.value);
     let up = Axis::new(0.0, peak, 4, 1.0);
     let plot = Plot { width: 1000.0, height: 112.0, across: time(results, 10), up };
@@ -32,21 +33,21 @@ pub(super) fn population(results: &Results, species: &Species) -> Markup {
     plot.draw(&format!("The number of {} over time", species.name), marks)
 }
 
-pub(super) fn phase(prey: &Species, predator: &Species) -> Markup {
-    let axis = |species: &Species| {
+pub(super) fn phase(prey: &SpeciesSeries, predator: &SpeciesSeries) -> Markup {
+    let axis = |species: &SpeciesSeries| {
         let (low, high) = range(species.counts.means());
         Axis::new(low, high, 4, 1.0).rounded()
     };
     let plot = Plot { width: 260.0, height: 220.0, across: axis(prey), up: axis(predator) };
-    let course: Vec<_> = prey.counts.means().zip(predator.counts.means()).collect();
-    let stride = course.len().div_ceil(SHADES).max(1);
+    let trajectory: Vec<_> = prey.counts.means().zip(predator.counts.means()).collect();
+    let stride = trajectory.len().div_ceil(SHADES).max(1);
     let marks = html! {
-        @for start in (0..course.len()).step_by(stride) {
-            @let end = course.len().min(start + stride + 1);
-            @let opacity = 0.15 + 0.85 * (end as f64 / course.len() as f64).powi(2);
-            path.line opacity=(grouped(opacity, 2)) d=(plot.path(course[start..end].iter().copied())) {}
+        @for start in (0..trajectory.len()).step_by(stride) {
+            @let end = trajectory.len().min(start + stride + 1);
+            @let opacity = 0.15 + 0.85 * (end as f64 / trajectory.len() as f64).powi(2);
+            path.line opacity=(grouped(opacity, 2)) d=(plot.path(trajectory[start..end].iter().copied())) {}
         }
-        @for (class, end) in [("hollow", course.first()), ("solid", course.last())] {
+        @for (class, end) in [("hollow", trajectory.first()), ("solid", trajectory.last())] {
             @if let Some(&(x, y)) = end { circle class=(class) cx=(plot.x(x)) cy=(plot.y(y)) r="4" {} }
         }
     };
@@ -54,24 +55,24 @@ pub(super) fn phase(prey: &Species, predator: &Species) -> Markup {
 }
 
 /// A figure for each trait, all on one scale.
-pub(super) fn traits(results: &Results, species: &Species) -> Markup {
-    let extremes = species.traits.values().flat_map(|spread| [spread.below.trough(), spread.above.peak()]);
+pub(super) fn traits(results: &RunResults, species: &SpeciesSeries) -> Markup {
+    let extremes = species.traits.values().flat_map(|band| [band.below.trough(), band.above.peak()]);
     let (low, high) = range(extremes.flatten().map(|sample| sample.value).chain([1.0]));
     let up = Axis::new(low, high, 4, 0.01).rounded();
     let plot = Plot { width: 180.0, height: 124.0, across: time(results, 3), up };
     html! {
-        @for (&place, spread) in &species.traits {
-            @let name = &results.traits[place];
-            @let outline = spread.above.ceiling().into_iter().chain(spread.below.floor().into_iter().rev());
+        @for (&index, band) in &species.traits {
+            @let name = &results.traits[index];
+            @let outline = band.above.ceiling().into_iter().chain(band.below.floor().into_iter().rev());
             @let marks = html! {
                 path.area d=(plot.path(points(results, outline))) {}
                 path.baseline d=(plot.path([results.first_tick, results.last_tick].map(|tick| (results.seconds(tick), 1.0)))) {}
-                path.line d=(plot.path(points(results, spread.mean.line()))) {}
+                path.line d=(plot.path(points(results, band.mean.line()))) {}
             };
             figure {
                 figcaption {
                     (name) " "
-                    @if let Some(last) = spread.mean.last() { b { (format!("{:.2}", last.value)) } }
+                    @if let Some(last) = band.mean.last() { b { (format!("{:.2}", last.value)) } }
                 }
                 (plot.draw(&format!("The {name} of {} over time", species.name), marks))
             }
@@ -80,16 +81,16 @@ pub(super) fn traits(results: &Results, species: &Species) -> Markup {
 }
 
 /// A figure for each measure of a flock.
-pub(super) fn flock(results: &Results, species: &Species) -> Markup {
+pub(super) fn flock(results: &RunResults, species: &SpeciesSeries) -> Markup {
     html! {
-        @for (name, trace) in MEASURES.into_iter().zip(&species.flock) {
-            @let peak = trace.peak().map_or(0.0, |peak| peak.value);
+        @for (name, series) in MEASURES.into_iter().zip(&species.flock) {
+            @let peak = series.peak().map_or(0.0, |peak| peak.value);
             @let (top, least_step, decimals) = if name == "polarisation" { (1.0, 0.01, 2) } else { (peak, 1.0, 0) };
             @let up = Axis::new(0.0, top, 4, least_step).rounded();
             @let plot = Plot { width: 260.0, height: 140.0, across: time(results, 3), up };
-            @let marks = html! { @for piece in trace.pieces() { path.line d=(plot.path(points(results, piece))) {} } };
+            @let marks = html! { @for piece in series.pieces() { path.line d=(plot.path(points(results, piece))) {} } };
             figure {
-                figcaption { (name) " " @if let Some(last) = trace.present() { b { (grouped(last.value, decimals)) } } }
+                figcaption { (name) " " @if let Some(last) = series.present() { b { (grouped(last.value, decimals)) } } }
                 (plot.draw(&format!("The {name} of {} over time", species.name), marks))
             }
         }
@@ -97,17 +98,20 @@ pub(super) fn flock(results: &Results, species: &Species) -> Markup {
 }
 
 /// Births upwards, and deaths downwards, stacked by cause. A key with the totals follows.
-pub(super) fn turnover(results: &Results, species: &Species) -> Markup {
+pub(super) fn births_and_deaths(results: &RunResults, species: &SpeciesSeries) -> Markup {
     let mut deaths: Vec<_> =
-        species.deaths.iter().map(|(&place, events)| (results.causes[place].as_str(), events)).collect();
-    deaths.sort_by_key(|&(cause, _)| CAUSES.iter().position(|&known| known == cause).unwrap_or(CAUSES.len()));
+        species.deaths.iter().map(|(&index, events)| (results.causes[index].as_str(), events)).collect();
+    let schema = &results.manifest.schema;
+    // An edited table can have causes that the schema lacks. They come last, and are grey.
+    deaths.sort_by_key(|&(cause, _)| schema.cause(cause).map_or(u32::MAX, |cause| cause.stack_order));
 
     let bars = results.ticks().div_ceil(results.ticks_per_bar).max(1) as usize;
-    let (mut born, mut dead) = (vec![0.0; bars], vec![0.0; bars]);
-    let mut layers = vec![Layer::stack("born", "born", &species.births, &mut born, 1.0)];
+    let mut born = vec![0.0; bars];
+    let mut dead = vec![0.0; bars];
+    let mut layers = vec![BarLayer::stack("born", BIRTHS_COLOUR, &species.births, &mut born, 1.0)];
     for (cause, events) in deaths {
-        let class = CAUSES.into_iter().find(|&known| known == cause).unwrap_or("other");
-        layers.push(Layer::stack(cause, class, events, &mut dead, -1.0));
+        let colour = schema.cause(cause).map_or("", |cause| &cause.colour);
+        layers.push(BarLayer::stack(cause, colour, events, &mut dead, -1.0));
     }
     let (low, high) = range(born.into_iter().chain(dead).chain([0.0]));
     let up = Axis::new(low, high, 6, 1.0).rounded().mirrored();
@@ -127,45 +131,42 @@ pub(super) fn turnover(results: &Results, species: &Species) -> Markup {
     let marks = html! {
         @for layer in &layers {
             @let outline = steps(&layer.to).into_iter().chain(steps(&layer.from).into_iter().rev());
-            path class={ "bars " (layer.class) } d=(plot.path(outline)) { title { (layer.name) } }
+            path.bars style=(layer.style) d=(plot.path(outline)) { title { (layer.name) } }
         }
     };
     html! {
         (plot.draw(&format!("Births and deaths of {} over time", species.name), marks))
         ul.key {
             @for layer in &layers {
-                li { span class={ "swatch " (layer.class) } {} (layer.name) " " b { (count(layer.total)) } }
+                li { span.swatch style=(layer.style) {} (layer.name) " " b { (count(layer.total)) } }
             }
         }
     }
 }
 
 /// One colour of a stacked bar chart.
-struct Layer<'name> {
+struct BarLayer<'name> {
     name: &'name str,
-    class: &'static str,
+    /// Gives it its colour.
+    style: String,
     total: u64,
     /// The levels between which it lies in each bar.
     from: Vec<f64>,
     to: Vec<f64>,
 }
 
-impl<'name> Layer<'name> {
+impl<'name> BarLayer<'name> {
     /// Lays `events` on `levels`, which move in `direction`.
-    fn stack(
-        name: &'name str,
-        class: &'static str,
-        events: &Events,
-        levels: &mut [f64],
-        direction: f64,
-    ) -> Self {
+    fn stack(name: &'name str, colour: &str, events: &Events, levels: &mut [f64], direction: f64) -> Self {
         let from = levels.to_vec();
-        levels.iter_mut().zip(&events.bars).for_each(|(level, &count)| *level += direction * count as f64);
-        Self { name, class, total: events.total(), from, to: levels.to_vec() }
+        for (level, &count) in levels.iter_mut().zip(&events.bars) {
+            *level += direction * count as f64;
+        }
+        Self { name, style: bar_style(colour), total: events.total(), from, to: levels.to_vec() }
     }
 }
 
-fn time(results: &Results, steps: u32) -> Axis {
+fn time(results: &RunResults, steps: u32) -> Axis {
     Axis::new(
         results.seconds(results.first_tick),
         results.seconds(results.last_tick),
@@ -174,7 +175,7 @@ fn time(results: &Results, steps: u32) -> Axis {
     )
 }
 
-fn points(results: &Results, samples: impl IntoIterator<Item = Sample>) -> Vec<(f64, f64)> {
+fn points(results: &RunResults, samples: impl IntoIterator<Item = Sample>) -> Vec<(f64, f64)> {
     samples.into_iter().map(|sample| (results.seconds(sample.tick), sample.value)).collect()
 }
 

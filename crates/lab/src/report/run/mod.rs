@@ -4,7 +4,7 @@ mod charts;
 mod page;
 mod reader;
 mod results;
-mod trace;
+mod time_series;
 
 use std::path::Path;
 

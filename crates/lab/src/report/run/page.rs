@@ -7,15 +7,15 @@ use maud::{Markup, html};
 
 use super::{
     charts,
-    layout::{coat, document, header, name, section, settings},
+    layout::{document, header, name, section, settings, species_style},
     numbers::{count, duration, grouped},
-    results::Results,
-    trace::Sample,
+    results::RunResults,
+    time_series::Sample,
 };
 
 const MAX_PHASE_PLOTS: usize = 4;
 
-pub(super) fn page(results: &Results) -> Markup {
+pub(super) fn page(results: &RunResults) -> Markup {
     let body = html! {
         (facts(results))
         (summary(results))
@@ -25,7 +25,7 @@ pub(super) fn page(results: &Results) -> Markup {
             (predation(results))
             (flocks(results))
             (traits(results))
-            (turnover(results))
+            (births_and_deaths(results))
         }
         (settings(&results.scenario))
     };
@@ -36,7 +36,7 @@ pub(super) fn page(results: &Results) -> Markup {
     document(&title, body)
 }
 
-fn facts(results: &Results) -> Markup {
+fn facts(results: &RunResults) -> Markup {
     let manifest = &results.manifest;
     let origin = manifest.forked_from.as_ref();
     let mut time = duration(results.seconds(results.ticks()));
@@ -79,7 +79,7 @@ fn facts(results: &Results) -> Markup {
     header(if origin.is_some() { "fork" } else { "run" }, &manifest.scenario, &facts, notices)
 }
 
-fn summary(results: &Results) -> Markup {
+fn summary(results: &RunResults) -> Markup {
     let value = |sample: Option<Sample>| sample.map_or("–".into(), |sample| grouped(sample.value, 0));
     let extreme = |sample: Option<Sample>| {
         html! {
@@ -93,9 +93,9 @@ fn summary(results: &Results) -> Markup {
             th { "Births" } th { "Deaths" } th { "Extinct at" }
         } }
         tbody {
-            @for (place, species) in results.species.iter().enumerate() {
+            @for (index, species) in results.species.iter().enumerate() {
                 @let counts = &species.counts;
-                tr style=(coat(&species.colour)) {
+                tr style=(species_style(&species.colour)) {
                     th { (name(&species.name)) }
                     td { (value(counts.first())) }
                     (extreme(counts.trough()))
@@ -104,7 +104,7 @@ fn summary(results: &Results) -> Markup {
                     td { (value(counts.last())) }
                     // The tables do not follow single plants.
                     @for total in [species.births.total(), species.dead()] {
-                        td { @if place == 0 { "–" } @else { (count(total)) } }
+                        td { @if index == 0 { "–" } @else { (count(total)) } }
                     }
                     @match species.extinction() {
                         Some(tick) => td.extinct { (duration(results.seconds(tick))) },
@@ -121,7 +121,7 @@ fn summary(results: &Results) -> Markup {
     )
 }
 
-fn lost_time(results: &Results) -> Markup {
+fn lost_time(results: &RunResults) -> Markup {
     let shares = |species| results.losses_of(species).shares().map(move |share| (species, share));
     let rows: Vec<_> = results.animals().iter().flat_map(shares).collect();
     let table = html! {
@@ -129,7 +129,7 @@ fn lost_time(results: &Results) -> Markup {
             thead { tr { th { "Species" } th { "Spent" } th { "Agent-seconds" } th { "Of its time" } th { "Failed decisions" } } }
             tbody {
                 @for &(species, (cause, ticks, share)) in &rows {
-                    tr style=(coat(&species.colour)) {
+                    tr style=(species_style(&species.colour)) {
                         th { (name(&species.name)) }
                         td { (cause.meaning()) }
                         td { (grouped(results.seconds(ticks), 1)) }
@@ -144,10 +144,10 @@ fn lost_time(results: &Results) -> Markup {
     html! { @if !rows.is_empty() { (section("Time without minds", note, table)) } }
 }
 
-fn populations(results: &Results) -> Markup {
+fn populations(results: &RunResults) -> Markup {
     let strips = html! {
         @for species in &results.species {
-            figure.strip style=(coat(&species.colour)) {
+            figure.strip style=(species_style(&species.colour)) {
                 figcaption { (name(&species.name)) }
                 (charts::population(results, species))
             }
@@ -160,14 +160,14 @@ fn populations(results: &Results) -> Markup {
     )
 }
 
-fn predation(results: &Results) -> Markup {
+fn predation(results: &RunResults) -> Markup {
     let mut kills: Vec<_> = results.kills.iter().collect();
     kills.sort_by_key(|&(_, kills)| Reverse(kills));
     let plots = html! {
         div.quarters {
             @for &(&(prey, predator), &kills) in kills.iter().take(MAX_PHASE_PLOTS) {
                 @let (prey, predator) = (&results.species[prey], &results.species[predator]);
-                figure style=(coat(&predator.colour)) {
+                figure style=(species_style(&predator.colour)) {
                     figcaption { "↑ " (name(&predator.name)) }
                     (charts::phase(prey, predator))
                     p.under { b { (prey.name) " →" } " " (count(kills)) " eaten" }
@@ -180,11 +180,11 @@ fn predation(results: &Results) -> Markup {
     html! { @if !kills.is_empty() { (section("Predators and prey", note, plots)) } }
 }
 
-fn flocks(results: &Results) -> Markup {
+fn flocks(results: &RunResults) -> Markup {
     let flying: Vec<_> = results.animals().iter().filter(|species| !species.flock.is_empty()).collect();
     let rows = html! {
         @for species in &flying {
-            div style=(coat(&species.colour)) {
+            div style=(species_style(&species.colour)) {
                 h3 { (name(&species.name)) }
                 div.quarters.measures { (charts::flock(results, species)) }
             }
@@ -196,10 +196,10 @@ fn flocks(results: &Results) -> Markup {
     html! { @if !flying.is_empty() { (section("Flocks", note, rows)) } }
 }
 
-fn traits(results: &Results) -> Markup {
+fn traits(results: &RunResults) -> Markup {
     let rows = html! {
         @for species in results.animals().iter().filter(|species| !species.traits.is_empty()) {
-            div style=(coat(&species.colour)) {
+            div style=(species_style(&species.colour)) {
                 h3 { (name(&species.name)) }
                 div.sixths { (charts::traits(results, species)) }
             }
@@ -210,15 +210,15 @@ fn traits(results: &Results) -> Markup {
     html! { @if !results.traits.is_empty() { (section("Traits", note, rows)) } }
 }
 
-fn turnover(results: &Results) -> Markup {
+fn births_and_deaths(results: &RunResults) -> Markup {
     let eventful: Vec<_> =
         results.animals().iter().filter(|one| one.births.total() + one.dead() > 0).collect();
     let plots = html! {
         div.halves {
             @for species in &eventful {
-                figure style=(coat(&species.colour)) {
+                figure style=(species_style(&species.colour)) {
                     figcaption { (name(&species.name)) }
-                    (charts::turnover(results, species))
+                    (charts::births_and_deaths(results, species))
                 }
             }
         }

@@ -1,4 +1,4 @@
-//! Streams a run's folder into [`Results`].
+//! Streams a run's folder into [`RunResults`].
 
 use std::{collections::BTreeMap, fs, path::Path};
 
@@ -7,13 +7,13 @@ use rustc_hash::FxHashMap;
 
 use super::{
     numbers::round_step,
-    results::{Events, MEASURES, Results, Species, Spread},
-    trace::Trace,
+    results::{Events, MEASURES, RunResults, SpeciesSeries, TraitBand},
+    time_series::TimeSeries,
 };
 use crate::{
     LabError,
     audit::read_losses,
-    table::{Cell, Table},
+    csv_table::{CsvCell, CsvTable},
 };
 
 /// About one for every two pixels of a chart.
@@ -21,11 +21,11 @@ const POPULATION_BINS: u64 = 500;
 const TRAIT_BINS: u64 = 80;
 const FLOCK_BINS: u64 = 130;
 const MAX_BARS: f64 = 100.0;
-/// Of traits, and of causes of death. A damaged table could otherwise name a new one in every row.
+/// The most traits, and the most causes of death. A damaged table could otherwise name a new one in every row.
 const MAX_NAMES: usize = 64;
 const PLANTS: (&str, &str) = ("plant", "#4C9A3F");
 
-pub(super) fn read(folder: &Path) -> Result<Results, LabError> {
+pub(super) fn read(folder: &Path) -> Result<RunResults, LabError> {
     // The manifest comes first: once it says that the run is over, the tables are whole.
     let manifest = Manifest::read(folder)?;
     if !(1e-6..=1e6).contains(&manifest.tick_seconds) {
@@ -39,12 +39,12 @@ pub(super) fn read(folder: &Path) -> Result<Results, LabError> {
     let unfinished = manifest.ticks.is_none();
     let [populations, traits, flocks, births, deaths] =
         ["populations.csv", "traits.csv", "flocks.csv", "births.csv", "deaths.csv"]
-            .map(|file| Table { path: folder.join(file), unfinished });
+            .map(|file| CsvTable { path: folder.join(file), unfinished });
     let last_tick = manifest.ticks.map_or_else(|| last_tick_in(&populations), Ok)?.max(manifest.first_tick());
     let losses = read_losses(folder, &manifest, last_tick)?;
     let mut results = empty(manifest, scenario.trim_start_matches('\u{feff}').into(), last_tick);
-    let places = results.species.iter().enumerate().map(|(place, one)| (one.name.clone(), place)).collect();
-    let keys = Keys { places, first_tick: results.first_tick, last_tick, unfinished };
+    let indices = results.species.iter().enumerate().map(|(index, one)| (one.name.clone(), index)).collect();
+    let keys = KeyColumns { indices, first_tick: results.first_tick, last_tick, unfinished };
     for (species, losses) in results.species[1..].iter_mut().zip(losses) {
         species.losses = losses;
     }
@@ -56,20 +56,23 @@ pub(super) fn read(folder: &Path) -> Result<Results, LabError> {
     Ok(results)
 }
 
-fn last_tick_in(table: &Table) -> Result<u64, LabError> {
+fn last_tick_in(table: &CsvTable) -> Result<u64, LabError> {
     let mut last = 0;
-    table.scan(["tick"], |[tick]| tick.whole().map(|tick| last = tick.max(last)))?;
+    table.scan(["tick"], |[tick]| {
+        last = last.max(tick.integer()?);
+        Ok(())
+    })?;
     Ok(last)
 }
 
-fn empty(manifest: Manifest, scenario: String, last_tick: u64) -> Results {
+fn empty(manifest: Manifest, scenario: String, last_tick: u64) -> RunResults {
     let first_tick = manifest.first_tick();
     let ticks = last_tick - first_tick;
     let animals = manifest.species.iter().map(|one| (one.name.as_str(), one.colour.as_str()));
-    let species = [PLANTS].into_iter().chain(animals).map(|(name, colour)| Species {
+    let species = [PLANTS].into_iter().chain(animals).map(|(name, colour)| SpeciesSeries {
         name: name.into(),
         colour: colour.into(),
-        counts: Trace::new(ticks, POPULATION_BINS),
+        counts: TimeSeries::new(ticks, POPULATION_BINS),
         last_seen: None,
         traits: BTreeMap::new(),
         flock: Vec::new(),
@@ -77,7 +80,7 @@ fn empty(manifest: Manifest, scenario: String, last_tick: u64) -> Results {
         deaths: BTreeMap::new(),
         losses: Losses::default(),
     });
-    Results {
+    RunResults {
         species: species.collect(),
         ticks_per_bar: round_step((ticks as f64 / MAX_BARS).max(1.0)) as u64,
         traits: Vec::new(),
@@ -90,40 +93,40 @@ fn empty(manifest: Manifest, scenario: String, last_tick: u64) -> Results {
     }
 }
 
-/// Makes sense of the columns that all tables share.
-struct Keys {
-    places: FxHashMap<String, usize>,
+/// Reads the columns that all tables share: the tick and the species.
+struct KeyColumns {
+    indices: FxHashMap<String, usize>,
     first_tick: u64,
     last_tick: u64,
     unfinished: bool,
 }
 
-impl Keys {
-    /// A row's tick and the place of its species. `None` if a run that is not over has got past the report's end.
-    fn of(&self, tick: Cell, species: Cell) -> Result<Option<(u64, usize)>, String> {
-        match (tick.whole()?, self.place(species)?) {
+impl KeyColumns {
+    /// A row's tick and the index of its species. `None` if a run that is not over has got past the report's end.
+    fn of(&self, tick: CsvCell, species: CsvCell) -> Result<Option<(u64, usize)>, String> {
+        match (tick.integer()?, self.index(species)?) {
             (early, _) if early < self.first_tick => {
                 Err(tick.is_not(&format!("from tick {} on, where the run was forked", self.first_tick)))
             }
-            (tick, place) if tick <= self.last_tick => Ok(Some((tick, place))),
+            (tick, index) if tick <= self.last_tick => Ok(Some((tick, index))),
             _ if self.unfinished => Ok(None),
             _ => Err(tick.is_not(&format!("within the {} ticks that run.json states", self.last_tick))),
         }
     }
 
-    fn place(&self, species: Cell) -> Result<usize, String> {
-        self.places.get(species.text).copied().ok_or_else(|| species.is_not("a species in run.json"))
+    fn index(&self, species: CsvCell) -> Result<usize, String> {
+        self.indices.get(species.text).copied().ok_or_else(|| species.is_not("a species in run.json"))
     }
 }
 
-fn read_populations(table: &Table, keys: &Keys, results: &mut Results) -> Result<(), LabError> {
+fn read_populations(table: &CsvTable, keys: &KeyColumns, results: &mut RunResults) -> Result<(), LabError> {
     table.scan(["tick", "species", "count"], |[tick, species, count]| {
-        let Some((tick, place)) = keys.of(tick, species)? else { return Ok(()) };
-        results.species[place].count(tick, count.whole()?)
+        let Some((tick, index)) = keys.of(tick, species)? else { return Ok(()) };
+        results.species[index].count(tick, count.integer()?)
     })?;
-    let is_cut_short = |one: &&Species| one.counts.last().is_none_or(|last| last.tick < keys.last_tick);
+    let is_cut_short = |one: &&SpeciesSeries| one.counts.last().is_none_or(|last| last.tick < keys.last_tick);
     match results.species.iter().find(is_cut_short) {
-        Some(Species { name, .. }) if !keys.unfinished => {
+        Some(SpeciesSeries { name, .. }) if !keys.unfinished => {
             let problem =
                 format!("rows are missing: {name:?} has none for the last tick, {}", keys.last_tick);
             Err(LabError::reading(&table.path, problem))
@@ -132,34 +135,37 @@ fn read_populations(table: &Table, keys: &Keys, results: &mut Results) -> Result
     }
 }
 
-fn read_traits(table: &Table, keys: &Keys, results: &mut Results) -> Result<(), LabError> {
-    let trace = || Trace::new(keys.last_tick - keys.first_tick, TRAIT_BINS);
+fn read_traits(table: &CsvTable, keys: &KeyColumns, results: &mut RunResults) -> Result<(), LabError> {
+    let series = || TimeSeries::new(keys.last_tick - keys.first_tick, TRAIT_BINS);
     table.scan(["tick", "species", "trait", "mean", "sd"], |[tick, species, name, mean, deviation]| {
-        let Some((tick, place)) = keys.of(tick, species)? else { return Ok(()) };
-        let (mean, deviation) = (mean.measure()?, deviation.measure()?);
-        let spread = results.species[place].traits.entry(intern(&mut results.traits, name)?);
-        let spread = spread.or_insert_with(|| Spread { mean: trace(), below: trace(), above: trace() });
-        spread.mean.add(tick, mean)?;
-        spread.below.add(tick, mean - deviation)?;
-        spread.above.add(tick, mean + deviation)
+        let Some((tick, index)) = keys.of(tick, species)? else { return Ok(()) };
+        let mean = mean.number()?;
+        let deviation = deviation.number()?;
+        let band = results.species[index].traits.entry(intern(&mut results.traits, name)?);
+        let band = band.or_insert_with(|| TraitBand { mean: series(), below: series(), above: series() });
+        band.mean.add(tick, mean)?;
+        band.below.add(tick, mean - deviation)?;
+        band.above.add(tick, mean + deviation)
     })
 }
 
-fn read_flocks(table: &Table, keys: &Keys, results: &mut Results) -> Result<(), LabError> {
+fn read_flocks(table: &CsvTable, keys: &KeyColumns, results: &mut RunResults) -> Result<(), LabError> {
     let [airborne, polarisation, dispersion, clusters] = MEASURES;
     table.scan(
         ["tick", "species", airborne, polarisation, dispersion, clusters],
         |[tick, species, measures @ ..]| {
-            let Some((tick, place)) = keys.of(tick, species)? else { return Ok(()) };
-            let traces = &mut results.species[place].flock;
-            traces.resize_with(MEASURES.len(), || Trace::new(keys.last_tick - keys.first_tick, FLOCK_BINS));
+            let Some((tick, index)) = keys.of(tick, species)? else { return Ok(()) };
+            let all_series = &mut results.species[index].flock;
+            all_series.resize_with(MEASURES.len(), || {
+                TimeSeries::new(keys.last_tick - keys.first_tick, FLOCK_BINS)
+            });
             // Ecotone 0.1 wrote 0 where too few were in the air for a measure to have a value.
-            let airborne = measures[0].whole()?;
-            for ((trace, cell), fewest) in traces.iter_mut().zip(measures).zip([0, 1, 2, 0]) {
+            let airborne = measures[0].integer()?;
+            for ((series, cell), fewest) in all_series.iter_mut().zip(measures).zip([0, 1, 2, 0]) {
                 if airborne < fewest {
-                    trace.skip();
+                    series.skip();
                 } else {
-                    trace.add(tick, cell.measure()?)?;
+                    series.add(tick, cell.number()?)?;
                 }
             }
             Ok(())
@@ -167,33 +173,33 @@ fn read_flocks(table: &Table, keys: &Keys, results: &mut Results) -> Result<(), 
     )
 }
 
-fn read_births(table: &Table, keys: &Keys, results: &mut Results) -> Result<(), LabError> {
+fn read_births(table: &CsvTable, keys: &KeyColumns, results: &mut RunResults) -> Result<(), LabError> {
     let bars = results.bars();
     table.scan(["tick", "species"], |[tick, species]| {
-        if let Some((tick, place)) = keys.of(tick, species)? {
-            results.species[place].births.add(tick, bars);
+        if let Some((tick, index)) = keys.of(tick, species)? {
+            results.species[index].births.add(tick, bars);
         }
         Ok(())
     })
 }
 
-fn read_deaths(table: &Table, keys: &Keys, results: &mut Results) -> Result<(), LabError> {
+fn read_deaths(table: &CsvTable, keys: &KeyColumns, results: &mut RunResults) -> Result<(), LabError> {
     let bars = results.bars();
     table.scan(["tick", "species", "cause", "killer_species"], |[tick, species, cause, killer]| {
-        let Some((tick, place)) = keys.of(tick, species)? else { return Ok(()) };
-        let deaths = results.species[place].deaths.entry(intern(&mut results.causes, cause)?);
+        let Some((tick, index)) = keys.of(tick, species)? else { return Ok(()) };
+        let deaths = results.species[index].deaths.entry(intern(&mut results.causes, cause)?);
         deaths.or_default().add(tick, bars);
         if !killer.text.is_empty() {
-            *results.kills.entry((place, keys.place(killer)?)).or_default() += 1;
+            *results.kills.entry((index, keys.index(killer)?)).or_default() += 1;
         }
         Ok(())
     })
 }
 
-/// The place of `name` in `names`, to which it is added if it is new.
-fn intern(names: &mut Vec<String>, name: Cell) -> Result<usize, String> {
+/// The index of `name` in `names`, to which it is added if it is new.
+fn intern(names: &mut Vec<String>, name: CsvCell) -> Result<usize, String> {
     match names.iter().position(|known| known == name.text) {
-        Some(place) => Ok(place),
+        Some(index) => Ok(index),
         None if name.text.is_empty() => Err(name.is_not("a name")),
         None if names.len() == MAX_NAMES => {
             Err(name.is_not(&format!("among the first {MAX_NAMES} names, the most that a report draws")))

@@ -4,54 +4,54 @@ use std::collections::BTreeMap;
 
 use ecotone_recording::{Manifest, internal::Losses};
 
-use super::trace::Trace;
+use super::time_series::TimeSeries;
 
 /// The columns of `flocks.csv` that are drawn.
 pub(super) const MEASURES: [&str; 4] = ["airborne", "polarisation", "dispersion", "clusters"];
 
-pub(super) struct Results {
+pub(super) struct RunResults {
     pub manifest: Manifest,
     /// The text of `scenario.toml`.
     pub scenario: String,
     /// 0, unless it is a fork.
     pub first_tick: u64,
-    /// Of the last sample of the populations.
+    /// The tick of the last sample of the populations.
     pub last_tick: u64,
     /// The time that each entry of [`Events::bars`] covers.
     pub ticks_per_bar: u64,
     /// The plants, and then the manifest's species.
-    pub species: Vec<Species>,
-    /// The names that [`Species::traits`] follows.
+    pub species: Vec<SpeciesSeries>,
+    /// The names that [`SpeciesSeries::traits`] follows.
     pub traits: Vec<String>,
-    /// The names that [`Species::deaths`] follows.
+    /// The names that [`SpeciesSeries::deaths`] follows.
     pub causes: Vec<String>,
-    /// How many were eaten, by the places of prey and predator in `species`.
+    /// How many were eaten, by the indices of prey and predator in `species`.
     pub kills: BTreeMap<(usize, usize), u64>,
 }
 
-pub(super) struct Species {
+pub(super) struct SpeciesSeries {
     pub name: String,
     /// As the manifest has it, unchecked.
     pub colour: String,
-    pub counts: Trace,
+    pub counts: TimeSeries,
     /// The tick of the last sample that found any alive, and of the first one after that.
     pub last_seen: Option<(u64, Option<u64>)>,
-    pub traits: BTreeMap<usize, Spread>,
+    pub traits: BTreeMap<usize, TraitBand>,
     /// In the order of [`MEASURES`]. Empty unless it flies.
-    pub flock: Vec<Trace>,
+    pub flock: Vec<TimeSeries>,
     pub births: Events,
     pub deaths: BTreeMap<usize, Events>,
-    /// All but the ticks that were lived.
+    /// Its time without minds. [`RunResults::losses_of`] adds the ticks that were lived.
     pub losses: Losses,
 }
 
 /// One trait in one species.
-pub(super) struct Spread {
-    pub mean: Trace,
+pub(super) struct TraitBand {
+    pub mean: TimeSeries,
     /// One standard deviation under the mean.
-    pub below: Trace,
+    pub below: TimeSeries,
     /// One standard deviation over the mean.
-    pub above: Trace,
+    pub above: TimeSeries,
 }
 
 /// Births, or deaths of one cause, counted in equal spans of time.
@@ -60,7 +60,7 @@ pub(super) struct Events {
     /// Ends with the last that is not empty.
     pub bars: Vec<u64>,
     last_tick: u64,
-    /// From each to the end of the report, summed.
+    /// The ticks from each event to the end of the report, summed.
     ticks_left: f64,
 }
 
@@ -72,8 +72,8 @@ pub(super) struct Bars {
     ticks_per_bar: u64,
 }
 
-impl Results {
-    /// How many it covers.
+impl RunResults {
+    /// How many ticks the report covers.
     pub fn ticks(&self) -> u64 {
         self.last_tick - self.first_tick
     }
@@ -82,15 +82,15 @@ impl Results {
         Bars { first_tick: self.first_tick, last_tick: self.last_tick, ticks_per_bar: self.ticks_per_bar }
     }
 
-    /// With the ticks that its agents lived.
-    pub fn losses_of(&self, species: &Species) -> Losses {
+    /// The losses of a species, with the ticks that its agents lived.
+    pub fn losses_of(&self, species: &SpeciesSeries) -> Losses {
         let founders = species.counts.first().map_or(0.0, |first| first.value);
         let cut_short: f64 = species.deaths.values().map(|deaths| deaths.ticks_left).sum();
         let lived_ticks = founders * self.ticks() as f64 + species.births.ticks_left - cut_short;
         Losses { lived_ticks: lived_ticks as u64, ..species.losses }
     }
 
-    pub fn animals(&self) -> &[Species] {
+    pub fn animals(&self) -> &[SpeciesSeries] {
         &self.species[1..]
     }
 
@@ -99,7 +99,7 @@ impl Results {
     }
 }
 
-impl Species {
+impl SpeciesSeries {
     pub fn count(&mut self, tick: u64, count: u64) -> Result<(), String> {
         if count > 0 {
             self.last_seen = Some((tick, None));
@@ -122,8 +122,7 @@ impl Species {
         let balances = self.counts.first().zip(self.counts.last()).is_none_or(|(first, last)| {
             first.value + self.births.total() as f64 == last.value + self.dead() as f64
         });
-        let last_measured =
-            self.traits.values().filter_map(|spread| spread.mean.last()).map(|last| last.tick);
+        let last_measured = self.traits.values().filter_map(|band| band.mean.last()).map(|last| last.tick);
         balances && last_measured.min() == self.last_seen.map(|(tick, _)| tick)
     }
 

@@ -7,8 +7,8 @@ use super::{
     layout::ramp,
     levels::Levels,
     plot::{Axis, Plot},
-    study::Species,
-    survival::{Curve, Estimate},
+    results::SpeciesRuns,
+    survival::{Estimate, SurvivalCurve},
 };
 
 /// More lines than this cannot be told apart.
@@ -20,7 +20,7 @@ const DISTINCT: [u32; MAX_LINES] = [0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe6
 /// A curve with more steps is drawn through this many of them.
 const MAX_STEPS: usize = 250;
 
-pub(super) fn survival(species: &Species, levels: &Levels, span_seconds: f64) -> Markup {
+pub(super) fn survival(species: &SpeciesRuns, levels: &Levels, span_seconds: f64) -> Markup {
     let plot = Plot {
         width: 540.0,
         height: 230.0,
@@ -31,7 +31,7 @@ pub(super) fn survival(species: &Species, levels: &Levels, span_seconds: f64) ->
         let curve = species.curve(|set| levels.of_set(set) == level)?;
         let [low, middle, high] = [|at: Estimate| at.low, |at: Estimate| at.share, |at: Estimate| at.high]
             .map(|part| staircase(&curve, part));
-        Some(Layer { level, low, middle, high, onward: Vec::new() })
+        Some(BandLayer { level, low, middle, high, dotted: Vec::new() })
     });
     plot.draw(
         &format!("The share of runs that still have {}", species.name),
@@ -39,17 +39,20 @@ pub(super) fn survival(species: &Species, levels: &Levels, span_seconds: f64) ->
     )
 }
 
-pub(super) fn populations(species: &Species, levels: &Levels, span_seconds: f64) -> Markup {
+pub(super) fn populations(species: &SpeciesRuns, levels: &Levels, span_seconds: f64) -> Markup {
     let layer = |level| {
-        let of_level = species.courses.iter().filter(|&&(set, _)| levels.of_set(set) == level);
-        let band = band(&of_level.map(|(_, course)| course).collect::<Vec<_>>(), span_seconds);
-        let firm = &band[..band.partition_point(|at| at.is_firm)];
-        Layer {
+        let of_level = species.trajectories.iter().filter(|&&(set, _)| levels.of_set(set) == level);
+        let band = band(&of_level.map(|(_, trajectory)| trajectory).collect::<Vec<_>>(), span_seconds);
+        let reliable = &band[..band.partition_point(|at| at.is_reliable)];
+        BandLayer {
             level,
             low: band.iter().map(|at| (at.seconds, at.low)).collect(),
-            middle: firm.iter().map(|at| (at.seconds, at.median)).collect(),
+            middle: reliable.iter().map(|at| (at.seconds, at.median)).collect(),
             high: band.iter().map(|at| (at.seconds, at.high)).collect(),
-            onward: band[firm.len().saturating_sub(1)..].iter().map(|at| (at.seconds, at.median)).collect(),
+            dotted: band[reliable.len().saturating_sub(1)..]
+                .iter()
+                .map(|at| (at.seconds, at.median))
+                .collect(),
         }
     };
     let layers: Vec<_> = (0..levels.labels.len()).map(layer).collect();
@@ -73,36 +76,38 @@ pub(super) fn key(name: &str, levels: &Levels) -> Markup {
 }
 
 /// A line within a band.
-struct Layer {
+struct BandLayer {
     level: usize,
     low: Vec<(f64, f64)>,
     middle: Vec<(f64, f64)>,
     high: Vec<(f64, f64)>,
     /// How the line goes on from its last point, where it is less sure.
-    onward: Vec<(f64, f64)>,
+    dotted: Vec<(f64, f64)>,
 }
 
-/// No band hides a line.
-fn marks(plot: &Plot, levels: &Levels, layers: Vec<Layer>) -> Markup {
+/// The bands are drawn first, so that none hides a line.
+fn marks(plot: &Plot, levels: &Levels, layers: Vec<BandLayer>) -> Markup {
     html! {
-        @for Layer { level, low, high, .. } in &layers {
+        @for BandLayer { level, low, high, .. } in &layers {
             path.area.faint[layers.len() > 3] style=(colour(levels, *level)) d=(plot.path(high.iter().chain(low.iter().rev()).copied())) {}
         }
-        @for Layer { level, middle, onward, .. } in layers {
+        @for BandLayer { level, middle, dotted, .. } in layers {
             path.line style=(colour(levels, level)) d=(plot.path(middle)) { title { (levels.labels[level]) } }
-            @if onward.len() > 1 {
-                path.line stroke-dasharray="1 4" style=(colour(levels, level)) d=(plot.path(onward)) { title { (levels.labels[level]) } }
+            @if dotted.len() > 1 {
+                path.line stroke-dasharray="1 4" style=(colour(levels, level)) d=(plot.path(dotted)) { title { (levels.labels[level]) } }
             }
         }
     }
 }
 
-/// In percent.
-fn staircase(curve: &Curve, part: fn(Estimate) -> f64) -> Vec<(f64, f64)> {
+/// The corners of a curve's steps, in percent.
+fn staircase(curve: &SurvivalCurve, part: fn(Estimate) -> f64) -> Vec<(f64, f64)> {
     let mut points: Vec<(f64, f64)> = Vec::new();
     let some = curve.steps.iter().step_by(curve.steps.len().div_ceil(MAX_STEPS)).chain(curve.steps.last());
     for &(seconds, estimate) in some {
-        points.extend(points.last().map(|&(_, before)| (seconds, before)));
+        if let Some(&(_, before)) = points.last() {
+            points.push((seconds, before));
+        }
         points.push((seconds, part(estimate) * 100.0));
     }
     points
@@ -113,8 +118,9 @@ fn time(span_seconds: f64, steps: u32) -> Axis {
 }
 
 fn colour(levels: &Levels, level: usize) -> String {
-    match levels.is_ordered {
-        true => ramp(&RISING, level as f64 / (levels.labels.len() - 1).max(1) as f64),
-        false => ramp(&DISTINCT[level..=level], 0.0),
+    if levels.is_ordered {
+        ramp(&RISING, level as f64 / (levels.labels.len() - 1).max(1) as f64)
+    } else {
+        ramp(&DISTINCT[level..=level], 0.0)
     }
 }

@@ -3,11 +3,11 @@
 use maud::{Markup, html};
 
 use super::{
-    layout::{coat, name, ramp},
+    layout::{name, ramp, species_style},
     levels::Levels,
     numbers::count,
-    study::Species,
-    survival::{Curve, Estimate},
+    results::SpeciesRuns,
+    survival::{Estimate, SurvivalCurve},
 };
 
 /// From none to all. It darkens evenly, so it needs no telling of hues apart.
@@ -16,15 +16,21 @@ const SHADES: [u32; 4] = [0xfbf3e4, 0xb5d6b2, 0x3f948a, 0x14455b];
 const DARK: f64 = 0.6;
 
 /// With no key `up`, it has one row.
-pub(super) fn heat_map(species: &Species, across: &(&str, Levels), up: Option<&(&str, Levels)>) -> Markup {
-    let (columns, rows) = (across.1.labels.len(), up.map_or(1, |(_, levels)| levels.labels.len()));
+pub(super) fn heat_map(
+    species: &SpeciesRuns,
+    across: &(&str, Levels),
+    up: Option<&(&str, Levels)>,
+) -> Markup {
+    let columns = across.1.labels.len();
+    let rows = up.map_or(1, |(_, levels)| levels.labels.len());
     let mut cells = vec![Vec::new(); columns * rows];
-    for &(set, fate) in &species.fates {
-        cells[up.map_or(0, |(_, levels)| levels.of_set(set)) * columns + across.1.of_set(set)].push(fate);
+    for &(set, observation) in &species.observations {
+        cells[up.map_or(0, |(_, levels)| levels.of_set(set)) * columns + across.1.of_set(set)]
+            .push(observation);
     }
     html! {
         table.heat {
-            caption style=(coat(&species.colour)) {
+            caption style=(species_style(&species.colour)) {
                 h3 { (name(&species.name)) }
                 @if let Some((key, _)) = up { "↑ " (key) }
             }
@@ -32,7 +38,7 @@ pub(super) fn heat_map(species: &Species, across: &(&str, Levels), up: Option<&(
                 @for (row, cells) in cells.chunks(columns).enumerate().rev() {
                     tr {
                         th scope="row" { @if let Some((_, levels)) = up { (levels.labels[row]) } }
-                        @for fates in cells { (cell(Curve::of(fates.iter().copied()))) }
+                        @for observations in cells { (cell(SurvivalCurve::of(observations.iter().copied()))) }
                     }
                 }
             }
@@ -44,7 +50,7 @@ pub(super) fn heat_map(species: &Species, across: &(&str, Levels), up: Option<&(
     }
 }
 
-fn cell(curve: Option<Curve>) -> Markup {
+fn cell(curve: Option<SurvivalCurve>) -> Markup {
     let Some(curve) = curve else { return html! { td.void title="no run" { "–" } } };
     let title =
         format!("died out in {} of {} runs", count(curve.extinctions as u64), count(curve.runs as u64));
@@ -57,11 +63,11 @@ fn cell(curve: Option<Curve>) -> Markup {
     }
 }
 
-pub(super) fn persistence(curve: &Curve) -> String {
+pub(super) fn persistence(curve: &SurvivalCurve) -> String {
     format!("{}{}%", if curve.is_complete { "" } else { "≤ " }, percent(curve.last.share))
 }
 
-pub(super) fn interval(curve: &Curve) -> String {
+pub(super) fn interval(curve: &SurvivalCurve) -> String {
     let Estimate { low, high, .. } = curve.last;
     format!("{}–{}", percent(if curve.is_complete { low } else { 0.0 }), percent(high))
 }

@@ -16,9 +16,9 @@ pub(super) struct Levels {
 }
 
 impl Levels {
-    /// At most `most`, for the key at `place`.
-    pub fn of(design: &Design, place: usize, most: usize) -> Self {
-        let values = design.sets.iter().map(|set| design.value(set, place));
+    /// At most `most` levels, for the key at `index`.
+    pub fn of(design: &Design, index: usize, most: usize) -> Self {
+        let values = design.sets.iter().map(|set| design.value(set, index));
         let Some(numbers) = values.clone().map(|value| value?.number()).collect::<Option<Vec<_>>>() else {
             return Self::of_words(values.map(|value| value.map_or("unset".into(), Value::to_string)), most);
         };
@@ -26,7 +26,7 @@ impl Levels {
         distinct.sort_by(f64::total_cmp);
         distinct.dedup();
         let points =
-            design.keys[place].points.filter(|&points| distinct.len() >= FEW && points < 2 * distinct.len());
+            design.keys[index].points.filter(|&points| distinct.len() >= FEW && points < 2 * distinct.len());
         let is_grid = points.is_none();
         let for_cells = ((points.unwrap_or(0) as f64 / POINTS_PER_CELL).sqrt() as usize).clamp(3, FEW);
         let count = if is_grid { distinct.len() } else { for_cells }.min(most);
@@ -49,12 +49,13 @@ impl Levels {
     }
 
     /// One level, for all sets.
-    pub fn whole(design: &Design) -> Self {
+    pub fn single(design: &Design) -> Self {
         Self { labels: vec!["all runs".into()], is_ordered: false, of_set: vec![0; design.sets.len()] }
     }
 
     fn of_words(words: impl Iterator<Item = String>, most: usize) -> Self {
-        let (mut labels, mut of_set) = (Vec::new(), Vec::new());
+        let mut labels = Vec::new();
+        let mut of_set = Vec::new();
         for word in words {
             let known = labels.iter().position(|label| *label == word);
             match known {

@@ -5,7 +5,7 @@ mod charts;
 mod heat_map;
 mod levels;
 mod page;
-mod study;
+mod results;
 mod survival;
 
 use super::{layout, numbers, plot};
@@ -15,5 +15,5 @@ use crate::{LabError, Sweep};
 ///
 /// `by` has the settings to draw against. If it is empty, they are the first four that vary.
 pub fn report_sweep(sweep: &Sweep, by: &[String]) -> Result<String, LabError> {
-    Ok(page::page(&study::Study::read(sweep, by)?).into_string())
+    Ok(page::page(&results::SweepResults::read(sweep, by)?).into_string())
 }

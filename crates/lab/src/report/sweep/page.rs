@@ -7,9 +7,9 @@ use maud::{Markup, html};
 use super::{
     charts::{self, MAX_LINES},
     heat_map::{heat_map, interval, persistence},
-    layout::{coat, document, header, name, section, settings},
+    layout::{document, header, name, section, settings, species_style},
     numbers::{count, duration},
-    study::{Species, Study, Unfinished},
+    results::{SpeciesRuns, SweepResults, UnfinishedRuns},
 };
 use crate::sweep::Length;
 
@@ -18,31 +18,32 @@ const MAX_CELLS: usize = 24;
 /// Bands are wide, so fewer of them than of lines can be told apart.
 const MAX_BANDS: usize = 3;
 
-pub(super) fn page(study: &Study) -> Markup {
+pub(super) fn page(results: &SweepResults) -> Markup {
     // Those that never die out would only fill the page with 100%, unless there are no others.
-    let any_dies_out = study.animals().iter().any(|one| one.extinctions() > 0);
+    let any_dies_out = results.animals().iter().any(|one| one.extinctions() > 0);
     let mut at_risk: Vec<_> =
-        study.animals().iter().filter(|one| one.extinctions() > 0 || !any_dies_out).collect();
+        results.animals().iter().filter(|one| one.extinctions() > 0 || !any_dies_out).collect();
     at_risk.sort_by_cached_key(|one| Reverse(one.extinctions()));
     let body = html! {
-        (facts(study))
-        @if study.ok > 0 {
+        (facts(results))
+        @if results.ok > 0 {
             @if !at_risk.is_empty() {
-                (summary(study))
-                (heat_maps(study, &at_risk))
-                (survival(study, &at_risk))
+                (summary(results))
+                (heat_maps(results, &at_risk))
+                (survival(results, &at_risk))
             }
-            (populations(study))
+            (populations(results))
         }
-        (unfinished("Failed runs", &study.failed))
-        (unfinished("Missing runs", &study.missing))
-        (settings(&study.scenario))
+        (unfinished("Failed runs", &results.failed))
+        (unfinished("Missing runs", &results.missing))
+        (settings(&results.scenario))
     };
-    document(&format!("A sweep of {}", study.design.name), body)
+    document(&format!("A sweep of {}", results.design.name), body)
 }
 
-fn facts(study: &Study) -> Markup {
-    let (design, terms) = (study.design, &study.design.terms);
+fn facts(results: &SweepResults) -> Markup {
+    let design = results.design;
+    let terms = &results.design.terms;
     let number = |number: usize| count(number as u64);
     let length = match terms.length {
         Length::Ticks(ticks) => format!("{} ticks", count(ticks)),
@@ -51,7 +52,7 @@ fn facts(study: &Study) -> Markup {
     let facts = [
         ("Sets", Some(number(design.sets.len()))),
         ("Seeds", Some(number(design.seeds.len()))),
-        ("Runs with a result", Some(format!("{} of {}", number(study.ok), number(design.runs().len())))),
+        ("Runs with a result", Some(format!("{} of {}", number(results.ok), number(design.runs().len())))),
         ("Length of a run", Some(length)),
         (
             "Stopped at the extinction of",
@@ -60,10 +61,10 @@ fn facts(study: &Study) -> Markup {
         ("Ecotone", Some(design.version.clone())),
     ];
     let notices = html! {
-        @if study.failed.count + study.missing.count > 0 {
+        @if results.failed.count + results.missing.count > 0 {
             p.notice {
-                "Runs that have failed (" (number(study.failed.count)) ") or are missing ("
-                (number(study.missing.count)) ") count neither as extinctions nor as survivors. They are listed at "
+                "Runs that have failed (" (number(results.failed.count)) ") or are missing ("
+                (number(results.missing.count)) ") count neither as extinctions nor as survivors. They are listed at "
                 "the end."
             }
         }
@@ -71,7 +72,7 @@ fn facts(study: &Study) -> Markup {
     header("sweep", &design.name, &facts, notices)
 }
 
-fn summary(study: &Study) -> Markup {
+fn summary(results: &SweepResults) -> Markup {
     let table = html! {
         table {
             thead { tr {
@@ -79,9 +80,9 @@ fn summary(study: &Study) -> Markup {
                 th { "Half are extinct at" }
             } }
             tbody {
-                @for species in study.animals() {
+                @for species in results.animals() {
                     @if let Some(curve) = species.curve(|_| true) {
-                        tr style=(coat(&species.colour)) {
+                        tr style=(species_style(&species.colour)) {
                             th { (name(&species.name)) }
                             td { (count(curve.runs as u64)) }
                             td.extinct[curve.extinctions > 0] { (count(curve.extinctions as u64)) }
@@ -99,37 +100,37 @@ fn summary(study: &Study) -> Markup {
     section("Summary", note, table)
 }
 
-fn heat_maps(study: &Study, at_risk: &[&Species]) -> Markup {
-    let groupings = study.groupings(MAX_CELLS);
+fn heat_maps(results: &SweepResults, at_risk: &[&SpeciesRuns]) -> Markup {
+    let groupings = results.groupings(MAX_CELLS);
     let maps = html! {
         div.maps {
             @for species in at_risk {
                 @if let [only] = &groupings[..] { (heat_map(species, only, None)) }
-                @for (place, across) in groupings.iter().enumerate() {
-                    @for up in &groupings[place + 1..] { (heat_map(species, across, Some(up))) }
+                @for (index, across) in groupings.iter().enumerate() {
+                    @for up in &groupings[index + 1..] { (heat_map(species, across, Some(up))) }
                 }
             }
         }
     };
     let mut note = "The share of runs in which a species lasts to the end, over its 95% interval.".to_owned();
-    if !study.design.terms.stop_at_extinction.is_empty() && study.animals().len() > 1 {
+    if !results.design.terms.stop_at_extinction.is_empty() && results.animals().len() > 1 {
         note += " A cell is grey where another's extinction stopped its last runs early.";
     }
-    if groupings.len() > 2 || study.has_other_keys {
+    if groupings.len() > 2 || results.has_other_keys {
         note +=
             " A cell pools all values of the other settings; `ecotone report --by` picks which are drawn.";
     }
     section("Persistence", &note, maps)
 }
 
-fn survival(study: &Study, at_risk: &[&Species]) -> Markup {
-    let groupings = study.groupings(MAX_LINES);
+fn survival(results: &SweepResults, at_risk: &[&SpeciesRuns]) -> Markup {
+    let groupings = results.groupings(MAX_LINES);
     let curves = html! {
         @for species in at_risk {
-            h3 style=(coat(&species.colour)) { (name(&species.name)) }
+            h3 style=(species_style(&species.colour)) { (name(&species.name)) }
             div.halves {
                 @for (key, levels) in &groupings {
-                    figure { (charts::survival(species, levels, study.span_seconds)) (charts::key(key, levels)) }
+                    figure { (charts::survival(species, levels, results.span_seconds)) (charts::key(key, levels)) }
                 }
             }
         }
@@ -139,15 +140,15 @@ fn survival(study: &Study, at_risk: &[&Species]) -> Markup {
     section("Survival", note, curves)
 }
 
-fn populations(study: &Study) -> Markup {
+fn populations(results: &SweepResults) -> Markup {
     let rows = html! {
-        @for (key, levels) in &study.groupings(if study.keys.len() > 1 { MAX_BANDS } else { MAX_LINES }) {
+        @for (key, levels) in &results.groupings(if results.keys.len() > 1 { MAX_BANDS } else { MAX_LINES }) {
             (charts::key(key, levels))
             div.thirds {
-                @for species in study.species.iter().filter(|species| !species.courses.is_empty()) {
+                @for species in results.species.iter().filter(|species| !species.trajectories.is_empty()) {
                     figure {
-                        figcaption style=(coat(&species.colour)) { (name(&species.name)) }
-                        (charts::populations(species, levels, study.span_seconds))
+                        figcaption style=(species_style(&species.colour)) { (name(&species.name)) }
+                        (charts::populations(species, levels, results.span_seconds))
                     }
                 }
             }
@@ -155,17 +156,17 @@ fn populations(study: &Study) -> Markup {
     };
     let mut note =
         "The median number alive, within the 10th and 90th percentiles, over simulated seconds.".to_owned();
-    if study.has_short_runs {
+    if results.has_short_runs {
         note += " A run that has stopped keeps its last count. A line is dotted once more than a tenth of its runs \
                  have stopped with the species alive, and ends once more than half have.";
     }
-    if study.sampled < study.ok {
-        note += &format!(" They are those of {} runs, drawn at random.", count(study.sampled as u64));
+    if results.sampled < results.ok {
+        note += &format!(" They are those of {} runs, drawn at random.", count(results.sampled as u64));
     }
     section("Populations", &note, rows)
 }
 
-fn unfinished(title: &str, runs: &Unfinished) -> Markup {
+fn unfinished(title: &str, runs: &UnfinishedRuns) -> Markup {
     html! {
         @if runs.count > 0 {
             details {

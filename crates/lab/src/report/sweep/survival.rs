@@ -5,13 +5,13 @@ const Z: f64 = 1.959_964;
 
 /// What became of one species in one run.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Fate {
+pub(super) struct Observation {
     /// When it died out, or was last seen.
     pub seconds: f64,
     pub end: End,
 }
 
-/// In the order in which they count at one moment.
+/// Ties in time are sorted in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum End {
     Extinct,
@@ -27,7 +27,7 @@ pub(super) struct Estimate {
     pub high: f64,
 }
 
-pub(super) struct Curve {
+pub(super) struct SurvivalCurve {
     /// At 0, at each extinction, and at the last moment seen.
     pub steps: Vec<(f64, Estimate)>,
     pub last: Estimate,
@@ -37,34 +37,38 @@ pub(super) struct Curve {
     pub is_complete: bool,
 }
 
-impl Curve {
-    /// There is none without runs.
-    pub fn of(fates: impl IntoIterator<Item = Fate>) -> Option<Self> {
-        let mut fates: Vec<_> = fates.into_iter().collect();
-        fates.sort_by(|one, other| one.seconds.total_cmp(&other.seconds).then(one.end.cmp(&other.end)));
-        let runs = fates.len();
-        let extinctions = fates.iter().filter(|fate| fate.end == End::Extinct).count();
-        fates.truncate(telling(&fates));
-        let latest = *fates.last()?;
-        let (mut share, mut greenwood) = (1.0, 0.0);
+impl SurvivalCurve {
+    /// `None` if there are no runs.
+    pub fn of(observations: impl IntoIterator<Item = Observation>) -> Option<Self> {
+        let mut observations: Vec<_> = observations.into_iter().collect();
+        observations
+            .sort_by(|one, other| one.seconds.total_cmp(&other.seconds).then(one.end.cmp(&other.end)));
+        let runs = observations.len();
+        let extinctions = observations.iter().filter(|observation| observation.end == End::Extinct).count();
+        observations.truncate(usable_count(&observations));
+        let latest = *observations.last()?;
+        let mut share = 1.0;
+        let mut greenwood = 0.0;
         let mut steps = vec![(0.0, Estimate::wilson(1.0, runs as f64))];
-        for (gone, fate) in fates.iter().enumerate().filter(|(_, fate)| fate.end == End::Extinct) {
+        for (gone, observation) in
+            observations.iter().enumerate().filter(|(_, observation)| observation.end == End::Extinct)
+        {
             let at_risk = (runs - gone) as f64;
             share *= 1.0 - 1.0 / at_risk;
             greenwood += 1.0 / (at_risk * (at_risk - 1.0));
             // The number of uncensored runs that would be as precise. With no censoring it is their number.
             let effective =
                 if share > 0.0 { (1.0 - share) / (share * greenwood) } else { steps.len() as f64 };
-            steps.push((fate.seconds, Estimate::wilson(share, effective)));
+            steps.push((observation.seconds, Estimate::wilson(share, effective)));
         }
         let mut last = steps[steps.len() - 1].1;
         // Runs that were cut short after the last extinction say nothing of the end.
-        let lasted = fates.iter().filter(|fate| fate.end == End::Lasted).count();
+        let lasted = observations.iter().filter(|observation| observation.end == End::Lasted).count();
         if lasted > 0 {
             last.low = last.low.min(Estimate::wilson(share, lasted as f64 / share).low);
         }
         steps.push((latest.seconds, last));
-        if fates.len() < runs {
+        if observations.len() < runs {
             // Those that died out after the curve's end did not last either.
             last.share = last.share.min(1.0 - extinctions as f64 / runs as f64);
         }
@@ -77,13 +81,16 @@ impl Curve {
     }
 }
 
-/// How many of these, in order of time, the curve is drawn through. Once most runs have been cut short, one more
-/// extinction would stand for them all, and could take the curve to none. So it ends there, if there is one.
-fn telling(fates: &[Fate]) -> usize {
-    let mut cut_short = (0..fates.len()).filter(|&place| fates[place].end == End::CutShort);
-    match cut_short.nth(fates.len() / 2) {
-        Some(place) if fates[place..].iter().any(|fate| fate.end == End::Extinct) => place + 1,
-        _ => fates.len(),
+/// How many of `observations`, in order of time, the curve is drawn through. Once most runs have been cut short, one more
+/// extinction would stand for them all, and could take the curve to zero. If such an extinction comes, the curve ends
+/// before it.
+fn usable_count(observations: &[Observation]) -> usize {
+    let mut cut_short = (0..observations.len()).filter(|&index| observations[index].end == End::CutShort);
+    match cut_short.nth(observations.len() / 2) {
+        Some(index) if observations[index..].iter().any(|observation| observation.end == End::Extinct) => {
+            index + 1
+        }
+        _ => observations.len(),
     }
 }
 
@@ -100,8 +107,11 @@ impl Estimate {
 mod tests {
     use super::{End::*, *};
 
-    fn curve(fates: &[(u32, End)]) -> Curve {
-        Curve::of(fates.iter().map(|&(seconds, end)| Fate { seconds: seconds.into(), end })).unwrap()
+    fn curve(observations: &[(u32, End)]) -> SurvivalCurve {
+        SurvivalCurve::of(
+            observations.iter().map(|&(seconds, end)| Observation { seconds: seconds.into(), end }),
+        )
+        .unwrap()
     }
 
     fn thousandths(Estimate { share, low, high }: Estimate) -> [f64; 3] {
@@ -113,9 +123,9 @@ mod tests {
         for (lasted, expected) in
             [(0, [0.0, 0.0, 278.0]), (7, [700.0, 397.0, 892.0]), (10, [1000.0, 722.0, 1000.0])]
         {
-            let fates: Vec<_> =
+            let observations: Vec<_> =
                 (0..10).map(|run| if run < lasted { (99, Lasted) } else { (run / 2, Extinct) }).collect();
-            assert_eq!(thousandths(curve(&fates).last), expected);
+            assert_eq!(thousandths(curve(&observations).last), expected);
         }
     }
 
@@ -136,8 +146,8 @@ mod tests {
 
     #[test]
     fn runs_that_were_cut_short_do_not_narrow_the_interval_at_the_end() {
-        let (alone, among_others) =
-            (curve(&[(9, Lasted)]), curve(&[(1, CutShort), (2, CutShort), (9, Lasted)]));
+        let alone = curve(&[(9, Lasted)]);
+        let among_others = curve(&[(1, CutShort), (2, CutShort), (9, Lasted)]);
         assert_eq!(alone.last, among_others.last);
         assert!(!curve(&[(1, Extinct), (2, CutShort)]).is_complete);
     }

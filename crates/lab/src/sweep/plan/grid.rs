@@ -2,7 +2,7 @@
 
 use toml::{Table, Value as Toml, de::DeTable};
 
-use super::{Factor, KEYS, MAX_SETS, Row, source::Entry};
+use super::{Factor, FactorRow, KEYS, MAX_SETS, source::PlanEntry};
 use crate::{LabError, sweep::Value};
 
 const RANGE_KEYS: [&str; 3] = ["from", "to", "step"];
@@ -12,20 +12,20 @@ pub(super) fn is_range(table: &DeTable) -> bool {
     RANGE_KEYS.iter().any(|&key| table.contains_key(key))
 }
 
-pub(super) fn factor(entry: &Entry) -> Result<Factor, LabError> {
+pub(super) fn factor(entry: &PlanEntry) -> Result<Factor, LabError> {
     let values = match &entry.value.0 {
         _ if KEYS.contains(&&*entry.key) => {
-            return Err(entry.refusal("belongs to the plan, and cannot vary; move it above [vary]"));
+            return Err(entry.error("belongs to the plan, and cannot vary; move it above [vary]"));
         }
-        Toml::Array(values) if values.is_empty() => return Err(entry.refusal("has no values")),
+        Toml::Array(values) if values.is_empty() => return Err(entry.error("has no values")),
         Toml::Array(values) => values.iter().cloned().map(Value).collect(),
-        Toml::Table(table) => range(table).map_err(|problem| entry.refusal(problem))?,
+        Toml::Table(table) => range(table).map_err(|problem| entry.error(problem))?,
         _ => vec![entry.value.clone()],
     };
     Ok(Factor {
-        is_side: true,
-        keys: vec![(entry.key.clone(), entry.place.clone())],
-        rows: values.into_iter().map(|value| Row { values: vec![Some(value)], origin: None }).collect(),
+        is_grid_axis: true,
+        keys: vec![(entry.key.clone(), entry.location.clone())],
+        rows: values.into_iter().map(|value| FactorRow { values: vec![Some(value)], origin: None }).collect(),
     })
 }
 

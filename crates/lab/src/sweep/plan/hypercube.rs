@@ -5,55 +5,55 @@ use ecotone_contract::Stream;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
-    Base, Factor, MAX_KEYS, MAX_SETS, Row,
+    BaseScenario, Factor, FactorRow, MAX_KEYS, MAX_SETS,
     grid::rounded,
-    source::{Entry, Source},
+    source::{PlanEntry, PlanSource},
 };
 use crate::{LabError, sweep::Value};
 
 /// What one setting is drawn from.
-enum Span {
+enum Domain {
     /// Both ends are in it.
     Whole(f64, f64),
     Decimal(f64, f64),
     Choice(Vec<Value>),
 }
 
-pub(super) fn factor(source: &Source, base: &Base) -> Result<Option<Factor>, LabError> {
+pub(super) fn factor(source: &PlanSource, base: &BaseScenario) -> Result<Option<Factor>, LabError> {
     let mut entries = source.entries("hypercube", |_, _| false)?;
     let Some(table) = source.get("hypercube")? else { return Ok(None) };
     let mut take =
-        |key: &str| entries.iter().position(|entry| entry.key == key).map(|place| entries.remove(place));
+        |key: &str| entries.iter().position(|entry| entry.key == key).map(|index| entries.remove(index));
     let seed = take("seed").map_or(Ok(1), |seed| seed.whole())?;
     let samples =
-        take("samples").ok_or_else(|| table.refusal("needs `samples`, the number of sets to draw"))?;
+        take("samples").ok_or_else(|| table.error("needs `samples`, the number of sets to draw"))?;
     let batches = samples.list().unwrap_or(vec![samples.clone()]);
-    let batches = batches.iter().map(Entry::whole).collect::<Result<Vec<_>, _>>()?;
+    let batches = batches.iter().map(PlanEntry::whole).collect::<Result<Vec<_>, _>>()?;
     if !(1..=MAX_SETS as u128).contains(&batches.iter().map(|&size| u128::from(size)).sum()) {
-        return Err(samples.refusal(format!("must come to between 1 and {MAX_SETS}")));
+        return Err(samples.error(format!("must come to between 1 and {MAX_SETS}")));
     } else if !(1..=MAX_KEYS).contains(&entries.len()) {
         return Err(
-            table.refusal(format!("needs 1 to {MAX_KEYS} ranges, such as \"species.fox.count\" = [20, 200]"))
+            table.error(format!("needs 1 to {MAX_KEYS} ranges, such as \"species.fox.count\" = [20, 200]"))
         );
     }
 
     let mut rows: Vec<_> =
-        (0..batches.iter().sum()).map(|_| Row { values: Vec::new(), origin: None }).collect();
+        (0..batches.iter().sum()).map(|_| FactorRow { values: Vec::new(), origin: None }).collect();
     for entry in &entries {
-        let span = Span::of(entry, base)?;
+        let domain = Domain::of(entry, base)?;
         // Each key and each batch has a stream of its own, so adding one leaves the others as they were.
         let column = (0..).zip(&batches).flat_map(|(batch, &size)| {
             let shares = shares(size as u32, Stream::keyed(seed, xxh3_64(entry.key.as_bytes()), batch, 0));
             shares.into_iter().map(move |share| (share, size))
         });
         for (row, (share, size)) in rows.iter_mut().zip(column) {
-            row.values.push(Some(span.at(share, size).map_err(|problem| entry.refusal(problem))?));
+            row.values.push(Some(domain.at(share, size).map_err(|problem| entry.error(problem))?));
         }
     }
     Ok(Some(Factor {
-        keys: entries.into_iter().map(|entry| (entry.key, entry.place)).collect(),
+        keys: entries.into_iter().map(|entry| (entry.key, entry.location)).collect(),
         rows,
-        is_side: false,
+        is_grid_axis: false,
     }))
 }
 
@@ -68,8 +68,8 @@ fn shares(size: u32, mut stream: Stream) -> Vec<f64> {
     shares
 }
 
-impl Span {
-    fn of(entry: &Entry, base: &Base) -> Result<Self, LabError> {
+impl Domain {
+    fn of(entry: &PlanEntry, base: &BaseScenario) -> Result<Self, LabError> {
         let values: Vec<_> = entry.list().unwrap_or_default().into_iter().map(|item| item.value).collect();
         match values.iter().filter_map(Value::number).collect::<Vec<_>>()[..] {
             [] if !values.is_empty() => Ok(Self::Choice(values)),
@@ -79,10 +79,10 @@ impl Span {
                 } else if low.fract() == 0.0 && high.fract() == 0.0 {
                     Ok(Self::Whole(low, high))
                 } else {
-                    Err(entry.refusal("is a whole number, and so must the ends of its range be"))
+                    Err(entry.error("is a whole number, and so must the ends of its range be"))
                 }
             }
-            _ => Err(entry.refusal(
+            _ => Err(entry.error(
                 "must be [LOW, HIGH] with the lower number first, or a list of values that are not numbers",
             )),
         }
@@ -93,9 +93,12 @@ impl Span {
             Self::Whole(low, high) => rounded((low + share * (high - low + 1.0)).floor(), 0),
             Self::Decimal(low, high) => {
                 // As few digits as still tell a hundred values apart in a stratum.
-                let (grain, mut decimals, mut unit) = ((high - low) / strata as f64 / 100.0, 0, 1.0);
+                let grain = (high - low) / strata as f64 / 100.0;
+                let mut decimals = 0;
+                let mut unit = 1.0;
                 while unit > grain && decimals < 30 {
-                    (decimals, unit) = (decimals + 1, unit / 10.0);
+                    decimals = decimals + 1;
+                    unit = unit / 10.0;
                 }
                 rounded(low + share * (high - low), decimals)
             }

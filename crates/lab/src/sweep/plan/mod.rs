@@ -14,11 +14,11 @@ use ecotone_flock::Backend;
 use ecotone_world::{RULES_VERSION, internal::read_text};
 use toml::Value as Toml;
 
-pub(super) use self::base::{Base, Settings};
-use self::source::{Entry, Source};
+pub(super) use self::base::{BaseScenario, Settings};
+use self::source::{PlanEntry, PlanSource};
 use super::{
     Value,
-    design::{Key, Length, Species, Terms},
+    design::{Length, RunSettings, SpeciesColour, VariedKey},
 };
 use crate::LabError;
 
@@ -45,33 +45,33 @@ const MAX_KEYS: usize = 200;
 const MAX_TICKS: u64 = 4_000_000_000;
 
 pub(super) struct Plan {
-    pub base: Base,
+    pub base: BaseScenario,
     /// With no species in `stop_at_extinction` yet.
-    pub terms: Terms,
+    pub terms: RunSettings,
     pub seeds: Vec<u64>,
     factors: Vec<Factor>,
-    stop: Option<Entry>,
+    stop: Option<PlanEntry>,
     path: String,
 }
 
 /// Some keys, and the rows of values that they take together.
 struct Factor {
-    /// Each with the file and the line that name it.
+    /// Each key, with the file and the line that name it.
     keys: Vec<(String, String)>,
-    rows: Vec<Row>,
+    rows: Vec<FactorRow>,
     /// Whether its rows are the values of one setting, picked one by one.
-    is_side: bool,
+    is_grid_axis: bool,
 }
 
-struct Row {
+struct FactorRow {
     /// For each key. Absent leaves it as the scenario has it.
     values: Vec<Option<Value>>,
-    /// If it is the user's own.
-    origin: Option<Origin>,
+    /// Set if the row is from the user's CSV file.
+    origin: Option<SheetOrigin>,
 }
 
 /// Where a row is in the user's CSV file.
-pub(super) struct Origin {
+pub(super) struct SheetOrigin {
     /// From 1, for the first below the header. Empty rows do not count.
     pub row: usize,
     /// The file and the line.
@@ -81,15 +81,16 @@ pub(super) struct Origin {
 impl Plan {
     pub fn read(path: &Path) -> Result<Self, LabError> {
         let text = read_text(path)?;
-        let source = Source::parse(path, &text)?;
+        let source = PlanSource::parse(path, &text)?;
         if let Some(format) = source.get("format")?.filter(|format| format.whole().ok() != Some(FORMAT)) {
-            return Err(format.refusal(format!("is {}; this Ecotone reads format {FORMAT}", format.value)));
+            return Err(format.error(format!("is {}; this Ecotone reads format {FORMAT}", format.value)));
         }
         source.check_keys(&KEYS)?;
-        let (terms, seeds) = (terms(&source)?, seeds(&source)?);
+        let terms = terms(&source)?;
+        let seeds = seeds(&source)?;
         let folder = path.parent().unwrap_or(Path::new(""));
         let fixed = source.entries("set", |name, _| name.contains('.'))?;
-        let base = Base::load(source.get("scenario")?, &fixed, folder, &source.name)?;
+        let base = BaseScenario::load(source.get("scenario")?, &fixed, folder, &source.name)?;
 
         let varied = source.entries("vary", |_, table| grid::is_range(table))?;
         let mut factors = varied.iter().map(grid::factor).collect::<Result<Vec<_>, _>>()?;
@@ -105,10 +106,10 @@ impl Plan {
     }
 
     /// The settings that vary.
-    pub fn keys(&self) -> Vec<Key> {
+    pub fn keys(&self) -> Vec<VariedKey> {
         let keys = self.factors.iter().flat_map(|factor| {
-            let points = (!factor.is_side).then_some(factor.rows.len());
-            factor.keys.iter().map(move |(name, _)| Key {
+            let points = if factor.is_grid_axis { None } else { Some(factor.rows.len()) };
+            factor.keys.iter().map(move |(name, _)| VariedKey {
                 name: name.clone(),
                 usual: self.base.settings.value(name),
                 points,
@@ -117,17 +118,17 @@ impl Plan {
         keys.collect()
     }
 
-    fn placed_keys(&self) -> impl Iterator<Item = &(String, String)> {
+    fn located_keys(&self) -> impl Iterator<Item = &(String, String)> {
         self.factors.iter().flat_map(|factor| &factor.keys)
     }
 
-    /// It starts with the place of the key that the scenario's `complaint` is about.
-    pub fn refusal_of_every_set(&self, complaint: &str) -> LabError {
+    /// The error for a plan of which no set can run. It starts with the location of the key that `complaint` is about.
+    pub fn no_set_can_run(&self, complaint: &str) -> LabError {
         let is_blamed = |(key, _): &&(String, String)| {
             complaint.contains(&format!(": {key}=")) || complaint.contains(&format!("`{key}`"))
         };
-        let blamed = self.placed_keys().find(is_blamed).map(|(_, place)| place);
-        let is_in_plan = blamed.is_some_and(|place| place.starts_with(&self.path));
+        let blamed = self.located_keys().find(is_blamed).map(|(_, location)| location);
+        let is_in_plan = blamed.is_some_and(|location| location.starts_with(&self.path));
         let hint = if is_in_plan && complaint.contains("expected a list") {
             ". The plan's list holds the values to try, so write lists within it, as in [[1, 2], [3, 4]]"
         } else {
@@ -137,7 +138,7 @@ impl Plan {
     }
 
     /// The values of each set, and its row in the user's file. The last key changes fastest.
-    pub fn combinations(&self) -> impl Iterator<Item = (Vec<Option<Value>>, Option<&Origin>)> {
+    pub fn combinations(&self) -> impl Iterator<Item = (Vec<Option<Value>>, Option<&SheetOrigin>)> {
         (0..self.set_count()).map(|mut number| {
             let mut rows = Vec::new();
             for factor in self.factors.iter().rev() {
@@ -150,7 +151,7 @@ impl Plan {
     }
 
     /// Those of `species` whose extinction ends a run.
-    pub fn decisive_species(&self, species: &[Species]) -> Result<Vec<String>, LabError> {
+    pub fn stopping_species(&self, species: &[SpeciesColour]) -> Result<Vec<String>, LabError> {
         let Some(stop) = &self.stop else { return Ok(Vec::new()) };
         let known: Vec<_> = species.iter().map(|one| one.name.as_str()).collect();
         let named: Option<BTreeSet<_>> = match &stop.value.0 {
@@ -159,11 +160,9 @@ impl Plan {
             other => other.as_str().map(|name| [name].into()),
         };
         let named =
-            named.ok_or_else(|| stop.refusal("must be a list of species, such as [\"fox\"], or true"))?;
+            named.ok_or_else(|| stop.error("must be a list of species, such as [\"fox\"], or true"))?;
         match named.iter().find(|name| !known.contains(name)) {
-            Some(name) => {
-                Err(stop.refusal(format!("has `{name}`, and the animals are {}", known.join(", "))))
-            }
+            Some(name) => Err(stop.error(format!("has `{name}`, and the animals are {}", known.join(", ")))),
             None => Ok(named.into_iter().map(String::from).collect()),
         }
     }
@@ -172,9 +171,9 @@ impl Plan {
         self.factors.iter().fold(1, |count: usize, factor| count.saturating_mul(factor.rows.len()))
     }
 
-    fn check_keys(&self, fixed: &[Entry]) -> Result<(), LabError> {
+    fn check_keys(&self, fixed: &[PlanEntry]) -> Result<(), LabError> {
         let is_within = |inner: &str, outer: &str| format!("{inner}.").starts_with(&format!("{outer}."));
-        for (number, (key, place)) in self.placed_keys().enumerate() {
+        for (number, (key, location)) in self.located_keys().enumerate() {
             let overlaps = |other: &&String| is_within(key, other) || is_within(other, key);
             let problem = if number >= MAX_KEYS {
                 format!("is one too many: at most {MAX_KEYS} settings can vary")
@@ -183,20 +182,21 @@ impl Plan {
             } else if key.split('.').any(|name| name.is_empty() || name.trim() != name || name.contains('='))
             {
                 "is not a key such as species.fox.count".into()
-            } else if let Some(other) = self.placed_keys().map(|(key, _)| key).take(number).find(overlaps) {
+            } else if let Some(other) = self.located_keys().map(|(key, _)| key).take(number).find(overlaps) {
                 format!("varies already, as `{other}`")
             } else if fixed.iter().any(|entry| is_within(&entry.key, key)) {
                 "varies, and is fixed under [set] too".into()
             } else {
                 continue;
             };
-            return Err(LabError::Input(format!("{place}: `{key}` {problem}")));
+            return Err(LabError::Input(format!("{location}: `{key}` {problem}")));
         }
         Ok(())
     }
 
     fn check_size(&self) -> Result<(), LabError> {
-        let (sets, seeds) = (self.set_count(), self.seeds.len());
+        let sets = self.set_count();
+        let seeds = self.seeds.len();
         if sets <= MAX_SETS && sets * seeds <= MAX_RUNS {
             return Ok(());
         }
@@ -210,25 +210,27 @@ impl Plan {
     }
 }
 
-fn terms(source: &Source) -> Result<Terms, LabError> {
+fn terms(source: &PlanSource) -> Result<RunSettings, LabError> {
     let length = match (source.get("ticks")?, source.get("seconds")?) {
         (Some(ticks), None) if ticks.whole()? <= MAX_TICKS => Length::Ticks(ticks.whole()?),
-        (Some(ticks), None) => return Err(ticks.refusal(format!("can be at most {MAX_TICKS}"))),
+        (Some(ticks), None) => return Err(ticks.error(format!("can be at most {MAX_TICKS}"))),
         (None, Some(seconds)) => Length::Seconds(seconds.positive()?),
         (Some(_), Some(seconds)) => {
-            return Err(seconds.refusal("and `ticks` both say how long a run is; keep one"));
+            return Err(seconds.error("and `ticks` both say how long a run is; keep one"));
         }
-        (None, None) => return Err(source.lack("how long a run is, with `ticks = 2000` or `seconds = 200`")),
+        (None, None) => {
+            return Err(source.missing("how long a run is, with `ticks = 2000` or `seconds = 200`"));
+        }
     };
     let backend = match source.get("backend")? {
         Some(backend) if backend.text()? == "gpu" => Backend::Gpu,
         Some(backend) if backend.text()? != "cpu" => {
-            return Err(backend.refusal("must be \"cpu\" or \"gpu\""));
+            return Err(backend.error("must be \"cpu\" or \"gpu\""));
         }
         _ => Backend::Cpu,
     };
     let sample_seconds = source.get("sample_seconds")?.map_or(Ok(10.0), |seconds| seconds.positive())?;
-    Ok(Terms {
+    Ok(RunSettings {
         rules_version: RULES_VERSION,
         length,
         stop_at_extinction: Vec::new(),
@@ -237,22 +239,21 @@ fn terms(source: &Source) -> Result<Terms, LabError> {
     })
 }
 
-fn seeds(source: &Source) -> Result<Vec<u64>, LabError> {
-    let entry =
-        source.get("seeds")?.ok_or_else(|| source.lack("which seeds to use, with `seeds = 10` or a list"))?;
+fn seeds(source: &PlanSource) -> Result<Vec<u64>, LabError> {
+    let entry = source
+        .get("seeds")?
+        .ok_or_else(|| source.missing("which seeds to use, with `seeds = 10` or a list"))?;
     let seeds = match entry.list() {
-        Some(seeds) => seeds.iter().map(Entry::whole).collect::<Result<Vec<_>, _>>()?,
+        Some(seeds) => seeds.iter().map(PlanEntry::whole).collect::<Result<Vec<_>, _>>()?,
         None if entry.whole()? <= MAX_RUNS as u64 => (1..=entry.whole()?).collect(),
         None => {
-            return Err(
-                entry.refusal(format!("is a count of at most {MAX_RUNS}; for one seed, write a list"))
-            );
+            return Err(entry.error(format!("is a count of at most {MAX_RUNS}; for one seed, write a list")));
         }
     };
     let mut seen = BTreeSet::new();
     match seeds.iter().find(|&&seed| !seen.insert(seed)) {
-        Some(seed) => Err(entry.refusal(format!("has {seed} twice, which would be one run counted twice"))),
-        None if seeds.is_empty() => Err(entry.refusal("must give at least one seed")),
+        Some(seed) => Err(entry.error(format!("has {seed} twice, which would be one run counted twice"))),
+        None if seeds.is_empty() => Err(entry.error("must give at least one seed")),
         None => Ok(seeds),
     }
 }

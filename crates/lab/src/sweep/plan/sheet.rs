@@ -5,13 +5,13 @@ use std::path::Path;
 use ecotone_world::internal::read_text;
 use toml::Value as Toml;
 
-use super::{Factor, MAX_SETS, Origin, Row, Settings, numerals};
+use super::{Factor, FactorRow, MAX_SETS, Settings, SheetOrigin, numerals};
 use crate::{
     LabError,
     sweep::{Value, value::PYTHON},
 };
 
-/// A file with one column goes to the first, under which its decimal commas stay whole.
+/// A file with one column is read with the first of these, which leaves its decimal commas alone.
 const DELIMITERS: [u8; 4] = [b';', b',', b'\t', b'|'];
 /// How far down the header is looked for.
 const MAX_TITLE_ROWS: usize = 100;
@@ -21,7 +21,7 @@ const FREE_TEXT: [&str; 5] = ["name", "paint", "screen", "folder", "height_map"]
 /// What R writes for an empty cell.
 const NOT_AVAILABLE: &str = "NA";
 
-const TWO_USES: &str =
+const COMMA_ADVICE: &str =
     "If commas both part the cells and mark decimals, save the file with semicolons or with decimal points";
 
 /// A row that is not empty.
@@ -32,8 +32,8 @@ struct Line {
     is_commented: bool,
 }
 
-struct Column<'a> {
-    place: usize,
+struct SheetColumn<'a> {
+    index: usize,
     key: String,
     /// What the scenario has, in the setting's type.
     usual: Option<&'a Toml>,
@@ -43,7 +43,7 @@ pub(super) fn factor(path: &Path, settings: &Settings) -> Result<Factor, LabErro
     let text = read_text(path)?;
     let refuse =
         |line: &Line, problem: String| LabError::Row { path: path.into(), line: line.number, problem };
-    let place = |line: &Line| format!("{}, line {}", path.display(), line.number);
+    let location = |line: &Line| format!("{}, line {}", path.display(), line.number);
     let Some((delimiter, header)) = find_header(&text, settings) else {
         let cause = "no row names a setting. Head each column with one, such as species.fox.count";
         return Err(LabError::reading(path, cause));
@@ -65,31 +65,32 @@ pub(super) fn factor(path: &Path, settings: &Settings) -> Result<Factor, LabErro
         ));
     }
     let columns = columns(&header, &body, settings).map_err(|(line, problem)| refuse(line, problem))?;
-    if let Some(column) = columns.iter().find(|column| delimiter == b',' && column.may_spill(&header, &body))
+    if let Some(column) =
+        columns.iter().find(|column| delimiter == b',' && column.may_have_split_decimals(&header, &body))
     {
-        let problem = format!("the notes after `{}` may be its decimals. {TWO_USES}", column.key);
+        let problem = format!("the notes after `{}` may be its decimals. {COMMA_ADVICE}", column.key);
         return Err(refuse(&body[0], problem));
     }
     let numeric = columns.iter().filter(|column| column.usual.is_none_or(is_number));
     let point =
-        numerals::decimal_mark(numeric.flat_map(|column| body.iter().map(|line| line.cell(column.place))));
+        numerals::decimal_mark(numeric.flat_map(|column| body.iter().map(|line| line.cell(column.index))));
 
-    let row = |(index, line): (usize, &Line)| {
-        let value = |column: &Column| {
-            let text = line.cell(column.place);
+    let row = |(row_index, line): (usize, &Line)| {
+        let value = |column: &SheetColumn| {
+            let text = line.cell(column.index);
             // Where commas part the cells, a point in a decimal is a decimal point.
             let is_plain =
                 delimiter == b',' && !text.contains(',') && column.usual.is_some_and(Toml::is_float);
             let read = column.read(text, point.or(is_plain.then_some('.')));
             read.map_err(|problem| refuse(line, format!("`{}` is {text:?}, which {problem}", column.key)))
         };
-        let origin = Some(Origin { row: index + 1, line: place(line) });
-        Ok(Row { values: columns.iter().map(value).collect::<Result<_, _>>()?, origin })
+        let origin = Some(SheetOrigin { row: row_index + 1, line: location(line) });
+        Ok(FactorRow { values: columns.iter().map(value).collect::<Result<_, _>>()?, origin })
     };
     let rows = body.iter().enumerate().map(row).collect::<Result<_, LabError>>()?;
     Ok(Factor {
-        is_side: columns.len() == 1,
-        keys: columns.into_iter().map(|column| (column.key, place(&header))).collect(),
+        is_grid_axis: columns.len() == 1,
+        keys: columns.into_iter().map(|column| (column.key, location(&header))).collect(),
         rows,
     })
 }
@@ -112,7 +113,7 @@ fn find_header(text: &str, settings: &Settings) -> Option<(u8, Line)> {
         .max_by_key(|(_, line)| (is_dotted(line), keys(line).len()))
 }
 
-/// Whether it looks like one. The scenario has the last word, and suggests what was meant.
+/// Whether `cell` looks like the key of a setting. The scenario checks it later, and suggests what was meant.
 fn is_key(cell: &str, settings: &Settings) -> bool {
     let key = settings.spelling(cell);
     let is_known = match key.split_once('.') {
@@ -129,14 +130,17 @@ fn lines(text: &str, delimiter: u8, settings: &Settings) -> impl Iterator<Item =
     reader.from_reader(text.as_bytes()).into_records().map_while(Result::ok).filter_map(move |record| {
         let start = record.position()?;
         let skipped = text.as_bytes()[start.byte() as usize..].iter().take_while(|&&byte| byte == b'\n');
-        let mut cells: Vec<_> = record.iter().map(bare).collect();
+        let mut cells: Vec<_> = record.iter().map(strip_cell).collect();
         let key = commented_key(cells.first()?, settings);
         let is_commented = key.is_some();
         if let Some(key) = key {
             cells[0] = key;
         }
         let is_empty = cells.iter().all(String::is_empty);
-        (!is_empty).then(|| Line { number: start.line() + skipped.count() as u64, cells, is_commented })
+        if is_empty {
+            return None;
+        }
+        Some(Line { number: start.line() + skipped.count() as u64, cells, is_commented })
     })
 }
 
@@ -144,11 +148,11 @@ fn lines(text: &str, delimiter: u8, settings: &Settings) -> impl Iterator<Item =
 fn commented_key(cell: &str, settings: &Settings) -> Option<String> {
     let key = cell.strip_prefix('#')?.trim_start();
     let is_word = !key.contains('.') && settings.get(&settings.spelling(key)).is_some_and(Toml::is_str);
-    (is_key(key, settings) && !is_word).then(|| key.into())
+    if is_key(key, settings) && !is_word { Some(key.into()) } else { None }
 }
 
-/// Without spaces, the mark that keeps text from being a formula, or quotation marks that came after a space.
-fn bare(cell: &str) -> String {
+/// `cell` without spaces, the mark that keeps text from being a formula, or quotation marks that came after a space.
+fn strip_cell(cell: &str) -> String {
     let cell = cell.trim_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}');
     let unquoted = cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
     unquoted.or(cell.strip_prefix('\'')).unwrap_or(cell).into()
@@ -159,17 +163,17 @@ fn columns<'a, 'b>(
     header: &'b Line,
     body: &'b [Line],
     settings: &'a Settings,
-) -> Result<Vec<Column<'a>>, (&'b Line, String)> {
+) -> Result<Vec<SheetColumn<'a>>, (&'b Line, String)> {
     let mut columns = Vec::new();
-    for place in 0..body.iter().chain([header]).map(|line| line.cells.len()).max().unwrap_or(0) {
-        let heading = header.cell(place);
-        let numbers_rows = place == 0 && body.iter().all(|line| line.cell(0).parse::<u64>().is_ok());
+    for index in 0..body.iter().chain([header]).map(|line| line.cells.len()).max().unwrap_or(0) {
+        let heading = header.cell(index);
+        let numbers_rows = index == 0 && body.iter().all(|line| line.cell(0).parse::<u64>().is_ok());
         if is_key(heading, settings) {
             let key = settings.spelling(heading);
-            columns.push(Column { place, usual: settings.get(&key), key });
+            columns.push(SheetColumn { index, usual: settings.get(&key), key });
         } else if heading.is_empty() && !numbers_rows {
-            if let Some(line) = body.iter().find(|line| !line.cell(place).is_empty()) {
-                let problem = format!("{:?} is under no heading. {TWO_USES}", line.cell(place));
+            if let Some(line) = body.iter().find(|line| !line.cell(index).is_empty()) {
+                let problem = format!("{:?} is under no heading. {COMMA_ADVICE}", line.cell(index));
                 return Err((line, problem));
             }
         } else if !heading.is_empty() && !heading.starts_with('#') {
@@ -184,23 +188,23 @@ fn columns<'a, 'b>(
 }
 
 impl Line {
-    fn cell(&self, place: usize) -> &str {
-        self.cells.get(place).map_or("", String::as_str)
+    fn cell(&self, index: usize) -> &str {
+        self.cells.get(index).map_or("", String::as_str)
     }
 }
 
-impl Column<'_> {
+impl SheetColumn<'_> {
     /// Whether it takes decimals, and both it and a column of notes after it have only digits.
-    fn may_spill(&self, header: &Line, body: &[Line]) -> bool {
+    fn may_have_split_decimals(&self, header: &Line, body: &[Line]) -> bool {
         let has_only_digits =
-            |place| body.iter().all(|line| line.cell(place).bytes().all(|byte| byte.is_ascii_digit()));
+            |index| body.iter().all(|line| line.cell(index).bytes().all(|byte| byte.is_ascii_digit()));
         self.usual.is_some_and(Toml::is_float)
-            && header.cell(self.place + 1).starts_with('#')
-            && body.iter().any(|line| !line.cell(self.place + 1).is_empty())
-            && [self.place, self.place + 1].into_iter().all(has_only_digits)
+            && header.cell(self.index + 1).starts_with('#')
+            && body.iter().any(|line| !line.cell(self.index + 1).is_empty())
+            && [self.index, self.index + 1].into_iter().all(has_only_digits)
     }
 
-    /// An empty cell leaves the setting as it is. An error goes on from "which".
+    /// An empty cell leaves the setting as it is. An error is worded to follow "which".
     fn read(&self, text: &str, point: Option<char>) -> Result<Option<Value>, String> {
         let truth = text.to_lowercase().parse().ok().map(Toml::Boolean);
         let value = match self.usual {
@@ -248,7 +252,8 @@ fn number(text: &str, point: Option<char>) -> Result<Option<Toml>, String> {
         (Some(one), Some(other)) if one != other => match point {
             Some(point) => numerals::read(text, point),
             None => {
-                let (low, high) = (one.abs().min(other.abs()), one.abs().max(other.abs()));
+                let low = one.abs().min(other.abs());
+                let high = one.abs().max(other.abs());
                 return Err(format!(
                     "is ambiguous: it may mean {low} or {high}. Write it with no mark between thousands, and with \
                      more or fewer than three decimals"

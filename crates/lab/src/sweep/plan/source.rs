@@ -11,7 +11,7 @@ use toml::{
 
 use crate::{LabError, sweep::Value};
 
-pub(super) struct Source<'a> {
+pub(super) struct PlanSource<'a> {
     pub name: String,
     root: DeTable<'a>,
     /// The offset of each line feed.
@@ -20,22 +20,22 @@ pub(super) struct Source<'a> {
 
 /// A key and its value.
 #[derive(Clone)]
-pub(in crate::sweep) struct Entry {
+pub(in crate::sweep) struct PlanEntry {
     pub key: String,
     pub value: Value,
     /// The file and the line.
-    pub place: String,
+    pub location: String,
 }
 
-impl<'a> Source<'a> {
+impl<'a> PlanSource<'a> {
     pub fn parse(path: &Path, text: &'a str) -> Result<Self, LabError> {
         let line_ends = text.match_indices('\n').map(|(offset, _)| offset).collect();
         let source = Self { name: path.display().to_string(), root: DeTable::new(), line_ends };
         match DeTable::parse(text) {
             Ok(root) => Ok(Self { root: root.into_inner(), ..source }),
             Err(error) => {
-                let place = error.span().map_or(source.name.clone(), |span| source.place(span.start));
-                Err(LabError::Input(format!("{place}: {}", toml_problem(text, &error))))
+                let location = error.span().map_or(source.name.clone(), |span| source.location(span.start));
+                Err(LabError::Input(format!("{location}: {}", toml_problem(text, &error))))
             }
         }
     }
@@ -44,17 +44,18 @@ impl<'a> Source<'a> {
         let Some(key) = self.root.keys().find(|key| !known.contains(&key.get_ref().as_ref())) else {
             return Ok(());
         };
-        let (place, key) = (self.place(key.span().start), key.get_ref());
+        let location = self.location(key.span().start);
+        let key = key.get_ref();
         let advice = match closest(key, known.iter().copied()) {
             Some(closest) => format!("did you mean `{closest}`?"),
             _ => {
                 format!("a plan has {}, and a scenario's settings go under [set] or [vary]", known.join(", "))
             }
         };
-        Err(LabError::Input(format!("{place}: unknown key `{key}`; {advice}")))
+        Err(LabError::Input(format!("{location}: unknown key `{key}`; {advice}")))
     }
 
-    pub fn get(&self, key: &str) -> Result<Option<Entry>, LabError> {
+    pub fn get(&self, key: &str) -> Result<Option<PlanEntry>, LabError> {
         let found = self.root.iter().find(|(written, _)| written.get_ref() == key);
         found.map(|(written, value)| self.entry(key.into(), written.span().start, value)).transpose()
     }
@@ -65,12 +66,14 @@ impl<'a> Source<'a> {
         &self,
         section: &str,
         is_value: fn(&str, &DeTable) -> bool,
-    ) -> Result<Vec<Entry>, LabError> {
+    ) -> Result<Vec<PlanEntry>, LabError> {
         let mut entries = Vec::new();
         match (self.root.get(section).map(Spanned::get_ref), self.get(section)) {
             (Some(DeValue::Table(table)), _) => self.gather("", table, is_value, &mut entries)?,
             (_, other) => {
-                other?.map_or(Ok(()), |entry| Err(entry.refusal(format!("must be a table, [{section}]"))))?
+                if let Some(entry) = other? {
+                    return Err(entry.error(format!("must be a table, [{section}]")));
+                }
             }
         }
         Ok(entries)
@@ -81,7 +84,7 @@ impl<'a> Source<'a> {
         prefix: &str,
         table: &DeTable,
         is_value: fn(&str, &DeTable) -> bool,
-        entries: &mut Vec<Entry>,
+        entries: &mut Vec<PlanEntry>,
     ) -> Result<(), LabError> {
         for (name, value) in table {
             let key = format!("{prefix}{}", name.get_ref());
@@ -95,28 +98,28 @@ impl<'a> Source<'a> {
         Ok(())
     }
 
-    fn entry(&self, key: String, offset: usize, value: &Spanned<DeValue>) -> Result<Entry, LabError> {
-        let place = self.place(offset);
+    fn entry(&self, key: String, offset: usize, value: &Spanned<DeValue>) -> Result<PlanEntry, LabError> {
+        let location = self.location(offset);
         let value = Toml::deserialize(ValueDeserializer::from(value.clone()));
         match value.map_err(|error| error.message().to_owned()).and_then(Value::new) {
-            Ok(value) => Ok(Entry { key, value, place }),
-            Err(problem) => Err(LabError::Input(format!("{place}: `{key}`: {problem}"))),
+            Ok(value) => Ok(PlanEntry { key, value, location }),
+            Err(problem) => Err(LabError::Input(format!("{location}: `{key}`: {problem}"))),
         }
     }
 
     /// The complaint that the plan does not say `what`.
-    pub fn lack(&self, what: &str) -> LabError {
+    pub fn missing(&self, what: &str) -> LabError {
         LabError::Input(format!("{}: say {what}, above any [table]", self.name))
     }
 
-    fn place(&self, offset: usize) -> String {
+    fn location(&self, offset: usize) -> String {
         format!("{}:{}", self.name, self.line_ends.partition_point(|&end| end < offset) + 1)
     }
 }
 
-impl Entry {
-    pub fn refusal(&self, problem: impl Display) -> LabError {
-        LabError::Input(format!("{}: `{}` {problem}", self.place, self.key))
+impl PlanEntry {
+    pub fn error(&self, problem: impl Display) -> LabError {
+        LabError::Input(format!("{}: `{}` {problem}", self.location, self.key))
     }
 
     pub fn whole(&self) -> Result<u64, LabError> {
@@ -130,14 +133,17 @@ impl Entry {
 
     pub fn text(&self) -> Result<&str, LabError> {
         match self.value.0.as_str() {
-            Some("") => Err(self.refusal("is empty")),
+            Some("") => Err(self.error("is empty")),
             text => text.ok_or_else(|| self.is_not("text in quotation marks")),
         }
     }
 
     pub fn path(&self) -> Result<&str, LabError> {
         let path = self.text()?;
-        escape_in_path(path).map_or(Ok(path), |problem| Err(self.refusal(problem)))
+        match escape_in_path(path) {
+            Some(problem) => Err(self.error(problem)),
+            None => Ok(path),
+        }
     }
 
     /// Its items, if it is a list.
@@ -145,12 +151,12 @@ impl Entry {
         let item = |item: &Toml| Self {
             key: self.key.clone(),
             value: Value(item.clone()),
-            place: self.place.clone(),
+            location: self.location.clone(),
         };
         self.value.0.as_array().map(|items| items.iter().map(item).collect())
     }
 
     fn is_not(&self, expected: &str) -> LabError {
-        self.refusal(format!("has {}, which is not {expected}", self.value.0))
+        self.error(format!("has {}, which is not {expected}", self.value.0))
     }
 }

@@ -3,17 +3,17 @@
 use std::{fs::File, io::BufWriter, path::Path};
 
 use super::{Cell, Column, TableFile};
-use crate::{LabError, sweep::files::Draft};
+use crate::{LabError, sweep::files::PendingPath};
 
 pub(super) struct CsvFile {
     writer: csv::Writer<BufWriter<File>>,
-    draft: Draft,
+    pending: PendingPath,
 }
 
 impl CsvFile {
     pub fn create(path: &Path, columns: &[Column]) -> Result<Self, LabError> {
-        let draft = Draft::of(path);
-        let mut file = Self { writer: csv::Writer::from_writer(draft.create()?), draft };
+        let pending = PendingPath::of(path);
+        let mut file = Self { writer: csv::Writer::from_writer(pending.create()?), pending };
         file.add(&columns.iter().map(|column| Cell::Text(column.name.clone())).collect::<Vec<_>>())?;
         Ok(file)
     }
@@ -23,24 +23,25 @@ impl TableFile for CsvFile {
     fn add(&mut self, row: &[Cell]) -> Result<(), LabError> {
         let texts = row.iter().map(|cell| match cell {
             Cell::Empty => String::new(),
-            Cell::Text(text) => inert(text),
-            Cell::Whole(number) => number.to_string(),
+            Cell::Text(text) => escape_formulas(text),
+            Cell::Integer(number) => number.to_string(),
             Cell::Decimal(number) => number.to_string(),
-            Cell::Truth(truth) => truth.to_string(),
+            Cell::Boolean(boolean) => boolean.to_string(),
         });
-        self.writer.write_record(texts).map_err(|error| self.draft.failure(error))
+        self.writer.write_record(texts).map_err(|error| self.pending.failure(error))
     }
 
     fn finish(self: Box<Self>) -> Result<(), LabError> {
-        let file = self.writer.into_inner().map_err(|error| self.draft.failure(error.error()))?;
-        self.draft.keep_file(file)
+        let file = self.writer.into_inner().map_err(|error| self.pending.failure(error.error()))?;
+        self.pending.keep_file(file)
     }
 }
 
 /// With an apostrophe before whatever could start a formula. A spreadsheet that expects semicolons or tabs starts a
 /// cell after each, whatever the quotation marks.
-fn inert(text: &str) -> String {
-    let (mut safe, mut is_start) = (String::with_capacity(text.len()), true);
+fn escape_formulas(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    let mut is_start = true;
     for letter in text.chars() {
         if is_start && "=+-@＝＋－＠".contains(letter) {
             safe.push('\'');

@@ -15,7 +15,7 @@ use crate::{LabError, Sweep};
 const MAX_HEADER_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Table {
+pub(in crate::sweep) enum TableKind {
     Runs,
     Series,
     /// The runs again, for each row of the user's CSV file.
@@ -23,26 +23,23 @@ pub(super) enum Table {
 }
 
 impl Sweep {
-    /// Fails if a table would take the place of another file, so that a sweep can say so before its runs.
-    #[doc(hidden)]
-    pub fn check_tables(&self, format: Option<TableFormat>) -> Result<(), LabError> {
-        self.table_files(format).map(drop)
-    }
-
-    /// In `format`, and in any that they had before.
-    pub(super) fn table_files(&self, format: Option<TableFormat>) -> Result<Vec<(Table, PathBuf)>, LabError> {
-        let wants = |wanted| format == Some(wanted) || Table::Series.is_in(&self.folder, wanted);
+    /// The tables to write: those in `format`, and in any format that they had before.
+    pub(in crate::sweep) fn table_files(
+        &self,
+        format: Option<TableFormat>,
+    ) -> Result<Vec<(TableKind, PathBuf)>, LabError> {
+        let wants = |wanted| format == Some(wanted) || TableKind::Series.is_in(&self.folder, wanted);
         let has_parquet = wants(TableFormat::Parquet);
         let has_csv = wants(TableFormat::Csv) || !has_parquet;
         let has_rows = !self.design.rows.is_empty();
         let mut files = Vec::new();
         for (table, format, is_wanted) in [
-            (Table::Runs, TableFormat::Csv, true),
-            (Table::Runs, TableFormat::Parquet, has_parquet),
-            (Table::Series, TableFormat::Csv, has_csv),
-            (Table::Series, TableFormat::Parquet, has_parquet),
-            (Table::Rows, TableFormat::Csv, has_rows),
-            (Table::Rows, TableFormat::Parquet, has_rows && has_parquet),
+            (TableKind::Runs, TableFormat::Csv, true),
+            (TableKind::Runs, TableFormat::Parquet, has_parquet),
+            (TableKind::Series, TableFormat::Csv, has_csv),
+            (TableKind::Series, TableFormat::Parquet, has_parquet),
+            (TableKind::Rows, TableFormat::Csv, has_rows),
+            (TableKind::Rows, TableFormat::Parquet, has_rows && has_parquet),
         ] {
             let path = table.path(&self.folder, format);
             // A power cut can leave an empty file, and it holds nothing to lose.
@@ -54,16 +51,18 @@ impl Sweep {
                     path.display()
                 )));
             }
-            files.extend(is_wanted.then_some((table, path)));
+            if is_wanted {
+                files.push((table, path));
+            }
         }
         Ok(files)
     }
 
-    /// They would lead to the rows of a file that is not in the plan.
+    /// A table of rows would refer to a CSV file that the plan no longer has.
     pub(super) fn remove_stale_rows(&self) -> Result<(), LabError> {
         for format in [TableFormat::Csv, TableFormat::Parquet] {
-            if self.design.rows.is_empty() && Table::Rows.is_in(&self.folder, format) {
-                let path = Table::Rows.path(&self.folder, format);
+            if self.design.rows.is_empty() && TableKind::Rows.is_in(&self.folder, format) {
+                let path = TableKind::Rows.path(&self.folder, format);
                 fs::remove_file(&path).map_err(|error| LabError::writing(&path, error))?;
             }
         }
@@ -71,7 +70,7 @@ impl Sweep {
     }
 }
 
-impl Table {
+impl TableKind {
     fn path(self, folder: &Path, format: TableFormat) -> PathBuf {
         let stem = match self {
             Self::Runs => "runs",
@@ -98,10 +97,10 @@ fn csv_header(file: File) -> Option<String> {
     BufReader::new(file.take(MAX_HEADER_BYTES)).lines().next()?.ok()
 }
 
-/// None for one that another program has written, as pandas does when it converts a table.
+/// `None` for a file that another program has written, as pandas does when it converts a table.
 fn parquet_header(file: File) -> Option<String> {
     let reader = SerializedFileReader::new(file).ok()?;
     let metadata = reader.metadata().file_metadata();
     let names: Vec<_> = metadata.schema_descr().columns().iter().map(|column| column.name()).collect();
-    metadata.created_by()?.starts_with("parquet-rs").then(|| names.join(","))
+    if metadata.created_by()?.starts_with("parquet-rs") { Some(names.join(",")) } else { None }
 }

@@ -11,8 +11,8 @@ use std::{
     str::FromStr,
 };
 
-use self::{csv_file::CsvFile, files::Table, parquet_file::ParquetFile};
-use super::{Design, Run, Status, Sweep};
+use self::{csv_file::CsvFile, files::TableKind, parquet_file::ParquetFile};
+use super::{Design, RunIndex, RunStatus, Sweep};
 use crate::LabError;
 
 /// The sort of file that tables are written to.
@@ -28,37 +28,37 @@ pub enum TableFormat {
 /// What the tables of a sweep hold.
 #[derive(Debug, Default)]
 #[non_exhaustive]
-pub struct Tabulated {
+pub struct TableSummary {
     /// How many runs have a result.
     pub ok: usize,
     /// The runs that have failed.
-    pub failed: Vec<Run>,
+    pub failed: Vec<RunIndex>,
     /// The runs that have not ended.
-    pub missing: Vec<Run>,
+    pub missing: Vec<RunIndex>,
     /// The files.
     pub tables: Vec<PathBuf>,
 }
 
 struct Column {
     name: String,
-    kind: Kind,
+    kind: ColumnType,
 }
 
 #[derive(Clone, Copy)]
-enum Kind {
+enum ColumnType {
     Text,
-    Whole,
+    Integer,
     Decimal,
-    Truth,
+    Boolean,
 }
 
-/// It is empty, or of its column's kind.
+/// A cell is empty, or of its column's kind.
 enum Cell {
     Empty,
     Text(String),
-    Whole(i64),
+    Integer(i64),
     Decimal(f64),
-    Truth(bool),
+    Boolean(bool),
 }
 
 /// A file that is being written. Nobody sees it until it is finished.
@@ -68,12 +68,13 @@ trait TableFile {
 }
 
 impl Sweep {
-    /// Writes `runs.csv`, and the tables in `format` and in any that they had before, so that none is ever stale.
-    #[doc(hidden)]
-    pub fn tabulate(&self, format: Option<TableFormat>) -> Result<Tabulated, LabError> {
-        // Or a shard that looked sooner could write later. Some network file systems have no locks.
+    pub(super) fn write_tables(&self, format: Option<TableFormat>) -> Result<TableSummary, LabError> {
+        // Without the lock, a shard that read the results sooner could write its tables later. Failing to lock is no
+        // error, since some network file systems have no locks.
         let lock = File::options().create(true).append(true).read(true).open(self.folder.join(".lock"));
-        _ = lock.as_ref().map(File::lock);
+        if let Ok(file) = &lock {
+            _ = file.lock();
+        }
 
         let Design { sets, seeds, rows, .. } = Self::open(&self.folder)?.design;
         if (&sets, &seeds, &rows) != (&self.design.sets, &self.design.seeds, &self.design.rows) {
@@ -82,31 +83,33 @@ impl Sweep {
         }
 
         let files = self.table_files(format)?;
-        let layout = rows::Layout::of(&self.design);
-        let create = |wanted: Table, columns: &[Column]| -> Result<Vec<_>, LabError> {
+        let layout = rows::RunColumns::of(&self.design);
+        let create = |wanted: TableKind, columns: &[Column]| -> Result<Vec<_>, LabError> {
             files
                 .iter()
                 .filter(|(table, _)| *table == wanted)
                 .map(|(_, path)| create(path, columns))
                 .collect()
         };
-        let mut runs = create(Table::Runs, &layout.run_columns())?;
-        let mut series = create(Table::Series, &rows::series_columns())?;
-        let mut sheet = create(Table::Rows, &layout.row_columns())?;
-        let mut tally =
-            Tabulated { tables: files.into_iter().map(|(_, path)| path).collect(), ..Tabulated::default() };
+        let mut runs = create(TableKind::Runs, &layout.run_columns())?;
+        let mut series = create(TableKind::Series, &rows::series_columns())?;
+        let mut sheet = create(TableKind::Rows, &layout.row_columns())?;
+        let mut summary = TableSummary {
+            tables: files.into_iter().map(|(_, path)| path).collect(),
+            ..TableSummary::default()
+        };
 
         for run in self.design.runs() {
             let status = self.status(run)?;
             add(&mut runs, &layout.run_row(run, &status))?;
             match status {
-                Status::Ok(outcome) => {
+                RunStatus::Ok(outcome) => {
                     rows::series(&self.design.run_id(run), &outcome)
                         .try_for_each(|row| add(&mut series, &row))?;
-                    tally.ok += 1;
+                    summary.ok += 1;
                 }
-                Status::Failed(_) => tally.failed.push(run),
-                Status::Missing | Status::Damaged(_) => tally.missing.push(run),
+                RunStatus::Failed(_) => summary.failed.push(run),
+                RunStatus::Missing | RunStatus::Damaged(_) => summary.missing.push(run),
             }
         }
         for row in &self.design.rows {
@@ -119,20 +122,21 @@ impl Sweep {
 
         // With runs missing, other shards may have added to the folder meanwhile.
         let others = self.record_paths().count().saturating_sub(self.design.runs().len());
-        if tally.missing.is_empty() && others > 0 {
+        if summary.missing.is_empty() && others > 0 {
             tracing::warn!(
                 "the folder keeps runs that the plan no longer has ({others}); the tables leave them out"
             );
         }
-        Ok(tally)
+        Ok(summary)
     }
 }
 
 fn create(path: &Path, columns: &[Column]) -> Result<Box<dyn TableFile>, LabError> {
-    Ok(match path.extension().is_some_and(|extension| extension == "csv") {
-        true => Box::new(CsvFile::create(path, columns)?),
-        false => Box::new(ParquetFile::create(path, columns)?),
-    })
+    if path.extension().is_some_and(|extension| extension == "csv") {
+        Ok(Box::new(CsvFile::create(path, columns)?))
+    } else {
+        Ok(Box::new(ParquetFile::create(path, columns)?))
+    }
 }
 
 fn add(files: &mut [Box<dyn TableFile>], row: &[Cell]) -> Result<(), LabError> {

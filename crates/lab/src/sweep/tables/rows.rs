@@ -2,104 +2,114 @@
 
 use ecotone_flock::Backend;
 
-use super::{Cell, Column, Kind};
-use crate::sweep::{Design, Outcome, Run, Status, Value};
+use super::{Cell, Column, ColumnType};
+use crate::sweep::{Design, RunIndex, RunOutcome, RunStatus, Value};
 
-/// The table of runs.
-pub(super) struct Layout<'a> {
+/// The columns of the table of runs.
+pub(super) struct RunColumns<'a> {
     design: &'a Design,
-    /// For each key, the narrowest that holds all its values.
-    kinds: Vec<Kind>,
+    /// For each key, the narrowest kind that holds all its values.
+    kinds: Vec<ColumnType>,
 }
 
-impl<'a> Layout<'a> {
+impl<'a> RunColumns<'a> {
     pub fn of(design: &'a Design) -> Self {
-        let kind = |place| {
+        let kind = |index| {
             let all = |test: fn(&Value) -> bool| {
-                design.sets.iter().filter_map(|set| design.value(set, place)).all(test)
+                design.sets.iter().filter_map(|set| design.value(set, index)).all(test)
             };
             if all(|value| value.0.is_integer()) {
-                Kind::Whole
+                ColumnType::Integer
             } else if all(|value| value.number().is_some()) {
-                Kind::Decimal
+                ColumnType::Decimal
             } else if all(|value| value.0.is_bool()) {
-                Kind::Truth
+                ColumnType::Boolean
             } else {
-                Kind::Text
+                ColumnType::Text
             }
         };
         Self { design, kinds: (0..design.keys.len()).map(kind).collect() }
     }
 
     pub fn run_columns(&self) -> Vec<Column> {
-        let mut all = columns([("run_id", Kind::Text), ("set_id", Kind::Text), ("seed", Kind::Whole)]);
+        let mut all = columns([
+            ("run_id", ColumnType::Text),
+            ("set_id", ColumnType::Text),
+            ("seed", ColumnType::Integer),
+        ]);
         let keys = self.design.keys.iter().zip(&self.kinds);
         all.extend(keys.map(|(key, &kind)| Column { name: key.name.clone(), kind }));
         all.extend(columns([
-            ("status", Kind::Text),
-            ("state_hash", Kind::Text),
-            ("ticks", Kind::Whole),
-            ("seconds", Kind::Decimal),
-            ("plant_count", Kind::Whole),
+            ("status", ColumnType::Text),
+            ("state_hash", ColumnType::Text),
+            ("ticks", ColumnType::Integer),
+            ("seconds", ColumnType::Decimal),
+            ("plant_count", ColumnType::Integer),
         ]));
         for species in &self.design.species {
-            let facts = [("count", Kind::Whole), ("extinct_at", Kind::Decimal), ("censored", Kind::Truth)];
+            let facts = [
+                ("count", ColumnType::Integer),
+                ("extinct_at", ColumnType::Decimal),
+                ("censored", ColumnType::Boolean),
+            ];
             all.extend(facts.map(|(fact, kind)| Column { name: format!("{}_{fact}", species.name), kind }));
         }
-        all.extend(columns([("adapter", Kind::Text)]).into_iter().filter(|_| self.names_adapters()));
-        all.extend(columns([("error", Kind::Text)]));
+        if self.names_adapters() {
+            all.extend(columns([("adapter", ColumnType::Text)]));
+        }
+        all.extend(columns([("error", ColumnType::Text)]));
         all
     }
 
     pub fn row_columns(&self) -> Vec<Column> {
-        columns([("row", Kind::Whole)]).into_iter().chain(self.run_columns()).collect()
+        columns([("row", ColumnType::Integer)]).into_iter().chain(self.run_columns()).collect()
     }
 
     /// A run of the set that this row of the user's file gives.
-    pub fn sheet_row(&self, row: usize, run: Run, status: &Status) -> Vec<Cell> {
-        [whole(Some(row as u64))].into_iter().chain(self.run_row(run, status)).collect()
+    pub fn sheet_row(&self, row: usize, run: RunIndex, status: &RunStatus) -> Vec<Cell> {
+        [integer_cell(Some(row as u64))].into_iter().chain(self.run_row(run, status)).collect()
     }
 
     /// A run that has no outcome has no counts and no extinctions.
-    pub fn run_row(&self, run: Run, status: &Status) -> Vec<Cell> {
-        let (design, set) = (self.design, self.design.set(run));
+    pub fn run_row(&self, run: RunIndex, status: &RunStatus) -> Vec<Cell> {
+        let design = self.design;
+        let set = self.design.set(run);
         let (word, outcome, error) = match status {
-            Status::Ok(outcome) => ("ok", Some(outcome), None),
-            Status::Failed(error) => ("failed", None, Some(error.clone())),
-            Status::Missing => ("missing", None, None),
-            Status::Damaged(why) => ("missing", None, Some(format!("its file is damaged: {why}"))),
+            RunStatus::Ok(outcome) => ("ok", Some(outcome), None),
+            RunStatus::Failed(error) => ("failed", None, Some(error.clone())),
+            RunStatus::Missing => ("missing", None, None),
+            RunStatus::Damaged(why) => ("missing", None, Some(format!("its file is damaged: {why}"))),
         };
         let count = |species: &str| {
-            whole(outcome.and_then(|outcome| outcome.population(species)?.counts.last().copied()))
+            integer_cell(outcome.and_then(|outcome| outcome.population(species)?.counts.last().copied()))
         };
 
-        let mut row =
-            vec![Cell::Text(design.run_id(run)), Cell::Text(set.id.clone()), whole(Some(design.seed(run)))];
+        let mut row = vec![
+            Cell::Text(design.run_id(run)),
+            Cell::Text(set.id.clone()),
+            integer_cell(Some(design.seed(run))),
+        ];
         row.extend(
-            self.kinds.iter().enumerate().map(|(place, &kind)| value_cell(design.value(set, place), kind)),
+            self.kinds.iter().enumerate().map(|(index, &kind)| value_cell(design.value(set, index), kind)),
         );
         row.extend([
             Cell::Text(word.into()),
             outcome.map_or(Cell::Empty, |outcome| Cell::Text(outcome.state_hash.clone())),
-            whole(outcome.map(|outcome| outcome.ticks)),
+            integer_cell(outcome.map(|outcome| outcome.ticks)),
             outcome.map_or(Cell::Empty, |outcome| Cell::Decimal(outcome.seconds_at(outcome.ticks))),
             count("plant"),
         ]);
         for species in &design.species {
-            let fate = outcome.and_then(|outcome| {
-                Some(
-                    outcome
-                        .population(&species.name)
-                        .filter(|one| one.has_founders())?
-                        .extinct_at_tick
-                        .map(|tick| outcome.seconds_at(tick)),
-                )
+            row.push(count(&species.name));
+            let population = outcome.and_then(|outcome| outcome.population(&species.name));
+            // When the species died out, and whether that time is censored.
+            row.extend(match outcome.zip(population.filter(|one| one.has_founders())) {
+                Some((outcome, population)) => match population.extinct_at_tick {
+                    Some(tick) => [Cell::Decimal(outcome.seconds_at(tick)), Cell::Boolean(false)],
+                    None => [Cell::Empty, Cell::Boolean(true)],
+                },
+                None => [Cell::Empty, Cell::Empty],
             });
-            row.extend([
-                count(&species.name),
-                fate.flatten().map_or(Cell::Empty, Cell::Decimal),
-                fate.map_or(Cell::Empty, |extinction| Cell::Truth(extinction.is_none())),
-            ]);
         }
         if self.names_adapters() {
             row.push(outcome.and_then(|outcome| outcome.adapter.clone()).map_or(Cell::Empty, Cell::Text));
@@ -116,44 +126,44 @@ impl<'a> Layout<'a> {
 
 pub(super) fn series_columns() -> Vec<Column> {
     columns([
-        ("run_id", Kind::Text),
-        ("tick", Kind::Whole),
-        ("seconds", Kind::Decimal),
-        ("species", Kind::Text),
-        ("count", Kind::Whole),
+        ("run_id", ColumnType::Text),
+        ("tick", ColumnType::Integer),
+        ("seconds", ColumnType::Decimal),
+        ("species", ColumnType::Text),
+        ("count", ColumnType::Integer),
     ])
 }
 
-pub(super) fn series(run_id: &str, outcome: &Outcome) -> impl Iterator<Item = [Cell; 5]> {
+pub(super) fn series(run_id: &str, outcome: &RunOutcome) -> impl Iterator<Item = [Cell; 5]> {
     let samples = outcome.populations.first().map_or(0, |plants| plants.counts.len());
     (0..samples).flat_map(move |sample| {
         let tick = outcome.tick_of(sample);
         outcome.populations.iter().map(move |population| {
             [
                 Cell::Text(run_id.into()),
-                whole(Some(tick)),
+                integer_cell(Some(tick)),
                 Cell::Decimal(outcome.seconds_at(tick)),
                 Cell::Text(population.species.clone()),
-                whole(Some(population.counts[sample])),
+                integer_cell(Some(population.counts[sample])),
             ]
         })
     })
 }
 
-fn columns<const N: usize>(named: [(&str, Kind); N]) -> Vec<Column> {
+fn columns<const N: usize>(named: [(&str, ColumnType); N]) -> Vec<Column> {
     named.map(|(name, kind)| Column { name: name.into(), kind }).into()
 }
 
-fn whole(number: Option<u64>) -> Cell {
-    number.and_then(|number| number.try_into().ok()).map_or(Cell::Empty, Cell::Whole)
+fn integer_cell(number: Option<u64>) -> Cell {
+    number.and_then(|number| number.try_into().ok()).map_or(Cell::Empty, Cell::Integer)
 }
 
-fn value_cell(value: Option<&Value>, kind: Kind) -> Cell {
+fn value_cell(value: Option<&Value>, kind: ColumnType) -> Cell {
     let cell = value.and_then(|value| match kind {
-        Kind::Whole => value.0.as_integer().map(Cell::Whole),
-        Kind::Decimal => value.number().map(Cell::Decimal),
-        Kind::Truth => value.0.as_bool().map(Cell::Truth),
-        Kind::Text => Some(Cell::Text(value.to_string())),
+        ColumnType::Integer => value.0.as_integer().map(Cell::Integer),
+        ColumnType::Decimal => value.number().map(Cell::Decimal),
+        ColumnType::Boolean => value.0.as_bool().map(Cell::Boolean),
+        ColumnType::Text => Some(Cell::Text(value.to_string())),
     });
     cell.unwrap_or(Cell::Empty)
 }

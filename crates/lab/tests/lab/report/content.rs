@@ -9,10 +9,12 @@ fn the_summary_and_the_keys_agree_with_the_world() {
     let run = Run::finished(WARREN, 200);
     let page = run.page();
     let samples: Vec<_> = run.counts.iter().step_by(2).map(|counts| counts[0]).collect();
-    let (trough, peak) = (*samples.iter().min().unwrap(), *samples.iter().max().unwrap());
+    let trough = *samples.iter().min().unwrap();
+    let peak = *samples.iter().max().unwrap();
     let when = |count| format!("at {} s", samples.iter().position(|&sample| sample == count).unwrap());
     let mean = samples.windows(2).map(|pair| (pair[0] + pair[1]) as f64 / 2.0).sum::<f64>() / 100.0;
-    let (born, eaten) = (run.world.born(0), run.world.dead(0, Cause::Eaten));
+    let born = run.world.born(0);
+    let eaten = run.world.dead(0, Cause::Eaten);
     let dead: u64 = Cause::ALL.iter().map(|&cause| run.world.dead(0, cause)).sum();
     assert!(born > 0 && eaten > 0);
 
@@ -99,4 +101,20 @@ fn names_and_colours_stay_text_and_the_page_loads_nothing() {
     for markup in ["<i>", "<script", "<link", "<img", "href=", "url("] {
         assert!(!page.contains(markup), "{markup}");
     }
+}
+
+#[test]
+fn causes_of_death_are_drawn_as_the_runs_schema_says() {
+    let run = Run::finished(WARREN, 200);
+    let key = |colour: &str, cause: &str| format!(r#"style="--colour:{colour}"></span>{cause} <b>"#);
+    assert!(run.page().contains(&key("#d55e00", "eaten")));
+
+    for file in ["run.json", "deaths.csv"] {
+        run.edit(file, |text| text.replace("eaten", "caught").replace("#d55e00", "#123456"));
+    }
+    assert!(run.page().contains(&key("#123456", "caught")));
+
+    run.edit("run.json", |text| text.replace("#123456", "red;background:url(x)"));
+    let page = run.page();
+    assert!(page.contains(&key("#b6c0bf", "caught")) && !page.contains("url("));
 }

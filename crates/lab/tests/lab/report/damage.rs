@@ -74,7 +74,8 @@ fn a_wrong_row_is_named_by_file_and_line() {
     for (table, row, problem) in faults {
         for ending in ["\n", "\r\n"] {
             let original = run.edit(table, |text| format!("{text}{row}\n").replace('\n', ending));
-            let (message, line) = (refusal(&run), original.lines().count() + 1);
+            let message = refusal(&run);
+            let line = original.lines().count() + 1;
             assert!(
                 message.contains(&format!("{table}, line {line}: ")) && message.contains(problem),
                 "{message}"

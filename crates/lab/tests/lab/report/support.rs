@@ -5,7 +5,10 @@ use std::fs;
 use ecotone_flock::Backend;
 use ecotone_lab::{LabError, report};
 use ecotone_recording::Plan;
-use ecotone_world::{Scenario, World};
+use ecotone_world::{
+    Scenario, World,
+    internal::{restore, save},
+};
 use ecotone_world_server::LiveWorld;
 use tempfile::TempDir;
 
@@ -45,11 +48,13 @@ impl Run {
 
     /// Samples every second tick. Dropping the live world leaves the run as if it was killed between two rows.
     pub fn going(scenario: &str, ticks: u64) -> (Self, LiveWorld) {
-        let (folder, scenario) = (TempDir::new().unwrap(), Scenario::parse(scenario, &[]).unwrap());
-        let (live, mut plan) = (crate::runs::live(&scenario), Plan::default());
+        let folder = TempDir::new().unwrap();
+        let scenario = Scenario::parse(scenario, &[]).unwrap();
+        let live = crate::runs::live(&scenario);
+        let mut plan = Plan::default();
         // The last checkpoint sends the last rows on their way.
-        (plan.sample_seconds, plan.checkpoint_seconds) =
-            (live.info().tick_seconds * 2.0, live.info().tick_seconds * 20.0);
+        plan.sample_seconds = live.info().tick_seconds * 2.0;
+        plan.checkpoint_seconds = live.info().tick_seconds * 20.0;
         let mut live = live.record(folder.path(), plan, None).unwrap();
         let mut counts = vec![live.census().animals];
         for _ in 0..ticks {
@@ -59,12 +64,7 @@ impl Run {
         while live.recorder().unwrap().durable_tick() < ticks {
             std::thread::sleep(std::time::Duration::from_millis(10));
         }
-        let world = ecotone_world::internal::restore(
-            &scenario,
-            Backend::Cpu,
-            ecotone_world::internal::save(&live).unwrap(),
-        )
-        .unwrap();
+        let world = restore(&scenario, Backend::Cpu, save(&live).unwrap()).unwrap();
         (Self { folder, world, counts }, live)
     }
 

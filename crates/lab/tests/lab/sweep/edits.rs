@@ -5,11 +5,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use ecotone_lab::{Shard, Sweep, merge, report_sweep};
+use ecotone_lab::{Sweep, internal::Shard, merge, report_sweep};
 use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
 
 use super::{HEAD, Row, begin, column, folders::finish, rows_of, table};
+use crate::runs::copy_of;
 
 /// In the sample, the third run. Its foxes die out at tick 50.
 const STARVING: &str = "runs/s12ba3af3e518-1.json";
@@ -19,19 +20,7 @@ fn sample() -> PathBuf {
 }
 
 fn copy_of_sample() -> TempDir {
-    fn copy(from: &Path, to: &Path) {
-        fs::create_dir_all(to).unwrap();
-        for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
-            if entry.path().is_dir() {
-                copy(&entry.path(), &to.join(entry.file_name()));
-            } else {
-                fs::copy(entry.path(), to.join(entry.file_name())).unwrap();
-            }
-        }
-    }
-    let folder = tempdir().unwrap();
-    copy(&sample(), folder.path());
-    folder
+    copy_of(&sample())
 }
 
 fn edit(file: &Path, change: impl FnOnce(&mut Value)) {
@@ -85,7 +74,8 @@ fn an_edited_result_is_damaged_and_says_so_with_or_without_its_checksum() {
 
 #[test]
 fn a_sweep_in_the_first_format_opens_whole() {
-    let (copy, expected) = (copy_of_sample(), table(&sample().join("runs.csv")));
+    let copy = copy_of_sample();
+    let expected = table(&sample().join("runs.csv"));
     assert_eq!(merged_rows(&sample()), expected);
     let in_place = merge(&[copy.path().into()], copy.path()).unwrap();
     assert_eq!(rows_of(&in_place), expected);

@@ -2,7 +2,11 @@
 
 use std::fs;
 
-use ecotone_lab::{Reply, Shard, Sweep, merge, report_sweep};
+use ecotone_lab::{
+    Sweep,
+    internal::{JobReply, Shard},
+    merge, report_sweep,
+};
 use serde_json::json;
 use tempfile::tempdir;
 
@@ -20,15 +24,15 @@ pub(super) fn finish(sweep: &Sweep, row: usize, foxes: u64) {
 }
 
 fn fail(sweep: &Sweep, row: usize, error: &str) {
-    sweep.store(Reply::new(&rows_of(sweep)[row]["run_id"], Err(error.into()))).unwrap();
+    sweep.store(JobReply::new(&rows_of(sweep)[row]["run_id"], Err(error.into()))).unwrap();
 }
 
 #[test]
 fn a_changed_scenario_mind_or_length_is_refused_once_there_is_a_result() {
     let folder = tempdir().unwrap();
     let write = |name: &str, text: &str| fs::write(folder.path().join(name), text).unwrap();
-    let (scenario, mind) =
-        ("[species.fox]\ncount = 3\ngrazes = [\"grass\"]\nmind = \"fox.asl\"\n", "calm.\n");
+    let scenario = "[species.fox]\ncount = 3\ngrazes = [\"grass\"]\nmind = \"fox.asl\"\n";
+    let mind = "calm.\n";
     let plan = format!("scenario = \"mine.toml\"\n{HEAD}");
     let complaint = |plan: &str| begin(folder.path(), plan, "out").err().map(|error| error.to_string());
     write("fox.asl", mind);
@@ -53,7 +57,9 @@ fn a_changed_scenario_mind_or_length_is_refused_once_there_is_a_result() {
 fn a_damaged_result_is_done_again_and_a_failure_never_replaces_a_sound_one() {
     let folder = tempdir().unwrap();
     let sweep = begin(folder.path(), "ticks = 10\nseeds = 2", "out").unwrap();
-    (0..2).for_each(|row| finish(&sweep, row, 2));
+    for row in 0..2 {
+        finish(&sweep, row, 2);
+    }
     fail(&sweep, 0, "a second try has crashed");
     let file = sweep.folder().join(format!("runs/{}.json", rows_of(&sweep)[1]["run_id"]));
     fs::write(&file, &fs::read(&file).unwrap()[..90]).unwrap();
@@ -80,7 +86,8 @@ fn merging_prefers_a_result_to_a_failure_and_refuses_two_that_differ() {
 fn no_plan_takes_another_plans_runs_out_of_the_tables_unasked() {
     let folder = tempdir().unwrap();
     let with_seeds = |seeds, out| begin(folder.path(), format!("ticks = 10\nseeds = {seeds}"), out).unwrap();
-    let (early, other) = (with_seeds("[1]", "one"), with_seeds("[2, 3]", "two"));
+    let early = with_seeds("[1]", "one");
+    let other = with_seeds("[2, 3]", "two");
     let folders = [early.folder().into(), other.folder().into()];
     assert!(merge(&folders, early.folder()).err().unwrap().to_string().contains("runs that the other lacks"));
     with_seeds("3", "one");
@@ -113,13 +120,17 @@ fn the_report_counts_a_failure_as_no_extinction_and_keeps_text_as_text() {
     let plan = "ticks = 10\nseeds = 4\n[vary]\nname = [\"<script>\"]\nspecies.fox.count = [20, 40]";
     let sweep = begin(folder.path(), plan, "out").unwrap();
     assert!(report_sweep(&sweep, &[]).unwrap().contains("Missing runs (8)"));
-    [(0, 0), (1, 3), (4, 3), (5, 3)].into_iter().for_each(|(row, foxes)| finish(&sweep, row, foxes));
+    for (row, foxes) in [(0, 0), (1, 3), (4, 3), (5, 3)] {
+        finish(&sweep, row, foxes);
+    }
     fail(&sweep, 6, "<img src=x>");
 
     let page = report_sweep(&sweep, &["species.fox.count".into(), "name".into()]).unwrap();
     let expected =
         ["<b>50%</b><small>9–91<", "<b>100%</b><small>34–100<", "Failed runs (1)", "Missing runs (3)"];
-    expected.iter().for_each(|text| assert!(page.contains(text), "{text}"));
+    for text in expected.iter() {
+        assert!(page.contains(text), "{text}");
+    }
     assert!(
         page.contains("&lt;script&gt;") && !["<script", "<img", "NaN"].iter().any(|text| page.contains(text))
     );

@@ -8,7 +8,7 @@ mod sheets;
 
 use std::{collections::BTreeMap, fs, path::Path};
 
-use ecotone_lab::{LabError, Prepared, Sweep};
+use ecotone_lab::{LabError, Sweep, internal::PreparedSweep};
 use tempfile::tempdir;
 
 const HEAD: &str = "ticks = 10\nseeds = 1\n";
@@ -17,7 +17,7 @@ type Row = BTreeMap<String, String>;
 
 fn begin(folder: &Path, plan: impl AsRef<[u8]>, out: &str) -> Result<Sweep, LabError> {
     fs::write(folder.join("plan.toml"), plan).unwrap();
-    Prepared::read(&folder.join("plan.toml"), &BTreeMap::new())?.begin(&folder.join(out))
+    PreparedSweep::read(&folder.join("plan.toml"), &BTreeMap::new())?.begin(&folder.join(out))
 }
 
 fn rows_of(sweep: &Sweep) -> Vec<Row> {

@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path, slice};
 
-use ecotone_lab::{TableFormat, merge};
+use ecotone_lab::{internal::TableFormat, merge};
 use tempfile::tempdir;
 
 use super::{HEAD, begin, column, rows_of};

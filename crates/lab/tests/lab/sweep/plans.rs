@@ -83,7 +83,8 @@ proptest! {
 
     #[test]
     fn a_hypercube_has_one_sample_in_each_stratum(samples in 1..25_usize, seed: u32, low in 1.0..50.0, width in 0.01..9.0) {
-        let (high, most) = (low + width, 2 * samples - 1);
+        let high = low + width;
+        let most = 2 * samples - 1;
         let rows = rows(&format!(
             "{HEAD}[hypercube]\nsamples = {samples}\nseed = {seed}\nplants.energy = [{low}, {high}]\n\
              species.fox.count = [0, {most}]"

@@ -110,7 +110,9 @@ fn each_row_of_a_sheet_leads_to_its_result_though_a_repeat_runs_once() {
     fs::write(folder.path().join("sets.csv"), "Morris\nspecies.fox.count\n10\n20\n\n10\n30\n20\n").unwrap();
     let sweep = begin(folder.path(), "ticks = 10\nseeds = 2\ncsv = \"sets.csv\"", "out").unwrap();
     assert_eq!(rows_of(&sweep).len(), 6);
-    (0..6).for_each(|run| finish(&sweep, run, run as u64));
+    for run in 0..6 {
+        finish(&sweep, run, run as u64);
+    }
     let merged = merge(&[sweep.folder().into()], &folder.path().join("all")).unwrap();
     merged.tabulate(None).unwrap();
     let rows = table(&merged.folder().join("rows.csv"));
