@@ -125,15 +125,15 @@ impl<'a> Audit<'a> {
         ))
     }
 
-    /// The losses of each species up to `last_tick`, which is at or after the settled one.
+    /// The losses of each species up to `last_tick`, which is at or after the last whole sample.
     pub fn losses(&self, last_tick: u64) -> Result<Vec<Losses>, LabError> {
         let manifest = self.recording.manifest();
         let mut all = read_losses(self.recording.folder(), manifest, last_tick)?;
-        let settled = i128::from(self.last_whole_tick - self.first_tick);
+        let whole = i128::from(self.last_whole_tick - self.first_tick);
         let rest = i128::from(last_tick.saturating_sub(self.last_whole_tick));
         for (losses, counts) in all.iter_mut().zip(&self.species) {
             let ticks =
-                i128::from(counts.first) * settled + counts.extra_ticks + i128::from(counts.last) * rest;
+                i128::from(counts.first) * whole + counts.extra_ticks + i128::from(counts.last) * rest;
             losses.lived_ticks = ticks.try_into().unwrap_or_default();
         }
         Ok(all)

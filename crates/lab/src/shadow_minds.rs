@@ -50,10 +50,10 @@ impl ShadowMinds {
         if let Ok(host) = all.minds.host(&all.info) {
             all.hosts.insert(OWN_MINDS, Box::new(host));
         }
-        for (&client, process) in playback.clients().processes.iter() {
+        for (&client, process) in &playback.clients().processes {
             all.add_client(client, process);
         }
-        for memory in playback.memories().iter() {
+        for memory in playback.memories() {
             all.give_memory(OWN_MINDS, memory);
         }
         for (client, memory) in &copies.memories {
@@ -138,7 +138,7 @@ impl PlaybackObserver for ShadowMinds {
             }
             Entry::Step { deaths, .. } => {
                 self.returned_memories.clear();
-                for death in deaths.iter() {
+                for death in deaths {
                     self.forget(death.agent);
                 }
             }

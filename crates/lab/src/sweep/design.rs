@@ -236,7 +236,8 @@ impl RunSettings {
 }
 
 impl ParameterSet {
-    /// The id comes only from the values that differ from the scenario's, so it outlasts new sets, new keys and any new order of either.
+    /// The id comes only from the values that differ from the scenario's, so it outlasts new sets, new keys and
+    /// any new order of either.
     pub fn new(keys: &[VariedKey], values: Vec<Option<Value>>) -> Self {
         let is_override = |key: &VariedKey, value: &Value| {
             key.usual.as_ref() != Some(value) || value.names_files(&key.name)

@@ -20,3 +20,4 @@ mod saving;
 mod scenarios;
 mod stage;
 mod terrain;
+mod verdicts;

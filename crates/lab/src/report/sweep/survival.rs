@@ -81,9 +81,9 @@ impl SurvivalCurve {
     }
 }
 
-/// How many of `observations`, in order of time, the curve is drawn through. Once most runs have been cut short, one more
-/// extinction would stand for them all, and could take the curve to zero. If such an extinction comes, the curve ends
-/// before it.
+/// How many of `observations`, in order of time, the curve is drawn through. Once most runs have been cut short, one
+/// more extinction would stand for them all, and could take the curve to zero. If such an extinction comes, the curve
+/// ends before it.
 fn usable_count(observations: &[Observation]) -> usize {
     let mut cut_short = (0..observations.len()).filter(|&index| observations[index].end == End::CutShort);
     match cut_short.nth(observations.len() / 2) {

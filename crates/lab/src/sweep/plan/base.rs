@@ -70,7 +70,7 @@ impl BaseScenario {
             });
             LabError::Input(blamed.next().unwrap_or(error.clone()))
         })?;
-        for warning in scenario.warnings().iter() {
+        for warning in scenario.warnings() {
             tracing::warn!("{warning}");
         }
         let settings = Settings::of(&scenario)?;

@@ -97,8 +97,8 @@ impl Domain {
                 let mut decimals = 0;
                 let mut unit = 1.0;
                 while unit > grain && decimals < 30 {
-                    decimals = decimals + 1;
-                    unit = unit / 10.0;
+                    decimals += 1;
+                    unit /= 10.0;
                 }
                 rounded(low + share * (high - low), decimals)
             }

@@ -48,6 +48,3 @@ pub fn judge(schema: &Schema, life: &LifeEvidence, mind: &dyn MindEvidence) -> V
 pub fn start_of_last_moments(death_tick: u64, first_tick: u64, tick_seconds: f64) -> u64 {
     death_tick.saturating_sub((LAST_MOMENTS_SECONDS / tick_seconds) as u64).max(first_tick)
 }
-
-#[cfg(test)]
-mod tests;

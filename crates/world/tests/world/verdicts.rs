@@ -1,13 +1,17 @@
-//! Each rule, on a made-up life of one percept a second.
+//! Each rule by which a death is judged, on a made-up life of one percept a second.
 
 use ecotone_contract::{
     ActionKind::{self, Drink, Flee, Graze, Rest, Walk},
     SpeciesInfo, Status,
-    internal::NeedReadings,
+    internal::{NeedReadings, Schema},
 };
-
-use super::*;
-use crate::ecology::schema;
+use ecotone_world::{
+    Cause,
+    internal::{
+        schema,
+        verdict::{AnswerEvidence, Blame, LifeEvidence, MindEvidence, TurnEvidence, Verdict, judge},
+    },
+};
 
 /// A mind that is held up by the network, or never.
 struct Mind {
