@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fs, path::Path, process::Command};
 use serde_json::Value;
 
 /// Each crate with the others that it may use, all of which come before it.
-const LAYERS: [(&str, &[&str]); 14] = [
+const LAYERS: [(&str, &[&str]); 15] = [
     ("contract", &[]),
     ("text", &[]),
     ("agentspeak", &["text"]),
@@ -19,7 +19,11 @@ const LAYERS: [(&str, &[&str]); 14] = [
     ("agent-runtime", &["contract", "agentspeak", "proto", "telemetry"]),
     ("viewer", &["proto"]),
     ("five", &["text", "proto"]),
-    ("lab", &["contract", "agentspeak", "flock", "world", "proto", "recording", "agent-runtime"]),
+    (
+        "lab",
+        &["contract", "agentspeak", "flock", "world", "proto", "recording", "world-server", "agent-runtime"],
+    ),
+    ("bench", &["contract", "flock", "world", "proto", "recording", "world-server", "agent-runtime", "lab"]),
 ];
 /// These know nothing of sockets, async or protobuf.
 const OFFLINE: [&str; 7] = ["contract", "text", "agentspeak", "flock", "world", "camera", "recording"];

@@ -20,3 +20,4 @@ mod saving;
 mod scenarios;
 mod support;
 mod terrain;
+mod verdicts;
