@@ -146,19 +146,22 @@ impl Minds {
 impl Minds {
     /// Keeps AgentSpeak minds out of the log, for replaying past decisions. `callback` gets the
     /// choices of plan that [`Minds::explaining`] asks for.
-    pub fn overheard(mut self, callback: impl Fn(&Percept, Deliberation) + Send + Sync + 'static) -> Self {
+    pub fn on_deliberation(
+        mut self,
+        callback: impl Fn(&Percept, Deliberation) + Send + Sync + 'static,
+    ) -> Self {
         self.observers.on_deliberation = Some(Arc::new(callback));
         self
     }
 
     /// Calls `callback` with what the minds of [`Minds::explaining`] hold after each of their decisions.
-    pub fn inspected(mut self, callback: impl Fn(MindState) + Send + Sync + 'static) -> Self {
+    pub fn on_state(mut self, callback: impl Fn(MindState) + Send + Sync + 'static) -> Self {
         self.observers.on_state = Some(Arc::new(callback));
         self
     }
 
     /// Calls `callback` whenever an AgentSpeak mind loses an intention to a limit, or to a mistake in its program.
-    pub fn witnessed(mut self, callback: impl Fn(&Percept, &str) + Send + Sync + 'static) -> Self {
+    pub fn on_crash(mut self, callback: impl Fn(&Percept, &str) + Send + Sync + 'static) -> Self {
         self.observers.on_crash = Some(Arc::new(callback));
         self
     }

@@ -14,8 +14,13 @@ pub use ecotone_contract::{self as contract, Mind};
 pub use ecotone_proto::{ClientError, WorldAddress};
 
 pub use crate::{
-    bdi::compile,
     catalogue::Minds,
     error::RuntimeError,
     process::{AgentProcess, Summary},
 };
+
+/// For Ecotone's other crates.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::bdi::compile;
+}

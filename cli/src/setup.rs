@@ -104,7 +104,7 @@ fn start_recording(
     plan.sample_seconds = simulation.sample_seconds;
     plan.checkpoint_seconds = simulation.checkpoint_seconds;
     plan.last_tick = last_tick;
-    plan.timeouts = serving.map(|(_, timing)| timing.timeouts()).unwrap_or_default();
+    plan.timeouts = serving.map(|(_, timing)| timing.inherited_timeouts()).unwrap_or_default();
     if let Some(folder) = &simulation.out {
         return Ok(world.record(folder, plan, None)?);
     }

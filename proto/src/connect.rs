@@ -23,6 +23,12 @@ const RETRY_AFTER: Duration = Duration::from_millis(100);
 const PING_INTERVAL: Duration = Duration::from_secs(5);
 const REPLY_TIMEOUT: Duration = Duration::from_secs(10);
 
+/// The HTTP/2 flow-control window that both ends use. The default of 64 KiB would stall every large batch.
+pub const FLOW_WINDOW_BYTES: u32 = 4 << 20;
+
+/// The largest HTTP/2 frame that both ends accept. The default of 16 KiB costs a system call for each.
+pub const FRAME_BYTES: u32 = 256 << 10;
+
 /// A connection that puts the token on every call.
 pub type Channel = InterceptedService<transport::Channel, Bearer>;
 
@@ -138,9 +144,9 @@ impl WorldAddress {
             .http2_keep_alive_interval(PING_INTERVAL)
             .keep_alive_timeout(REPLY_TIMEOUT)
             .tcp_nodelay(true)
-            .max_frame_size(crate::FRAME_BYTES)
-            .initial_stream_window_size(crate::FLOW_WINDOW_BYTES)
-            .initial_connection_window_size(crate::FLOW_WINDOW_BYTES);
+            .max_frame_size(FRAME_BYTES)
+            .initial_stream_window_size(FLOW_WINDOW_BYTES)
+            .initial_connection_window_size(FLOW_WINDOW_BYTES);
         if !self.is_secure() {
             return Ok(endpoint);
         }
@@ -158,7 +164,7 @@ impl WorldAddress {
                 path.display()
             ))
         };
-        let text = crate::read_pem(path, "CERTIFICATE").map_err(|why| refuse(&why))?;
+        let text = crate::pem::read_pem(path, "CERTIFICATE").map_err(|why| refuse(&why))?;
         Ok(ClientTlsConfig::new().ca_certificate(Certificate::from_pem(text)))
     }
 }

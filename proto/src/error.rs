@@ -4,6 +4,8 @@ use std::error::Error;
 
 use tonic::{Code, Status};
 
+use crate::PROTOCOL_VERSION;
+
 /// Why a client could not do its work with a world server.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -99,6 +101,14 @@ impl From<Status> for ClientError {
     }
 }
 
+/// What a server answers to the version that a client states.
+pub fn check_version(version: u32) -> Result<(), Status> {
+    if version == PROTOCOL_VERSION {
+        return Ok(());
+    }
+    Err(Status::failed_precondition(versions_differ(PROTOCOL_VERSION, version)))
+}
+
 pub(crate) fn versions_differ(server: u32, client: u32) -> String {
     format!("the world server speaks protocol version {server}, and this client {client}")
 }
@@ -117,7 +127,7 @@ mod tests {
 
     #[test]
     fn only_another_version_is_blamed_on_the_release() {
-        let mismatch = ClientError::from(crate::check_version(0).unwrap_err());
+        let mismatch = ClientError::from(check_version(0).unwrap_err());
         assert!(matches!(mismatch, ClientError::WrongVersion(_)), "{mismatch}");
         let other = ClientError::from(Status::failed_precondition("this is a recording"));
         assert_eq!(other.to_string(), "the world server refused: this is a recording");

@@ -15,10 +15,19 @@ pub use crate::{
     error::ClientError,
     listen::ListenError,
 };
+
+/// For Ecotone's other crates.
 #[doc(hidden)]
-pub use crate::{
-    error::root_cause, identity::WorldIdentity, listen::listen, pem::read_pem, table::MalformedTable,
-};
+pub mod internal {
+    pub use crate::{
+        connect::{FLOW_WINDOW_BYTES, FRAME_BYTES},
+        error::{check_version, root_cause},
+        identity::WorldIdentity,
+        listen::listen,
+        pem::read_pem,
+        table::MalformedTable,
+    };
+}
 
 /// The generated messages, clients and servers of the package `ecotone.v1`.
 ///
@@ -37,15 +46,6 @@ pub mod v1 {
 /// The version that both ends state in the handshake.
 pub const PROTOCOL_VERSION: u32 = 1;
 
-/// What a server answers to the version that a client states.
-#[doc(hidden)]
-pub fn check_version(version: u32) -> Result<(), tonic::Status> {
-    if version == PROTOCOL_VERSION {
-        return Ok(());
-    }
-    Err(tonic::Status::failed_precondition(error::versions_differ(PROTOCOL_VERSION, version)))
-}
-
 /// A key for a client's hello, which nobody else can guess.
 pub fn new_key() -> String {
     let mut bytes = [0; 16];
@@ -55,11 +55,3 @@ pub fn new_key() -> String {
 
 /// The encoded `FileDescriptorSet` of the protocol, for reflection.
 pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
-
-/// The HTTP/2 flow-control window that both ends use. The default of 64 KiB would stall every large batch.
-#[doc(hidden)]
-pub const FLOW_WINDOW_BYTES: u32 = 4 << 20;
-
-/// The largest HTTP/2 frame that both ends accept. The default of 16 KiB costs a system call for each.
-#[doc(hidden)]
-pub const FRAME_BYTES: u32 = 256 << 10;

@@ -21,8 +21,8 @@ pub fn read_pem(path: &Path, label: &str) -> io::Result<String> {
 }
 
 fn decode_pem(bytes: &[u8], label: &str) -> Result<String, String> {
-    // A byte-order mark selects UTF-16. A chain that was joined from several files has more marks inside.
-    let text = encoding_rs::UTF_8.decode(bytes).0.replace('\u{feff}', "");
+    // A chain that was joined from several files may have byte-order marks inside.
+    let text = ecotone_text::decode(bytes).replace('\u{feff}', "");
     let is_key = label == "PRIVATE KEY";
     let count =
         if is_key { count_blocks::<PrivateKeyDer>(&text) } else { count_blocks::<CertificateDer>(&text) };
@@ -31,8 +31,8 @@ fn decode_pem(bytes: &[u8], label: &str) -> Result<String, String> {
         _ if is_key && text.contains("ENCRYPTED") => Err("it is not an unencrypted key".into()),
         None => Err("it is not valid PEM: a block is damaged or cut short".into()),
         Some(0) => Err(format!(
-            "it has no line -----BEGIN {label}-----, so it is not the right PEM file, or is neither in UTF-8 nor in \
-             UTF-16 with a byte-order mark"
+            "it has no line -----BEGIN {label}-----, so it is not the right PEM file, or is in UTF-16 with no \
+             byte-order mark"
         )),
     }
 }
@@ -71,7 +71,10 @@ mod tests {
     #[test]
     fn a_key_may_be_in_any_of_the_three_formats() {
         for label in ["PRIVATE KEY", "RSA PRIVATE KEY", "EC PRIVATE KEY"] {
-            assert_eq!(decode_pem(block(label).as_bytes(), "PRIVATE KEY"), Ok(block(label)));
+            assert_eq!(
+                decode_pem(block(label).as_bytes(), "PRIVATE KEY"),
+                Ok(block(label).replace('\r', ""))
+            );
         }
     }
 

@@ -51,7 +51,7 @@ impl Viewer {
             return Err(ViewerError::Exposed(listen));
         }
         let secret = Arc::new(Secret::new(server.secret(), insecure)?);
-        let (listener, address) = ecotone_proto::listen(listen)?;
+        let (listener, address) = ecotone_proto::internal::listen(listen)?;
         Ok(Self { server, secret, listener: TcpListener::from_std(listener)?, address })
     }
 

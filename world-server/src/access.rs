@@ -31,7 +31,7 @@ impl Access {
     /// Speaks only TLS, with the certificate chain and the private key in these PEM files.
     pub fn tls(self, certificate: &Path, key: &Path) -> Result<Self, ServerError> {
         let read = |path: &Path, label| {
-            ecotone_proto::read_pem(path, label)
+            ecotone_proto::internal::read_pem(path, label)
                 .map_err(|error| ServerError::Access(format!("cannot read {}: {error}", path.display())))
         };
         let identity = Identity::from_pem(read(certificate, "CERTIFICATE")?, read(key, "PRIVATE KEY")?);

@@ -4,7 +4,8 @@ use std::{sync::Arc, time::Duration};
 
 use actix::Addr;
 use ecotone_proto::{
-    DESCRIPTORS, FLOW_WINDOW_BYTES, FRAME_BYTES,
+    DESCRIPTORS,
+    internal::{FLOW_WINDOW_BYTES, FRAME_BYTES},
     v1::{
         agent_service_server::AgentServiceServer, avatar_service_server::AvatarServiceServer,
         operator_service_server::OperatorServiceServer, viewer_service_server::ViewerServiceServer,

@@ -65,7 +65,7 @@ impl Server {
     /// Takes the port, and raises the limit on open files.
     pub fn bind(address: SocketAddr, access: Access) -> Result<Self, ServerError> {
         access.check_address(address)?;
-        let (listener, address) = ecotone_proto::listen(address)?;
+        let (listener, address) = ecotone_proto::internal::listen(address)?;
         if access.exposes_tokens(address) {
             tracing::warn!("without --tls-cert, tokens cross the network in the clear");
         }
@@ -87,7 +87,7 @@ impl Server {
     /// Returns its address.
     pub fn monitor(&mut self, address: SocketAddr) -> Result<SocketAddr, ServerError> {
         self.access.check_address(address)?;
-        let (listener, address) = ecotone_proto::listen(address)?;
+        let (listener, address) = ecotone_proto::internal::listen(address)?;
         self.monitor = Some(listener);
         Ok(address)
     }

@@ -14,7 +14,6 @@ pub(crate) const SHIPPED: [(&str, &str, &str); 3] = [
 const LIVING: &str = include_str!("../../minds/living.asl");
 
 /// Compiles a mind for no species in particular, which is enough to find its mistakes.
-#[doc(hidden)]
 pub fn compile(sources: Sources) -> Result<Program, Diagnostics> {
     compile_for(sources, &[])
 }

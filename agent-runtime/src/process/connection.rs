@@ -5,7 +5,8 @@ use std::{pin::Pin, time::Duration};
 use actix::Arbiter;
 use ecotone_contract::{SpeciesInfo, WorldInfo};
 use ecotone_proto::{
-    Channel, ClientError, PROTOCOL_VERSION, WorldIdentity,
+    Channel, ClientError, PROTOCOL_VERSION,
+    internal::WorldIdentity,
     v1::{self, agent_service_client::AgentServiceClient, play_request, play_response::Message},
 };
 use ecotone_telemetry::{Span, Tracer};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use actix::{Actor, Addr, Arbiter, Context, Handler, Message};
 use ecotone_contract::{AgentId, Decision, Host};
-use ecotone_proto::{ClientError, MalformedTable, v1};
+use ecotone_proto::{ClientError, internal::MalformedTable, v1};
 use rustc_hash::FxHashSet;
 
 use crate::{RuntimeError, host::Hosted};

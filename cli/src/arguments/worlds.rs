@@ -126,6 +126,18 @@ impl TimingArgs {
         stated.max_lag_seconds = self.max_lag;
         stated
     }
+
+    /// What a resume or a fork inherits. Those are paced in real time unless told, so a run that waited for its minds
+    /// because of its pace leaves them a deadline as long as its patience.
+    pub fn inherited_timeouts(&self) -> Timeouts {
+        let mut timeouts = self.timeouts();
+        if self.pace.0 != Some(1.0) {
+            let patience = self.patience.unwrap_or(ecotone_world_server::Options::default().patience);
+            let milliseconds = patience.as_millis().try_into().unwrap_or(u32::MAX);
+            timeouts.deadline.get_or_insert(Deadline::Milliseconds(milliseconds));
+        }
+        timeouts
+    }
 }
 
 /// A value that a word can switch off. Clap would take a bare `Option` to mean an absent flag.

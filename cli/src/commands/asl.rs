@@ -13,7 +13,7 @@ pub fn is_source(path: &str) -> bool {
 }
 
 fn compile(path: &Path, output: Output) -> Result<Program> {
-    let program = ecotone_agent_runtime::compile(Sources::read(path)?)?;
+    let program = ecotone_agent_runtime::internal::compile(Sources::read(path)?)?;
     if !output.json {
         for warning in program.warnings() {
             eprintln!("warning: {warning}");

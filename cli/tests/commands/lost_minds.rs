@@ -200,3 +200,47 @@ fn the_time_after_a_plan_has_failed_is_lost_wherever_the_mind_runs() {
             .contains("after their mind had failed")
     );
 }
+
+#[test]
+fn a_run_with_no_deadline_does_not_go_on_with_another_clients_mind() {
+    let folder = tempdir().unwrap();
+    let line = format!("serve {PACK} --wait-for 2 --patience 2 {LOCKSTEP} --json --quiet");
+    let mut server = Running::spawn(ecotone(&line).current_dir(&folder).stderr(Stdio::piped()));
+    let address = server.address();
+    let reactive = format!("agents --server {address} --species fox --mind reactive");
+    let _peer = Running::start(&reactive);
+    let foxes = wanderers(&address);
+    status_when(&address, has_played);
+    foxes.signal(Signal::KILL);
+    let _newcomer = Running::start(&reactive);
+    let (status, log) = server.ending();
+    assert!(status == 1 && log.contains("`fox` lost its mind"), "{log}");
+}
+
+#[test]
+fn a_run_that_waited_for_its_minds_by_its_pace_still_waits_when_it_is_resumed() {
+    let folder = tempdir().unwrap();
+    with_wanderers(folder.path(), &format!("serve {PACK} --ticks 20 --out run --wait-for 1 {FAST}"));
+    let mut server = Running::start_in(folder.path(), "resume run --ticks 5 --listen 127.0.0.1:0");
+    assert_eq!(result(&format!("status --server {}", server.address()))["deadline_ms"], 5000);
+}
+
+#[test]
+fn rows_cut_from_the_losses_or_the_changes_are_missed() {
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join("broken.asl"), "!live.\n+!live <- !no_such_goal.\n").unwrap();
+    result_in(folder.path(), &format!("run {PACK} --ticks 30 --out first --quiet"));
+    result_in(folder.path(), "fork first --tick 10 --ticks 40 --mind fox=broken.asl --out run");
+    for file in ["losses.csv", "changes.csv"] {
+        result_in(folder.path(), "replay run");
+        let path = folder.path().join("run").join(file);
+        let whole = fs::read_to_string(&path).unwrap();
+        fs::write(&path, whole.split_inclusive('\n').next().unwrap()).unwrap();
+        for line in ["replay run", "resume run --ticks 1"] {
+            assert!(refusal_in(folder.path(), line).contains(file), "{line}");
+        }
+        fs::write(&path, whole).unwrap();
+    }
+    fs::remove_file(folder.path().join("run/losses.csv")).unwrap();
+    assert!(refusal_in(folder.path(), "report run").contains("losses.csv"));
+}

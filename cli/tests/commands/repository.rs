@@ -12,7 +12,7 @@ const LAYERS: [(&str, &[&str]); 15] = [
     ("flock", &[]),
     ("world", &["contract", "text", "agentspeak", "flock"]),
     ("camera", &["contract"]),
-    ("proto", &["contract"]),
+    ("proto", &["contract", "text"]),
     ("telemetry", &["proto"]),
     ("recording", &["contract", "flock", "world"]),
     ("world-server", &["contract", "world", "camera", "proto", "telemetry", "recording"]),

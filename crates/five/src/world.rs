@@ -3,7 +3,8 @@
 use std::time::SystemTime;
 
 use ecotone_proto::{
-    Channel, ClientError, PROTOCOL_VERSION, WorldAddress, WorldIdentity,
+    Channel, ClientError, PROTOCOL_VERSION, WorldAddress,
+    internal::WorldIdentity,
     v1::{
         AvatarHello, DriveRequest, Orders, Picture, avatar_service_client::AvatarServiceClient,
         drive_request::Message as Request, drive_response::Message as Response,

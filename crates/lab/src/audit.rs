@@ -78,6 +78,8 @@ impl<'a> Audit<'a> {
         let species = vec![SpeciesCounts::default(); manifest.species.len()];
         let mut audit =
             Self { recording, ticks_per_sample, first_tick, last_whole_tick, latest_tick: 0, species };
+        check_row_count(recording.folder(), manifest, "changes.csv")?;
+        check_row_count(recording.folder(), manifest, "losses.csv")?;
         audit.read_populations()?;
         audit.read_events("births.csv", true)?;
         audit.read_events("deaths.csv", false)?;
@@ -260,12 +262,28 @@ fn first_tick(recording: &Recording) -> Result<u64, LabError> {
     Ok(if earliest == recording.first_tick() { earliest } else { stated })
 }
 
+/// Fails if a table has fewer rows than the run ended with.
+fn check_row_count(folder: &Path, manifest: &Manifest, file: &str) -> Result<(), LabError> {
+    let Some(&recorded) = manifest.row_counts.get(file).filter(|&&rows| rows > 0) else { return Ok(()) };
+    let table = CsvTable { path: folder.join(file), unfinished: false };
+    let mut rows = 0;
+    table.scan(["tick"], |_| {
+        rows += 1;
+        Ok(())
+    })?;
+    if rows >= recorded {
+        return Ok(());
+    }
+    Err(LabError::reading(&table.path, format!("it has {rows} rows, and {recorded} were recorded. {ADVICE}")))
+}
+
 /// What `losses.csv` holds for each species up to `last_tick`. That leaves out the ticks that were lived.
 pub(crate) fn read_losses(
     folder: &Path,
     manifest: &Manifest,
     last_tick: u64,
 ) -> Result<Vec<Losses>, LabError> {
+    check_row_count(folder, manifest, "losses.csv")?;
     let mut all = vec![Losses::default(); manifest.species.len()];
     let table = CsvTable { path: folder.join("losses.csv"), unfinished: manifest.ticks.is_none() };
     // Recordings of Ecotone 0.1 have none.

@@ -62,6 +62,9 @@ pub struct Manifest {
     pub outside_minds: Vec<OutsideMind>,
     /// The hash of the scenario and of each file that it names, by their paths within the folder.
     files: BTreeMap<String, String>,
+    /// The rows of the tables that cannot be checked against the others, by file. Empty when `ticks` is absent.
+    #[serde(default)]
+    pub row_counts: BTreeMap<String, u64>,
     /// The last tick. Absent while the run goes on, and if it was killed.
     pub ticks: Option<u64>,
     /// The hash of the last state, in hexadecimal. Absent when `ticks` is.
@@ -203,6 +206,7 @@ impl Manifest {
             forked_from,
             outside_minds: Vec::new(),
             files,
+            row_counts: BTreeMap::new(),
             ticks: None,
             state_hash: None,
         })

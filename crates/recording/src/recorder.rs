@@ -112,6 +112,7 @@ impl Recorder {
         prepare(&world, &mut manifest)?;
         disposable::keep(&files.0)?;
         manifest.ticks = None;
+        manifest.row_counts.clear();
         manifest.state_hash = None;
         manifest.epoch = manifest.epoch.saturating_add(1);
         manifest.write(&files.0)?;
@@ -235,6 +236,7 @@ impl Recorder {
         self.tables.finish(world)?;
         self.send_rows()?;
         self.writer.close()?;
+        self.manifest.row_counts = tables::row_counts(&self.files.0);
         self.manifest.ticks = Some(world.tick());
         self.manifest.state_hash = Some(state_hash.to_string());
         self.manifest.write(&self.files.0)

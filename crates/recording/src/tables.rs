@@ -54,6 +54,17 @@ pub(crate) fn create(folder: &Path, rows: Vec<Vec<u8>>) -> Result<(), RecordingE
         .try_for_each(|(name, rows)| write_whole(&folder.join(name), |file| file.write_all(&rows)))
 }
 
+/// For [`Manifest::row_counts`]. A table that cannot be read has no count, and the run ends all the same.
+pub(crate) fn row_counts(folder: &Path) -> BTreeMap<String, u64> {
+    let mut counts = BTreeMap::new();
+    for name in ["changes.csv", LOSSES] {
+        if let Ok(table) = csv::Reader::from_path(folder.join(name)) {
+            counts.insert(name.into(), table.into_byte_records().map_while(Result::ok).count() as u64);
+        }
+    }
+    counts
+}
+
 /// Recordings of Ecotone 0.1 have no table of losses.
 pub(crate) fn add_losses_if_absent(folder: &Path) -> Result<(), RecordingError> {
     let path = folder.join(LOSSES);

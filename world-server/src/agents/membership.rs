@@ -4,7 +4,8 @@ use std::{cell::OnceCell, hash::BuildHasher, sync::Arc, time::Instant};
 
 use ecotone_contract::{AgentId, MindFile, SpeciesId};
 use ecotone_proto::{
-    PROTOCOL_VERSION, check_version,
+    PROTOCOL_VERSION,
+    internal::check_version,
     v1::{self, play_response},
 };
 use ecotone_recording::internal::{Entry, KnownMind, Process};
@@ -13,13 +14,14 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use tonic::Status;
 
 use super::{AgentCoordinator, status::milliseconds};
-use crate::{live_world::MindIdentity, 
+use crate::{
     ClientId,
     agents::{
         allocator::{ClientIdentity, PopulationLookup, UNASSIGNED},
         client::{AgentClient, AgentOutbox, PerceptFormat},
     },
     hello::{MAX_CLIENTS, check_key, printable_name},
+    live_world::MindIdentity,
     tokens::Token,
 };
 

@@ -69,7 +69,11 @@ impl AgentCoordinator {
             let agents: Vec<_> = own.map(|one| one.id).collect();
             let is_inherited = self.allocator.claim_kind(id, species) != Some(ClaimKind::Count);
             for &agent in &agents {
-                self.world.losses.note_lost_mind(agent, species, LostMind { identity: identity.clone(), is_inherited });
+                self.world.losses.note_lost_mind(
+                    agent,
+                    species,
+                    LostMind { identity: identity.clone(), is_inherited },
+                );
             }
             if self.deadline.is_none() && !agents.is_empty() {
                 let loss = Some(ClientLoss {
@@ -79,7 +83,7 @@ impl AgentCoordinator {
                 });
                 self.missing_minds.push(MissingMind {
                     species,
-identity: identity.clone(),
+                    identity: identity.clone(),
                     processes: 1,
                     last_client: self.last_client,
                     loss,
@@ -93,9 +97,13 @@ identity: identity.clone(),
         let Some(client) = self.clients.get(&id) else { return };
         for missing in &self.missing_minds {
             let species = usize::from(missing.species);
-            if self.allocator.claim_kind(id, missing.species).is_some() && !missing.accepts_newcomer(&client.minds[species]) {
+            if self.allocator.claim_kind(id, missing.species).is_some()
+                && !missing.accepts_newcomer(&client.minds[species])
+            {
                 let name = &self.run.world.species[species].name;
-                tracing::warn!("client {id} has another mind for `{name}` than the run had, so the world waits on");
+                tracing::warn!(
+                    "client {id} has another mind for `{name}` than the run had, so the world waits on"
+                );
             }
         }
     }

@@ -18,7 +18,8 @@ use std::{
 };
 
 use ecotone_proto::{
-    PROTOCOL_VERSION, check_version,
+    PROTOCOL_VERSION,
+    internal::check_version,
     v1::{self, drive_request::Message},
 };
 use ecotone_recording::internal::Entry;

@@ -16,12 +16,12 @@ use ecotone_telemetry::Tracer;
 use ecotone_world::{Control, Handle, Question, World, WorldError, internal::Order};
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::{losses::LostMind, mind_identity::MindIdentity};
 pub use self::losses::lost_time;
 use self::{
     losses::LossCounter,
     spans::{TracedPercept, WorldSpans},
 };
+pub(crate) use self::{losses::LostMind, mind_identity::MindIdentity};
 use crate::{LOCAL, Options, ServerError, avatars::RenderPool};
 
 /// A world, its own minds, and whatever records and traces it. Turn it with [`LiveWorld::advance`], or hand it to a

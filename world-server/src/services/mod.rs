@@ -9,7 +9,7 @@ mod viewer;
 use std::sync::Arc;
 
 use actix::{Addr, Arbiter, ArbiterHandle, Recipient};
-use ecotone_proto::check_version;
+use ecotone_proto::internal::check_version;
 use futures_util::{Stream, StreamExt, TryStreamExt, stream::BoxStream};
 use tonic::{Code, Request, Response, Status};
 

@@ -34,7 +34,7 @@ impl Trust {
         let refuse = |why: &dyn fmt::Display| {
             BridgeError::BadSetting(format!("cannot read the certificate {}: {why}", path.display()))
         };
-        let text = ecotone_proto::read_pem(path, "CERTIFICATE").map_err(|why| refuse(&why))?;
+        let text = ecotone_proto::internal::read_pem(path, "CERTIFICATE").map_err(|why| refuse(&why))?;
         let certificates: Result<_, _> = CertificateDer::pem_slice_iter(text.as_bytes()).collect();
         certificates.map(Self::Only).map_err(|why| refuse(&why))
     }

@@ -80,8 +80,8 @@ pub(super) fn resimulate(
     let shared = resimulated.clone();
     let inspecting = resimulated.clone();
     let minds =
-        Minds::built_in().explaining([agent]).inspected(move |state| lock(&inspecting).state = Some(state));
-    let minds = minds.overheard(move |percept, deliberation| {
+        Minds::built_in().explaining([agent]).on_state(move |state| lock(&inspecting).state = Some(state));
+    let minds = minds.on_deliberation(move |percept, deliberation| {
         let mut resimulated = lock(&shared);
         if resimulated.deliberated_at_tick != percept.tick {
             resimulated.deliberated_at_tick = percept.tick;

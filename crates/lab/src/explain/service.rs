@@ -4,7 +4,7 @@ use std::{path::PathBuf, sync::mpsc, thread};
 
 use ecotone_contract::AgentId;
 use ecotone_proto::{
-    check_version,
+    internal::check_version,
     v1::{self, explain_service_server::ExplainService},
 };
 use ecotone_recording::{Recording, RecordingError};

@@ -30,5 +30,5 @@ pub struct ContinuedRun {
 
 /// Minds to follow a playback with. They log nothing, since the real ones have done so.
 fn silent_minds() -> Minds {
-    Minds::built_in().overheard(|_, _| ())
+    Minds::built_in().on_deliberation(|_, _| ())
 }

@@ -40,7 +40,7 @@ impl JobRun {
     pub fn build(job: &Job, base: &Scenario) -> Result<Self, LabError> {
         let crash = Arc::<Mutex<Option<(AgentId, String)>>>::default();
         let shared_crash = crash.clone();
-        let minds = Minds::built_in().witnessed(move |percept, text| {
+        let minds = Minds::built_in().on_crash(move |percept, text| {
             let mut crash = lock(&shared_crash);
             if crash.as_ref().is_none_or(|(agent, _)| percept.agent < *agent) {
                 *crash = Some((percept.agent, format!("at tick {}: {text}", percept.tick)));
