@@ -113,7 +113,8 @@ def test_a_host_that_is_cut_off_gets_foxes_back_with_its_link(cluster: Cluster, 
 
 def test_foxes_behind_200_ms_of_delay_still_catch_rabbits(network: Network) -> None:
     # With no hawks, no tick before it joins and no giving up on it, whatever is eaten is the far host's doing.
-    world = World(network.add_host(), "--set=species.hawk.count=0", "--wait-for=1", "--patience=120", "--pace=2")
+    timing = ("--wait-for=1", "--deadline=100", "--patience=120", "--pace=2")
+    world = World(network.add_host(), "--set=species.hawk.count=0", *timing)
     far = network.add_host()
     proxy = far.start(sys.executable, ROOT / "tests/harness/delay_proxy.py", world.address, 100)
     host = world.join(far, "far", "--species=fox", "--server", proxy.first_json()["listening"])
