@@ -59,8 +59,19 @@ pub(super) fn make_room(
     reserve(kernel, species, animals, more)
 }
 
+/// Makes room for so many animals, and for their first young. Memory costs nothing until it is touched.
+pub(super) fn reserve_at_start(
+    kernel: &mut Kernel,
+    species: &Species,
+    animals: &mut Animals,
+    count: usize,
+) -> Result<(), WorldError> {
+    let young = if species.is_boid() { 0 } else { count / 4 };
+    reserve(kernel, species, animals, count + young)
+}
+
 /// Grows every column by so many rows.
-pub(super) fn reserve(
+fn reserve(
     kernel: &mut Kernel,
     species: &Species,
     animals: &mut Animals,

@@ -121,7 +121,7 @@ impl Ecology {
         for kind in 0..ecology.species.len() {
             let species = &ecology.species[kind];
             let animals = &mut ecology.animals[kind];
-            memory::reserve(kernel, species, animals, species.count as usize)?;
+            memory::reserve_at_start(kernel, species, animals, species.count as usize)?;
             let add =
                 |kernel: &mut Kernel, founder| add_animal(kernel, kind, animals, founder, Control::default());
             founders::place(species, kernel, &land.terrain, add)
@@ -164,7 +164,7 @@ impl Ecology {
         let animals = &mut self.animals[kind];
         *animals = Animals::default();
         kernel.clear_kind(kind);
-        memory::reserve(kernel, &self.species[kind], animals, saved.len())?;
+        memory::reserve_at_start(kernel, &self.species[kind], animals, saved.len())?;
         for (animal, schedule) in saved {
             kernel.add_agent(kind, animal.borrowed().as_neighbour(), schedule);
             animals.push(animal);

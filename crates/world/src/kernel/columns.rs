@@ -17,11 +17,13 @@ pub(crate) trait Columns: Send {
     fn reorder(&mut self, order: &[u32]);
 }
 
-/// Keeps the items that `order` lists, in that order. The column keeps its capacity, so births need no new memory.
+/// Keeps the items that `order` lists, in that order. They are copied back, since columns that moved at every
+/// compaction would leave the heap full of holes.
 pub(crate) fn reorder<T: Copy + Send + Sync>(column: &mut Vec<T>, order: &[u32]) {
-    let mut kept = Vec::with_capacity(column.capacity());
-    order.par_iter().with_min_len(MIN_BATCH).map(|&index| column[index as usize]).collect_into_vec(&mut kept);
-    *column = kept;
+    let kept: Vec<T> =
+        order.par_iter().with_min_len(MIN_BATCH).map(|&index| column[index as usize]).collect();
+    column.clear();
+    column.extend_from_slice(&kept);
 }
 
 /// Declares a row, and from its fields: a table with one column for each, a chunk of that table, and references to
