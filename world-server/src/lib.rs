@@ -29,7 +29,7 @@ mod avatars;
 mod connection_actor;
 mod error;
 mod health;
-mod hello;
+mod join_limits;
 mod listener;
 mod live_world;
 mod metrics;
@@ -62,4 +62,4 @@ pub mod internal {
 /// A client's id, counted from 1.
 type ClientId = u32;
 /// The id that stands for the server's own minds.
-const LOCAL: ClientId = ecotone_recording::internal::OWN_MINDS;
+const OWN_MINDS: ClientId = ecotone_recording::internal::OWN_MINDS;

@@ -8,7 +8,7 @@ use ecotone_recording::{Playback, Recording, RecordingError};
 use tokio::sync::oneshot;
 
 use crate::{
-    LOCAL, ServerError,
+    OWN_MINDS, ServerError,
     pace::{Pacer, WaitUntil},
     run_info::RunInfo,
     viewers::{SnapshotPublisher, WorldRequest, WorldView},
@@ -168,7 +168,7 @@ impl PlaybackActor {
         for specimen in (0..self.run.world.species.len()).flat_map(|species| world.specimens(species as u8)) {
             let client = Some(specimen.control.controller)
                 .filter(|client| client_table.processes.contains_key(client));
-            *counts.entry(client.unwrap_or(LOCAL)).or_default() += 1;
+            *counts.entry(client.unwrap_or(OWN_MINDS)).or_default() += 1;
         }
         let clients = client_table.processes.iter().map(|(&id, process)| v1::ClientStatus {
             id,
@@ -181,7 +181,7 @@ impl PlaybackActor {
             moment: Some(self.run.moment(self.tick())),
             world: self.run.world.name.clone(),
             agents: counts.values().sum(),
-            server_agents: counts.get(&LOCAL).copied().unwrap_or_default(),
+            server_agents: counts.get(&OWN_MINDS).copied().unwrap_or_default(),
             missed_deadlines: client_table.missed_deadlines,
             clients: clients.collect(),
             ..Default::default()

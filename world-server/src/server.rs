@@ -28,7 +28,7 @@ use crate::{
     avatars::RenderPool,
     error::broken,
     health::HealthStatus,
-    hello::MAX_CLIENTS,
+    join_limits::MAX_CLIENTS,
     listener::{ConnectionLimits, ConnectionTable},
     metrics::Metrics,
     playback_actor::PlaybackActor,

@@ -49,7 +49,7 @@ pub struct Manifest {
     /// The animals, in the scenario's order.
     pub species: Vec<SpeciesEntry>,
     /// Its causes of death, and the needs that its log keeps. A recording that states none is of animals.
-    #[serde(default = "ecotone_world::internal::schema")]
+    #[serde(default = "crate::format::unstated_schema")]
     #[doc(hidden)]
     pub schema: Schema,
     /// How it is recorded.

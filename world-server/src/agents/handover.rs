@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::AgentCoordinator;
 use crate::{
-    ClientId, LOCAL,
+    ClientId, OWN_MINDS,
     agents::{
         allocator::{AgentSummary, UNASSIGNED},
         client::is_within_limits,
@@ -235,7 +235,7 @@ impl AgentCoordinator {
                     self.world.take_over(agent, species, memory);
                 }
                 // If the new client has gone since the share-out, its leaving has scheduled another share-out.
-                to = Control::new(LOCAL, 0);
+                to = Control::new(OWN_MINDS, 0);
             }
             controls.insert(agent, to);
             moves.push((agent, species, to.controller, memory));

@@ -20,7 +20,7 @@ use crate::{
         allocator::{ClientIdentity, PopulationLookup, UNASSIGNED},
         client::{AgentClient, AgentOutbox, PerceptFormat},
     },
-    hello::{MAX_CLIENTS, check_key, printable_name},
+    join_limits::{MAX_CLIENTS, check_key, printable_name},
     live_world::MindIdentity,
     tokens::Token,
 };

@@ -8,7 +8,7 @@ use ecotone_recording::OutsideMind;
 
 use super::AgentCoordinator;
 use crate::{
-    ClientId, LOCAL, ServerError,
+    ClientId, OWN_MINDS, ServerError,
     agents::{allocator::ClaimKind, client::AgentClient},
     live_world::{LostMind, MindIdentity},
     pace::WaitUntil,
@@ -42,7 +42,7 @@ impl MissingMind {
                 species,
                 identity: MindIdentity::known(&mind.name),
                 processes: mind.processes,
-                last_client: LOCAL,
+                last_client: OWN_MINDS,
                 loss: None,
             })
         };

@@ -29,7 +29,7 @@ use tonic::Status;
 pub(crate) use self::{client::AgentOutbox, membership::JoiningAgentClient};
 use self::{handover::Handovers, missing_minds::MissingMind};
 use crate::{
-    ClientId, Finished, LOCAL, LiveWorld, Options, ServerError,
+    ClientId, Finished, LiveWorld, OWN_MINDS, Options, ServerError,
     agents::{
         allocator::AgentAllocator,
         barrier::{BarrierState, TickBarrier},
@@ -76,7 +76,7 @@ impl AgentCoordinator {
             barrier: TickBarrier::new(options.deadline),
             handovers: Handovers::default(),
             clients: BTreeMap::new(),
-            last_client: LOCAL,
+            last_client: OWN_MINDS,
             world,
             run,
         }

@@ -31,7 +31,7 @@ use self::{client::AvatarClient, orders::OrderExecutor, shots::SceneCache};
 pub(crate) use self::{outbox::AvatarOutbox, render_pool::RenderPool, shots::RenderJob};
 use crate::{
     ClientId, LiveWorld, Token,
-    hello::{MAX_CLIENTS, check_key, printable_name},
+    join_limits::{MAX_CLIENTS, check_key, printable_name},
     pace::WaitUntil,
     run_info::RunInfo,
 };

@@ -22,7 +22,7 @@ use self::{
     spans::{TracedPercept, WorldSpans},
 };
 pub(crate) use self::{losses::LostMind, mind_identity::MindIdentity};
-use crate::{LOCAL, Options, ServerError, avatars::RenderPool};
+use crate::{OWN_MINDS, Options, ServerError, avatars::RenderPool};
 
 /// A world, its own minds, and whatever records and traces it. Turn it with [`LiveWorld::advance`], or hand it to a
 /// [`Server`](crate::Server).
@@ -113,7 +113,7 @@ impl LiveWorld {
             Recorder::create(folder, &self.world, &*self.host, plan, origin, &self.awaited_minds)?;
         let restored_memories = self.restored_memories.iter();
         let mut moves: Vec<_> = restored_memories
-            .map(|(&agent, (species, memory))| (agent, *species, LOCAL, Some(memory.clone())))
+            .map(|(&agent, (species, memory))| (agent, *species, OWN_MINDS, Some(memory.clone())))
             .collect();
         moves.sort_unstable_by_key(|&(agent, ..)| agent);
         recorder.note(Entry::Moved(moves));
@@ -325,8 +325,8 @@ impl LiveWorld {
     pub fn reclaiming(mut self, memories: Vec<Memory>) -> Self {
         let mut moves = Vec::new();
         self.assign(|agent, species, before| {
-            if before.controller != LOCAL {
-                moves.push((agent, species, LOCAL, None));
+            if before.controller != OWN_MINDS {
+                moves.push((agent, species, OWN_MINDS, None));
             }
             Control::default()
         });

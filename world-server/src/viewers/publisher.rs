@@ -78,7 +78,7 @@ impl SnapshotPublisher {
         self.interval.is_some()
     }
 
-    /// `is_pressed` means that the world did not have to wait for this tick to be due.
+    /// `is_at_full_speed` means that the world did not have to wait for this tick to be due.
     pub fn after_step(&mut self, world: &World, is_at_full_speed: bool) -> Result<(), WorldError> {
         self.is_at_full_speed = is_at_full_speed;
         self.is_stale = true;

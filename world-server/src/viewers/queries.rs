@@ -9,7 +9,7 @@ use ecotone_world::{
 use tonic::Status;
 
 use super::RunStatistics;
-use crate::{ClientId, LOCAL};
+use crate::{ClientId, OWN_MINDS};
 
 const MAX_SHAPES: usize = 8192;
 
@@ -43,7 +43,7 @@ impl WorldView<'_> {
             ..
         } = details.ok_or_else(|| Status::not_found(format!("no living animal has the id {agent}")))?;
         let [mother, father] = self.statistics.parents.get(&agent).copied().unwrap_or_default();
-        let name = Some(status.controller).filter(|&client| client != LOCAL).and_then(self.name_of);
+        let name = Some(status.controller).filter(|&client| client != OWN_MINDS).and_then(self.name_of);
         let own_mind = || self.world.scenario().mind_of(figure.species).unwrap_or_default().into();
         Ok(v1::InspectResponse {
             moment: Some(self.moment.clone()),
@@ -67,7 +67,7 @@ impl WorldView<'_> {
             action: status.action.map(v1::ActionKind::from).unwrap_or_default().into(),
             target: target.unwrap_or_default().0,
             route: route.into_iter().map(Into::into).collect(),
-            controller: if name.is_some() { status.controller } else { LOCAL },
+            controller: if name.is_some() { status.controller } else { OWN_MINDS },
             controller_name: name.unwrap_or_else(own_mind),
             founder: self.world.scenario().is_founder(agent),
             arrived: has_arrived,

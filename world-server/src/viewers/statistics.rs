@@ -79,7 +79,7 @@ impl RunStatistics {
         Ok(statistics)
     }
 
-    /// Measuring takes at most 1/`time_parts` of the world's time, so only some samples have traits and flocks.
+    /// Measuring takes at most 1/`time_divisor` of the world's time, so only some samples have traits and flocks.
     pub(super) fn after_step(&mut self, world: &World, time_divisor: u32) -> Result<(), WorldError> {
         if !self.is_whole {
             self.parents

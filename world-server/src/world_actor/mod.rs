@@ -11,7 +11,7 @@ use tokio::sync::oneshot;
 use tonic::Status;
 
 pub(crate) use self::tick_loop::TickLoop;
-use self::tick_loop::Yield;
+use self::tick_loop::YieldReason;
 use crate::{
     ClientId, LiveWorld, ServerError,
     agents::JoiningAgentClient,
@@ -40,13 +40,13 @@ impl WorldActor {
             context.cancel_future(timer);
         }
         match tick_loop.run_slice() {
-            Ok(Yield::UntilMessage) => {}
-            Ok(Yield::Until(time)) => {
+            Ok(YieldReason::UntilMessage) => {}
+            Ok(YieldReason::Until(time)) => {
                 self.timer =
                     Some(context.run_later(time.saturating_duration_since(Instant::now()), Self::post_wake));
             }
-            Ok(Yield::SliceSpent) => self.post_wake(context),
-            Ok(Yield::RunOver) => self.end(Ok(()), context),
+            Ok(YieldReason::SliceSpent) => self.post_wake(context),
+            Ok(YieldReason::RunOver) => self.end(Ok(()), context),
             Err(error) => self.end(Err(error), context),
         }
     }

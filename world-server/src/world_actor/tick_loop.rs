@@ -63,14 +63,14 @@ pub(crate) struct TickLoop {
 }
 
 /// Why the loop has handed control back to the actor.
-pub(super) enum Yield {
+pub(super) enum YieldReason {
     UntilMessage,
     Until(Instant),
     SliceSpent,
     RunOver,
 }
 
-impl From<WaitUntil> for Yield {
+impl From<WaitUntil> for YieldReason {
     fn from(WaitUntil(until): WaitUntil) -> Self {
         until.map_or(Self::UntilMessage, Self::Until)
     }
@@ -121,10 +121,10 @@ impl TickLoop {
     }
 
     /// Runs as many ticks as possible without blocking.
-    pub(super) fn run_slice(&mut self) -> Result<Yield, ServerError> {
+    pub(super) fn run_slice(&mut self) -> Result<YieldReason, ServerError> {
         let until = match self.run_ticks()? {
-            Yield::UntilMessage => None,
-            Yield::Until(time) => Some(time),
+            YieldReason::UntilMessage => None,
+            YieldReason::Until(time) => Some(time),
             going_on => return Ok(going_on),
         };
         if self.pace.paused {
@@ -137,7 +137,7 @@ impl TickLoop {
         Ok(WaitUntil::earliest(until, next_refresh).into())
     }
 
-    fn run_ticks(&mut self) -> Result<Yield, ServerError> {
+    fn run_ticks(&mut self) -> Result<YieldReason, ServerError> {
         let started = Instant::now();
         loop {
             let now = Instant::now();
@@ -164,13 +164,15 @@ impl TickLoop {
                     }
                     self.finish_tick()?;
                 }
-                _ if self.stopping.is_some() => return Ok(Yield::RunOver),
-                TickState::AwaitingClients if self.clients_wanted() > 0 => return Ok(Yield::UntilMessage),
+                _ if self.stopping.is_some() => return Ok(YieldReason::RunOver),
+                TickState::AwaitingClients if self.clients_wanted() > 0 => {
+                    return Ok(YieldReason::UntilMessage);
+                }
                 TickState::AwaitingClients => self.state = TickState::BetweenTicks,
                 _ if self.options.ticks.is_some_and(|last| self.agents.world.tick() >= last) => {
-                    return Ok(Yield::RunOver);
+                    return Ok(YieldReason::RunOver);
                 }
-                TickState::BetweenTicks if now - started > TIME_SLICE => return Ok(Yield::SliceSpent),
+                TickState::BetweenTicks if now - started > TIME_SLICE => return Ok(YieldReason::SliceSpent),
                 TickState::AwaitingTurns if self.agents.has_missing_minds() => {
                     self.state = TickState::BetweenTicks
                 }

@@ -1,6 +1,6 @@
 //! Phrases that explanations share. What a mind or a client wrote is quoted, so that it cannot pass for ours.
 
-use ecotone_contract::{Action, ActionKind, Vector, internal::Schema};
+use ecotone_contract::{Action, ActionKind, Argument, Vector, internal::Schema};
 use ecotone_proto::v1;
 pub(super) use ecotone_world::internal::verdict::wording::{TimeFormat, count, outcome};
 
@@ -27,8 +27,8 @@ pub(super) fn place(point: impl Into<Vector>) -> String {
 
 pub(super) fn action(Action { kind, point, target, .. }: Action) -> String {
     match kind {
-        ActionKind::Hunt | ActionKind::Court => format!("{} agent {target}", kind.name()),
-        ActionKind::Rest | ActionKind::Flock | ActionKind::Unknown => kind.name().into(),
+        _ if kind.argument() == Argument::Target => format!("{} agent {target}", kind.name()),
+        _ if kind.argument() == Argument::None => kind.name().into(),
         ActionKind::Walk => format!("walk in the direction {}", place(point)),
         ActionKind::Flee => format!("flee from {}", place(point)),
         ActionKind::GoTo => format!("go to {}", place(point)),

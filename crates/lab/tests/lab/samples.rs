@@ -101,3 +101,12 @@ fn a_released_life_file_holds_the_turns_that_its_recording_gives_today() {
     assert!(released.turns.len() > 5);
     assert_eq!(ecotone_lab::life_file(&recording, AgentId(11)).unwrap().turns, released.turns);
 }
+
+/// A sweep names its scenario by this text. So a new setting must be left out of it unless it is given, or else released
+/// sweeps could not be continued.
+#[test]
+fn a_released_sweeps_scenario_is_still_written_as_it_was() {
+    let path = sample(1).with_file_name("sweep-1/scenarios/672cf8918b5e75cb/scenario.toml");
+    let scenario = ecotone_world::Scenario::load(path.to_str().unwrap(), &[]).unwrap();
+    assert_eq!(scenario.resolved().unwrap(), std::fs::read_to_string(path).unwrap());
+}

@@ -14,7 +14,7 @@ use self::codec::{put, take};
 pub(crate) use self::{
     codec::Malformed,
     frames::{FileKind, Frames, damaged, write_frame},
-    v1::{put_answer, put_choice, put_percept, read_answers, read_percepts},
+    v1::{put_answer, put_choice, put_percept, read_answers, read_percepts, unstated_schema},
 };
 use crate::{
     checkpoint::Checkpoint,

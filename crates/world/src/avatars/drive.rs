@@ -5,7 +5,7 @@ use ecotone_contract::Vector;
 use super::{
     Arrival, Avatar,
     avatar::within_a_turn,
-    plan::{Ending, Route},
+    plan::{Route, RouteEnd},
     traffic::Surroundings,
 };
 use crate::{area::Area, kernel::Clock, scenario::avatars::Movement};
@@ -101,7 +101,7 @@ pub(super) fn drive(avatar: &mut Avatar, around: &Surroundings, clock: Clock) ->
     let gain = movement.acceleration * clock.seconds;
     // The speed from which it can just stop in time, if it loses `gain` at each tick.
     let safe = (gain * gain / 4.0 + 2.0 * movement.acceleration * way_left).sqrt() - gain / 2.0;
-    let safe = if route.ending == Ending::Onward { f32::MAX } else { safe.max(gain) };
+    let safe = if route.ending == RouteEnd::Onward { f32::MAX } else { safe.max(gain) };
     avatar.speed = (avatar.speed + gain).min(safe).min(movement.speed);
 
     let (mut there, corners_left) = route.follow(here, avatar.speed * clock.seconds);
@@ -143,9 +143,9 @@ pub(super) fn drive(avatar: &mut Avatar, around: &Surroundings, clock: Clock) ->
             within_a_turn(if error.abs() <= most { bearing } else { avatar.heading + most.copysign(error) });
     }
     match (route.corners.is_empty(), route.ending) {
-        (true, Ending::Target) => Some(Arrival::Target),
-        (true, Ending::Nearest) => Some(Arrival::Nearest),
-        (true, Ending::Onward) => {
+        (true, RouteEnd::Target) => Some(Arrival::Target),
+        (true, RouteEnd::Nearest) => Some(Arrival::Nearest),
+        (true, RouteEnd::Onward) => {
             *journey = Journey::new(there, journey.target, clock.tick);
             None
         }

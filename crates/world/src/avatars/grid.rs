@@ -17,13 +17,13 @@ const PADDING: f32 = 0.1;
 /// Of two points that are about as near to a target, the one nearer to the start is taken.
 const START_WEIGHT: f32 = 0.05;
 
-pub(super) struct Grid {
+pub(super) struct RouteGrid {
     corner: Vector,
     pub size: [usize; 2],
     open: TileSet,
 }
 
-impl Grid {
+impl RouteGrid {
     pub fn draw(obstacles: &Obstacles, area: Area, clearance: f32) -> Self {
         let cells = |length: f32| (length / CELL) as usize + 1;
         let size = [cells(area.high.x - area.low.x), cells(area.high.z - area.low.z)];

@@ -12,14 +12,14 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use ecotone_contract::{Vector, internal::AvatarFigure};
 
-use self::traffic::{Body, Surroundings, Traffic};
+use self::traffic::{MovingAvatar, Surroundings, Traffic};
 pub use self::{
     avatar::{Avatar, Camera},
     orders::{Adjustment, Creation, Order},
 };
 pub(crate) use self::{
     drive::Journey,
-    plan::{Ending, Route},
+    plan::{Route, RouteEnd},
 };
 use crate::{
     kernel::Clock,
@@ -133,7 +133,12 @@ impl Avatars {
         let movement = |avatar: &Avatar| self.catalogue.avatars[usize::from(avatar.kind)].movement.as_ref();
         let bodies = self.by_name.values().enumerate().filter_map(|(number, avatar)| {
             let target = avatar.journey.as_ref().map(|journey| journey.target);
-            Some(Body { number, place: avatar.position.flat(), target, radius: movement(avatar)?.radius })
+            Some(MovingAvatar {
+                number,
+                place: avatar.position.flat(),
+                target,
+                radius: movement(avatar)?.radius,
+            })
         });
         let traffic = &Traffic::new(bodies.collect());
         for (number, (name, avatar)) in self.by_name.iter_mut().enumerate() {

@@ -3,7 +3,7 @@
 
 use ecotone_contract::Vector;
 
-use super::grid::{CELL, Grid};
+use super::grid::{CELL, RouteGrid};
 use crate::{area::Area, land::placed_map::Obstacles};
 
 /// A further target is approached in stages of this length.
@@ -15,16 +15,16 @@ const MARGINS: [f32; 3] = [16.0, 64.0, 256.0];
 pub(crate) struct Route {
     /// The next is the last.
     pub corners: Vec<Vector>,
-    pub ending: Ending,
+    pub ending: RouteEnd,
 }
 
 /// What lies at the end of a route.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Ending {
+pub(crate) enum RouteEnd {
     Target,
     /// The nearest point to the target that can be reached.
     Nearest,
-    /// The end of a stage.
+    /// The planning horizon: another route follows.
     Onward,
 }
 
@@ -34,9 +34,9 @@ pub(super) fn plan(obstacles: &Obstacles, from: Vector, target: Vector, clearanc
     let within = obstacles.bounds.confine(target);
     let distance = from.ground_distance(within);
     let (goal, ending) = if distance > HORIZON {
-        (from + (within - from) * (HORIZON / distance), Ending::Onward)
+        (from + (within - from) * (HORIZON / distance), RouteEnd::Onward)
     } else {
-        (within, if within == target.flat() { Ending::Target } else { Ending::Nearest })
+        (within, if within == target.flat() { RouteEnd::Target } else { RouteEnd::Nearest })
     };
     // One that was made inside an obstacle can at least stay there.
     if distance == 0.0 || obstacles.is_clear(from, goal, clearance) {
@@ -45,7 +45,7 @@ pub(super) fn plan(obstacles: &Obstacles, from: Vector, target: Vector, clearanc
     let mut path = Vec::new();
     let mut cells = 0;
     for margin in MARGINS {
-        let grid = Grid::draw(obstacles, Area::at(from).with(goal).widened(margin), clearance);
+        let grid = RouteGrid::draw(obstacles, Area::at(from).with(goal).widened(margin), clearance);
         cells += grid.size[0] * grid.size[1];
         let Some((found, is_final)) = grid.search(from, goal) else { continue };
         path = found;
@@ -61,9 +61,9 @@ pub(super) fn plan(obstacles: &Obstacles, from: Vector, target: Vector, clearanc
     }
     let gains = path.last().is_some_and(|last| last.ground_distance(within) < distance - 1.0);
     let ending = match ending {
-        Ending::Target if arrives => Ending::Target,
-        Ending::Onward if gains => Ending::Onward,
-        _ => Ending::Nearest,
+        RouteEnd::Target if arrives => RouteEnd::Target,
+        RouteEnd::Onward if gains => RouteEnd::Onward,
+        _ => RouteEnd::Nearest,
     };
     (Route { corners: taut(obstacles, from, &path, clearance), ending }, cells)
 }

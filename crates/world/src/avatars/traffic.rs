@@ -12,7 +12,7 @@ use crate::{
 
 /// An avatar that can move, as others see it.
 #[derive(Clone, Copy)]
-pub(super) struct Body {
+pub(super) struct MovingAvatar {
     /// Its place among the avatars.
     pub number: usize,
     pub place: Vector,
@@ -22,12 +22,12 @@ pub(super) struct Body {
 
 /// The bodies, from west to east.
 pub(super) struct Traffic {
-    bodies: Vec<Body>,
+    bodies: Vec<MovingAvatar>,
     widest: f32,
 }
 
 impl Traffic {
-    pub fn new(mut bodies: Vec<Body>) -> Self {
+    pub fn new(mut bodies: Vec<MovingAvatar>) -> Self {
         bodies.sort_by(|one, other| one.place.x.total_cmp(&other.place.x));
         Self { widest: bodies.iter().map(|body| body.radius).fold(0.0, f32::max), bodies }
     }
@@ -62,7 +62,12 @@ impl Surroundings<'_> {
     }
 
     /// Each with the room that it is to be left.
-    fn in_the_way(&self, from: Vector, to: Vector, target: Vector) -> impl Iterator<Item = (&Body, Shape)> {
+    fn in_the_way(
+        &self,
+        from: Vector,
+        to: Vector,
+        target: Vector,
+    ) -> impl Iterator<Item = (&MovingAvatar, Shape)> {
         let bodies = &self.traffic.bodies;
         let reach = self.traffic.widest + self.movement.radius;
         let first = bodies.partition_point(|body| body.place.x < from.x.min(to.x) - reach);

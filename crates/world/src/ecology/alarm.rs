@@ -11,7 +11,7 @@ pub(super) fn wake_threatened_prey(species: &[Species], kernel: &mut Kernel) {
     let mut batches = Vec::new();
     for hunter in species.iter().filter(|hunter| !hunter.is_boid()) {
         for link in &hunter.prey_links {
-            let search = Search {
+            let search = ThreatSearch {
                 link,
                 hunters: &kernel.neighbours[hunter.id],
                 prey: &kernel.neighbours[link.species],
@@ -39,7 +39,7 @@ pub(super) fn wake_threatened_prey(species: &[Species], kernel: &mut Kernel) {
 
 /// For the prey of one species that is startled by one species of hunter. Both ways of searching find the same.
 #[derive(Clone, Copy)]
-struct Search<'a> {
+struct ThreatSearch<'a> {
     link: &'a FoodLink,
     hunters: &'a NeighbourIndex,
     prey: &'a NeighbourIndex,
@@ -47,7 +47,7 @@ struct Search<'a> {
     tick: u32,
 }
 
-impl Search<'_> {
+impl ThreatSearch<'_> {
     /// Hunters are usually few, so it is they that look round.
     fn round_hunters(&self, hunters: &[Neighbour]) -> Vec<usize> {
         let mut startled = Vec::new();

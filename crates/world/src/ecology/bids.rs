@@ -14,11 +14,11 @@ use crate::{
 pub(super) struct Bid {
     pub id: AgentId,
     pub bidder: Slot,
-    pub claim: Claim,
+    pub bid_for: BidFor,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Claim {
+pub(super) enum BidFor {
     Plant(Tile),
     Burrow(Tile),
     Pounce { prey: Slot, odds: f32 },
@@ -30,23 +30,23 @@ impl Ecology {
         kernel.order_bids(&mut bids, |bid| bid.id);
         // Nobody leaves a burrow while bids are settled, and counting a heap at its mouth for each would be slow.
         let mut full_burrows = FxHashSet::default();
-        for Bid { bidder, claim, .. } in bids {
+        for Bid { bidder, bid_for, .. } in bids {
             // An earlier bid may have eaten it, or mated with it.
             if !self.animal(bidder).body.alive || self.animal(bidder).task.is_none() {
                 continue;
             }
-            let ending = match claim {
-                Claim::Plant(tile) => Some(self.graze(land, bidder, tile)),
-                Claim::Burrow(tile) if full_burrows.contains(&tile) || self.is_full(kernel, tile) => {
+            let ending = match bid_for {
+                BidFor::Plant(tile) => Some(self.graze(land, bidder, tile)),
+                BidFor::Burrow(tile) if full_burrows.contains(&tile) || self.is_full(kernel, tile) => {
                     full_burrows.insert(tile);
                     Some(Status::Full)
                 }
-                Claim::Burrow(_) => {
+                BidFor::Burrow(_) => {
                     self.animals[bidder.kind].body[bidder.index].flags.set(Flags::HIDDEN, true);
                     None
                 }
-                Claim::Pounce { prey, odds } => self.pounce(kernel, land, bidder, prey, odds),
-                Claim::Mate(other) => Some(self.mate(kernel, land, bidder, other)),
+                BidFor::Pounce { prey, odds } => self.pounce(kernel, land, bidder, prey, odds),
+                BidFor::Mate(other) => Some(self.mate(kernel, land, bidder, other)),
             };
             if let Some(status) = ending {
                 self.end_action(kernel, land, bidder, status);

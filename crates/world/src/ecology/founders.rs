@@ -6,7 +6,7 @@ use ecotone_contract::{AgentId, Flags, Stream, Vector};
 
 use super::{Animal, Genome, Species, life::schedule_life};
 use crate::{
-    kernel::{Kernel, Purpose},
+    kernel::{Kernel, StreamPurpose},
     land::terrain::{Landmark, Terrain, Tile, TileSet},
     scenario::SettingError,
 };
@@ -25,7 +25,7 @@ pub(super) fn place(
     let tiles = TileSampler::new(pasture.unwrap_or(&terrain.open));
     for number in 0..species.count {
         // Keyed by species and number, so that changing one count leaves the other species where they were.
-        let random = kernel.streams.stream(number.into(), species.id as u32, Purpose::Founder);
+        let random = kernel.streams.stream(number.into(), species.id as u32, StreamPurpose::Founder);
         let founder = Founder { species, terrain, id: kernel.new_id(), number, random };
         add(kernel, if species.is_boid() { founder.boid() } else { founder.animal(&tiles)? });
     }

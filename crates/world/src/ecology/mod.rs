@@ -12,6 +12,7 @@
 
 mod actions;
 mod alarm;
+mod allocation;
 mod animal;
 mod bids;
 mod birds;
@@ -20,7 +21,6 @@ mod events;
 mod founders;
 mod genes;
 mod life;
-mod memory;
 mod needs;
 mod perception;
 mod schema;
@@ -31,11 +31,11 @@ use ecotone_contract::{Flags, SpeciesInfo};
 
 pub(crate) use self::{
     actions::origin_of,
+    allocation::check_memory,
     animal::{Animal, AnimalRef, Animals, Body, Gait, LifeHistory, Motion, Phase, Pregnancy, Task},
     events::{Accounts, SpeciesTotals},
     genes::{Genome, Trait},
     life::{Territories, adapt, price_of_litter},
-    memory::check_memory,
     needs::NeedLevels,
     species::Species,
 };
@@ -121,7 +121,7 @@ impl Ecology {
         for kind in 0..ecology.species.len() {
             let species = &ecology.species[kind];
             let animals = &mut ecology.animals[kind];
-            memory::reserve_at_start(kernel, species, animals, species.count as usize)?;
+            allocation::reserve_at_start(kernel, species, animals, species.count as usize)?;
             let add =
                 |kernel: &mut Kernel, founder| add_animal(kernel, kind, animals, founder, Control::default());
             founders::place(species, kernel, &land.terrain, add)
@@ -164,7 +164,7 @@ impl Ecology {
         let animals = &mut self.animals[kind];
         *animals = Animals::default();
         kernel.clear_kind(kind);
-        memory::reserve_at_start(kernel, &self.species[kind], animals, saved.len())?;
+        allocation::reserve_at_start(kernel, &self.species[kind], animals, saved.len())?;
         for (animal, schedule) in saved {
             kernel.add_agent(kind, animal.borrowed().as_neighbour(), schedule);
             animals.push(animal);

@@ -4,7 +4,7 @@ use ecotone_contract::{Action, Flags, Percept, Senses, Sighting, SpeciesId, Vect
 
 use super::{AnimalRef, Body, NeedLevels, SharedState, Species, origin_of, species::FoodLink};
 use crate::{
-    kernel::{DecisionSchedule, Found, MailSystem, Neighbour, widening_from},
+    kernel::{DecisionSchedule, MailSystem, Neighbour, SearchHit, widening_from},
     land::terrain::{Landmark, Tile},
 };
 
@@ -80,7 +80,7 @@ impl<'a> LazySenses<'a> {
         species: usize,
         reach: f32,
         wanted: impl Fn(&Neighbour) -> bool,
-    ) -> impl Iterator<Item = (usize, Found)> {
+    ) -> impl Iterator<Item = (usize, SearchHit)> {
         let most = self.species.senses.attention as usize;
         let found = self.state.neighbours[species].nearest_few(self.here, reach, self.tick, most, wanted);
         found.into_iter().map(move |found| (species, found))
@@ -91,9 +91,9 @@ impl<'a> LazySenses<'a> {
     fn nearest_along(
         &self,
         links: &[FoodLink],
-        search: impl Fn(&FoodLink) -> Option<Found>,
+        search: impl Fn(&FoodLink) -> Option<SearchHit>,
     ) -> Option<Sighting> {
-        let mut best: Option<(usize, Found)> = None;
+        let mut best: Option<(usize, SearchHit)> = None;
         for link in links {
             if let Some(found) = search(link)
                 && best.is_none_or(|(_, best)| found.distance < best.distance)
@@ -104,7 +104,7 @@ impl<'a> LazySenses<'a> {
         best.map(|(species, found)| self.sighting(species, found))
     }
 
-    fn sighting(&self, species: usize, Found { distance, index }: Found) -> Sighting {
+    fn sighting(&self, species: usize, SearchHit { distance, index }: SearchHit) -> Sighting {
         let other = &self.state.neighbours[species].members[index];
         let link_in = |links: &'a [FoodLink]| links.iter().find(|link| link.species == species);
         let mut sighting = Sighting::default();
@@ -127,7 +127,7 @@ impl<'a> LazySenses<'a> {
         if self.body.strain == 0.0 { &self.species.prey_links } else { &[] }
     }
 
-    fn scented_male(&self) -> Option<Found> {
+    fn scented_male(&self) -> Option<SearchHit> {
         if !self.body.is(Flags::FEMALE | Flags::READY) {
             return None;
         }

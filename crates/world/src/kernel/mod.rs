@@ -1,12 +1,12 @@
-//! What every kind of agent shares: time, ids, random streams, storage, neighbour search, schedules, mail and contests.
+//! What every kind of agent shares: time, ids, random streams, storage, neighbour search, schedules, mail and the order of bids.
 //!
 //! The kernel does not know what any agent is. A part keeps its agents' own state in [`Columns`], which are in the
 //! same order as the kernel's.
 
 mod answers;
+mod bid_order;
 mod clock;
 mod columns;
-mod contests;
 mod leg;
 mod mail;
 mod neighbours;
@@ -31,10 +31,10 @@ pub(crate) use self::{
     columns::{Columns, columns, reorder},
     leg::Leg,
     mail::{Inbox, MailSystem},
-    neighbours::{Found, Neighbour, NeighbourIndex, SearchSettings, Shortlist, widening, widening_from},
+    neighbours::{Neighbour, NeighbourIndex, SearchHit, SearchSettings, Shortlist, widening, widening_from},
     parallel::map_in_order,
     prefetch::prefetch,
-    random::{Purpose, RandomStreams},
+    random::{RandomStreams, StreamPurpose},
     region_map::RegionMap,
     schedule::DecisionSchedule,
     store::{AgentStore, Chunk, expired, for_each_chunk},

@@ -69,7 +69,7 @@ impl Shortlist {
 
 /// A member that a search has found.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub(crate) struct Found {
+pub(crate) struct SearchHit {
     pub distance: f32,
     pub index: usize,
 }
@@ -195,7 +195,13 @@ impl NeighbourIndex {
 
     /// Shows `visit` each member within `reach`, whether it can be seen or not.
     #[inline(always)]
-    pub fn each_within(&self, point: Vector, reach: f32, tick: u32, visit: impl FnMut(Found, &Neighbour)) {
+    pub fn each_within(
+        &self,
+        point: Vector,
+        reach: f32,
+        tick: u32,
+        visit: impl FnMut(SearchHit, &Neighbour),
+    ) {
         self.each_among(self.everybody(), point, reach, tick, visit);
     }
 
@@ -206,7 +212,7 @@ impl NeighbourIndex {
         point: Vector,
         reach: f32,
         tick: u32,
-        mut visit: impl FnMut(Found, &Neighbour),
+        mut visit: impl FnMut(SearchHit, &Neighbour),
     ) {
         let drift = self.top_speed * (tick - self.built_at) as f32 + 0.01;
         grid.each_near(point, reach, drift, |index| {
@@ -218,7 +224,7 @@ impl NeighbourIndex {
                 place.ground_distance(point)
             };
             if distance <= reach {
-                visit(Found { distance, index }, member);
+                visit(SearchHit { distance, index }, member);
             }
         });
     }
@@ -231,7 +237,7 @@ impl NeighbourIndex {
         tick: u32,
         most: usize,
         wanted: impl Fn(&Neighbour) -> bool,
-    ) -> Vec<Found> {
+    ) -> Vec<SearchHit> {
         let mut all = Vec::new();
         for reach in widening_from(self.everybody().first_reach.unwrap_or(CLOSE_BY), reach) {
             all.clear();
@@ -257,13 +263,13 @@ impl NeighbourIndex {
         reach: f32,
         tick: u32,
         wanted: impl Fn(&Neighbour) -> bool,
-    ) -> Option<Found> {
+    ) -> Option<SearchHit> {
         self.nearest_among(self.everybody(), point, [CLOSE_BY, reach], tick, wanted)
     }
 
     /// The same where there is seldom any, so that looking close by first would be looking twice.
     #[inline(always)]
-    pub fn nearest_rare(&self, point: Vector, reach: f32, tick: u32) -> Option<Found> {
+    pub fn nearest_rare(&self, point: Vector, reach: f32, tick: u32) -> Option<SearchHit> {
         self.nearest_among(self.everybody(), point, [reach, reach], tick, |_| true)
     }
 
@@ -274,7 +280,7 @@ impl NeighbourIndex {
         reach: f32,
         tick: u32,
         wanted: impl Fn(&Neighbour) -> bool,
-    ) -> Option<Found> {
+    ) -> Option<SearchHit> {
         let reaches = [reach / 2.0, reach];
         self.nearest_among(&self.shortlisted, point, reaches, tick, |member| {
             self.settings.shortlist.includes(member) && wanted(member)
@@ -290,7 +296,7 @@ impl NeighbourIndex {
         [first, last]: [f32; 2],
         tick: u32,
         wanted: impl Fn(&Neighbour) -> bool,
-    ) -> Option<Found> {
+    ) -> Option<SearchHit> {
         let mut best = None;
         for reach in widening_from(grid.first_reach.unwrap_or(first), last) {
             self.each_among(grid, point, reach, tick, |found, member| {
@@ -390,7 +396,7 @@ mod tests {
             }
 
             let visible = agents.members.iter().enumerate().filter(|(_, member)| member.is_visible());
-            let measured = visible.map(|(index, member)| Found { distance: member.leg.at(tick).ground_distance(point), index });
+            let measured = visible.map(|(index, member)| SearchHit { distance: member.leg.at(tick).ground_distance(point), index });
             let mut expected: Vec<_> = measured.filter(|found| found.distance <= reach).collect();
             expected.sort_by(|a, b| a.distance.total_cmp(&b.distance));
             let shortlisted = expected.iter().find(|found| shortlist.includes(&agents.members[found.index]));

@@ -4,7 +4,7 @@ use ecotone_contract::Stream;
 
 /// What a stream is for. All parts list theirs here, so that no two share a number. The numbers are part of every history. 0 belongs to minds.
 #[derive(Clone, Copy)]
-pub(crate) enum Purpose {
+pub(crate) enum StreamPurpose {
     Height = 1,
     Moisture = 2,
     Tree = 3,
@@ -32,7 +32,7 @@ impl RandomStreams {
     }
 
     #[inline]
-    pub fn stream(self, subject: u64, tick: u32, purpose: Purpose) -> Stream {
+    pub fn stream(self, subject: u64, tick: u32, purpose: StreamPurpose) -> Stream {
         Stream::keyed(self.seed, subject, tick.into(), purpose as u64)
     }
 }

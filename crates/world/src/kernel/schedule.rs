@@ -7,7 +7,7 @@ use super::{Clock, NEVER};
 
 const MAX_SLEEP_SECONDS: f32 = 60.0;
 
-/// Who decides for an animal. The newborn inherit their mother's.
+/// Who decides for an agent. A newborn inherits its mother's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Control {

@@ -17,7 +17,7 @@ pub(crate) struct AgentStore {
     /// Each schedule's [`DecisionSchedule::due`], which is all that a tick reads of most agents.
     due: Vec<u32>,
     /// One for each chunk.
-    pending: Vec<Pending>,
+    pending: Vec<ChunkQueues>,
 }
 
 /// A decision that came from outside a pass, and waits for the next step.
@@ -30,7 +30,7 @@ pub(crate) struct Answer {
 
 /// What one chunk has waiting between passes.
 #[derive(Debug, Default)]
-struct Pending {
+struct ChunkQueues {
     answers: Vec<Answer>,
     /// Changes that others do not see yet, each with its agent's offset.
     unpublished: Vec<(u32, Neighbour)>,
@@ -48,7 +48,7 @@ pub(crate) struct Chunk<'a> {
     pub first: usize,
     schedules: &'a mut [DecisionSchedule],
     due: &'a mut [u32],
-    pending: &'a mut Pending,
+    pending: &'a mut ChunkQueues,
 }
 
 impl AgentStore {
@@ -93,7 +93,7 @@ impl AgentStore {
     pub(super) fn push(&mut self, schedule: DecisionSchedule) {
         self.schedules.push(schedule);
         self.due.push(schedule.due());
-        self.pending.resize_with(self.len().div_ceil(CHUNK_ROWS), Pending::default);
+        self.pending.resize_with(self.len().div_ceil(CHUNK_ROWS), ChunkQueues::default);
     }
 
     pub(super) fn try_reserve(&mut self, more: usize) -> bool {

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::{
-    kernel::{Purpose, RandomStreams},
+    kernel::{RandomStreams, StreamPurpose},
     land::terrain::{Terrain, Tile, TileSet},
     scenario::{energy, land::PlantSettings},
 };
@@ -37,7 +37,7 @@ impl Plants {
         let mut tiles = TileSet::empty(terrain.width(), terrain.depth());
         let mut soils = Vec::with_capacity(fertile.patches.len());
         for (patch, &bits) in fertile.patches.iter().enumerate() {
-            let mut random = streams.stream(patch as u64, 0, Purpose::FirstPlants);
+            let mut random = streams.stream(patch as u64, 0, StreamPurpose::FirstPlants);
             let mut soil = Soil { seeding: 0.0, capacity: 0.0 };
             for tile in fertile.tiles_in(patch, bits) {
                 let moisture = terrain.moisture.growth_factor(tile);
@@ -76,7 +76,7 @@ impl Plants {
             if before as f32 >= soil.capacity {
                 return 0;
             }
-            let mut random = streams.stream(patch as u64, tick, Purpose::Sprouting);
+            let mut random = streams.stream(patch as u64, tick, StreamPurpose::Sprouting);
             let expected = soil.seeding * seconds * (1.0 - before as f32 / soil.capacity);
             for _ in 0..(expected + random.unit()) as u32 {
                 let mut beds = fertile.patches[patch];

@@ -1,6 +1,6 @@
 //! The settings of a map, of the objects on it and of avatars. `docs/avatars.md` explains each key.
 
-use super::rules::{Any, Nested, settings};
+use super::constraints::{Any, Nested, settings};
 
 pub(crate) const FIELDS_OF_VIEW: std::ops::RangeInclusive<f64> = 0.1..=179.0;
 pub(crate) const PICTURE_SIDES: std::ops::RangeInclusive<f64> = 1.0..=2048.0;

@@ -12,7 +12,7 @@ use toml::{Table, Value};
 use super::{
     Settings,
     avatars::{AppearanceSettings, AvatarSettings, PrefabSettings},
-    rules::{Checked, fault},
+    constraints::{Checked, fault},
 };
 use crate::scenario::text::path_from;
 

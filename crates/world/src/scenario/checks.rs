@@ -2,8 +2,8 @@
 
 use super::{
     Settings, catalogue,
+    constraints::{Checked, SettingsTable, fault},
     land::TerrainSettings,
-    rules::{Checked, Table, fault},
     sky::{BoidRule, BoidSettings},
     species::SpeciesSettings,
 };

@@ -1,6 +1,6 @@
 //! The settings of the terrain and its plants. `docs/scenarios.md` explains each key.
 
-use super::rules::{Any, Nested, settings};
+use super::constraints::{Any, Nested, settings};
 
 /// Tiles are addressed in 16 bits.
 pub(crate) const MAX_SIDE: u32 = 16_384;

@@ -4,6 +4,7 @@ pub(crate) mod avatars;
 mod catalogue;
 mod changes;
 mod checks;
+mod constraints;
 mod copies;
 pub(crate) mod five;
 pub(crate) mod land;
@@ -11,7 +12,6 @@ mod minds;
 mod models;
 mod queries;
 mod read;
-mod rules;
 pub(crate) mod sky;
 mod source;
 pub(crate) mod species;
@@ -28,13 +28,13 @@ use indexmap::IndexMap;
 
 use self::{
     avatars::{AvatarSettings, MapSettings, PrefabSettings},
+    constraints::{Any, Nested, settings},
     land::{PlantSettings, TerrainSettings},
-    rules::{Any, Nested, settings},
     sky::SkySettings,
     source::Source,
     species::SpeciesSettings,
 };
-pub(crate) use self::{catalogue::Catalogue, rules::SettingError};
+pub(crate) use self::{catalogue::Catalogue, constraints::SettingError};
 use crate::{error::WorldError, scenario::five::FiveMap};
 
 /// The version of the scenario format.

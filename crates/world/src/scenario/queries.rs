@@ -104,7 +104,7 @@ impl Scenario {
             match value {
                 Value::Table(table) => {
                     pending.extend(
-                        table.into_iter().map(|(key, value)| (super::rules::join(&path, &key), value)),
+                        table.into_iter().map(|(key, value)| (super::constraints::join(&path, &key), value)),
                     );
                 }
                 value => leaves.push((path, value)),

@@ -2,7 +2,7 @@
 
 use ecotone_flock::{FlockError, Kind, Obstacle, Search, Vicsek, Wind};
 
-use super::rules::{Any, Checked, Nested, Span, Table, fault, settings};
+use super::constraints::{Any, Checked, Nested, OrderedPair, SettingsTable, fault, settings};
 
 settings! {
     struct SkySettings {
@@ -24,7 +24,7 @@ settings! {
         goal: Option<[f32; 3]> = None => Any,
         leaders: u32 = 0 => Any,
         leader_influence: f32 = 10.0 => 0.0..=1e3,
-        fatigue: [f32; 2] = [0.0, 0.5] => Span(0.0..=1.0),
+        fatigue: [f32; 2] = [0.0, 0.5] => OrderedPair(0.0..=1.0),
     }
 }
 
@@ -39,7 +39,7 @@ pub(crate) enum BoidRule {
 /// The flock crate checks its own tables.
 macro_rules! validated {
     ($($table:ty),*) => {$(
-        impl Table for $table {
+        impl SettingsTable for $table {
             fn check(&self, path: &str) -> Checked {
                 match self.validate() {
                     Ok(()) => Ok(()),

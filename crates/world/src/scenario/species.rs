@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 
 use super::{
-    rules::{Any, Nested, Span, settings},
+    constraints::{Any, Nested, OrderedPair, settings},
     sky::BoidSettings,
 };
 use crate::scenario::land::Class;
@@ -46,7 +46,7 @@ settings! {
         drinking_seconds: f32 = 6.0 => 0.1..=1e3,
         grazing_seconds: f32 = 1.25 => 0.0..=1e3,
         maturity: f32 = 200.0 => 0.0..=1e7,
-        lifespan: [f32; 2] = [1800.0, 2200.0] => Span(1.0..=1e7),
+        lifespan: [f32; 2] = [1800.0, 2200.0] => OrderedPair(1.0..=1e7),
         juvenile_factor: f32 = 0.7 => 0.1..=1.0,
         pregnant_factor: f32 = 0.7 => 0.1..=1.0,
     }
@@ -67,11 +67,11 @@ settings! {
         refusal_seconds: f32 = 15.0 => 0.0..=1e6,
         territory: f32 = 0.0 => 0.0..=1e3,
         gestation: f32 = 50.0 => 1.0..=1e6,
-        litter: [u32; 2] = [4, 4] => Span(1.0..=20.0),
+        litter: [u32; 2] = [4, 4] => OrderedPair(1.0..=20.0),
         newborn_reserve: f32 = 70.0 => 1.0..=1e5,
         paid: bool = true => Any,
         funding_limit: f32 = 0.7 => 0.0..=1.0,
-        pause: [f32; 2] = [225.0, 375.0] => Span(0.0..=1e6),
+        pause: [f32; 2] = [225.0, 375.0] => OrderedPair(0.0..=1e6),
     }
 
     struct Hunting {
@@ -104,7 +104,7 @@ settings! {
 
     struct Gene {
         mutation: f32 = 0.04 => 0.0..=1.0,
-        bounds: [f32; 2] = [0.5, 1.5] => Span(0.1..=4.0),
+        bounds: [f32; 2] = [0.5, 1.5] => OrderedPair(0.1..=4.0),
         effect: f32 = 1.0 => 0.0..=1.0,
         cost: f32 = 0.05 => 0.0..=1.0,
     }
@@ -113,10 +113,10 @@ settings! {
         /// Places for the first few. The rest are scattered.
         at: Vec<[f32; 2]> = Vec::new() => -1e6..=1e6,
         /// As a share of each one's lifespan.
-        age: [f32; 2] = [0.1, 0.6] => Span(0.0..=1.0),
-        hunger: [f32; 2] = [0.1, 0.4] => Span(0.0..=1.0),
-        thirst: [f32; 2] = [0.0, 0.4] => Span(0.0..=1.0),
-        urge: [f32; 2] = [0.0, 1.0] => Span(0.0..=1.0),
+        age: [f32; 2] = [0.1, 0.6] => OrderedPair(0.0..=1.0),
+        hunger: [f32; 2] = [0.1, 0.4] => OrderedPair(0.0..=1.0),
+        thirst: [f32; 2] = [0.0, 0.4] => OrderedPair(0.0..=1.0),
+        urge: [f32; 2] = [0.0, 1.0] => OrderedPair(0.0..=1.0),
     }
 
     struct LooksSettings {

@@ -23,7 +23,7 @@ pub use self::{
 use crate::{
     ecology::{Animal, Species, adapt},
     error::WorldError,
-    kernel::Purpose,
+    kernel::StreamPurpose,
     scenario::Scenario,
     world::World,
 };
@@ -88,7 +88,7 @@ pub fn branch(original: &World, changes: &[String], backend: Backend) -> Result<
     let streams = world.kernel.streams;
     let tick = original.kernel.clock.tick;
     load(&mut world, save(original)?, |kind, animal| {
-        let mut random = streams.stream(animal.body.id.0, tick, Purpose::Fork);
+        let mut random = streams.stream(animal.body.id.0, tick, StreamPurpose::Fork);
         adapt(animal, &original.ecology.species[kind], &species[kind], &mut random);
     })?;
     if let Some(flock) = &mut world.sky.boids {

@@ -26,6 +26,10 @@ pub(super) fn check(saved: &SavedWorld, new: &World) -> Checked {
     ensure(saved.species.len() == new.ecology.species.len(), "it has other species than the scenario")?;
     for (_, inbox) in &saved.inboxes {
         ensure(
+            inbox.mail.iter().all(|mail| usize::from(mail.species) < saved.species.len()),
+            "mail is from an unknown species",
+        )?;
+        ensure(
             inbox.mail.len().max(inbox.undelivered.len()) <= Message::MOST_WAITING,
             "an inbox is too full",
         )?;

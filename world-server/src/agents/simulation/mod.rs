@@ -19,7 +19,8 @@ use ecotone_world::{Scenario, StateHash, World};
 use self::simulated_client::SimulatedClient;
 use super::{AgentCoordinator, JoiningAgentClient};
 use crate::{
-    LiveWorld, Options, agents::client::AgentOutbox, hello::MAX_CLIENTS, pace::WaitUntil, run_info::RunInfo,
+    LiveWorld, Options, agents::client::AgentOutbox, join_limits::MAX_CLIENTS, pace::WaitUntil,
+    run_info::RunInfo,
 };
 
 const DEADLINE: Duration = Duration::from_millis(100);

@@ -6,6 +6,7 @@ mod clients;
 mod entries;
 mod rows;
 
+use ecotone_contract::internal::Schema;
 use ecotone_world::internal::{Record, v1 as world};
 use serde::{Deserialize, Serialize};
 
@@ -33,4 +34,9 @@ impl<'a> Checkpoint<'a> {
     pub fn load(self) -> checkpoint::Checkpoint<'a> {
         checkpoint::Checkpoint { world: self.world, memories: self.memories.load(), gauge: self.gauge.load() }
     }
+}
+
+/// The schema of a recording whose `run.json` states none. It stays as it is when the ecology's changes.
+pub(crate) fn unstated_schema() -> Schema {
+    serde_json::from_str(include_str!("schema.json")).expect("the schema is valid JSON")
 }

@@ -12,7 +12,7 @@ pub(super) use self::starting::start;
 use super::{
     Body, Ecology, Gait, Motion, SharedState, Species,
     animal::AnimalMut,
-    bids::{Bid, Claim},
+    bids::{Bid, BidFor},
 };
 use crate::{
     kernel::{Clock, DecisionSchedule, Kernel, NEVER, Slot, expired, for_each_chunk},
@@ -24,7 +24,7 @@ enum Progress {
     /// It needs nothing until this tick.
     Until(u32),
     Ended(Status),
-    Claims(Claim),
+    Bids(BidFor),
 }
 
 /// One animal while it acts.
@@ -84,8 +84,8 @@ impl Ecology {
                             end(&state, species, &mut animal, schedule, status)
                         });
                     }
-                    Progress::Claims(claim) => {
-                        bids.push(Bid { id: animal.body.id, bidder: chunk.slot(offset), claim })
+                    Progress::Bids(bid_for) => {
+                        bids.push(Bid { id: animal.body.id, bidder: chunk.slot(offset), bid_for })
                     }
                 }
                 chunk.show(offset, animal.borrowed().as_neighbour());
@@ -106,13 +106,13 @@ impl Ecology {
     }
 }
 
-/// One that makes a claim halts until that is settled.
+/// One that makes a bid halts until that is settled.
 #[inline]
 fn review(state: &SharedState, species: &Species, animal: &mut AnimalMut) -> Progress {
     let mut acting = ActingAnimal::new(state, species, animal.body, animal.motion);
     let Some(task) = animal.task else { return Progress::Until(acting.rest()) };
     let progress = acting.proceed(task);
-    if let Progress::Claims(_) = progress {
+    if let Progress::Bids(_) = progress {
         *animal.review = acting.halt();
     }
     progress

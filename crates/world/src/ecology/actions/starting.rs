@@ -58,7 +58,7 @@ fn try_to_start(
     *animal.review = match acting.proceed(&mut task) {
         Progress::Until(tick) => tick,
         // It is already there. Actions end, and bids are made, only in the step.
-        Progress::Ended(Status::Done) | Progress::Claims(_) => {
+        Progress::Ended(Status::Done) | Progress::Bids(_) => {
             acting.halt();
             state.clock.tick + 1
         }

@@ -6,11 +6,11 @@ use ecotone_contract::{ActionKind, Flags, Status, Vector};
 
 use super::{
     ActingAnimal,
-    Progress::{self, Claims, Ended, Until},
+    Progress::{self, Bids, Ended, Until},
     flying::GLIDE_RANGE,
 };
 use crate::{
-    ecology::{Phase, Task, bids::Claim},
+    ecology::{Phase, Task, bids::BidFor},
     kernel::{NEVER, Slot},
     land::{
         route::{Corners, is_clear},
@@ -39,8 +39,7 @@ impl ActingAnimal<'_> {
             ActionKind::Drink => self.drink(task),
             ActionKind::Hide => {
                 let burrow = Tile::under(task.point);
-                self.reach(burrow.centre(), &mut task.corners)
-                    .map_continue(|()| Claims(Claim::Burrow(burrow)))
+                self.reach(burrow.centre(), &mut task.corners).map_continue(|()| Bids(BidFor::Burrow(burrow)))
             }
             ActionKind::Hunt => Continue(self.hunt(task)),
             ActionKind::Flee => Continue(self.flee(task.point)),
@@ -93,7 +92,7 @@ impl ActingAnimal<'_> {
         }
         self.reach(tile.centre(), &mut task.corners)?;
         Continue(match std::mem::replace(&mut task.phase, Phase::Working) {
-            Phase::Working => Claims(Claim::Plant(tile)),
+            Phase::Working => Bids(BidFor::Plant(tile)),
             _ => Until(self.stand(self.clock.after(self.species.body.grazing_seconds))),
         })
     }
@@ -144,7 +143,7 @@ impl ActingAnimal<'_> {
         let at = prey.leg.at(tick);
         let gap = if species.flies() { (at - self.here).length() } else { at.ground_distance(self.here) };
         if gap <= hunting.reach {
-            return Claims(Claim::Pounce {
+            return Bids(BidFor::Pounce {
                 prey: Slot { kind: link.species, index },
                 odds: link.odds_on(prey.flags),
             });
@@ -199,7 +198,7 @@ impl ActingAnimal<'_> {
         } else if flags.has(Flags::AIRBORNE) {
             Ended(Status::Gone)
         } else if distance <= MATING_DISTANCE && !self.is_airborne() {
-            Claims(Claim::Mate(Slot { kind: species.id, index }))
+            Bids(BidFor::Mate(Slot { kind: species.id, index }))
         } else {
             // The further off he is, the less his moving matters.
             let seconds = (distance / species.body.speed / 3.0).clamp(0.5, 3.0);

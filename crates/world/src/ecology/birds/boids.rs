@@ -8,7 +8,7 @@ use ecotone_flock::{Boid, Death as BoidDeath, Rule, Settings as FlockSettings};
 
 use crate::{
     ecology::{AnimalRef, Cause, Ecology, Species},
-    kernel::{Kernel, Leg, Purpose, Slot},
+    kernel::{Kernel, Leg, Slot, StreamPurpose},
     land::{
         Land,
         terrain::{Terrain, Tile},
@@ -25,7 +25,7 @@ impl Ecology {
     /// The boids as they start, in a flock with these settings.
     pub fn launch_boids(&self, kernel: &Kernel, land: &Land, flock: &FlockSettings) -> Vec<Boid> {
         let launch = |slot: Slot| {
-            let random = kernel.streams.stream(slot.index as u64, slot.kind as u32, Purpose::Launch);
+            let random = kernel.streams.stream(slot.index as u64, slot.kind as u32, StreamPurpose::Launch);
             launch(&self.species[slot.kind], slot.index, self.animal(slot), flock, &land.terrain, random)
         };
         self.boid_slots().map(launch).collect()

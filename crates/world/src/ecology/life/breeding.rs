@@ -5,11 +5,11 @@ use ecotone_contract::{Flags, SpeciesId, Stream};
 use super::Territories;
 use crate::{
     ecology::{
-        Animal, Birth, Body, Ecology, Genome, Pregnancy, Species, Trait, add_animal, animal::AnimalMut,
-        memory,
+        Animal, Birth, Body, Ecology, Genome, Pregnancy, Species, Trait, add_animal, allocation,
+        animal::AnimalMut,
     },
     error::WorldError,
-    kernel::{Kernel, Purpose, Slot},
+    kernel::{Kernel, Slot, StreamPurpose},
     land::Land,
     scenario::energy,
 };
@@ -107,7 +107,7 @@ impl Ecology {
         let mut mother = animals.get(slot.index).to_row();
         let stored_before = mother.borrowed().stored_energy();
         let Some(pregnancy) = mother.life.pregnancy.take() else { return Ok(()) };
-        memory::make_room(kernel, species, animals, pregnancy.litter.into())?;
+        allocation::make_room(kernel, species, animals, pregnancy.litter.into())?;
 
         let cost = cost_of_newborn(species);
         let litter = if species.breeding.paid {
@@ -119,7 +119,8 @@ impl Ecology {
         };
         mother.life.given_to_young += stored_before - mother.borrowed().stored_energy();
         let [shortest, longest] = species.breeding.pause;
-        let pause = kernel.streams.stream(mother.body.id.0, tick, Purpose::Pause).between(shortest, longest);
+        let pause =
+            kernel.streams.stream(mother.body.id.0, tick, StreamPurpose::Pause).between(shortest, longest);
         mother.life.pauses_until = mother.body.age + pause;
         mother.body.flags.set(Flags::PREGNANT, false);
         animals.set(slot.index, mother);
@@ -150,7 +151,7 @@ impl Ecology {
 fn newborn(species: &Species, mother: &Animal, pregnancy: &Pregnancy, kernel: &mut Kernel) -> Animal {
     let id = kernel.new_id();
     let tick = kernel.clock.tick;
-    let mut random = kernel.streams.stream(id.0, tick, Purpose::Birth);
+    let mut random = kernel.streams.stream(id.0, tick, StreamPurpose::Birth);
     let genome = Genome::of_child(mother.body.genome, pregnancy.his_genome, &species.genes, &mut random);
     let female = random.chance(0.5);
     let heading = mother.motion.facing().turned(random.below(8) as i32);

@@ -57,7 +57,7 @@ impl<'a> LoggedNeed<'a> {
 /// The first rule that applies gives the verdict.
 pub(super) fn judge(window: &Window, need: &LoggedNeed) -> Verdict {
     let NeedInfo { adjective, resource, .. } = need.info;
-    let search = Search::of(window, need);
+    let search = ResourceSearch::of(window, need);
     let delay = window.mind.blame_delay(window.since, search.attempts_mostly_ended(&[Status::TooLate]));
 
     let has_passed_up = search.taken * CHANCES_PER_TRY < search.chances();
@@ -106,7 +106,7 @@ pub(super) fn judge(window: &Window, need: &LoggedNeed) -> Verdict {
 }
 
 /// How an animal looked for what it needed. A chance is an urgent turn that had the resource in sight.
-struct Search<'a> {
+struct ResourceSearch<'a> {
     window: &'a Window<'a>,
     need: &'a NeedInfo,
     /// The answered turns in which the need was urgent.
@@ -119,7 +119,7 @@ struct Search<'a> {
     attempts: Vec<&'a TurnEvidence<'a>>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> ResourceSearch<'a> {
     fn of(window: &'a Window<'a>, need: &LoggedNeed<'a>) -> Self {
         let answered = || window.turns.iter().filter(|turn| turn.answer.is_some());
         let urgent: Vec<_> = answered().filter(|turn| need.is_urgent(turn)).collect();

@@ -15,7 +15,7 @@ const UNSEEN: u64 = u64::MAX;
 /// The working memory of searches on one thread. It is paged, so a search costs what it visits and not what
 /// the map holds.
 #[derive(Default)]
-pub(crate) struct Search {
+pub(crate) struct AStarSearch {
     /// For each page of the map, 1 + its place in `nodes`, or 0.
     directory: Vec<u32>,
     pages_across: usize,
@@ -50,7 +50,7 @@ impl Candidate {
     }
 }
 
-impl Search {
+impl AStarSearch {
     /// A shortest route, both ends included, on a map of `[width, depth]` tiles. Both ends must be open.
     pub fn shortest(&mut self, open: &TileSet, size: [usize; 2], start: Tile, goal: Tile) -> Option<&[Tile]> {
         self.reset(size);

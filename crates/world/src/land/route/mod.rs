@@ -8,13 +8,13 @@ use std::cell::RefCell;
 
 use ecotone_contract::Vector;
 
-use self::astar::Search;
+use self::astar::AStarSearch;
 pub(crate) use self::line::{is_clear, open_share};
 pub use self::moving_ai::PathBenchmark;
 use crate::land::terrain::{Terrain, Tile, TileSet, Zones};
 
 thread_local! {
-    static SEARCH: RefCell<Search> = RefCell::default();
+    static SEARCH: RefCell<AStarSearch> = RefCell::default();
 }
 
 /// A shortest path over any grid, both ends included. They must be joined, or this searches all that it can reach.

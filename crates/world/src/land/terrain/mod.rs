@@ -22,7 +22,7 @@ pub(crate) use self::{
 };
 use self::{landmarks::Landmarks, relief::Moisture};
 use crate::{
-    kernel::{Purpose, RandomStreams},
+    kernel::{RandomStreams, StreamPurpose},
     land::placed_map::MapExtent,
     scenario::{Scenario, SettingError, land::Class, land::TerrainSettings, text::path_from},
 };
@@ -86,14 +86,14 @@ impl Terrain {
                 let trees = TileSet::of(&classes, |tile, class| {
                     let share = settings.trees.on(class);
                     share > 0.0
-                        && lot(tile, Purpose::Tree).chance(share * moisture.growth_factor(tile))
+                        && lot(tile, StreamPurpose::Tree).chance(share * moisture.growth_factor(tile))
                         && extent.levelling(tile) < 1.0
                 });
                 let burrows = TileSet::of(&classes, |tile, class| {
                     class != Class::Water
                         && !trees.contains(tile)
                         && unbuilt.contains(tile)
-                        && lot(tile, Purpose::Burrow).chance(settings.burrows)
+                        && lot(tile, StreamPurpose::Burrow).chance(settings.burrows)
                 });
                 (trees, burrows, None)
             }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::{Raster, Tile};
 use crate::{
-    kernel::{Purpose, RandomStreams},
+    kernel::{RandomStreams, StreamPurpose},
     scenario::land::{self, TerrainSettings},
 };
 
@@ -18,7 +18,13 @@ struct Octave {
 }
 
 impl Octave {
-    fn new(index: u32, frequency: f64, amplitude: f64, streams: RandomStreams, purpose: Purpose) -> Self {
+    fn new(
+        index: u32,
+        frequency: f64,
+        amplitude: f64,
+        streams: RandomStreams,
+        purpose: StreamPurpose,
+    ) -> Self {
         let mut random = streams.stream(index.into(), 0, purpose);
         // The noise repeats every 256 units and is 0 at whole numbers, which a fractional offset steps off.
         let offset = [(); 2].map(|()| f64::from(random.between(0.0, 256.0)));
@@ -51,7 +57,7 @@ pub(super) fn noise(
     let mut amplitude = 1.0;
     let mut octaves = Vec::new();
     for index in 0..settings.octaves {
-        octaves.push(Octave::new(index, frequency, amplitude, streams, Purpose::Height));
+        octaves.push(Octave::new(index, frequency, amplitude, streams, StreamPurpose::Height));
         frequency *= settings.lacunarity;
         amplitude *= settings.persistence;
     }
@@ -102,7 +108,7 @@ pub(crate) struct Moisture(Raster<f32>);
 impl Moisture {
     pub(super) fn new(width: usize, depth: usize, settings: &land::Moisture, streams: RandomStreams) -> Self {
         let octaves = [(0, 1.0, 1.2), (1, 2.0, 0.6)].map(|(index, frequency, amplitude)| {
-            Octave::new(index, frequency / settings.scale, amplitude, streams, Purpose::Moisture)
+            Octave::new(index, frequency / settings.scale, amplitude, streams, StreamPurpose::Moisture)
         });
         let mut patches = Raster::filled(width.div_ceil(8), depth.div_ceil(8), 1.0);
         for patch in patches.tiles() {

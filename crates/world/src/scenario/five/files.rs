@@ -19,7 +19,7 @@ pub(super) type PictureList = Vec<String>;
 pub(super) struct Files {
     pub grid: String,
     pub config: Config,
-    pub listing: Listing,
+    pub listing: MapJson,
     pub folders: Folders,
     /// In the order in which the map first names their folders.
     pub picture_lists: Option<Vec<PictureList>>,
@@ -39,7 +39,7 @@ impl Files {
             let is_it =
                 |file: &&Asset| file.path().file_name().is_some_and(|own| own.eq_ignore_ascii_case(name));
             let Some(file) = files.iter().rfind(is_it) else { return Ok(None) };
-            text_of(file).map(|text| Some(Text { name, file, text }))
+            text_of(file).map(|text| Some(SourceFile { name, file, text }))
         };
         let [grid, config, listing] = [read("map.txt")?, read("map_config.json")?, read("map.json")?];
         if grid.is_none() && listing.is_none() {
@@ -62,15 +62,18 @@ impl Files {
 }
 
 /// A file that was found and read.
-struct Text<'a> {
+struct SourceFile<'a> {
     /// As it is usually spelt.
     name: &'static str,
     file: &'a Asset,
     text: String,
 }
 
-fn parse<T: Document>(text: &Option<Text>, warnings: &mut Vec<String>) -> Result<Option<T>, WorldError> {
-    text.as_ref().map(|Text { file, text, .. }| json::read(file.path(), text, warnings)).transpose()
+fn parse<T: Document>(
+    text: &Option<SourceFile>,
+    warnings: &mut Vec<String>,
+) -> Result<Option<T>, WorldError> {
+    text.as_ref().map(|SourceFile { file, text, .. }| json::read(file.path(), text, warnings)).transpose()
 }
 
 impl Document for Vec<PictureList> {
@@ -81,9 +84,9 @@ impl Document for Vec<PictureList> {
 #[derive(Default, Deserialize)]
 #[serde(default, expecting = "an object")]
 pub(super) struct Config {
-    pub origin: Triple,
+    pub origin: JsonVector,
     /// Between columns, and as `y` between rows.
-    pub distance: Triple,
+    pub distance: JsonVector,
     #[serde(rename = "symboltoprefabmap")]
     pub symbol_to_prefab_map: Vec<Symbol>,
 }
@@ -102,8 +105,8 @@ impl Config {
                 ..Symbol::default()
             });
         Self {
-            origin: Triple::default(),
-            distance: Triple { x: 1.2, y: 1.2, z: 0.0 },
+            origin: JsonVector::default(),
+            distance: JsonVector { x: 1.2, y: 1.2, z: 0.0 },
             symbol_to_prefab_map: legend.into(),
         }
     }
@@ -122,12 +125,12 @@ pub(super) struct Symbol {
 /// `map.json`.
 #[derive(Default, Deserialize)]
 #[serde(default, expecting = "an object")]
-pub(super) struct Listing {
+pub(super) struct MapJson {
     pub lights: Vec<Item>,
     pub objects: Vec<Item>,
 }
 
-impl Document for Listing {
+impl Document for MapJson {
     const KEYS: &[&str] = &[
         "lights",
         "objects",
@@ -151,8 +154,8 @@ pub(super) struct Item {
     pub object_name: String,
     #[serde(rename = "objectprefabname")]
     pub object_prefab_name: String,
-    pub position: Triple,
-    pub rotation: Triple,
+    pub position: JsonVector,
+    pub rotation: JsonVector,
     #[serde(rename = "datafolder")]
     pub data_folder: String,
     pub color: Colour,
@@ -175,14 +178,14 @@ impl Document for Folders {
 
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(default, expecting = "an object with x, y and z")]
-pub(super) struct Triple {
+pub(super) struct JsonVector {
     pub x: f32,
     pub y: f32,
     z: f32,
 }
 
-impl From<Triple> for Vector {
-    fn from(Triple { x, y, z }: Triple) -> Self {
+impl From<JsonVector> for Vector {
+    fn from(JsonVector { x, y, z }: JsonVector) -> Self {
         Self::new(x, y, z)
     }
 }

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     FiveMap, SPAWNER,
-    files::{Config, Files, Listing},
+    files::{Config, Files, MapJson},
     folder::Folder,
     pictures,
 };
@@ -52,11 +52,11 @@ struct Reader<'a> {
     /// By the path that names them.
     sets: FxHashMap<&'a str, u32>,
     /// For each kind of thing that is unknown, where it first is and how often.
-    left_out: IndexMap<Unknown<'a>, (String, u64)>,
+    left_out: IndexMap<UnknownItem<'a>, (String, u64)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Unknown<'a> {
+enum UnknownItem<'a> {
     Symbol(char),
     Prefab(&'a str),
     Others,
@@ -85,7 +85,7 @@ impl<'a> Reader<'a> {
             for (column, symbol) in columns.filter(|&(_, symbol)| symbol != ' ') {
                 let place = || format!("map.txt, line {}, column {}", row + 1, column + 1);
                 let Some(entry) = legend.get(&symbol) else {
-                    self.leave_out(Unknown::Symbol(symbol), place);
+                    self.leave_out(UnknownItem::Symbol(symbol), place);
                     continue;
                 };
                 let step =
@@ -102,7 +102,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn place_listing(&mut self, listing: &'a Listing) -> Result<(), WorldError> {
+    fn place_listing(&mut self, listing: &'a MapJson) -> Result<(), WorldError> {
         for (entry, number) in listing.objects.iter().zip(1..).filter(|(entry, _)| entry.active) {
             let place = || format!("map.json, object {number}");
             if let Some(object) =
@@ -137,7 +137,7 @@ impl<'a> Reader<'a> {
         place: impl Fn() -> String,
     ) -> Result<Option<&mut MapObject>, WorldError> {
         let Some(number) = self.catalogue.prefabs.get_index_of(prefab) else {
-            self.leave_out(Unknown::Prefab(prefab), place);
+            self.leave_out(UnknownItem::Prefab(prefab), place);
             return Ok(None);
         };
         if !is_moderate(position) {
@@ -169,10 +169,10 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn leave_out(&mut self, kind: Unknown<'a>, place: impl Fn() -> String) {
+    fn leave_out(&mut self, kind: UnknownItem<'a>, place: impl Fn() -> String) {
         let has_room = self.left_out.len() < MAX_KINDS_LEFT_OUT || self.left_out.contains_key(&kind);
         self.left_out
-            .entry(if has_room { kind } else { Unknown::Others })
+            .entry(if has_room { kind } else { UnknownItem::Others })
             .or_insert_with(|| (place(), 0))
             .1 += 1;
     }
@@ -188,16 +188,16 @@ impl<'a> Reader<'a> {
         let known: Vec<_> = self.catalogue.prefabs.keys().map(String::as_str).collect();
         for (kind, (place, count)) in self.left_out {
             let problem = match kind {
-                Unknown::Symbol(symbol) => format!("the symbol {symbol:?} is not in map_config.json"),
-                Unknown::Prefab(name) => {
+                UnknownItem::Symbol(symbol) => format!("the symbol {symbol:?} is not in map_config.json"),
+                UnknownItem::Prefab(name) => {
                     format!("there is no prefab {name:?} (there are {})", known.join(", "))
                 }
-                Unknown::Others => "more symbols or prefabs are unknown".into(),
+                UnknownItem::Others => "more symbols or prefabs are unknown".into(),
             };
             let others = if count > 1 { format!(", with {} more like it", count - 1) } else { String::new() };
             let hint = match kind {
-                Unknown::Prefab(name) => suggestion(name, known.iter().copied()),
-                Unknown::Symbol(_) | Unknown::Others => String::new(),
+                UnknownItem::Prefab(name) => suggestion(name, known.iter().copied()),
+                UnknownItem::Symbol(_) | UnknownItem::Others => String::new(),
             };
             self.map.warnings.push(format!("{place}: {problem}, so this is left out{others}{hint}"));
         }

@@ -70,7 +70,7 @@ records! {
 }
 
 records! {
-    pub(crate) enum Ending for avatars::Ending { Target, Nearest, Onward }
+    pub(crate) enum Ending for avatars::RouteEnd { Target, Nearest, Onward }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

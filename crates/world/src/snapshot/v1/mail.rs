@@ -33,7 +33,7 @@ enum Recipient {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Mail {
     sender: AgentId,
-    species: u8,
+    pub species: u8,
     message: Message,
 }
 

@@ -26,12 +26,12 @@ pub(crate) fn fault(key: impl Into<String>, problem: impl Into<String>) -> Check
 }
 
 /// A table whose keys can be checked one by one.
-pub(crate) trait Table {
+pub(crate) trait SettingsTable {
     fn check(&self, path: &str) -> Checked;
 }
 
 /// Says which values of a type are allowed.
-pub(crate) trait Rule<T> {
+pub(crate) trait Constraint<T> {
     fn apply(&self, value: &T, key: &str) -> Checked;
 }
 
@@ -40,33 +40,33 @@ pub(crate) struct Any;
 /// The value holds tables with rules of their own.
 pub(crate) struct Nested;
 /// Two numbers within a range, the lower first.
-pub(crate) struct Span(pub RangeInclusive<f64>);
+pub(crate) struct OrderedPair(pub RangeInclusive<f64>);
 
-impl<T> Rule<T> for Any {
+impl<T> Constraint<T> for Any {
     fn apply(&self, _: &T, _: &str) -> Checked {
         Ok(())
     }
 }
 
-impl<T: Table> Rule<T> for Nested {
+impl<T: SettingsTable> Constraint<T> for Nested {
     fn apply(&self, value: &T, key: &str) -> Checked {
         value.check(key)
     }
 }
 
-impl<T: Table> Table for Option<T> {
+impl<T: SettingsTable> SettingsTable for Option<T> {
     fn check(&self, path: &str) -> Checked {
         self.iter().try_for_each(|table| table.check(path))
     }
 }
 
-impl<T: Table> Table for Vec<T> {
+impl<T: SettingsTable> SettingsTable for Vec<T> {
     fn check(&self, path: &str) -> Checked {
         self.iter().enumerate().try_for_each(|(index, table)| table.check(&format!("{path}[{index}]")))
     }
 }
 
-impl<T: Table> Table for IndexMap<String, T> {
+impl<T: SettingsTable> SettingsTable for IndexMap<String, T> {
     fn check(&self, path: &str) -> Checked {
         self.iter().try_for_each(|(name, table)| table.check(&join(path, name)))
     }
@@ -74,7 +74,7 @@ impl<T: Table> Table for IndexMap<String, T> {
 
 macro_rules! number_rules {
     ($($number:ty),*) => {$(
-        impl Rule<$number> for RangeInclusive<f64> {
+        impl Constraint<$number> for RangeInclusive<f64> {
             fn apply(&self, value: &$number, key: &str) -> Checked {
                 // In the value's own type, or 0.1 as an f32 would be more than a limit of 0.1.
                 if (*self.start() as $number..=*self.end() as $number).contains(value) {
@@ -87,28 +87,28 @@ macro_rules! number_rules {
 }
 number_rules!(f32, f64, i32, u32);
 
-impl<T, const N: usize> Rule<[T; N]> for RangeInclusive<f64>
+impl<T, const N: usize> Constraint<[T; N]> for RangeInclusive<f64>
 where
-    Self: Rule<T>,
+    Self: Constraint<T>,
 {
     fn apply(&self, values: &[T; N], key: &str) -> Checked {
-        values.iter().try_for_each(|value| Rule::<T>::apply(self, value, key))
+        values.iter().try_for_each(|value| Constraint::<T>::apply(self, value, key))
     }
 }
 
-impl<const N: usize> Rule<Vec<[f32; N]>> for RangeInclusive<f64> {
+impl<const N: usize> Constraint<Vec<[f32; N]>> for RangeInclusive<f64> {
     fn apply(&self, points: &Vec<[f32; N]>, key: &str) -> Checked {
-        points.as_flattened().iter().try_for_each(|value| Rule::<f32>::apply(self, value, key))
+        points.as_flattened().iter().try_for_each(|value| Constraint::<f32>::apply(self, value, key))
     }
 }
 
-impl<T: PartialOrd> Rule<[T; 2]> for Span
+impl<T: PartialOrd> Constraint<[T; 2]> for OrderedPair
 where
-    RangeInclusive<f64>: Rule<T>,
+    RangeInclusive<f64>: Constraint<T>,
 {
     fn apply(&self, [low, high]: &[T; 2], key: &str) -> Checked {
-        Rule::<T>::apply(&self.0, low, key)?;
-        Rule::<T>::apply(&self.0, high, key)?;
+        Constraint::<T>::apply(&self.0, low, key)?;
+        Constraint::<T>::apply(&self.0, high, key)?;
         if low > high { fault(key, "must give the lower number first") } else { Ok(()) }
     }
 }
@@ -138,10 +138,10 @@ macro_rules! settings {
             }
         }
 
-        impl $crate::scenario::rules::Table for $table {
-            fn check(&self, path: &str) -> $crate::scenario::rules::Checked {
-                use $crate::scenario::rules::{Rule, join};
-                $(Rule::<$type>::apply(&$rule, &self.$key, &join(path, stringify!($key)))?;)*
+        impl $crate::scenario::constraints::SettingsTable for $table {
+            fn check(&self, path: &str) -> $crate::scenario::constraints::Checked {
+                use $crate::scenario::constraints::{Constraint, join};
+                $(Constraint::<$type>::apply(&$rule, &self.$key, &join(path, stringify!($key)))?;)*
                 Ok(())
             }
         }
