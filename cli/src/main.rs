@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod failure;
+mod model_summary;
 mod output;
 mod setup;
 mod signals;
@@ -66,6 +67,7 @@ fn main() -> ExitCode {
         Command::Bench(BenchCommand::Flock(arguments)) => bench::flock(&arguments, output),
         Command::Bench(BenchCommand::Ecosystem(arguments)) => bench::ecosystem(&arguments, output),
         Command::Bench(BenchCommand::Murmuration(arguments)) => bench::murmuration(&arguments, output),
+        Command::Bench(BenchCommand::Model(arguments)) => bench::model(&arguments, output),
         Command::Bench(BenchCommand::Remote(arguments)) => bench::remote(&arguments, output),
         Command::Bench(BenchCommand::Cameras(arguments)) => bench::cameras(&arguments, output),
         Command::Bench(BenchCommand::Viewers(arguments)) => bench::viewers(&arguments, output),

@@ -5,8 +5,8 @@ use std::{fs, num::NonZeroUsize};
 use anyhow::Result;
 use ecotone_agent_runtime::Minds;
 use ecotone_contract::AgentId;
-use ecotone_lab::internal::{build_world, create_numbered_folder, load_scenario};
-use ecotone_recording::{Plan, internal::disposable};
+use ecotone_lab::internal::{build_world, create_numbered_folder, default_plan, load_scenario};
+use ecotone_recording::internal::disposable;
 use ecotone_telemetry::{Telemetry, Tracer};
 use ecotone_world::{Scenario, World};
 use ecotone_world_server::LiveWorld;
@@ -43,7 +43,11 @@ pub fn traced(world: LiveWorld, tracer: Tracer, trace: &TraceArgs) -> LiveWorld 
 
 /// The world that the flags describe, with its own minds.
 pub fn world(simulation: &SimulationArgs, telemetry: &Telemetry) -> Result<LiveWorld> {
-    let scenario = scenario(&simulation.scenario, &simulation.changes)?;
+    let mut changes = simulation.changes.clone();
+    if !simulation.table.is_empty() {
+        changes.set.push(format!("tables={}", serde_json::Value::from(simulation.table.clone())));
+    }
+    let scenario = scenario(&simulation.scenario, &changes)?;
     init_threads(simulation.compute.threads)?;
     let world = build_world(&scenario, simulation.compute.backend, &minds(&simulation.trace.reasons))?;
     Ok(traced(world, telemetry.tracer(), &simulation.trace))
@@ -100,9 +104,9 @@ fn start_recording(
     serving: Option<(&RecordingArgs, &TimingArgs)>,
     last_tick: Option<u64>,
 ) -> Result<LiveWorld> {
-    let mut plan = Plan::default();
-    plan.sample_seconds = simulation.sample_seconds;
-    plan.checkpoint_seconds = simulation.checkpoint_seconds;
+    let mut plan = default_plan(&world);
+    plan.sample_seconds = simulation.sample_seconds.unwrap_or(plan.sample_seconds);
+    plan.checkpoint_seconds = simulation.checkpoint_seconds.unwrap_or(plan.checkpoint_seconds);
     plan.last_tick = last_tick;
     plan.timeouts = serving.map(|(_, timing)| timing.inherited_timeouts()).unwrap_or_default();
     if let Some(folder) = &simulation.out {

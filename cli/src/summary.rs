@@ -10,12 +10,16 @@ use ecotone_world_server::{Finished, LiveWorld, internal::lost_time};
 use serde_json::{Map, Value, json};
 
 use crate::{
+    model_summary,
     output::{Output, grouped, table},
     setup,
 };
 
-/// Each species' name and count, plants first.
+/// Each species' name and count, plants first; or those of a model's kinds.
 pub fn populations(world: &World) -> Vec<(String, u64)> {
+    if let Some(model) = world.model() {
+        return model.simulation().populations().into_iter().map(|one| (one.name, one.alive)).collect();
+    }
     let census = world.census();
     let names = world.info().species.into_iter().map(|species| species.name);
     std::iter::once(("plant".into(), census.plants)).chain(names.zip(census.animals)).collect()
@@ -33,6 +37,11 @@ fn deaths(world: &World, species: SpeciesId) -> Map<String, Value> {
 
 /// The state hash, the populations, and the births and deaths so far.
 pub fn outcome(world: &World) -> anyhow::Result<Value> {
+    if let Some(model) = world.model() {
+        let mut outcome = model_summary::outcome(model)?;
+        outcome["state_hash"] = world.state_hash()?.to_string().into();
+        return Ok(outcome);
+    }
     let species = world.info().species;
     Ok(json!({
         "state_hash": world.state_hash()?.to_string(),
@@ -89,7 +98,7 @@ pub fn print(
     let name = |flock: &FlockReading| info.species[usize::from(flock.species)].name.clone();
     // Rounded, since 3 × 0.1 is not 0.3 in binary.
     let seconds = (world.tick() as f64 * info.tick_seconds * 1e6).round() / 1e6;
-    let json = json!({
+    let mut json = json!({
         "scenario": info.name,
         "seed": info.seed,
         "ticks": world.tick(),
@@ -120,6 +129,21 @@ pub fn print(
         text += &format!(
             "A fork of {run} at tick {}. The time and the totals count from tick 0.\n",
             grouped(*tick)
+        );
+    }
+    if let Some(model) = world.model() {
+        json["measures"] = outcome["measures"].clone();
+        json["stop_reason"] = outcome["stop_reason"].clone();
+        if let Some(reason) = model.stop_reason() {
+            text += &format!("It has stopped itself: {reason}\n");
+        }
+        text += &format!("\n{}\n", model_summary::figures_table(model)?);
+        if let Some(run) = run {
+            text += &format!("recorded in {run}\n");
+        }
+        return output.print(
+            &json,
+            &format!("{text}state hash {}", outcome["state_hash"].as_str().unwrap_or_default()),
         );
     }
     text += "\n";

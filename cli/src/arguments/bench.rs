@@ -1,12 +1,12 @@
 //! The flags of the benchmarks.
 
-use std::path::PathBuf;
+use std::{num::NonZeroUsize, path::PathBuf};
 
 use clap::{Args, Subcommand};
 
 use super::{
     ChangeArgs, ComputeArgs, Limit,
-    values::{not_negative, pace, positive},
+    values::{not_negative, pace, positive, threads},
 };
 
 #[derive(Subcommand)]
@@ -17,6 +17,8 @@ pub enum BenchCommand {
     Ecosystem(BenchWorldArgs),
     /// Run `murmuration`, grown or shrunk at its own density
     Murmuration(BenchWorldArgs),
+    /// Run the minds, actions and rules of a model, with no measures
+    Model(BenchModelArgs),
     /// Run the same world as `ecosystem`, with every mind in another process
     Remote(BenchRemoteArgs),
     /// Serve pictures over gRPC to avatars that roam a map
@@ -63,6 +65,23 @@ pub struct BenchWorldArgs {
     pub changes: ChangeArgs,
     #[command(flatten)]
     pub compute: ComputeArgs,
+}
+
+#[derive(Args)]
+pub struct BenchModelArgs {
+    /// A built-in model's name, or a file
+    pub scenario: String,
+    /// How many ticks to time, unless the model stops itself
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..))]
+    pub ticks: u64,
+    /// Time so many runs together, with one seed after another
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    pub runs: u32,
+    #[command(flatten)]
+    pub changes: ChangeArgs,
+    /// Threads to compute on [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = threads)]
+    pub threads: Option<NonZeroUsize>,
 }
 
 #[derive(Args)]

@@ -47,7 +47,7 @@ pub struct TokenArgs {
 
 #[derive(Args)]
 pub struct NewArgs {
-    /// The built-in scenario or mind, or the file, to start from
+    /// The built-in model, scenario or mind, or the file, to start from
     #[arg(default_value = "meadow")]
     pub scenario: String,
     /// Print every setting, defaults included, and no comments
@@ -57,7 +57,7 @@ pub struct NewArgs {
 
 #[derive(Args)]
 pub struct CheckArgs {
-    /// A file, a FIVE map's folder, or a built-in scenario's name
+    /// A file, a FIVE map's folder, or the name of a built-in scenario or model
     pub path: String,
     #[command(flatten)]
     pub changes: ChangeArgs,

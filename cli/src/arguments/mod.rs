@@ -15,8 +15,8 @@ use clap_complete::Shell;
 
 pub use self::{
     bench::{
-        BenchCamerasArgs, BenchCommand, BenchFlockArgs, BenchPathsArgs, BenchRemoteArgs, BenchViewersArgs,
-        BenchWorldArgs,
+        BenchCamerasArgs, BenchCommand, BenchFlockArgs, BenchModelArgs, BenchPathsArgs, BenchRemoteArgs,
+        BenchViewersArgs, BenchWorldArgs,
     },
     clients::{AgentsArgs, ConnectionArgs, SetArgs, TetherArgs, ViewArgs},
     experiments::{MergeArgs, ReportArgs, RerunArgs, SweepArgs, SweepJobArgs},
@@ -53,7 +53,7 @@ pub struct Cli {
 pub enum Command {
     /// Start a world, an agent process and the viewer, and print the page's address
     Demo(DemoArgs),
-    /// Run a scenario in one process with no ports, as fast as possible
+    /// Run a scenario or a model in one process with no ports, as fast as possible
     #[command(mut_arg("backend", |backend| backend.default_value("cpu")))]
     Run(SimulationArgs),
     /// Serve a world to agent processes and viewers
@@ -70,9 +70,9 @@ pub enum Command {
     Token(TokenArgs),
     /// Change how things fly in a world that is being served
     Set(SetArgs),
-    /// Print a commented scenario file or a shipped AgentSpeak mind, to start from
+    /// Print a built-in model, a commented scenario file or a shipped AgentSpeak mind, to start from
     New(NewArgs),
-    /// Validate a scenario, an .asl file or a FIVE map, and say what it holds
+    /// Validate a model, a scenario, an .asl file or a FIVE map, and say what it holds
     Check(CheckArgs),
     /// Run AgentSpeak agents with no world, until none has anything left to do
     Asl(AslArgs),
@@ -82,7 +82,7 @@ pub enum Command {
     Replay(ReplayArgs),
     /// Go on with a recorded run, after a stop or a crash
     Resume(ResumeArgs),
-    /// Branch off a recorded run with another mind, setting or seed
+    /// Branch off a recorded run with another mind, model, setting or seed
     Fork(ForkArgs),
     /// Say where two recorded runs first differ, and compare how they end
     Diff(DiffArgs),

@@ -71,6 +71,9 @@ pub struct ForkArgs {
     pub out: Option<PathBuf>,
     #[command(flatten)]
     pub changes: ChangeArgs,
+    /// Go on with this edited model, whose variables must still fit
+    #[arg(long, value_name = "FILE")]
+    pub model: Option<String>,
     /// What computes the flock: auto, cpu or gpu [default: as in the run]
     #[arg(long)]
     pub backend: Option<Backend>,

@@ -16,7 +16,7 @@ pub struct ChangeArgs {
     /// The seed, in place of the scenario's
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=i64::MAX as u64))]
     pub seed: Option<u64>,
-    /// Change one setting, such as species.fox.count=40; may be repeated
+    /// Change one setting or parameter, such as species.fox.count=40; may be repeated
     #[arg(long, value_name = "KEY=VALUE")]
     pub set: Vec<String>,
 }
@@ -39,7 +39,7 @@ fn cpu_without_deadline(backend: Arg) -> Arg {
 
 #[derive(Args, Clone)]
 pub struct SimulationArgs {
-    /// A built-in scenario's name, a file, or a FIVE map's folder
+    /// A built-in scenario or model, a .toml or .py file, or a FIVE map's folder
     #[arg(default_value = "meadow")]
     pub scenario: String,
     #[command(flatten)]
@@ -47,7 +47,8 @@ pub struct SimulationArgs {
     /// Stop after this many ticks
     #[arg(long, value_name = "N", conflicts_with = "seconds")]
     pub ticks: Option<u64>,
-    /// Stop after this many simulated seconds. With neither limit, `run` stops after 1000 and a server never does
+    /// Stop after this many simulated seconds. With neither limit, `run` stops after 1000, or 1000 ticks of a model, and a
+    /// server never does
     #[arg(long, value_name = "S", value_parser = not_negative)]
     pub seconds: Option<f64>,
     #[command(flatten)]
@@ -55,12 +56,16 @@ pub struct SimulationArgs {
     /// Record into this folder, which must be new or empty
     #[arg(long, value_name = "RUN")]
     pub out: Option<PathBuf>,
-    /// Simulated seconds between recorded samples of populations, traits and flocks
-    #[arg(long, value_name = "S", default_value_t = 10.0, value_parser = positive)]
-    pub sample_seconds: f64,
-    /// Simulated seconds between recorded checkpoints. Fewer make explanations quicker and recordings larger
-    #[arg(long, value_name = "S", default_value_t = 30.0, value_parser = positive)]
-    pub checkpoint_seconds: f64,
+    /// Simulated seconds between recorded samples of populations, traits, flocks and tables [default: 10, or a model's tick]
+    #[arg(long, value_name = "S", value_parser = positive)]
+    pub sample_seconds: Option<f64>,
+    /// Simulated seconds between recorded checkpoints. Fewer make explanations quicker and recordings larger [default: 30,
+    /// or up to 1000 ticks of a small model]
+    #[arg(long, value_name = "S", value_parser = positive)]
+    pub checkpoint_seconds: Option<f64>,
+    /// Record the variables of these classes of a model at each sample, in RUN/variables
+    #[arg(long, value_name = "CLASS,CLASS", value_delimiter = ',')]
+    pub table: Vec<String>,
     #[command(flatten)]
     pub trace: TraceArgs,
 }
@@ -110,15 +115,20 @@ pub struct TimingArgs {
     /// Refuse an action that comes more than this many simulated seconds after its percept [default: 2]
     #[arg(long, value_name = "S|none", value_parser = lag)]
     pub max_lag: Option<f64>,
-    /// Simulated seconds to each real one, or `max`
-    #[arg(long, value_name = "FACTOR|max", default_value = "1", value_parser = pace)]
-    pub pace: Limit<f64>,
+    /// Simulated seconds to each real one, or `max` [default: 1; in `demo`, ten ticks of a model a second]
+    #[arg(long, value_name = "FACTOR|max", value_parser = pace)]
+    pub pace: Option<Limit<f64>>,
     /// Start paused, until an operator steps or plays the world from the viewer
     #[arg(long)]
     pub paused: bool,
 }
 
 impl TimingArgs {
+    /// `None` is as fast as it can go.
+    pub fn pace(&self) -> Option<f64> {
+        self.pace.map_or(Some(1.0), |pace| pace.0)
+    }
+
     pub fn timeouts(&self) -> Timeouts {
         let mut stated = Timeouts::default();
         stated.deadline = self.deadline;
@@ -131,7 +141,7 @@ impl TimingArgs {
     /// because of its pace leaves them a deadline as long as its patience.
     pub fn inherited_timeouts(&self) -> Timeouts {
         let mut timeouts = self.timeouts();
-        if self.pace.0 != Some(1.0) {
+        if self.pace() != Some(1.0) {
             let patience = self.patience.unwrap_or(ecotone_world_server::Options::default().patience);
             let milliseconds = patience.as_millis().try_into().unwrap_or(u32::MAX);
             timeouts.deadline.get_or_insert(Deadline::Milliseconds(milliseconds));

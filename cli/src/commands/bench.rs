@@ -5,8 +5,8 @@ use std::{process::Command, time::Instant};
 use anyhow::Result;
 use ecotone_agent_runtime::Minds;
 use ecotone_bench::internal::{
-    self as bench, CameraBenchmark, CameraResult, CameraSettings, FlockResult, PathsResult, RunLength,
-    ViewerResult, ViewerSettings, Workload, peak_megabytes,
+    self as bench, CameraBenchmark, CameraResult, CameraSettings, FlockResult, ModelResult, PathsResult,
+    RunLength, ViewerResult, ViewerSettings, Workload, peak_megabytes,
 };
 use ecotone_lab::internal::build_world;
 use ecotone_world_server::LiveWorld;
@@ -14,7 +14,8 @@ use serde_json::json;
 
 use crate::{
     arguments::{
-        BenchCamerasArgs, BenchFlockArgs, BenchPathsArgs, BenchRemoteArgs, BenchViewersArgs, BenchWorldArgs,
+        BenchCamerasArgs, BenchFlockArgs, BenchModelArgs, BenchPathsArgs, BenchRemoteArgs, BenchViewersArgs,
+        BenchWorldArgs,
     },
     failure::BadInput,
     output::{Output, grouped},
@@ -81,6 +82,36 @@ pub fn ecosystem(arguments: &BenchWorldArgs, output: Output) -> Result<()> {
         grouped(result.animal_ticks_per_second as u64),
         result.real_time_multiple,
         result.state_hash,
+    );
+    output.print(&json, &text)
+}
+
+pub fn model(arguments: &BenchModelArgs, output: Output) -> Result<()> {
+    let started = Instant::now();
+    let threads = setup::init_threads(arguments.threads)?;
+    let scenario = setup::scenario(&arguments.scenario, &arguments.changes)?;
+    let checking_seconds = started.elapsed().as_secs_f64();
+    let seeds = scenario.seed()..scenario.seed().saturating_add(arguments.runs.into());
+    let ModelResult { ticks, agent_steps, seconds, start_seconds, state_hash } =
+        bench::model(&scenario, arguments.ticks, seeds)?;
+    let rate = agent_steps as f64 / seconds.max(1e-9);
+    let start_ms = 1000.0 * (checking_seconds + start_seconds);
+    let json = json!({
+        "ticks": ticks,
+        "threads": threads,
+        "agent_steps": agent_steps,
+        "agent_steps_per_second": rate,
+        "start_ms": start_ms,
+        "peak_megabytes": peak_megabytes(),
+        "state_hash": state_hash,
+    });
+    let text = format!(
+        "{} agent-steps in {} ticks (threads: {threads}), after {start_ms:.0} ms to start\n{} agent-steps a second, or {:.1} ns \
+         each\nstate hash {state_hash}",
+        grouped(agent_steps),
+        grouped(ticks),
+        grouped(rate as u64),
+        1e9 / rate,
     );
     output.print(&json, &text)
 }

@@ -3,11 +3,12 @@
 use anyhow::Result;
 use ecotone_lab::{Comparison, Divergence, LabError, Replayed, internal::in_pool};
 use ecotone_recording::{Recording, RecordingError};
-use ecotone_world::World;
+use ecotone_world::{World, internal::RunningModel};
 use serde_json::json;
 
 use crate::{
     arguments::{DiffArgs, ReplayArgs},
+    model_summary,
     output::{Output, grouped, table},
     setup, summary,
 };
@@ -40,8 +41,10 @@ pub fn replay(arguments: &ReplayArgs, output: Output) -> Result<()> {
         "hashes_checked": hashes_checked,
     });
     let [first, last, hashes] = [first_tick, last_tick, hashes_checked].map(grouped);
+    let is_model = Recording::open(&arguments.run)?.manifest().model.is_some();
+    let checked = if is_model { "measure and count" } else { "birth, meal and death" };
     let text = format!(
-        "Verified ticks {first} to {last}: every birth, meal and death is as recorded, as are the state hashes \
+        "Verified ticks {first} to {last}: every {checked} is as recorded, as are the state hashes \
          ({hashes} of them)\nstate hash {state_hash}"
     );
     output.print(&json, &text)
@@ -55,6 +58,9 @@ pub fn diff(arguments: &DiffArgs, output: Output) -> Result<()> {
     let last_tick = outcomes[0].tick();
     let info = outcomes[0].info();
     let species = |divergence: &Divergence| {
+        if let Some(variable) = &divergence.difference.variable {
+            return variable.agent.as_ref().map(|(_, class)| class.clone());
+        }
         let species = divergence.difference.agent.map(|(_, species)| usize::from(species));
         species.and_then(|species| info.species.get(species)).map(|species| species.name.clone())
     };
@@ -67,9 +73,10 @@ pub fn diff(arguments: &DiffArgs, output: Output) -> Result<()> {
         "settings": summary::object(settings.iter().map(|[key, one, other]| (key.clone(), json!([one, other])))),
         "first_difference": divergence.as_ref().map(|first| json!({
             "tick": first.tick,
-            "agent": first.difference.agent.map(|(agent, _)| agent.0),
+            "agent": first.difference.agent.map(|(agent, _)| agent.0).or_else(|| Some(first.difference.variable.as_ref()?.agent.as_ref()?.0)),
             "species": species(first),
-            "field": first.difference.field,
+            "field": first.difference.variable.as_ref().map_or(first.difference.field, |one| &one.variable),
+            "owner": owner(first, species(first)),
             "values": first.difference.values,
             "decisions": first.decisions,
         })),
@@ -79,6 +86,11 @@ pub fn diff(arguments: &DiffArgs, output: Output) -> Result<()> {
     let mut text = format!("A is {}, and B is {}.\n", arguments.one.display(), arguments.other.display());
     for [key, one, other] in settings.iter().take(MAX_SETTINGS_SHOWN) {
         text += &format!("  {key} is {one} in A, and {other} in B\n");
+    }
+    if let [Some(one), Some(other)] = outcomes.each_ref().map(|world| world.scenario().model())
+        && one.text() != other.text()
+    {
+        text += "  their models' files differ\n";
     }
     if settings.len() > MAX_SETTINGS_SHOWN {
         text += &format!("  and {} more settings differ\n", settings.len() - MAX_SETTINGS_SHOWN);
@@ -99,20 +111,27 @@ pub fn diff(arguments: &DiffArgs, output: Output) -> Result<()> {
         Some(divergence) => describe_divergence(divergence, species(divergence)),
         None => format!("\nTheir worlds are the same from tick {first_tick} to {last_tick}.\n"),
     };
-    output.print(
-        &json,
-        &format!("{text}\nAt tick {last_tick}, the last that both reach:\n{}", side_by_side(&outcomes)),
-    )
+    let figures = match outcomes.each_ref().map(World::model) {
+        [Some(one), Some(other)] => models_side_by_side([one, other])?,
+        _ => side_by_side(&outcomes),
+    };
+    output.print(&json, &format!("{text}\nAt tick {last_tick}, the last that both reach:\n{figures}"))
 }
 
-fn describe_divergence(
-    Divergence { tick, difference, decisions, .. }: &Divergence,
-    species: Option<String>,
-) -> String {
-    let whose = difference
-        .agent
-        .map_or("the world".into(), |(agent, _)| format!("{} {agent}", species.unwrap_or("agent".into())));
-    let mut text = format!("\nThey first differ at tick {tick}, in `{}` of {whose}:\n", difference.field);
+/// Such as `fox 12` or `the world`.
+fn owner(Divergence { difference, .. }: &Divergence, species: Option<String>) -> String {
+    match (&difference.variable, difference.agent) {
+        (Some(variable), _) => variable.owner.clone(),
+        (None, Some((agent, _))) => format!("{} {agent}", species.unwrap_or("agent".into())),
+        (None, None) => "the world".into(),
+    }
+}
+
+fn describe_divergence(divergence: &Divergence, species: Option<String>) -> String {
+    let Divergence { tick, difference, decisions, .. } = divergence;
+    let field = difference.variable.as_ref().map_or(difference.field, |one| &one.variable);
+    let mut text =
+        format!("\nThey first differ at tick {tick}, in `{field}` of {}:\n", owner(divergence, species));
     for (side, value) in ["A", "B"].iter().zip(&difference.values) {
         text += &format!("  {side}  {value}\n");
     }
@@ -126,6 +145,20 @@ fn describe_divergence(
         }
     }
     text
+}
+
+fn models_side_by_side(models: [&RunningModel; 2]) -> Result<String> {
+    let mut rows = vec![vec![String::new(), "A".into(), "B".into()]];
+    for (side, model) in models.into_iter().enumerate() {
+        for (name, value) in model_summary::figures(model)? {
+            let place = rows.iter().position(|row| row[0] == name).unwrap_or(rows.len());
+            if place == rows.len() {
+                rows.push(vec![name, "-".into(), "-".into()]);
+            }
+            rows[place][side + 1] = value;
+        }
+    }
+    Ok(table(&rows))
 }
 
 fn side_by_side(worlds: &[World; 2]) -> String {

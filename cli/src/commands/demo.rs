@@ -14,15 +14,16 @@ use serde_json::{Value, json};
 
 use super::{bridge, serve};
 use crate::{
-    arguments::{DemoArgs, PAGE_ADDRESS, SERVER_ADDRESS, XmppArgs},
+    arguments::{DemoArgs, Limit, PAGE_ADDRESS, SERVER_ADDRESS, XmppArgs},
     failure::{AlreadyReported, BadInput},
     output::Output,
     setup, signals,
 };
 
+const MODEL_TICKS_PER_SECOND: f64 = 10.0;
 const ANY_PORT: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
 
-pub fn demo(arguments: DemoArgs, output: Output) -> Result<()> {
+pub fn demo(mut arguments: DemoArgs, output: Output) -> Result<()> {
     ecotone_viewer::check_page()?;
     if let Some(listen) = arguments.listen.filter(|listen| !listen.ip().is_loopback() && !arguments.insecure)
     {
@@ -39,6 +40,13 @@ pub fn demo(arguments: DemoArgs, output: Output) -> Result<()> {
     let simulation = &arguments.simulation;
     let telemetry = setup::telemetry();
     let world = setup::world(simulation, &telemetry)?;
+    if world.model().is_some() {
+        arguments
+            .timing
+            .pace
+            .get_or_insert(Limit(Some(MODEL_TICKS_PER_SECOND * world.scenario().tick_seconds())));
+        tracing::warn!("the page does not draw a model; `ecotone report` draws its recording");
+    }
     let bind = |address| Server::bind(address, Access::default());
     let server = match arguments.listen {
         // Whoever asks for any free port wants to keep out of the way of other worlds.

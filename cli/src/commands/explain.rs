@@ -21,6 +21,10 @@ use crate::{arguments::ExplainArgs, failure::BadInput, output::Output};
 /// so advice about flags is added here.
 pub fn explain(arguments: &ExplainArgs, output: Output) -> Result<()> {
     let recording = arguments.run.as_deref().map(Recording::open).transpose()?;
+    if recording.as_ref().is_some_and(|recording| recording.manifest().model.is_some()) {
+        let problem = "`explain` tells of animals, and this is a run of a model. `run --table CLASS` records its variables";
+        return Err(BadInput(problem.into()).into());
+    }
     let connection = &arguments.connection;
     let protocol_version = PROTOCOL_VERSION;
     macro_rules! answer {

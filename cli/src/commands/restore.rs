@@ -24,7 +24,11 @@ pub fn resume(ResumeArgs { continuation, keep_mb }: &ResumeArgs, output: Output)
 
     let tick = run.world.tick();
     tracing::info!("resuming {} at tick {}", continuation.from.run.display(), grouped(tick));
-    if run.last_tick == Some(tick) && continuation.ticks.is_none() && continuation.seconds.is_none() {
+    if let Some(reason) = run.world.stop_reason() {
+        tracing::warn!(
+            "the model has stopped itself ({reason}); `ecotone fork` with `--tick {tick}` goes on from there"
+        );
+    } else if run.last_tick == Some(tick) && continuation.ticks.is_none() && continuation.seconds.is_none() {
         tracing::warn!("the run has reached its end; give --ticks N for N more");
     }
     mode.run(run, &telemetry, &continuation.trace, output)
@@ -35,9 +39,11 @@ pub fn fork(arguments: &ForkArgs, output: Output) -> Result<()> {
     setup::init_threads(continuation.from.threads)?;
     let telemetry = setup::telemetry();
     let recording = Recording::open(&continuation.from.run)?;
+    // As JSON's strings are TOML's too.
+    let model = arguments.model.as_deref().map(|file| format!("model={}", serde_json::Value::from(file)));
     let fork = ForkOptions {
         tick: arguments.tick,
-        changes: arguments.changes.set.clone(),
+        changes: model.into_iter().chain(arguments.changes.set.iter().cloned()).collect(),
         seed: arguments.changes.seed,
         backend: arguments.backend,
         out: arguments.out.clone(),

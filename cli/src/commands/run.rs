@@ -3,12 +3,14 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use ecotone_lab::internal::{DEFAULT_RUN_SECONDS, Interrupt, in_pool};
+use ecotone_lab::internal::{Interrupt, default_ticks, in_pool};
 use ecotone_world::World;
 use ecotone_world_server::LiveWorld;
 
 use crate::{
     arguments::SimulationArgs,
+    failure::BadInput,
+    model_summary::pass_on_printed,
     output::{Output, grouped},
     setup, signals,
     summary::{self, RecordingInfo},
@@ -17,10 +19,13 @@ use crate::{
 const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 
 pub fn run(simulation: &SimulationArgs, output: Output) -> Result<()> {
+    if !simulation.table.is_empty() && simulation.out.is_none() {
+        return Err(BadInput("--table needs a recording to write into; give --out".into()).into());
+    }
     let telemetry = setup::telemetry();
     let world = setup::world(simulation, &telemetry)?;
-    let last_tick =
-        setup::last_tick(simulation, &world).unwrap_or_else(|| world.info().ticks_in(DEFAULT_RUN_SECONDS));
+    pass_on_printed(&world, output)?;
+    let last_tick = setup::last_tick(simulation, &world).unwrap_or_else(|| default_ticks(&world));
     let interrupt = signals::catch()?;
     headless(setup::start_run(world, simulation, None, Some(last_tick))?, last_tick, &interrupt, output)
 }
@@ -33,8 +38,11 @@ pub fn headless(mut world: LiveWorld, last_tick: u64, interrupt: &Interrupt, out
     bar.set_length(last_tick - first_tick);
     in_pool(|| -> Result<()> {
         let mut drawn = started;
-        while world.tick() < last_tick && !interrupt.is_raised() {
-            world.advance()?;
+        while world.tick() < last_tick && world.stop_reason().is_none() && !interrupt.is_raised() {
+            let advanced = world.advance();
+            // Also what it has printed on its way to a mistake.
+            pass_on_printed(&world, output)?;
+            advanced?;
             if drawn.elapsed() > REDRAW_INTERVAL {
                 drawn = Instant::now();
                 bar.set_message(describe_populations(&world));
@@ -48,7 +56,10 @@ pub fn headless(mut world: LiveWorld, last_tick: u64, interrupt: &Interrupt, out
     let finished = world.finish()?;
     summary::print(&finished, run, started.elapsed(), output)?;
     let tick = finished.world.tick();
-    anyhow::ensure!(tick == last_tick, "interrupted at tick {tick} of {last_tick}");
+    anyhow::ensure!(
+        tick == last_tick || finished.world.stop_reason().is_some(),
+        "interrupted at tick {tick} of {last_tick}"
+    );
     Ok(())
 }
 

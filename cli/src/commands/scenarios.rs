@@ -14,6 +14,7 @@ use super::scenery;
 use crate::{
     arguments::{CheckArgs, NewArgs},
     failure::BadInput,
+    model_summary,
     output::{Output, grouped},
     setup,
     summary::{object, populations},
@@ -39,6 +40,10 @@ pub fn check(arguments: &CheckArgs, output: Output) -> Result<()> {
     setup::init_threads(None)?;
     let scenario = setup::scenario(&arguments.path, &arguments.changes)?;
     let world = build_world(&scenario, Backend::Cpu, &Minds::built_in())?;
+    if let Some(model) = world.model() {
+        model_summary::pass_on_printed(&world, output)?;
+        return model_summary::print_check(&world, model, output);
+    }
     let info = world.info();
     let census = world.census();
     let open_tiles = world.terrain().open_tiles();

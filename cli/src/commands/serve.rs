@@ -113,7 +113,7 @@ pub fn options(timing: &TimingArgs, timeouts: Timeouts, wait_for: usize, last_ti
     if let Some(seconds) = timeouts.max_lag_seconds {
         options.max_lag_seconds = seconds.max(0.0);
     }
-    options.pace = timing.pace.0;
+    options.pace = timing.pace();
     options.paused = timing.paused;
     options.wait_for = wait_for;
     options.ticks = last_tick;

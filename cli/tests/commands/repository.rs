@@ -5,28 +5,41 @@ use std::{collections::BTreeMap, fs, path::Path, process::Command};
 use serde_json::Value;
 
 /// Each crate with the others that it may use, all of which come before it.
-const LAYERS: [(&str, &[&str]); 15] = [
+const LAYERS: [(&str, &[&str]); 16] = [
     ("contract", &[]),
     ("text", &[]),
     ("agentspeak", &["text"]),
     ("flock", &[]),
-    ("world", &["contract", "text", "agentspeak", "flock"]),
+    ("model", &[]),
+    ("world", &["contract", "text", "agentspeak", "flock", "model"]),
     ("camera", &["contract"]),
     ("proto", &["contract", "text"]),
     ("telemetry", &["proto"]),
-    ("recording", &["contract", "flock", "world"]),
+    ("recording", &["contract", "text", "flock", "model", "world"]),
     ("world-server", &["contract", "world", "camera", "proto", "telemetry", "recording"]),
     ("agent-runtime", &["contract", "agentspeak", "proto", "telemetry"]),
     ("viewer", &["proto"]),
     ("five", &["text", "proto"]),
     (
         "lab",
-        &["contract", "agentspeak", "flock", "world", "proto", "recording", "world-server", "agent-runtime"],
+        &[
+            "contract",
+            "text",
+            "agentspeak",
+            "flock",
+            "model",
+            "world",
+            "proto",
+            "recording",
+            "world-server",
+            "agent-runtime",
+        ],
     ),
     ("bench", &["contract", "flock", "world", "proto", "recording", "world-server", "agent-runtime", "lab"]),
 ];
 /// These know nothing of sockets, async or protobuf.
-const OFFLINE: [&str; 7] = ["contract", "text", "agentspeak", "flock", "world", "camera", "recording"];
+const OFFLINE: [&str; 8] =
+    ["contract", "text", "agentspeak", "flock", "model", "world", "camera", "recording"];
 const NETWORKING: [&str; 6] = ["tokio", "tonic", "prost", "actix", "hyper", "axum"];
 
 /// What each of our libraries is built with, by their short names.

@@ -7,6 +7,7 @@ mod cameras;
 mod error;
 mod local;
 mod memory;
+mod model;
 mod paths;
 mod remote;
 mod serving;
@@ -21,6 +22,7 @@ pub mod internal {
         error::BenchError,
         local::{EcosystemResult, FlockResult, ecosystem, flock, murmuration},
         memory::peak_megabytes,
+        model::{ModelResult, model},
         paths::{PathsResult, paths},
         remote::{RemoteResult, remote},
         viewers::{ViewerResult, ViewerSettings, viewers},

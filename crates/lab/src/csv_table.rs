@@ -52,7 +52,10 @@ impl CsvTable {
                     .map_err(|_| format!("`{}` is in an unknown encoding; {ADVICE}", cell.column))?;
             }
             // R saves an empty cell as NA. Only a killer's and a flock's measures can be empty.
-            for cell in cells.iter_mut().filter(|cell| cell.text == "NA" && cell.column != "species") {
+            for cell in cells
+                .iter_mut()
+                .filter(|cell| cell.text == "NA" && !["species", "measure"].contains(&cell.column))
+            {
                 cell.text = "";
             }
             visit(cells)

@@ -8,6 +8,7 @@ mod diff;
 mod error;
 mod explain;
 mod interrupt;
+mod model_audit;
 mod outside_minds;
 mod replay;
 mod report;
@@ -35,7 +36,8 @@ pub mod internal {
         restore::{ContinueOptions, ContinuedRun, ForkOptions, RestoredWorld, fork, resume},
         run_history::RunHistory,
         setup::{
-            DEFAULT_RUN_SECONDS, build_world, create_numbered_folder, in_pool, load_scenario, local_server,
+            build_world, create_numbered_folder, default_plan, default_ticks, in_pool, load_scenario,
+            local_server,
         },
         sweep::{
             CostEstimate, Job, JobReply, JobRun, Parallelism, PreparedSweep, Rerun, RunIndex, RunOutcome,

@@ -12,6 +12,7 @@ use ecotone_world::{StateHash, World};
 use crate::{
     LabError,
     audit::{Audit, check_log_end},
+    model_audit,
 };
 
 /// A recording that has given the same history again.
@@ -37,21 +38,27 @@ pub fn replay(folder: &Path, mut progress: impl FnMut(u64, u64)) -> Result<Repla
     playback.check_able()?;
     let Verified { last_tick, torn_tail, .. } = recording.verify()?;
     check_log_end(&recording, last_tick, torn_tail.as_ref())?;
-    let audit = Audit::of(&recording)?;
+    let mut show_progress = |tick| progress(tick - first_tick, last_tick - first_tick);
+    let audit = if recording.manifest().model.is_some() { None } else { Some(Audit::of(&recording)?) };
     let info = playback.world().info();
-    audit.check_measures(&info)?;
+    audit.iter().try_for_each(|audit| audit.check_measures(&info))?;
     if let Some(tail) = torn_tail {
         tracing::warn!("{tail}, which is left out");
     }
-    let mut simulated = TableDigests::default();
-    while let Some(page) = playback.play_page(&mut ())? {
-        if page.tick < playback.world().tick() {
-            simulated.add_step(playback.world(), &info, &audit);
+    if let Some(audit) = audit {
+        let mut simulated = TableDigests::default();
+        while let Some(page) = playback.play_page(&mut ())? {
+            if page.tick < playback.world().tick() {
+                simulated.add_step(playback.world(), &info, &audit);
+            }
+            show_progress(playback.world().tick());
         }
-        progress(playback.world().tick() - first_tick, last_tick - first_tick);
+        playback.check_last_hash()?;
+        simulated.check_against_tables(&audit, first_tick)?;
+    } else {
+        model_audit::replay(&mut playback, last_tick, &mut show_progress)?;
+        playback.check_last_hash()?;
     }
-    playback.check_last_hash()?;
-    simulated.check_against_tables(&audit, first_tick)?;
     let last_tick = playback.world().tick();
     let state_hash = playback.world().state_hash()?;
     Ok(Replayed { first_tick, last_tick, state_hash, hashes_checked: playback.hashes_checked() })

@@ -42,6 +42,9 @@ impl RunHistory {
     /// Reads the run up to `last_tick`. `world` is the run's at any tick up to then: a fork's tables leave out
     /// what its totals started from.
     pub fn read(recording: &Recording, world: &World, last_tick: u64) -> Result<Self, LabError> {
+        if recording.manifest().model.is_some() {
+            return Ok(Self::empty(recording, last_tick));
+        }
         Audit::of(recording)?;
         let table = |file| CsvTable { path: recording.folder().join(file), unfinished: true };
         let tail = LogTail::read(recording, last_tick)?;

@@ -8,13 +8,31 @@ use std::{
 
 use ecotone_agent_runtime::Minds;
 use ecotone_flock::Backend;
+use ecotone_recording::Plan;
 use ecotone_world::{Scenario, World};
 use ecotone_world_server::{Access, LiveWorld, Server};
 
 use crate::LabError;
 
-/// How long a run that is not served goes on, unless it is given a length.
-pub const DEFAULT_RUN_SECONDS: f64 = 1000.0;
+/// A model's checkpoints are about this many steps of an agent or a cell apart, which takes a fraction of a second to run again.
+const STEPS_PER_CHECKPOINT: u64 = 5_000_000;
+
+/// How long a run that is not served goes on, unless it is given a length: 1000 seconds, or 1000 ticks of a model.
+pub fn default_ticks(world: &World) -> u64 {
+    if world.model().is_some() { 1000 } else { world.info().ticks_in(1000.0) }
+}
+
+/// How a world is recorded, unless the user says otherwise. A model is sampled at every tick.
+pub fn default_plan(world: &World) -> Plan {
+    let mut plan = Plan::default();
+    if let Some(model) = world.model() {
+        let tick_seconds = world.scenario().tick_seconds();
+        plan.sample_seconds = tick_seconds;
+        plan.checkpoint_seconds =
+            tick_seconds * (STEPS_PER_CHECKPOINT / model.simulation().size().max(1)).clamp(30, 1000) as f64;
+    }
+    plan
+}
 
 /// Loads a scenario with `changes`, each as `KEY=VALUE`, and logs its warnings.
 pub fn load_scenario(

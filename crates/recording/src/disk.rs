@@ -14,7 +14,6 @@ use crate::{
     RecordingError,
     format::{FileKind, Version, write_frame},
     recording::Files,
-    tables,
 };
 
 /// Whatever the budget. Clients' memories for the last checkpoint may not have come yet.
@@ -23,13 +22,14 @@ const MIN_SEGMENTS: usize = 2;
 pub(crate) enum Job {
     /// A page, and the tick that it leads to.
     Page(Vec<u8>, u64),
-    /// For each of [`tables::FILES`].
+    /// For each of the run's tables.
     Rows(Vec<Vec<u8>>),
     Segment(Segment),
 }
 
 pub(crate) struct Segment {
     pub tick: u64,
+    pub kind: FileKind,
     pub checkpoint: Vec<u8>,
     /// The first page of its log.
     pub head: Vec<u8>,
@@ -84,12 +84,9 @@ pub fn write_whole(
 
 pub(crate) fn write_segment(
     files: &Files,
-    Segment { tick, checkpoint, head }: &Segment,
+    Segment { tick, kind, checkpoint, head }: &Segment,
 ) -> Result<(), RecordingError> {
-    let parts = [
-        (files.checkpoint(*tick), FileKind::Checkpoint, checkpoint),
-        (files.log(*tick), FileKind::Log, head),
-    ];
+    let parts = [(files.checkpoint(*tick), *kind, checkpoint), (files.log(*tick), FileKind::Log, head)];
     for (path, kind, payload) in parts {
         let first_line = kind.first_line(Version::LATEST);
         write_whole(&path, |file| {
@@ -114,15 +111,18 @@ pub(crate) struct Disk {
 
 impl Disk {
     /// Appends to the last segment, whose log leads to `tick`.
-    pub fn open(files: Files, tick: u64, keep_bytes: Option<u64>) -> Result<Self, RecordingError> {
+    pub fn open(
+        files: Files,
+        tables: &[String],
+        tick: u64,
+        keep_bytes: Option<u64>,
+    ) -> Result<Self, RecordingError> {
         let segments: VecDeque<_> =
             files.segments()?.into_iter().map(|tick| (tick, size(&files, tick))).collect();
         let mut log = AppendFile::open(files.log(segments.back().map_or(tick, |last| last.0)))?;
         log.sync()?;
-        let tables = tables::FILES
-            .iter()
-            .map(|file| AppendFile::open(files.0.join(file)))
-            .collect::<Result<_, _>>()?;
+        let tables =
+            tables.iter().map(|file| AppendFile::open(files.0.join(file))).collect::<Result<_, _>>()?;
         Ok(Self { files, tables, log, segments, keep_bytes, tick })
     }
 

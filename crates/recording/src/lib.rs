@@ -13,6 +13,7 @@ mod format;
 mod log;
 mod losses;
 mod manifest;
+mod model_tables;
 mod playback;
 mod recorder;
 mod recording;
@@ -37,6 +38,8 @@ pub mod internal {
             PerceptSummary, Process,
         },
         losses::{LossCause, Losses},
+        manifest::ModelEntry,
+        model_tables::reading_rows,
         playback::PlaybackObserver,
         recorder::Recorder,
     };

@@ -14,7 +14,7 @@ use ecotone_world::{RULES_VERSION, Scenario, World, internal::read_text};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{RecordingError, disk::write_whole, tables};
+use crate::{RecordingError, disk::write_whole, format::FileKind, model_tables, tables};
 
 const FILE: &str = "run.json";
 /// The version of the folder's layout and tables.
@@ -52,6 +52,10 @@ pub struct Manifest {
     #[serde(default = "crate::format::unstated_schema")]
     #[doc(hidden)]
     pub schema: Schema,
+    /// What its model declares, if it is a run of one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[doc(hidden)]
+    pub model: Option<ModelEntry>,
     /// How it is recorded.
     #[serde(flatten)]
     pub plan: Plan,
@@ -69,6 +73,23 @@ pub struct Manifest {
     pub ticks: Option<u64>,
     /// The hash of the last state, in hexadecimal. Absent when `ticks` is.
     pub state_hash: Option<String>,
+}
+
+/// What a recording says of its model. Its names are the user's text.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ModelEntry {
+    /// The first line of its docstring.
+    pub summary: String,
+    /// Its classes of agent, as `populations.csv` has them.
+    pub kinds: Vec<String>,
+    /// The names of its measures.
+    pub measures: Vec<String>,
+    /// The classes that have a table in `variables/`.
+    pub tables: Vec<String>,
+    /// Why it has stopped itself, if it has.
+    pub stop_reason: Option<String>,
+    /// The mistake that has ended the run, if one has.
+    pub mistake: Option<String>,
 }
 
 /// How a run is to be recorded.
@@ -202,6 +223,14 @@ impl Manifest {
                 .map(|one| SpeciesEntry { name: one.name, colour: format!("#{:06X}", one.looks.male_colour) })
                 .collect(),
             schema: world.inspect().schema(),
+            model: world.scenario().model().map(|model| ModelEntry {
+                summary: model.summary().into(),
+                kinds: model.kinds().into_iter().map(String::from).collect(),
+                measures: model.measures().into_iter().map(String::from).collect(),
+                tables: world.scenario().tables().into(),
+                stop_reason: None,
+                mistake: None,
+            }),
             plan,
             forked_from,
             outside_minds: Vec::new(),
@@ -219,9 +248,19 @@ impl Manifest {
 
     /// Whether a recorder put the file or the folder of this name at the top of the run's folder.
     pub(crate) fn has_entry(&self, name: &OsStr) -> bool {
+        let tables = self.table_files();
         let mut own =
-            [FILE, "log"].into_iter().chain(tables::FILES).chain(self.files.keys().map(String::as_str));
+            [FILE, "log"].into_iter().chain(tables.iter().chain(self.files.keys()).map(String::as_str));
         own.any(|path| Path::new(path).iter().next() == Some(name))
+    }
+
+    /// From the run's folder.
+    pub(crate) fn table_files(&self) -> Vec<String> {
+        self.model.as_ref().map_or_else(|| tables::FILES.map(String::from).into(), model_tables::files)
+    }
+
+    pub(crate) fn checkpoint_kind(&self) -> FileKind {
+        if self.model.is_some() { FileKind::ModelCheckpoint } else { FileKind::Checkpoint }
     }
 
     /// The scenario in `folder` with `changes`, unless its files have been edited.
@@ -233,7 +272,15 @@ impl Manifest {
                 return Err(RecordingError::reading(&folder.join(name), cause));
             }
         }
-        Ok(Scenario::load(&folder.join("scenario.toml").to_string_lossy(), changes)?)
+        let scenario = Scenario::load(&folder.join("scenario.toml").to_string_lossy(), changes)?;
+        // Their names become paths.
+        if self.model.as_ref().map(|model| &*model.tables) != scenario.model().map(|_| scenario.tables()) {
+            return Err(RecordingError::reading(
+                &folder.join(FILE),
+                "its `model` is not that of scenario.toml",
+            ));
+        }
+        Ok(scenario)
     }
 
     /// Reads the manifest of the recording in `folder`.

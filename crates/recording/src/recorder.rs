@@ -14,9 +14,11 @@ use crate::{
     Manifest, Origin, OutsideMind, Plan, Playback, RecordingError,
     checkpoint::Checkpoint,
     disk::{Job, Segment, write_segment},
-    disposable, format,
+    disposable,
+    format::{self, FileKind},
     log::{ClientTable, Entry, OWN_MINDS, PerceptRows},
     losses::LossCause,
+    model_tables::ModelTables,
     playback::PlaybackObserver,
     recording::Files,
     tables::{self, Tables},
@@ -31,7 +33,7 @@ const MAX_IDLE_PAGE: usize = 16 << 20;
 pub struct Recorder {
     files: Files,
     manifest: Manifest,
-    tables: Tables,
+    tables: RunTables,
     tables_sent: Instant,
     ticks_per_checkpoint: u64,
     clients: ClientTable,
@@ -43,6 +45,27 @@ pub struct Recorder {
     writer: Writer,
     /// After the writer, so that it is dropped last.
     _lock: Option<File>,
+}
+
+enum RunTables {
+    Animals(Box<Tables>),
+    Model(ModelTables),
+}
+
+impl RunTables {
+    fn take_rows(&mut self) -> Vec<Vec<u8>> {
+        match self {
+            Self::Animals(tables) => tables.take_rows(),
+            Self::Model(tables) => tables.take_rows(),
+        }
+    }
+
+    fn record(&mut self, world: &World, writer: &mut Writer) -> Result<(), RecordingError> {
+        match self {
+            Self::Animals(tables) => tables.record(world),
+            Self::Model(tables) => tables.record(world, &mut |rows| writer.send(Job::Rows(rows))),
+        }
+    }
 }
 
 impl Recorder {
@@ -72,12 +95,25 @@ impl Recorder {
             let copies = world.scenario().save_in(folder).map_err(failed)?;
             let mut manifest = Manifest::new(world, plan, origin, folder, &copies)?;
             manifest.outside_minds = outside_minds.into();
-            let mut tables = Tables::starting(world, &manifest)?;
-            tables::create(folder, tables.take_rows())?;
+            let mut tables = match manifest.model.as_ref().zip(world.model()) {
+                Some((entry, model)) => {
+                    let mut tables = ModelTables::new(&manifest, entry);
+                    tables.add_headers(model);
+                    RunTables::Model(tables)
+                }
+                None => RunTables::Animals(Tables::starting(world, &manifest)?.into()),
+            };
+            tables::create(folder, &manifest.table_files(), tables.take_rows())?;
             write_segment(&files, &segment(world, host, &tables, &ClientTable::default())?)?;
             // Last, since it is what makes the folder a run.
             manifest.write(folder)?;
-            Self::start(files, manifest, tables, ClientTable::default(), world, Some(lock))
+            let mut recorder =
+                Self::start(files, manifest, tables, ClientTable::default(), world, Some(lock))?;
+            if world.model().is_some() {
+                recorder.tables.record(world, &mut recorder.writer)?;
+                recorder.send_rows()?;
+            }
+            Ok(recorder)
         };
         fill().inspect_err(|_| empty(folder))
     }
@@ -98,7 +134,7 @@ impl Recorder {
         let gauge = std::mem::take(&mut playback.gauge);
         let mut tables = Tables::continuing(&playback.world, &manifest, gauge);
         while let Some(page) = playback.play_page(observer)? {
-            if page.tick < playback.world.tick() {
+            if page.tick < playback.world.tick() && manifest.model.is_none() {
                 tables.record(&playback.world)?;
             }
         }
@@ -108,12 +144,21 @@ impl Recorder {
         let lock = lock.map_err(|error| RecordingError::writing(&files.0, error))?;
 
         // The tables may be ahead of the log or behind it, but they were safe up to the checkpoint.
-        let cuts = tables.cuts(&files.0, from, world.tick())?;
+        let (cuts, tables) = match &manifest.model {
+            Some(model) => (
+                ModelTables::cuts(&files.0, model, from)?,
+                RunTables::Model(ModelTables::new(&manifest, model)),
+            ),
+            None => (tables.cuts(&files.0, from, world.tick())?, RunTables::Animals(tables.into())),
+        };
         prepare(&world, &mut manifest)?;
         disposable::keep(&files.0)?;
         manifest.ticks = None;
         manifest.row_counts.clear();
         manifest.state_hash = None;
+        if let Some(model) = &mut manifest.model {
+            model.mistake = None;
+        }
         manifest.epoch = manifest.epoch.saturating_add(1);
         manifest.write(&files.0)?;
         for (path, length) in
@@ -122,23 +167,42 @@ impl Recorder {
             let cut = File::options().write(true).open(&path).and_then(|file| file.set_len(length));
             cut.map_err(|error| RecordingError::writing(&path, error))?;
         }
-        tables::add_losses_if_absent(&files.0)?;
+        if manifest.model.is_none() {
+            tables::add_losses_if_absent(&files.0)?;
+        }
         let mut recorder = Self::start(files, manifest, tables, clients.clone(), &world, lock)?;
+        if world.model().is_some() {
+            recorder.record_again(Playback::open(recording, from)?, world.tick())?;
+        }
         recorder.send_rows()?;
         recorder.note(Entry::Resumed);
         Ok((recorder, world, clients))
     }
 
+    /// A model's tables can be far too large to hold until the run is known to play, so it is played a second time for them.
+    fn record_again(&mut self, mut playback: Playback, last_tick: u64) -> Result<(), RecordingError> {
+        for tick in playback.world.tick()..=last_tick {
+            playback.play_to(tick, &mut ())?;
+            self.tables.record(&playback.world, &mut self.writer)?;
+        }
+        Ok(())
+    }
+
     fn start(
         files: Files,
         manifest: Manifest,
-        tables: Tables,
+        tables: RunTables,
         clients: ClientTable,
         world: &World,
         lock: Option<File>,
     ) -> Result<Self, RecordingError> {
         Ok(Self {
-            writer: Writer::start(files.clone(), world.tick(), manifest.plan.keep_bytes)?,
+            writer: Writer::start(
+                files.clone(),
+                &manifest.table_files(),
+                world.tick(),
+                manifest.plan.keep_bytes,
+            )?,
             ticks_per_checkpoint: manifest.interval(manifest.plan.checkpoint_seconds),
             tables_sent: Instant::now(),
             codes: FxHashMap::default(),
@@ -179,13 +243,17 @@ impl Recorder {
 
     /// Writes the rows that would otherwise wait for a later step, which a paused world does not take.
     pub fn catch_up(&mut self) -> Result<(), RecordingError> {
-        self.tables.write_losses(self.tick);
+        if let RunTables::Animals(tables) = &mut self.tables {
+            tables.write_losses(self.tick);
+        }
         self.send_rows()
     }
 
     /// Counts the agent-ticks that the coming step loses to a cause, and the decisions that have failed for it.
     pub fn note_loss(&mut self, species: SpeciesId, cause: LossCause, ticks: u64, failed_decisions: u64) {
-        self.tables.note_loss(species, cause, ticks, failed_decisions);
+        if let RunTables::Animals(tables) = &mut self.tables {
+            tables.note_loss(species, cause, ticks, failed_decisions);
+        }
     }
 
     /// Logs one consultation.
@@ -217,7 +285,7 @@ impl Recorder {
             deaths: world.deaths().into(),
         });
         self.send_page(world.tick())?;
-        self.tables.record(world)?;
+        self.tables.record(world, &mut self.writer)?;
         let is_checkpoint = world.tick().is_multiple_of(self.ticks_per_checkpoint);
         if is_checkpoint || self.tables_sent.elapsed() > TABLES_INTERVAL {
             self.send_rows()?;
@@ -233,12 +301,30 @@ impl Recorder {
         let state_hash = world.state_hash()?;
         self.note(Entry::End { state_hash });
         self.send_page(world.tick())?;
-        self.tables.finish(world)?;
+        match &mut self.tables {
+            RunTables::Animals(tables) => tables.finish(world)?,
+            RunTables::Model(tables) => {
+                tables.finish(world, &mut |rows| self.writer.send(Job::Rows(rows)))?
+            }
+        }
+        if let Some(model) = &mut self.manifest.model {
+            model.stop_reason = world.stop_reason().map(String::from);
+        }
         self.send_rows()?;
         self.writer.close()?;
         self.manifest.row_counts = tables::row_counts(&self.files.0);
         self.manifest.ticks = Some(world.tick());
         self.manifest.state_hash = Some(state_hash.to_string());
+        self.manifest.write(&self.files.0)
+    }
+
+    /// Ends a run whose model has made a mistake. The recording is whole up to the tick before it.
+    pub fn finish_with_mistake(mut self, mistake: &str) -> Result<(), RecordingError> {
+        self.send_rows()?;
+        self.writer.close()?;
+        if let Some(model) = &mut self.manifest.model {
+            model.mistake = Some(mistake.into());
+        }
         self.manifest.write(&self.files.0)
     }
 
@@ -271,17 +357,26 @@ fn empty(folder: &Path) {
 fn segment(
     world: &World,
     host: &dyn Host,
-    tables: &Tables,
+    tables: &RunTables,
     clients: &ClientTable,
 ) -> Result<Segment, RecordingError> {
     let mut head = format::start_page(world.tick(), 0);
-    let mut memories = host.memories();
-    memories.sort_unstable_by_key(|&(agent, ..)| agent);
-    let checkpoint = format::write_checkpoint(Checkpoint {
-        world: internal::save(world)?,
-        memories,
-        gauge: tables.gauge.clone(),
-    });
+    let (kind, checkpoint) = match (world.model(), tables) {
+        (Some(model), _) => (FileKind::ModelCheckpoint, format::write_model(&model.simulation().save())),
+        (None, tables) => {
+            let mut memories = host.memories();
+            memories.sort_unstable_by_key(|&(agent, ..)| agent);
+            let gauge = if let RunTables::Animals(tables) = tables {
+                tables.gauge.clone()
+            } else {
+                Default::default()
+            };
+            (
+                FileKind::Checkpoint,
+                format::write_checkpoint(Checkpoint { world: internal::save(world)?, memories, gauge }),
+            )
+        }
+    };
     format::put_entry(
         &mut head,
         &Entry::Head {
@@ -290,5 +385,5 @@ fn segment(
             clients: clients.clone(),
         },
     );
-    Ok(Segment { tick: world.tick(), checkpoint, head })
+    Ok(Segment { tick: world.tick(), kind, checkpoint, head })
 }

@@ -47,11 +47,14 @@ pub(crate) struct Tables {
 }
 
 /// Makes the files, given the first rows of each.
-pub(crate) fn create(folder: &Path, rows: Vec<Vec<u8>>) -> Result<(), RecordingError> {
-    FILES
-        .iter()
-        .zip(rows)
-        .try_for_each(|(name, rows)| write_whole(&folder.join(name), |file| file.write_all(&rows)))
+pub(crate) fn create(folder: &Path, files: &[String], rows: Vec<Vec<u8>>) -> Result<(), RecordingError> {
+    for (path, rows) in files.iter().map(|file| folder.join(file)).zip(rows) {
+        path.parent()
+            .map_or(Ok(()), std::fs::create_dir_all)
+            .map_err(|error| RecordingError::writing(&path, error))?;
+        write_whole(&path, |file| file.write_all(&rows))?;
+    }
+    Ok(())
 }
 
 /// For [`Manifest::row_counts`]. A table that cannot be read has no count, and the run ends all the same.
@@ -261,7 +264,7 @@ impl Tables {
     }
 }
 
-fn rounded(value: f64, decimals: i32) -> f64 {
+pub(crate) fn rounded(value: f64, decimals: i32) -> f64 {
     (value * 10_f64.powi(decimals)).round() / 10_f64.powi(decimals)
 }
 

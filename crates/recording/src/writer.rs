@@ -83,9 +83,14 @@ pub(crate) struct Writer {
 
 impl Writer {
     /// Appends to the last segment, whose log leads to `tick`.
-    pub fn start(files: Files, tick: u64, keep_bytes: Option<u64>) -> Result<Self, RecordingError> {
+    pub fn start(
+        files: Files,
+        tables: &[String],
+        tick: u64,
+        keep_bytes: Option<u64>,
+    ) -> Result<Self, RecordingError> {
         let folder = files.0.clone();
-        let mut disk = Disk::open(files, tick, keep_bytes)?;
+        let mut disk = Disk::open(files, tables, tick, keep_bytes)?;
         let shared = Arc::new(Shared { durable_tick: tick.into(), ..Shared::default() });
         let theirs = shared.clone();
         let thread = thread::Builder::new().name("recorder".into()).spawn(move || {

@@ -1,4 +1,5 @@
-//! Decodes the text files that users write: scenarios, maps, plans, AgentSpeak programs and the bridge's settings.
+//! Decodes the text files that users write: scenarios, maps, plans, AgentSpeak programs and the bridge's settings. It also
+//! keeps their text from becoming formulas in tables.
 //!
 //! This crate is for Ecotone's other crates, and may change in any release.
 
@@ -12,6 +13,21 @@ pub fn decode(bytes: &[u8]) -> String {
     let unless_marked = if str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };
     let (text, _, _) = unless_marked.decode(bytes);
     text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// A cell of a table, with an apostrophe before whatever could start a formula. A spreadsheet that expects semicolons or tabs starts a
+/// cell after each, whatever the quotation marks.
+pub fn escape_formulas(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    let mut is_start = true;
+    for letter in text.chars() {
+        if is_start && "=+-@＝＋－＠".contains(letter) {
+            safe.push('\'');
+        }
+        safe.push(letter);
+        is_start = ";\t\r\n".contains(letter) || (is_start && (letter.is_whitespace() || letter == '"'));
+    }
+    safe
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! What can go wrong in a world.
 
 use ecotone_flock::FlockError;
+use ecotone_model::ModelError;
 
 use crate::limits::MAX_ANIMALS;
 
@@ -14,6 +15,9 @@ pub enum WorldError {
     /// A saved world is not one that its scenario could have led to. The text says what is wrong with it.
     #[error("{0}")]
     Unsound(String),
+    /// A rule of a model has made a mistake. The text says what, where, when and for whom.
+    #[error("{0}")]
+    Mistake(String),
     /// The flock's backend failed.
     #[error(transparent)]
     Flock(#[from] FlockError),
@@ -40,9 +44,23 @@ impl WorldError {
     /// Whether the user can mend this by changing what they wrote.
     pub fn is_bad_input(&self) -> bool {
         match self {
-            Self::Input(_) | Self::Unsound(_) | Self::Overrun | Self::OutOfMemory { .. } => true,
+            Self::Input(_)
+            | Self::Unsound(_)
+            | Self::Mistake(_)
+            | Self::Overrun
+            | Self::OutOfMemory { .. } => true,
             Self::Flock(error) => error.is_bad_input(),
             Self::OutOfTicks => false,
+        }
+    }
+}
+
+impl From<ModelError> for WorldError {
+    fn from(error: ModelError) -> Self {
+        match error {
+            ModelError::Input(text) => Self::Input(text),
+            ModelError::Mistake(text) => Self::Mistake(text),
+            ModelError::Unfit(text) => Self::Unsound(text),
         }
     }
 }

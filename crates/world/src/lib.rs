@@ -5,7 +5,7 @@
 //!
 //! Items that these pages do not show are for Ecotone's other crates, and may change in any release.
 
-// In layers: each module uses only those above it, and the three parts do not use each other. A test holds this.
+// In layers: each module uses only those above it, and the four parts do not use each other. A test holds this.
 mod area;
 mod error;
 mod limits;
@@ -18,6 +18,7 @@ mod land;
 
 mod avatars;
 mod ecology;
+mod models;
 mod sky;
 
 mod world;
@@ -45,11 +46,12 @@ pub mod internal {
         inspect::{AnimalDetails, AnimalStatus, BoundingBox, Inspector, Territory},
         kernel::Delivery,
         land::route::PathBenchmark,
+        models::{Readings, RunningModel},
         scenario::{
             spelling::closest,
             text::{escape_in_path, read as read_text, toml_problem},
         },
-        snapshot::{Difference, Record, SavedWorld, branch, difference, restore, save, v1},
+        snapshot::{Difference, Record, SavedWorld, branch, difference, restore, restore_model, save, v1},
     };
 }
 

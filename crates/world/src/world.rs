@@ -5,6 +5,7 @@ mod minds;
 mod state;
 
 use ecotone_flock::Backend;
+use ecotone_model::SavedModel;
 
 pub use self::state::{Census, Specimen};
 use crate::{
@@ -14,6 +15,7 @@ use crate::{
     kernel::{Kernel, LAST_TICK},
     land::Land,
     limits::MAX_ANIMALS,
+    models::RunningModel,
     scenario::Scenario,
     sky::Sky,
 };
@@ -26,6 +28,8 @@ pub struct World {
     pub(crate) ecology: Ecology,
     pub(crate) sky: Sky,
     pub(crate) avatars: Avatars,
+    /// A world with a model has no animals, flocks or avatars.
+    pub(crate) model: Option<RunningModel>,
     /// The settings that were changed just before the last step.
     changes: Vec<String>,
     /// Those that have been changed since.
@@ -37,6 +41,11 @@ impl World {
     pub fn step(&mut self) -> Result<(), WorldError> {
         self.check_limits()?;
         self.changes = std::mem::take(&mut self.coming_changes);
+        if let Some(model) = &mut self.model {
+            model.step()?;
+            self.kernel.advance_clock();
+            return Ok(());
+        }
         self.ecology.accounts.forget_last_step();
 
         self.ecology.take_answers(&mut self.kernel, &self.land);
@@ -54,6 +63,15 @@ impl World {
 
     /// Builds the terrain and places the founders. `backend` computes the flock's step.
     pub fn new(scenario: &Scenario, backend: Backend) -> Result<Self, WorldError> {
+        Self::build(scenario, backend, None)
+    }
+
+    /// Its model goes on from `saved`, if that is given, in place of running its set-up.
+    pub(crate) fn build(
+        scenario: &Scenario,
+        backend: Backend,
+        saved: Option<&SavedModel>,
+    ) -> Result<Self, WorldError> {
         check_memory(scenario)?;
         let settings = &scenario.settings;
         let land = Land::new(scenario).map_err(|fault| settings.source.locate(fault))?;
@@ -64,6 +82,11 @@ impl World {
             ecology: Ecology::new(settings, &mut kernel, &land)?,
             sky: Sky::new(settings, &land.terrain, backend)?,
             avatars: Avatars::new(scenario, &land),
+            model: scenario
+                .model
+                .as_ref()
+                .map(|setup| RunningModel::new(scenario, setup, &land, saved))
+                .transpose()?,
             kernel,
             land,
             changes: Vec::new(),

@@ -284,7 +284,14 @@ impl LiveWorld {
     pub(crate) fn step(&mut self) -> Result<bool, ServerError> {
         self.spans.begin_phase("act");
         self.losses.before_step(&self.world, self.recorder.as_mut());
-        self.world.step()?;
+        if let Err(error) = self.world.step() {
+            if let WorldError::Mistake(mistake) = &error
+                && let Some(recorder) = self.recorder.take()
+            {
+                recorder.finish_with_mistake(mistake)?;
+            }
+            return Err(error.into());
+        }
         self.losses.after_step(&self.world);
         self.restored_memories = FxHashMap::default();
         for death in self.world.deaths() {

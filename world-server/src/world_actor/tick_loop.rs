@@ -172,6 +172,7 @@ impl TickLoop {
                 _ if self.options.ticks.is_some_and(|last| self.agents.world.tick() >= last) => {
                     return Ok(YieldReason::RunOver);
                 }
+                _ if self.agents.world.stop_reason().is_some() => return Ok(YieldReason::RunOver),
                 TickState::BetweenTicks if now - started > TIME_SLICE => return Ok(YieldReason::SliceSpent),
                 TickState::AwaitingTurns if self.agents.has_missing_minds() => {
                     self.state = TickState::BetweenTicks
@@ -211,7 +212,11 @@ impl TickLoop {
     /// The rest of a tick, once the wait for answers is over.
     fn finish_tick(&mut self) -> Result<(), ServerError> {
         self.end_phase(metrics::TickPhase::Wait);
-        self.agents.step()?;
+        let stepped = self.agents.step();
+        if let Some(model) = self.agents.world.model() {
+            model.simulation().printed().lines().for_each(|line| tracing::info!("{line}"));
+        }
+        stepped?;
         self.end_phase(metrics::TickPhase::Act);
         (self.observer)(&self.agents.world);
         self.avatars.after_step(&self.agents.world)?;

@@ -35,9 +35,21 @@ pub(super) fn duration(seconds: f64) -> String {
     format!("{} s", grouped(seconds, 3))
 }
 
+/// Any number, with about four digits that count.
+pub(super) fn figure(number: f64) -> String {
+    match number.abs() {
+        0.0 => "0".into(),
+        size @ 1e-4..1e12 => grouped(number, (3.0 - size.log10().floor()).max(0.0) as usize),
+        _ => format!("{number:.3e}").replace('-', "−"),
+    }
+}
+
 /// Short enough for an axis.
 pub(super) fn label(number: f64) -> String {
     match number.abs() {
+        size if size >= 1e12 || (0.0 < size && size < 1e-3) => {
+            format!("{number:.1e}").replace(".0e", "e").replace('-', "−")
+        }
         1e6.. => format!("{}M", grouped(number / 1e6, 3)),
         1e4.. => format!("{}k", grouped(number / 1e3, 3)),
         _ => grouped(number, 4),

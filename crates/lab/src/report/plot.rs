@@ -18,6 +18,7 @@ pub(super) struct Axis {
     step: f64,
     /// Both sides of zero count something, so the labels have no sign.
     mirrored: bool,
+    has_marks: bool,
 }
 
 impl Axis {
@@ -25,7 +26,7 @@ impl Axis {
     pub fn new(low: f64, high: f64, steps: u32, finest: f64) -> Self {
         // A step that is lost in rounding would leave the axis without length.
         let step = round_step(((high - low) / f64::from(steps)).max(finest).max(high.abs() * 1e-9));
-        Self { low, high: high.max(low + step), step, mirrored: false }
+        Self { low, high: high.max(low + step), step, mirrored: false, has_marks: true }
     }
 
     /// Widened to end on marks.
@@ -38,17 +39,28 @@ impl Axis {
         Self { mirrored: true, ..self }
     }
 
+    /// For an axis whose labels are not numbers.
+    pub fn unmarked(self) -> Self {
+        Self { has_marks: false, ..self }
+    }
+
     fn share(self, value: f64) -> f64 {
         (value - self.low) / (self.high - self.low)
     }
 
     fn marks(self) -> impl Iterator<Item = (f64, String)> {
         let [first, last] = [(self.low / self.step - 1e-6).ceil(), (self.high / self.step + 1e-6).floor()];
-        (first as i64..=last as i64).map(move |steps| {
+        (first as i64..=last as i64).filter(move |_| self.has_marks).map(move |steps| {
             let value = steps as f64 * self.step;
             (value, label(if self.mirrored { value.abs() } else { value }))
         })
     }
+}
+
+/// For any measure. It starts from 0, unless the values keep well away from it.
+pub(super) fn value_axis(low: f64, high: f64) -> Axis {
+    let low = if low > 0.0 && low < 0.5 * high { 0.0 } else { low };
+    Axis::new(low, high, 4, if low == high { low.abs().max(1.0) / 10.0 } else { f64::MIN_POSITIVE }).rounded()
 }
 
 /// One chart's frame, which turns values into pixels.

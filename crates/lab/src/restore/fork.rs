@@ -55,6 +55,10 @@ pub fn fork<T, E: From<LabError>>(
     let manifest = recording.manifest();
     // The end of the log may be damaged or missing, which is one reason to fork a run.
     let end_of_run = manifest.ticks.or_else(|| recording.last_tick().ok()).or(manifest.plan.last_tick);
+    // Whatever ended a model's run early may not end its fork.
+    let has_ended_early =
+        manifest.model.as_ref().is_some_and(|model| model.stop_reason.is_some() || model.mistake.is_some());
+    let end_of_run = if has_ended_early { manifest.plan.last_tick } else { end_of_run };
     let last_tick = options.last_tick(&world, end_of_run.filter(|&end| end > tick));
     let conditions = RunConditions::for_fork(recording, recorded_info, tick, last_tick);
     let timeouts = options.timeouts.or(conditions.timeouts);

@@ -3,7 +3,7 @@
 use ecotone_recording::{OutsideMind, Timeouts};
 use ecotone_world::World;
 
-use crate::{LabError, setup::DEFAULT_RUN_SECONDS};
+use crate::{LabError, setup::default_ticks};
 
 /// How a run is to go on from a recording.
 #[derive(Clone, Debug, Default)]
@@ -30,7 +30,7 @@ impl ContinueOptions {
             (Some(ticks), _) => Some(world.tick().saturating_add(ticks)),
             (None, Some(planned)) => Some(planned.max(world.tick())),
             (None, None) if self.is_served => None,
-            (None, None) => Some(world.tick().saturating_add(ticks_in(DEFAULT_RUN_SECONDS))),
+            (None, None) => Some(world.tick().saturating_add(default_ticks(world))),
         }
     }
 

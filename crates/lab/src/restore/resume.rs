@@ -13,6 +13,7 @@ use super::{ContinueOptions, ContinuedRun, conditions::RunConditions, options::s
 use crate::{
     LabError,
     audit::{Audit, check_log_end},
+    model_audit,
     outside_minds::OutsideMinds,
     shadow_minds::ShadowMinds,
 };
@@ -71,10 +72,15 @@ impl<'a> CheckedRun<'a> {
         let (playback, shadows) = started?;
         playback.check_able()?;
 
-        let audit = Audit::of(recording)?;
-        audit.check_no_segment_is_missing(last_tick)?;
-        audit.check_measures(&info)?;
-        let losses = audit.losses(last_tick)?;
+        let mut losses = Vec::new();
+        if let Some(model) = &recording.manifest().model {
+            model_audit::check_rows(recording, model)?;
+        } else {
+            let audit = Audit::of(recording)?;
+            audit.check_no_segment_is_missing(last_tick)?;
+            audit.check_measures(&info)?;
+            losses = audit.losses(last_tick)?;
+        }
         if let Some(tail) = torn_tail {
             tracing::warn!("{tail}, which is dropped");
         }

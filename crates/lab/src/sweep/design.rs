@@ -27,6 +27,9 @@ pub(crate) struct Design {
     pub fingerprints: BTreeMap<String, String>,
     /// The animals of all sets.
     pub species: Vec<SpeciesColour>,
+    /// Whether the scenario is a model, whose runs have measures and no plants.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_model: bool,
     pub keys: Vec<VariedKey>,
     pub seeds: Vec<u64>,
     pub sets: Vec<ParameterSet>,

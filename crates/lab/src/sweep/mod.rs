@@ -22,7 +22,7 @@ mod value;
 
 pub(crate) use self::{
     design::{Design, Length},
-    outcome::Population,
+    outcome::{MeasureSeries, Population},
     value::Value,
 };
 pub use self::{

@@ -1,6 +1,7 @@
 //! What is kept of one run, and how it is taken from a world.
 
-use ecotone_world::{Census, World};
+use ecotone_recording::internal::reading_rows;
+use ecotone_world::{World, internal::RunningModel};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -26,8 +27,33 @@ pub struct RunOutcome {
     pub(crate) tick_seconds: f64,
     /// Samples are this far apart, and the last tick has one too.
     pub(crate) ticks_per_sample: u64,
-    /// The plants, and then the animals.
+    /// The plants, and then the animals; or a model's kinds of agent.
     pub(crate) populations: Vec<Population>,
+    /// What else a model has.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) model: Option<ModelOutcome>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct ModelOutcome {
+    /// Why it has stopped itself, if it has.
+    pub stop_reason: Option<String>,
+    pub measures: Vec<MeasureSeries>,
+}
+
+/// A measure, or one item of a measure that is a list.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct MeasureSeries {
+    pub name: String,
+    /// At each sample. JSON has no infinity, so the largest float stands for it.
+    values: Vec<Option<f64>>,
+}
+
+impl MeasureSeries {
+    pub fn at(&self, sample: usize) -> Option<f64> {
+        let value = (*self.values.get(sample)?)?;
+        Some(if value.abs() == f64::MAX { value * 2.0 } else { value })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,6 +75,23 @@ impl RunOutcome {
         self.ticks_per_sample.saturating_mul(sample as u64).min(self.ticks)
     }
 
+    /// How many it has. The last is at its last tick.
+    pub(crate) fn samples(&self) -> usize {
+        self.ticks.div_ceil(self.ticks_per_sample) as usize + 1
+    }
+
+    pub(crate) fn measures(&self) -> &[MeasureSeries] {
+        self.model.as_ref().map_or(&[], |model| &model.measures)
+    }
+
+    pub(crate) fn measure(&self, name: &str) -> Option<&MeasureSeries> {
+        self.measures().iter().find(|measure| measure.name == name)
+    }
+
+    pub(crate) fn stop_reason(&self) -> Option<&str> {
+        self.model.as_ref()?.stop_reason.as_deref()
+    }
+
     pub(crate) fn population(&self, species: &str) -> Option<&Population> {
         self.populations.iter().find(|population| population.species == species)
     }
@@ -66,12 +109,20 @@ impl RunOutcome {
         };
         self.ticks_per_sample > 0
             && self.ticks <= u32::MAX.into()
-            && (1e-6..=1e6).contains(&self.tick_seconds)
+            && (1e-6..=1e9).contains(&self.tick_seconds)
             && self.state_hash.len() == 16
             && self.state_hash.bytes().all(|byte| byte.is_ascii_hexdigit())
-            && self.populations.first().is_some_and(|plants| plants.species == "plant")
             && self.populations.iter().all(fits)
-            && self.populations[1..].iter().all(dies_out_when_it_says)
+            && match &self.model {
+                Some(model) => {
+                    self.samples() as u64 <= MAX_SAMPLES + 2
+                        && model.measures.iter().all(|measure| measure.values.len() == self.samples())
+                }
+                None => {
+                    self.populations.first().is_some_and(|plants| plants.species == "plant")
+                        && self.populations[1..].iter().all(dies_out_when_it_says)
+                }
+            }
     }
 
     /// Whether a run under `terms` would be sampled so, and would end there.
@@ -80,8 +131,9 @@ impl RunOutcome {
         let stops_run =
             |one: &&Population| one.has_founders() && terms.stop_at_extinction.contains(&one.species);
         let stop = self.populations.iter().filter(stops_run).filter_map(|one| one.extinct_at_tick).min();
+        let end = stop.unwrap_or(last_tick).min(last_tick);
         self.ticks_per_sample == ticks_per_sample
-            && self.ticks == stop.unwrap_or(last_tick).min(last_tick)
+            && (self.ticks == end || (self.ticks < end && self.stop_reason().is_some()))
             && self.stopped == (self.ticks < last_tick)
     }
 }
@@ -108,8 +160,10 @@ pub(super) struct OutcomeTracker {
     /// The outcome so far.
     outcome: RunOutcome,
     last_tick: u64,
-    /// For each animal, whether its extinction ends the run.
+    /// For each population, whether its extinction ends the run.
     ends_run: Vec<bool>,
+    /// How many its model has.
+    measures: usize,
 }
 
 impl OutcomeTracker {
@@ -122,7 +176,8 @@ impl OutcomeTracker {
             let problem = format!("a run can have at most {MAX_SAMPLES} samples; raise `sample_seconds`");
             return Err(LabError::Input(problem));
         }
-        let names = info.species.iter().map(|species| species.name.as_str());
+        let (names, founders): (Vec<_>, Vec<_>) = census(world).into_iter().unzip();
+        let names = names.iter().map(String::as_str);
         let population =
             |name: &str| Population { species: name.into(), extinct_at_tick: None, counts: vec![] };
         // A control with no foxes is to run its course.
@@ -137,10 +192,12 @@ impl OutcomeTracker {
                 stopped: false,
                 tick_seconds: info.tick_seconds,
                 ticks_per_sample,
-                populations: ["plant"].into_iter().chain(names.clone()).map(population).collect(),
+                populations: names.clone().map(population).collect(),
+                model: world.model().map(|_| ModelOutcome::default()),
             },
             last_tick,
-            ends_run: names.zip(world.census().animals).map(stops_run).collect(),
+            measures: world.scenario().model().map_or(0, |model| model.measures().len()),
+            ends_run: names.zip(founders).map(stops_run).collect(),
         })
     }
 
@@ -151,16 +208,20 @@ impl OutcomeTracker {
 
     /// How many counts it will have taken by then.
     pub fn planned_counts(&self) -> u64 {
-        (self.last_tick.div_ceil(self.outcome.ticks_per_sample) + 1) * self.outcome.populations.len() as u64
+        (self.last_tick.div_ceil(self.outcome.ticks_per_sample) + 1)
+            * (self.outcome.populations.len() + self.measures) as u64
     }
 
     /// Returns the outcome when the run is over.
     pub fn observe(&mut self, world: &World) -> Result<Option<RunOutcome>, LabError> {
-        let Census { tick, plants, animals, .. } = world.census();
+        let tick = world.tick();
+        let counts = counts(world);
         let outcome = &mut self.outcome;
-        let mut is_decided = false;
+        let mut is_decided = world.stop_reason().is_some();
+        // Plants come back, and so never die out.
+        let plants = usize::from(outcome.model.is_none());
         for ((population, &count), &ends_run) in
-            outcome.populations[1..].iter_mut().zip(&animals).zip(&self.ends_run)
+            outcome.populations.iter_mut().zip(&counts).zip(&self.ends_run).skip(plants)
         {
             if count == 0 {
                 population.extinct_at_tick.get_or_insert(tick);
@@ -169,9 +230,11 @@ impl OutcomeTracker {
         }
         let is_over = is_decided || tick >= self.last_tick;
         if is_over || tick.is_multiple_of(outcome.ticks_per_sample) {
-            let counts = [plants].into_iter().chain(animals);
             for (one, count) in outcome.populations.iter_mut().zip(counts) {
                 one.counts.push(count);
+            }
+            if let (Some(measured), Some(model)) = (&mut outcome.model, world.model()) {
+                measured.sample(model, tick.div_ceil(outcome.ticks_per_sample) as usize)?;
             }
         }
         if !is_over {
@@ -180,4 +243,58 @@ impl OutcomeTracker {
         let state_hash = world.state_hash()?.to_string();
         Ok(Some(RunOutcome { ticks: tick, state_hash, stopped: tick < self.last_tick, ..outcome.clone() }))
     }
+}
+
+impl ModelOutcome {
+    fn sample(&mut self, model: &RunningModel, sample: usize) -> Result<(), LabError> {
+        for (name, reading) in model.all_readings()? {
+            for (name, value) in reading_rows(&name, &reading) {
+                let place =
+                    self.measures.iter().position(|known| known.name == name).unwrap_or(self.measures.len());
+                if place == self.measures.len() {
+                    self.measures.push(MeasureSeries { name, values: Vec::new() });
+                }
+                let values = &mut self.measures[place].values;
+                values.resize(sample, None);
+                values.push(
+                    value.and_then(|value| value.number()).map(|number| number.clamp(f64::MIN, f64::MAX)),
+                );
+            }
+        }
+        // A list may have had more items before.
+        for measure in &mut self.measures {
+            measure.values.resize(sample + 1, None);
+        }
+        if (self.measures.len() * sample) as u64 > 10 * MAX_SAMPLES {
+            return Err(LabError::Input(format!(
+                "a run can have at most {} values of measures; raise `sample_seconds`",
+                10 * MAX_SAMPLES
+            )));
+        }
+        self.stop_reason = model.stop_reason().map(String::from);
+        Ok(())
+    }
+}
+
+/// In the order of [`RunOutcome::populations`].
+fn counts(world: &World) -> Vec<u64> {
+    match world.model() {
+        Some(model) => model.simulation().populations().iter().map(|population| population.alive).collect(),
+        None => {
+            let census = world.census();
+            [census.plants].into_iter().chain(census.animals).collect()
+        }
+    }
+}
+
+/// The same, each with its name.
+fn census(world: &World) -> Vec<(String, u64)> {
+    let names: Vec<_> = match world.scenario().model() {
+        Some(model) => model.kinds().into_iter().map(String::from).collect(),
+        None => ["plant".into()]
+            .into_iter()
+            .chain(world.info().species.into_iter().map(|species| species.name))
+            .collect(),
+    };
+    names.into_iter().zip(counts(world)).collect()
 }

@@ -51,6 +51,7 @@ impl PreparedSweep {
             minds: plan.base.minds.clone(),
             fingerprints: fingerprints.clone(),
             species: plan.base.settings.species(),
+            is_model: plan.base.scenario.model().is_some(),
             keys,
             seeds: plan.seeds.clone(),
             sets,
@@ -71,8 +72,9 @@ impl PreparedSweep {
 
     /// Notes what is wrong with each set, and which species the others have.
     fn check_sets(&mut self) {
-        let shapes_species =
-            |key: &VariedKey| key.name.split('.').count() < 3 && key.name.starts_with("species");
+        let shapes_species = |key: &VariedKey| {
+            key.name == "model" || (key.name.split('.').count() < 3 && key.name.starts_with("species"))
+        };
         let may_add_species = self.design.keys.iter().any(shapes_species);
         let check = |&run: &RunIndex| -> Result<Vec<SpeciesColour>, LabError> {
             let job = self.design.job(run);

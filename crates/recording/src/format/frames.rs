@@ -18,6 +18,8 @@ const MAX_FIRST_LINE: u64 = 32;
 pub(crate) enum FileKind {
     Log,
     Checkpoint,
+    /// The checkpoint of a world with a model.
+    ModelCheckpoint,
 }
 
 impl FileKind {
@@ -26,6 +28,7 @@ impl FileKind {
         let kind = match self {
             Self::Log => "log",
             Self::Checkpoint => "checkpoint",
+            Self::ModelCheckpoint => "model",
         };
         format!("ecotone {kind} {}\n", version as u32)
     }

@@ -8,6 +8,7 @@ mod codec;
 mod frames;
 mod v1;
 
+use ecotone_model::SavedModel;
 use ecotone_world::internal::Record;
 
 use self::codec::{put, take};
@@ -63,4 +64,18 @@ pub(crate) fn read_checkpoint(version: Version, mut bytes: &[u8]) -> Result<Chec
         Version::V1 => take::<v1::Checkpoint>(&mut bytes)?.load(),
     };
     if bytes.is_empty() { Ok(checkpoint) } else { Err(Malformed) }
+}
+
+/// The records of a model's state are in `ecotone_model`.
+pub(crate) fn write_model(saved: &SavedModel) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    put(&mut bytes, saved);
+    bytes
+}
+
+pub(crate) fn read_model(version: Version, mut bytes: &[u8]) -> Result<SavedModel, Malformed> {
+    let saved = match version {
+        Version::V1 => take(&mut bytes)?,
+    };
+    if bytes.is_empty() { Ok(saved) } else { Err(Malformed) }
 }

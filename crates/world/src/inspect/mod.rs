@@ -19,6 +19,7 @@ use crate::{
     ecology,
     error::WorldError,
     kernel::{Delivery, Handle},
+    models::RunningModel,
     scenario::Scenario,
     world::World,
 };
@@ -35,6 +36,11 @@ impl World {
     #[inline]
     pub fn inspect(&self) -> Inspector<'_> {
         Inspector { world: self }
+    }
+
+    /// Its model, if it has one.
+    pub fn model(&self) -> Option<&RunningModel> {
+        self.model.as_ref()
     }
 
     /// Its avatars.

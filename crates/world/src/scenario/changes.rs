@@ -5,12 +5,18 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{SET, Scenario, Settings, minds, read, species::SpeciesSettings};
+use super::{ModelSetup, SET, Scenario, Settings, minds, model_file, read, species::SpeciesSettings};
 use crate::error::WorldError;
 
 impl Scenario {
     /// The same scenario with `changes`, if they are of the sort that a running world can take.
     pub(crate) fn changed_while_running(&self, changes: &[String]) -> Result<Self, WorldError> {
+        if self.model.is_some() {
+            return Err(WorldError::Input(
+                "a model's parameters cannot change during a run; `ecotone fork` changes them from a tick on"
+                    .into(),
+            ));
+        }
         let settings = read::settings(&self.resolved()?, "", "", changes)?;
         let is_fixed = |change: &&String| match key(change)[..] {
             ["sky", "wind" | "obstacles" | "vicsek" | "search" | "simd", ..] => false,
@@ -35,6 +41,8 @@ impl Scenario {
         let mut settings = read::settings(&self.resolved()?, "", SET, changes)?;
         let is_fixed = |change: &&String| match key(change)[..] {
             ["terrain", "burrow_places"] => false,
+            [_] if self.model.is_some() => false,
+            ["model" | "parameters" | "tables", ..] if self.model.is_none() => true,
             ["terrain" | "tick" | "map" | "prefabs" | "avatars", ..] | ["plants", "start"] => true,
             ["sky"] | ["sky", "rule" | "dimensions" | "wraps" | "height"] => true,
             ["species"] | ["species", _] | ["species", _, "count" | "founders" | "boid", ..] => true,
@@ -53,6 +61,9 @@ impl Scenario {
                 map.seed.get_or_insert(self.settings.seed);
             }
         }
+        if let Some(setup) = &self.model {
+            return self.branched_model(setup, settings, changes);
+        }
         let is_new = |name: &str| changes.iter().any(|change| key(change) == ["species", name, "mind"]);
         let mut only_new_minds = settings.clone();
         for (name, species) in &mut only_new_minds.species {
@@ -66,6 +77,43 @@ impl Scenario {
         Ok(Self { settings, minds, ..self.clone() })
     }
 
+    /// An edited model is looked for from the current folder. Its defaults take the place of the old ones.
+    fn branched_model(
+        &self,
+        setup: &ModelSetup,
+        mut settings: Settings,
+        changes: &[String],
+    ) -> Result<Self, WorldError> {
+        let is_changed = |name: &str| changes.iter().any(|change| key(change).last() == Some(&name));
+        let mut model = setup.model.clone();
+        if let Some(name) = settings.model.as_ref().filter(|_| is_changed("model")) {
+            model = model_file::compile(&settings, name, Path::new(""))?;
+            let kept = setup.kept_parameters(&model);
+            settings.parameters.retain(|name, _| kept.contains(name) || is_changed(name));
+        }
+        let branched = ModelSetup::new(model, &mut settings)?;
+        for parameter in branched.model.parameters().iter().filter(|parameter| parameter.is_fixed) {
+            let name = &parameter.name;
+            if self
+                .settings
+                .parameters
+                .get(name)
+                .is_some_and(|before| settings.parameters.get(name) != Some(before))
+            {
+                let problem = format!(
+                    "only the space or the set-up reads `{name}`, and a fork is past those. To change it, start a new run"
+                );
+                return Err(settings.source.at_parameter(name, &problem));
+            }
+        }
+        if branched.space != setup.space {
+            return Err(WorldError::Input(
+                "a fork keeps its model's space. To change that, start a new run".into(),
+            ));
+        }
+        Ok(Self { settings, model: Some(branched), ..self.clone() })
+    }
+
     /// The same scenario with `changes`, for a new run. They may come from the network, and so can name no new file.
     pub fn varied(&self, changes: &[String]) -> Result<Self, WorldError> {
         let settings = read::settings(&self.resolved()?, "", "", changes)?;
@@ -75,7 +123,12 @@ impl Scenario {
                 file.display()
             )));
         }
-        Self::with_files(settings, self.folder.clone())
+        let compiled = self
+            .model
+            .as_ref()
+            .filter(|_| settings.model == self.settings.model)
+            .map(|setup| setup.model.clone());
+        Self::with_files(settings, self.folder.clone(), compiled)
     }
 
     /// Whether `text` is the path of a file or a folder, if it is the value of `key`.
@@ -83,6 +136,7 @@ impl Scenario {
         match key.split('.').collect::<Vec<_>>()[..] {
             ["species", _, "mind"] => minds::is_file(text),
             ["terrain", "height_map"] => true,
+            ["model"] => model_file::is_file(text),
             ["map", "folder"] => text != "orchard",
             ["prefabs" | "avatars", _, "appearance", "model"] => text.contains(['.', '/', '\\']),
             _ => false,
@@ -95,6 +149,7 @@ fn files(settings: &Settings) -> BTreeSet<PathBuf> {
     let minds = settings.species.values().filter_map(|species| species.mind.as_deref());
     let named = minds
         .filter(|mind| minds::is_file(mind))
+        .chain(settings.model.as_deref().filter(|model| model_file::is_file(model)))
         .chain(settings.terrain.height_map.as_deref())
         .chain(settings.map.as_ref().map(|map| &*map.folder));
     let prefabs = settings.prefabs.values().map(|one| &one.appearance);

@@ -2,7 +2,7 @@
 
 use std::{fs, io, path::Path};
 
-use super::{Scenario, avatars::MapSettings, minds, models, text::path_from, to_toml};
+use super::{Scenario, avatars::MapSettings, minds, models, text::path_from};
 
 #[doc(hidden)]
 impl Scenario {
@@ -26,6 +26,11 @@ impl Scenario {
             (*named, paths) = map.save(&self.scenery(), folder)?;
             written.extend(paths);
         }
+        if let (Some(setup), Some(name)) = (&self.model, &mut settings.model) {
+            let paths = setup.save(name, folder)?;
+            name.clone_from(&paths[0]);
+            written.extend(paths);
+        }
         let prefabs = settings.prefabs.values_mut().map(|one| &mut one.appearance);
         let appearances = prefabs.chain(settings.avatars.values_mut().map(|one| &mut one.appearance));
         for (number, appearance) in appearances.enumerate() {
@@ -35,7 +40,7 @@ impl Scenario {
                 written.extend(paths);
             }
         }
-        fs::write(folder.join(&written[0]), to_toml(&settings).map_err(io::Error::other)?)?;
+        fs::write(folder.join(&written[0]), self.to_toml(&settings).map_err(io::Error::other)?)?;
         Ok(written)
     }
 }

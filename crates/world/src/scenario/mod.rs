@@ -9,6 +9,7 @@ mod copies;
 pub(crate) mod five;
 pub(crate) mod land;
 mod minds;
+mod model_file;
 mod models;
 mod queries;
 mod read;
@@ -24,6 +25,7 @@ use std::{
 };
 
 use ecotone_contract::{MindFile, internal::Scenery};
+use ecotone_model::Model;
 use indexmap::IndexMap;
 
 use self::{
@@ -34,7 +36,7 @@ use self::{
     source::Source,
     species::SpeciesSettings,
 };
-pub(crate) use self::{catalogue::Catalogue, constraints::SettingError};
+pub(crate) use self::{catalogue::Catalogue, constraints::SettingError, model_file::ModelSetup};
 use crate::{error::WorldError, scenario::five::FiveMap};
 
 /// The version of the scenario format.
@@ -60,6 +62,13 @@ settings! {
         format: u32 = FORMAT => Any,
         name: String = "unnamed".into() => Any,
         seed: u64 = 1 => Any,
+        /// A `.py` file, or a built-in model's name.
+        model: Option<String> = None => Any,
+        /// The model's classes whose variables are recorded.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        tables: Vec<String> = Vec::new() => Any,
+        #[serde(skip_serializing_if = "IndexMap::is_empty")]
+        parameters: IndexMap<String, toml::Value> = IndexMap::new() => Any,
         tick: f64 = 0.1 => 0.001..=1.0,
         terrain: TerrainSettings = TerrainSettings::default() => Nested,
         map: Option<MapSettings> = None => Nested,
@@ -84,6 +93,7 @@ pub struct Scenario {
     pub(crate) minds: Vec<Vec<MindFile>>,
     pub(crate) catalogue: Arc<Catalogue>,
     pub(crate) map: Option<Arc<FiveMap>>,
+    pub(crate) model: Option<ModelSetup>,
 }
 
 impl Scenario {
@@ -92,9 +102,14 @@ impl Scenario {
         BUILT_IN.iter().map(|(name, _)| *name)
     }
 
-    /// The text of a built-in scenario or of a file, comments and all; or one that stands for a FIVE map's folder.
+    /// The names of the models that are compiled in.
+    pub fn built_in_models() -> impl Iterator<Item = &'static str> {
+        ecotone_model::BUILT_IN.iter().map(|(name, _)| *name)
+    }
+
+    /// The text of a built-in scenario or model or of a file, comments and all; or one that stands for a FIVE map's folder.
     pub fn text(name_or_path: &str) -> Result<String, WorldError> {
-        if let Some(text) = built_in_text(name_or_path) {
+        if let Some(text) = built_in_text(name_or_path).or(model_file::built_in_text(name_or_path)) {
             return Ok(text.to_owned());
         }
         if Path::new(name_or_path).is_dir() {
@@ -109,29 +124,41 @@ impl Scenario {
             return crate::scenario::text::read(Path::new(name_or_path));
         }
         let names = Self::built_in().collect::<Vec<_>>().join(", ");
+        let models = Self::built_in_models().collect::<Vec<_>>().join(", ");
         Err(WorldError::Input(format!(
-            "`{name_or_path}` is neither a file nor a built-in scenario ({names})"
+            "`{name_or_path}` is neither a file nor a built-in scenario ({names}) or model ({models})"
         )))
     }
 
-    /// Reads a built-in scenario, a file or a FIVE map's folder, and applies `changes`, each written `KEY=VALUE`.
+    /// Reads a built-in scenario or model, a file of either or a FIVE map's folder, and applies `changes`, each written `KEY=VALUE`.
     pub fn load(name_or_path: &str, changes: &[String]) -> Result<Self, WorldError> {
-        let settings = read::settings(&Self::text(name_or_path)?, name_or_path, SET, changes)?;
+        let text = model_file::scenario_for(name_or_path).map_or_else(|| Self::text(name_or_path), Ok)?;
+        let settings = read::settings(&text, name_or_path, SET, changes)?;
         let file = Some(Path::new(name_or_path)).filter(|path| !path.is_dir());
-        Self::with_files(settings, file.and_then(Path::parent).map(Path::to_owned).unwrap_or_default())
+        Self::with_files(settings, file.and_then(Path::parent).map(Path::to_owned).unwrap_or_default(), None)
     }
 
     /// Reads a scenario from its text, and applies `changes` as [`Scenario::load`] does.
     pub fn parse(text: &str, changes: &[String]) -> Result<Self, WorldError> {
-        Self::with_files(read::settings(text, "scenario", SET, changes)?, PathBuf::new())
+        Self::with_files(read::settings(text, "scenario", SET, changes)?, PathBuf::new(), None)
     }
 
-    fn with_files(settings: Settings, folder: PathBuf) -> Result<Self, WorldError> {
+    /// `compiled` is the model that the settings name, if that is at hand.
+    fn with_files(
+        mut settings: Settings,
+        folder: PathBuf,
+        compiled: Option<Model>,
+    ) -> Result<Self, WorldError> {
+        let mut model = None;
+        if let Some(name) = &settings.model {
+            let compiled = compiled.map_or_else(|| model_file::compile(&settings, name, &folder), Ok)?;
+            model = Some(ModelSetup::new(compiled, &mut settings)?);
+        }
         let catalogue = Arc::new(Catalogue::of(&settings));
         let map = settings.map.as_ref().map(|map| FiveMap::read(&map.folder, &folder, &catalogue));
         let map = map.transpose()?.map(Arc::new);
         let minds = minds::read(&settings, &folder)?;
-        Ok(Self { settings, folder, minds, catalogue, map })
+        Ok(Self { settings, folder, minds, catalogue, map, model })
     }
 
     /// What was left out of its map, and where it is written.
@@ -165,7 +192,15 @@ impl Scenario {
 
     /// Every setting, defaults included, as TOML that gives the same scenario.
     pub fn resolved(&self) -> Result<String, WorldError> {
-        to_toml(&self.settings)
+        self.to_toml(&self.settings)
+    }
+
+    fn to_toml(&self, settings: &Settings) -> Result<String, WorldError> {
+        let failed = |error| WorldError::Input(format!("the scenario cannot be written as TOML: {error}"));
+        let Some(setup) = &self.model else { return toml::to_string(settings).map_err(failed) };
+        let mut table = toml::Table::try_from(settings).map_err(failed)?;
+        model_file::trim(&mut table, setup);
+        toml::to_string(&table).map_err(failed)
     }
 }
 
@@ -183,11 +218,6 @@ fn scenario_for_map(folder: &Path) -> String {
     let [name, folder] =
         [if name.is_empty() { "map" } else { &name }, &folder.to_string_lossy()].map(toml::Value::from);
     format!(include_str!("round_map.toml.in"), name = name, folder = folder)
-}
-
-fn to_toml(settings: &Settings) -> Result<String, WorldError> {
-    toml::to_string(settings)
-        .map_err(|error| WorldError::Input(format!("the scenario cannot be written as TOML: {error}")))
 }
 
 fn built_in_text(name: &str) -> Option<&'static str> {

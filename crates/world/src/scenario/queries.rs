@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, path::Path};
 
 use ecotone_contract::{AgentId, SpeciesId};
+use ecotone_model::Model;
 use toml::Value;
 
 use super::{Scenario, checks};
@@ -10,6 +11,31 @@ use crate::error::WorldError;
 
 #[doc(hidden)]
 impl Scenario {
+    /// Its model, if it is one.
+    pub fn model(&self) -> Option<&Model> {
+        self.model.as_ref().map(|setup| &setup.model)
+    }
+
+    /// The classes of its model whose variables are to be recorded.
+    pub fn tables(&self) -> &[String] {
+        &self.settings.tables
+    }
+
+    /// Each parameter of its model that has one value, with that value as TOML.
+    pub fn parameters(&self) -> Vec<(&str, String)> {
+        self.settings.parameters.iter().map(|(name, value)| (name.as_str(), value.to_string())).collect()
+    }
+
+    /// Its seed.
+    pub fn seed(&self) -> u64 {
+        self.settings.seed
+    }
+
+    /// The simulated seconds in one tick.
+    pub fn tick_seconds(&self) -> f64 {
+        self.model().map_or(self.settings.tick, Model::tick_seconds)
+    }
+
     /// Whether it places a FIVE map.
     pub fn has_map(&self) -> bool {
         self.map.is_some()
@@ -98,7 +124,14 @@ impl Scenario {
 
     /// Every setting that is not a table, with its key.
     fn leaves(&self) -> Vec<(String, Value)> {
-        let mut pending = Vec::from_iter(Value::try_from(&self.settings).map(|root| (String::new(), root)));
+        let mut root = toml::Table::try_from(&self.settings).unwrap_or_default();
+        if let Some(setup) = &self.model {
+            super::model_file::trim(&mut root, setup);
+            // As `--set` names them.
+            root.remove("parameters");
+            root.extend(self.settings.parameters.iter().map(|(name, value)| (name.clone(), value.clone())));
+        }
+        let mut pending = vec![(String::new(), Value::Table(root))];
         let mut leaves = Vec::new();
         while let Some((path, value)) = pending.pop() {
             match value {
@@ -117,7 +150,8 @@ impl Scenario {
 fn shown(value: &Value) -> String {
     match value {
         // Most settings are f32, whose f64 has a tail of digits.
-        Value::Float(number) => (*number as f32).to_string(),
+        Value::Float(number) if f64::from(*number as f32) == *number => (*number as f32).to_string(),
+        Value::Float(number) => number.to_string(),
         value => value.to_string(),
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use toml::{Table, Value};
 
-use super::{FORMAT, Settings, catalogue, checks, source::Source};
+use super::{FORMAT, Settings, catalogue, checks, model_file, source::Source};
 use crate::{
     error::WorldError,
     scenario::spelling::{closest, suggestion},
@@ -73,6 +73,7 @@ fn check_format(table: &Table) -> Result<(), String> {
 
 /// The settings, or the key at fault and a sentence about it.
 fn typed(table: &Table) -> Result<Settings, (String, String)> {
+    model_file::check_keys(table)?;
     let mut table = table.clone();
     catalogue::complete(&mut table);
     // A height map has its own coast, or none.
@@ -118,7 +119,8 @@ fn in_plain_words(key: &str, message: &str) -> String {
 fn apply(root: &mut Table, change: &str) -> Result<(), String> {
     let (key, written) =
         change.split_once('=').ok_or("write it as KEY=VALUE, such as species.fox.count=40")?;
-    let names: Vec<_> = key.trim().split('.').collect();
+    let key = if root.contains_key("model") { model_file::full_key(key.trim()) } else { key.trim().into() };
+    let names: Vec<_> = key.split('.').collect();
     if names.len() > MAX_KEY_PARTS {
         return Err(format!("a key has at most {MAX_KEY_PARTS} parts"));
     }

@@ -31,6 +31,18 @@ impl Source {
         }
     }
 
+    /// Likewise, for a parameter of a model. `problem` names it.
+    pub fn at_parameter(&self, name: &str, problem: &str) -> WorldError {
+        let sets_it = |change: &&String| {
+            change.split('=').next().unwrap_or_default().trim().trim_start_matches("parameters.") == name
+        };
+        match self.changes.iter().rfind(sets_it) {
+            Some(change) => self.in_change(change, problem),
+            None if self.origin.is_empty() => WorldError::Input(problem.into()),
+            None => self.at_key(&format!("parameters.{name}"), problem),
+        }
+    }
+
     pub fn in_change(&self, change: &str, problem: &str) -> WorldError {
         let more = if change.chars().nth(300).is_some() { "…" } else { "" };
         WorldError::Input(format!("{}{change:.300}{more}: {problem}", self.flag))

@@ -23,6 +23,9 @@ pub struct Difference {
     pub field: &'static str,
     /// As it is in each world, for a person to read.
     pub values: [String; 2],
+    /// Between two models: whose variable it is, and which. `field` is then `model`.
+    #[doc(hidden)]
+    pub variable: Option<ecotone_model::Difference>,
 }
 
 /// A name, and a value for a person to read.
@@ -37,6 +40,24 @@ enum Agent<'a> {
 /// The first field that differs of the living agent with the lowest id that has one; or else what differs in the
 /// world as a whole. Like the state hash it leaves out who decides for whom; unlike it, also the seed.
 pub fn difference(one: &World, other: &World) -> Result<Option<Difference>, WorldError> {
+    match [&one.model, &other.model].map(|model| model.as_ref().map(|model| model.simulation().save())) {
+        [None, None] => {}
+        [Some(ours), Some(theirs)] => {
+            let found = ours.difference(&theirs);
+            return Ok(found.map(|found| Difference {
+                agent: None,
+                field: "model",
+                values: found.values.clone(),
+                variable: Some(found),
+            }));
+        }
+        sides => {
+            return Ok(first_of(
+                None,
+                sides.map(|side| vec![("model", if side.is_some() { "yes" } else { "no" }.into())]),
+            ));
+        }
+    }
     let boids = [boids_of(one)?, boids_of(other)?];
     let ours = agents_of(one, &boids[0]);
     let theirs = agents_of(other, &boids[1]);
@@ -81,7 +102,7 @@ fn agents_of<'a>(world: &'a World, boids: &'a [Boid]) -> BTreeMap<AgentId, (Spec
 
 fn first_of(agent: Option<(AgentId, SpeciesId)>, [ours, theirs]: [Vec<Field>; 2]) -> Option<Difference> {
     let ((field, ours), (_, theirs)) = ours.into_iter().zip(theirs).find(|(ours, theirs)| ours != theirs)?;
-    Some(Difference { agent, field, values: [ours, theirs] })
+    Some(Difference { agent, field, values: [ours, theirs], variable: None })
 }
 
 fn point(Vector { x, y, z }: Vector) -> String {

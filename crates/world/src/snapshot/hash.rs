@@ -35,6 +35,9 @@ impl World {
     /// A hash of the whole state: every animal, boid, plant and avatar, the tick and the ledger. It leaves out who decides
     /// for whom, and when. Take it after a step and before the next consultation.
     pub fn state_hash(&self) -> Result<StateHash, WorldError> {
+        if let Some(model) = &self.model {
+            return Ok(StateHash(model.simulation().state_hash()));
+        }
         let mut parts: Vec<_> =
             self.ecology.without_boids().map(|(_, animals)| hash_of_animals(animals)).collect();
         if let Some(boids) = &self.sky.boids {

@@ -13,6 +13,7 @@ mod validity;
 use std::{borrow::Cow, collections::BTreeMap};
 
 use ecotone_flock::Backend;
+use ecotone_model::SavedModel;
 
 use self::record::records;
 pub use self::{
@@ -23,7 +24,7 @@ pub use self::{
 use crate::{
     ecology::{Animal, Species, adapt},
     error::WorldError,
-    kernel::StreamPurpose,
+    kernel::{LAST_TICK, StreamPurpose},
     scenario::Scenario,
     world::World,
 };
@@ -79,10 +80,33 @@ pub fn restore(scenario: &Scenario, backend: Backend, saved: SavedWorld) -> Resu
     Ok(world)
 }
 
+/// The same, for a world with a model.
+pub fn restore_model(scenario: &Scenario, saved: &SavedModel) -> Result<World, WorldError> {
+    let mut world = World::build(scenario, Backend::Cpu, Some(saved))?;
+    let tick =
+        world.model.as_ref().map(|model| model.simulation().tick()).filter(|&tick| tick <= LAST_TICK.into());
+    world.kernel.clock.tick =
+        tick.ok_or(WorldError::Unsound("it is not a state of this scenario".into()))? as u32;
+    Ok(world)
+}
+
 /// A copy that goes on under `changes`, each written `KEY=VALUE`. Take it when [`save`] may be. The changes apply to
 /// the living too. What a reserve or a womb no longer has room for is wasted.
 pub fn branch(original: &World, changes: &[String], backend: Backend) -> Result<World, WorldError> {
     let scenario = original.scenario.branched(changes)?;
+    if let Some(model) = &original.model {
+        let mut world =
+            restore_model(&scenario, &model.simulation().save()).map_err(|error| match error {
+                WorldError::Unsound(why) => {
+                    WorldError::Input(format!("the run cannot go on with this model: {why}"))
+                }
+                other => other,
+            })?;
+        if let Some(model) = &mut world.model {
+            model.forget_stop();
+        }
+        return Ok(world);
+    }
     let mut world = World::new(&scenario, backend)?;
     let species = Species::all(&scenario.settings, &world.land.terrain);
     let streams = world.kernel.streams;

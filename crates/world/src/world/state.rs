@@ -65,7 +65,7 @@ impl World {
         let mut info = WorldInfo::default();
         info.name = settings.name.clone();
         info.seed = settings.seed;
-        info.tick_seconds = settings.tick;
+        info.tick_seconds = self.scenario.tick_seconds();
         info.width = terrain.width() as u32;
         info.depth = terrain.depth() as u32;
         info.origin_x = terrain.origin.x as i32;
@@ -85,6 +85,11 @@ impl World {
     /// The number of steps taken.
     pub fn tick(&self) -> u64 {
         self.kernel.clock.tick.into()
+    }
+
+    /// Why its model has ended the run, if it has. No further step should be taken then.
+    pub fn stop_reason(&self) -> Option<&str> {
+        self.model.as_ref()?.stop_reason()
     }
 
     /// The number of decisions taken in.

@@ -13,7 +13,7 @@ const LAYERS: [&[&str]; 9] = [
     &["scenario"],
     &["kernel"],
     &["land"],
-    &["avatars", "ecology", "sky"],
+    &["avatars", "ecology", "models", "sky"],
     &["world"],
     &["inspect", "snapshot"],
     &["lib"],

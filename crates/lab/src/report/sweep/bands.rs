@@ -25,6 +25,9 @@ pub(super) struct Percentiles {
 
 impl Trajectory {
     pub fn of(outcome: &RunOutcome, population: &Population, span_seconds: f64) -> Self {
+        if outcome.model.is_some() {
+            return Self::of_model(outcome, |sample| Some(population.counts[sample] as f64), span_seconds);
+        }
         let last = population.counts.len() - 1;
         let count_at = |moment: usize| {
             let tick = seconds_at(moment, span_seconds) / outcome.tick_seconds;
@@ -40,6 +43,32 @@ impl Trajectory {
             if tick <= outcome.ticks as f64 + 0.5 { Some(count as f32) } else { None }
         };
         Self { counts: (0..MOMENTS).map_while(count_at).collect(), last: population.counts[last] as f32 }
+    }
+
+    /// Of a measure or a kind of a model. A model that has stopped itself stays as it is, and a value that is missing is the last
+    /// that there was, or else the first.
+    pub fn of_model(
+        outcome: &RunOutcome,
+        value_at: impl Fn(usize) -> Option<f64>,
+        span_seconds: f64,
+    ) -> Self {
+        let drawn = |sample| value_at(sample).map(|value| value as f32).filter(|value| value.is_finite());
+        let mut latest = (0..outcome.samples()).find_map(drawn).unwrap_or(0.0);
+        let mut values = Vec::new();
+        for sample in 0..outcome.samples() {
+            latest = drawn(sample).unwrap_or(latest);
+            values.push(latest);
+        }
+        let at_moment = |moment: usize| {
+            let tick = seconds_at(moment, span_seconds) / outcome.tick_seconds;
+            let before = ((tick / outcome.ticks_per_sample as f64) as usize).min(values.len() - 1);
+            let after = (before + 1).min(values.len() - 1);
+            let [from, to] = [before, after].map(|sample| outcome.tick_of(sample) as f64);
+            let share = ((tick - from) / (to - from).max(1.0)).min(1.0) as f32;
+            let is_known = tick <= outcome.ticks as f64 + 0.5 || outcome.stop_reason().is_some();
+            if is_known { Some(values[before] * (1.0 - share) + values[after] * share) } else { None }
+        };
+        Self { counts: (0..MOMENTS).map_while(at_moment).collect(), last: latest }
     }
 }
 
@@ -67,7 +96,7 @@ fn seconds_at(moment: usize, span_seconds: f64) -> f64 {
     span_seconds * moment as f64 / (MOMENTS - 1) as f64
 }
 
-fn quantile(sorted: &[f32], share: f64) -> f64 {
+pub(super) fn quantile(sorted: &[f32], share: f64) -> f64 {
     let index = share * (sorted.len() - 1) as f64;
     let [below, above] = [index.floor(), index.ceil()].map(|index| f64::from(sorted[index as usize]));
     below + (above - below) * index.fract()
@@ -89,6 +118,7 @@ mod tests {
             tick_seconds: 0.1,
             ticks_per_sample: 600,
             populations: Vec::new(),
+            model: None,
         };
         Trajectory::of(&outcome, &population, 120.0)
     }

@@ -3,11 +3,12 @@
 use maud::{Markup, html};
 
 use super::{
-    bands::band,
+    bands::{Trajectory, band, quantile},
     layout::ramp,
     levels::Levels,
-    plot::{Axis, Plot},
-    results::SpeciesRuns,
+    numbers::figure,
+    plot::{Axis, Plot, value_axis},
+    results::{MeasureRuns, SpeciesRuns},
     survival::{Estimate, SurvivalCurve},
 };
 
@@ -40,8 +41,63 @@ pub(super) fn survival(species: &SpeciesRuns, levels: &Levels, span_seconds: f64
 }
 
 pub(super) fn populations(species: &SpeciesRuns, levels: &Levels, span_seconds: f64) -> Markup {
+    let layers = band_layers(&species.trajectories, levels, span_seconds);
+    let peak = layers.iter().flat_map(|layer| &layer.high).map(|&(_, count)| count).fold(0.0, f64::max);
+    let plot =
+        Plot { width: 360.0, height: 200.0, across: time(span_seconds, 4), up: Axis::new(0.0, peak, 5, 1.0) };
+    plot.draw(&format!("The number of {} over time", species.name), marks(&plot, levels, layers))
+}
+
+pub(super) fn measure_over_time(measure: &MeasureRuns, levels: &Levels, span_seconds: f64) -> Markup {
+    let layers = band_layers(&measure.trajectories, levels, span_seconds);
+    let up = spanning(
+        layers.iter().flat_map(|layer| layer.low.iter().chain(&layer.high)).map(|&(_, value)| value),
+    );
+    let plot = Plot { width: 360.0, height: 200.0, across: time(span_seconds, 4), up };
+    plot.draw(&format!("{} over time", measure.name), marks(&plot, levels, layers))
+}
+
+/// For each level, the median of a measure's last values, on a line from their 10th percentile to their 90th.
+pub(super) fn last_values(measure: &MeasureRuns, levels: &Levels) -> Markup {
+    let mut spreads = Vec::new();
+    for level in 0..levels.labels.len() {
+        let of_level = measure.last_values.iter().filter(|&&(set, _)| levels.of_set(set) == level);
+        let mut values: Vec<_> = of_level.map(|&(_, value)| value).collect();
+        values.sort_by(f32::total_cmp);
+        if !values.is_empty() {
+            spreads.push((level as f64, [0.1, 0.5, 0.9].map(|share| quantile(&values, share))));
+        }
+    }
+    let count = levels.labels.len();
+    let across = Axis::new(-0.5, count as f64 - 0.5, 1, 1.0).unmarked();
+    let plot = Plot {
+        width: 360.0,
+        height: 200.0,
+        across,
+        up: spanning(spreads.iter().flat_map(|(_, spread)| *spread)),
+    };
+    let longest = levels.labels.iter().map(|label| label.chars().count()).max().unwrap_or(1);
+    let marks = html! {
+        @if levels.is_ordered { path.line.trend d=(plot.path(spreads.iter().map(|&(level, [_, median, _])| (level, median)))) {} }
+        @for &(level, [low, median, high]) in &spreads {
+            path.line d=(plot.path([(level, low), (level, high)])) {}
+            circle.solid cx=(plot.x(level)) cy=(plot.y(median)) r="3" { title { (figure(median)) } }
+        }
+        @for (level, label) in levels.labels.iter().enumerate().step_by((count * (longest + 2)).div_ceil(50)) {
+            text.across x=(plot.x(level as f64)) y=(plot.height - 4.0) { (label) }
+        }
+    };
+    plot.draw(&format!("{} at the end of a run", measure.name), marks)
+}
+
+fn spanning(values: impl Iterator<Item = f64> + Clone) -> Axis {
+    let low = values.clone().reduce(f64::min).unwrap_or(0.0);
+    value_axis(low, values.fold(low, f64::max))
+}
+
+fn band_layers(trajectories: &[(usize, Trajectory)], levels: &Levels, span_seconds: f64) -> Vec<BandLayer> {
     let layer = |level| {
-        let of_level = species.trajectories.iter().filter(|&&(set, _)| levels.of_set(set) == level);
+        let of_level = trajectories.iter().filter(|&&(set, _)| levels.of_set(set) == level);
         let band = band(&of_level.map(|(_, trajectory)| trajectory).collect::<Vec<_>>(), span_seconds);
         let reliable = &band[..band.partition_point(|at| at.is_reliable)];
         BandLayer {
@@ -55,11 +111,7 @@ pub(super) fn populations(species: &SpeciesRuns, levels: &Levels, span_seconds: 
                 .collect(),
         }
     };
-    let layers: Vec<_> = (0..levels.labels.len()).map(layer).collect();
-    let peak = layers.iter().flat_map(|layer| &layer.high).map(|&(_, count)| count).fold(0.0, f64::max);
-    let plot =
-        Plot { width: 360.0, height: 200.0, across: time(span_seconds, 4), up: Axis::new(0.0, peak, 5, 1.0) };
-    plot.draw(&format!("The number of {} over time", species.name), marks(&plot, levels, layers))
+    (0..levels.labels.len()).map(layer).collect()
 }
 
 pub(super) fn key(name: &str, levels: &Levels) -> Markup {

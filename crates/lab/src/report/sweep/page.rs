@@ -21,18 +21,22 @@ const MAX_BANDS: usize = 3;
 pub(super) fn page(results: &SweepResults) -> Markup {
     // Those that never die out would only fill the page with 100%, unless there are no others.
     let any_dies_out = results.animals().iter().any(|one| one.extinctions() > 0);
-    let mut at_risk: Vec<_> =
-        results.animals().iter().filter(|one| one.extinctions() > 0 || !any_dies_out).collect();
+    let mut at_risk: Vec<_> = results
+        .animals()
+        .iter()
+        .filter(|one| one.extinctions() > 0 || (!any_dies_out && !results.design.is_model))
+        .collect();
     at_risk.sort_by_cached_key(|one| Reverse(one.extinctions()));
     let body = html! {
         (facts(results))
         @if results.ok > 0 {
+            @if !results.measures.is_empty() { (measures(results)) }
             @if !at_risk.is_empty() {
                 (summary(results))
                 (heat_maps(results, &at_risk))
                 (survival(results, &at_risk))
             }
-            (populations(results))
+            @if results.species.iter().any(|species| !species.trajectories.is_empty()) { (populations(results)) }
         }
         (unfinished("Failed runs", &results.failed))
         (unfinished("Missing runs", &results.missing))
@@ -70,6 +74,36 @@ fn facts(results: &SweepResults) -> Markup {
         }
     };
     header("sweep", &design.name, &facts, notices)
+}
+
+fn measures(results: &SweepResults) -> Markup {
+    let last_values = html! {
+        @for (key, levels) in &results.groupings(MAX_CELLS) {
+            div.thirds style=(species_style("#0072b2")) {
+                @for measure in &results.measures {
+                    figure { figcaption { b { (measure.name) } } (charts::last_values(measure, levels)) @if !key.is_empty() { p.under { (key) " →" } } }
+                }
+            }
+        }
+    };
+    let over_time = html! {
+        @for (key, levels) in &results.groupings(if results.keys.len() > 1 { MAX_BANDS } else { MAX_LINES }) {
+            (charts::key(key, levels))
+            div.thirds {
+                @for measure in &results.measures {
+                    figure { figcaption { b { (measure.name) } } (charts::measure_over_time(measure, levels, results.span_seconds)) }
+                }
+            }
+        }
+    };
+    let mut note = "The median of the runs, within the 10th and 90th percentiles.".to_owned();
+    if results.keys.len() > 1 || results.has_other_keys {
+        note += " Each value of a setting pools all values of the others.";
+    }
+    html! {
+        (section("Measures at the end", &note, last_values))
+        (section("Measures over time", "The same, over simulated seconds. A model that has stopped itself keeps its last values.", over_time))
+    }
 }
 
 fn summary(results: &SweepResults) -> Markup {

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     LabError, Sweep,
-    sweep::{Design, Population, RunOutcome, RunStatus},
+    sweep::{Design, MeasureSeries, Population, RunOutcome, RunStatus},
 };
 
 const DEFAULT_KEYS: usize = 4;
@@ -17,6 +17,8 @@ const DEFAULT_KEYS: usize = 4;
 const MAX_TRAJECTORIES: u64 = 5000;
 /// The most failed runs, and the most missing ones, that are listed.
 const MAX_NAMED: usize = 200;
+/// The tables have the others.
+const MAX_MEASURES: usize = 24;
 const PLANT_COLOUR: &str = "#3d7d33";
 
 pub(super) struct SweepResults<'a> {
@@ -27,6 +29,8 @@ pub(super) struct SweepResults<'a> {
     pub has_other_keys: bool,
     /// The plants, and then the animals that have founders in some run.
     pub species: Vec<SpeciesRuns>,
+    /// The first of a model's.
+    pub measures: Vec<MeasureRuns>,
     /// The length of the longest run.
     pub span_seconds: f64,
     /// Whether any run in the bands is shorter.
@@ -44,6 +48,14 @@ pub(super) struct SpeciesRuns {
     pub name: String,
     pub colour: String,
     pub observations: Vec<(usize, Observation)>,
+    pub trajectories: Vec<(usize, Trajectory)>,
+}
+
+/// Likewise, for a measure.
+pub(super) struct MeasureRuns {
+    pub name: String,
+    /// At the end of each run in which it has a value then.
+    pub last_values: Vec<(usize, f32)>,
     pub trajectories: Vec<(usize, Trajectory)>,
 }
 
@@ -71,6 +83,12 @@ impl<'a> SweepResults<'a> {
             has_other_keys: varying.iter().any(|index| !keys.contains(index)),
             keys,
             species,
+            measures: sweep
+                .measure_names()?
+                .into_iter()
+                .take(MAX_MEASURES)
+                .map(|name| MeasureRuns { name, last_values: Vec::new(), trajectories: Vec::new() })
+                .collect(),
             span_seconds: 0.0,
             has_short_runs: false,
             ok: 0,
@@ -96,11 +114,24 @@ impl<'a> SweepResults<'a> {
             }
         }
         let animals = results.species.split_off(1);
-        results.species.extend(animals.into_iter().filter(|animal| !animal.observations.is_empty()));
+        results
+            .species
+            .extend(animals.into_iter().filter(|animal| !animal.observations.is_empty() || design.is_model));
         for (_, run) in sample.into_iter().filter(|(draw, _)| draw % (results.ok as u64) < MAX_TRAJECTORIES) {
             let RunStatus::Ok(outcome) = sweep.status(run)? else { continue };
             results.sampled += 1;
-            results.has_short_runs |= outcome.seconds_at(outcome.ticks) < results.span_seconds;
+            results.has_short_runs |=
+                outcome.seconds_at(outcome.ticks) < results.span_seconds && outcome.stop_reason().is_none();
+            for measure in &mut results.measures {
+                let has_values = |series: &&MeasureSeries| {
+                    (0..outcome.samples()).any(|sample| series.at(sample).is_some())
+                };
+                if let Some(series) = outcome.measure(&measure.name).filter(has_values) {
+                    let trajectory =
+                        Trajectory::of_model(&outcome, |sample| series.at(sample), results.span_seconds);
+                    measure.trajectories.push((design.set_number(run), trajectory));
+                }
+            }
             for species in &mut results.species {
                 if let Some(population) = outcome.population(&species.name) {
                     species.trajectories.push((
@@ -116,6 +147,12 @@ impl<'a> SweepResults<'a> {
     fn add(&mut self, set: usize, outcome: &RunOutcome) {
         self.ok += 1;
         self.span_seconds = self.span_seconds.max(outcome.seconds_at(outcome.ticks));
+        for measure in &mut self.measures {
+            let last = outcome.measure(&measure.name).and_then(|series| series.at(outcome.samples() - 1));
+            measure
+                .last_values
+                .extend(last.map(|value| (set, value as f32)).filter(|(_, value)| value.is_finite()));
+        }
         for species in &mut self.species[1..] {
             if let Some(population) = outcome.population(&species.name).filter(|one| one.has_founders()) {
                 species.observations.push((set, observation(outcome, population)));
@@ -168,7 +205,7 @@ impl UnfinishedRuns {
 fn observation(outcome: &RunOutcome, population: &Population) -> Observation {
     let end = match population.extinct_at_tick {
         Some(_) => End::Extinct,
-        None if outcome.stopped => End::CutShort,
+        None if outcome.stopped && outcome.stop_reason().is_none() => End::CutShort,
         None => End::Lasted,
     };
     Observation { seconds: outcome.seconds_at(population.extinct_at_tick.unwrap_or(outcome.ticks)), end }

@@ -2,11 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use ecotone_recording::Plan;
-
 use super::JobRun;
 use crate::{
     LabError,
+    setup::default_plan,
     sweep::{Job, RunOutcome, RunStatus, Sweep},
 };
 
@@ -54,7 +53,7 @@ impl<'a> Rerun<'a> {
         if let Some(expected) = &self.expected {
             run.last_tick = expected.ticks;
         }
-        let mut plan = Plan::default();
+        let mut plan = default_plan(&run.world);
         plan.sample_seconds = self.job.sample_seconds();
         plan.last_tick = Some(run.last_tick);
         run.world = run.world.record(folder, plan, None)?;

@@ -5,6 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use ecotone_model::{Model, Simulation};
 use ecotone_world::Scenario;
 use toml::{Table, Value as Toml};
 
@@ -28,7 +29,11 @@ pub(in crate::sweep) struct BaseScenario {
 }
 
 /// Every setting of a scenario, defaults included.
-pub(in crate::sweep) struct Settings(Toml);
+pub(in crate::sweep) struct Settings {
+    values: Toml,
+    /// Those of its model.
+    kinds: Vec<SpeciesColour>,
+}
 
 impl BaseScenario {
     pub fn load(
@@ -38,11 +43,12 @@ impl BaseScenario {
         plan: &str,
     ) -> Result<Self, LabError> {
         let name = named.as_ref().map_or(Ok("meadow"), PlanEntry::path)?;
-        let name_or_path = if Scenario::built_in().any(|known| known == name) {
-            name.into()
-        } else {
-            folder.join(name.replace('\\', "/")).to_string_lossy().into_owned()
-        };
+        let name_or_path =
+            if Scenario::built_in().chain(Scenario::built_in_models()).any(|known| known == name) {
+                name.into()
+            } else {
+                folder.join(name.replace('\\', "/")).to_string_lossy().into_owned()
+            };
         if let (Some(named), Err(error)) = (&named, Scenario::text(&name_or_path)) {
             return Err(LabError::Input(format!("{}: {error}", named.location)));
         }
@@ -98,13 +104,25 @@ impl BaseScenario {
 
 impl Settings {
     pub fn of(scenario: &Scenario) -> Result<Self, LabError> {
-        let table = scenario.resolved()?.parse::<Table>();
-        table.map(|table| Self(table.into())).map_err(|error| LabError::Input(error.to_string()))
+        let mut table: Table = scenario
+            .resolved()?
+            .parse()
+            .map_err(|error: toml::de::Error| LabError::Input(error.to_string()))?;
+        // A model's parameters go by their own names, as they do for `--set`.
+        if let Some(Toml::Table(parameters)) = table.get("parameters").cloned() {
+            table.extend(parameters);
+        }
+        let kinds = scenario.model().map(Model::kinds).unwrap_or_default().into_iter().enumerate();
+        let kinds = kinds.map(|(place, name)| SpeciesColour {
+            name: name.into(),
+            colour: format!("#{:06x}", Simulation::kind_colour(place)),
+        });
+        Ok(Self { values: table.into(), kinds: kinds.collect() })
     }
 
     /// The value of `key`, in the type that the setting has.
     pub fn get(&self, key: &str) -> Option<&Toml> {
-        key.split('.').try_fold(&self.0, |table, name| table.get(name))
+        key.split('.').try_fold(&self.values, |table, name| table.get(name))
     }
 
     pub fn value(&self, key: &str) -> Option<Value> {
@@ -113,7 +131,7 @@ impl Settings {
 
     /// `key` in the letter case that the scenario has it in.
     pub fn spelling(&self, key: &str) -> String {
-        let mut table = self.0.as_table();
+        let mut table = self.values.as_table();
         let mut names = Vec::new();
         for written in key.split('.') {
             let lower = written.to_lowercase();
@@ -131,6 +149,7 @@ impl Settings {
         let all = self.get("species").and_then(Toml::as_table).into_iter().flat_map(Table::keys);
         let colour = |name: &str| self.get(&format!("species.{name}.looks.male")).and_then(Toml::as_str);
         all.map(|name| SpeciesColour { name: name.clone(), colour: colour(name).unwrap_or_default().into() })
+            .chain(self.kinds.iter().cloned())
             .collect()
     }
 }

@@ -23,7 +23,7 @@ impl TableFile for CsvFile {
     fn add(&mut self, row: &[Cell]) -> Result<(), LabError> {
         let texts = row.iter().map(|cell| match cell {
             Cell::Empty => String::new(),
-            Cell::Text(text) => escape_formulas(text),
+            Cell::Text(text) => ecotone_text::escape_formulas(text),
             Cell::Integer(number) => number.to_string(),
             Cell::Decimal(number) => number.to_string(),
             Cell::Boolean(boolean) => boolean.to_string(),
@@ -35,19 +35,4 @@ impl TableFile for CsvFile {
         let file = self.writer.into_inner().map_err(|error| self.pending.failure(error.error()))?;
         self.pending.keep_file(file)
     }
-}
-
-/// With an apostrophe before whatever could start a formula. A spreadsheet that expects semicolons or tabs starts a
-/// cell after each, whatever the quotation marks.
-fn escape_formulas(text: &str) -> String {
-    let mut safe = String::with_capacity(text.len());
-    let mut is_start = true;
-    for letter in text.chars() {
-        if is_start && "=+-@＝＋－＠".contains(letter) {
-            safe.push('\'');
-        }
-        safe.push(letter);
-        is_start = ";\t\r\n".contains(letter) || (is_start && (letter.is_whitespace() || letter == '"'));
-    }
-    safe
 }

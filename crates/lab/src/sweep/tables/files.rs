@@ -18,6 +18,8 @@ const MAX_HEADER_BYTES: u64 = 1 << 20;
 pub(in crate::sweep) enum TableKind {
     Runs,
     Series,
+    /// The series of a model's measures.
+    Measures,
     /// The runs again, for each row of the user's CSV file.
     Rows,
 }
@@ -38,6 +40,8 @@ impl Sweep {
             (TableKind::Runs, TableFormat::Parquet, has_parquet),
             (TableKind::Series, TableFormat::Csv, has_csv),
             (TableKind::Series, TableFormat::Parquet, has_parquet),
+            (TableKind::Measures, TableFormat::Csv, has_csv && self.design.is_model),
+            (TableKind::Measures, TableFormat::Parquet, has_parquet && self.design.is_model),
             (TableKind::Rows, TableFormat::Csv, has_rows),
             (TableKind::Rows, TableFormat::Parquet, has_rows && has_parquet),
         ] {
@@ -75,6 +79,7 @@ impl TableKind {
         let stem = match self {
             Self::Runs => "runs",
             Self::Series => "series",
+            Self::Measures => "measures",
             Self::Rows => "rows",
         };
         folder.join(stem).with_extension(if format == TableFormat::Csv { "csv" } else { "parquet" })
@@ -87,6 +92,7 @@ impl TableKind {
         let (first, last) = match self {
             Self::Runs => ("run_id,set_id,seed,", ",error"),
             Self::Series => ("run_id,tick,seconds,", ",species,count"),
+            Self::Measures => ("run_id,tick,seconds,", ",measure,value"),
             Self::Rows => ("row,run_id,set_id,seed,", ",error"),
         };
         header.is_some_and(|header| header.starts_with(first) && header.trim_end().ends_with(last))

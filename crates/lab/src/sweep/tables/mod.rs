@@ -68,6 +68,19 @@ trait TableFile {
 }
 
 impl Sweep {
+    /// Those that any run has, in the order in which they come. How long a list is shows only in a run.
+    pub(crate) fn measure_names(&self) -> Result<Vec<String>, LabError> {
+        let mut names = Vec::new();
+        let mut known = std::collections::BTreeSet::new();
+        for run in self.design.runs().filter(|_| self.design.is_model) {
+            if let RunStatus::Ok(outcome) = self.status(run)? {
+                let all = outcome.measures().iter().map(|measure| measure.name.clone());
+                names.extend(all.filter(|name| known.insert(name.clone())));
+            }
+        }
+        Ok(names)
+    }
+
     pub(super) fn write_tables(&self, format: Option<TableFormat>) -> Result<TableSummary, LabError> {
         // Without the lock, a shard that read the results sooner could write its tables later. Failing to lock is no
         // error, since some network file systems have no locks.
@@ -83,7 +96,7 @@ impl Sweep {
         }
 
         let files = self.table_files(format)?;
-        let layout = rows::RunColumns::of(&self.design);
+        let layout = rows::RunColumns::of(&self.design, self.measure_names()?);
         let create = |wanted: TableKind, columns: &[Column]| -> Result<Vec<_>, LabError> {
             files
                 .iter()
@@ -93,6 +106,7 @@ impl Sweep {
         };
         let mut runs = create(TableKind::Runs, &layout.run_columns())?;
         let mut series = create(TableKind::Series, &rows::series_columns())?;
+        let mut measures = create(TableKind::Measures, &rows::measure_columns())?;
         let mut sheet = create(TableKind::Rows, &layout.row_columns())?;
         let mut summary = TableSummary {
             tables: files.into_iter().map(|(_, path)| path).collect(),
@@ -106,6 +120,8 @@ impl Sweep {
                 RunStatus::Ok(outcome) => {
                     rows::series(&self.design.run_id(run), &outcome)
                         .try_for_each(|row| add(&mut series, &row))?;
+                    rows::measures(&self.design.run_id(run), &outcome)
+                        .try_for_each(|row| add(&mut measures, &row))?;
                     summary.ok += 1;
                 }
                 RunStatus::Failed(_) => summary.failed.push(run),
@@ -117,7 +133,7 @@ impl Sweep {
                 add(&mut sheet, &layout.sheet_row(row.row, run, &self.status(run)?))?;
             }
         }
-        series.into_iter().chain(sheet).chain(runs).try_for_each(TableFile::finish)?;
+        series.into_iter().chain(measures).chain(sheet).chain(runs).try_for_each(TableFile::finish)?;
         self.remove_stale_rows()?;
 
         // With runs missing, other shards may have added to the folder meanwhile.

@@ -10,10 +10,12 @@ pub(super) struct RunColumns<'a> {
     design: &'a Design,
     /// For each key, the narrowest kind that holds all its values.
     kinds: Vec<ColumnType>,
+    /// The names of the measures that any run has.
+    measures: Vec<String>,
 }
 
 impl<'a> RunColumns<'a> {
-    pub fn of(design: &'a Design) -> Self {
+    pub fn of(design: &'a Design, measures: Vec<String>) -> Self {
         let kind = |index| {
             let all = |test: fn(&Value) -> bool| {
                 design.sets.iter().filter_map(|set| design.value(set, index)).all(test)
@@ -28,7 +30,7 @@ impl<'a> RunColumns<'a> {
                 ColumnType::Text
             }
         };
-        Self { design, kinds: (0..design.keys.len()).map(kind).collect() }
+        Self { design, kinds: (0..design.keys.len()).map(kind).collect(), measures }
     }
 
     pub fn run_columns(&self) -> Vec<Column> {
@@ -44,7 +46,11 @@ impl<'a> RunColumns<'a> {
             ("state_hash", ColumnType::Text),
             ("ticks", ColumnType::Integer),
             ("seconds", ColumnType::Decimal),
-            ("plant_count", ColumnType::Integer),
+            if self.design.is_model {
+                ("stop_reason", ColumnType::Text)
+            } else {
+                ("plant_count", ColumnType::Integer)
+            },
         ]));
         for species in &self.design.species {
             let facts = [
@@ -53,6 +59,14 @@ impl<'a> RunColumns<'a> {
                 ("censored", ColumnType::Boolean),
             ];
             all.extend(facts.map(|(fact, kind)| Column { name: format!("{}_{fact}", species.name), kind }));
+        }
+        for measure in &self.measures {
+            let is_taken = ["row", "adapter", "error"].contains(&measure.as_str())
+                || all.iter().any(|column| column.name == *measure);
+            all.push(Column {
+                name: if is_taken { format!("measure.{measure}") } else { measure.clone() },
+                kind: ColumnType::Decimal,
+            });
         }
         if self.names_adapters() {
             all.extend(columns([("adapter", ColumnType::Text)]));
@@ -97,7 +111,13 @@ impl<'a> RunColumns<'a> {
             outcome.map_or(Cell::Empty, |outcome| Cell::Text(outcome.state_hash.clone())),
             integer_cell(outcome.map(|outcome| outcome.ticks)),
             outcome.map_or(Cell::Empty, |outcome| Cell::Decimal(outcome.seconds_at(outcome.ticks))),
-            count("plant"),
+            if design.is_model {
+                outcome
+                    .and_then(RunOutcome::stop_reason)
+                    .map_or(Cell::Empty, |reason| Cell::Text(reason.into()))
+            } else {
+                count("plant")
+            },
         ]);
         for species in &design.species {
             row.push(count(&species.name));
@@ -110,6 +130,13 @@ impl<'a> RunColumns<'a> {
                 },
                 None => [Cell::Empty, Cell::Empty],
             });
+        }
+        for measure in &self.measures {
+            row.push(
+                outcome
+                    .and_then(|outcome| outcome.measure(measure)?.at(outcome.samples() - 1))
+                    .map_or(Cell::Empty, Cell::Decimal),
+            );
         }
         if self.names_adapters() {
             row.push(outcome.and_then(|outcome| outcome.adapter.clone()).map_or(Cell::Empty, Cell::Text));
@@ -135,8 +162,7 @@ pub(super) fn series_columns() -> Vec<Column> {
 }
 
 pub(super) fn series(run_id: &str, outcome: &RunOutcome) -> impl Iterator<Item = [Cell; 5]> {
-    let samples = outcome.populations.first().map_or(0, |plants| plants.counts.len());
-    (0..samples).flat_map(move |sample| {
+    (0..outcome.samples()).flat_map(move |sample| {
         let tick = outcome.tick_of(sample);
         outcome.populations.iter().map(move |population| {
             [
@@ -145,6 +171,32 @@ pub(super) fn series(run_id: &str, outcome: &RunOutcome) -> impl Iterator<Item =
                 Cell::Decimal(outcome.seconds_at(tick)),
                 Cell::Text(population.species.clone()),
                 integer_cell(Some(population.counts[sample])),
+            ]
+        })
+    })
+}
+
+pub(super) fn measure_columns() -> Vec<Column> {
+    columns([
+        ("run_id", ColumnType::Text),
+        ("tick", ColumnType::Integer),
+        ("seconds", ColumnType::Decimal),
+        ("measure", ColumnType::Text),
+        ("value", ColumnType::Decimal),
+    ])
+}
+
+pub(super) fn measures(run_id: &str, outcome: &RunOutcome) -> impl Iterator<Item = [Cell; 5]> {
+    (0..outcome.samples()).flat_map(move |sample| {
+        let tick = outcome.tick_of(sample);
+        outcome.measures().iter().map(move |measure| {
+            let value = measure.at(sample).map_or(Cell::Empty, Cell::Decimal);
+            [
+                Cell::Text(run_id.into()),
+                integer_cell(Some(tick)),
+                Cell::Decimal(outcome.seconds_at(tick)),
+                Cell::Text(measure.name.clone()),
+                value,
             ]
         })
     })

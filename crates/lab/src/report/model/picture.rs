@@ -1,0 +1,103 @@
+//! A model's world from above, in SVG. A large one is thinned, so the page stays small.
+
+use std::{collections::BTreeMap, f64::consts::TAU, fmt::Write};
+
+use ecotone_model::{Look, Simulation, SpaceKind};
+use ecotone_world::WorldError;
+use maud::{Markup, html};
+
+use crate::LabError;
+
+/// Along one side.
+const MAX_CELLS: u32 = 200;
+const MAX_AGENTS: usize = 10_000;
+const MAX_LINKS: usize = 5000;
+/// The rows of hexagons are this far apart.
+const HEX_RISE: f64 = 0.866;
+
+/// Path data, by colour.
+type Paths = BTreeMap<u32, String>;
+
+/// `None` for a model that has neither a space nor links.
+pub(super) fn draw(simulation: &mut Simulation) -> Result<Option<Markup>, LabError> {
+    let space = simulation.space();
+    let [cells, mut agents, links] = simulation.looks().map_err(WorldError::from)?;
+    let mut size = [f64::from(space.width), f64::from(space.height)];
+    if space.kind == SpaceKind::None {
+        if links.is_empty() {
+            return Ok(None);
+        }
+        size = [spiral(&mut agents); 2];
+    }
+    let is_hex = space.kind == SpaceKind::HexGrid;
+    let frame = if is_hex { [size[0] + 0.5, (size[1] + 0.3) * HEX_RISE] } else { size };
+    // From a place in the model to the middle of its mark, with north up.
+    let on_page = |[x, y]: [f64; 2], is_of_cell: bool| match space.kind {
+        SpaceKind::HexGrid => [x + 0.5 + 0.5 * (y % 2.0), frame[1] - (y + 0.65) * HEX_RISE],
+        SpaceKind::Grid => [x + 0.5, frame[1] - y - 0.5],
+        _ if is_of_cell => [x + 0.5, frame[1] - y - 0.5],
+        _ => [x, frame[1] - y],
+    };
+
+    let stride = space.width.max(space.height).div_ceil(MAX_CELLS).max(1) as usize;
+    let mut ground = Paths::new();
+    for row in cells.chunks(space.width.max(1) as usize).step_by(stride) {
+        let row: Vec<_> = row.iter().step_by(stride).collect();
+        for run in row.chunk_by(|one, next| one.colour == next.colour && (!is_hex || stride > 1)) {
+            let [x, y] = on_page(run[0].position.unwrap_or_default(), true);
+            let path = ground.entry(run[0].colour).or_default();
+            if is_hex && stride == 1 {
+                _ = write!(path, "M{x} {:.2}l.5 .29v.58l-.5 .29l-.5-.29v-.58z", y - 0.58);
+            } else {
+                _ = write!(path, "M{} {:.2}h{}v-{stride}h-{2}z", x - 0.5, y + 0.5, run.len() * stride);
+            }
+        }
+    }
+
+    agents.retain(|agent| agent.position.is_some());
+    agents.sort_by_key(|agent| agent.id);
+    let place_of = |id: u64| {
+        agents[agents.binary_search_by_key(&id, |agent| agent.id).ok()?]
+            .position
+            .map(|place| on_page(place, false))
+    };
+    let mut lines = Paths::new();
+    for link in links.iter().step_by(links.len().div_ceil(MAX_LINKS).max(1)) {
+        if let Some([Some([x, y]), Some([to_x, to_y])]) = link.ends.map(|ends| ends.map(place_of)) {
+            _ = write!(lines.entry(link.colour).or_default(), "M{x:.2} {y:.2}L{to_x:.2} {to_y:.2}");
+        }
+    }
+    let least_size = frame[0].max(frame[1]) / 150.0;
+    let mut marks = Paths::new();
+    for agent in agents.iter().step_by(agents.len().div_ceil(MAX_AGENTS).max(1)) {
+        let [x, y] = on_page(agent.position.unwrap_or_default(), false);
+        let radius = agent.size.max(least_size) / 2.0;
+        let across = 2.0 * radius;
+        let path = marks.entry(agent.colour).or_default();
+        _ = match agent.shape {
+            "square" => {
+                write!(path, "M{:.2} {:.2}h{across:.2}v{across:.2}h-{across:.2}z", x - radius, y - radius)
+            }
+            "triangle" => write!(path, "M{x:.2} {:.2}l{radius:.2} {across:.2}h-{across:.2}z", y - radius),
+            _ => write!(path, "M{:.2} {y:.2}a{radius:.2} {radius:.2} 0 1 1 0 .01z", x - radius),
+        };
+    }
+    Ok(Some(html! {
+        svg.world viewBox={ "0 0 " (frame[0]) " " (frame[1]) } role="img" aria-label="The world from above" {
+            @for (colour, path) in &ground { path fill=(format!("#{colour:06x}")) shape-rendering=[Some("crispEdges").filter(|_| !is_hex)] d=(path) {} }
+            @for (colour, path) in &lines { path.link stroke=(format!("#{colour:06x}")) d=(path) {} }
+            @for (colour, path) in &marks { path fill=(format!("#{colour:06x}")) d=(path) {} }
+        }
+    }))
+}
+
+/// Lays agents that have no place out like the seeds of a sunflower, and returns the side of the square that they fill.
+fn spiral(agents: &mut [Look]) -> f64 {
+    const GOLDEN_ANGLE: f64 = TAU * 0.381_966;
+    let middle = (agents.len() as f64).sqrt() + 1.0;
+    for (place, agent) in agents.iter_mut().enumerate() {
+        let (sine, cosine) = (place as f64 * GOLDEN_ANGLE).sin_cos();
+        agent.position = Some([cosine, sine].map(|part| middle + part * (place as f64 + 0.5).sqrt()));
+    }
+    2.0 * middle
+}

@@ -1,0 +1,142 @@
+"""Commons Harvest: apples grow back only near other apples, so restraint feeds the group far better than greed."""
+
+from ecotone.model import (
+    Agent, Cell, Grid, World, action, after, at_once, best, chance, choice, delayed, in_turn, look, measure, mind, param, percept, randrange, require, sample, setup, spawn,
+)
+
+WAYS = [(0, 1), (1, 0), (0, -1), (-1, 0)]  # Clockwise.
+REGROWTH = [0.0, 0.0025, 0.005, 0.025]  # By the apples nearby.
+
+
+class Plot(Cell):
+    apple: bool = False
+    site: bool = False
+
+    @property
+    def wall(self) -> bool:
+        return len(self.neighbours) < 4
+
+    @property
+    def company(self) -> int:
+        return sum(other.apple for other in self.within(2))
+
+    @look
+    def colour(self) -> str:
+        return "grey" if self.wall else "green" if self.apple else "tan" if self.site else "white"
+
+
+class Orchard(World[Plot]):
+    space = Grid(24, 18, neighbours=4, single=True)
+    restraint: int = param(3, low=0, high=12)  # A picker takes only an apple with so many others nearby.
+    at_random: bool = param(False)
+    eaten: int = 0
+    hits: int = 0
+
+    def entrances(self) -> list[Plot]:
+        return [plot for plot in self.cells if plot.y in (15, 16) and not plot.wall and plot.empty]
+
+
+class Player(Agent[Plot]):
+    facing: int
+    at_random: bool
+    firing: bool = False
+    cooldown: int = 0
+    hit: bool = False
+
+    def beside(self, turns: int) -> Plot:
+        return self.cell.ray(*WAYS[(self.facing + turns) % 4], 1)[0]
+
+    @percept
+    def steps(self, world: Orchard) -> list[tuple[int, float]]:
+        """The steps that spare the young apples, each with how far it ends from a ripe one."""
+        ripe = [plot for plot in world.cells if plot.apple and plot.company >= world.restraint]
+        ends = [(turns, self.beside(turns)) for turns in range(4) if ripe and self.placed]
+        allowed = [(turns, end) for turns, end in ends if not end.wall and (not end.apple or end in ripe)]
+        return [(turns, min(abs(end.x - plot.x) + abs(end.y - plot.y) for plot in ripe)) for turns, end in allowed]
+
+    @action
+    def step(self, turns: int) -> None:
+        require(self.placed and not self.beside(turns).wall and self.beside(turns).empty, "blocked")
+        self.move_to(self.beside(turns))
+
+    @action
+    def swivel(self, turns: int) -> None:
+        self.facing = (self.facing + turns) % 4
+
+    @action
+    def fire(self) -> None:
+        require(self.placed and not self.cooldown, "not ready")
+        self.firing = True
+
+    @mind
+    def pick(self) -> None:
+        if self.at_random:
+            match randrange(8):
+                case 0 | 1 | 2 | 3 as turns:
+                    self.step(turns)
+                case 4 | 5:
+                    self.swivel(choice([-1, 1]))
+                case 6:
+                    self.fire()
+        elif self.steps:
+            self.step(best(self.steps, key=lambda step: -step[1])[0])
+
+
+@setup
+def plant(world: Orchard) -> None:
+    for x in (5, 12, 19):
+        for y in (3, 10):
+            for plot in world.cell(x, y).within_steps(2, centre=True):
+                plot.apple = plot.site = True
+    for plot in sample(world.entrances(), 7):
+        spawn(Player, at=plot, facing=randrange(4), at_random=world.at_random)
+
+
+@at_once
+def shoot(me: Player, world: Orchard) -> None:
+    if me.firing:
+        way = WAYS[me.facing]
+        for ray in (me.cell.ray(*way, 3), [me.beside(1)] + me.beside(1).ray(*way, 2), [me.beside(3)] + me.beside(3).ray(*way, 2)):
+            for other in [other for plot in ray for other in plot.agents(Player)][:1]:
+                other.hit = True
+                world.hits += 1
+    me.cooldown = 2 if me.firing else max(0, me.cooldown - me.placed)
+    me.firing = False
+
+
+@at_once
+def regrow(plot: Plot) -> None:
+    if plot.site and not plot.apple:
+        plot.apple = chance(REGROWTH[min(plot.company, 3)])
+
+
+@in_turn
+def eat(me: Player, world: Orchard) -> None:
+    if me.placed and me.cell.apple:
+        me.cell.apple = False
+        world.eaten += 1
+    if me.hit:
+        me.hit = False
+        me.leave()
+        after(5, come_back, me)
+
+
+@delayed
+def come_back(me: Player, world: Orchard) -> None:
+    me.move_to(choice(world.entrances()))
+    me.facing = randrange(4)
+
+
+@measure
+def eaten(world: Orchard) -> int:
+    return world.eaten
+
+
+@measure
+def apples(world: Orchard) -> int:
+    return sum(plot.apple for plot in world.cells)
+
+
+@measure
+def hits(world: Orchard) -> int:
+    return world.hits

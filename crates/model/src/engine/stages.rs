@@ -1,0 +1,296 @@
+//! Runs one stage of a tick for all its subjects, in turn or at once.
+
+use std::sync::{
+    Mutex, PoisonError,
+    atomic::{AtomicU64, AtomicUsize, Ordering},
+};
+
+use rayon::prelude::*;
+
+use super::{Context, Failure, NativeCode, TOO_MUCH_WORK, Worker, natives::sortable};
+use crate::{
+    ir::slot,
+    limits::{MAX_PRINTED_BYTES_PER_TICK, steps_per_call, steps_per_tick},
+    program::{FunctionId, Program, Schedule, Stage, Subjects},
+    random::{Stream, name_key},
+    schema::{ORDER, RESULTS, Table, WORLD_ROW, mortal_index},
+    state::{Fault, State, out_of_memory},
+    types::{Type, WordType},
+};
+
+/// A rule of fewer steps is over before another thread has woken.
+const MIN_PARALLEL_STEPS: u64 = 20_000;
+/// Enough for threads to even out their loads.
+const CHUNKS_PER_THREAD: usize = 8;
+
+/// What running stages needs besides the state. None of it has a bearing on the history.
+#[derive(Default)]
+pub(crate) struct Runner {
+    pub worker: Worker,
+    spare_workers: Mutex<Vec<Worker>>,
+    /// For each function, the steps that it took last time.
+    costs: Vec<u64>,
+    tick_key: u64,
+    call_limit: u64,
+    /// What is left for this tick.
+    steps_left: u64,
+    pub printed: String,
+}
+
+/// What one chunk of an `@at_once` rule leaves to be done.
+struct ChunkOutput {
+    deferred: Vec<u64>,
+    printed: String,
+}
+
+fn stage_failure(Fault(message): Fault) -> Failure {
+    Failure { span: None, message: message.into(), subject: 0 }
+}
+
+impl Runner {
+    pub fn begin_tick(&mut self, state: &State, tick_key: u64) {
+        self.tick_key = tick_key;
+        self.steps_left = steps_per_tick(state.size());
+        self.call_limit = if state.tick() == 0 { self.steps_left } else { steps_per_call(state.size()) };
+    }
+
+    /// `number` is its place among the stages of a tick. A stage of the world leaves its result in the worker.
+    pub fn run(
+        &mut self,
+        program: &Program,
+        code: Option<&NativeCode>,
+        state: &mut State,
+        stage: &Stage,
+        number: usize,
+    ) -> Result<(), Failure> {
+        self.worker.free_large_lists();
+        state.refresh_buckets(&program.schema);
+        let count = self.choose_subjects(program, state, stage, number).map_err(stage_failure)?;
+        match &stage.schedule {
+            Schedule::Once => self.run_in_turn(program, code, state, stage.function, 1)?,
+            Schedule::InTurn(key) => {
+                Stream::new(self.tick_key, name_key(&stage.name), 0).shuffle(state.arrays[ORDER].items_mut());
+                if let Some((function, ty)) = key {
+                    self.evaluate_for_each(program, code, state, *function, ty.width())?;
+                    sort_by_results(state, ty);
+                }
+                self.run_in_turn(program, code, state, stage.function, count)?;
+            }
+            Schedule::AtOnce => self.run_at_once(program, code, state, stage, count)?,
+        }
+        for &claim in &stage.claims {
+            state.settle(&program.schema, claim, self.tick_key).map_err(stage_failure)?;
+        }
+        state.forget_the_dead(&program.schema);
+        Ok(())
+    }
+
+    /// Leaves `width` words in [`RESULTS`] for each row in [`ORDER`].
+    pub fn evaluate_for_each(
+        &mut self,
+        program: &Program,
+        code: Option<&NativeCode>,
+        state: &mut State,
+        function: FunctionId,
+        width: usize,
+    ) -> Result<(), Failure> {
+        let count = state.arrays[ORDER].len();
+        state.resize(RESULTS, count * width).map_err(stage_failure)?;
+        self.run_in_turn(program, code, state, function, count)
+    }
+
+    /// Returns how many there are. They are put in [`ORDER`], unless the function finds them by itself.
+    fn choose_subjects(
+        &self,
+        program: &Program,
+        state: &mut State,
+        stage: &Stage,
+        number: usize,
+    ) -> Result<usize, Fault> {
+        let class = &program.schema.classes[stage.class];
+        let is_ordered = stage.schedule != Schedule::AtOnce;
+        let rows: Vec<u32> = match &stage.subjects {
+            Subjects::All if class.table == Table::World => return Ok(WORLD_ROW),
+            Subjects::All if class.table == Table::Cells && !is_ordered => return Ok(state.geometry.cells),
+            Subjects::All if class.table == Table::Cells => (1..=state.geometry.cells as u32).collect(),
+            Subjects::All => {
+                let first_newborn = state.rows[mortal_index(class.table)].first_newborn;
+                let count = state.arrays[class.members]
+                    .items::<u32>()
+                    .partition_point(|&row| (row as usize) < first_newborn);
+                if is_ordered
+                    && let Ok([order, members]) = state.arrays.get_disjoint_mut([ORDER, class.members])
+                {
+                    order.copy_from(members, count).map_err(out_of_memory)?;
+                }
+                return Ok(count);
+            }
+            Subjects::Due => {
+                let mut due = state.timers.remove(&(number, state.tick())).unwrap_or_default();
+                state.timer_count -= due.len();
+                due.retain(|&row| state.id_of(class.table, row as usize) != 0);
+                due
+            }
+            Subjects::Choosers(actions) => {
+                let choices = &state.arrays[state.built_ins.choice];
+                let agents = 1..state.rows[0].first_newborn;
+                let choosers = agents
+                    .filter(|&row| actions.contains(&choices.get(row)) && state.is_alive(Table::Agents, row));
+                choosers.map(|row| row as u32).collect()
+            }
+        };
+        state.resize(ORDER, rows.len())?;
+        state.arrays[ORDER].items_mut().copy_from_slice(&rows);
+        Ok(rows.len())
+    }
+
+    fn prepare(&self, worker: &mut Worker, subjects: std::ops::Range<usize>, steps_left: u64) {
+        worker.slots[slot::FIRST] = subjects.start as u64;
+        worker.slots[slot::END] = subjects.end as u64;
+        worker.slots[slot::TICK_KEY] = self.tick_key;
+        worker.slots[slot::STEPS] = 0;
+        worker.slots[slot::CALL_LIMIT] = self.call_limit;
+        worker.slots[slot::STAGE_LIMIT] = steps_left;
+    }
+
+    fn run_in_turn(
+        &mut self,
+        program: &Program,
+        code: Option<&NativeCode>,
+        state: &mut State,
+        function: FunctionId,
+        count: usize,
+    ) -> Result<(), Failure> {
+        let mut worker = std::mem::take(&mut self.worker);
+        self.prepare(&mut worker, 0..count, self.steps_left);
+        let result = Context::exclusive(program, &program.functions[function], state, &mut worker)
+            .run(code.zip(Some(function)));
+        self.steps_left = self.steps_left.saturating_sub(worker.slots[slot::STEPS]);
+        self.print(&std::mem::take(&mut worker.printed));
+        self.worker = worker;
+        result
+    }
+
+    fn run_at_once(
+        &mut self,
+        program: &Program,
+        code: Option<&NativeCode>,
+        state: &mut State,
+        stage: &Stage,
+        count: usize,
+    ) -> Result<(), Failure> {
+        for &array in &stage.copied {
+            if let Ok([live, copy]) = state.arrays.get_disjoint_mut([array, array + 1]) {
+                copy.copy_from(live, live.len()).map_err(|error| stage_failure(out_of_memory(error)))?;
+            }
+        }
+        self.costs.resize(program.functions.len(), 0);
+        let threads = rayon::current_num_threads();
+        let is_parallel = threads > 1 && self.costs[stage.function] + count as u64 >= MIN_PARALLEL_STEPS;
+        let chunk_size =
+            if is_parallel { count.div_ceil(threads * CHUNKS_PER_THREAD).max(1) } else { count.max(1) };
+
+        let steps = AtomicU64::new(0);
+        let deferred_bytes = AtomicUsize::new(0);
+        let shared: &State = state;
+        let run_chunk = |chunk: usize| {
+            let spares = || self.spare_workers.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut worker = spares().pop().unwrap_or_default();
+            let steps_left = self.steps_left.saturating_sub(steps.load(Ordering::Relaxed));
+            self.prepare(&mut worker, chunk * chunk_size..count.min((chunk + 1) * chunk_size), steps_left);
+            let function = &program.functions[stage.function];
+            let result = Context::shared(program, function, shared, &mut worker, &deferred_bytes)
+                .run(code.zip(Some(stage.function)));
+            steps.fetch_add(worker.slots[slot::STEPS], Ordering::Relaxed);
+            let output = ChunkOutput {
+                deferred: std::mem::take(&mut worker.deferred),
+                printed: std::mem::take(&mut worker.printed),
+            };
+            worker.free_large_lists();
+            spares().push(worker);
+            (output, result)
+        };
+        let chunks: Vec<_> = match count.div_ceil(chunk_size) {
+            chunks if is_parallel => (0..chunks).into_par_iter().with_max_len(1).map(run_chunk).collect(),
+            chunks => (0..chunks).map(run_chunk).collect(),
+        };
+        for &array in &stage.copied {
+            state.arrays[array + 1].truncate(0);
+        }
+
+        let mut all_deferred = Vec::new();
+        for (output, result) in chunks {
+            self.print(&output.printed);
+            result?;
+            all_deferred.push(output.deferred);
+        }
+        let steps = steps.into_inner();
+        self.costs[stage.function] = steps;
+        self.steps_left =
+            self.steps_left.checked_sub(steps).ok_or_else(|| stage_failure(TOO_MUCH_WORK.into()))?;
+        self.land(program, state, stage.function, all_deferred)
+    }
+
+    /// Carries out the deferred calls, in the order of their subjects' ids.
+    fn land(
+        &mut self,
+        program: &Program,
+        state: &mut State,
+        function: FunctionId,
+        chunks: Vec<Vec<u64>>,
+    ) -> Result<(), Failure> {
+        let function = &program.functions[function];
+        self.worker.slots[slot::STEPS] = 0;
+        self.worker.slots[slot::CEILING] = self.steps_left;
+        let mut context = Context::exclusive(program, function, state, &mut self.worker);
+        context.is_landing = true;
+        let failure = |header: u64, Fault(message): Fault| Failure {
+            span: Some(function.sites[(header >> 32) as usize].span.clone()),
+            message: message.into(),
+            subject: header as u32 as usize,
+        };
+        // The calls that have put a second agent on a cell, which a later one may yet leave.
+        let mut crowding = Vec::new();
+        for chunk in chunks {
+            let mut rest = chunk.as_slice();
+            while let Some((&header, after)) = rest.split_first() {
+                let site = &function.sites[(header >> 32) as usize];
+                let arguments;
+                (arguments, rest) = after.split_at(site.words.len());
+                context.worker.slots[slot::SITE] = header >> 32;
+                for (place, &argument) in context.worker.slots[slot::ARGUMENTS..].iter_mut().zip(arguments) {
+                    *place = argument;
+                }
+                if let Some(native) = site.deferred {
+                    (native.function)(&mut context).map_err(|fault| failure(header, fault))?;
+                }
+                crowding.resize(context.state().crowded.len(), header);
+            }
+        }
+        self.steps_left = self.steps_left.saturating_sub(self.worker.slots[slot::STEPS]);
+        state.check_crowding().map_err(|fault| failure(crowding[state.crowded.len()], fault))
+    }
+
+    fn print(&mut self, text: &str) {
+        let room = MAX_PRINTED_BYTES_PER_TICK.saturating_sub(self.printed.len());
+        if text.len() <= room {
+            self.printed += text;
+        } else if room > 0 {
+            self.printed += &text[..text.ceil_char_boundary(room)];
+            self.printed += "\n[the rest of what this tick printed is left out]\n";
+        }
+    }
+}
+
+/// Equal keys keep their shuffled order.
+fn sort_by_results(state: &mut State, ty: &Type) {
+    let layout = ty.words();
+    for (word, ty) in state.arrays[RESULTS].items_mut::<u64>().iter_mut().zip(layout.iter().cycle()) {
+        *word = sortable(*word, *ty == WordType::Float);
+    }
+    let keys = state.arrays[RESULTS].items::<u64>().chunks(layout.len());
+    let mut turns: Vec<_> = keys.zip(state.arrays[ORDER].items::<u32>().iter().copied()).collect();
+    turns.sort_by_key(|&(key, _)| key);
+    let rows: Vec<_> = turns.into_iter().map(|(_, row)| row).collect();
+    state.arrays[ORDER].items_mut().copy_from_slice(&rows);
+}

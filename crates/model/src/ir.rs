@@ -1,0 +1,327 @@
+//! The instructions that a rule is compiled to. They are few, so that the interpreter and the native code are plainly
+//! twins, and every access to memory is checked against its array's length.
+
+use crate::{engine::Native, error::Span, schema::ArrayId, types::Type};
+
+/// Holds an integer or a float. Most are set once.
+pub(crate) type Register = u32;
+pub(crate) type BlockId = usize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Word {
+    Register(Register),
+    Int(i64),
+    /// By its bits.
+    Float(u64),
+}
+
+impl Word {
+    pub const ZERO: Self = Self::Int(0);
+    pub const ONE: Self = Self::Int(1);
+
+    pub fn float(value: f64) -> Self {
+        Self::Float(value.to_bits())
+    }
+
+    pub fn constant(self) -> Option<u64> {
+        match self {
+            Self::Register(_) => None,
+            Self::Int(value) => Some(value as u64),
+            Self::Float(bits) => Some(bits),
+        }
+    }
+}
+
+impl From<usize> for Word {
+    fn from(value: usize) -> Self {
+        Self::Int(value as i64)
+    }
+}
+
+/// The words that a function shares with the engine.
+pub(crate) mod slot {
+    /// The subjects that it is to run for, as places in its array of rows.
+    pub const FIRST: usize = 0;
+    pub const END: usize = 1;
+    pub const TICK_KEY: usize = 2;
+    /// The row that it is running for.
+    pub const SUBJECT: usize = 3;
+    pub const STEPS: usize = 4;
+    /// What `STEPS` may reach in this call.
+    pub const CEILING: usize = 5;
+    pub const CALL_LIMIT: usize = 6;
+    pub const STAGE_LIMIT: usize = 7;
+    /// How many of the pool's lists are in use, how many it has, and where they are.
+    pub const LISTS_USED: usize = 8;
+    pub const LISTS_POOLED: usize = 9;
+    pub const LISTS_ADDRESS: usize = 10;
+    /// The site of a native call or of a failed check.
+    pub const SITE: usize = 11;
+    pub const HAS_FAILED: usize = 12;
+    /// From here on: a call's arguments, the values that a mistake shows, or a function's result.
+    pub const ARGUMENTS: usize = 13;
+    pub const COUNT: usize = ARGUMENTS + crate::limits::MAX_WORDS + 4;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Unary {
+    Negate,
+    Abs,
+    Sqrt,
+    Floor,
+    Ceil,
+    /// Halves go to the even number.
+    Nearest,
+    ToFloat,
+    /// Towards zero, and saturating.
+    ToInt,
+}
+
+/// Comparisons give 0 or 1. Integers wrap.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Binary {
+    Add,
+    Sub,
+    Mul,
+    /// The upper half of the unsigned product.
+    MulHigh,
+    /// Towards zero. The divisor must have been checked.
+    Div,
+    And,
+    Or,
+    Xor,
+    ShiftLeft,
+    ShiftRight,
+    ShiftRightUnsigned,
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    LtUnsigned,
+    FloatAdd,
+    FloatSub,
+    FloatMul,
+    FloatDiv,
+    FloatEq,
+    FloatNe,
+    FloatLt,
+    FloatLe,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Memory {
+    Array(ArrayId),
+    List(Word),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Instruction {
+    Copy {
+        to: Register,
+        from: Word,
+    },
+    Unary {
+        to: Register,
+        op: Unary,
+        operand: Word,
+    },
+    Binary {
+        to: Register,
+        op: Binary,
+        operands: [Word; 2],
+    },
+    /// `Add`, `Sub` or `Mul`, which fails if it overflows.
+    Checked {
+        to: Register,
+        op: Binary,
+        operands: [Word; 2],
+        site: usize,
+    },
+    Select {
+        to: Register,
+        condition: Word,
+        choices: [Word; 2],
+    },
+    FailIf {
+        condition: Word,
+        site: usize,
+    },
+    Load {
+        to: Register,
+        memory: Memory,
+        index: Word,
+    },
+    Store {
+        memory: Memory,
+        index: Word,
+        value: Word,
+    },
+    /// The length of an array, or the room in a list.
+    Length {
+        to: Register,
+        memory: Memory,
+    },
+    /// How many words of a list are in use.
+    GetUsed {
+        to: Register,
+        list: Word,
+    },
+    SetUsed {
+        list: Word,
+        used: Word,
+    },
+    GetSlot {
+        to: Register,
+        slot: usize,
+    },
+    SetSlot {
+        slot: usize,
+        value: Word,
+    },
+    /// The site's words are the arguments.
+    Call {
+        to: Register,
+        native: &'static Native,
+        site: usize,
+    },
+}
+
+impl Instruction {
+    pub fn target(&self) -> Option<Register> {
+        match *self {
+            Self::Copy { to, .. }
+            | Self::Unary { to, .. }
+            | Self::Binary { to, .. }
+            | Self::Checked { to, .. }
+            | Self::Select { to, .. }
+            | Self::Load { to, .. }
+            | Self::Length { to, .. }
+            | Self::GetUsed { to, .. }
+            | Self::GetSlot { to, .. }
+            | Self::Call { to, .. } => Some(to),
+            Self::FailIf { .. } | Self::Store { .. } | Self::SetUsed { .. } | Self::SetSlot { .. } => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) enum Exit {
+    #[default]
+    Return,
+    Jump(BlockId),
+    /// To the first if the word is not 0.
+    Branch(Word, [BlockId; 2]),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Block {
+    pub instructions: Vec<Instruction>,
+    pub exit: Exit,
+    /// Native code keeps such a block out of the way.
+    pub is_rare: bool,
+}
+
+/// A place that can fail or that calls a native.
+#[derive(Clone, Debug)]
+pub(crate) struct Site {
+    pub span: Span,
+    pub words: Vec<Word>,
+    /// What a failed check or a `print` says. Its values are the words, in order.
+    pub message: Vec<Piece>,
+    /// What is to be called with the words at the end of an `@at_once` rule.
+    pub deferred: Option<&'static Native>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Piece {
+    Text(String),
+    Value(Type, Format),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Format {
+    /// As `str` has it.
+    #[default]
+    Plain,
+    /// With so many decimals.
+    Fixed(usize),
+    Percent(usize),
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Function {
+    /// It starts with the first.
+    pub blocks: Vec<Block>,
+    /// For each register.
+    pub is_float: Vec<bool>,
+    pub sites: Vec<Site>,
+}
+
+impl Unary {
+    pub fn gives_float(self) -> bool {
+        self != Self::ToInt
+    }
+
+    #[inline]
+    pub fn apply(self, bits: u64) -> u64 {
+        let value = f64::from_bits(bits);
+        match self {
+            Self::Negate => (-value).to_bits(),
+            Self::Abs => value.abs().to_bits(),
+            Self::Sqrt => value.sqrt().to_bits(),
+            Self::Floor => value.floor().to_bits(),
+            Self::Ceil => value.ceil().to_bits(),
+            Self::Nearest => value.round_ties_even().to_bits(),
+            Self::ToFloat => (bits as i64 as f64).to_bits(),
+            Self::ToInt => value as i64 as u64,
+        }
+    }
+}
+
+impl Binary {
+    pub fn gives_float(self) -> bool {
+        matches!(self, Self::FloatAdd | Self::FloatSub | Self::FloatMul | Self::FloatDiv)
+    }
+
+    #[inline]
+    pub fn apply(self, left: u64, right: u64) -> u64 {
+        let [a, b] = [left, right].map(|bits| bits as i64);
+        let [x, y] = [left, right].map(f64::from_bits);
+        match self {
+            Self::Add => left.wrapping_add(right),
+            Self::Sub => left.wrapping_sub(right),
+            Self::Mul => left.wrapping_mul(right),
+            Self::MulHigh => ((u128::from(left) * u128::from(right)) >> 64) as u64,
+            Self::Div => a.checked_div(b).unwrap_or(0) as u64,
+            Self::And => left & right,
+            Self::Or => left | right,
+            Self::Xor => left ^ right,
+            Self::ShiftLeft => left.wrapping_shl(right as u32),
+            Self::ShiftRight => a.wrapping_shr(right as u32) as u64,
+            Self::ShiftRightUnsigned => left.wrapping_shr(right as u32),
+            Self::Eq => (a == b).into(),
+            Self::Ne => (a != b).into(),
+            Self::Lt => (a < b).into(),
+            Self::Le => (a <= b).into(),
+            Self::LtUnsigned => (left < right).into(),
+            Self::FloatAdd => (x + y).to_bits(),
+            Self::FloatSub => (x - y).to_bits(),
+            Self::FloatMul => (x * y).to_bits(),
+            Self::FloatDiv => (x / y).to_bits(),
+            Self::FloatEq => (x == y).into(),
+            Self::FloatNe => (x != y).into(),
+            Self::FloatLt => (x < y).into(),
+            Self::FloatLe => (x <= y).into(),
+        }
+    }
+
+    /// For [`Instruction::Checked`].
+    #[inline]
+    pub fn apply_checked(self, left: i64, right: i64) -> Option<i64> {
+        match self {
+            Self::Add => left.checked_add(right),
+            Self::Sub => left.checked_sub(right),
+            _ => left.checked_mul(right),
+        }
+    }
+}

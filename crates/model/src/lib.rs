@@ -1,0 +1,53 @@
+//! Ecotone's models: files in Python's syntax that declare their own agents, cells, rules and measures.
+//! `docs/model-reference.md` describes the language.
+//!
+//! [`Model::compile`] checks a file and turns each rule into a function of a small register machine. A [`Simulation`]
+//! runs those functions as native code, or with an interpreter that gives the same history. This crate knows nothing of
+//! files, servers or recordings.
+//!
+//! It is for Ecotone's other crates, and may change in any release.
+
+// In layers: each module uses only those above it, but that instructions name the engine's natives.
+mod colour;
+mod error;
+mod limits;
+mod random;
+mod types;
+
+mod schema;
+
+mod ir;
+mod program;
+mod state;
+
+mod engine;
+
+mod compile;
+
+mod model;
+mod simulation;
+
+pub use crate::{
+    engine::Engine,
+    error::ModelError,
+    model::{Model, Parameter, Parameters, Scalar},
+    schema::SpaceKind,
+    simulation::{Look, Population, Reading, Simulation, Start},
+    state::{Difference, Ground, GroundCell, SavedModel, Space},
+};
+
+/// The name and the text of each model that ships with Ecotone. They are ordinary model files.
+pub const BUILT_IN: [(&str, &str); 12] = [
+    ("schelling", include_str!("../models/schelling.py")),
+    ("wealth", include_str!("../models/wealth.py")),
+    ("life", include_str!("../models/life.py")),
+    ("dilemma", include_str!("../models/dilemma.py")),
+    ("fire", include_str!("../models/fire.py")),
+    ("wolf-sheep", include_str!("../models/wolf-sheep.py")),
+    ("sugarscape", include_str!("../models/sugarscape.py")),
+    ("sir", include_str!("../models/sir.py")),
+    ("virus-network", include_str!("../models/virus-network.py")),
+    ("ants", include_str!("../models/ants.py")),
+    ("foraging", include_str!("../models/foraging.py")),
+    ("harvest", include_str!("../models/harvest.py")),
+];

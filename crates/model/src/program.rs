@@ -1,0 +1,94 @@
+//! A compiled model: its schema, its functions, and when each runs.
+
+use crate::{
+    error::{Source, Span},
+    ir::Function,
+    schema::{ArrayId, Schema, Texts},
+    types::{ClassId, Type, VariableId},
+};
+
+pub(crate) type FunctionId = usize;
+
+#[derive(Debug)]
+pub(crate) struct Program {
+    pub source: Source,
+    /// The first line of its docstring.
+    pub summary: String,
+    pub schema: Schema,
+    pub texts: Texts,
+    /// The words of constant lists, and of the rows of data files.
+    pub constants: Vec<Vec<u64>>,
+    /// Each by the name that the model gives it.
+    pub data_files: Vec<(String, String)>,
+    pub functions: Vec<Function>,
+    pub tick_seconds: f64,
+    pub parameters: Vec<ParameterInfo>,
+    /// Gives the width, the height, whether it wraps, the neighbours and whether it is single.
+    pub space: Option<(FunctionId, Span)>,
+    pub setups: Vec<Stage>,
+    /// Minds, actions and rules, in the order of a tick.
+    pub stages: Vec<Stage>,
+    /// How many of those are minds.
+    pub minds: usize,
+    pub measures: Vec<Measure>,
+    pub looks: Vec<LookInfo>,
+}
+
+#[derive(Debug)]
+pub(crate) struct ParameterInfo {
+    pub variable: VariableId,
+    pub low: Option<f64>,
+    pub high: Option<f64>,
+    /// Its words from certain ticks on, if it follows a time series.
+    pub series: Vec<(u64, u64)>,
+    /// Whether the space or only the set-up reads it, so that a world that has begun cannot take another value.
+    pub is_fixed: bool,
+}
+
+/// One function, run for each of its subjects.
+#[derive(Clone, Debug)]
+pub(crate) struct Stage {
+    pub name: String,
+    pub span: Span,
+    pub function: FunctionId,
+    pub class: ClassId,
+    pub schedule: Schedule,
+    pub subjects: Subjects,
+    pub every: u64,
+    /// The arrays that it reads as they were before it began.
+    pub copied: Vec<ArrayId>,
+    /// The claims to settle when it ends.
+    pub claims: Vec<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Schedule {
+    /// Once, for the world.
+    Once,
+    /// In a shuffled order, which a function's results may then sort.
+    InTurn(Option<(FunctionId, Type)>),
+    AtOnce,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Subjects {
+    /// All of the class, but those born in this tick.
+    All,
+    /// Those for which `after` has asked for this tick.
+    Due,
+    /// Those whose minds have chosen one of these actions.
+    Choosers(Vec<u64>),
+}
+
+#[derive(Debug)]
+pub(crate) struct Measure {
+    pub stage: Stage,
+    pub ty: Type,
+}
+
+#[derive(Debug)]
+pub(crate) struct LookInfo {
+    /// `colour`, `shape` or `size`.
+    pub aspect: &'static str,
+    pub stage: Stage,
+}
