@@ -114,7 +114,7 @@ pub(crate) enum Memory {
     List(Word),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum Instruction {
     Copy {
         to: Register,
@@ -188,7 +188,12 @@ pub(crate) enum Instruction {
 
 impl Instruction {
     pub fn target(&self) -> Option<Register> {
-        match *self {
+        let mut copy = *self;
+        copy.target_mut().copied()
+    }
+
+    pub fn target_mut(&mut self) -> Option<&mut Register> {
+        match self {
             Self::Copy { to, .. }
             | Self::Unary { to, .. }
             | Self::Binary { to, .. }
@@ -255,6 +260,76 @@ pub(crate) struct Function {
     /// For each register.
     pub is_float: Vec<bool>,
     pub sites: Vec<Site>,
+}
+
+impl Exit {
+    pub fn targets(&self) -> &[BlockId] {
+        match self {
+            Self::Return => &[],
+            Self::Jump(to) => std::slice::from_ref(to),
+            Self::Branch(_, to) => to,
+        }
+    }
+}
+
+impl Function {
+    pub fn holds_float(&self, word: Word) -> bool {
+        match word {
+            Word::Register(register) => self.is_float[register as usize],
+            Word::Int(_) => false,
+            Word::Float(_) => true,
+        }
+    }
+
+    /// The blocks that can be reached, each after those that must run before it.
+    pub fn reverse_postorder(&self) -> Vec<BlockId> {
+        let mut order = Vec::new();
+        let mut is_seen = vec![false; self.blocks.len()];
+        let mut stack = vec![(0, false)];
+        while let Some((block, is_done)) = stack.pop() {
+            if is_done {
+                order.push(block);
+            } else if !std::mem::replace(&mut is_seen[block], true) {
+                stack.push((block, true));
+                stack.extend(self.blocks[block].exit.targets().iter().map(|&to| (to, false)));
+            }
+        }
+        order.reverse();
+        order
+    }
+
+    /// For each register, how many instructions of these blocks set it.
+    pub fn write_counts(&self, blocks: &[BlockId]) -> Vec<usize> {
+        let mut writes = vec![0; self.is_float.len()];
+        let instructions = blocks.iter().flat_map(|&block| &self.blocks[block].instructions);
+        for register in instructions.filter_map(Instruction::target) {
+            writes[register as usize] += 1;
+        }
+        writes
+    }
+
+    /// The words that an instruction reads, with those of its site.
+    pub fn operands_mut<'a>(&'a mut self, instruction: &'a mut Instruction) -> Vec<&'a mut Word> {
+        let list = |memory: &'a mut Memory| if let Memory::List(list) = memory { Some(list) } else { None };
+        match instruction {
+            Instruction::Copy { from: word, .. }
+            | Instruction::Unary { operand: word, .. }
+            | Instruction::GetUsed { list: word, .. }
+            | Instruction::SetSlot { value: word, .. } => vec![word],
+            Instruction::Binary { operands, .. } => operands.iter_mut().collect(),
+            Instruction::Checked { operands, site, .. } => {
+                operands.iter_mut().chain(&mut self.sites[*site].words).collect()
+            }
+            Instruction::Select { condition, choices: [then, otherwise], .. } => vec![condition, then, otherwise],
+            Instruction::FailIf { condition, site } => self.sites[*site].words.iter_mut().chain([condition]).collect(),
+            Instruction::Load { memory, index, .. } => list(memory).into_iter().chain([index]).collect(),
+            Instruction::Store { memory, index, value } => list(memory).into_iter().chain([index, value]).collect(),
+            Instruction::Length { memory, .. } => list(memory).into_iter().collect(),
+            Instruction::SetUsed { list, used } => vec![list, used],
+            Instruction::GetSlot { .. } => Vec::new(),
+            Instruction::Call { site, .. } => self.sites[*site].words.iter_mut().collect(),
+        }
+    }
 }
 
 impl Unary {

@@ -179,6 +179,8 @@ pub(crate) struct Claim {
 pub(crate) struct BuiltIns {
     pub tick: ArrayId,
     pub width: ArrayId,
+    /// `u64::MAX / width`. The upper half of its product with a cell's row is the cell's y.
+    pub inverse_width: ArrayId,
     pub height: ArrayId,
     pub wraps: ArrayId,
     pub stop_reason: ArrayId,

@@ -38,6 +38,16 @@ def pow(base, exp):
     return base**exp
 
 
+def _whole_power(base, times):
+    """Small powers of whole numbers are exact, and much quicker to multiply out."""
+    if 0 <= times < 8 and base == _floor(base) and _abs(base) < 1e15:
+        square = base * base
+        power = (base if times & 1 else 1.0) * (square if times & 2 else 1.0) * (square * square if times & 4 else 1.0)
+        if _abs(power) < 9e15:
+            return power
+    return base ** _float(times)
+
+
 def divmod(x, y):
     return x // y, x % y
 
@@ -252,7 +262,7 @@ class math:
     def log(x: float, base=None):
         return _log(x) if base is None else _log(x) / _log(base)
 
-    def pow(x: float, y: float):
+    def pow(x: float, y):
         return x**y
 
     def fmod(x: float, y: float):
@@ -728,11 +738,11 @@ class World:
 class Cell:
     @property
     def x(self):
-        return _row(self) - 1 - self.y * _world._width
+        return _coordinates(self)[0]
 
     @property
     def y(self):
-        return _quotient(_row(self) - 1, _world._width)
+        return _coordinates(self)[1]
 
     @property
     def position(self):

@@ -4,6 +4,7 @@
 //! instructions in one walk, with every call written out in its place. Most of the vocabulary is in `library.py`, in the
 //! language itself.
 
+mod branches;
 mod data_file;
 mod declare;
 mod lower;

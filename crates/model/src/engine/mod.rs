@@ -4,6 +4,7 @@ mod context;
 mod interpreter;
 mod native_code;
 pub(crate) mod natives;
+mod prefetch;
 mod stages;
 mod text;
 mod translation;

@@ -7,7 +7,7 @@ use std::sync::{
 
 use rayon::prelude::*;
 
-use super::{Context, Failure, NativeCode, TOO_MUCH_WORK, Worker, natives::sortable};
+use super::{Context, Failure, NativeCode, TOO_MUCH_WORK, Worker, natives::sortable, prefetch::{BATCH, Prefetcher}};
 use crate::{
     ir::slot,
     limits::{MAX_PRINTED_BYTES_PER_TICK, steps_per_call, steps_per_tick},
@@ -67,14 +67,16 @@ impl Runner {
         state.refresh_buckets(&program.schema);
         let count = self.choose_subjects(program, state, stage, number).map_err(stage_failure)?;
         match &stage.schedule {
-            Schedule::Once => self.run_in_turn(program, code, state, stage.function, 1)?,
+            Schedule::Once => self.run_in_turn(program, code, state, stage.function, 1, None)?,
             Schedule::InTurn(key) => {
                 Stream::new(self.tick_key, name_key(&stage.name), 0).shuffle(state.arrays[ORDER].items_mut());
                 if let Some((function, ty)) = key {
                     self.evaluate_for_each(program, code, state, *function, ty.width())?;
                     sort_by_results(state, ty);
                 }
-                self.run_in_turn(program, code, state, stage.function, count)?;
+                let table = program.schema.classes[stage.class].table;
+                let prefetcher = Prefetcher::new(&program.schema, state, &program.functions[stage.function], table);
+                self.run_in_turn(program, code, state, stage.function, count, prefetcher)?;
             }
             Schedule::AtOnce => self.run_at_once(program, code, state, stage, count)?,
         }
@@ -96,7 +98,7 @@ impl Runner {
     ) -> Result<(), Failure> {
         let count = state.arrays[ORDER].len();
         state.resize(RESULTS, count * width).map_err(stage_failure)?;
-        self.run_in_turn(program, code, state, function, count)
+        self.run_in_turn(program, code, state, function, count, None)
     }
 
     /// Returns how many there are. They are put in [`ORDER`], unless the function finds them by itself.
@@ -160,11 +162,21 @@ impl Runner {
         state: &mut State,
         function: FunctionId,
         count: usize,
+        prefetcher: Option<Prefetcher>,
     ) -> Result<(), Failure> {
         let mut worker = std::mem::take(&mut self.worker);
         self.prepare(&mut worker, 0..count, self.steps_left);
-        let result = Context::exclusive(program, &program.functions[function], state, &mut worker)
-            .run(code.zip(Some(function)));
+        let mut context = Context::exclusive(program, &program.functions[function], state, &mut worker);
+        let code = code.zip(Some(function));
+        let result = match prefetcher {
+            None => context.run(code),
+            Some(prefetcher) => (0..count).step_by(BATCH).try_for_each(|first| {
+                prefetcher.ask(context.state(), &context.state().arrays[ORDER].items()[first..]);
+                context.worker.slots[slot::FIRST] = first as u64;
+                context.worker.slots[slot::END] = count.min(first + BATCH) as u64;
+                context.run(code)
+            }),
+        };
         self.steps_left = self.steps_left.saturating_sub(worker.slots[slot::STEPS]);
         self.print(&std::mem::take(&mut worker.printed));
         self.worker = worker;

@@ -18,7 +18,7 @@ use super::{
     native_code::call_native,
 };
 use crate::{
-    ir::{Binary, BlockId, Exit, Function, Instruction, Memory, Register, Unary, Word, slot},
+    ir::{Binary, Exit, Function, Instruction, Memory, Register, Unary, Word, slot},
     schema::Schema,
     state::Array,
 };
@@ -44,13 +44,8 @@ pub(super) fn translate(
     builder.switch_to_block(entry);
     let [context, slots, arrays] = [0, 1, 2].map(|index| builder.block_params(entry)[index]);
 
-    let order = reverse_postorder(function);
-    let mut writes = vec![0; function.is_float.len()];
-    for instruction in order.iter().flat_map(|&block| &function.blocks[block].instructions) {
-        if let Some(register) = instruction.target() {
-            writes[register as usize] += 1;
-        }
-    }
+    let order = function.reverse_postorder();
+    let writes = function.write_counts(&order);
     let mut homes = Vec::new();
     for (&writes, &is_float) in writes.iter().zip(&function.is_float) {
         let ty = if is_float { F64 } else { I64 };
@@ -99,27 +94,6 @@ pub(super) fn translate(
     translator.builder.finalize(isa.frontend_config());
 }
 
-/// The blocks that can be reached, each after those that must run before it.
-fn reverse_postorder(function: &Function) -> Vec<BlockId> {
-    let mut order = Vec::new();
-    let mut is_seen = vec![false; function.blocks.len()];
-    let mut stack = vec![(0, false)];
-    while let Some((block, is_done)) = stack.pop() {
-        if is_done {
-            order.push(block);
-        } else if !std::mem::replace(&mut is_seen[block], true) {
-            stack.push((block, true));
-            match function.blocks[block].exit {
-                Exit::Return => {}
-                Exit::Jump(to) => stack.push((to, false)),
-                Exit::Branch(_, to) => stack.extend(to.map(|to| (to, false))),
-            }
-        }
-    }
-    order.reverse();
-    order
-}
-
 /// A register that is set once needs no variable, which makes compiling much quicker.
 #[derive(Clone, Copy)]
 enum Home {
@@ -161,7 +135,11 @@ impl Translator<'_> {
             }
             Instruction::Select { to, condition, choices } => {
                 let condition = self.read(condition);
-                let [then, otherwise] = choices.map(|word| self.read(word));
+                // As integers, since a select of floats would be compiled to a branch.
+                let [then, otherwise] = choices.map(|word| {
+                    let value = self.read(word);
+                    self.cast(value, I64)
+                });
                 (to, self.builder.ins().select(condition, then, otherwise))
             }
             Instruction::FailIf { condition, site } => {
@@ -284,11 +262,16 @@ impl Translator<'_> {
         }
     }
 
-    fn write(&mut self, register: Register, mut value: Value) {
-        let ty = self.type_of(register);
-        if self.builder.func.dfg.value_type(value) != ty {
-            value = self.builder.ins().bitcast(ty, MemFlagsData::new(), value);
+    /// With the same bits.
+    fn cast(&mut self, value: Value, ty: ir::Type) -> Value {
+        if self.builder.func.dfg.value_type(value) == ty {
+            return value;
         }
+        self.builder.ins().bitcast(ty, MemFlagsData::new(), value)
+    }
+
+    fn write(&mut self, register: Register, value: Value) {
+        let value = self.cast(value, self.type_of(register));
         match self.homes[register as usize] {
             Home::Variable(variable) => self.builder.def_var(variable, value),
             _ => self.homes[register as usize] = Home::Value(value),

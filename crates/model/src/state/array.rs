@@ -93,6 +93,19 @@ impl Array {
         }
     }
 
+    /// Starts to bring an item into the cache. Any index will do.
+    #[inline(always)]
+    pub fn prefetch(&self, index: usize) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: every x86-64 processor has SSE, and a prefetch neither reads a value nor faults.
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T0>(self.data.wrapping_add(index * self.width).cast());
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        std::hint::black_box(self.get(index));
+    }
+
     /// `T` must be as wide as an item.
     #[inline]
     pub fn items<T: bytemuck::Pod>(&self) -> &[T] {
@@ -163,9 +176,26 @@ impl Array {
         let words = len.saturating_mul(self.width).div_ceil(8);
         if words > self.storage.len() {
             self.storage.try_reserve_exact(words - self.storage.len())?;
+            #[cfg(target_os = "linux")]
+            self.ask_for_huge_pages();
             self.storage.resize(words, 0);
             self.data = self.storage.as_mut_ptr().cast();
         }
         Ok(())
+    }
+
+    /// With small pages, a large array that is read at random misses the processor's table of pages at each access.
+    #[cfg(target_os = "linux")]
+    fn ask_for_huge_pages(&mut self) {
+        const HUGE_PAGE: usize = 2 << 20;
+        let start = self.storage.as_mut_ptr().cast::<u8>();
+        let skipped = start.align_offset(HUGE_PAGE);
+        let pages = (8 * self.storage.capacity()).saturating_sub(skipped) / HUGE_PAGE;
+        if pages > 0 {
+            // SAFETY: the range is within the storage, and this advice changes none of its bytes.
+            _ = unsafe {
+                rustix::mm::madvise(start.add(skipped).cast(), pages * HUGE_PAGE, rustix::mm::Advice::LinuxHugepage)
+            };
+        }
     }
 }

@@ -79,11 +79,11 @@ impl State {
         }
         self.rows[mortal_index(table)].used = kept.len();
 
-        if table == Table::Links {
-            for link in self.adjacency.iter_mut().flatten() {
-                *link = renumber(*link);
-            }
-        } else {
+        for end in self.adjacency.iter_mut().flatten() {
+            let row = if table == Table::Links { &mut end.link } else { &mut end.other };
+            *row = renumber(*row);
+        }
+        if table == Table::Agents {
             self.renumber_indexes(schema, &kept);
         }
     }

@@ -21,7 +21,7 @@ pub(crate) use self::{
     array::Array,
     geometry::{Geometry, NEIGHBOURHOOD_WORDS, Point, Shape},
 };
-use self::{buckets::Buckets, claims::Bid, mail::Mailbox};
+use self::{buckets::Buckets, claims::Bid, mail::Mailbox, population::LinkEnd};
 pub use self::{
     difference::Difference,
     geometry::{Ground, GroundCell, Space},
@@ -72,8 +72,8 @@ pub(crate) struct State {
     pub births: Vec<u64>,
     /// By class and cause.
     pub deaths: BTreeMap<(ClassId, u64), u64>,
-    /// For each agent's row, its links' rows in the order of their ids. It is empty until the first link is made.
-    pub adjacency: Vec<Vec<u32>>,
+    /// For each agent's row, its links in the order of their ids. It is empty until the first link is made.
+    pub adjacency: Vec<Vec<LinkEnd>>,
     /// For each stage that `after` can ask for, and each tick: the rows that are due.
     pub timers: BTreeMap<(usize, u64), Vec<u32>>,
     pub timer_count: usize,

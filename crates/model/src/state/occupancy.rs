@@ -13,6 +13,7 @@ impl State {
             return Ok(());
         }
         self.arrays[self.built_ins.width].set(WORLD_ROW, space.width.into());
+        self.arrays[self.built_ins.inverse_width].set(WORLD_ROW, u64::MAX / u64::from(space.width));
         self.arrays[self.built_ins.height].set(WORLD_ROW, space.height.into());
         self.arrays[self.built_ins.wraps].set(WORLD_ROW, space.wraps.into());
         if cells == 0 {

@@ -7,6 +7,16 @@ use crate::{
     types::{ClassId, WordType},
 };
 
+/// A link as one of its agents has it, with all that a query needs.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LinkEnd {
+    pub link: u32,
+    /// The agent at the far end.
+    pub other: u32,
+    pub class: u8,
+    pub is_source: bool,
+}
+
 impl State {
     /// Returns the new row, whose variables the caller sets to their defaults.
     #[inline]
@@ -46,7 +56,7 @@ impl State {
         let class = self.mark_dead(schema, Table::Agents, row);
         *self.deaths.entry((class, cause)).or_default() += 1;
         let links = self.adjacency.get_mut(row).map(std::mem::take).unwrap_or_default();
-        links.into_iter().map(|link| self.disconnect(schema, link as usize)).sum()
+        links.into_iter().map(|end| self.disconnect(schema, end.link as usize)).sum()
     }
 
     fn mark_dead(&mut self, schema: &Schema, table: Table, row: usize) -> ClassId {
@@ -76,7 +86,7 @@ impl State {
         deaths
     }
 
-    pub fn links_of(&self, agent: usize) -> &[u32] {
+    pub fn links_of(&self, agent: usize) -> &[LinkEnd] {
         self.adjacency.get(agent).map_or(&[], Vec::as_slice)
     }
 
@@ -87,17 +97,14 @@ impl State {
 
     /// The link of a class from one agent to another, or 0; and how many links were looked at.
     pub fn find_link(&self, schema: &Schema, class: ClassId, source: usize, target: usize) -> (usize, usize) {
-        let [one, other] = [self.links_of(source), self.links_of(target)];
-        let fewer = if one.len() <= other.len() { one } else { other };
-        for &link in fewer {
-            let ends = self.ends_of(link as usize);
-            let joins =
-                ends == [source, target] || (ends == [target, source] && !schema.classes[class].is_directed);
-            if joins && self.class_of(schema, Table::Links, link as usize) == class {
-                return (link as usize, fewer.len());
-            }
-        }
-        (0, fewer.len())
+        let is_from_source = self.links_of(source).len() <= self.links_of(target).len();
+        let [near, far] = if is_from_source { [source, target] } else { [target, source] };
+        let is_directed = schema.classes[class].is_directed;
+        let ends = self.links_of(near);
+        let joins = |end: &&LinkEnd| {
+            end.other as usize == far && usize::from(end.class) == class && (!is_directed || end.is_source == is_from_source)
+        };
+        (ends.iter().find(joins).map_or(0, |end| end.link as usize), ends.len())
     }
 
     /// Enters a new link with both its agents.
@@ -105,9 +112,11 @@ impl State {
         if self.adjacency.len() < self.rows[0].used {
             self.adjacency.resize_with(self.rows[0].used, Vec::new);
         }
-        for (array, agent) in [self.built_ins.source, self.built_ins.target].into_iter().zip(ends) {
-            self.arrays[array].set(link, agent as u64);
-            self.adjacency[agent].push(link as u32);
+        let class = self.arrays[self.built_ins.classes[mortal_index(Table::Links)]].get(link) as u8;
+        for (side, array) in [self.built_ins.source, self.built_ins.target].into_iter().enumerate() {
+            self.arrays[array].set(link, ends[side] as u64);
+            let end = LinkEnd { link: link as u32, other: ends[1 - side] as u32, class, is_source: side == 0 };
+            self.adjacency[ends[side]].push(end);
         }
     }
 
@@ -120,7 +129,7 @@ impl State {
         let mut steps = 0;
         for agent in self.ends_of(link) {
             steps += self.adjacency[agent].len() as u64;
-            self.adjacency[agent].retain(|&other| other as usize != link);
+            self.adjacency[agent].retain(|end| end.link as usize != link);
         }
         steps
     }

@@ -35,7 +35,7 @@ pub(super) fn check(settings: &Settings) -> Checked {
     if settings.map.as_ref().is_some_and(|map| map.folder.is_empty()) {
         return fault("map.folder", "is missing: name a folder that holds a FIVE map");
     }
-    if settings.species.is_empty() && settings.map.is_none() {
+    if settings.species.is_empty() && settings.map.is_none() && settings.model.is_none() {
         return fault("species", "is missing: a scenario needs a [map], or a table such as [species.rabbit]");
     }
     if settings.species.len() > MAX_SPECIES {

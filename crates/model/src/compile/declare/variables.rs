@@ -90,6 +90,7 @@ pub(super) fn add_built_ins(module: &mut Module) {
     arrays.target = add_zeroed(module, link, "_target", Role::Managed, agent_or_none());
     if space != SpaceKind::None {
         arrays.width = add_zeroed(module, world, "_width", Role::Derived, Type::Int);
+        arrays.inverse_width = add_zeroed(module, world, "_inverse_width", Role::Derived, Type::Int);
         arrays.height = add_zeroed(module, world, "_height", Role::Derived, Type::Int);
         arrays.wraps = add_zeroed(module, world, "_wraps", Role::Derived, Type::Bool);
         // With no cells, it says only whether the agent is in the space.

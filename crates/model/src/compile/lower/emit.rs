@@ -43,11 +43,7 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn is_float(&self, word: Word) -> bool {
-        match word {
-            Word::Register(register) => self.function.is_float[register as usize],
-            Word::Int(_) => false,
-            Word::Float(_) => true,
-        }
+        self.function.holds_float(word)
     }
 
     /// A new register that holds the word, and may be set again.

@@ -10,7 +10,7 @@ use super::{
     value::{Arguments, Data, Value},
 };
 use crate::{
-    compile::module::{Checked, Definition, Member, MethodKind, Module},
+    compile::{branches, module::{Checked, Definition, Member, MethodKind, Module}},
     engine::{Context, Worker},
     ir::{Binary, Word, slot},
     limits::steps_per_call,
@@ -44,10 +44,11 @@ pub(in crate::compile) fn stage<'a>(
     purpose: Purpose<'a, '_>,
 ) -> Checked<(Stage, Type)> {
     let span = TextRange::new(TextSize::new(stage.span.start as u32), TextSize::new(stage.span.end as u32));
-    let (function, (ty, copied, claims)) = lower(module, span, |this| {
+    let (mut function, (ty, copied, claims, subject)) = lower(module, span, |this| {
         let ty = this.for_each_subject(&stage, purpose)?;
-        Ok((ty, this.copied.clone(), this.claims.clone()))
+        Ok((ty, this.copied.clone(), this.claims.clone(), this.subject))
     })?;
+    branches::simplify(&mut function, subject.map(|(row, _)| row));
     stage.function = module.program.functions.len();
     stage.copied = copied;
     stage.claims = claims;

@@ -9,7 +9,7 @@ use crate::{
     compile::module::{Checked, Member},
     engine::natives::{self, Effect, Gives},
     ir::{Binary, Unary, Word, slot},
-    schema::{Role, SpaceKind, Table},
+    schema::{Role, SpaceKind, Table, WORLD_ROW},
     types::{Type, WordType},
 };
 
@@ -65,11 +65,6 @@ impl<'a> Lowering<'a, '_> {
                 };
                 let value = self.float(argument(0))?;
                 Data::new(if op.gives_float() { Type::Float } else { Type::Int }, self.unary(op, value))
-            }
-            // For a divisor that is above 0.
-            "_quotient" => {
-                let operands = [self.int(argument(0))?, self.int(argument(1))?];
-                Data::int(self.op(Binary::Div, operands[0], operands[1]))
             }
             "_truncate" => {
                 let list = self.data(argument(0))?;
@@ -130,7 +125,16 @@ impl<'a> Lowering<'a, '_> {
         let argument = |place: usize| values[place].clone();
         let cell = self.schema().cell;
         Ok(match name {
-            "_row" => Data::int(self.data(argument(0))?.word()).into(),
+            "_coordinates" => {
+                let row = self.data(argument(0))?.word();
+                let arrays = self.schema().built_ins;
+                let [width, inverse] = [arrays.width, arrays.inverse_width].map(|array| self.load_int(array, WORLD_ROW.into()));
+                let y = self.op(Binary::MulHigh, row, inverse);
+                let before = self.op(Binary::Mul, y, width);
+                let from_1 = self.op(Binary::Sub, row, before);
+                let x = self.op(Binary::Sub, from_1, Word::ONE);
+                Data::tuple(vec![Data::int(x), Data::int(y)]).into()
+            }
             "_cell_in_row" => Data::new(Type::Ref(cell), self.int(argument(0))?).into(),
             "_all_cells" => Items::Cells.into(),
             "_empty_cells" => {

@@ -243,12 +243,47 @@ impl<'a, 'm> Lowering<'a, 'm> {
     /// A new list. `origin` is the key of the place that makes it.
     pub(super) fn collect_at(&mut self, origin: u64, items: &Items<'a>) -> Checked<Data> {
         let mut list = self.new_list(Some(origin), Type::Never)?;
-        self.for_each(items, &mut |this, item| {
+        let mut push = |this: &mut Self, item: Data, is_kept: Word| {
             list.ty = this.list_type(Some(origin), item.ty.clone())?;
             let words = this.item_words(&list, item)?;
-            this.push_words(list.word(), words)
-        })?;
+            this.push_words_if(list.word(), words, is_kept)
+        };
+        match *items {
+            Items::Generator { item, clauses: [clause], ref first, frame } if self.is_filter(item, clause, first) => {
+                let inner = self.add_frame(Some(frame), self.frames[frame].is_library);
+                let changes = self.counts.structure_changes;
+                self.for_each(first, &mut |this, item| {
+                    let is_kept = this.in_frame(inner, |this| {
+                        this.assign(&clause.target, item.clone().into())?;
+                        let is_kept = this.truth_of(&clause.ifs[0], true)?;
+                        this.truth(is_kept)
+                    })?;
+                    push(this, item, is_kept)
+                })?;
+                if self.counts.structure_changes > changes && self.is_query(first) {
+                    self.has_learnt |= self.facts.snapshots.insert(self.key(clause.range()));
+                }
+            }
+            _ => self.for_each(items, &mut |this, item| push(this, item, Word::ONE))?,
+        }
         Ok(list)
+    }
+
+    /// Whether it is `[one for one in items if test]`, and the test can tell nothing new of their type. That is so common
+    /// that it is compiled with no branch.
+    fn is_filter(&self, item: &Expr, clause: &Comprehension, items: &Items) -> bool {
+        let class = match *items {
+            Items::Cells | Items::Neighbours { .. } => self.schema().cell,
+            Items::Members(class) | Items::OnCell { class, .. } => class,
+            Items::List(ref list) if let Some(&Type::Ref(class)) = list.ty.item() => class,
+            _ => return false,
+        };
+        let [item, target] = [item, &clause.target].map(|name| name.as_name_expr().map(|name| &name.id));
+        item.is_some()
+            && item == target
+            && clause.ifs.len() == 1
+            && self.schema().classes[class].family.len() == 1
+            && !self.facts.snapshots.contains(&self.key(clause.range()))
     }
 
     /// Items that can be counted and picked by index.

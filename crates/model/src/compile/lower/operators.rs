@@ -1,6 +1,6 @@
 //! Arithmetic, as Python 3.11 has it. Overflow and NaN are mistakes.
 
-use ruff_python_ast::{ExprUnaryOp, Operator, UnaryOp};
+use ruff_python_ast::{Expr, ExprUnaryOp, Operator, UnaryOp};
 
 use super::{
     Lowering,
@@ -17,15 +17,20 @@ use crate::{
 pub(super) const EXACT_INTS: i64 = 1 << 53;
 
 impl<'a> Lowering<'a, '_> {
+    /// A `bool` that says whether the test comes out as `wanted`.
+    pub(super) fn truth_of(&mut self, test: &'a Expr, wanted: bool) -> Checked<Value<'a>> {
+        let [holds, fails] = self.test(test)?;
+        let mut ends = Vec::new();
+        for (arms, answer) in [(holds, wanted), (fails, !wanted)] {
+            self.merge(arms)?;
+            ends.extend(self.put_aside(Data::bool(Word::Int(answer.into())).into()));
+        }
+        self.merge(ends)
+    }
+
     pub(super) fn unary_operation(&mut self, operation: &'a ExprUnaryOp) -> Checked<Value<'a>> {
         if operation.op == UnaryOp::Not {
-            let [holds, fails] = self.test(&operation.operand)?;
-            let mut ends = Vec::new();
-            for (arms, answer) in [(holds, Word::ZERO), (fails, Word::ONE)] {
-                self.merge(arms)?;
-                ends.extend(self.put_aside(Data::bool(answer).into()));
-            }
-            return self.merge(ends);
+            return self.truth_of(&operation.operand, false);
         }
         let value = self.operand(&operation.operand)?;
         let data = self.data(value)?;
@@ -62,6 +67,9 @@ impl<'a> Lowering<'a, '_> {
                 let stays_bool = matches!(op, Operator::BitAnd | Operator::BitOr | Operator::BitXor)
                     && [one, other] == [&Type::Bool; 2];
                 if stays_bool { Data::bool(result.word()) } else { result }
+            }
+            (Type::Float, Type::Int) if op == Operator::Pow && right.word().constant().is_none() => {
+                return self.call_library("_whole_power", "**", both());
             }
             (one, other) if one.is_number() && other.is_number() && !is_bitwise => {
                 let left = self.float(left.into())?;

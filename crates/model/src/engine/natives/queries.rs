@@ -129,17 +129,13 @@ pub(super) fn fill_links(context: &mut Context) -> Outcome {
     worker.reserve(list, links.len())?;
     let found = &mut worker.lists[list as usize];
     let is_directed = schema.classes[class as usize].is_directed;
-    for &link in links {
-        let [source, target] = state.ends_of(link as usize);
-        let is_source = source as u64 == agent;
-        if state.class_of(schema, Table::Links, link as usize) as u64 == class
-            && (!is_directed || is_source == (is_incoming == 0))
-        {
-            let other = if is_source { target } else { source };
-            found.words.set(found.used, if wants_agents != 0 { other as u64 } else { link.into() });
-            found.used += 1;
-        }
+    let room = found.words.items_mut::<u64>();
+    let mut count = 0;
+    for end in links {
+        room[count] = if wants_agents != 0 { end.other } else { end.link }.into();
+        count += usize::from((u64::from(end.class) == class) & (!is_directed | (end.is_source == (is_incoming == 0))));
     }
+    found.used = count;
     let steps = links.len() as u64;
     context.charge(steps).map(|()| 0)
 }
